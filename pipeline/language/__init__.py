@@ -1,0 +1,1 @@
+"""Sentences, search terms and chunks, for English, Korean and other scripts."""

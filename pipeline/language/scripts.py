@@ -1,0 +1,19 @@
+"""Which writing system a text uses."""
+
+import re
+
+HANGUL = "가-힣"
+HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
+
+_HANGUL_WORD = re.compile(f"[{HANGUL}]+")
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
+
+
+def is_korean(text: str) -> bool:
+    """Korean prose borrows Latin names freely, so only lower-case words count against it."""
+    korean = len(_HANGUL_WORD.findall(text))
+    return korean > 0 and korean >= len(_LOWER_CASE_WORD.findall(text))
+
+
+def in_language_of(question: str, english: str, korean: str) -> str:
+    return korean if is_korean(question) else english

@@ -1,0 +1,1 @@
+"""The only place that loads or calls a model."""

@@ -1,0 +1,150 @@
+"""The values that pass between Glassrag's parts.
+
+Those that enter graph state are TypedDicts of plain values, so that checkpoints, traces and JSON hold them as they are.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict
+
+Trust = Literal["high", "normal", "low"]
+Route = Literal["local", "web", "none"]
+WebMode = Literal["auto", "ask", "off"]
+
+
+class Row(TypedDict):
+    """A table row as shown. `table` tells one document's tables apart; `cells` lines up with `columns`."""
+
+    table: str
+    columns: list[str]
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list item, heading or table row, and where it stands.
+
+    A row's text carries its column names: "Region: North | Sales: 40". `location` is for people, such as "page 3",
+    "slide 2" or "Sales, row 7". `heading` is the nearest heading above, or a heading block's own text.
+    """
+
+    text: str
+    location: str = ""
+    heading: str = ""
+    page: int | None = None
+    kind: Literal["text", "heading", "row"] = "text"
+    row: Row | None = None
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What a reader found. `date` is ISO, from the file's own metadata. `warnings` name text that went unread."""
+
+    blocks: list[Block]
+    title: str = ""
+    date: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(block.text for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Whole sentences, or one table row: `Extraction.text[start:end]`. Once stored or ranked it is a passage."""
+
+    text: str
+    start: int
+    end: int
+    location: str
+    heading: str
+    page: int | None
+    row: Row | None
+
+
+class Passage(TypedDict):
+    """A piece of a document or web page. `source` is the document's name or the page's URL.
+
+    `id` is a stored passage's number, never reused, or the chunk's position in its web page.
+    """
+
+    id: int
+    origin: Literal["local", "web"]
+    document_id: int | None
+    source: str
+    title: str
+    heading: str
+    location: str
+    page: int | None
+    text: str
+    row: Row | None
+    trust: Trust
+    date: str | None
+    valid_until: str | None
+    fetched_at: str | None
+    score: NotRequired[float]
+
+
+class Candidate(TypedDict):
+    """One line of a search's table. A score is None where that stage never saw the passage.
+
+    `score` is `rerank + trust + date`. `dropped` says where it fell out, and is None for a passage that was kept.
+    """
+
+    passage: Passage
+    keyword: float | None
+    vector: float | None
+    fused: float
+    rerank: float | None
+    trust: float | None
+    date: float | None
+    score: float | None
+    dropped: str | None
+
+
+class Citation(TypedDict):
+    """`quote` stands word for word in `passage["text"]`. Citation n is `[n]` in the response, counted from 1."""
+
+    source: str
+    location: str
+    quote: str
+    passage: Passage
+
+
+class Answer(TypedDict):
+    """`response` is plain text, never Markdown."""
+
+    response: str
+    citations: list[Citation]
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Scope(TypedDict, total=False):
+    """Limits a chat to these collections and documents (by name), taken together. Empty means the whole library."""
+
+    collections: list[str]
+    documents: list[str]
+
+
+class Disclosure(TypedDict):
+    """Something that left the machine: to which host, why, and exactly what."""
+
+    to: str
+    purpose: str
+    sent: str
+
+
+@dataclass(frozen=True)
+class WebPage:
+    """A search result. `text` is paragraphs between blank lines, or the snippet where `problem` says why not."""
+
+    url: str
+    title: str
+    text: str
+    fetched_at: str
+    date: str | None = None
+    problem: str | None = None

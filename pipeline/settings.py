@@ -1,0 +1,113 @@
+"""Settings: the environment wins, then `.env`, then what the user chose in the app, then the defaults here."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from platformdirs import user_cache_path, user_data_path
+
+from pipeline.errors import SettingError
+from pipeline.records import WebMode
+
+WEB_MODES = ("auto", "ask", "off")
+WEB_PROVIDERS = ("duckduckgo", "wikipedia", "searxng", "tavily", "brave")
+SECRETS = frozenset({"llm_key", "tavily_key", "brave_key"})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is the variable GLASSRAG_<NAME>. docs/settings.md explains them."""
+
+    home: Path = field(default_factory=lambda: user_data_path("glassrag", appauthor=False))
+    cache: Path = field(default_factory=lambda: user_cache_path("glassrag", appauthor=False))
+    web: WebMode = "ask"
+    web_provider: str | None = None
+    searxng_url: str | None = None
+    tavily_key: str | None = field(default=None, repr=False)
+    brave_key: str | None = field(default=None, repr=False)
+    allow_private_hosts: tuple[str, ...] = ()
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_key: str | None = field(default=None, repr=False)
+    llm_context: int = 4096
+    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    chroma_url: str | None = None
+    threshold: float = 0.5
+    otel: bool = False
+
+
+def variable(name: str) -> str:
+    return f"GLASSRAG_{name.upper()}"
+
+
+def from_environment() -> dict[str, str]:
+    """The settings given in the environment or the working folder's `.env`, by field name."""
+    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+    values = {each.name: (given.get(variable(each.name)) or "").strip() for each in fields(Settings)}
+    return {name: value for name, value in values.items() if value}
+
+
+def parse(values: Mapping[str, str]) -> dict[str, Any]:
+    """Typed values for `Settings(**...)` or `dataclasses.replace`."""
+    parsed = {}
+    for name, value in values.items():
+        try:
+            parsed[name] = _PARSERS.get(name, str)(value)
+        except ValueError as error:
+            raise SettingError(f"{variable(name)} {error}.") from error
+    return parsed
+
+
+def load_settings(chosen: Mapping[str, str] | None = None) -> Settings:
+    return Settings(**parse({**(chosen or {}), **from_environment()}))
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def choose(value: str) -> str:
+        if value.lower() not in choices:
+            raise ValueError(f"must be one of {', '.join(choices)}, not {value!r}")
+        return value.lower()
+
+    return choose
+
+
+def _between(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    def bounded(value: str) -> float:
+        try:
+            if low <= (number := kind(value)) <= high:
+                return number
+        except ValueError:
+            pass
+        raise ValueError(f"must be a number from {low} to {high}, not {value!r}")
+
+    return bounded
+
+
+def _url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("must be an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _folder(value: str) -> Path:
+    return Path(value).expanduser().absolute()
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "home": _folder,
+    "cache": _folder,
+    "web": _one_of(*WEB_MODES),
+    "web_provider": _one_of(*WEB_PROVIDERS),
+    "searxng_url": _url,
+    "allow_private_hosts": lambda value: tuple(host.strip().lower() for host in value.split(",") if host.strip()),
+    "llm_url": _url,
+    "llm_context": _between(int, 512, 10_000_000),
+    "chroma_url": _url,
+    "threshold": _between(float, 0, 1),
+    "otel": lambda value: _one_of("on", "off", "1", "0", "true", "false")(value) in ("on", "1", "true"),
+}

@@ -1,0 +1,1 @@
+"""The SQLite file that records documents, passages, chats and traces."""
