@@ -1,0 +1,56 @@
+"""Which reader takes which file."""
+
+from importlib import import_module
+from pathlib import Path, PurePath
+
+from pipeline.errors import ReadError
+from pipeline.readers import limits
+from pipeline.readers.source import Source
+from pipeline.records import Extraction
+
+# By module name, so that a parser is imported only when a file needs it.
+_READERS = {
+    "markdown": (".md", ".markdown"),
+    "plain_text": (".txt", ".text", ".log", ".rst"),
+}
+_READER_OF = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes}
+_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".pages": "DOCX", ".ppt": "PPTX", ".odp": "PPTX"}
+_SAVE_AS |= {".key": "PPTX", ".ods": "XLSX", ".xlsb": "XLSX", ".numbers": "XLSX", ".heic": "JPEG"}
+
+SUFFIXES = frozenset(_READER_OF)
+
+
+def check(path: Path, name: str) -> None:
+    """Refuses what can be refused without opening the file."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix in _SAVE_AS:
+        raise ReadError(f"{suffix} files cannot be read. Save the file as {_SAVE_AS[suffix]} and add that.")
+    if suffix not in SUFFIXES:
+        kind = f"{suffix} files are" if suffix else "A file without an ending is"
+        raise ReadError(f"{kind} not supported. These are: {' '.join(sorted(SUFFIXES))}.")
+    if not path.is_file():
+        raise ReadError("The file does not exist, or is not an ordinary file.")
+    size = path.stat().st_size
+    if not size:
+        raise ReadError("The file is empty.")
+    limits.refuse_over(limits.MAX_FILE_BYTES // limits.MEGABYTE, -(-size // limits.MEGABYTE), "MB")
+
+
+def extract(source: Source, name: str) -> Extraction:
+    """Reads in this process, with no bound on time or memory."""
+    suffix = PurePath(name).suffix.lower()
+    reader = import_module(f"pipeline.readers.{_READER_OF[suffix]}")
+    try:
+        extraction: Extraction = reader.read(source)
+    except (ReadError, MemoryError):
+        raise
+    except RecursionError as error:
+        raise ReadError(f"The file is over the limit of {limits.MAX_NESTING} levels of nesting.") from error
+    except PermissionError as error:
+        raise ReadError("The file cannot be opened: permission denied.") from error
+    except Exception as error:  # parsers raise anything at all on a damaged file
+        detail = " ".join(str(error).replace(str(source.path), name).split())[:160] or type(error).__name__
+        raise ReadError(f"The file is damaged or is not a {suffix} file ({detail}). Save it again.") from error
+    if not extraction.blocks:
+        raise ReadError(" ".join(extraction.warnings) or "The file holds no text.")
+    return extraction

@@ -1,0 +1,23 @@
+"""What one file may cost. docs/formats.md states these."""
+
+from pipeline.errors import ReadError
+
+MEGABYTE = 1024 * 1024
+
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_PAGES = 5_000
+MAX_CHARACTERS = 50_000_000
+MAX_BLOCKS = 500_000  # paragraphs and table rows
+MAX_COLUMNS = 2_000
+MAX_UNPACKED_BYTES = 1024 * MEGABYTE
+MAX_PART_BYTES = 250 * MEGABYTE  # one XML part of an archive
+MAX_PARTS = 50_000
+MAX_NESTING = 200  # elements within elements
+MAX_PIXELS = 100_000_000
+MAX_MEMORY_BYTES = 1400 * MEGABYTE
+MAX_SILENT_SECONDS = 120  # without finishing a page, a slide or a run of rows
+
+
+def refuse_over(limit: int, amount: int, unit: str) -> None:
+    if amount > limit:
+        raise ReadError(f"The file is over the limit of {limit:,} {unit}. Split it into smaller files.")

@@ -1,0 +1,40 @@
+"""The file that a reader is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.errors import ReadError
+from pipeline.readers import limits
+
+# Left to choose among every code page, the detector takes short Western text for Baltic, Polish or Hebrew.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp949", "cp932", "euc-jp", "gb18030", "big5"),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A reader calls `progress` as it goes, so that long work is not taken for a hang."""
+
+    path: Path
+    password: str | None = field(default=None, repr=False)
+    progress: Callable[[], None] = lambda: None
+
+    def text(self) -> str:
+        return decode(self.path.read_bytes())
+
+
+def decode(data: bytes) -> str:
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise ReadError("The file holds binary data, not text. Check that its ending matches its format.")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise ReadError(f"The text's encoding is damaged at byte {error.start:,}. Save it again as UTF-8.") from error
+    limits.refuse_over(limits.MAX_CHARACTERS, len(text), "characters of text")
+    return text

@@ -1,0 +1,201 @@
+"""Finds the titles, column names and rows in a grid of cells."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pipeline.readers import limits
+from pipeline.readers.outline import Outline, tidy
+from pipeline.records import Row
+
+_FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w]{0,3}\d[\d\s.,:/'’%+-]*+(?:[eE][+-]?\d+|[^\W\d]{0,3})[^\w]{0,2}")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:년|[-./]\d\d?(?:[-./]\d\d?)?)?|\d\d?(?:월|분기|[QH])")
+_LOOK_AHEAD = 12
+_HEADER_ROWS = 3
+
+
+class FromLeft(str):
+    """The value of a merged cell, repeated in the columns after its first."""
+
+
+class FromAbove(str):
+    """The value of a merged cell, repeated in the rows after its first."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of the grid that is not empty. `own` are the columns in which a value starts."""
+
+    number: int
+    cells: list[str]
+    own: list[int]
+    after_gap: bool
+
+    @property
+    def values(self) -> list[str]:
+        return [self.cells[column] for column in self.own]
+
+    @property
+    def merged_across(self) -> bool:
+        return any(isinstance(cell, FromLeft) for cell in self.cells)
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def add_table(
+    outline: Outline,
+    grid: Iterable[Sequence[str]],
+    *,
+    header: bool | None = None,
+    sheet: str | None = None,
+    printed: bool = False,
+) -> None:
+    """Adds each row whole, with its column names, and titles and notes as text.
+
+    `header` says whether there are column names, where the format knows. A `sheet` (its name may be empty) can hold
+    several tables, and its rows keep their numbers. A `printed` row leads with a line of its bare values, as the
+    page has them, because its columns were only inferred from their positions.
+    """
+    lines = _lines(grid)
+    start = tables = 0
+    while start < len(lines):
+        start = _add_titles(outline, lines, start)
+        if start == len(lines):
+            return
+        names, body = _column_names(lines, start, header)
+        start = _end_of_table(lines, body, names)
+        tables += 1
+        key = outline.next_table() if not sheet else sheet if tables == 1 else f"{sheet} ({tables})"
+        _add_rows(outline, key, names, lines[body:start], numbered=sheet is not None, printed=printed)
+
+
+def is_figure(text: str) -> bool:
+    return len(text) < 40 and bool(_FIGURE.fullmatch(text))
+
+
+def _lines(grid: Iterable[Sequence[str]]) -> list[Line]:
+    lines: list[Line] = []
+    for number, raw in enumerate(grid, 1):
+        cells = [type(cell)(tidy(cell)) if cell else "" for cell in raw]
+        own = [column for column, cell in enumerate(cells) if cell and not isinstance(cell, FromLeft)]
+        if any(not isinstance(cells[column], FromAbove) for column in own):
+            limits.refuse_over(limits.MAX_COLUMNS, len(own), "columns")
+            limits.refuse_over(limits.MAX_BLOCKS, len(lines), "paragraphs and rows")
+            while not cells[-1]:
+                cells.pop()
+            lines.append(Line(number, cells, own, bool(lines) and number > lines[-1].number + 1))
+    return lines
+
+
+def _add_titles(outline: Outline, lines: list[Line], start: int) -> int:
+    first = start
+    while start < len(lines) and _is_title(lines[start], lines[start + 1 : start + _LOOK_AHEAD], start > 0):
+        line = lines[start]
+        names_a_table = start == first and len(line.own) == 1 and start + 1 < len(lines)
+        (outline.add_heading if names_a_table and not outline.heading else outline.add_paragraph)(" ".join(line.values))
+        start += 1
+    return start
+
+
+def _is_title(line: Line, below: list[Line], follows_text: bool) -> bool:
+    width = max((len(each.own) for each in below), default=0)
+    if len(line.own) == 1:
+        return width != 1 or follows_text or line.merged_across or below[0].after_gap or line.values[0][0] == "#"
+    if line.merged_across or not below:
+        return False
+    # A note such as "Exported | 2024-03-01" above the real header.
+    fullest = next(each for each in below if len(each.own) == width)
+    apart = any(each.after_gap for each in below if each.number <= fullest.number)
+    narrow = len(line.own) < width and (apart or not _reads_as_names(line) or line.values[0].endswith(":"))
+    return narrow and len(line.own) <= max(2, width // 2) and _reads_as_names(fullest)
+
+
+def _reads_as_names(line: Line) -> bool:
+    figures = [value for value in line.values if is_figure(value)]
+    if len(figures) > 1 and len(set(figures)) > 1 and all(map(_PERIOD.fullmatch, figures)):
+        return True
+    return len(figures) * 4 <= len(line.own) - 1 or (
+        len(line.own) > 2 and all(map(_PERIOD.fullmatch, figures)) and (all(len(figure) == 4 for figure in figures))
+    )
+
+
+def _column_names(lines: list[Line], start: int, header: bool | None) -> tuple[list[str], int]:
+    """The names, which are none for a table without a header, and where its body starts."""
+    first = lines[start]
+    labels_on_the_left = all(line.values[0].endswith(":") for line in lines[start : start + 2])
+    if header is False or (header is None and (labels_on_the_left or not _reads_as_names(first))):
+        return [], start
+    end = start + 1
+    while end < min(start + _HEADER_ROWS, len(lines) - 1) and _continues_header(lines[end - 1], lines[end]):
+        end += 1
+    rows = lines[start:end]
+    width = max(len(line.cells) for line in rows)
+    return [" ".join(dict.fromkeys(filter(None, (line.cell(n) for line in rows)))) for n in range(width)], end
+
+
+def _continues_header(above: Line, line: Line) -> bool:
+    divided = any(
+        isinstance(cell, FromLeft) and line.cell(column) and not isinstance(line.cell(column), FromLeft)
+        for column, cell in enumerate(above.cells)
+    )
+    fills_gaps = sum(not above.cell(column) for column in line.own) > max(1, len(line.own) // 3)
+    return (divided or fills_gaps) and not line.after_gap and _reads_as_names(line)
+
+
+def _end_of_table(lines: list[Line], body: int, names: list[str]) -> int:
+    """Empty rows alone do not end a table. What follows them must be a title, a note or another header."""
+    for index in range(body + 1, len(lines)):
+        if lines[index].after_gap:
+            last = lines[index - 1]
+            wide = next((line for line in lines[index : index + _LOOK_AHEAD] if len(line.own) > 1), None)
+            if wide is None and len(lines[body].own) > 1:
+                return index
+            if wide and wide.cells != names and _starts_another(wide, last, names, titled=wide is not lines[index]):
+                return index
+    return len(lines)
+
+
+def _starts_another(line: Line, last: Line, names: list[str], titled: bool) -> bool:
+    if not _reads_as_names(line):
+        return False
+    words_under_figures = any(
+        is_figure(last.cell(column)) and len(line.cells[column]) > 3 and not is_figure(line.cells[column])
+        for column in line.own
+    )
+    return titled or words_under_figures or len(line.cells) > len(names or last.cells)
+
+
+def _add_rows(outline: Outline, key: str, names: list[str], body: list[Line], numbered: bool, printed: bool) -> None:
+    body = [line for line in body if line.cells != names]  # a header repeated on each printed page
+    filled = {column for line in body for column in line.own}
+    if any(name and column not in filled for column, name in enumerate(names)):
+        outline.add_paragraph(" | ".join(filter(None, names)))
+    shown = sorted(filled | {column for column, name in enumerate(names) if name})
+    limits.refuse_over(limits.MAX_COLUMNS, len(shown), "columns")
+    labels = [names[column] if column < len(names) else "" for column in shown]
+    columns = _distinct(labels)
+    for count, line in enumerate(body, 1):
+        if len(line.own) == 1 and line.merged_across:
+            outline.add_paragraph(line.values[0])
+            continue
+        cells = [str(line.cell(column)) for column in shown]
+        text = " | ".join(_labelled(label, cell) for label, cell in zip(labels, cells, strict=True) if cell)
+        if printed and names:
+            text = f"{' '.join(line.values)}\n{text}"
+        position = f"row {line.number}" if numbered else f"{key}, row {count}"
+        outline.add_row(text, Row(table=key, columns=columns, cells=cells), position)
+
+
+def _labelled(label: str, cell: str) -> str:
+    return f"{label.rstrip(':')}: {cell}" if label else cell
+
+
+def _distinct(labels: list[str]) -> list[str]:
+    seen: dict[str, int] = {}
+    columns = []
+    for position, label in enumerate(labels, 1):
+        name = label or f"Column {position}"
+        seen[name] = seen.get(name, 0) + 1
+        columns.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return columns
