@@ -1,0 +1,7 @@
+"""Start with `streamlit run app.py` or `glassrag serve`. The server's options and theme are in .streamlit/."""
+
+import streamlit as st
+
+from pipeline.ui import guard, shell, startup
+
+app = st.App(shell.show, middleware=guard.MIDDLEWARE, lifespan=startup.lifespan, on_script_error=shell.show_error)

@@ -1,0 +1,57 @@
+"""What every page shares: the frame, the navigation, the styles and the last word on errors."""
+
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+
+from pipeline.errors import GlassragError
+from pipeline.ui import startup, text
+
+_FOLDER = Path(__file__).parent
+
+
+def show() -> None:
+    icon, logo = _FOLDER / "static" / "icon.svg", _FOLDER / "static" / "logo.svg"
+    st.set_page_config(page_icon=str(icon), layout="wide", initial_sidebar_state=280)
+    st.logo(str(logo), size="large")
+    st.html(_styles())
+    pages = [
+        _page("Chat", "forum", "chat.page"),
+        _page("Library", "library_books", "library_page"),
+        _page("Evaluate", "fact_check", "evaluation_page"),
+        _page("Settings", "tune", "settings_page"),
+    ]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · Glassrag")
+    page.run()
+
+
+def show_error(error: Exception) -> bool:
+    """Streamlit has already logged the traceback; the browser gets one line."""
+    if isinstance(error, GlassragError):
+        st.error(text.markdown(str(error)), icon=":material/error:")
+    else:
+        st.error(
+            "Something went wrong in Glassrag. Your documents and chats are safe. "
+            "Reload the page; the terminal has the details.",
+            icon=":material/error:",
+        )
+    return True
+
+
+def _page(title: str, icon: str, module: str) -> st.Page:
+    def run() -> None:
+        try:
+            import_module(f"pipeline.ui.{module}").show(startup.assistant())
+        except GlassragError as error:
+            show_error(error)
+
+    return st.Page(run, title=title, icon=f":material/{icon}:", url_path=title.lower(), default=title == "Chat")
+
+
+@cache
+def _styles() -> str:
+    sheets = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.rglob("*.css")))
+    return f"<style>{''.join(sheets)}</style>"

@@ -1,0 +1,71 @@
+"""Chromium, and the app for it to open. Starting the app costs seconds, so a test module shares one."""
+
+import shutil
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.ui.running_app import RunningApp
+
+LAPTOP = {"width": 1366, "height": 768}
+PHONE = {"width": 390, "height": 844}
+WAIT_MILLISECONDS = 60_000
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(path).exists():
+            pytest.skip("Chromium is missing: run `playwright install chromium`")
+        expect.set_options(timeout=WAIT_MILLISECONDS)
+        # No name resolves, so a stray request is seen but goes nowhere.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=path, args=[offline])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """With the fake models and an empty library. A module that needs other settings defines its own `app`."""
+    with RunningApp(tmp_path_factory.mktemp("app")) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(chromium, app):
+    """`visit("/library", dark=True, phone=True)` opens a page in a new browser session.
+
+    The test fails if a page asks for anything that is not the app's, or if the app logs a traceback.
+    """
+    contexts, strays = [], []
+    logged = len(app.log)
+
+    def note(request):
+        url = urlsplit(request.url)
+        if url.scheme in ("http", "https") and url.netloc != f"127.0.0.1:{app.port}":
+            strays.append(request.url)
+
+    def open_page(path="", dark=False, phone=False):
+        context = chromium.new_context(viewport=PHONE if phone else LAPTOP, color_scheme="dark" if dark else "light")
+        contexts.append(context)
+        context.set_default_timeout(WAIT_MILLISECONDS)
+        context.on("request", note)
+        page = context.new_page()
+        page.goto(app.url + path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert strays == []
+    assert "Traceback" not in app.log[logged:], app.log[logged:]
