@@ -1,0 +1,148 @@
+"""Builds the parts and offers them to the front ends. Making one loads no model and does not import LangGraph."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from pipeline.chats import erasure, reruns
+from pipeline.chats.records import Pause, Step, Turn, Values
+from pipeline.chats.runner import Runner
+from pipeline.chats.store import Chats, now
+from pipeline.errors import QuestionError
+from pipeline.graph.parts import Parts
+from pipeline.graph.questions import question_problem
+from pipeline.models.local import Models
+from pipeline.records import Message, Scope, WebMode
+from pipeline.settings import Settings, from_environment, parse
+from pipeline.storage.preferences import read_preferences, write_preferences
+
+
+class Assistant(Parts):
+    """Has `.settings`, `.database`, `.library`, `.models`, `.web`, `.llm` and `.chats`. Safe to share between threads.
+
+    `send`, `resume` and the reruns return at once; watch the turn with `chats.turn(id)` or `chats.turns(chat_id)`.
+    """
+
+    def __init__(self, settings: Settings | None = None, models: Models | None = None) -> None:
+        super().__init__(settings, models)
+        self.chats = Chats(self.database)
+        self._runner = Runner(self, self.chats)
+
+    def choose(self, **chosen: str | float | bool | None) -> None:
+        """Applies settings now and remembers them, keys in memory only. None or "" goes back to the default."""
+        texts = {name: "" if value is None else str(value).strip() for name, value in chosen.items()}
+        if texts.get("llm_url", "").rstrip("/") not in ("", self.settings.llm_url):
+            texts.setdefault("llm_key", "")  # one server's key must not go to another
+        defaults = {name: getattr(Settings(), name) for name in texts}
+        settings = replace(self.settings, **defaults | parse({name: text for name, text in texts.items() if text}))
+        write_preferences(self.database, texts)
+        self.apply(settings)
+
+    @property
+    def web_mode_chosen(self) -> bool:
+        """Until it is, a web pause offers "this time", "always" and "never" in place of "send" and "skip"."""
+        return self.settings.web != "ask" or "web" in from_environment() | read_preferences(self.database)
+
+    def send(self, chat_id: int, query: str, *, step_through: bool = False) -> Turn:
+        """Queues a question behind the chat's earlier ones. Raises QuestionError if it cannot be asked."""
+        turn = self.chats.add(replace(_new_turn(query), chat_id=chat_id, step_through=step_through))
+        self._runner.start(turn)
+        return turn
+
+    def allow_web(self, turn_id: int, query: str, *, always: bool = False) -> None:
+        """Answers a web pause by sending exactly `query`."""
+        _check(query)
+        if always:
+            self.choose(web="auto")
+        self._runner.resume(turn_id, web_query=query)
+
+    def skip_web(self, turn_id: int, *, never: bool = False) -> None:
+        """Answers a web pause by sending nothing."""
+        if never:
+            self.choose(web="off")
+        self._runner.resume(turn_id, web_query="")
+
+    def step(self, turn_id: int, *, to_end: bool = False) -> None:
+        """Answers a step-through pause: runs the next node, or all the rest."""
+        self._runner.resume(turn_id, step_through=not to_end)
+
+    def stop(self, turn_id: int) -> None:
+        self._runner.stop(turn_id)
+
+    def rerun(self, turn_id: int, position: int, changes: reruns.Changes | None = None) -> Turn:
+        """A new turn in the same chat that shares the steps before `position`. The original stays as it is."""
+        changes = changes or reruns.Changes()
+        if changes.question is not None:
+            _check(changes.question)
+        turn = self.chats.add(reruns.fork(self._stored(turn_id), position, changes, self.library))
+        self._runner.start(turn)
+        return turn
+
+    def search_web_anyway(self, turn_id: int) -> Turn:
+        """The web mode and "never use the web" still hold."""
+        return self.rerun(turn_id, 1, reruns.Changes(flag=0))
+
+    def documents_only(self, turn_id: int) -> Turn:
+        return self.rerun(turn_id, 1, reruns.Changes(documents_only=True))
+
+    def wait(self, turn_id: int) -> Turn:
+        """Blocks until a turn that this process started has ended or paused."""
+        self._runner.wait(turn_id)
+        return self._stored(turn_id)
+
+    def ask(
+        self,
+        query: str,
+        history: Sequence[Message] = (),
+        *,
+        scope: Scope | None = None,
+        web_mode: WebMode | None = None,
+        threshold: float | None = None,
+        store: bool = False,
+        on_step: Callable[[Step], None] | None = None,
+        consent: Callable[[Pause], str] | None = None,
+    ) -> Turn:
+        """Answers in the calling thread, outside any chat. A node's error is in the turn, whose status is "failed".
+
+        With `store` the turn gets an id and its trace can be opened later. `consent` is asked before the web is used,
+        and returns the query to send, or "" to skip; without it, nothing that needs asking is sent.
+        """
+        given: Values = {"history": list(history), "scope": scope, "web_mode": web_mode, "threshold": threshold}
+        options = {key: value for key, value in given.items() if value not in (None, [], {})}
+        turn = _new_turn(query)
+        turn = replace(turn, input=turn.input | options)
+        return self._runner.run_here(self.chats.add(turn) if store else turn, on_step, consent)
+
+    def quotations(self, name: str) -> int:
+        """How many stored answers quote a document."""
+        return erasure.count_quotations(self.database, name)
+
+    def remove_document(self, name: str, *, keep_quotations: bool = False) -> int:
+        """Removes it, and by default its text in chats and traces too. Returns how many answers quoted it."""
+        count = self.quotations(name)
+        self.library.remove(name, also=self.removal_hook(keep_quotations=keep_quotations))
+        return count
+
+    def removal_hook(self, *, keep_quotations: bool = False) -> erasure.Hook:
+        """What to pass as `also` to the library's other ways of removing, such as sync."""
+        return erasure.keep_quotations if keep_quotations else erasure.erase_quotations
+
+    def close(self) -> None:
+        self._runner.close()
+        self.chats.close()
+        self.database.close()
+
+    def _stored(self, turn_id: int) -> Turn:
+        if turn := self.chats.turn(turn_id):
+            return turn
+        raise QuestionError("That run is no longer stored: its chat has been deleted.")
+
+
+def _check(query: str) -> None:
+    if problem := question_problem(query):
+        raise QuestionError(problem)
+
+
+def _new_turn(query: str) -> Turn:
+    _check(query)
+    query = query.strip().encode(errors="replace").decode()  # half a surrogate pair cannot be stored or tokenised
+    return Turn(id=0, chat_id=None, query=query, status="queued", created_at=now(), input={"query": query})

@@ -1,0 +1,1 @@
+"""Chats, their turns and traces, and the threads that run them."""

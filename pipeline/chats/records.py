@@ -1,0 +1,122 @@
+"""A chat is turns; a turn is one run of the graph; a step is one node of that run."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+from pipeline.graph.state import merged
+from pipeline.records import Citation, Disclosure, Route, Scope
+
+Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Chat:
+    """Times are ISO, in UTC. The title is the first question until the user renames it."""
+
+    id: int
+    title: str
+    scope: Scope
+    created_at: str
+    updated_at: str
+
+
+class Branch(TypedDict):
+    """A conditional edge as it was taken: `router` read `read` and returned `label`, a key of `path_map`."""
+
+    router: str
+    read: Values
+    label: str
+    path_map: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`update` is what the node returned. `started_at` is Unix time. A step cut short has its turn's status."""
+
+    node: str
+    status: Status
+    started_at: float
+    seconds: float = 0.0
+    update: Values = field(default_factory=dict)
+    branch: Branch | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Pause:
+    """Why a turn waits: for leave to send `query` to `providers` ("web"), or in step-through before `node` ("step").
+
+    `reason` says why this query may not go out by itself; it is empty when the web mode is simply "ask".
+    """
+
+    kind: Literal["web", "step"]
+    node: str
+    query: str = ""
+    providers: list[str] = field(default_factory=list)
+    reason: str = ""
+
+
+class Edit(TypedDict):
+    """State values that a rerun changed by hand, just before the step at position `before`."""
+
+    before: int
+    values: Values
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`response`, `citations` and `route` are set once it is done; `error` says why it ended any other way.
+
+    `draft` is a language model's text so far, not yet checked. `removal` is set once a document that the turn saw has
+    been removed, and tells whether its text was kept here or erased. `seconds` leaves out pauses.
+    """
+
+    id: int
+    chat_id: int | None
+    query: str
+    status: Status
+    created_at: str
+    response: str = ""
+    route: Route = "none"
+    citations: list[Citation] = field(default_factory=list)
+    error: str | None = None
+    seconds: float = 0.0
+    pause: Pause | None = None
+    draft: str = ""
+    rerun_of: int | None = None
+    step_through: bool = False
+    removal: Literal["kept", "erased"] | None = None
+    input: Values = field(default_factory=dict)
+    edits: list[Edit] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def active(self) -> bool:
+        """It will change without anyone's help, so a page should keep watching it."""
+        return self.status in ("queued", "running")
+
+    @property
+    def node(self) -> str | None:
+        """The node that is running now."""
+        return self.steps[-1].node if self.steps and self.steps[-1].status == "running" else None
+
+    @property
+    def graded(self) -> bool:
+        """It searched and graded, so "Search the web anyway" and "Documents only" apply."""
+        return any(step.node == "grade" for step in self.steps)
+
+    @property
+    def disclosures(self) -> list[Disclosure]:
+        return [disclosure for step in self.steps for disclosure in step.update.get("disclosures", [])]
+
+    def state_before(self, position: int) -> Values:
+        """The state that the step at `position` was given; `len(steps)` gives the latest state."""
+        state = self.input
+        for index in range(position + 1):
+            if index:
+                state = merged(state, self.steps[index - 1].update)
+            for edit in self.edits:
+                if edit["before"] == index:
+                    state = state | edit["values"]
+        return state

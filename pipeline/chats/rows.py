@@ -1,0 +1,101 @@
+"""Turns to and from their tables, inside the caller's transaction."""
+
+import json
+import sqlite3
+from dataclasses import asdict
+from typing import Any
+
+from pipeline.chats.records import Pause, Status, Step, Turn
+from pipeline.records import Citation
+
+_BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
+    removal, pause"""
+_BRIEF_STEP = "node, status, started_at, seconds, error"
+_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage")
+
+
+def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = True) -> Turn | None:
+    """Without `trace` the bulky values are left out: the input, the edits, and each step's update and branch."""
+    columns = f"{_BRIEF_TURN}, edits, input" if trace else _BRIEF_TURN
+    row = connection.execute(f"SELECT {columns} FROM turns WHERE id = ?", (turn_id,)).fetchone()
+    if row is None:
+        return None
+    columns = f'{_BRIEF_STEP}, branch, state_update AS "update"' if trace else _BRIEF_STEP
+    steps = connection.execute(f"SELECT {columns} FROM steps WHERE turn_id = ? ORDER BY position", (turn_id,))
+    citations = connection.execute(
+        "SELECT source, location, quote, passage FROM citations WHERE turn_id = ? ORDER BY number", (turn_id,)
+    )
+    values = _decoded(row)
+    values["pause"] = values["pause"] and Pause(**values["pause"])
+    values["step_through"] = bool(values["step_through"])
+    values["citations"] = list(map(_decoded, citations))
+    return Turn(**values, steps=[Step(**_decoded(step)) for step in steps])
+
+
+def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) -> int:
+    """Returns the turn's id, a new one if it was 0. Steps before `first_step` are stored already."""
+    values = {
+        "id": turn.id or None,
+        "chat_id": turn.chat_id,
+        "query": turn.query,
+        "status": turn.status,
+        "created_at": turn.created_at,
+        "response": turn.response,
+        "route": turn.route,
+        "error": turn.error,
+        "seconds": turn.seconds,
+        "rerun_of": turn.rerun_of,
+        "step_through": turn.step_through,
+        "removal": turn.removal,
+        "pause": turn.pause and _encoded(asdict(turn.pause)),
+        "edits": _encoded(turn.edits),
+        "input": _encoded(turn.input),
+    }
+    (turn_id,) = connection.execute(
+        f"""INSERT INTO turns ({", ".join(values)}) VALUES ({", ".join(f":{name}" for name in values)})
+        ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in values if name != "id")}
+        RETURNING id""",
+        values,
+    ).fetchone()
+    _write_steps(connection, turn_id, turn.steps, first_step)
+    _write_citations(connection, turn_id, turn.citations)
+    return turn_id
+
+
+def end_turn(connection: sqlite3.Connection, turn_id: int, status: Status, why: str) -> None:
+    """Cuts short a turn that has not ended yet. Its runner finds out at its next save."""
+    ended = connection.execute(
+        "UPDATE turns SET status = ?, error = ?, pause = NULL WHERE id = ? AND status IN ('queued', 'running', 'paused')",
+        (status, why, turn_id),
+    )
+    if ended.rowcount:
+        connection.execute(
+            "UPDATE steps SET status = ? WHERE turn_id = ? AND status IN ('running', 'paused')", (status, turn_id)
+        )
+
+
+def _write_steps(connection: sqlite3.Connection, turn_id: int, steps: list[Step], first: int) -> None:
+    connection.execute("DELETE FROM steps WHERE turn_id = ? AND position >= ?", (turn_id, first))
+    for position, step in enumerate(steps[first:], first):
+        brief = (step.node, step.status, step.started_at, step.seconds, step.error)
+        connection.execute(
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (turn_id, position, *brief, step.branch and _encoded(step.branch), _encoded(step.update)),
+        )
+
+
+def _write_citations(connection: sqlite3.Connection, turn_id: int, citations: list[Citation]) -> None:
+    connection.execute("DELETE FROM citations WHERE turn_id = ?", (turn_id,))
+    for number, cited in enumerate(citations, 1):
+        connection.execute(
+            "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?)",
+            (turn_id, number, cited["source"], cited["location"], cited["quote"], _encoded(cited["passage"])),
+        )
+
+
+def _encoded(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _decoded(row: sqlite3.Row) -> dict[str, Any]:
+    return {name: json.loads(value) if value and name in _JSON_COLUMNS else value for name, value in dict(row).items()}
