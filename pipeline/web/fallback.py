@@ -1,0 +1,111 @@
+"""The web fallback: search, then download the top pages side by side, all within a fixed time."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+
+from cachetools import TTLCache
+
+from pipeline.language.scripts import is_korean
+from pipeline.records import Disclosure, WebPage
+from pipeline.settings import Settings
+from pipeline.web.deadlines import in_background, seconds_left
+from pipeline.web.errors import Failure, WebError
+from pipeline.web.pages import download_page, now
+from pipeline.web.providers import Hit, Provider, providers_for
+from pipeline.web.searching import Searcher
+
+# Together 16 s, which leaves ranking room within the 20 s that a fallback may take.
+SEARCH_SECONDS = 10.0
+DOWNLOAD_SECONDS = 5.0
+READING_SECONDS = 1.0
+
+CACHE_SECONDS = 3600
+CACHE_CHARACTERS = 20_000_000
+
+
+@dataclass(frozen=True)
+class WebResult:
+    """Either `pages`, from `provider`, or a `problem` in the query's language and its kind, `failure`.
+
+    `notes` tell what went wrong on the way to the pages: a provider passed over, a page that could not be read.
+    """
+
+    pages: list[WebPage]
+    problem: str | None = None
+    failure: Failure | None = None
+    disclosures: Sequence[Disclosure] = ()
+    provider: str | None = None
+    notes: Sequence[str] = ()
+
+
+class Web:
+    """Safe to share between threads. Pages are cached in memory only, so no record of them outlives the process."""
+
+    def __init__(self, settings: Settings, providers: Sequence[Provider] | None = None) -> None:
+        self._searchers = [Searcher(provider) for provider in providers or providers_for(settings)]
+        self._private_hosts = settings.allow_private_hosts
+        self._cache: TTLCache[str, WebPage] = TTLCache(
+            CACHE_CHARACTERS, CACHE_SECONDS, getsizeof=lambda page: len(page.text) + len(page.title)
+        )
+        self._lock = threading.Lock()
+
+    @property
+    def providers(self) -> list[str]:
+        """Their names, in the order in which they would be tried."""
+        return [searcher.provider.name for searcher in self._searchers]
+
+    def search(self, query: str) -> WebResult:
+        """Sends the query without asking; see `privacy.reason_to_ask`. Never raises for a failure of the web."""
+        deadline = time.monotonic() + SEARCH_SECONDS
+        disclosures: list[Disclosure] = []
+        errors: list[WebError] = []
+        for position, searcher in enumerate(self._searchers):
+            share = seconds_left(deadline) / (len(self._searchers) - position)
+            try:
+                hits = searcher.find(query, time.monotonic() + share, disclosures.append)
+                pages = self._read_all(hits, disclosures.append)
+            except WebError as error:
+                errors.append(error)
+                continue
+            notes = [str(error) for error in errors]
+            notes += [f"Only the snippet of {page.url} was used: {page.problem}" for page in pages if page.problem]
+            return WebResult(pages, disclosures=list(disclosures), provider=searcher.provider.name, notes=notes)
+        problem = " ".join(error.sentence(is_korean(query)) for error in errors)
+        failure = next((error.failure for error in errors if error.failure != "no_results"), "no_results")
+        return WebResult([], problem, failure, list(disclosures))
+
+    def page(self, url: str) -> WebPage:
+        """The whole page, from the cache or else downloaded, for saving. Raises WebError."""
+        return self._page(url, time.monotonic() + SEARCH_SECONDS, lambda _: None)
+
+    def _page(self, url: str, deadline: float, disclose: Callable[[Disclosure], None], title: str = "") -> WebPage:
+        with self._lock:
+            page = self._cache.get(url)
+        if page is None:
+            page = download_page(url, deadline, self._private_hosts, disclose)
+            page = replace(page, title=page.title or " ".join(title.split()) or url)
+            with self._lock:
+                self._cache[url] = page
+        return page
+
+    def _read_all(self, hits: list[Hit], disclose: Callable[[Disclosure], None]) -> list[WebPage]:
+        deadline = time.monotonic() + DOWNLOAD_SECONDS
+        downloads = [in_background(partial(self._page, hit.url, deadline, disclose, hit.title)) for hit in hits]
+        pages = [_or_snippet(*pair, deadline + READING_SECONDS) for pair in zip(downloads, hits, strict=True)]
+        if not any(page.text for page in pages):
+            raise WebError("unreadable", "Each result", (pages[0].problem or "").rstrip("."))
+        return [page for page in pages if page.text]
+
+
+def _or_snippet(download: Future[WebPage], hit: Hit, deadline: float) -> WebPage:
+    try:
+        return download.result(seconds_left(deadline))
+    except WebError as error:
+        problem = error
+    except TimeoutError:
+        problem = WebError("timeout", "The page")
+    return WebPage(hit.url, " ".join(hit.title.split()), " ".join(hit.snippet.split()), now(), problem=str(problem))

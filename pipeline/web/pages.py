@@ -1,0 +1,69 @@
+"""Downloads a result page through the address guard and reads its text."""
+
+import re
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime
+from urllib.parse import urljoin
+
+from w3lib.encoding import html_to_unicode
+
+from pipeline.records import Disclosure, WebPage
+from pipeline.web.article import Article, read_article
+from pipeline.web.errors import WebError
+from pipeline.web.transport import Reply, Request, exchange
+
+MAX_REDIRECTS = 5
+_ACCEPT = {"Accept": "text/html, application/xhtml+xml, text/plain;q=0.9"}
+_GATE = re.compile(
+    r"(?i)enable javascript|javascript is (?:required|disabled)|you(?: are|'re) (?:a )?human|not a robot"
+    r"|checking your browser|just a moment|access denied|자바스크립트를|로봇이 아닙니다"
+)
+_LONGEST_GATE = 300  # characters; a longer text with those words is an article about them
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def download_page(
+    url: str, deadline: float, private_hosts: Collection[str], disclose: Callable[[Disclosure], None]
+) -> WebPage:
+    reply = _follow(url, deadline, private_hosts, disclose)
+    if reply.status != 200:
+        raise WebError(
+            "blocked" if reply.status in (401, 403, 429) else "bad_reply", "The page", f"HTTP {reply.status}"
+        )
+    article = _read(reply)
+    if not article.text:
+        raise WebError("unreadable", "The page")
+    if len(article.text) < _LONGEST_GATE and _GATE.search(article.text):
+        raise WebError("blocked", "The page", "it wants a browser")
+    return WebPage(url, article.title, article.text, now(), article.date)
+
+
+def _follow(url: str, deadline: float, private_hosts: Collection[str], disclose: Callable[[Disclosure], None]) -> Reply:
+    def on_send(host: str) -> None:
+        disclose(Disclosure(to=host, purpose="page download", sent=url))
+
+    for _ in range(MAX_REDIRECTS + 1):
+        reply = exchange(Request(url, _ACCEPT), deadline, on_send, private_hosts=private_hosts)
+        if reply.status not in (301, 302, 303, 307, 308):
+            return reply
+        try:
+            # Headers arrive as Latin-1, but servers write addresses in UTF-8.
+            url = urljoin(url, reply.headers["Location"].encode("latin-1").decode())
+        except (KeyError, ValueError):
+            raise WebError("bad_reply", "The page", "it redirects to no valid address") from None
+    raise WebError("bad_reply", "The page", "too many redirects")
+
+
+def _read(reply: Reply) -> Article:
+    content_type = reply.headers.get("Content-Type", "text/html")
+    kind = content_type.partition(";")[0].strip().lower()
+    if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown"):
+        raise WebError("unreadable", "The page", "it is not HTML or plain text")
+    _, text = html_to_unicode(content_type, reply.body)
+    if "html" in kind:
+        return read_article(text)
+    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n[ \t\r]*+\n", text))
+    return Article("", "\n\n".join(filter(None, paragraphs)), None)

@@ -1,0 +1,52 @@
+"""Decides whether a query may go to a search provider without the user seeing it first."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from pipeline.web.identifiers import find_identifier
+from pipeline.web.own_affairs import find_own_affair
+
+_WORD = re.compile(r"[^\W_]+")
+_PARTICLE = re.compile(r"(?:에서|에게|으로|[은는이가을를의에와과도로])\Z")
+_IDENTIFIERS = {
+    "email": ("an e-mail address", "이메일 주소가"),
+    "key": ("what looks like a key or password", "키나 비밀번호로 보이는 내용이"),
+    "number": ("a long number that could identify someone", "개인을 식별할 수 있는 긴 번호가"),
+}
+
+
+def reason_to_ask(query: str, typed: Sequence[str], korean: bool = False) -> str | None:
+    """A sentence for the user, or None if the query may go. `typed` is the user's own messages in this chat.
+
+    The sentence never repeats an identifier, since it is stored and exported with the trace.
+    """
+    query = _normalised(query)
+    if kind := find_identifier(query):
+        in_english, in_korean = _IDENTIFIERS[kind]
+        return f"검색어에 {in_korean} 들어 있습니다." if korean else f"The query holds {in_english}."
+    if _has_untyped_words(query, typed):
+        if korean:
+            return "검색어에 직접 입력하지 않은 단어가 있으며, 문서에서 나온 내용일 수 있습니다."
+        return "The query holds words that you did not type, which may come from your documents."
+    if phrase := find_own_affair(query):
+        if korean:
+            return f"질문이 본인의 일이나 파일에 관한 것으로 보입니다(“{phrase}”)."
+        return f"The question seems to be about your own affairs or files (“{phrase}”)."
+    return None
+
+
+def _normalised(text: str) -> str:
+    """Without the full-width forms, curly apostrophes and invisible characters that pasted text brings."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    return " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
+
+
+def _has_untyped_words(query: str, typed: Sequence[str]) -> bool:
+    return not _words(query) <= _words(_normalised(" ".join(typed)))
+
+
+def _words(text: str) -> set[str]:
+    """A follow-up may carry a typed word over with "'s" or another Korean particle, which gives nothing away."""
+    words = _WORD.findall(re.sub(r"'s\b", "", text.casefold()))
+    return {_PARTICLE.sub("", _PARTICLE.sub("", word)) or word for word in words}

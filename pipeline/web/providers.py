@@ -1,0 +1,241 @@
+"""The five search services: how each is asked, and how its reply is read."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
+
+from lxml import etree
+from lxml.html import HTMLParser
+from urllib3 import make_headers
+
+from pipeline.language.scripts import is_korean
+from pipeline.language.terms import query_terms, terms
+from pipeline.settings import Settings
+from pipeline.web.article import plain_text
+from pipeline.web.errors import Failure, WebError
+from pipeline.web.transport import Reply, Request
+
+RESULTS = 8  # more than are downloaded, since some are repeats or not web addresses
+
+
+@dataclass(frozen=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str
+
+
+class Provider(ABC):
+    name: ClassVar[str]
+    pages: ClassVar[int] = 5
+    # What the statuses that have a meaning of their own here say.
+    statuses: ClassVar[dict[int, tuple[Failure, str]]] = {}
+
+    def wordings(self, query: str) -> list[str]:
+        """What to send, within the service's limits. A later wording is tried if the one before finds nothing."""
+        return [_shortened(query, 400)]
+
+    @abstractmethod
+    def request(self, wording: str) -> Request: ...
+
+    @abstractmethod
+    def hits(self, reply: Reply, wording: str) -> list[Hit]:
+        """Of a reply with status 200. One of the wrong shape may raise ValueError, LookupError and the like."""
+
+    def failure(self, reply: Reply) -> WebError:
+        """Of a reply with any other status."""
+        common: dict[int, Failure] = {401: "blocked", 403: "blocked", 429: "rate_limit", 504: "timeout"}
+        kind, hint = self.statuses.get(reply.status, (common.get(reply.status, "bad_reply"), ""))
+        return WebError(kind, self.name, f"HTTP {reply.status}: {hint}" if hint else f"HTTP {reply.status}")
+
+
+@dataclass(frozen=True)
+class DuckDuckGo(Provider):
+    """Its page for browsers without JavaScript; it has no search API."""
+
+    url: str = "https://html.duckduckgo.com/html/"
+    name = "DuckDuckGo"
+    statuses: ClassVar = {202: ("rate_limit", ""), 418: ("blocked", "")}
+
+    def wordings(self, query: str) -> list[str]:
+        # "!w" and a leading backslash are commands that hand the query to another site.
+        return super().wordings(re.sub(r"!(?!=)|\\", " ", query))
+
+    def request(self, wording: str) -> Request:
+        return Request(f"{self.url}?{urlencode({'q': wording, 'kl': 'kr-kr' if is_korean(wording) else 'wt-wt'})}")
+
+    def hits(self, reply: Reply, wording: str) -> list[Hit]:
+        page = etree.fromstring(reply.body, HTMLParser(encoding="utf-8"))
+        hits = []
+        for result in page.find_class("result"):
+            for link in [] if "result--ad" in result.classes else result.find_class("result__a"):
+                target = link.get("href", "")
+                snippet = " ".join(each.text_content() for each in result.find_class("result__snippet"))
+                hits.append(
+                    Hit(parse_qs(urlsplit(target).query).get("uddg", [target])[0], link.text_content(), snippet)
+                )
+        if not hits and not page.find_class("no-results") and not page.find_class("result--no-result"):
+            raise WebError("blocked", self.name, "it sent a challenge or another page instead of results")
+        return hits
+
+    def failure(self, reply: Reply) -> WebError:
+        if b"anomaly-modal" in reply.body:
+            return WebError("blocked", self.name, "it asks for proof of being human")
+        return super().failure(reply)
+
+
+@dataclass(frozen=True)
+class Wikipedia(Provider):
+    url: str = "https://{language}.wikipedia.org"
+    name = "Wikipedia"
+    pages = 3  # Wikimedia asks for no more requests than this at a time
+
+    def wordings(self, query: str) -> list[str]:
+        """Its search wants every word to match, which a whole question seldom does."""
+        telling = set(query_terms(query))
+        words = [word for word in re.findall(r"\w+", query.lower()) if telling.intersection(terms(word))]
+        every, any_of = _shortened(" ".join(words), 300), _shortened(" OR ".join(words), 300).removesuffix(" OR")
+        return list(dict.fromkeys([every, any_of]))
+
+    def request(self, wording: str) -> Request:
+        search = {"action": "query", "list": "search", "srsearch": wording, "srlimit": self.pages, "srprop": "snippet"}
+        return Request(f"{self._site(wording)}/w/api.php?{urlencode({**search, 'format': 'json'})}")
+
+    def hits(self, reply: Reply, wording: str) -> list[Hit]:
+        found = _json(reply, self.name)
+        if "error" in found:
+            busy = found["error"]["code"] in ("ratelimited", "maxlag", "cirrussearch-too-busy-error")
+            raise WebError("rate_limit" if busy else "bad_reply", self.name)
+        return [
+            Hit(
+                f"{self._site(wording)}/wiki/{quote(each['title'].replace(' ', '_'))}",
+                each["title"],
+                plain_text(each.get("snippet", "")),
+            )
+            for each in found["query"]["search"]
+        ]
+
+    def _site(self, wording: str) -> str:
+        return self.url.format(language="ko" if re.search("[가-힣]", wording) else "en")
+
+
+@dataclass(frozen=True)
+class SearXNG(Provider):
+    url: str | None = field(repr=False)  # it may hold a password
+    name = "SearXNG"
+    statuses: ClassVar = {
+        403: ("blocked", "add json to search.formats in its settings.yml"),
+        **dict.fromkeys((301, 302, 307, 308, 404), ("bad_reply", "check its address in Settings")),
+    }
+
+    def wordings(self, query: str) -> list[str]:
+        # Before a word these marks are commands, which choose an engine, a language or a time-out.
+        return super().wordings(re.sub(r"(?<!\S)[!?:<]++(?=\w)", "", query))
+
+    def request(self, wording: str) -> Request:
+        if not self.url:
+            raise WebError("not_set_up", self.name, "give its address in Settings or GLASSRAG_SEARXNG_URL")
+        login = urlsplit(self.url).netloc.rpartition("@")[0]
+        headers = make_headers(basic_auth=unquote(login), basic_auth_encoding="utf-8") if login else {}
+        return Request(
+            f"{self.url.removesuffix('/search')}/search?{urlencode({'q': wording, 'format': 'json'})}", headers
+        )
+
+    def hits(self, reply: Reply, wording: str) -> list[Hit]:
+        found = _json(reply, self.name)
+        if not found["results"] and found.get("unresponsive_engines"):
+            reasons = str(found["unresponsive_engines"]).lower()
+            signs: dict[str, Failure] = {
+                "too many requests": "rate_limit",
+                "captcha": "blocked",
+                "access denied": "blocked",
+                "timeout": "timeout",
+            }
+            kind = next((kind for sign, kind in signs.items() if sign in reasons), "bad_reply")
+            raise WebError(kind, self.name, "its own search engines did not answer")
+        return [_hit(each, "content") for each in found["results"]]
+
+
+@dataclass(frozen=True)
+class Tavily(Provider):
+    key: str | None = field(repr=False)
+    url: str = "https://api.tavily.com/search"
+    name = "Tavily"
+    statuses: ClassVar = {
+        401: ("bad_key", ""),
+        **dict.fromkeys((432, 433), ("rate_limit", "the plan's usage limit is reached")),
+    }
+
+    def request(self, wording: str) -> Request:
+        key = _usable(self.key, self.name)
+        body = json.dumps({"query": wording, "max_results": RESULTS, "search_depth": "basic"}).encode()
+        return Request(self.url, {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}, body)
+
+    def hits(self, reply: Reply, wording: str) -> list[Hit]:
+        return [_hit(each, "content") for each in _json(reply, self.name)["results"]]
+
+
+@dataclass(frozen=True)
+class Brave(Provider):
+    key: str | None = field(repr=False)
+    url: str = "https://api.search.brave.com/res/v1/web/search"
+    name = "Brave"
+    statuses: ClassVar = {401: ("bad_key", ""), 402: ("rate_limit", "the plan's usage limit is reached")}
+
+    def wordings(self, query: str) -> list[str]:
+        return super().wordings(" ".join(query.split()[:50]))
+
+    def request(self, wording: str) -> Request:
+        search = {"q": wording, "count": RESULTS, "text_decorations": "false"}
+        if is_korean(wording):
+            search |= {"search_lang": "ko", "country": "KR"}
+        headers = {"X-Subscription-Token": _usable(self.key, self.name), "Accept": "application/json"}
+        return Request(f"{self.url}?{urlencode(search)}", headers)
+
+    def hits(self, reply: Reply, wording: str) -> list[Hit]:
+        results = (_json(reply, self.name).get("web") or {}).get("results", [])
+        hits = (_hit(each, "description") for each in results)
+        return [Hit(hit.url, plain_text(hit.title), plain_text(hit.snippet)) for hit in hits]
+
+    def failure(self, reply: Reply) -> WebError:
+        if b"SUBSCRIPTION_TOKEN_INVALID" in reply.body:
+            return WebError("bad_key", self.name, f"HTTP {reply.status}")
+        return super().failure(reply)
+
+
+def providers_for(settings: Settings) -> list[Provider]:
+    """The one that the user chose and no other, or else the keyless ones in the order they are tried."""
+    every: dict[str, Provider] = {
+        "duckduckgo": DuckDuckGo(),
+        "wikipedia": Wikipedia(),
+        "searxng": SearXNG(settings.searxng_url),
+        "tavily": Tavily(settings.tavily_key),
+        "brave": Brave(settings.brave_key),
+    }
+    return [every[name] for name in ([settings.web_provider] if settings.web_provider else ["duckduckgo", "wikipedia"])]
+
+
+def _shortened(query: str, limit: int) -> str:
+    query = " ".join(query.split())
+    return query if len(query) <= limit else query[: limit + 1].rpartition(" ")[0] or query[:limit]
+
+
+def _json(reply: Reply, name: str) -> Any:
+    if reply.body.lstrip().startswith(b"<"):
+        raise WebError("blocked", name, "it sent a web page instead of results")
+    return json.loads(reply.body)
+
+
+def _hit(result: dict[str, Any], snippet_key: str) -> Hit:
+    return Hit(*(str(result.get(key) or "") for key in ("url", "title", snippet_key)))
+
+
+def _usable(key: str | None, name: str) -> str:
+    if not key:
+        raise WebError("not_set_up", name, f"give its key in Settings or GLASSRAG_{name.upper()}_KEY")
+    if not (key.isascii() and key.isprintable()):
+        raise WebError("not_set_up", name, "its key holds a character that no key has; paste it again")
+    return key

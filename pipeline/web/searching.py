@@ -1,0 +1,76 @@
+"""Asks one provider, retrying once and never sooner than it asked."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from pipeline.records import Disclosure
+from pipeline.web.deadlines import seconds_left
+from pipeline.web.errors import WebError
+from pipeline.web.providers import Hit, Provider
+from pipeline.web.transport import Reply, exchange, web_address
+
+RETRY_PAUSE = 1.0  # seconds, where the provider names none; Brave's pace is counted by the second
+_PASSING_TROUBLE = (429, 500, 502, 503)
+
+
+class Searcher:
+    """Remembers a Retry-After from one question to the next."""
+
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+        self._not_before = 0.0
+
+    def find(self, query: str, deadline: float, disclose: Callable[[Disclosure], None]) -> list[Hit]:
+        """The best distinct results that are web addresses. Having none is a WebError too."""
+        for wording in filter(None, self.provider.wordings(query)):
+            hits: dict[str, Hit] = {}
+            for hit in self._ask(wording, deadline, disclose):
+                if web_address(hit.url):
+                    hits.setdefault(hit.url.partition("#")[0], hit)
+            if hits:
+                return list(hits.values())[: self.provider.pages]
+        raise WebError("no_results", self.provider.name)
+
+    def _ask(self, wording: str, deadline: float, disclose: Callable[[Disclosure], None]) -> list[Hit]:
+        send = partial(self._send, wording, deadline, disclose)
+        reply = send()
+        if reply.status in _PASSING_TROUBLE and self._can_wait(deadline):
+            reply = send()
+        if reply.status != 200:
+            raise self.provider.failure(reply)
+        try:
+            return self.provider.hits(reply, wording)
+        except (ValueError, LookupError, TypeError, AttributeError, SyntaxError, RecursionError) as error:
+            raise WebError("bad_reply", self.provider.name, "its reply was not a list of results") from error
+
+    def _can_wait(self, deadline: float) -> bool:
+        return seconds_left(self._not_before) < seconds_left(deadline) * 0.75
+
+    def _send(self, wording: str, deadline: float, disclose: Callable[[Disclosure], None]) -> Reply:
+        name, request = self.provider.name, self.provider.request(wording)
+        if pause := seconds_left(self._not_before):
+            if not self._can_wait(deadline):
+                raise WebError("rate_limit", name, f"it asked for a pause of {pause:.0f} more seconds")
+            time.sleep(pause)
+
+        def on_send(host: str) -> None:
+            disclose(Disclosure(to=host, purpose=f"{name} search", sent=wording))
+
+        try:
+            reply = exchange(request, deadline, on_send, private_hosts=None)
+        except WebError as error:
+            raise WebError(error.failure, name, error.detail) from None
+        if reply.status in _PASSING_TROUBLE:
+            self._not_before = time.monotonic() + _retry_after(reply)
+        return reply
+
+
+def _retry_after(reply: Reply) -> float:
+    with suppress(KeyError, ValueError, OverflowError, InvalidHeader):
+        return Retry().parse_retry_after(reply.headers["Retry-After"])
+    return RETRY_PAUSE

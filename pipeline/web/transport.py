@@ -1,0 +1,162 @@
+"""One HTTP exchange, bounded in time and size. It follows no redirect, so a key reaches only the host it is for."""
+
+import socket
+import ssl
+from collections.abc import Callable, Collection, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from http.client import HTTPException
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
+
+import truststore
+import urllib3
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.util import Url, parse_url
+
+from pipeline.web import addresses
+from pipeline.web.deadlines import in_background, seconds_left
+from pipeline.web.errors import WebError
+
+MAX_BYTES = 5_000_000
+MAX_UNPACKED_BYTES = 10_000_000
+USER_AGENT = "Glassrag/0.1 (desktop app; one request per user's question)"
+_PIECE = 65_536
+
+
+@dataclass(frozen=True)
+class Request:
+    """A GET, or a POST where there is a body."""
+
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def web_address(url: str) -> Url | None:
+    """The URL's parts, encoded for the wire, if it is an http or https address."""
+    with suppress(ValueError):
+        parts = parse_url(url)
+        if parts.scheme in ("http", "https") and parts.host:
+            return parts
+    return None
+
+
+def exchange(
+    request: Request, deadline: float, on_send: Callable[[str], None], *, private_hosts: Collection[str] | None
+) -> Reply:
+    """`on_send` gets the host once it is connected and the request is about to leave.
+
+    `private_hosts` are the exceptions to the address guard. None lifts it, for a server that the user chose.
+    """
+    url = web_address(request.url)
+    if url is None:
+        raise WebError("forbidden_address", "The link")
+    call = _Call(url, deadline, private_hosts)
+    try:
+        return in_background(lambda: call.run(request, on_send)).result(seconds_left(deadline))
+    except (OSError, ValueError, HTTPException, urllib3.exceptions.HTTPError) as error:
+        call.hang_up()
+        raise _explained(error, call.host) from None  # the original may quote a header, and so a key
+
+
+class _Call:
+    def __init__(self, url: Url, deadline: float, private_hosts: Collection[str] | None) -> None:
+        self.host = (url.host or "").strip("[]")
+        self._url, self._deadline, self._private_hosts = url, deadline, private_hosts
+        self._port = url.port or (443 if url.scheme == "https" else 80)
+        self._socket: socket.socket | None = None
+
+    def run(self, request: Request, on_send: Callable[[str], None]) -> Reply:
+        headers = {"Host": self._url.netloc or "", "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
+        with closing(self._connect()) as connection:
+            self._socket = connection.sock
+            connection.timeout = self._time_left()
+            on_send(self.host)
+            method = "GET" if request.body is None else "POST"
+            connection.request(
+                method, self._url.request_uri, request.body, {**headers, **request.headers}, preload_content=False
+            )
+            with connection.getresponse() as response:
+                return Reply(response.status, response.headers, self._read(response))
+
+    def hang_up(self) -> None:
+        """Frees the thread from a server that drips bytes, which no socket time-out would."""
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _time_left(self) -> float:
+        if not (seconds := seconds_left(self._deadline)):
+            raise TimeoutError
+        return seconds
+
+    def _connect(self) -> HTTPConnection:
+        proxy = _proxy_for(self._url.scheme or "", self.host)
+        if self._private_hosts is not None:
+            *others, last = addresses.vetted_addresses(self.host, self._port, self._private_hosts)
+        else:
+            *others, last = [self.host] if proxy else addresses.resolve(self.host, self._port)
+        for address in others:
+            # Half the time, so that a network with broken IPv6 still gets to the IPv4 address.
+            with suppress(urllib3.exceptions.ConnectTimeoutError):
+                return self._open(address, proxy, self._time_left() / 2)
+        return self._open(last, proxy, self._time_left())
+
+    def _open(self, address: str, proxy: Url | None, seconds: float) -> HTTPConnection:
+        peer = (proxy.host or "", proxy.port or 80) if proxy else (address, self._port)
+        if self._url.scheme == "https":
+            trusted = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            connection: HTTPConnection = HTTPSConnection(
+                *peer, timeout=seconds, server_hostname=self.host, ssl_context=trusted
+            )
+        else:
+            connection = HTTPConnection(*peer, timeout=seconds)
+        if proxy:
+            # A tunnel to the vetted address: given the name, the proxy would resolve it again, unguarded.
+            login = urllib3.make_headers(proxy_basic_auth=unquote(proxy.auth)) if proxy.auth else None
+            connection.set_tunnel(address, self._port, login)
+        connection.connect()
+        return connection
+
+    def _read(self, response: urllib3.HTTPResponse) -> bytes:
+        body = bytearray()
+        too_large = (response.length_remaining or 0) > MAX_BYTES
+        while not too_large and (piece := response.read(_PIECE)):
+            body += piece
+            too_large = response.tell() > MAX_BYTES or len(body) > MAX_UNPACKED_BYTES
+        if too_large:
+            raise WebError("too_large", self.host)
+        return bytes(body)
+
+
+def _proxy_for(scheme: str, host: str) -> Url | None:
+    """The system's proxy, which could not reach this machine or a private address."""
+    proxies = getproxies()
+    setting = proxies.get(scheme) or proxies.get("all")
+    numeric = ":" in host or host.replace(".", "").isdigit()
+    if not setting or host == "localhost" or (numeric and not addresses.is_public(host)) or proxy_bypass(host):
+        return None
+    proxy = web_address(setting if "://" in setting else f"http://{setting}")
+    if proxy is None or proxy.scheme != "http":
+        raise WebError("unreachable", host, "the proxy that is set is not an http:// proxy")
+    return proxy
+
+
+def _explained(error: Exception, host: str) -> WebError:
+    kinds = urllib3.exceptions
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return WebError("certificate", host)
+    # urllib3 counts a refused connection among its time-outs.
+    if isinstance(error, TimeoutError | kinds.TimeoutError) and not isinstance(error, kinds.NewConnectionError):
+        return WebError("timeout", host)
+    if isinstance(error, HTTPException | kinds.ProtocolError | kinds.DecodeError):
+        return WebError("bad_reply", host, "its reply was broken or cut off")
+    return WebError("unreachable", host)
