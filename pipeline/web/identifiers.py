@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 _EMAIL = re.compile(
-    r"(?i)[\w+-] ?(?:@|\[at\]|\(at\)|골뱅이) ?[\w-]++ ?(?:\.|\[dot\]|\(dot\))[a-z]|\w at \w++ dot (?:com|net|org)"
+    r"(?i)[\w+-] ?(?:@|\[at\]|\(at\)|골뱅이) ?[\w-]++ ?(?:\.|[\[(]dot[\])] ?)[a-z]|\w at \w++ dot (?:com|net|org)"
 )
 _KEY = re.compile(
     r"(?<![A-Za-z0-9])(?:(?:sk|pk|rk|gh[opsur]|github_pat|glpat|xox[abprs]|hf|tvly|npm|pypi)[-_][\w-]{8}"
