@@ -34,6 +34,7 @@ class Settings:
     llm_model: str | None = None
     llm_key: str | None = field(default=None, repr=False)
     llm_context: int = 4096
+    llm_timeout: float = 60
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     chroma_url: str | None = None
     threshold: float = 0.5
@@ -107,6 +108,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "allow_private_hosts": lambda value: tuple(host.strip().lower() for host in value.split(",") if host.strip()),
     "llm_url": _url,
     "llm_context": _between(int, 512, 10_000_000),
+    "llm_timeout": _between(float, 1, 3600),
     "chroma_url": _url,
     "threshold": _between(float, 0, 1),
     "otel": lambda value: _one_of("on", "off", "1", "0", "true", "false")(value) in ("on", "1", "true"),

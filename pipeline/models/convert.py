@@ -1,0 +1,106 @@
+"""Downloads a model, converts it and checks the result: `python -m pipeline.models.convert KIND NAME FOLDER`.
+
+It is a process of its own, so that the app never holds torch or the full-size weights in memory.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+import numpy as np
+import onnx
+import torch
+from tokenizers import Encoding
+
+from pipeline.models import check_texts, fused_graph
+from pipeline.models.encoding import encode_pairs, encode_windows
+from pipeline.models.originals import Original
+from pipeline.models.protocols import Vectors
+from pipeline.models.runtime import Converted
+from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest
+
+# The largest error that counts as faithful: one minus the cosine for vectors, the mean difference for logits.
+TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "reader": 0.5}
+
+
+def convert(spec: ModelSpec, folder: Path) -> Manifest:
+    original = Original(spec)
+    conversion, error = _first_faithful(original, folder / GRAPH_FILE)
+    tokenizer = original.tokenizer.to_str()
+    (folder / TOKENIZER_FILE).write_text(tokenizer, encoding="utf-8")
+    manifest = Manifest(
+        conversion=conversion,
+        error=error,
+        window=original.window,
+        prompts=original.prompts,
+        tokenizer_digest=digest(tokenizer),
+    )
+    (folder / MANIFEST_FILE).write_text(json.dumps(manifest), encoding="utf-8")
+    return manifest
+
+
+def _first_faithful(original: Original, graph: Path) -> tuple[Literal["fused", "traced", "original"], float]:
+    checks = _encoded(original, check_texts.CHECKING)
+    expected = original.run(checks)
+    ways: dict[Any, Callable[[Original, Path], None]] = {"fused": _write_fused, "traced": _write_traced}
+    for name, write in ways.items():
+        # An unusual architecture can fail anywhere in torch or ONNX. The next way is tried, then none.
+        with suppress(Exception):
+            write(original, graph)
+            error = _error(original.kind, expected, Converted(graph).run(checks))
+            if error <= TOLERANCE[original.kind]:
+                return name, error
+        for leftover in graph.parent.iterdir():
+            leftover.unlink()
+    return "original", 0.0
+
+
+def _write_fused(original: Original, graph: Path) -> None:
+    if not fused_graph.fits(original):
+        raise NotImplementedError("not a plain BERT-like model")
+    model = fused_graph.fused_graph(original, _encoded(original, check_texts.SIZING))
+    # Weights in a file of their own are mapped, not parsed, so the model opens at once.
+    onnx.save(model, graph, save_as_external_data=True, location="weights")
+
+
+def _write_traced(original: Original, graph: Path) -> None:
+    from onnxruntime.quantization import quantize_dynamic
+
+    sample = _encoded(original, check_texts.SIZING)[0]
+    with TemporaryDirectory(dir=graph.parent) as scratch:
+        exact = Path(scratch) / GRAPH_FILE
+        torch.onnx.export(
+            original,
+            (torch.tensor([sample.ids]), torch.tensor([sample.type_ids])),
+            exact,
+            dynamo=False,
+            input_names=["ids", "types"],
+            dynamic_axes={"ids": {1: "tokens"}, "types": {1: "tokens"}},
+        )
+        quantize_dynamic(exact, graph, per_channel=True)
+
+
+def _encoded(original: Original, pairs: Sequence[tuple[str, str]]) -> list[Encoding]:
+    if original.kind == "embedder":
+        return [encode_windows(original.tokenizer, text, original.window)[0] for pair in pairs for text in pair]
+    return [encode_pairs(original.tokenizer, question, [text], original.window)[0] for question, text in pairs]
+
+
+def _error(kind: str, expected: Sequence[Vectors], actual: Sequence[Vectors]) -> float:
+    pairs = list(zip(expected, actual, strict=True))
+    if kind == "embedder":
+        return float(np.max([1 - a @ b / np.linalg.norm(a) / np.linalg.norm(b) for a, b in pairs]))
+    return float(np.mean([np.abs(a - b).mean() for a, b in pairs]))
+
+
+if __name__ == "__main__":
+    kind: Any = sys.argv[1]
+    try:
+        convert(ModelSpec(kind, sys.argv[2]), Path(sys.argv[3]))
+    except Exception as error:
+        print(str(error).strip().split("\n")[0][:200] or type(error).__name__, flush=True)
+        sys.exit(1)

@@ -1,0 +1,88 @@
+"""The models that run on this machine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Encoding
+
+from pipeline.models.encoding import encode_pairs, encode_windows
+from pipeline.models.preparation import PreparedModel, Progress
+from pipeline.models.protocols import Embedder, Reader, Reading, Reranker, Vectors
+from pipeline.models.specs import READER, RERANKER, ModelSpec
+from pipeline.settings import Settings
+
+_PAIR_WINDOW = 320
+_LONGEST_ANSWER = 40  # tokens
+
+
+class LocalEmbedder:
+    def __init__(self, model: PreparedModel) -> None:
+        self._model = model
+        self.identity = model.spec.identity
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        return [len(each) for each in self._model.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        prompts = self._model.manifest["prompts"]
+        return self._embed(prompts.get("document") or prompts.get("passage", ""), texts)
+
+    def embed_query(self, query: str) -> Vectors:
+        return self._embed(self._model.manifest["prompts"].get("query", ""), [query])[0]
+
+    def _embed(self, prompt: str, texts: Sequence[str]) -> Vectors:
+        """A text past the window, such as a long table row, is the mean of its windows, so none of it is lost."""
+        tokenizer, window = self._model.tokenizer, self._model.manifest["window"]
+        windows = [encode_windows(tokenizer, prompt + text, window) for text in texts]
+        outputs = iter(self._model.network.run([each for group in windows for each in group]))
+        vectors = np.array([sum(len(each) * next(outputs) for each in group) for group in windows], dtype=np.float32)
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+class LocalReranker:
+    def __init__(self, model: PreparedModel) -> None:
+        self._model = model
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        pairs = encode_pairs(self._model.tokenizer, query, texts, _PAIR_WINDOW)
+        return [float(logits[0]) for logits in self._model.network.run(pairs)]
+
+
+class LocalReader:
+    def __init__(self, model: PreparedModel) -> None:
+        self._model = model
+
+    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
+        pairs = encode_pairs(self._model.tokenizer, question, texts, _PAIR_WINDOW)
+        return [_best_span(*each) for each in zip(pairs, self._model.network.run(pairs), strict=True)]
+
+
+def _best_span(pair: Encoding, logits: Vectors) -> Reading:
+    inside = [index for index, sequence in enumerate(pair.sequence_ids) if sequence == 1]
+    if not inside:
+        return Reading(0, 0, -20.0)
+    spans = logits[inside, 0, None] + logits[None, inside, 1]
+    allowed = np.tril(np.triu(np.ones_like(spans, dtype=bool)), _LONGEST_ANSWER)
+    first, last = np.unravel_index(np.where(allowed, spans, -np.inf).argmax(), spans.shape)
+    offsets = pair.offsets
+    return Reading(offsets[inside[first]][0], offsets[inside[last]][1], float(spans[first, last] - logits[0].sum()))
+
+
+class Models:
+    """Constructing it loads nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        specs = ModelSpec("embedder", settings.embedding_model), RERANKER, READER
+        self._prepared = embedder, reranker, reader = [PreparedModel(spec, settings.cache) for spec in specs]
+        self.embedder: Embedder = LocalEmbedder(embedder)
+        self.reranker: Reranker = LocalReranker(reranker)
+        self.reader: Reader = LocalReader(reader)
+
+    @property
+    def progress(self) -> Progress | None:
+        """A first download or conversion that is under way."""
+        return next((model.progress for model in self._prepared if model.progress), None)
+
+    def warm_up(self) -> None:
+        for model in self._prepared:
+            _ = model.network, model.tokenizer

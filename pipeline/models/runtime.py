@@ -1,0 +1,45 @@
+"""Runs a converted model on ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Encoding
+
+from pipeline.models.protocols import Vectors
+
+_MOST_THREADS = 8
+
+
+class Converted:
+    """One text a core: no padding, and no time lost in sharing one small product between cores."""
+
+    def __init__(self, graph: Path) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every length of text
+        options.log_severity_level = 3
+        # Without VNNI, x86 sums int8 products in 16 bits, which overflows. This picks an exact kernel there.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(
+            graph,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it replaces
+        )
+        self._inputs = {each.name for each in self._session.get_inputs()}
+
+    def run(self, encodings: Sequence[Encoding]) -> list[Vectors]:
+        if len(encodings) == 1:
+            return [self._run_one(encodings[0])]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return list(pool.map(self._run_one, encodings))
+
+    def _run_one(self, encoding: Encoding) -> Vectors:
+        given = {"ids": encoding.ids, "types": encoding.type_ids}
+        inputs = {name: np.array([given[name]], dtype=np.int64) for name in self._inputs}
+        return self._session.run(None, inputs)[0][0]
