@@ -9,7 +9,7 @@ from pipeline.chats.runner import Runner
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
-from pipeline.graph.questions import question_problem
+from pipeline.graph.questions import checked
 from pipeline.models.local import Models
 from pipeline.records import Message, Scope, WebMode
 from pipeline.settings import Settings, from_environment, parse
@@ -44,13 +44,18 @@ class Assistant(Parts):
 
     def send(self, chat_id: int, query: str, *, step_through: bool = False) -> Turn:
         """Queues a question behind the chat's earlier ones. Raises QuestionError if it cannot be asked."""
-        turn = self.chats.add(replace(_new_turn(query), chat_id=chat_id, step_through=step_through))
+        turn = replace(_new_turn(query), chat_id=chat_id)
+        if step_through:
+            return self.chats.add(
+                replace(turn, step_through=True, status="paused", pause=Pause("step", "resolve_query"))
+            )
+        turn = self.chats.add(turn)
         self._runner.start(turn)
         return turn
 
     def allow_web(self, turn_id: int, query: str, *, always: bool = False) -> None:
         """Answers a web pause by sending exactly `query`."""
-        _check(query)
+        query = checked(query)
         if always:
             self.choose(web="auto")
         self._runner.resume(turn_id, web_query=query)
@@ -72,8 +77,9 @@ class Assistant(Parts):
         """A new turn in the same chat that shares the steps before `position`. The original stays as it is."""
         changes = changes or reruns.Changes()
         if changes.question is not None:
-            _check(changes.question)
-        turn = self.chats.add(reruns.fork(self._stored(turn_id), position, changes, self.library))
+            changes = replace(changes, question=checked(changes.question))
+        forked = reruns.fork(self._stored(turn_id), position, changes)
+        turn = self.chats.add(reruns.still_valid(forked, self.library, scope=None))
         self._runner.start(turn)
         return turn
 
@@ -137,12 +143,6 @@ class Assistant(Parts):
         raise QuestionError("That run is no longer stored: its chat has been deleted.")
 
 
-def _check(query: str) -> None:
-    if problem := question_problem(query):
-        raise QuestionError(problem)
-
-
 def _new_turn(query: str) -> Turn:
-    _check(query)
-    query = query.strip().encode(errors="replace").decode()  # half a surrogate pair cannot be stored or tokenised
+    query = checked(query)
     return Turn(id=0, chat_id=None, query=query, status="queued", created_at=now(), input={"query": query})

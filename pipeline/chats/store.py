@@ -74,7 +74,9 @@ class Chats:
         """The chat's last turns, oldest first. The cost does not grow with the turns left out."""
         self._notice_crashes()
         with self._database.reading() as connection:
-            rows = connection.execute("SELECT id FROM turns WHERE chat_id = ? ORDER BY id DESC LIMIT ?", (chat_id, last))
+            rows = connection.execute(
+                "SELECT id FROM turns WHERE chat_id = ? ORDER BY id DESC LIMIT ?", (chat_id, last)
+            )
             turns = [read_turn(connection, turn_id, trace=trace) for (turn_id,) in rows.fetchall()]
         return [self._with_draft(turn) for turn in reversed(turns) if turn]
 
@@ -122,15 +124,23 @@ class Chats:
             connection.execute("UPDATE turns SET runner = ? WHERE id = ?", (self._presence.token, turn.id))
         return turn
 
-    def claim(self, turn_id: int, *, step_through: bool) -> bool:
-        """Takes a paused turn to run it on. False if it is no longer paused, as after a double click."""
+    def claim(self, turn_id: int, kind: str, *, step_through: bool) -> Turn | None:
+        """Queues a turn that is in this kind of pause, for this process to run on."""
         with self._database.writing() as connection:
             claimed = connection.execute(
                 """UPDATE turns SET status = 'queued', pause = NULL, runner = ?, step_through = step_through AND ?
-                WHERE id = ? AND status = 'paused'""",
-                (self._presence.token, step_through, turn_id),
+                WHERE id = ? AND status = 'paused' AND json_extract(pause, '$.kind') = ?""",
+                (self._presence.token, step_through, turn_id, kind),
             )
-            return bool(claimed.rowcount)
+            return read_turn(connection, turn_id, trace=False) if claimed.rowcount else None
+
+    def begin(self, turn_id: int) -> Turn | None:
+        """A queued turn, now marked as running: from here on, removing a document that it saw stops it."""
+        with self._database.writing() as connection:
+            begun = connection.execute(
+                "UPDATE turns SET status = 'running' WHERE id = ? AND status = 'queued'", (turn_id,)
+            )
+            return read_turn(connection, turn_id) if begun.rowcount else None
 
     def save(self, turn: Turn, first_step: int = 0) -> bool:
         """False, with nothing written, if the run must end: it was stopped, or its chat or a document has gone."""
@@ -144,9 +154,9 @@ class Chats:
             write_turn(connection, turn, first_step)
             return True
 
-    def stop(self, turn_id: int) -> None:
+    def stop(self, turn_id: int, why: str = "This run was stopped.") -> None:
         with self._database.writing() as connection:
-            end_turn(connection, turn_id, "stopped", "This run was stopped.")
+            end_turn(connection, turn_id, "stopped", why)
 
     def close(self) -> None:
         self._presence.close()

@@ -33,6 +33,10 @@ class Parts:
         self.web, self.llm, self.settings = Web(settings), connect(settings), settings
 
 
+class StoppedError(Exception):
+    """Ends a run that nobody is waiting for any more."""
+
+
 @dataclass(frozen=True)
 class Caller:
     """The run's context: who is waiting for the answer. A plain `invoke` has none, and so never pauses.

@@ -1,6 +1,14 @@
-"""Which texts can be asked at all."""
+"""Which texts can be asked at all, and how a follow-up becomes a question that stands alone."""
 
+import unicodedata
+
+from pipeline.answers.followups import resolve_followup
+from pipeline.answers.rewriting import rewrite_followup
+from pipeline.errors import QuestionError
+from pipeline.graph.parts import Parts
 from pipeline.language.scripts import in_language_of
+from pipeline.models.llm import ModelCall, OnText
+from pipeline.records import Message, Scope
 
 MAX_QUESTION_CHARS = 4000
 
@@ -19,3 +27,26 @@ def question_problem(query: str) -> str | None:
     if not any(character.isalnum() for character in query):
         return "The question has no words in it. Type what you would like to know."
     return None
+
+
+def checked(query: str) -> str:
+    """The question as it is stored and searched. Raises QuestionError."""
+    if problem := question_problem(query):
+        raise QuestionError(problem)
+    whole = query.encode(errors="replace").decode()  # half a surrogate pair can be neither stored nor tokenised
+    return unicodedata.normalize("NFC", whole.strip())  # macOS pastes Korean as separate letters
+
+
+def standalone(
+    query: str, history: list[Message], summary: str, scope: Scope | None, parts: Parts, on_text: OnText
+) -> tuple[str, str, list[ModelCall]]:
+    """The question, how it was arrived at, and the model calls made. Rules take over where the model is no help."""
+    calls: list[ModelCall] = []
+    failure = ""
+    if parts.llm is not None:
+        rewrite = rewrite_followup(query, history, parts.llm, summary, on_text)
+        if rewrite["query"]:
+            return rewrite["query"], rewrite["reason"], rewrite["calls"]
+        calls, failure = rewrite["calls"], rewrite["reason"] if rewrite["calls"] else ""
+    resolved = resolve_followup(query, history, parts.library, parts.models, scope)
+    return resolved.query, f"{failure} {resolved.reason}".strip(), calls

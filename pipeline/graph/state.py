@@ -5,10 +5,13 @@ A node's update overwrites a key, unless the key is annotated with a reducer: `a
 
 from collections.abc import Mapping
 from operator import add
-from typing import Annotated, Any, Literal, NotRequired, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, get_type_hints
 
-from typing_extensions import TypedDict
-
+from pipeline.answers.direct import Request
+from pipeline.answers.grading import Grade
+from pipeline.answers.review import SentenceCheck
+from pipeline.answers.writing import Draft
+from pipeline.models.llm import ModelCall
 from pipeline.records import Answer, Candidate, Citation, Disclosure, Message, Passage, Route, Scope, WebMode
 
 WebStatus = Literal["not tried", "tried", "not allowed"]
@@ -18,8 +21,9 @@ class Input(TypedDict):
     query: str
     history: NotRequired[list[Message]]
     scope: NotRequired[Scope]
-    web_mode: NotRequired[WebMode | None]
+    web_mode: NotRequired[WebMode | None]  # these two stand in for the settings, for one question
     threshold: NotRequired[float | None]
+    forced_flag: NotRequired[int | None]  # overrules the next grade; reruns use it
 
 
 class Output(TypedDict):
@@ -28,20 +32,50 @@ class Output(TypedDict):
     route: Route
 
 
+class Conversation(TypedDict):
+    """The part of the history that this question uses."""
+
+    messages: list[Message]
+    summary: str
+    kept_turns: int
+    dropped_turns: int
+
+
 class State(Input, Output, total=False):
-    question: str
-    documents: Annotated[list[Passage], add]
-    passages: list[Passage]
+    # The question
+    question: str  # the query, made to stand alone
+    resolution: str  # how it got that way
+    conversation: Conversation
+    request: Request | None  # a greeting, a summary or the like, which needs no search
+
+    # The searches
+    documents: Annotated[list[Passage], add]  # what every search so far has kept
+    passages: list[Passage]  # what the latest one kept
     candidates: list[Candidate]
+    notes: list[str]
+
+    # The decision
     success_flag: int
     reason: str
+    evidence: Grade
     web_status: WebStatus
-    proposal: Answer
-    disclosures: Annotated[list[Disclosure], add]
+    web_problem: str
+    misses: Annotated[list[str], add]  # what to tell the user if there is no answer
+
+    # The answer
+    draft: Draft  # written by a language model
+    proposal: Answer | None  # quoted
+    checks: list[SentenceCheck]
+    document_ids: list[int]  # read whole, for a direct answer
+    caveats: Annotated[list[str], add]  # what to tell the user in any case
+
+    # The record
+    calls: Annotated[list[ModelCall], add]
+    disclosures: Annotated[list[Disclosure], add]  # what left the machine
 
 
 APPENDED = frozenset(
-    key for key, hint in get_type_hints(State, include_extras=True).items() if get_origin(hint) and add in get_args(hint)
+    key for key, hint in get_type_hints(State, include_extras=True).items() if add in getattr(hint, "__metadata__", ())
 )
 
 

@@ -1,0 +1,142 @@
+"""Takes a removed document's text out of chats and traces.
+
+Passages carry their document's id, so they can be blanked one by one. Prompts, drafts, histories and resolved questions
+are free text, so in a turn where the document may have reached them, only the keys known to be safe stay.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from pipeline.chats.records import Step, Turn, Values
+from pipeline.chats.rows import end_turn, read_turn, write_turn
+from pipeline.storage.database import Database
+
+Hook = Callable[[sqlite3.Connection, int], None]
+
+ERASED = "[erased]"
+ERASED_ANSWER = "This answer was erased, because it quoted a document that has been removed."
+REMOVED_MEANWHILE = "A document that this run had read was removed, so the run was stopped. Ask again."
+
+_TYPED_KEYS = frozenset({"query", "scope", "web_mode", "threshold", "forced_flag"})
+_PASSAGE_KEYS = frozenset({"documents", "passages", "candidates", "citations"})
+_SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route", "document_ids", "misses"}
+
+
+def note_documents(connection: sqlite3.Connection, turn: Turn) -> bool:
+    """Records whose text the turn holds. False if one of those documents is gone, so that the turn must not be saved."""
+    quoted = _quoted(turn)
+    seen = quoted | _ids([[step.update for step in turn.steps], turn.edits])
+    if any(not connection.execute("SELECT 1 FROM documents WHERE id = ?", (each,)).fetchone() for each in seen):
+        return False
+    connection.execute("DELETE FROM turn_documents WHERE turn_id = ?", (turn.id,))
+    connection.executemany("INSERT INTO turn_documents VALUES (?, ?, ?)", [(turn.id, d, d in quoted) for d in seen])
+    return True
+
+
+def count_quotations(database: Database, name: str) -> int:
+    with database.reading() as connection:
+        return connection.execute(
+            """SELECT count(*) FROM turn_documents
+            WHERE quoted AND document_id = (SELECT id FROM documents WHERE name = ?)""",
+            (name,),
+        ).fetchone()[0]
+
+
+def keep_quotations(connection: sqlite3.Connection, document_id: int) -> None:
+    """The text stays, but the turns are marked, so that a rerun or a resumed pause starts afresh."""
+    for turn_id in _affected(connection, document_id):
+        connection.execute("UPDATE turns SET removal = coalesce(removal, 'kept') WHERE id = ?", (turn_id,))
+
+
+def erase_quotations(connection: sqlite3.Connection, document_id: int) -> None:
+    for turn_id, in_history in _affected(connection, document_id).items():
+        if turn := read_turn(connection, turn_id):
+            write_turn(connection, _erased(turn, document_id, in_history))
+
+
+def _affected(connection: sqlite3.Connection, document_id: int) -> dict[int, bool]:
+    """The turns that saw the document, and whether an earlier answer brought it in. Running ones are stopped."""
+    saw = connection.execute("SELECT turn_id FROM turn_documents WHERE document_id = ?", (document_id,))
+    affected = {turn_id: False for (turn_id,) in saw}
+    followed = connection.execute(
+        """SELECT later.id FROM turns AS later JOIN (
+            SELECT chat_id, min(id) AS first FROM turns JOIN turn_documents ON turn_id = id
+            WHERE document_id = ? AND quoted GROUP BY chat_id
+        ) USING (chat_id) WHERE later.id > first""",
+        (document_id,),
+    )
+    affected |= {turn_id: True for (turn_id,) in followed}
+    for (turn_id,) in connection.execute("SELECT id FROM turns WHERE status = 'running'").fetchall():
+        if turn_id in affected:
+            end_turn(connection, turn_id, "stopped", REMOVED_MEANWHILE)
+    return affected
+
+
+def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
+    quoted = document_id in _quoted(turn)
+    kept = [[value for key, value in step.update.items() if key != "candidates"] for step in turn.steps]
+    rewritten = any(step.update.get("question", turn.query) != turn.query for step in turn.steps)
+    if quoted or in_history or rewritten or document_id in _ids([kept, turn.edits]) | _read_whole(turn):
+        turn = replace(
+            turn,
+            input={key: value for key, value in turn.input.items() if key in _TYPED_KEYS},
+            steps=[_without_free_text(step, quoted, rewritten) for step in turn.steps],
+            pause=turn.pause and replace(turn.pause, query=turn.pause.query and turn.query, reason=""),
+        )
+    if quoted:
+        turn = replace(turn, response=ERASED_ANSWER, citations=[])
+    steps = [replace(step, update=_blanked(step.update, document_id)) for step in turn.steps]
+    return replace(turn, steps=steps, edits=_blanked(turn.edits, document_id), removal="erased")
+
+
+def _without_free_text(step: Step, quoted: bool, rewritten: bool) -> Step:
+    safe = set(_SAFE_KEYS)
+    if quoted:
+        safe -= {"citations"}
+    else:
+        safe |= {"response"}
+    if not rewritten:  # a grade names words of the question, and never quotes a document
+        safe |= {"question", "reason", "evidence"} if step.node in ("resolve_query", "grade") else set()
+    update = {key: value for key, value in step.update.items() if key in safe}
+    if disclosures := step.update.get("disclosures"):
+        is_typed = step.node == "search_web" and not rewritten
+        update["disclosures"] = disclosures if is_typed else [each | {"sent": ERASED} for each in disclosures]
+    branch = step.branch and step.branch.copy()
+    if branch:
+        branch["read"] = {key: ERASED if isinstance(value, dict) else value for key, value in branch["read"].items()}
+    return replace(step, update=update, branch=branch, error=step.error and ERASED)
+
+
+def _blanked(value: Any, document_id: int) -> Any:
+    if isinstance(value, list):
+        return [_blanked(each, document_id) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if value.get("document_id") == document_id:
+        return value | {"text": ERASED, "title": "", "heading": "", "location": "", "row": None}
+    return {key: _blanked(each, document_id) for key, each in value.items()}
+
+
+def _quoted(turn: Turn) -> set[int]:
+    """A direct answer may use a document without citing it, as when it names a table's columns."""
+    return _ids([turn.citations, [step.update.get("citations") for step in turn.steps]]) | _read_whole(turn)
+
+
+def _read_whole(turn: Turn) -> set[int]:
+    return {document_id for step in turn.steps for document_id in step.update.get("document_ids", [])}
+
+
+def _ids(value: object) -> set[int]:
+    return {each["document_id"] for each in _dicts(value) if each.get("document_id") is not None}
+
+
+def _dicts(value: object) -> Iterator[Values]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for each in value:
+            if isinstance(each, dict | list):
+                yield from _dicts(each)

@@ -1,0 +1,131 @@
+"""Runs turns on threads of their own, so that a click or a reload in the page loses nothing.
+
+Each busy chat has one thread, which takes that chat's turns in order. No chat waits for another.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from pipeline.chats.records import Pause, Step, Turn
+from pipeline.chats.reruns import still_valid
+from pipeline.chats.spans import export_turn
+from pipeline.chats.store import Chats
+from pipeline.errors import GlassragError
+from pipeline.graph.parts import Caller, Parts
+
+CLOSING_SECONDS = 5
+
+
+@dataclass
+class _Job:
+    turn_id: int
+    web_query: str | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+    over: threading.Event = field(default_factory=threading.Event)
+
+
+class Runner:
+    def __init__(self, parts: Parts, chats: Chats) -> None:
+        self._parts = parts
+        self._chats = chats
+        self._queues: dict[int | None, deque[_Job]] = {}
+        self._lock = threading.Lock()
+
+    def start(self, turn: Turn, web_query: str | None = None) -> None:
+        with self._lock:
+            is_idle = turn.chat_id not in self._queues
+            self._queues.setdefault(turn.chat_id, deque()).append(_Job(turn.id, web_query))
+        if is_idle:
+            threading.Thread(target=self._serve, args=(turn.chat_id,), name="glassrag-turns", daemon=True).start()
+
+    def resume(self, turn_id: int, *, web_query: str | None = None, step_through: bool = True) -> None:
+        """Does nothing unless the turn is in the pause that this answers, so a second click is harmless."""
+        kind = "step" if web_query is None else "web"
+        if turn := self._chats.claim(turn_id, kind, step_through=step_through):
+            self.start(turn, web_query)
+
+    def stop(self, turn_id: int) -> None:
+        self._chats.stop(turn_id)
+        for job in self._jobs(turn_id):
+            job.stop.set()
+
+    def wait(self, turn_id: int) -> None:
+        for job in self._jobs(turn_id):
+            job.over.wait()
+
+    def close(self) -> None:
+        jobs = self._jobs()
+        for job in jobs:
+            self.stop(job.turn_id)
+        for job in jobs:
+            job.over.wait(CLOSING_SECONDS)
+
+    def run_here(
+        self, turn: Turn, on_step: Callable[[Step], None] | None, consent: Callable[[Pause], str] | None
+    ) -> Turn:
+        return self._run(turn, Caller(can_ask=consent is not None), consent or (lambda pause: None), on_step)
+
+    def _jobs(self, turn_id: int | None = None) -> list[_Job]:
+        with self._lock:
+            return [job for queue in self._queues.values() for job in queue if turn_id in (None, job.turn_id)]
+
+    def _serve(self, chat_id: int | None) -> None:
+        queue = self._queues[chat_id]
+        while True:
+            job = queue[0]
+            try:
+                self._work(job)
+            except Exception as error:  # the chat's later turns must still run
+                with suppress(GlassragError):
+                    self._chats.stop(job.turn_id, f"This run could not go on: {error}")
+            job.over.set()
+            with self._lock:
+                queue.popleft()
+                if not queue:
+                    del self._queues[chat_id]
+                    return
+
+    def _work(self, job: _Job) -> None:
+        turn = self._chats.begin(job.turn_id)
+        if turn is None:
+            return
+        chat = self._chats.get(turn.chat_id) if turn.chat_id else None
+        turn = still_valid(turn, self._parts.library, chat.scope if chat else None)
+        if chat and "history" not in turn.input:
+            # Read now, not as the turn was queued, so that a quick second message can follow up on the first.
+            history = self._chats.history(chat.id, before=turn.rerun_of or turn.id)
+            turn = replace(turn, input=turn.input | {"history": history, "scope": chat.scope})
+        caller = Caller(can_ask=True, has_decided=job.web_query is not None, stop=job.stop)
+        self._run(turn, caller, lambda pause: job.web_query)
+
+    def _run(
+        self,
+        turn: Turn,
+        caller: Caller,
+        consent: Callable[[Pause], str | None],
+        on_step: Callable[[Step], None] | None = None,
+    ) -> Turn:
+        from pipeline.chats.run import Listener, Run  # imports LangGraph
+
+        drafts = self._chats.drafts
+
+        def on_draft(text: str) -> None:
+            drafts[turn.id] = drafts.get(turn.id, "") + text
+
+        def save(changed: Turn, first_step: int) -> bool:
+            if changed.node not in (None, "answer", "review"):
+                drafts.pop(turn.id, None)
+            return not turn.id or self._chats.save(changed, first_step)
+
+        try:
+            with self._parts.library.question_running():
+                listener = Listener(save, on_draft, on_step or (lambda step: None), consent)
+                ended = Run(turn, self._parts, caller, listener).run()
+        finally:
+            drafts.pop(turn.id, None)
+        if ended.status in ("done", "failed"):
+            export_turn(ended, self._parts.settings)
+        return ended

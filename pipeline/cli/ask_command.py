@@ -1,0 +1,116 @@
+"""`glassrag ask`: runs the graph. The turn is not stored."""
+
+import argparse
+import json
+import sys
+import time
+from functools import partial
+
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Pause, Step, Turn
+from pipeline.cli.output import show, show_json, tell
+from pipeline.cli.questioning import Line, add_options, run_batch, scope_of, warm_up
+from pipeline.errors import QuestionError
+from pipeline.records import Message
+from pipeline.settings import WEB_MODES
+
+TRACE_VALUE_CHARS = 200
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser("ask", help="answer from your documents, else from the web")
+    add_options(parser, "QUESTION", '{"query", "history": [{"role", "content"}]}')
+    parser.add_argument("--trace", action="store_true", help="print each node's update as it happens")
+    parser.add_argument("--web", choices=WEB_MODES, help="the web mode, for this command only")
+    parser.set_defaults(run=_ask)
+
+
+def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
+    warm_up(assistant)
+    on_step = _print_step if arguments.trace else None
+    ask = partial(assistant.ask, scope=scope_of(arguments, assistant), web_mode=arguments.web, on_step=on_step)
+    started = time.perf_counter()
+    if arguments.batch:
+
+        def reply(line: Line) -> Line:
+            asked = time.perf_counter()
+            return _as_json(ask(line["query"], _history(line)), asked)
+
+        return run_batch(arguments.batch, reply, _no_answer)
+    at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    first_time = not (arguments.web or assistant.web_mode_chosen)
+    turn = ask(arguments.query, consent=partial(_consent, assistant, first_time) if at_terminal else None)
+    if turn.error:
+        raise QuestionError(turn.error)
+    if arguments.json:
+        show_json(_as_json(turn, started))
+    else:
+        _print_answer(turn)
+    return 0
+
+
+def _history(line: Line) -> list[Message]:
+    history = line.get("history") or []
+    if not isinstance(history, list) or not all(
+        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
+        for each in history
+    ):
+        raise QuestionError('"history" must be a list of {"role": "user" or "assistant", "content": text}.')
+    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in history]
+
+
+def _consent(assistant: Assistant, first_time: bool, pause: Pause) -> str:
+    tell(f"Your documents do not answer this. {pause.reason}".strip())
+    tell(f"This would be sent to {' or '.join(pause.providers)}:\n  {pause.query}")
+    choices = "[y] this time, [a] always, [n] not now, [v] never" if first_time else "[y] send, [n] skip"
+    tell(f"Search the web? {choices}, [e] edit the query: ", end="")
+    choice = sys.stdin.readline().strip().lower()
+    if first_time and choice in ("a", "always"):
+        assistant.choose(web="auto")
+        return pause.query
+    if first_time and choice in ("v", "never"):
+        assistant.choose(web="off")
+    if choice in ("e", "edit"):
+        tell("Query to send (empty sends nothing): ", end="")
+        return sys.stdin.readline().strip()
+    return pause.query if choice in ("y", "yes") else ""
+
+
+def _as_json(turn: Turn, started: float) -> Line:
+    reply = {
+        "response": turn.error or turn.response,
+        "route": turn.route,
+        "citations": [{key: cited.get(key) for key in ("source", "location", "quote")} for cited in turn.citations],
+        "steps": [{"node": step.node, "update": step.update, "seconds": round(step.seconds, 4)} for step in turn.steps],
+        "seconds": round(time.perf_counter() - started, 4),
+    }
+    return reply | {"error": turn.error} if turn.error else reply
+
+
+def _no_answer(message: str) -> Line:
+    return {"response": message, "route": "none", "citations": [], "steps": [], "seconds": 0.0}
+
+
+def _print_answer(turn: Turn) -> None:
+    show(turn.response)
+    if turn.citations:
+        show("\nFrom the web:" if turn.route == "web" else "\nFrom your documents:")
+    for number, cited in enumerate(turn.citations, 1):
+        show(f"[{number}] {', '.join(filter(None, (cited['source'], cited['location'])))}")
+
+
+def _print_step(step: Step) -> None:
+    lines = [f"{step.node} ({step.seconds:.2f} s)"]
+    lines += [f"  {key}: {_brief(value)}" for key, value in step.update.items()]
+    if branch := step.branch:
+        lines.append(f"  {branch['router']} says {branch['label']!r} -> {branch['path_map'][branch['label']]}")
+    tell("\n".join(lines))
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        sources = dict.fromkeys(each.get("passage", each).get("source") for each in value)
+        if None not in sources:
+            value = f"{len(value)} from {', '.join(sources)}"
+    text = " ".join((value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).split())
+    return text if len(text) <= TRACE_VALUE_CHARS else f"{text[:TRACE_VALUE_CHARS]}…"

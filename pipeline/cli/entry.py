@@ -1,0 +1,72 @@
+"""Parses the command line, runs one command, and turns any failure into one line and an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import NoReturn
+
+from pipeline.assistant import Assistant
+from pipeline.cli import ask_command, eval_command, library_commands, search_command
+from pipeline.cli.output import tell
+from pipeline.errors import GlassragError
+
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        tell(f"{self.prog}: {message}. See `{self.prog} --help`.")
+        sys.exit(2)
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    status = run(sys.argv[1:])
+    with suppress(OSError):
+        sys.stdout.flush()
+    # Everything is saved by now. An ordinary exit would wait for model loading and slow pages that nobody needs.
+    os._exit(status)
+
+
+def run(words: Sequence[str]) -> int:
+    arguments = _parser().parse_args(words)
+    try:
+        if arguments.command == "serve":
+            from pipeline.ui.server import serve  # imports Streamlit
+
+            serve(arguments.port)
+            return 0
+        with closing(Assistant()) as assistant:
+            return arguments.run(arguments, assistant)
+    except KeyboardInterrupt:
+        tell("glassrag: interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        return 1
+    except (GlassragError, OSError) as error:
+        message = str(error)
+    except Exception as error:
+        message = f"unexpected {type(error).__name__}: {error}"
+    tell(f"glassrag: {' '.join(message.split())}")
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="glassrag", description="Ask your documents, fall back to the web, and see every step.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    serve = commands.add_parser("serve", help="open the app in a browser")
+    serve.add_argument("--port", type=_port, help="default: the first free one from 8501")
+    for module in (ask_command, search_command, library_commands, eval_command):
+        module.register(commands)
+    return parser
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 65535):
+        raise argparse.ArgumentTypeError("must be a number from 1 to 65535")
+    return int(text)

@@ -1,0 +1,102 @@
+"""What `ask` and `search` share: their options, batch files, and loading the models early."""
+
+import argparse
+import json
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pipeline.assistant import Assistant
+from pipeline.cli.output import show_json, tell
+from pipeline.errors import GlassragError, QuestionError
+from pipeline.records import Scope
+
+Line = dict[str, Any]
+
+PROGRESS_SECONDS = 2.0
+
+
+def add_options(parser: argparse.ArgumentParser, subject: str, line: str) -> None:
+    given = parser.add_mutually_exclusive_group(required=True)
+    given.add_argument("query", nargs="?", metavar=subject)
+    given.add_argument("--batch", metavar="FILE", help=f"JSON Lines of {line}; - reads standard input")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    for name in ("collection", "document"):
+        parser.add_argument(
+            f"--{name}", action="append", default=[], metavar="NAME", help=f"only this {name}; repeatable"
+        )
+
+
+def scope_of(arguments: argparse.Namespace, assistant: Assistant) -> Scope:
+    """A misspelt name is refused: it would match nothing and send the question to the web."""
+    for name in arguments.collection:
+        if not assistant.library.documents({"collections": [name]}):
+            raise QuestionError(f"No document is in a collection named {name!r}. See `glassrag list`.")
+    for name in arguments.document:
+        if not assistant.library.documents({"documents": [name]}):
+            raise QuestionError(f"No document is named {name!r}. See `glassrag list`.")
+    if not (arguments.collection or arguments.document):
+        return {}
+    return {"collections": arguments.collection, "documents": arguments.document}
+
+
+def warm_up(assistant: Assistant) -> None:
+    """Loads the models while LangGraph is being imported, and reports a first download."""
+    loaded = threading.Event()
+
+    def load() -> None:
+        with suppress(Exception):  # the step that needs the model meets the same error, and reports it
+            assistant.models.warm_up()
+        loaded.set()
+
+    def report() -> None:
+        last = ""
+        while not loaded.wait(PROGRESS_SECONDS):
+            if progress := assistant.models.progress:
+                line = progress.message + ("" if progress.fraction is None else f" {progress.fraction:.0%}")
+                if line != last:
+                    tell(last := line)
+
+    for work in (load, report):
+        threading.Thread(target=work, daemon=True).start()
+
+
+def run_batch(file: str, reply: Callable[[Line], Line], empty: Callable[[str], Line]) -> int:
+    """Prints a line for each line given. One that fails gets `empty(message)` with "error", and the status is 1."""
+    status = 0
+    for number, line in enumerate(_text_of(file).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            result = reply(_parsed(line))
+        except GlassragError as error:
+            result = empty(str(error)) | {"error": str(error)}
+        if "error" in result:
+            tell(f"glassrag: line {number}: {result['error']}")
+            status = 1
+        show_json(result)
+    return status
+
+
+def _text_of(file: str) -> str:
+    try:
+        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    except OSError as error:
+        raise QuestionError(f"{file} cannot be read: {error.strerror}.") from error
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise QuestionError(f"{file} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def _parsed(line: str) -> Line:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise QuestionError(f"The line is not JSON: {error}.") from error
+    if not isinstance(value, dict) or not isinstance(value.get("query"), str):
+        raise QuestionError('The line must be an object whose "query" is a string.')
+    return value

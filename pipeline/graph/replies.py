@@ -1,0 +1,53 @@
+"""The pieces of a reply, and the last check on its citations."""
+
+from collections.abc import Sequence
+
+from pipeline.answers.quoting import quote_answer
+from pipeline.answers.review import Verdict
+from pipeline.graph.state import State
+from pipeline.graph.wording import say
+from pipeline.library.library import Library
+from pipeline.models.local import Models
+from pipeline.records import Answer, Citation, Passage
+
+
+def joined(*paragraphs: str) -> str:
+    return "\n\n".join(paragraph.strip() for paragraph in paragraphs if paragraph)
+
+
+def about_expired(expired: Sequence[Passage], query: str) -> list[str]:
+    days = {passage["source"]: passage["valid_until"] for passage in expired}
+    return [say("expired", query, name=name, day=day) for name, day in days.items()]
+
+
+def about_miss(state: State, set_aside: bool, library: Library) -> list[str]:
+    """Why the latest search gave no answer. Empty where the web gave nothing, since `web_problem` says why."""
+    if set_aside:
+        return [say("set aside", state["query"])]
+    if "web_status" in state and state["web_status"] != "not tried":
+        return [] if state.get("web_problem") else [say("not on the web", state["query"])]
+    if not library.passage_count():
+        return [say("empty library", state["query"])]
+    return [say("not in scope" if any(state.get("scope", {}).values()) else "not in documents", state["query"])]
+
+
+def from_verdict(verdict: Verdict, state: State, models: Models) -> tuple[Answer, str]:
+    """The written answer if it passed its review, else quotations and a line that says why."""
+    if verdict["answer"] is None:
+        return quote_answer(state["question"], state["passages"], state["evidence"], models), verdict["note"]
+    return verdict["answer"], ""
+
+
+def unverified(citations: Sequence[Citation], library: Library, *, required: bool = False) -> str | None:
+    """What is wrong with the citations, or None. A document can be removed or edited while a question is running."""
+    if required and not citations:
+        return "The answer cites nothing."
+    local = [citation["passage"]["id"] for citation in citations if citation["passage"]["origin"] == "local"]
+    stored = {passage["id"] for passage in library.passages(local)}
+    for number, citation in enumerate(citations, 1):
+        passage = citation["passage"]
+        if not citation["quote"] or citation["quote"] not in passage["text"]:
+            return f"Quotation {number} does not stand word for word in its passage."
+        if passage["origin"] == "local" and passage["id"] not in stored:
+            return f"The passage behind quotation {number} has just been removed from the library."
+    return None
