@@ -1,0 +1,117 @@
+"""Reads documents, passages and tables from the record."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable
+
+from pipeline.errors import LibraryError
+from pipeline.library.names import clean_name
+from pipeline.library.records import Collection, Document, Table
+from pipeline.records import Passage, Row, Scope
+
+# SQL for the ids of the documents, and of the passages, that `scope_values` describes.
+DOCUMENTS_IN_SCOPE = """
+    SELECT id FROM documents
+    WHERE collection IN (SELECT value FROM json_each(:collections)) OR name IN (SELECT value FROM json_each(:names))"""
+PASSAGES_IN_SCOPE = f"SELECT id FROM passages WHERE document_id IN ({DOCUMENTS_IN_SCOPE})"
+
+
+def scope_values(scope: Scope | None) -> dict[str, str]:
+    """Empty for the whole library."""
+    collections, names = (scope or {}).get("collections", []), (scope or {}).get("documents", [])
+    return {"collections": json.dumps(collections), "names": json.dumps(names)} if collections or names else {}
+
+
+def state(connection: sqlite3.Connection) -> sqlite3.Row:
+    return connection.execute("SELECT * FROM library_state").fetchone()
+
+
+def document_id(connection: sqlite3.Connection, name: str) -> int:
+    found = connection.execute("SELECT id FROM documents WHERE name = ?", [clean_name(name)]).fetchone()
+    if found is None:
+        raise LibraryError(f'There is no document named "{clean_name(name)}". `glassrag list` shows the names.')
+    return found["id"]
+
+
+def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Document]:
+    values = scope_values(scope)
+    rows = connection.execute(
+        f"""SELECT id, name, title, trust, date, date_from, valid_until, collection, size, passages, warnings,
+                   (SELECT address FROM sources WHERE document_id = documents.id ORDER BY id) AS source, stored_at
+            FROM documents {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY name COLLATE NOCASE""",
+        values,
+    )
+    return [
+        Document(
+            **{**row, "warnings": row["warnings"].splitlines(), "source": clean_name(os.fsdecode(row["source"] or ""))}
+        )
+        for row in rows
+    ]
+
+
+def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage]:
+    wanted = [int(each) for each in ids]
+    found = passages_where(connection, "p.id IN (SELECT value FROM json_each(?))", json.dumps(wanted))
+    by_id = {passage["id"]: passage for passage in found}
+    return [by_id[each] for each in wanted if each in by_id]
+
+
+def passages_where(connection: sqlite3.Connection, condition: str, *values: object) -> list[Passage]:
+    rows = connection.execute(
+        f"""SELECT p.*, d.name, d.title, d.trust, d.date, d.valid_until, t.key, t.columns
+            FROM passages p JOIN documents d ON d.id = p.document_id LEFT JOIN document_tables t ON t.id = p.table_id
+            WHERE {condition} ORDER BY p.id""",
+        values,
+    )
+    return [_passage(row) for row in rows]
+
+
+def tables(connection: sqlite3.Connection, scope: Scope | None) -> list[Table]:
+    values = scope_values(scope)
+    rows = connection.execute(
+        f"""SELECT t.*, d.name AS document FROM document_tables t JOIN documents d ON d.id = t.document_id
+            {f"WHERE d.id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY d.name, t.id""",
+        values,
+    )
+    return [Table(**{**row, "columns": json.loads(row["columns"])}) for row in rows]
+
+
+def collections(connection: sqlite3.Connection) -> list[Collection]:
+    """A collection exists while it holds a document or is marked."""
+    sizes = dict(connection.execute("SELECT collection, count(*) FROM documents WHERE collection NOT NULL GROUP BY 1"))
+    webless = {row["name"] for row in connection.execute("SELECT name FROM webless_collections")}
+    return [Collection(name, sizes.get(name, 0), name in webless) for name in sorted({*sizes, *webless})]
+
+
+def webless_collection(connection: sqlite3.Connection, scope: Scope | None, document_ids: Iterable[int]) -> str | None:
+    found = connection.execute(
+        f"""SELECT name FROM webless_collections
+            WHERE name IN (SELECT value FROM json_each(:collections)) OR name IN (
+                SELECT collection FROM documents
+                WHERE id IN ({DOCUMENTS_IN_SCOPE}) OR id IN (SELECT value FROM json_each(:ids)))
+            ORDER BY name""",
+        {"collections": "[]", "names": "[]", **scope_values(scope), "ids": json.dumps(list(document_ids))},
+    ).fetchone()
+    return found["name"] if found else None
+
+
+def _passage(row: sqlite3.Row) -> Passage:
+    return Passage(
+        id=row["id"],
+        origin="local",
+        document_id=row["document_id"],
+        source=row["name"],
+        title=row["title"],
+        heading=row["heading"],
+        location=row["location"],
+        page=row["page"],
+        text=row["text"],
+        row=Row(table=row["key"], columns=json.loads(row["columns"]), cells=json.loads(row["cells"]))
+        if row["table_id"]
+        else None,
+        trust=row["trust"],
+        date=row["date"],
+        valid_until=row["valid_until"],
+        fetched_at=None,
+    )

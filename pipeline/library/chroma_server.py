@@ -1,0 +1,102 @@
+"""A Chroma server, through its HTTP API. Chroma's own client has no time-out, so a stalled server would stall us."""
+
+import hashlib
+import os
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from pipeline.library.chroma import CONFIGURATION
+from pipeline.library.errors import IndexDamaged, VectorsUnavailable
+from pipeline.library.vectors import Hits
+from pipeline.models.protocols import Vectors
+
+if TYPE_CHECKING:
+    import httpx
+
+QUERY_SECONDS = 3.0
+WRITE_SECONDS = 30.0
+REST_SECONDS = 10.0  # after a time-out, so that the next questions do not each wait for their own
+
+
+class ChromaServer:
+    def __init__(self, url: str, home: Path) -> None:
+        self._url = url
+        self._ids: dict[str, str] = {}
+        self._resting_until = 0.0
+        # A copy of a library must not write into its original's collection.
+        self.place = hashlib.sha256(os.fsencode(f"{url} {socket.gethostname()} {home.resolve()}")).hexdigest()
+
+    def load(self) -> None:
+        _ = self._client
+
+    def looks_intact(self, build: str) -> bool:
+        return True
+
+    def create(self, build: str, replacing: str) -> None:
+        self._call("GET", "_count")  # a stalled server is found out by a call with a short time-out
+        if replacing:
+            with suppress(IndexDamaged):
+                self._call("DELETE", f"/glassrag-{replacing}", seconds=WRITE_SECONDS)
+        self._call("POST", "", {"name": f"glassrag-{build}", "configuration": CONFIGURATION}, WRITE_SECONDS)
+
+    def add(self, build: str, ids: Sequence[int], vectors: Vectors) -> None:
+        body = {"ids": list(map(str, ids)), "embeddings": vectors.tolist()}
+        self._call("POST", f"/{self._id(build)}/upsert", body, WRITE_SECONDS)
+
+    def delete(self, build: str, ids: Sequence[int]) -> None:
+        self._call("POST", f"/{self._id(build)}/delete", {"ids": list(map(str, ids))}, WRITE_SECONDS)
+
+    def count(self, build: str) -> int:
+        return self._call("GET", f"/{self._id(build)}/count")
+
+    def nearest(self, build: str, query: Vectors, limit: int) -> Hits:
+        body = {"query_embeddings": [query.tolist()], "n_results": limit, "include": ["distances"]}
+        found = self._call("POST", f"/{self._id(build)}/query", body)
+        return [(int(each), 1 - distance) for each, distance in zip(*found["ids"], *found["distances"], strict=True)]
+
+    def close(self) -> None:
+        if client := self.__dict__.pop("_client", None):
+            client.close()
+
+    @cached_property
+    def _client(self) -> "httpx.Client":
+        import httpx
+
+        # The address is the user's own choice; a proxy meant for the web should not see the vectors.
+        return httpx.Client(trust_env=False)
+
+    def _id(self, build: str) -> str:
+        if build not in self._ids:
+            self._ids[build] = self._call("GET", f"/glassrag-{build}")["id"]
+        return self._ids[build]
+
+    def _call(self, method: str, path: str, body: object = None, seconds: float = QUERY_SECONDS) -> Any:
+        import httpx
+
+        if time.monotonic() < self._resting_until:
+            raise self._unavailable("does not answer in time")
+        url = f"{self._url}/api/v2/tenants/default_tenant/databases/default_database/collections{path}"
+        try:
+            response = self._client.request(method, url, json=body, timeout=seconds)
+            if response.status_code == 404 and path.startswith("/") and "NotFoundError" in response.text:
+                raise IndexDamaged("The Chroma server no longer has this library's collection.")
+            return response.raise_for_status().json()
+        except httpx.TimeoutException as error:
+            self._resting_until = time.monotonic() + REST_SECONDS
+            raise self._unavailable("does not answer in time") from error
+        except httpx.HTTPStatusError as error:
+            raise self._unavailable(f"answers with error {error.response.status_code}") from error
+        except httpx.HTTPError as error:
+            raise self._unavailable("cannot be reached") from error
+        except ValueError as error:
+            raise self._unavailable("does not answer as Chroma does") from error
+
+    def _unavailable(self, how: str) -> VectorsUnavailable:
+        host = urlsplit(self._url).netloc.rpartition("@")[2]
+        return VectorsUnavailable(f"The Chroma server at {host} {how}. Until it is back, search is by keyword only.")

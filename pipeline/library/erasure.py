@@ -1,0 +1,100 @@
+"""Makes deleted text leave the library's files. docs/storage.md explains each step."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pipeline.errors import LibraryError
+from pipeline.library import catalog
+from pipeline.storage.database import BUSY_SECONDS, Database
+
+ORIGINALS = "originals"
+ORIGINALS_IN_USE = "SELECT DISTINCT sha256 || suffix FROM documents"
+READER_PATIENCE_SECONDS = 10
+_INCOMING = "incoming"
+
+
+@contextmanager
+def workspace(home: Path) -> Iterator[Path]:
+    """A private folder for one change to the library. One that outlives its lock marks a change that was cut off."""
+    try:
+        (home / _INCOMING).mkdir(exist_ok=True)
+        with FileLock(home / "incoming.lock"):
+            folder = Path(tempfile.mkdtemp(dir=home / _INCOMING))
+            lock = FileLock(folder / "lock", thread_local=False)
+            lock.acquire()
+    except OSError as error:
+        raise LibraryError(f"The library in {home} cannot be written to: {error.strerror}.") from error
+    try:
+        yield folder
+    finally:
+        with FileLock(home / "incoming.lock"):
+            lock.release()
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def recover(database: Database) -> None:
+    """Finishes what a killed process left undone. Where that is impossible now, the next start tries again."""
+    home = database.path.parent
+    with suppress(LibraryError, OSError):
+        with FileLock(home / "incoming.lock"):
+            folders = list((home / _INCOMING).glob("*"))
+            abandoned = [folder for folder in folders if _is_abandoned(folder)]
+            if abandoned:
+                sweep_originals(database)
+            for folder in abandoned:
+                shutil.rmtree(folder, ignore_errors=True)
+        if len(abandoned) == len(folders):  # a change that is under way ends with its own purge
+            purge(database)
+
+
+def purge(database: Database) -> None:
+    """Does nothing unless something has been deleted since the last purge."""
+    with database.reading() as connection:
+        state = catalog.state(connection)
+    if state["erasures_done"] >= state["erasures_asked"]:
+        return
+    try:
+        sweep_originals(database)
+        with database.connection() as connection:
+            connection.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+            connection.execute("VACUUM")
+            _empty_log(connection)
+            connection.execute("UPDATE library_state SET erasures_done = ?", [state["erasures_asked"]])
+    except (LibraryError, OSError) as error:
+        raise LibraryError(
+            f"The old text is no longer searched, but is not yet erased from the disk ({error.__cause__ or error}). "
+            "Glassrag tries again each time it starts."
+        ) from error
+
+
+def sweep_originals(database: Database) -> None:
+    # Originals are put in place inside a write transaction, so inside one there is none that is about to be used.
+    with database.writing() as connection:
+        used = {row[0] for row in connection.execute(ORIGINALS_IN_USE)}
+        for path in (database.path.parent / ORIGINALS).glob("*"):
+            if path.name not in used:
+                path.unlink()
+
+
+def _empty_log(connection: sqlite3.Connection) -> None:
+    connection.execute(f"PRAGMA busy_timeout = {READER_PATIENCE_SECONDS * 1000}")
+    try:
+        blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    if blocked:
+        raise LibraryError("another program is still reading the library")
+
+
+def _is_abandoned(folder: Path) -> bool:
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            return True
+    except Timeout:
+        return False

@@ -1,0 +1,29 @@
+"""The lasting list of files that could not be added."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from pipeline.library.contents import now
+from pipeline.library.folders import addresses_below
+from pipeline.library.records import Failure, Offer, Result
+
+
+def note(connection: sqlite3.Connection, offer: Offer, result: Result) -> None:
+    """Lists a failure, or takes a file off the list once it has been added."""
+    address = offer.address or offer.name.encode()
+    if result.status == "failed":
+        connection.execute("REPLACE INTO failures VALUES (?, ?, ?, ?)", [address, offer.name, result.message, now()])
+    else:
+        connection.execute("DELETE FROM failures WHERE address = ?", [address])
+
+
+def listed(connection: sqlite3.Connection) -> list[Failure]:
+    rows = connection.execute("SELECT name, message, failed_at FROM failures ORDER BY failed_at DESC, name")
+    return [Failure(**row) for row in rows]
+
+
+def forget_deleted(connection: sqlite3.Connection, folder: Path) -> None:
+    rows = connection.execute("SELECT address FROM failures WHERE address BETWEEN ? AND ?", addresses_below(folder))
+    gone = [[row["address"]] for row in rows if not os.path.lexists(row["address"])]
+    connection.executemany("DELETE FROM failures WHERE address = ?", gone)

@@ -1,0 +1,185 @@
+"""Decides which document a file is: a new one, an update, or a copy of one that is already here.
+
+Every function runs inside the caller's transaction, so a document is always whole or absent.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from pipeline.library import contents, labels
+from pipeline.library.contents import Contents
+from pipeline.library.names import free_name
+from pipeline.library.records import Offer, Result
+
+OnRemoval = Callable[[sqlite3.Connection, int], None]
+
+
+def file(
+    connection: sqlite3.Connection, offer: Offer, sha256: str, device: str | None, read: Contents | None
+) -> Result:
+    """`read` may be None only where `needs_reading` says so."""
+    source, twin = _source(connection, offer), _twin(connection, sha256)
+    if source and source["sha256"] == sha256:
+        connection.execute("UPDATE sources SET device = ? WHERE address = ?", [device, offer.address])
+        return _relabelled(connection, source["document_id"], offer)
+    if offer.by_sync and _was_removed(connection, sha256):
+        return Result(offer.name, "unchanged", "Left out, because you removed it. Add it to bring it back.")
+    if source and offer.kind == "upload" and offer.clash == "ask":
+        return Result(offer.name, "failed", "A different document already has this name.", needs="choice")
+    connection.execute("DELETE FROM removed_contents WHERE sha256 = ?", [sha256])
+    if twin and not source:
+        return _file_copy(connection, offer, device, twin)
+    assert read is not None
+    document_id = _make_room(connection, source, offer) if source else _create(connection, _name_for(connection, offer))
+    _link(connection, document_id, offer, device)
+    if offer.kind == "page" and not source:
+        labels.apply(connection, document_id, {"trust": "low"})
+    labels.apply(connection, document_id, offer.labels)
+    contents.write(connection, document_id, sha256, read)
+    return Result(_name(connection, document_id), "updated" if source else "added", " ".join(read.extraction.warnings))
+
+
+def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> bool:
+    if offer.by_sync and _was_removed(connection, sha256):
+        return False
+    if source := _source(connection, offer):
+        return source["sha256"] != sha256 and not (offer.kind == "upload" and offer.clash == "ask")
+    return _twin(connection, sha256) is None
+
+
+def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
+    if also:
+        also(connection, document_id)
+    contents.clear(connection, document_id)
+    connection.execute("DELETE FROM documents WHERE id = ?", [document_id])
+
+
+def remove_for_good(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
+    connection.execute(
+        "INSERT OR IGNORE INTO removed_contents SELECT sha256 FROM documents WHERE id = ?", [document_id]
+    )
+    remove(connection, document_id, also)
+
+
+def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval | None) -> Result | None:
+    """The file is gone. Its document goes too, unless another source has the same bytes."""
+    source = connection.execute("SELECT * FROM sources WHERE address = ?", [address]).fetchone()
+    if source is None:
+        return None
+    document_id, name = source["document_id"], _name(connection, source["document_id"])
+    if len(_sources(connection, document_id)) == 1:
+        remove(connection, document_id, also)
+        return Result(name, "removed", "Its file was deleted.")
+    _unlink(connection, source)
+    renamed = _name(connection, document_id)
+    return Result(renamed, "updated", f"Renamed from {name}.") if renamed != name else None
+
+
+def _source(connection: sqlite3.Connection, offer: Offer) -> sqlite3.Row | None:
+    """The source that this offer is a later version of. For an upload, only its name can tell."""
+    select = "SELECT s.*, d.sha256 FROM sources s JOIN documents d ON d.id = s.document_id"
+    if offer.address:
+        return connection.execute(f"{select} WHERE s.address = ?", [offer.address]).fetchone()
+    if offer.clash == "keep both":
+        return None
+    return connection.execute(f"{select} WHERE d.name = ? ORDER BY s.id", [offer.name]).fetchone()
+
+
+def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
+    found = connection.execute("SELECT id FROM documents WHERE sha256 = ?", [sha256]).fetchone()
+    return found["id"] if found else None
+
+
+def _was_removed(connection: sqlite3.Connection, sha256: str) -> bool:
+    removed = connection.execute("SELECT 1 FROM removed_contents WHERE sha256 = ?", [sha256]).fetchone()
+    return removed is not None and _twin(connection, sha256) is None
+
+
+def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Result:
+    name = _name(connection, document_id)
+    if not _is_namesake(connection, document_id, offer):
+        unapplied = " Edit that document to change its trust, dates or collection." if offer.labels else ""
+        return Result(offer.name, "unchanged", f"Already in the library as {name}.{unapplied}")
+    if labels.apply(connection, document_id, offer.labels):
+        return Result(name, "updated", "Same text, with new trust, dates or collection.")
+    return Result(name, "unchanged")
+
+
+def _is_namesake(connection: sqlite3.Connection, document_id: int, offer: Offer) -> bool:
+    if offer.address:
+        return _sources(connection, document_id)[0]["address"] == offer.address
+    return _name(connection, document_id) == offer.name
+
+
+def _file_copy(connection: sqlite3.Connection, offer: Offer, device: str | None, document_id: int) -> Result:
+    """Remembers the second source, so that the text stays if the first one changes or goes."""
+    file_name = PurePosixPath(offer.name).name
+    alike = [each for each in _sources(connection, document_id) if PurePosixPath(each["name"]).name == file_name]
+    if offer.kind == "upload" and alike:
+        return _relabelled(connection, document_id, offer)
+    _link(connection, document_id, offer, device)
+    # The same file under the same name has only moved here, if it is no longer where it was or was uploaded before.
+    for each in alike:
+        if each["kind"] == "upload" or (each["kind"] == "file" and not Path(os.fsdecode(each["address"])).exists()):
+            _unlink(connection, each)
+    return _relabelled(connection, document_id, offer)
+
+
+def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Offer) -> int:
+    """The empty document that takes a changed source's new text, with the labels that the user gave the old."""
+    old_id = source["document_id"]
+    sources = _sources(connection, old_id)
+    if len(sources) == 1:
+        connection.execute("DELETE FROM sources WHERE id = ?", [source["id"]])
+        contents.clear(connection, old_id)
+        return old_id
+    # Other files still have the old bytes, so the old document stays theirs.
+    name = _name(connection, old_id) if sources[0]["id"] == source["id"] else _name_for(connection, offer)
+    connection.execute("UPDATE documents SET name = '' WHERE id = ? AND name = ?", [old_id, name])
+    new_id = _create(connection, name)
+    _unlink(connection, source)
+    connection.execute(
+        """UPDATE documents SET (trust, date, date_from, valid_until, collection) =
+           (SELECT trust, date, date_from, valid_until, collection FROM documents WHERE id = ?) WHERE id = ?""",
+        [old_id, new_id],
+    )
+    return new_id
+
+
+def _create(connection: sqlite3.Connection, name: str) -> int:
+    return connection.execute("INSERT INTO documents (name, sha256) VALUES (?, '')", [name]).lastrowid or 0
+
+
+def _link(connection: sqlite3.Connection, document_id: int, offer: Offer, device: str | None) -> None:
+    connection.execute(
+        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", [document_id, offer.kind, offer.address, offer.name, device]
+    )
+
+
+def _unlink(connection: sqlite3.Connection, source: sqlite3.Row) -> None:
+    """Drops one of several sources. If the document was named after it, it is now named after the next."""
+    first, second, *_ = _sources(connection, source["document_id"])
+    connection.execute("DELETE FROM sources WHERE id = ?", [source["id"]])
+    if first["id"] == source["id"]:
+        rename = "UPDATE documents SET name = ? WHERE id = ?"
+        connection.execute(rename, ["", source["document_id"]])
+        name = free_name(connection, second["name"], _path(second["kind"], second["address"]))
+        connection.execute(rename, [name, source["document_id"]])
+
+
+def _sources(connection: sqlite3.Connection, document_id: int) -> list[sqlite3.Row]:
+    return connection.execute("SELECT * FROM sources WHERE document_id = ? ORDER BY id", [document_id]).fetchall()
+
+
+def _name(connection: sqlite3.Connection, document_id: int) -> str:
+    return connection.execute("SELECT name FROM documents WHERE id = ?", [document_id]).fetchone()["name"]
+
+
+def _name_for(connection: sqlite3.Connection, offer: Offer) -> str:
+    return free_name(connection, offer.name, _path(offer.kind, offer.address))
+
+
+def _path(kind: str, address: bytes | None) -> str | None:
+    return os.fsdecode(address) if kind == "file" and address else None

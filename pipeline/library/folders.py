@@ -1,0 +1,68 @@
+"""Finds the files in folders, and tells a deleted file from one on a drive that is not there."""
+
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeline.library.names import clean_name
+from pipeline.library.records import Offer
+
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information"}
+
+
+def offers(path: Path, home: Path) -> list[Offer]:
+    """The file itself, or the files below the folder. What cannot be listed is offered too, to fail with a reason."""
+    path = path.expanduser()
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+        folder = path.resolve()
+        return [_offer(each, each.relative_to(folder).as_posix()) for each in _walk(folder, home.resolve(), set())]
+    return [_offer(path.parent.resolve() / path.name, path.name)]
+
+
+def addresses_below(folder: Path) -> tuple[bytes, bytes]:
+    """Bounds for SQL's BETWEEN."""
+    prefix = os.fsencode(folder).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
+    return prefix, prefix + b"\xff" * 4
+
+
+def deleted_files(connection: sqlite3.Connection, folder: Path) -> list[bytes]:
+    rows = connection.execute(
+        "SELECT address, device FROM sources WHERE kind = 'file' AND address BETWEEN ? AND ?", addresses_below(folder)
+    )
+    return [row["address"] for row in rows if _is_deleted(Path(os.fsdecode(row["address"])), row["device"])]
+
+
+def _is_deleted(path: Path, device: str | None) -> bool:
+    try:
+        return stat.S_ISDIR(path.lstat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError:
+        return False
+    try:
+        nearest = next(parent for parent in path.parents if os.path.lexists(parent))
+        # Unmounting leaves an empty folder on another device, or a link to nowhere.
+        return str(nearest.stat().st_dev) == device or not nearest.is_dir() or any(nearest.iterdir())
+    except OSError:
+        return False
+
+
+def _walk(folder: Path, home: Path, above: set[Path]) -> Iterator[Path]:
+    real = folder.resolve()
+    if real == home or real in above:
+        return
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((entry.name, os.path.isdir(entry)) for entry in listing)  # noqa: PTH112
+    except OSError:
+        yield folder
+        return
+    for name, is_folder in entries:
+        if not name.startswith((".", "~$")) and name.lower() not in _CLUTTER:
+            yield from _walk(folder / name, home, above | {real}) if is_folder else [folder / name]
+
+
+def _offer(path: Path, name: str) -> Offer:
+    return Offer("file", clean_name(name), path, os.fsencode(path))

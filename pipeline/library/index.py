@@ -1,0 +1,141 @@
+"""Keeps Chroma in step with the record's vectors, and searches the two together."""
+
+import sqlite3
+import uuid
+from contextlib import suppress
+
+from pipeline.errors import LibraryError
+from pipeline.library import catalog, vectors
+from pipeline.library.catalog import DOCUMENTS_IN_SCOPE, scope_values
+from pipeline.library.chroma import Chroma
+from pipeline.library.errors import IndexDamaged
+from pipeline.library.vectors import Hits
+from pipeline.models.protocols import Vectors
+from pipeline.records import Scope
+from pipeline.storage.database import Database
+
+WRITE_BATCH = 512
+EXACT_SCOPE = 4000  # passages; up to here, comparing with each of them is as quick as asking Chroma
+
+
+class VectorIndex:
+    """The methods that write are called by one indexer at a time, across all processes."""
+
+    def __init__(self, database: Database, chroma: Chroma) -> None:
+        self._database = database
+        self.chroma = chroma
+
+    def search(self, query: Vectors, embedder: str, limit: int, scope: Scope | None) -> Hits:
+        """Chroma only proposes. What it lacks is searched exactly, and what the record lacks is dropped."""
+        with self._database.reading() as connection:
+            state = catalog.state(connection)
+            in_scope = _scope_size(connection, scope)
+        proposed: Hits = []
+        through = 0
+        if self._is_built(state) and (in_scope is None or in_scope > EXACT_SCOPE):
+            wanted = limit if in_scope is None else 3 * limit * state["passages"] // in_scope
+            with suppress(IndexDamaged):
+                proposed, through = self._ask_chroma(state, query, wanted), state["indexed_through"]
+        with self._database.reading() as connection:
+            if catalog.state(connection)["embedder"] != embedder:
+                return []
+            kept = vectors.present(connection, proposed, scope)
+            if len(kept) < min(limit, len(proposed)):
+                kept, through = [], 0
+            return vectors.best(kept + vectors.nearest(connection, query, limit, scope, above=through), limit)
+
+    def waiting(self, connection: sqlite3.Connection) -> int:
+        """How many stored vectors Chroma lacks."""
+        state = catalog.state(connection)
+        if not self._is_built(state):
+            return state["vectors"]
+        count = "SELECT count(*) FROM vectors WHERE passage_id > ?"
+        return connection.execute(count, [state["indexed_through"]]).fetchone()[0]
+
+    def is_behind(self) -> bool:
+        with self._database.reading() as connection:
+            return bool(self.waiting(connection) or connection.execute("SELECT 1 FROM stale_vectors").fetchone())
+
+    def inspect(self, thoroughly: bool) -> None:
+        """Discards an index that is damaged or, looking thoroughly, holds fewer vectors than it should."""
+        with self._database.reading() as connection:
+            state = catalog.state(connection)
+            expected = state["vectors"] - self.waiting(connection)
+        if self._is_built(state):
+            with suppress(IndexDamaged):
+                build = state["index_build"]
+                if self.chroma.looks_intact(build) and (not thoroughly or self.chroma.count(build) >= expected):
+                    return
+            self.discard(state["index_build"])
+
+    def advance(self) -> bool:
+        """Does one batch of what Chroma needs, or returns False if it needs nothing."""
+        with self._database.reading() as connection:
+            state = catalog.state(connection)
+            stale = [row[0] for row in connection.execute("SELECT * FROM stale_vectors LIMIT ?", [WRITE_BATCH])]
+            ids, batch = vectors.after(connection, state["indexed_through"], WRITE_BATCH)
+            # Chroma never frees a deleted vector's space, so a mostly deleted index is cheaper to build again.
+            worn = stale and state["index_deletions"] + _stale_count(connection) > state["vectors"]
+        build = state["index_build"]
+        try:
+            if worn or (not self._is_built(state) and (stale or state["vectors"])):
+                self._begin_build(state)
+            elif stale:
+                self.chroma.delete(build, stale)
+                with self._database.writing() as connection:
+                    connection.executemany("DELETE FROM stale_vectors WHERE passage_id = ?", zip(stale))
+                    connection.execute("UPDATE library_state SET index_deletions = index_deletions + ?", [len(stale)])
+            elif ids:
+                self.chroma.add(build, ids, batch)
+                with self._database.writing() as connection:
+                    connection.execute(
+                        "UPDATE library_state SET indexed_through = ? WHERE index_build = ?", [ids[-1], build]
+                    )
+            else:
+                return False
+        except IndexDamaged:
+            self.discard(build)
+            raise
+        return True
+
+    def discard(self, build: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE library_state SET indexed_through = -1 WHERE index_build = ?", [build])
+
+    def _is_built(self, state: sqlite3.Row) -> bool:
+        return state["index_place"] == self.chroma.place and state["indexed_through"] >= 0
+
+    def _begin_build(self, state: sqlite3.Row) -> None:
+        build = uuid.uuid4().hex
+        self.chroma.create(build, replacing=state["index_build"] if state["index_place"] == self.chroma.place else "")
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM stale_vectors")
+            connection.execute(
+                "UPDATE library_state SET index_place = ?, index_build = ?, indexed_through = 0, index_deletions = 0",
+                [self.chroma.place, build],
+            )
+
+    def _ask_chroma(self, state: sqlite3.Row, query: Vectors, wanted: int) -> Hits:
+        try:
+            hits = self.chroma.nearest(state["index_build"], query, wanted)
+            if len(hits) < wanted:
+                with self._database.reading() as connection:
+                    more = "SELECT 1 FROM vectors WHERE passage_id <= ? LIMIT 1 OFFSET ?"
+                    if connection.execute(more, [state["indexed_through"], len(hits)]).fetchone():
+                        raise IndexDamaged("The vector index holds fewer vectors than it should.")
+            return hits
+        except IndexDamaged:
+            with suppress(LibraryError):  # a full disk must not stop a question
+                self.discard(state["index_build"])
+            raise
+
+
+def _scope_size(connection: sqlite3.Connection, scope: Scope | None) -> int | None:
+    if values := scope_values(scope):
+        size = f"SELECT ifnull(sum(passages), 0) FROM documents WHERE id IN ({DOCUMENTS_IN_SCOPE})"
+        return connection.execute(size, values).fetchone()[0]
+    return None
+
+
+def _stale_count(connection: sqlite3.Connection) -> int:
+    return connection.execute("SELECT count(*) FROM stale_vectors").fetchone()[0]

@@ -1,0 +1,201 @@
+"""Takes files in: reads several at once, and commits whichever are ready in one transaction."""
+
+import datetime
+import hashlib
+import shutil
+import sqlite3
+import stat
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
+from pipeline.language.chunking import cut_into_chunks
+from pipeline.library import erasure, failures, filing
+from pipeline.library.contents import Contents
+from pipeline.library.records import Offer, Result
+from pipeline.models.protocols import Embedder
+from pipeline.readers import formats
+from pipeline.readers.isolation import read_document
+from pipeline.records import Block, Extraction, WebPage
+from pipeline.storage.database import Database
+
+READING_THREADS = 2
+READ_AHEAD = 64  # files; also the most that one transaction stores
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    """`contents` is None where the library knew these bytes already."""
+
+    offer: Offer
+    sha256: str
+    device: str | None
+    contents: Contents | None
+
+
+@dataclass(frozen=True)
+class _Refused:
+    offer: Offer
+    error: GlassragError | OSError
+
+
+class Intake:
+    """One run of adding. `workspace` holds copies of the files until they are stored."""
+
+    def __init__(self, database: Database, embedder: Embedder, workspace: Path) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._workspace = workspace
+        self._originals = database.path.parent / erasure.ORIGINALS
+        self._model_error: ModelError | None = None
+
+    def take(self, offers: Iterable[Offer]) -> Iterator[list[Result]]:
+        """A result for each offer, in order, a committed batch at a time."""
+        waiting = iter(offers)
+        reading: deque[Future[_Prepared | _Refused]] = deque()
+        pool = ThreadPoolExecutor(READING_THREADS, "glassrag-intake")
+        try:
+            while True:
+                reading.extend(pool.submit(self._prepare, each) for each in islice(waiting, READ_AHEAD - len(reading)))
+                if not reading:
+                    return
+                batch = [reading.popleft().result()]
+                while reading and reading[0].done():
+                    batch.append(reading.popleft().result())
+                yield self._store(batch)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _prepare(self, offer: Offer) -> _Prepared | _Refused:
+        try:
+            sha256, device = _identify(offer)
+            with self._database.reading() as connection:
+                if not filing.needs_reading(connection, offer, sha256):
+                    return _Prepared(offer, sha256, device, None)
+            contents = self._read(offer)
+            # The file may have changed since it was first hashed; the copy is what was read.
+            return _Prepared(offer, _hash(contents.copy), device, contents)
+        except (GlassragError, OSError) as error:
+            return _Refused(offer, error)
+
+    def _read(self, offer: Offer) -> Contents:
+        if self._model_error:  # or a folder would wait for the same failed download once for each file
+            raise self._model_error
+        content, file_date = offer.content, None
+        copy = self._workspace / f"{uuid.uuid4().hex}{'.txt' if offer.kind == 'page' else _suffix(offer)}"
+        try:
+            if isinstance(content, Path):
+                shutil.copyfile(content, copy)
+                file_date = _file_date(content)
+            else:
+                copy.write_bytes(_bytes(content))
+            if isinstance(content, WebPage):
+                extraction = _page_extraction(content)
+            else:
+                extraction = read_document(copy, offer.name, offer.password)
+            chunks = cut_into_chunks(extraction, self._embedder.count_tokens)
+            if not chunks:
+                raise ReadError("It holds no text.")
+        except (GlassragError, OSError) as error:
+            copy.unlink(missing_ok=True)
+            if isinstance(error, ModelError):
+                self._model_error = error
+            raise
+        return Contents(extraction, chunks, copy, file_date)
+
+    def _store(self, batch: list[_Prepared | _Refused]) -> list[Result]:
+        try:
+            with self._database.writing() as connection:
+                return [self._store_one(connection, each) for each in batch]
+        except (LibraryError, OSError) as error:
+            with suppress(LibraryError, OSError):
+                erasure.sweep_originals(self._database)
+            if len(batch) > 1:  # the disk may still have room for the smaller ones
+                return [result for each in batch for result in self._store([each])]
+            if isinstance(batch[0], _Prepared):
+                return self._store([_Refused(batch[0].offer, error)])
+            return [Result(batch[0].offer.name, "failed", _reason(batch[0].error))]
+
+    def _store_one(self, connection: sqlite3.Connection, item: _Prepared | _Refused) -> Result:
+        offer = item.offer
+        if isinstance(item, _Prepared) and not item.contents and filing.needs_reading(connection, offer, item.sha256):
+            item = self._read_after_all(item)
+        if isinstance(item, _Refused):
+            message = _reason(item.error)
+            if connection.execute("SELECT 1 FROM sources WHERE address = ?", [offer.address]).fetchone():
+                message += " The earlier version stays in the library."
+            result = Result(offer.name, "failed", message, "password" if _needs_password(item.error) else None)
+        else:
+            result = filing.file(connection, offer, item.sha256, item.device, item.contents)
+            if item.contents and result.status != "failed":
+                self._keep_original(item.contents.copy, item.sha256)
+        failures.note(connection, offer, result)
+        return result
+
+    def _read_after_all(self, item: _Prepared) -> _Prepared | _Refused:
+        """The document that had these bytes has changed since, perhaps earlier in this very batch."""
+        try:
+            contents = self._read(item.offer)
+            return _Prepared(item.offer, _hash(contents.copy), item.device, contents)
+        except (GlassragError, OSError) as error:
+            return _Refused(item.offer, error)
+
+    def _keep_original(self, copy: Path, sha256: str) -> None:
+        self._originals.mkdir(exist_ok=True)
+        original = self._originals / f"{sha256}{copy.suffix}"
+        original.unlink(missing_ok=True)
+        # The copy must outlast this transaction, which is tried again if it fails.
+        try:
+            original.hardlink_to(copy)
+        except OSError:  # FAT and some network drives have no links
+            shutil.copyfile(copy, original)
+
+
+def _identify(offer: Offer) -> tuple[str, str | None]:
+    """The content's hash and its file's device. Refuses what need not even be opened."""
+    if not isinstance(offer.content, Path):
+        return hashlib.sha256(_bytes(offer.content)).hexdigest(), None
+    status = offer.content.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise ReadError("This folder cannot be listed.")
+    formats.check(offer.content, offer.name)
+    return _hash(offer.content), str(status.st_dev)
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _suffix(offer: Offer) -> str:
+    return PurePosixPath(offer.name).suffix.lower()
+
+
+def _bytes(content: bytes | WebPage) -> bytes:
+    return content if isinstance(content, bytes) else content.text.encode(errors="replace")
+
+
+def _file_date(path: Path) -> str | None:
+    # Archives and package tools reset times to 1970 or 1980, which says nothing about the document.
+    seconds = path.stat().st_mtime
+    return datetime.date.fromtimestamp(seconds).isoformat() if 4e8 < seconds < 1e10 else None
+
+
+def _page_extraction(page: WebPage) -> Extraction:
+    paragraphs = [each.strip() for each in _bytes(page).decode().split("\n\n")]
+    warnings = [f"Only the search snippet was saved: {page.problem}"] if page.problem else []
+    return Extraction([Block(each) for each in paragraphs if each], page.title, page.date, warnings)
+
+
+def _needs_password(error: Exception) -> bool:
+    return isinstance(error, ReadError) and "Add it again with" in str(error) and "password" in str(error)
+
+
+def _reason(error: GlassragError | OSError) -> str:
+    return f"{error.strerror or error}." if isinstance(error, OSError) else str(error)

@@ -1,0 +1,268 @@
+"""The library, as the rest of Glassrag sees it."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pipeline.errors import GlassragError, LibraryError
+from pipeline.library import catalog, erasure, failures, filing, folders, keywords
+from pipeline.library import labels as labelling
+from pipeline.library.chroma import Chroma
+from pipeline.library.chroma_folder import chroma_folder
+from pipeline.library.chroma_server import ChromaServer
+from pipeline.library.filing import OnRemoval
+from pipeline.library.index import VectorIndex
+from pipeline.library.indexer import Indexer
+from pipeline.library.names import clean_name
+from pipeline.library.records import Clash, Collection, Document, Failure, IndexProgress, Labels, Offer, Result, Table
+from pipeline.models.protocols import Embedder
+from pipeline.records import Passage, Scope, WebPage
+from pipeline.settings import Settings
+from pipeline.storage.database import Database
+
+Report = Callable[[Result], None]
+
+
+class Library:
+    """Safe to share between threads, and to open from several processes.
+
+    Adding returns once the text is stored and found by keyword. Vectors follow in the background: `wait_until_indexed`.
+    """
+
+    def __init__(self, settings: Settings, database: Database, embedder: Embedder) -> None:
+        self.database = database
+        self._home = database.path.parent
+        self._embedder = embedder
+        url = settings.chroma_url
+        self._chroma: Chroma = ChromaServer(url, self._home) if url else chroma_folder(self._home.resolve())
+        self._index = VectorIndex(database, self._chroma)
+        self._indexer = Indexer(database, embedder, self._index)
+        erasure.recover(database)
+
+    def close(self) -> None:
+        self._indexer.close()
+        self._chroma.close()
+
+    # Changing it
+
+    def add(
+        self,
+        paths: Iterable[Path],
+        labels: Labels | None = None,
+        password: str | None = None,
+        report: Report | None = None,
+    ) -> list[Result]:
+        """Files and folders. A bad file fails alone. `report` hears of each file as soon as it is stored."""
+        checked = labelling.checked(labels or {})
+        offers = {offer.address: offer for path in paths for offer in folders.offers(path, self._home)}
+        return self._take([replace(offer, labels=checked, password=password) for offer in offers.values()], report)
+
+    def add_upload(
+        self, name: str, data: bytes, labels: Labels | None = None, password: str | None = None, clash: Clash = "ask"
+    ) -> Result:
+        """`clash` says what to do when a different document has this name."""
+        return self._take(
+            [Offer("upload", clean_name(name), data, None, labelling.checked(labels or {}), password, clash)]
+        )[0]
+
+    def add_page(self, page: WebPage) -> Result:
+        """At low trust and with the page's own date. Saving the same address again is an update."""
+        title, host = " ".join(page.title.split())[:100], urlsplit(page.url).hostname
+        name = clean_name(f"{title} ({host})" if title else page.url)
+        return self._take([Offer("page", name, page, page.url.encode(errors="replace"))])[0]
+
+    def sync(
+        self,
+        folder: Path,
+        labels: Labels | None = None,
+        password: str | None = None,
+        report: Report | None = None,
+        also: OnRemoval | None = None,
+    ) -> list[Result]:
+        """Follows the folder's new, changed and deleted files."""
+        checked = labelling.checked(labels or {})
+        folder = folder.expanduser().resolve()
+        found = [offer for offer in folders.offers(folder, self._home) if offer.content != folder]
+        if not found:
+            raise LibraryError(
+                f"{clean_name(str(folder))} is missing, empty or not a folder. Nothing was removed, "
+                "in case its drive is not connected; use remove for documents that should go."
+            )
+        offers = [replace(offer, labels=checked, password=password, by_sync=True) for offer in found]
+        results = self._take(offers, report, purge=False)
+        with self.database.reading() as connection:
+            deleted = folders.deleted_files(connection, folder)
+        with self.database.writing() as connection:
+            gone = [result for address in deleted if (result := filing.forget_file(connection, address, also))]
+            failures.forget_deleted(connection, folder)
+        for result in gone if report else ():
+            report(result)
+        self._tidy()
+        return results + gone
+
+    def edit(self, names: Sequence[str], labels: Labels) -> None:
+        checked = labelling.checked(labels)
+        with self.database.writing() as connection:
+            for name in names:
+                labelling.apply(connection, catalog.document_id(connection, name), checked)
+
+    def remove(self, name: str, also: OnRemoval | None = None) -> None:
+        """Erases a document. `also(connection, document_id)` runs in the transaction that removes it."""
+        self.remove_many([name], also)
+
+    def remove_many(self, names: Sequence[str], also: OnRemoval | None = None) -> None:
+        """All of them or none, and much quicker than one by one."""
+        with self.database.writing() as connection:
+            for document_id in {catalog.document_id(connection, name) for name in names}:
+                filing.remove_for_good(connection, document_id, also)
+        self._tidy()
+
+    def set_never_web(self, collection: str, never_web: bool) -> None:
+        if not (name := labelling.collection_name(collection)):
+            raise LibraryError("A collection needs a name.")
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM webless_collections WHERE name = ?", [name])
+            if never_web:
+                connection.execute("INSERT INTO webless_collections VALUES (?)", [name])
+
+    def clear_failures(self) -> None:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM failures")
+
+    # Searching it
+
+    def keyword_search(self, query: str, limit: int, scope: Scope | None = None) -> list[tuple[int, float]]:
+        """Passage ids with their BM25 scores, best first."""
+        with self.database.reading() as connection:
+            return keywords.search(connection, query, limit, scope)
+
+    def vector_search(self, query: str, limit: int, scope: Scope | None = None) -> list[tuple[int, float]]:
+        """Passage ids with their cosines, best first. Raises VectorsUnavailable while a Chroma server is down."""
+        hits = []
+        unembedded = self.unindexed_count()
+        if unembedded < self.passage_count():
+            hits = self._index.search(self._embedder.embed_query(query), self._embedder.identity, limit, scope)
+        if unembedded or self._index.is_behind():
+            self._indexer.start()
+        return hits
+
+    def term_frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many passages hold each term, in any of its English inflections."""
+        with self.database.reading() as connection:
+            return keywords.frequencies(connection, terms)
+
+    # Reading it
+
+    def documents(self, scope: Scope | None = None) -> list[Document]:
+        with self.database.reading() as connection:
+            return catalog.documents(connection, scope)
+
+    def text(self, name: str) -> str:
+        with self.database.reading() as connection:
+            select = "SELECT text FROM document_texts WHERE document_id = ?"
+            return connection.execute(select, [catalog.document_id(connection, name)]).fetchone()["text"]
+
+    def passages(self, ids: Iterable[int]) -> list[Passage]:
+        """In the order asked, without those that are gone."""
+        with self.database.reading() as connection:
+            return catalog.passages(connection, ids)
+
+    def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
+        """The passages before and after it in its document."""
+        near = {each["id"]: each for each in self.passages(range(passage_id - 1, passage_id + 2))}
+        document_id = near[passage_id]["document_id"] if passage_id in near else None
+        near = {number: each for number, each in near.items() if each["document_id"] == document_id}
+        return near.get(passage_id - 1), near.get(passage_id + 1)
+
+    def document_passages(self, name: str) -> list[Passage]:
+        with self.database.reading() as connection:
+            return catalog.passages_where(connection, "p.document_id = ?", catalog.document_id(connection, name))
+
+    def tables(self, scope: Scope | None = None) -> list[Table]:
+        with self.database.reading() as connection:
+            return catalog.tables(connection, scope)
+
+    def table_rows(self, table: Table) -> list[Passage]:
+        with self.database.reading() as connection:
+            return catalog.passages_where(connection, "p.document_id = ? AND t.id = ?", table.document_id, table.id)
+
+    def original_path(self, document_id: int) -> Path | None:
+        with self.database.reading() as connection:
+            found = connection.execute("SELECT sha256 || suffix FROM documents WHERE id = ?", [document_id]).fetchone()
+        return path if found and (path := self._home / erasure.ORIGINALS / found[0]).is_file() else None
+
+    def collections(self) -> list[Collection]:
+        with self.database.reading() as connection:
+            return catalog.collections(connection)
+
+    def web_forbidden(self, scope: Scope | None, document_ids: Iterable[int] = ()) -> str | None:
+        """A collection marked "never use the web" that the scope reaches into, or that holds one of the documents."""
+        with self.database.reading() as connection:
+            return catalog.webless_collection(connection, scope, document_ids)
+
+    def failures(self) -> list[Failure]:
+        with self.database.reading() as connection:
+            return failures.listed(connection)
+
+    def passage_count(self) -> int:
+        with self.database.reading() as connection:
+            return catalog.state(connection)["passages"]
+
+    # Indexing it
+
+    def unindexed_count(self) -> int:
+        """Passages that only keyword search can find as yet."""
+        return self._indexer.unembedded()
+
+    def start_indexing(self) -> None:
+        """Resumes unfinished work in the background, and rebuilds after damage or a change of model."""
+        self._indexer.start()
+
+    def wait_until_indexed(self, seconds: float | None = None) -> bool:
+        """False if the time ran out. Raises whatever stopped the work."""
+        self._indexer.start()
+        finished = self._indexer.wait(seconds)
+        if finished and self._indexer.problem:
+            raise self._indexer.problem
+        return finished
+
+    def index_progress(self) -> IndexProgress:
+        return self._indexer.progress()
+
+    def question_running(self) -> AbstractContextManager[None]:
+        """Indexing gives way meanwhile."""
+        return self._indexer.priority.question()
+
+    def warm_up(self) -> None:
+        """Opens Chroma ahead of the first question. Meant for a thread beside the one that loads the models."""
+        with suppress(GlassragError):
+            self._chroma.load()
+            self._index.inspect(thoroughly=True)
+
+    def _take(self, offers: list[Offer], report: Report | None = None, purge: bool = True) -> list[Result]:
+        from pipeline.library.intake import Intake  # the readers are of no use to a question
+
+        results: list[Result] = []
+        indexing = False
+        with erasure.workspace(self._home) as workspace:
+            for batch in Intake(self.database, self._embedder, workspace).take(offers):
+                if any(result.status in ("added", "updated") for result in batch):
+                    if not indexing:
+                        threading.Thread(target=self._chroma.load, daemon=True).start()
+                        indexing = True
+                    self._indexer.start()
+                results += batch
+                for result in batch if report else ():
+                    report(result)
+        if purge:
+            erasure.purge(self.database)
+        return results
+
+    def _tidy(self) -> None:
+        try:
+            erasure.purge(self.database)
+        finally:
+            self._indexer.start()

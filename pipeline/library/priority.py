@@ -1,0 +1,44 @@
+"""Lets indexing, in this process or another, give way to questions."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+LONGEST_PAUSE_SECONDS = 3.0  # so that a stream of questions slows indexing, but cannot stop it
+
+
+class Priority:
+    def __init__(self, home: Path) -> None:
+        self._path = home / "questions.lock"
+        self._sign = FileLock(self._path, timeout=0, thread_local=False)
+        self._guard = threading.Lock()
+        self._questions = 0
+
+    @contextmanager
+    def question(self) -> Iterator[None]:
+        with self._guard:
+            self._questions += 1
+            if not self._sign.is_locked:
+                with suppress(OSError):  # another process holds up the sign already
+                    self._sign.acquire()
+        try:
+            yield
+        finally:
+            with self._guard:
+                self._questions -= 1
+                if not self._questions:
+                    self._sign.release()
+
+    def give_way(self, stop: threading.Event) -> None:
+        deadline = time.monotonic() + LONGEST_PAUSE_SECONDS
+        while self._question_is_running() and time.monotonic() < deadline and not stop.wait(0.02):
+            pass
+
+    def _question_is_running(self) -> bool:
+        with self._guard, suppress(OSError), FileLock(self._path, timeout=0):
+            return self._questions > 0
+        return True

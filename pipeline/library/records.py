@@ -1,0 +1,102 @@
+"""The values that go into and come out of the library."""
+
+import datetime
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from pipeline.records import Trust, WebPage
+
+Status = Literal["added", "updated", "unchanged", "removed", "failed"]
+Clash = Literal["ask", "replace", "keep both"]
+
+
+class Labels(TypedDict, total=False):
+    """What a user says about a document. A key that is left out stays as it is; None clears it. Dates are ISO."""
+
+    trust: Trust
+    date: str | None
+    valid_until: str | None
+    collection: str | None
+
+
+@dataclass(frozen=True)
+class Document:
+    """`source` is the path or URL that it came from, and empty for an upload."""
+
+    id: int
+    name: str
+    title: str
+    trust: Trust
+    date: str | None
+    date_from: Literal["user", "document", "file"] | None
+    valid_until: str | None
+    collection: str | None
+    size: int
+    passages: int
+    warnings: list[str]
+    source: str
+    stored_at: str
+
+    @property
+    def expired(self) -> bool:
+        return self.valid_until is not None and self.valid_until < datetime.date.today().isoformat()
+
+
+@dataclass(frozen=True)
+class Table:
+    id: int
+    document_id: int
+    document: str
+    key: str
+    columns: list[str]
+    row_count: int
+
+
+@dataclass(frozen=True)
+class Collection:
+    name: str
+    documents: int
+    never_web: bool
+
+
+@dataclass(frozen=True)
+class Failure:
+    name: str
+    message: str
+    failed_at: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of one file. `needs` names what the user could supply to make a failed one succeed."""
+
+    name: str
+    status: Status
+    message: str = ""
+    needs: Literal["password", "choice"] | None = None
+
+
+@dataclass(frozen=True)
+class IndexProgress:
+    """`stage` is empty when there is nothing to do. `problem` says why work that is due has stopped."""
+
+    stage: Literal["", "embedding", "indexing"]
+    done: int
+    total: int
+    seconds_left: float | None
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A file, upload or web page on its way in. `address` identifies it again later; an upload has none."""
+
+    kind: Literal["file", "upload", "page"]
+    name: str
+    content: Path | bytes | WebPage = field(repr=False)
+    address: bytes | None = None
+    labels: Labels = field(default_factory=Labels)
+    password: str | None = field(default=None, repr=False)
+    clash: Clash = "keep both"
+    by_sync: bool = False

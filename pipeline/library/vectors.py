@@ -1,0 +1,71 @@
+"""The record's copy of the vectors, from which Chroma is filled and in which small sets are searched exactly."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+import numpy as np
+
+from pipeline.library.catalog import DOCUMENTS_IN_SCOPE, PASSAGES_IN_SCOPE, scope_values
+from pipeline.models.protocols import Vectors
+from pipeline.records import Scope
+
+Hits = list[tuple[int, float]]
+
+_STORED = np.dtype("<f2")
+_ROWS_AT_ONCE = 4096
+
+
+def unembedded(connection: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
+    """Passages are embedded in the order of their ids, so the highest id with a vector marks the place."""
+    return connection.execute(
+        """SELECT id, text FROM passages WHERE id > (SELECT ifnull(max(passage_id), 0) FROM vectors)
+           ORDER BY id LIMIT ?""",
+        [limit],
+    ).fetchall()
+
+
+def store(connection: sqlite3.Connection, ids: Sequence[int], vectors: Vectors) -> None:
+    """Skips the passages that were removed while they were being embedded."""
+    connection.executemany(
+        "INSERT INTO vectors SELECT id, ? FROM passages WHERE id = ?",
+        zip((vector.tobytes() for vector in vectors.astype(_STORED)), ids, strict=True),
+    )
+
+
+def after(connection: sqlite3.Connection, passage_id: int, limit: int) -> tuple[list[int], Vectors]:
+    select = "SELECT * FROM vectors WHERE passage_id > ? ORDER BY passage_id LIMIT ?"
+    return _decoded(connection.execute(select, [passage_id, limit]).fetchall())
+
+
+def nearest(connection: sqlite3.Connection, query: Vectors, limit: int, scope: Scope | None, above: int = 0) -> Hits:
+    """Exact search among the passages in scope whose ids are above `above`."""
+    values = scope_values(scope)
+    in_scope = f"AND passage_id IN ({PASSAGES_IN_SCOPE})" if values else ""
+    cursor = connection.execute(f"SELECT * FROM vectors WHERE passage_id > :id {in_scope}", {"id": above, **values})
+    hits: Hits = []
+    while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+        ids, vectors = _decoded(rows)
+        scores = np.einsum("ij,j->i", vectors, query)
+        hits += [(ids[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")[:limit]]
+    return best(hits, limit)
+
+
+def present(connection: sqlite3.Connection, hits: Hits, scope: Scope | None) -> Hits:
+    """The hits whose passages still exist and are in scope."""
+    select = "SELECT id FROM passages WHERE id IN (SELECT value FROM json_each(:ids))"
+    if values := scope_values(scope):
+        select += f" AND +document_id IN ({DOCUMENTS_IN_SCOPE})"
+    kept = {row["id"] for row in connection.execute(select, {"ids": json.dumps([hit[0] for hit in hits]), **values})}
+    return [hit for hit in hits if hit[0] in kept]
+
+
+def best(hits: Hits, limit: int) -> Hits:
+    """Rounding can carry a cosine just past 1."""
+    ordered = sorted(dict(hits).items(), key=lambda hit: -hit[1])
+    return [(passage_id, max(-1.0, min(1.0, score))) for passage_id, score in ordered[:limit]]
+
+
+def _decoded(rows: Sequence[sqlite3.Row]) -> tuple[list[int], Vectors]:
+    flat = np.frombuffer(b"".join(row["vector"] for row in rows), _STORED).astype(np.float32)
+    return [row["passage_id"] for row in rows], flat.reshape(len(rows), -1) if rows else flat
