@@ -1,0 +1,1 @@
+"""The checks that hold one written sentence against the passages that it cites."""

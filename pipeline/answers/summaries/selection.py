@@ -1,0 +1,82 @@
+"""Picks sentences that stand for a whole document: one from each of a few stretches, from first to last."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TypeVar
+
+from pipeline.language.sentences import sentences
+from pipeline.language.terms import STOP_WORDS, terms
+from pipeline.records import Citation, Passage
+
+MOST_SENTENCES = 12
+_SAMPLE_OF_A_STRETCH = 40  # passages; bounds the work on a long book
+_BACK_MATTER = re.compile(
+    r"(?i)[\d. ]*(?:references|bibliography|acknowledge?ments?|(?:table of )?contents|참고 ?문헌|목차)"
+)
+
+T = TypeVar("T")
+
+
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """Evenly spaced, with the first and the last among them."""
+    if len(items) <= count:
+        return list(items)
+    return [items[round(index * (len(items) - 1) / max(1, count - 1))] for index in range(count)]
+
+
+def key_sentences(passages: list[Passage]) -> list[Citation]:
+    body = [each for each in passages if not _BACK_MATTER.fullmatch(each["heading"])] or passages
+    prose = [each for each in body if not each["row"] and any(map(_is_prose, _sentences(each)))]
+    if 4 * len(prose) < len(body):  # mostly rows, slides or lists
+        rows = [each for each in body if each["row"]]
+        kept = {each["id"] for each in spread(rows, 3) + spread([each for each in body if not each["row"]], 9)}
+        prose = [each for each in body if each["id"] in kept]
+    stretches = [spread(stretch, _SAMPLE_OF_A_STRETCH) for stretch in _stretches(prose)]
+    counts = [Counter(term for each in stretch for term in terms(each["text"])) for stretch in stretches]
+    holding = Counter(term for count in counts for term in count)
+    chosen: dict[str, Citation] = {}
+    for stretch, count in zip(stretches, counts, strict=True):
+        weights = {term: math.log1p(n) * math.log1p(len(counts) / holding[term]) for term, n in count.items()}
+        options = [
+            (_weight(sentence, weights) * (1.5 if index == 0 else 1), sentence, passage)
+            for passage in stretch
+            for index, sentence in enumerate(_sentences(passage))
+            if sentence not in chosen
+        ]
+        if options:
+            _, quote, passage = max(options, key=lambda option: (_is_prose(option[1]), option[0]))
+            chosen[quote] = Citation(
+                source=passage["source"], location=passage["location"], quote=quote, passage=passage
+            )
+    return list(chosen.values())
+
+
+def _stretches(passages: list[Passage]) -> list[list[Passage]]:
+    """Sections where there is a fitting number of them. The opening and the close always stand alone."""
+    sections = [list(section) for _, section in groupby(passages, key=lambda each: each["heading"])]
+    if len(sections) < MOST_SENTENCES // 2:
+        sections = [[passage] for passage in passages]
+    if len(sections) <= MOST_SENTENCES:
+        return sections
+    middle, count = sections[1:-1], MOST_SENTENCES - 2
+    runs = [middle[index * len(middle) // count : (index + 1) * len(middle) // count] for index in range(count)]
+    return [sections[0], *([passage for section in run for passage in section] for run in runs), sections[-1]]
+
+
+def _sentences(passage: Passage) -> list[str]:
+    found = [passage["text"]] if passage["row"] else sentences(passage["text"])
+    return [each for each in found if each != passage["heading"]] or found
+
+
+def _is_prose(sentence: str) -> bool:
+    return len(sentence) >= 15 and bool(re.search(r"[.!。다][\"'”’)\]\d\[]*$", sentence[-20:]))
+
+
+def _weight(sentence: str, weights: dict[str, float]) -> float:
+    found = terms(sentence)
+    leans_back = re.match(r"(?i)(?:it|he|she|they|these|those|however|but|also)\b|그러나|또한|그[는녀]", sentence)
+    total = sum(weights.get(term, 0) for term in set(found) - STOP_WORDS)
+    return total / (len(found) + 10) * (0.6 if leans_back else 1)
