@@ -1,0 +1,1 @@
+"""Finds and ranks passages, from the library or from web pages."""
