@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pipeline.chats import erasure, reruns
+from pipeline.chats import erasure, reruns, spans
 from pipeline.chats.records import Pause, Step, Turn, Values
 from pipeline.chats.runner import Runner
 from pipeline.chats.store import Chats, now
@@ -134,7 +134,9 @@ class Assistant(Parts):
 
     def close(self) -> None:
         self._runner.close()
+        spans.flush()
         self.chats.close()
+        self.library.close()
         self.database.close()
 
     def _stored(self, turn_id: int) -> Turn:

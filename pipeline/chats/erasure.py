@@ -25,7 +25,7 @@ _SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route
 
 
 def note_documents(connection: sqlite3.Connection, turn: Turn) -> bool:
-    """Records whose text the turn holds. False if one of those documents is gone, so that the turn must not be saved."""
+    """Records whose text the turn holds. False if one of those documents is gone: the turn must not be saved."""
     quoted = _quoted(turn)
     seen = quoted | _ids([[step.update for step in turn.steps], turn.edits])
     if any(not connection.execute("SELECT 1 FROM documents WHERE id = ?", (each,)).fetchone() for each in seen):

@@ -82,6 +82,8 @@ class Turn:
     citations: list[Citation] = field(default_factory=list)
     error: str | None = None
     seconds: float = 0.0
+    confidence: float | None = None  # of its last grade
+    exported_to: str | None = None
     pause: Pause | None = None
     draft: str = ""
     rerun_of: int | None = None
@@ -108,7 +110,11 @@ class Turn:
 
     @property
     def disclosures(self) -> list[Disclosure]:
-        return [disclosure for step in self.steps for disclosure in step.update.get("disclosures", [])]
+        sent = [disclosure for step in self.steps for disclosure in step.update.get("disclosures", [])]
+        if self.exported_to:
+            everything = "The question, the answer and every step, with their passages."
+            sent.append(Disclosure(to=self.exported_to, purpose="span export", sent=everything))
+        return sent
 
     def state_before(self, position: int) -> Values:
         """The state that the step at `position` was given; `len(steps)` gives the latest state."""

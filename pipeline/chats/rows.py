@@ -9,7 +9,7 @@ from pipeline.chats.records import Pause, Status, Step, Turn
 from pipeline.records import Citation
 
 _BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
-    removal, pause"""
+    removal, pause, confidence, exported_to"""
 _BRIEF_STEP = "node, status, started_at, seconds, error"
 _JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage")
 
@@ -44,6 +44,8 @@ def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) 
         "route": turn.route,
         "error": turn.error,
         "seconds": turn.seconds,
+        "confidence": turn.confidence,
+        "exported_to": turn.exported_to,
         "rerun_of": turn.rerun_of,
         "step_through": turn.step_through,
         "removal": turn.removal,
@@ -65,7 +67,8 @@ def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) 
 def end_turn(connection: sqlite3.Connection, turn_id: int, status: Status, why: str) -> None:
     """Cuts short a turn that has not ended yet. Its runner finds out at its next save."""
     ended = connection.execute(
-        "UPDATE turns SET status = ?, error = ?, pause = NULL WHERE id = ? AND status IN ('queued', 'running', 'paused')",
+        """UPDATE turns SET status = ?, error = ?, pause = NULL
+        WHERE id = ? AND status IN ('queued', 'running', 'paused')""",
         (status, why, turn_id),
     )
     if ended.rowcount:

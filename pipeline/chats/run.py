@@ -73,7 +73,9 @@ class Run:
             self._change(len(self.turn.steps), status="paused", pause=Pause("step", waiting[0]))
         else:
             state = self.turn.state_before(len(self.turn.steps))
-            self._change(len(self.turn.steps), status="done", **{key: state[key] for key in Output.__annotations__})
+            output = {key: state[key] for key in Output.__annotations__}
+            confidence = state.get("evidence", {}).get("confidence")
+            self._change(len(self.turn.steps), status="done", confidence=confidence, **output)
 
     def _stream(self, command: Command | None) -> Pause | None:
         pause = None

@@ -11,12 +11,13 @@ from dataclasses import dataclass, field, replace
 
 from pipeline.chats.records import Pause, Step, Turn
 from pipeline.chats.reruns import still_valid
-from pipeline.chats.spans import export_turn
+from pipeline.chats.spans import collector, export_turn
 from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
 from pipeline.graph.parts import Caller, Parts
 
 CLOSING_SECONDS = 5
+_EXPORTED = ("done", "failed")
 
 
 @dataclass
@@ -110,7 +111,7 @@ class Runner:
     ) -> Turn:
         from pipeline.chats.run import Listener, Run  # imports LangGraph
 
-        drafts = self._chats.drafts
+        drafts, settings = self._chats.drafts, self._parts.settings
 
         def on_draft(text: str) -> None:
             drafts[turn.id] = drafts.get(turn.id, "") + text
@@ -118,6 +119,8 @@ class Runner:
         def save(changed: Turn, first_step: int) -> bool:
             if changed.node not in (None, "answer", "review"):
                 drafts.pop(turn.id, None)
+            if changed.status in _EXPORTED and settings.otel:
+                changed = replace(changed, exported_to=collector())
             return not turn.id or self._chats.save(changed, first_step)
 
         try:
@@ -126,6 +129,6 @@ class Runner:
                 ended = Run(turn, self._parts, caller, listener).run()
         finally:
             drafts.pop(turn.id, None)
-        if ended.status in ("done", "failed"):
-            export_turn(ended, self._parts.settings)
+        if ended.status in _EXPORTED:
+            export_turn(ended, settings)
         return ended

@@ -84,12 +84,9 @@ class Chats:
         with self._database.reading() as connection:
             return connection.execute("SELECT count(*) FROM turns WHERE chat_id = ?", (chat_id,)).fetchone()[0]
 
-    def reruns(self, turn: Turn) -> list[int]:
+    def reruns(self, turn_id: int) -> list[int]:
         with self._database.reading() as connection:
-            rows = connection.execute(
-                "SELECT id FROM turns WHERE chat_id IS ? AND id > ? AND rerun_of = ?", (turn.chat_id, turn.id, turn.id)
-            )
-            return [turn_id for (turn_id,) in rows]
+            return [row["id"] for row in connection.execute("SELECT id FROM turns WHERE rerun_of = ?", (turn_id,))]
 
     def history(self, chat_id: int, before: int) -> list[Message]:
         """The latest answered turns before turn `before`. An answer that quoted a removed document is left blank."""

@@ -60,7 +60,7 @@ def warm_up(assistant: Assistant) -> None:
                 if line != last:
                     tell(last := line)
 
-    for work in (load, report):
+    for work in (load, assistant.library.warm_up, report):
         threading.Thread(target=work, daemon=True).start()
 
 

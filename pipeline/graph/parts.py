@@ -29,7 +29,9 @@ class Parts:
         if new_embedder:
             self.models = Models(settings)
         if new_embedder or settings.chroma_url != self.settings.chroma_url:
+            self.library.close()
             self.library = Library(settings, self.database, self.models.embedder)
+            self.library.start_indexing()
         self.web, self.llm, self.settings = Web(settings), connect(settings), settings
 
 

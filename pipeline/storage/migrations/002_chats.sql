@@ -22,7 +22,9 @@ CREATE TABLE turns (
     route        TEXT NOT NULL,
     error        TEXT,
     seconds      REAL NOT NULL,
-    rerun_of     INTEGER,
+    confidence   REAL,
+    rerun_of     INTEGER REFERENCES turns ON DELETE CASCADE,
+    exported_to  TEXT,  -- the host of the span collector
     step_through INTEGER NOT NULL,
     runner       TEXT,  -- names the lock that the process running this turn holds
     removal      TEXT CHECK (removal IN ('kept', 'erased')),  -- what became of a removed document's text here
@@ -31,6 +33,7 @@ CREATE TABLE turns (
     input        TEXT NOT NULL   -- JSON
 );
 CREATE INDEX turns_by_chat ON turns (chat_id, id);
+CREATE INDEX turns_by_original ON turns (rerun_of);
 CREATE INDEX turns_under_way ON turns (runner) WHERE status IN ('queued', 'running');
 
 CREATE TABLE citations (

@@ -1,0 +1,1 @@
+"""The trace panel: the graph, each step of a run, and reruns."""

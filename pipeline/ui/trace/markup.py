@@ -1,0 +1,48 @@
+"""Small pieces of HTML. Text is escaped unless it is already `Html`, so a forgotten call cannot let markup through."""
+
+import json
+from collections.abc import Iterable
+
+from pipeline.ui import text
+
+
+class Html(str):
+    pass
+
+
+def tag(name: str, classes: str, *children: object, **attributes: str) -> Html:
+    """A child that is None or empty is left out, and a list is spliced in."""
+    if classes:
+        attributes["class"] = classes
+    named = "".join(f' {key.rstrip("_")}="{text.html(value)}"' for key, value in attributes.items())
+    return Html(f"<{name}{named}>{joined(children)}</{name}>")
+
+
+def joined(children: Iterable[object]) -> Html:
+    return Html("".join(map(_child, children)))
+
+
+def table(classes: str, head: Iterable[object], rows: list[Html]) -> Html:
+    heading = tag("thead", "", tag("tr", "", [tag("th", "", cell) for cell in head]))
+    return tag("div", "t-scroll", tag("table", f"t-table {classes}", heading, tag("tbody", "", rows)))
+
+
+def fold(title: str, *content: object, group: str) -> Html:
+    """Opens in the browser alone, with no rerun. One of a group is open at a time."""
+    return tag("details", "t-fold", tag("summary", "", title), tag("div", "t-folded", *content), name_=group)
+
+
+def raw(value: object) -> Html:
+    return tag("pre", "t-raw", json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def lesson(*content: object) -> Html:
+    return tag("p", "t-lesson", *content)
+
+
+def _child(child: object) -> str:
+    if isinstance(child, list):
+        return joined(child)
+    if child is None:
+        return ""
+    return child if isinstance(child, Html) else text.html(str(child))

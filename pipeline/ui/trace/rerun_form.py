@@ -1,0 +1,90 @@
+"""Runs a stored turn again from one of its steps, with something changed."""
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Turn
+from pipeline.chats.reruns import Changes, start_of
+from pipeline.errors import GlassragError
+from pipeline.search.ranking import is_expired
+from pipeline.ui import text
+from pipeline.ui.trace import words
+
+_FLAGS = {1: "1: answer from these passages", 0: "0: they do not answer"}
+
+
+def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
+    if turn.active or not turn.steps:
+        st.caption("A run can be changed and run again once it has ended or paused.")
+        return
+    st.caption("Go back to a step, change the state, and let the graph run on. This run stays as it is.")
+    nodes = [step.node for step in turn.steps]
+    position = st.selectbox(
+        "From step",
+        range(len(nodes)),
+        index=nodes.index("grade") if turn.graded else 0,
+        format_func=lambda index: f"{index + 1}. {nodes[index]}",
+        key=f"rerun_step_{turn.id}",
+    )
+    choices = ["Nothing", "Question"] + ["Flag", "Threshold"] * turn.graded + ["Passages"] * _has_passages(turn)
+    subject = st.segmented_control("Change", choices, default="Nothing", required=True, key=f"rerun_what_{turn.id}")
+    changes = _ask_for_changes(assistant, turn, position, subject)
+    if turn.removal:
+        st.caption("A document that this run saw has been removed, so the rerun starts from the first step.")
+    elif (start := start_of(turn, position, changes)) != position:
+        st.caption(
+            text.markdown(f"The rerun starts at step {start + 1}, {nodes[start]}, where this change takes effect.")
+        )
+    if st.button("Rerun", type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
+        _start(assistant, turn, position, changes)
+
+
+def _has_passages(turn: Turn) -> bool:
+    return turn.graded and not turn.removal and any(step.update.get("candidates") for step in turn.steps)
+
+
+def _ask_for_changes(assistant: Assistant, turn: Turn, position: int, subject: str | None) -> Changes:
+    key = f"rerun_{subject}_{turn.id}_{position}"
+    if subject == "Question":
+        asked = turn.state_before(position).get("question", turn.query)
+        return Changes(question=st.text_area("Question", asked, height="content", key=key))
+    if subject in (None, "Nothing"):
+        return Changes()
+    start = start_of(turn, position, Changes(flag=0))
+    graded = turn.steps[start].update
+    if subject == "Flag":
+        flipped = graded.get("success_flag", 0)
+        return Changes(flag=st.radio("success\\_flag", list(_FLAGS), flipped, _FLAGS.__getitem__, key=key))
+    if subject == "Threshold":
+        threshold = graded.get("evidence", {}).get("threshold", assistant.settings.threshold)
+        return Changes(threshold=st.slider("Confidence needed to answer", 0.0, 1.0, float(threshold), 0.01, key=key))
+    return Changes(keep=_pick_passages(turn, start, key))
+
+
+def _pick_passages(turn: Turn, start: int, key: str) -> list[int]:
+    state = turn.state_before(start)
+    kept = {(passage["source"], passage["id"]) for passage in state["passages"]}
+    chosen = []
+    with st.container(height=240 if len(state["candidates"]) > 5 else "content", gap="xsmall"):
+        for index, candidate in enumerate(state["candidates"]):
+            passage = candidate["passage"]
+            label = f"**{text.label(words.place(passage), 50)}** {text.label(passage['text'], 110)}"
+            was_kept = (passage["source"], passage["id"]) in kept
+            if st.checkbox(label, was_kept, key=f"{key}_{index}", disabled=is_expired(passage)):
+                chosen.append(index)
+    return chosen
+
+
+def _start(assistant: Assistant, turn: Turn, position: int, changes: Changes) -> None:
+    try:
+        rerun = assistant.rerun(turn.id, position, changes)
+    except GlassragError as error:
+        st.error(text.markdown(str(error)), icon=":material/error:")
+        return
+    if turn.chat_id is None:  # no chat page is watching it
+        with st.spinner("Running"):
+            assistant.wait(rerun.id)
+        st.success("Done. The Compare tab shows both runs.")
+    else:
+        st.query_params["turn"] = str(rerun.id)
+        st.rerun()
