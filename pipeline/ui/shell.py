@@ -25,7 +25,10 @@ def show() -> None:
     ]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Glassrag")
+    is_loading = startup.warm_up.running  # read first, so that a failure while the page draws still redraws it
     page.run()
+    if is_loading:
+        _show_model_progress()
 
 
 def show_error(error: Exception) -> bool:
@@ -49,6 +52,19 @@ def _page(title: str, icon: str, module: str) -> st.Page:
             show_error(error)
 
     return st.Page(run, title=title, icon=f":material/{icon}:", url_path=title.lower(), default=title == "Chat")
+
+
+@st.fragment(run_every=1)
+def _show_model_progress() -> None:
+    """In a corner of the header, and polled only until the models are loaded."""
+    if not startup.warm_up.running:
+        st.rerun()
+    progress = startup.assistant().models.progress
+    with st.container(key="model_progress"):
+        if progress and progress.fraction is not None:
+            st.progress(progress.fraction, text.label(progress.message))
+        else:
+            st.caption(f":shimmer[{text.label(progress.message) if progress else 'Loading the models'}]")
 
 
 @cache

@@ -7,6 +7,7 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -33,7 +34,11 @@ class WarmUp:
 
     def _run(self) -> None:
         try:
-            assistant().models.warm_up()
+            parts = assistant()
+            parts.models.warm_up()
+            parts.library.start_indexing()
+            parts.library.warm_up()
+            import_module("pipeline.chats.run")  # LangGraph takes a second or two, which the first question is spared
         except GlassragError as error:
             self.problem = str(error)
         finally:

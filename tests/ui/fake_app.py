@@ -1,6 +1,6 @@
 """`python -m tests.ui.fake_app PORT` serves the real app with the fake models.
 
-While a file named `hold` is in the working folder, the reader waits, so that a test can look at a run half done.
+While a file named `hold` is in the working folder, the reranker waits, so that a test can look at a run half done.
 """
 
 import sys
@@ -9,20 +9,20 @@ from pathlib import Path
 
 from pipeline.models import local
 from pipeline.ui.server import serve
-from tests.fakes import FakeModels, FakeReader
+from tests.fakes import FakeModels, FakeReranker
 
 
-class HeldReader(FakeReader):
-    def read(self, question, texts):
+class HeldReranker(FakeReranker):
+    def score(self, query, texts):
         while Path("hold").exists():
             time.sleep(0.05)
-        return super().read(question, texts)
+        return super().score(query, texts)
 
 
 class AppModels(FakeModels):
     def __init__(self, settings):
         super().__init__()
-        self.reader = HeldReader()
+        self.reranker = HeldReranker()
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ class RunningApp:
 
     @contextmanager
     def held(self):
-        """With the fake models, a question that finds passages waits in `grade` until this ends."""
+        """With the fake models, a question that finds passages waits in `search_local` until this ends."""
         (self.folder / "hold").touch()
         try:
             yield

@@ -1,0 +1,71 @@
+"""The conversation on the left and the trace on the right, each scrolling by itself."""
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Chat, Turn
+from pipeline.ui import startup, text
+from pipeline.ui.chat import session
+from pipeline.ui.chat.controls import show_chat_header, show_options
+from pipeline.ui.chat.sidebar import show_sidebar
+from pipeline.ui.chat.sources import show_open_source
+from pipeline.ui.chat.turns import show_turn
+from pipeline.ui.chat.welcome import show_welcome
+from pipeline.ui.trace.panel import show_trace
+
+
+def show(assistant: Assistant) -> None:
+    chat = session.current_chat(assistant)
+    turns = assistant.chats.turns(chat.id, session.turns_shown()) if chat else []
+    traced = session.traced_turn_id(turns)
+    with st.sidebar:  # first, so that an upload which ends while the rest is drawn still redraws it
+        show_sidebar(assistant, chat)
+    with st.container(key="workspace"):
+        left, right = st.columns([11, 9], gap="medium")
+    with left.container(key="conversation", gap="xsmall"):
+        _show_conversation(assistant, chat, turns, traced)
+    with right.container(key="trace_pane"):
+        st.fragment(show_trace)(assistant, traced)
+    show_open_source(assistant)
+
+
+def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn], traced: int | None) -> None:
+    # Each part always has its container, so the input keeps its place, and with it the focus and what is being typed.
+    with st.container(key="chat_header", horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        if chat:
+            show_chat_header(assistant, chat)
+    # chat.css stretches this to the window; Streamlit follows new content only in a container with a fixed height.
+    with st.container(key=f"messages_{chat and chat.id}", height=400, border=False, autoscroll=bool(turns)):
+        if chat and turns:
+            _show_turns(assistant, chat, turns, traced)
+        else:
+            show_welcome(assistant)
+    with st.container(key="notices"):
+        _show_notices()
+    st.chat_input(
+        "Ask about your documents",
+        key=session.QUESTION,
+        on_submit=lambda: session.ask(assistant, st.session_state[session.QUESTION]),
+    )
+    with st.container(key="chat_options", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        show_options(assistant, chat)
+
+
+def _show_turns(assistant: Assistant, chat: Chat, turns: list[Turn], traced: int | None) -> None:
+    with st.container(key="earlier", horizontal_alignment="center"):
+        if (earlier := assistant.chats.turn_count(chat.id) - len(turns)) > 0:
+            label = f"Show earlier questions ({earlier})"
+            st.button(
+                label, key="show_earlier", on_click=session.show_earlier, type="tertiary", icon=":material/history:"
+            )
+    for turn in turns:
+        with st.container(key=f"turn_{turn.id}", gap="xsmall"):
+            show_turn(assistant, turn, traced=turn.id == traced)
+
+
+def _show_notices() -> None:
+    if notice := st.session_state.pop("notice", None):
+        st.warning(text.markdown(notice), icon=":material/error:")
+    if problem := startup.warm_up.problem:
+        st.warning(text.markdown(problem), icon=":material/cloud_off:")
+        st.button("Try loading the models again", on_click=startup.warm_up.start, icon=":material/refresh:")

@@ -1,0 +1,80 @@
+"""One question and what became of it."""
+
+import re
+from collections.abc import Callable
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Turn
+from pipeline.ui import text
+from pipeline.ui.chat import session
+from pipeline.ui.chat.sources import show_sources
+from pipeline.ui.chat.waiting import show_pause, show_running
+
+_ORIGINS = {"local": "From your documents", "web": "From the web", "none": "No answer"}
+_ENDINGS = {"failed": "Failed", "stopped": "Stopped", "crashed": "Cut off"}
+_REMOVALS = {
+    "kept": "A document that this answer drew on has been removed since.",
+    "erased": "A document that this answer drew on has been removed, and its text erased.",
+}
+_MARKER = re.compile(r"\[\d{1,3}\]")
+
+
+def show_turn(assistant: Assistant, turn: Turn, *, traced: bool) -> None:
+    with st.chat_message("user"):
+        rerun = '<div class="muted">Rerun</div>' if turn.rerun_of else ""
+        st.html(f'{rerun}<div class="plain-text question">{text.html(turn.query)}</div>', width="content")
+    with st.chat_message("assistant"), st.container(key=f"reply_{turn.id}", gap="xsmall"):
+        if turn.active:
+            show_running(assistant, turn)
+        elif turn.pause:
+            show_pause(assistant, turn, turn.pause)
+        else:
+            st.html(_answer(turn) if turn.status == "done" else _ending(turn))
+            if turn.citations:
+                show_sources(turn)
+            _show_actions(assistant, turn, traced)
+
+
+def _answer(turn: Turn) -> str:
+    facts = [f"{turn.seconds:.1f} s"]
+    if turn.route != "none" and turn.confidence is not None:
+        facts.insert(0, f"{min(turn.confidence, 0.99):.0%} confidence")  # rounding must not claim certainty
+    origin = _ORIGINS[turn.route] if turn.graded or turn.citations or turn.route != "local" else "Without a search"
+    response = _MARKER.sub(r'<span class="marker">\g<0></span>', text.html(turn.response))
+    removal = f'<div class="muted">{_REMOVALS[turn.removal]}</div>' if turn.removal else ""
+    return (
+        f'<span class="origin {turn.route}">{origin}</span> <span class="muted">{" · ".join(facts)}</span>'
+        f'<div class="plain-text answer">{response}</div>{removal}'
+    )
+
+
+def _ending(turn: Turn) -> str:
+    return (
+        f'<span class="origin {turn.status}">{_ENDINGS[turn.status]}</span>'
+        f'<div class="plain-text answer">{text.html(turn.error or "")}</div>'
+    )
+
+
+def _show_actions(assistant: Assistant, turn: Turn, traced: bool) -> None:
+    def action(label: str, icon: str, name: str, on_click: Callable[[], None]) -> None:
+        key = f"{name}_{turn.id}"
+        st.button(label, key=key, icon=f":material/{icon}:", type="tertiary", size="small", on_click=on_click)
+
+    def rerun(start: Callable[[int], Turn]) -> Callable[[], None]:
+        def on_click() -> None:
+            with session.noticing():
+                session.open_chat(start(turn.id).chat_id)
+
+        return on_click
+
+    with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
+        action(":primary[Trace]" if traced else "Trace", "account_tree", "trace", lambda: session.trace(turn.id))
+        if turn.status != "done":
+            action("Ask again", "refresh", "again", lambda: session.ask(assistant, turn.query))
+            return
+        if turn.route == "web":
+            action("Documents only", "description", "local", rerun(assistant.documents_only))
+        elif turn.route == "local" and turn.graded and assistant.settings.web != "off":
+            action("Search the web anyway", "language", "web", rerun(assistant.search_web_anyway))

@@ -1,0 +1,117 @@
+"""A turn that has not ended: queued, running, or paused for the user's word."""
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Pause, Turn
+from pipeline.ui import text
+from pipeline.ui.chat import session
+
+POLL_SECONDS = 0.25
+
+_DOING = {
+    "resolve_query": "Reading the question",
+    "search_local": "Searching your documents",
+    "grade": "Checking whether the passages answer",
+    "search_web": "Searching the web",
+    "answer": "Writing the answer",
+    "answer_directly": "Writing the answer",
+    "review": "Checking the answer against its sources",
+}
+
+
+def show_running(assistant: Assistant, drawn: Turn) -> None:
+    """The page's only polling of a turn. It redraws this line, and the whole page only when a step starts or ends."""
+    polling = False
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def watch() -> None:
+        turn = assistant.chats.turn(drawn.id, trace=False) if polling else drawn
+        if turn is None or _stage(turn) != _stage(drawn):
+            st.rerun()
+        _show_progress(assistant, turn)
+
+    watch()
+    polling = True  # not during the first call: that would cut short the run that is still drawing the page
+    _show_stop(assistant, drawn)
+
+
+def show_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
+    if pause.kind == "web":
+        _show_web_pause(assistant, turn, pause)
+        return
+    st.markdown(f":orange-badge[:material/pause: Paused] before **{text.label(pause.node)}**")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for label, to_end in (("Next step", False), ("Run to the end", True)):
+            st.button(
+                label,
+                key=f"step_{turn.id}_{to_end}",
+                type="secondary" if to_end else "primary",
+                size="small",
+                on_click=_step,
+                args=(assistant, turn, to_end),
+            )
+        _show_stop(assistant, turn)
+
+
+def _stage(turn: Turn) -> tuple[str, int, str | None]:
+    return turn.status, len(turn.steps), turn.node
+
+
+def _show_progress(assistant: Assistant, turn: Turn) -> None:
+    if assistant.models.progress:
+        doing = "Waiting for the models"
+    else:
+        doing = "Waiting to start" if turn.status == "queued" else _DOING.get(turn.node or "", "Working")
+    markup = f'<div class="working" role="status">{doing}</div>'
+    if turn.draft:
+        draft = text.html(turn.draft)
+        markup += f'<span class="origin unchecked">Not yet checked</span><div class="plain-text draft">{draft}</div>'
+    st.html(markup)
+
+
+def _show_stop(assistant: Assistant, turn: Turn) -> None:
+    st.button(
+        "Stop",
+        key=f"stop_{turn.id}",
+        icon=":material/stop_circle:",
+        type="tertiary",
+        size="small",
+        on_click=assistant.stop,
+        args=(turn.id,),
+    )
+
+
+def _step(assistant: Assistant, turn: Turn, to_end: bool) -> None:
+    with session.noticing():
+        assistant.step(turn.id, to_end=to_end)
+        session.trace(turn.id)
+
+
+def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
+    query_key = f"web_query_{turn.id}"
+
+    def decide(send: bool, remember: bool) -> None:
+        with session.noticing():
+            if send:
+                assistant.allow_web(turn.id, st.session_state[query_key], always=remember)
+            else:
+                assistant.skip_web(turn.id, never=remember)
+            session.trace(turn.id)
+
+    if assistant.web_mode_chosen:
+        choices = {"Send": (True, False), "Skip": (False, False)}
+    else:
+        choices = {"This time": (True, False), "Always": (True, True), "Never": (False, True), "Skip": (False, False)}
+    with st.form(f"web_pause_{turn.id}"):
+        st.markdown("**:material/language: Search the web?** Nothing has been sent yet.")
+        if pause.reason:
+            st.caption(text.markdown(pause.reason))
+        providers = text.label(" or, failing that, ".join(pause.providers))
+        st.text_area(
+            f"Exactly this goes to {providers}. You can edit it.", pause.query, key=query_key, height="content"
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            for position, (label, choice) in enumerate(choices.items()):
+                kind = "secondary" if position else "primary"
+                st.form_submit_button(label, type=kind, size="small", on_click=decide, args=choice)
