@@ -1,22 +1,19 @@
 """The commands that fill, inspect and move the library."""
 
 import argparse
-import json
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
+from pipeline.assistant import Assistant
+from pipeline.cli.output import show, show_json, tell
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import wording
 from pipeline.library.labels import TRUSTS, collection_name
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, Result
-
-if TYPE_CHECKING:
-    from pipeline.assistant import Assistant
 
 Arguments = argparse.Namespace
 
@@ -24,7 +21,7 @@ _PROGRESS_SECONDS = 3
 
 
 def register(subparsers: Any) -> None:
-    def command(name: str, run: Callable[[Arguments, "Assistant"], int], purpose: str) -> argparse.ArgumentParser:
+    def command(name: str, run: Callable[[Arguments, Assistant], int], purpose: str) -> argparse.ArgumentParser:
         parser: argparse.ArgumentParser = subparsers.add_parser(name, help=purpose, description=purpose)
         parser.set_defaults(run=run)
         return parser
@@ -62,32 +59,32 @@ def register(subparsers: Any) -> None:
         parser.add_argument("--json", action="store_true", help="print a JSON object a line")
 
 
-def _add(arguments: Arguments, assistant: "Assistant") -> int:
+def _add(arguments: Arguments, assistant: Assistant) -> int:
     results = assistant.library.add(arguments.paths, _labels(arguments), arguments.password, _reporter(arguments))
     if not results:
         raise LibraryError("There are no files there to add.")
     return _finish(results, assistant)
 
 
-def _sync(arguments: Arguments, assistant: "Assistant") -> int:
+def _sync(arguments: Arguments, assistant: Assistant) -> int:
     quoted = {each.name: assistant.quotations(each.name) for each in assistant.library.documents()}
     also = assistant.removal_hook(keep_quotations=arguments.keep_quotations)
     results = assistant.library.sync(
         arguments.folder, _labels(arguments), arguments.password, _reporter(arguments), also
     )
     if answers := sum(quoted.get(each.name, 0) for each in results if each.status == "removed"):
-        _say(wording.quotations(answers, arguments.keep_quotations))
+        tell(wording.quotations(answers, arguments.keep_quotations))
     return _finish(results, assistant)
 
 
-def _list(arguments: Arguments, assistant: "Assistant") -> int:
+def _list(arguments: Arguments, assistant: Assistant) -> int:
     if arguments.failed:
         for failure in assistant.library.failures():
-            print(_json(asdict(failure)) if arguments.json else f"{failure.name}: {failure.message}")
+            _print(arguments, asdict(failure), f"{failure.name}: {failure.message}")
         return 0
     documents = assistant.library.documents()
     if not documents:
-        _say("The library is empty. Fill it with `glassrag add PATH`.")
+        tell("The library is empty. Fill it with `glassrag add PATH`.")
     for each in documents:
         facts = [
             wording.counted(each.passages, "passage"),
@@ -98,36 +95,36 @@ def _list(arguments: Arguments, assistant: "Assistant") -> int:
             each.warnings and "partly unread",
         ]
         line = f"{each.name}  ({', '.join(str(fact) for fact in facts if fact)})"
-        print(_json(asdict(each) | {"expired": each.expired}) if arguments.json else line)
+        _print(arguments, asdict(each) | {"expired": each.expired}, line)
     return 0
 
 
-def _show(arguments: Arguments, assistant: "Assistant") -> int:
-    print(assistant.library.text(arguments.name))
+def _show(arguments: Arguments, assistant: Assistant) -> int:
+    show(assistant.library.text(arguments.name))
     return 0
 
 
-def _edit(arguments: Arguments, assistant: "Assistant") -> int:
+def _edit(arguments: Arguments, assistant: Assistant) -> int:
     if not (labels := _labels(arguments)):
         raise LibraryError("Say what to change: --trust, --date, --valid-until or --collection.")
     assistant.library.edit(arguments.names, labels)
-    _say(f"Changed {wording.counted(len(set(arguments.names)), 'document')}.")
+    tell(f"Changed {wording.counted(len(set(arguments.names)), 'document')}.")
     return 0
 
 
-def _remove(arguments: Arguments, assistant: "Assistant") -> int:
+def _remove(arguments: Arguments, assistant: Assistant) -> int:
     names = list(dict.fromkeys(map(clean_name, arguments.names)))
     answers = sum(map(assistant.quotations, names))
     assistant.library.remove_many(names, assistant.removal_hook(keep_quotations=arguments.keep_quotations))
-    _say(f"Removed {names[0] if len(names) == 1 else wording.counted(len(names), 'document')}.")
+    tell(f"Removed {names[0] if len(names) == 1 else wording.counted(len(names), 'document')}.")
     if answers:
-        _say(wording.quotations(answers, arguments.keep_quotations))
+        tell(wording.quotations(answers, arguments.keep_quotations))
     with suppress(GlassragError):  # the removal stands, and Chroma catches up when it can
         assistant.library.wait_until_indexed(_PROGRESS_SECONDS)
     return 0
 
 
-def _collection(arguments: Arguments, assistant: "Assistant") -> int:
+def _collection(arguments: Arguments, assistant: Assistant) -> int:
     name = arguments.name and collection_name(arguments.name)
     shown = [each for each in assistant.library.collections() if name in (None, each.name)]
     if name is not None and not shown and arguments.web != "never":
@@ -137,47 +134,47 @@ def _collection(arguments: Arguments, assistant: "Assistant") -> int:
         shown = [each for each in assistant.library.collections() if name == each.name]
     for each in shown:
         line = f"{each.name}  ({wording.counted(each.documents, 'document')}{', never uses the web' * each.never_web})"
-        print(_json(asdict(each)) if arguments.json else line)
+        _print(arguments, asdict(each), line)
     return 0
 
 
-def _index(_arguments: Arguments, assistant: "Assistant") -> int:
+def _index(_arguments: Arguments, assistant: Assistant) -> int:
     assistant.library.warm_up()
     _wait_for_index(assistant)
-    _say(f"{wording.indexing(assistant.library.index_progress())}.")
+    tell(f"{wording.indexing(assistant.library.index_progress())}.")
     return 0
 
 
-def _backup(arguments: Arguments, assistant: "Assistant") -> int:
+def _backup(arguments: Arguments, assistant: Assistant) -> int:
     from pipeline.library.backup import back_up
 
     back_up(assistant.database, arguments.file)
-    _say(f"Saved the library and its chats to {arguments.file}.")
+    tell(f"Saved the library and its chats to {arguments.file}.")
     return 0
 
 
-def _restore(arguments: Arguments, assistant: "Assistant") -> int:
+def _restore(arguments: Arguments, assistant: Assistant) -> int:
     from pipeline.library.backup import restore
 
     restore(assistant.database, arguments.file, arguments.replace)
-    _say(f"Restored {wording.counted(len(assistant.library.documents()), 'document')} and the chats.")
+    tell(f"Restored {wording.counted(len(assistant.library.documents()), 'document')} and the chats.")
     _wait_for_index(assistant)
     return 0
 
 
-def _finish(results: list[Result], assistant: "Assistant") -> int:
+def _finish(results: list[Result], assistant: Assistant) -> int:
     if any(each.status != "failed" for each in results):
         _wait_for_index(assistant)
     if len(results) > 1:
-        _say(f"{wording.summary(results)}.")
+        tell(f"{wording.summary(results)}.")
     return int(any(each.status == "failed" for each in results))
 
 
-def _wait_for_index(assistant: "Assistant") -> None:
+def _wait_for_index(assistant: Assistant) -> None:
     try:
         while not assistant.library.wait_until_indexed(_PROGRESS_SECONDS):
             download = assistant.models.progress
-            _say(download.message if download else wording.indexing(assistant.library.index_progress()))
+            tell(download.message if download else wording.indexing(assistant.library.index_progress()))
     except GlassragError as error:
         raise LibraryError(f"The text is stored, but indexing is not finished. {error}") from error
 
@@ -185,9 +182,10 @@ def _wait_for_index(assistant: "Assistant") -> None:
 def _reporter(arguments: Arguments) -> Callable[[Result], None]:
     def report(result: Result) -> None:
         line = f"{result.status:9} {result.name}{result.message and ': '}{result.message}"
-        fields = {"name": result.name, "status": result.status, "message": result.message}
-        stream = sys.stderr if result.status == "failed" and not arguments.json else sys.stdout
-        print(_json(fields) if arguments.json else line, file=stream, flush=True)
+        if result.status == "failed" and not arguments.json:
+            tell(line)
+        else:
+            _print(arguments, {"name": result.name, "status": result.status, "message": result.message}, line)
 
     return report
 
@@ -203,9 +201,8 @@ def _path(typed: str) -> Path:
     return Path(typed).expanduser()
 
 
-def _json(fields: dict[str, Any]) -> str:
-    return json.dumps(fields, ensure_ascii=False)
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def _print(arguments: Arguments, fields: dict[str, Any], line: str) -> None:
+    if arguments.json:
+        show_json(fields)
+    else:
+        show(line)

@@ -20,7 +20,7 @@ def file(
     connection: sqlite3.Connection, offer: Offer, sha256: str, device: str | None, read: Contents | None
 ) -> Result:
     """`read` may be None only where `needs_reading` says so."""
-    source, twin = _source(connection, offer), _twin(connection, sha256)
+    source, twin = _source(connection, offer, sha256), _twin(connection, sha256)
     if source and source["sha256"] == sha256:
         connection.execute("UPDATE sources SET device = ? WHERE address = ?", [device, offer.address])
         return _relabelled(connection, source["document_id"], offer)
@@ -44,7 +44,7 @@ def file(
 def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> bool:
     if offer.by_sync and _was_removed(connection, sha256):
         return False
-    if source := _source(connection, offer):
+    if source := _source(connection, offer, sha256):
         return source["sha256"] != sha256 and not (offer.kind == "upload" and offer.clash == "ask")
     return _twin(connection, sha256) is None
 
@@ -77,12 +77,13 @@ def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval 
     return Result(renamed, "updated", f"Renamed from {name}.") if renamed != name else None
 
 
-def _source(connection: sqlite3.Connection, offer: Offer) -> sqlite3.Row | None:
+def _source(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite3.Row | None:
     """The source that this offer is a later version of. For an upload, only its name can tell."""
     select = "SELECT s.*, d.sha256 FROM sources s JOIN documents d ON d.id = s.document_id"
     if offer.address:
         return connection.execute(f"{select} WHERE s.address = ?", [offer.address]).fetchone()
-    if offer.clash == "keep both":
+    kept_before = connection.execute(f"{select} WHERE d.sha256 = ? AND s.name = ?", [sha256, offer.name]).fetchone()
+    if offer.clash == "keep both" or (kept_before and offer.clash == "ask"):
         return None
     return connection.execute(f"{select} WHERE d.name = ? ORDER BY s.id", [offer.name]).fetchone()
 

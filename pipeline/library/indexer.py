@@ -120,6 +120,7 @@ class Indexer:
 
     def _work(self) -> None:
         outage: GlassragError | None = None
+        threading.Thread(target=self._index.chroma.load, daemon=True).start()  # while the model is at work
         while not self._closed.is_set() and self._embed_batch():
             with self._database.reading() as connection:
                 due = self._index.waiting(connection) >= WRITE_BATCH

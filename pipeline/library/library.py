@@ -1,6 +1,6 @@
 """The library, as the rest of Glassrag sees it."""
 
-import threading
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
@@ -24,6 +24,10 @@ from pipeline.settings import Settings
 from pipeline.storage.database import Database
 
 Report = Callable[[Result], None]
+
+
+def _unheard(_result: Result) -> None:
+    pass
 
 
 class Library:
@@ -53,18 +57,18 @@ class Library:
         paths: Iterable[Path],
         labels: Labels | None = None,
         password: str | None = None,
-        report: Report | None = None,
+        report: Report = _unheard,
     ) -> list[Result]:
         """Files and folders. A bad file fails alone. `report` hears of each file as soon as it is stored."""
         checked = labelling.checked(labels or {})
         offers = {offer.address: offer for path in paths for offer in folders.offers(path, self._home)}
-        return self._take([replace(offer, labels=checked, password=password) for offer in offers.values()], report)
+        return self.take([replace(offer, labels=checked, password=password) for offer in offers.values()], report)
 
     def add_upload(
         self, name: str, data: bytes, labels: Labels | None = None, password: str | None = None, clash: Clash = "ask"
     ) -> Result:
         """`clash` says what to do when a different document has this name."""
-        return self._take(
+        return self.take(
             [Offer("upload", clean_name(name), data, None, labelling.checked(labels or {}), password, clash)]
         )[0]
 
@@ -72,14 +76,20 @@ class Library:
         """At low trust and with the page's own date. Saving the same address again is an update."""
         title, host = " ".join(page.title.split())[:100], urlsplit(page.url).hostname
         name = clean_name(f"{title} ({host})" if title else page.url)
-        return self._take([Offer("page", name, page, page.url.encode(errors="replace"))])[0]
+        return self.take([Offer("page", name, page, page.url.encode(errors="replace"))])[0]
+
+    def take(self, offers: Sequence[Offer], report: Report = _unheard) -> list[Result]:
+        """A result for each offer, in order."""
+        results = self._take(offers, report)
+        erasure.purge(self.database)
+        return results
 
     def sync(
         self,
         folder: Path,
         labels: Labels | None = None,
         password: str | None = None,
-        report: Report | None = None,
+        report: Report = _unheard,
         also: OnRemoval | None = None,
     ) -> list[Result]:
         """Follows the folder's new, changed and deleted files."""
@@ -92,13 +102,14 @@ class Library:
                 "in case its drive is not connected; use remove for documents that should go."
             )
         offers = [replace(offer, labels=checked, password=password, by_sync=True) for offer in found]
-        results = self._take(offers, report, purge=False)
+        results = self._take(offers, report)
         with self.database.reading() as connection:
             deleted = folders.deleted_files(connection, folder)
         with self.database.writing() as connection:
             gone = [result for address in deleted if (result := filing.forget_file(connection, address, also))]
             failures.forget_deleted(connection, folder)
-        for result in gone if report else ():
+            connection.execute("REPLACE INTO synced_folders VALUES (?)", [os.fsencode(folder)])
+        for result in gone:
             report(result)
         self._tidy()
         return results + gone
@@ -207,6 +218,12 @@ class Library:
         with self.database.reading() as connection:
             return failures.listed(connection)
 
+    def synced_folders(self) -> list[Path]:
+        """The most recently synced first."""
+        with self.database.reading() as connection:
+            rows = connection.execute("SELECT address FROM synced_folders ORDER BY rowid DESC")
+            return [Path(os.fsdecode(row["address"])) for row in rows]
+
     def passage_count(self) -> int:
         with self.database.reading() as connection:
             return catalog.state(connection)["passages"]
@@ -242,23 +259,17 @@ class Library:
             self._chroma.load()
             self._index.inspect(thoroughly=True)
 
-    def _take(self, offers: list[Offer], report: Report | None = None, purge: bool = True) -> list[Result]:
+    def _take(self, offers: Sequence[Offer], report: Report) -> list[Result]:
         from pipeline.library.intake import Intake  # the readers are of no use to a question
 
         results: list[Result] = []
-        indexing = False
         with erasure.workspace(self._home) as workspace:
             for batch in Intake(self.database, self._embedder, workspace).take(offers):
                 if any(result.status in ("added", "updated") for result in batch):
-                    if not indexing:
-                        threading.Thread(target=self._chroma.load, daemon=True).start()
-                        indexing = True
                     self._indexer.start()
                 results += batch
-                for result in batch if report else ():
+                for result in batch:
                     report(result)
-        if purge:
-            erasure.purge(self.database)
         return results
 
     def _tidy(self) -> None:

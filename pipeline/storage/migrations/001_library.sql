@@ -67,6 +67,8 @@ CREATE TABLE stale_vectors (passage_id INTEGER PRIMARY KEY);
 
 CREATE TABLE webless_collections (name TEXT PRIMARY KEY);
 
+CREATE TABLE synced_folders (address BLOB PRIMARY KEY);
+
 CREATE TABLE failures (
     address BLOB PRIMARY KEY,  -- as in sources, or an upload's name
     name TEXT NOT NULL,

@@ -1,0 +1,125 @@
+"""Takes in the app's uploads on a thread of its own, so that no click or reload can interrupt them."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pipeline.errors import GlassragError
+from pipeline.library import failures
+from pipeline.library.filing import OnRemoval
+from pipeline.library.library import Library
+from pipeline.library.names import clean_name
+from pipeline.library.records import Clash, Offer, Result
+
+_UNFINISHED = "Glassrag was closed before it had read this file. Upload it again."
+
+
+@dataclass
+class Upload:
+    """`result` is None while it waits. The bytes are kept only as long as an answer from the user could help."""
+
+    offer: Offer
+    result: Result | None = None
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def needs(self) -> str | None:
+        return self.result.needs if self.result else None
+
+
+@dataclass
+class Sync:
+    folder: Path
+    results: list[Result] = field(default_factory=list)
+    problem: str | None = None
+    running: bool = True
+
+
+class Jobs:
+    """`uploads` and `sync` are what the page shows: the work under way, and the results of the latest."""
+
+    def __init__(self) -> None:
+        self.uploads: list[Upload] = []
+        self.sync: Sync | None = None
+        self._guard = threading.Lock()
+        self._one_at_a_time = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return any(each.result is None for each in self.uploads) or bool(self.sync and self.sync.running)
+
+    def upload(self, library: Library, files: Iterable[tuple[str, bytes]], clash: Clash = "ask") -> None:
+        uploads = [Upload(Offer("upload", clean_name(name), data, clash=clash)) for name, data in files]
+        with library.database.writing() as connection:
+            for each in uploads:  # stands only if the process ends first
+                failures.note(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
+        with self._guard:
+            self.uploads = [each for each in self.uploads if self.busy or each.needs] + uploads
+        self._start(lambda: _take(library, uploads))
+
+    def answer(self, library: Library, uploads: Sequence[Upload], clash: Clash | None, password: str | None) -> None:
+        """Tries again with what the uploads needed."""
+        with self._guard:
+            asking = [each for each in uploads if each.needs]  # another tab may have answered already
+            for each in asking:
+                offer = replace(each.offer, clash=clash or each.offer.clash, password=password or each.offer.password)
+                each.offer, each.result = offer, None
+        self._start(lambda: _take(library, asking))
+
+    def dismiss(self, library: Library, uploads: Sequence[Upload]) -> None:
+        with library.database.writing() as connection:
+            for each in uploads:
+                if each.needs == "choice":
+                    failures.note(connection, each.offer, Result(each.offer.name, "unchanged"))
+        with self._guard:
+            keys = {each.key for each in uploads}
+            self.uploads = [each for each in self.uploads if each.key not in keys]
+
+    def start_sync(self, library: Library, folder: Path, also: OnRemoval) -> None:
+        self.sync = sync = Sync(folder)
+
+        def work() -> None:
+            sync.problem = _problem_in(lambda: library.sync(folder, report=sync.results.append, also=also))
+            sync.running = False
+
+        self._start(work)
+
+    def _start(self, work: Callable[[], None]) -> None:
+        def in_turn() -> None:
+            with self._one_at_a_time:
+                work()
+
+        threading.Thread(target=in_turn, name="glassrag-uploads", daemon=True).start()
+
+
+def _take(library: Library, uploads: list[Upload]) -> None:
+    waiting = iter(uploads)
+    problem = _problem_in(lambda: library.take([each.offer for each in uploads], lambda r: _finish(next(waiting), r)))
+    if problem:
+        unread = list(waiting)
+        for each in unread:
+            _finish(each, Result(each.offer.name, "failed", problem))
+        if not unread:  # all are stored, but the text that they replaced could not be erased
+            for each in uploads:
+                if each.result and each.result.status == "updated":
+                    each.result = replace(each.result, message=problem)
+
+
+def _finish(upload: Upload, result: Result) -> None:
+    if not result.needs:
+        upload.offer = replace(upload.offer, content=b"", password=None)
+    upload.result = result
+
+
+def _problem_in(work: Callable[[], object]) -> str | None:
+    try:
+        work()
+    except GlassragError as error:
+        return str(error)
+    except Exception:  # nobody else would hear of it, and the page would wait for ever
+        logging.getLogger(__name__).exception("Adding files failed")
+        return "Something went wrong in Glassrag. The terminal has the details."
+    return None

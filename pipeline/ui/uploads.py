@@ -1,0 +1,146 @@
+"""The drop zone, with what became of each file and how far indexing has come."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.library import wording
+from pipeline.library.jobs import Jobs, Upload
+from pipeline.library.records import Clash, Result
+from pipeline.samples import sample_documents
+from pipeline.ui import text
+
+POLL_SECONDS = 0.5
+QUESTIONS_AT_A_TIME = 3
+RESULTS_SHOWN = 200
+
+
+@cache
+def jobs_of(_assistant: Assistant) -> Jobs:
+    """Shared by every tab, so that a reloaded page finds its uploads again."""
+    return Jobs()
+
+
+def load_samples(assistant: Assistant) -> None:
+    files = [(path.name, path.read_bytes()) for path in sample_documents()]
+    jobs_of(assistant).upload(assistant.library, files, clash="keep both")
+
+
+def show_uploader(assistant: Assistant) -> None:
+    # A new key empties the drop zone; otherwise it would hand over the same files on every run.
+    key = f"dropped_{st.session_state.get('drops', 0)}"
+    st.file_uploader(
+        "Add documents", accept_multiple_files=True, key=key, on_change=_take_dropped, args=(assistant, key)
+    )
+    activity = _activity(assistant)
+    st.fragment(_show_activity, run_every=POLL_SECONDS if any(activity) else None)(assistant, activity)
+
+
+def show_results(results: Sequence[Result]) -> None:
+    """Those that need attention come first."""
+    ordered = sorted(results, key=lambda each: (each.status != "failed", not each.message))
+    items = [
+        f'<li class="{each.status}"><b>{each.status.capitalize()}</b> {text.html(each.name)}'
+        f"<small>{text.html(each.message)}</small></li>"
+        for each in ordered[:RESULTS_SHOWN]
+    ]
+    if len(ordered) > RESULTS_SHOWN:
+        items.append(f"<li><small>and {len(ordered) - RESULTS_SHOWN:,} more</small></li>")
+    st.html(f'<ul class="file-results">{"".join(items)}</ul>')
+
+
+def _take_dropped(assistant: Assistant, key: str) -> None:
+    if files := st.session_state[key]:
+        jobs_of(assistant).upload(assistant.library, [(file.name, file.getvalue()) for file in files])
+        st.session_state["drops"] = st.session_state.get("drops", 0) + 1
+
+
+def _activity(assistant: Assistant) -> tuple[bool, bool]:
+    """Whether files are being read, and whether indexing is under way or waits for a server."""
+    return jobs_of(assistant).busy, bool(assistant.library.index_progress().stage)
+
+
+def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
+    if _activity(assistant) != drawn_for:
+        st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
+    jobs = jobs_of(assistant)
+    uploads = jobs.uploads
+    if waiting := [each for each in uploads if each.result is None]:
+        done = len(uploads) - len(waiting)
+        count = f" ({done + 1:,} of {len(uploads):,})" if len(uploads) > 1 else ""
+        st.progress(done / len(uploads), f"Reading {text.label(waiting[0].offer.name, 40)}{count}")
+    _show_indexing(assistant)
+    _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
+    for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
+        _ask_for_password(assistant, upload)
+    if finished := [each for each in uploads if each.result and not each.needs]:
+        results = [each.result for each in finished if each.result]
+        with st.container(gap="xxsmall"):
+            with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+                st.caption(wording.summary(results), width="content")
+                st.button(
+                    "Dismiss", type="tertiary", size="small", on_click=jobs.dismiss, args=(assistant.library, finished)
+                )
+            show_results(results)
+
+
+def _show_indexing(assistant: Assistant) -> None:
+    progress = assistant.library.index_progress()
+    if not progress.stage:
+        return
+    if progress.problem:
+        st.warning(text.markdown(f"Indexing is paused. {progress.problem}"))
+        st.button("Try again", size="small", key="retry_indexing", on_click=assistant.library.start_indexing)
+        return
+    assistant.library.start_indexing()  # a command that was killed may have left the work
+    with st.container(gap="xxsmall"):
+        st.progress(progress.done / progress.total, wording.indexing(progress))
+        st.caption("You can ask already; the rest is found by keyword.")
+
+
+def _ask_about_clashes(assistant: Assistant, uploads: list[Upload]) -> None:
+    if len(uploads) > QUESTIONS_AT_A_TIME:
+        _ask_to_choose(
+            assistant, uploads, f"{len(uploads):,} files have the names of other documents. For all of them:"
+        )
+    for upload in uploads[:QUESTIONS_AT_A_TIME]:
+        _ask_to_choose(assistant, [upload], f"A different document is already named {upload.offer.name}.")
+
+
+def _ask_to_choose(assistant: Assistant, uploads: list[Upload], question: str) -> None:
+    jobs, key = jobs_of(assistant), f"{uploads[0].key}_{len(uploads)}"
+    choices: tuple[Clash, ...] = ("replace", "keep both")
+    with st.container(border=True, gap="xsmall"):
+        st.html(f'<div class="plain-text file-question">{text.html(question)}</div>')
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            for choice in choices:
+                if st.button(choice.capitalize(), size="small", key=f"{choice}_{key}"):
+                    jobs.answer(assistant.library, uploads, choice, None)
+                    st.rerun()
+            if st.button("Skip", size="small", type="tertiary", key=f"skip_{key}"):
+                jobs.dismiss(assistant.library, uploads)
+                st.rerun()
+
+
+def _ask_for_password(assistant: Assistant, upload: Upload) -> None:
+    jobs = jobs_of(assistant)
+    trouble = "That password does not open {}." if upload.offer.password else "{} needs its password."
+    with st.form(f"password_{upload.key}", clear_on_submit=True):
+        st.html(f'<div class="plain-text file-question">{text.html(trouble.format(upload.offer.name))}</div>')
+        password = st.text_input(
+            "Password",
+            type="password",
+            placeholder="Not stored",
+            autocomplete="off",
+            label_visibility="collapsed",
+            key=f"typed_{upload.key}",
+        )
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            if st.form_submit_button("Open", size="small") and password:
+                jobs.answer(assistant.library, [upload], None, password)
+                st.rerun()
+            if st.form_submit_button("Skip", size="small", type="tertiary"):
+                jobs.dismiss(assistant.library, [upload])
+                st.rerun()
