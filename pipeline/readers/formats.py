@@ -12,10 +12,23 @@ from pipeline.records import Extraction
 _READERS = {
     "markdown": (".md", ".markdown"),
     "plain_text": (".txt", ".text", ".log", ".rst"),
+    "pdf": (".pdf",),
+    "docx": (".docx",),
+    "pptx": (".pptx",),
+    "xlsx": (".xlsx", ".xlsm"),
+    "xls": (".xls",),
+    "delimited": (".csv", ".tsv"),
+    "html": (".html", ".htm", ".xhtml"),
+    "epub": (".epub",),
+    "hwp": (".hwp", ".hwpx"),
+    "json_data": (".json", ".jsonl"),
+    "xml_data": (".xml",),
+    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"),
 }
 _READER_OF = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes}
 _SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".pages": "DOCX", ".ppt": "PPTX", ".odp": "PPTX"}
 _SAVE_AS |= {".key": "PPTX", ".ods": "XLSX", ".xlsb": "XLSX", ".numbers": "XLSX", ".heic": "JPEG"}
+_TOO_DEEP = f"The file is over the limit of {limits.MAX_NESTING} levels of nesting."
 
 SUFFIXES = frozenset(_READER_OF)
 
@@ -33,7 +46,7 @@ def check(path: Path, name: str) -> None:
     size = path.stat().st_size
     if not size:
         raise ReadError("The file is empty.")
-    limits.refuse_over(limits.MAX_FILE_BYTES // limits.MEGABYTE, -(-size // limits.MEGABYTE), "MB")
+    limits.refuse_over_size(limits.MAX_FILE_BYTES, size, "in size")
 
 
 def extract(source: Source, name: str) -> Extraction:
@@ -45,10 +58,12 @@ def extract(source: Source, name: str) -> Extraction:
     except (ReadError, MemoryError):
         raise
     except RecursionError as error:
-        raise ReadError(f"The file is over the limit of {limits.MAX_NESTING} levels of nesting.") from error
+        raise ReadError(_TOO_DEEP) from error
     except PermissionError as error:
         raise ReadError("The file cannot be opened: permission denied.") from error
     except Exception as error:  # parsers raise anything at all on a damaged file
+        if "Excessive depth" in str(error):
+            raise ReadError(_TOO_DEEP) from error
         detail = " ".join(str(error).replace(str(source.path), name).split())[:160] or type(error).__name__
         raise ReadError(f"The file is damaged or is not a {suffix} file ({detail}). Save it again.") from error
     if not extraction.blocks:

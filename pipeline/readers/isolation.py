@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 from pipeline.errors import ReadError
 from pipeline.readers import formats, limits
-from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
 Result = TypeVar("Result")

@@ -10,7 +10,7 @@ MAX_CHARACTERS = 50_000_000
 MAX_BLOCKS = 500_000  # paragraphs and table rows
 MAX_COLUMNS = 2_000
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
-MAX_PART_BYTES = 250 * MEGABYTE  # one XML part of an archive
+MAX_PART_BYTES = 100 * MEGABYTE  # one part of an archive, except a sheet, which is streamed
 MAX_PARTS = 50_000
 MAX_NESTING = 200  # elements within elements
 MAX_PIXELS = 100_000_000
@@ -21,3 +21,7 @@ MAX_SILENT_SECONDS = 120  # without finishing a page, a slide or a run of rows
 def refuse_over(limit: int, amount: int, unit: str) -> None:
     if amount > limit:
         raise ReadError(f"The file is over the limit of {limit:,} {unit}. Split it into smaller files.")
+
+
+def refuse_over_size(limit: int, size: int, what: str) -> None:
+    refuse_over(limit // MEGABYTE, -(-size // MEGABYTE), f"MB {what}")

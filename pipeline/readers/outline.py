@@ -30,9 +30,12 @@ class Outline:
         self.place = ""
         self.page: int | None = None
         self.heading = ""
-        self._progress = source.progress
+        self.progress = source.progress
         self._tables = 0
-        self._characters = 0
+        self.characters = 0
+
+    def turn_to(self, page: int) -> None:
+        self.page, self.place = page, f"page {page}"
 
     def add_heading(self, text: str) -> None:
         text = tidy(text)
@@ -66,11 +69,11 @@ class Outline:
             return
         location = ", ".join(filter(None, (self.place or self.heading, position)))
         self.blocks.append(Block(text, location, self.heading, self.page, kind, row))
-        self._characters += len(text)
-        limits.refuse_over(limits.MAX_CHARACTERS, self._characters, "characters of text")
+        self.characters += len(text)
+        limits.refuse_over(limits.MAX_CHARACTERS, self.characters, "characters of text")
         limits.refuse_over(limits.MAX_BLOCKS, len(self.blocks), "paragraphs and rows")
         if len(self.blocks) % 5_000 == 0:
-            self._progress()
+            self.progress()
 
 
 def _numbered(blocks: list[Block]) -> list[Block]:

@@ -7,11 +7,10 @@ from itertools import groupby, pairwise
 
 from pipeline.readers.outline import Outline
 from pipeline.readers.source import Source
-from pipeline.readers.wrapping import LIST_MARK, join_lines
+from pipeline.readers.wrapping import FIELD, LIST_MARK, join_lines
 from pipeline.records import Extraction
 
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
-_FIELD = re.compile(r"[^\W\d][\w ]{0,24}[:=]\s?\S|\[?\d{4}-\d\d-\d\d")  # "Subject: ...", or a line of a log
 _LONGEST_TITLE = 120
 _WRAP_WIDTHS = range(40, 161)
 
@@ -53,7 +52,9 @@ def _paragraphs(lines: list[str]) -> Iterator[str]:
 
 
 def _runs_on(line: str, following: str, width: int) -> bool:
-    if LIST_MARK.match(following) or (_FIELD.match(following) and _FIELD.match(line)):
+    if not any(map(str.isalnum, line)) or not any(map(str.isalnum, following)):
+        return False
+    if LIST_MARK.match(following) or (FIELD.match(following) and FIELD.match(line)):
         return False
     if following[0].islower() and line[-1] not in ".!?" and " " in line:
         return True

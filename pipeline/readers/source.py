@@ -25,6 +25,15 @@ class Source:
     def text(self) -> str:
         return decode(self.path.read_bytes())
 
+    def starts_with(self, signature: bytes) -> bool:
+        with self.path.open("rb") as file:
+            return file.read(len(signature)) == signature
+
+    def locked(self) -> ReadError:
+        if self.password:
+            return ReadError("The password is wrong for this file. Add it again with the right one.")
+        return ReadError("The file is protected by a password. Add it again with its password (--password).")
+
 
 def decode(data: bytes) -> str:
     import chardet

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pipeline.readers import limits
+from pipeline.readers.merging import FromAbove, FromLeft
 from pipeline.readers.outline import Outline, tidy
 from pipeline.records import Row
 
@@ -12,14 +13,6 @@ _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w]{0,3}\d[\d\s.,:/'’%+-]*+(?:[eE][+-]?
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:년|[-./]\d\d?(?:[-./]\d\d?)?)?|\d\d?(?:월|분기|[QH])")
 _LOOK_AHEAD = 12
 _HEADER_ROWS = 3
-
-
-class FromLeft(str):
-    """The value of a merged cell, repeated in the columns after its first."""
-
-
-class FromAbove(str):
-    """The value of a merged cell, repeated in the rows after its first."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +42,13 @@ def add_table(
     *,
     header: bool | None = None,
     sheet: str | None = None,
-    printed: bool = False,
+    pages: Sequence[int] = (),
 ) -> None:
     """Adds each row whole, with its column names, and titles and notes as text.
 
     `header` says whether there are column names, where the format knows. A `sheet` (its name may be empty) can hold
-    several tables, and its rows keep their numbers. A `printed` row leads with a line of its bare values, as the
-    page has them, because its columns were only inferred from their positions.
+    several tables, and its rows keep their numbers. A printed table gives each row's page in `pages`. Its rows lead
+    with a line of their bare values, as the page has them, because the columns were only inferred from positions.
     """
     lines = _lines(grid)
     start = tables = 0
@@ -67,7 +60,7 @@ def add_table(
         start = _end_of_table(lines, body, names)
         tables += 1
         key = outline.next_table() if not sheet else sheet if tables == 1 else f"{sheet} ({tables})"
-        _add_rows(outline, key, names, lines[body:start], numbered=sheet is not None, printed=printed)
+        _add_rows(outline, key, names, lines[body:start], numbered=sheet is not None, pages=pages)
 
 
 def is_figure(text: str) -> bool:
@@ -166,24 +159,28 @@ def _starts_another(line: Line, last: Line, names: list[str], titled: bool) -> b
     return titled or words_under_figures or len(line.cells) > len(names or last.cells)
 
 
-def _add_rows(outline: Outline, key: str, names: list[str], body: list[Line], numbered: bool, printed: bool) -> None:
+def _add_rows(
+    outline: Outline, key: str, names: list[str], body: list[Line], numbered: bool, pages: Sequence[int]
+) -> None:
     body = [line for line in body if line.cells != names]  # a header repeated on each printed page
     filled = {column for line in body for column in line.own}
     if any(name and column not in filled for column, name in enumerate(names)):
-        outline.add_paragraph(" | ".join(filter(None, names)))
+        outline.add_paragraph(" | ".join(dict.fromkeys(filter(None, names))))
     shown = sorted(filled | {column for column, name in enumerate(names) if name})
     limits.refuse_over(limits.MAX_COLUMNS, len(shown), "columns")
     labels = [names[column] if column < len(names) else "" for column in shown]
     columns = _distinct(labels)
     for count, line in enumerate(body, 1):
+        if pages:
+            outline.turn_to(pages[line.number - 1])
         if len(line.own) == 1 and line.merged_across:
             outline.add_paragraph(line.values[0])
             continue
         cells = [str(line.cell(column)) for column in shown]
         text = " | ".join(_labelled(label, cell) for label, cell in zip(labels, cells, strict=True) if cell)
-        if printed and names:
+        if pages and names:
             text = f"{' '.join(line.values)}\n{text}"
-        position = f"row {line.number}" if numbered else f"{key}, row {count}"
+        position = f"row {line.number}" if numbered else "" if pages else f"{key}, row {count}"
         outline.add_row(text, Row(table=key, columns=columns, cells=cells), position)
 
 

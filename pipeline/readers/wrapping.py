@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pipeline.language.scripts import HAN_AND_KANA
 
 LIST_MARK = re.compile(r"(?:[-*+•·▪◦●○■□※–]|\(?\d{1,3}[.)]|\(?[a-z가나다라마바사]\)|[가나다라마바사]\.)\s|[•①-⑳]")
+FIELD = re.compile(r"[^\W\d][\w ]{0,24}(?::\s|=)|\[?\d{4}-\d\d-\d\d")  # "Subject: ...", or a line of a log
 _UNSPACED = re.compile(f"[{HAN_AND_KANA}、。，]{{2}}")
 
 

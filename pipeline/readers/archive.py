@@ -1,0 +1,107 @@
+"""The zip files that Office, EPUB and HWPX documents are. An archive inside one is never unpacked."""
+
+import io
+import posixpath
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from pipeline.errors import ReadError
+from pipeline.readers import limits
+from pipeline.readers.source import Source
+
+Element = Any  # lxml has no types of its own
+
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+SAFE_XML = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
+
+
+class Archive:
+    def __init__(self, file: zipfile.ZipFile) -> None:
+        parts = file.infolist()
+        limits.refuse_over(limits.MAX_PARTS, len(parts), "parts")
+        limits.refuse_over_size(limits.MAX_UNPACKED_BYTES, sum(part.file_size for part in parts), "once unpacked")
+        if any(part.flag_bits & 1 for part in parts):
+            raise ReadError("The file is encrypted with a zip password. Add an unprotected copy.")
+        self._file = file
+        self._parts = {part.filename.lower(): part for part in parts}
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._parts
+
+    def open(self, name: str, limit: int = limits.MAX_PART_BYTES) -> IO[bytes]:
+        if name not in self:
+            raise ValueError(f"it has no {name}")
+        limits.refuse_over_size(limit, self._parts[name.lower()].file_size, "for one unpacked part")
+        return self._file.open(self._parts[name.lower()])
+
+    def read(self, name: str) -> bytes:
+        with self.open(name) as part:
+            return part.read()
+
+    def xml(self, name: str) -> Element:
+        with self.open(name) as part:
+            return etree.parse(part, etree.XMLParser(**SAFE_XML)).getroot()
+
+    def links(self, name: str = "") -> dict[str, tuple[str, str]]:
+        """An Office part's relationships by id: their kind, such as "slide", and the part that they lead to."""
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{base}.rels")
+        return {
+            link.get("Id"): (link.get("Type").rsplit("/")[-1], resolve(name, link.get("Target")))
+            for link in (self.xml(listing) if listing in self else ())
+            if link.get("TargetMode") != "External"
+        }
+
+    def linked(self, name: str, *kinds: str) -> list[str]:
+        return [target for kind, target in self.links(name).values() if kind in kinds and target in self]
+
+
+@contextmanager
+def open_archive(source: Source) -> Iterator[Archive]:
+    with zipfile.ZipFile(decrypted(source) if source.starts_with(OLE_SIGNATURE) else source.path) as file:
+        yield Archive(file)
+
+
+def decrypted(source: Source) -> io.BytesIO:
+    """Office wraps a password-protected document in its older container."""
+    import msoffcrypto
+    from msoffcrypto.exceptions import DecryptionError, InvalidKeyError
+
+    plain = io.BytesIO()
+    with source.path.open("rb") as file:
+        office = msoffcrypto.OfficeFile(file)
+        if not office.is_encrypted():
+            raise ValueError("it is in the Office format of before 2007")
+        if not source.password:
+            raise source.locked()
+        try:
+            office.load_key(password=source.password)
+            office.decrypt(plain)
+        except (DecryptionError, InvalidKeyError) as error:
+            raise source.locked() from error
+    return plain
+
+
+def resolve(base: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(base), unquote(target))).lstrip("/")
+
+
+def tag(element: Element) -> str:
+    """Without its namespace, which differs between a format's versions."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def word_value(element: Element, path: str) -> str | None:
+    """Word keeps a setting in the `val` attribute of a child."""
+    return attribute(element.find("{*}" + path), "val")
+
+
+def attribute(element: Element | None, name: str) -> str | None:
+    """By its name in any namespace, and so not the plain attribute of the same name."""
+    found = (value for key, value in element.items() if key.endswith("}" + name)) if element is not None else iter(())
+    return next(found, None)

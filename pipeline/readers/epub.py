@@ -1,0 +1,46 @@
+"""EPUB books, chapter by chapter."""
+
+from pipeline.errors import ReadError
+from pipeline.readers import ocr
+from pipeline.readers.archive import Archive, open_archive, resolve
+from pipeline.readers.dates import first_date
+from pipeline.readers.html import add_html
+from pipeline.readers.outline import Outline
+from pipeline.readers.pictures import add_pictures
+from pipeline.readers.source import Source, decode
+from pipeline.records import Extraction
+
+_ENCRYPTION = "META-INF/encryption.xml"
+
+
+def read(source: Source) -> Extraction:
+    outline, scanner = Outline(source), ocr.Scanner("picture")
+    with open_archive(source) as archive:
+        name = archive.xml("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+        package = archive.xml(name)
+        outline.title = package.findtext(".//{*}title") or ""
+        modified = package.findtext(".//{*}meta[@property='dcterms:modified']")
+        outline.date = first_date(package.findtext(".//{*}date"), modified)
+        items = {item.get("id"): item for item in package.iter("{*}item")}
+        chapters = [resolve(name, items[each.get("idref")].get("href")) for each in package.iter("{*}itemref")]
+        if _encrypted(archive) & set(chapters):
+            raise ReadError("The book is copy-protected (DRM). Add an unprotected copy.")
+        for number, chapter in enumerate(chapters, 1):
+            outline.heading = ""
+            if chapter in archive:
+                add_html(outline, decode(archive.read(chapter)))
+            else:
+                outline.warnings.append(f"Chapter {number} ({chapter}) is missing from the file.")
+            source.progress()
+        outline.heading = ""
+        pictures = [
+            resolve(name, x.get("href")) for x in items.values() if x.get("media-type", "").startswith("image/")
+        ]
+        add_pictures(outline, scanner, (archive.read(x) for x in pictures if x in archive), outline.characters)
+    outline.warnings += scanner.warnings()
+    return outline.finish()
+
+
+def _encrypted(archive: Archive) -> set[str]:
+    references = archive.xml(_ENCRYPTION).iter("{*}CipherReference") if _ENCRYPTION in archive else ()
+    return {resolve("", reference.get("URI")) for reference in references}

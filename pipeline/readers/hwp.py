@@ -1,0 +1,117 @@
+"""Hangul documents. python-hwpx converts HWP 5 to HWPX, whose XML is walked because its exporters leave out notes."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pipeline.errors import ReadError
+from pipeline.readers import ocr
+from pipeline.readers.archive import OLE_SIGNATURE, Archive, Element, open_archive, tag
+from pipeline.readers.dates import first_date
+from pipeline.readers.merging import Spanning, span, spread
+from pipeline.readers.outline import Outline
+from pipeline.readers.pictures import add_pictures
+from pipeline.readers.source import Source
+from pipeline.readers.tables import add_table
+from pipeline.records import Extraction
+
+_LOCKED = "The document is protected by a password, by encryption or for distribution only. Add an unprotected copy."
+_HEADING_STYLE = re.compile(r"(?i)개요|제목|outline|heading|title")
+_LONGEST_HEADING = 60  # outline styles are used for numbered body text too
+_MANIFEST = "META-INF/manifest.xml"
+
+
+def read(source: Source) -> Extraction:
+    outline, scanner = Outline(source), ocr.Scanner("picture")
+    with _open(source) as archive:
+        if _MANIFEST in archive and archive.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
+            raise ReadError(_LOCKED)
+        package = archive.xml("Contents/content.hpf")
+        stamps = {meta.get("name"): meta.text for meta in package.iter("{*}meta")}
+        outline.title = package.findtext(".//{*}title") or ""
+        outline.date = first_date(*map(stamps.get, ("ModifiedDate", "CreatedDate", "date")))
+        styles = archive.xml("Contents/header.xml").iter("{*}style")
+        headings = {style.get("id") for style in styles if _HEADING_STYLE.search(style.get("name", ""))}
+        parts = [item.get("href") for item in package.iter("{*}item") if item.get("href") in archive]
+        for part in parts:
+            if re.search(r"(?i)(?:section|masterpage)\d+\.xml$", part):
+                _add(outline, archive.xml(part), headings)
+        pictures = (archive.read(part) for part in parts if part.startswith("BinData/"))
+        add_pictures(outline, scanner, pictures, outline.characters)
+    outline.warnings += scanner.warnings()
+    return outline.finish()
+
+
+@contextmanager
+def _open(source: Source) -> Iterator[Archive]:
+    if source.starts_with(b"HWP Document File V"):
+        raise ReadError("The document is in the Hangul 97 format, which cannot be read. Save it as HWPX.")
+    if not source.starts_with(OLE_SIGNATURE):
+        with open_archive(source) as archive:
+            yield archive
+        return
+    from hwpx import HwpxDocument
+    from hwpx.errors import Hwp5Error
+
+    try:
+        package = HwpxDocument.open(source.path).package
+    except Hwp5Error as error:
+        if re.search("password|distribution|drm", error.code):
+            raise ReadError(_LOCKED) from error
+        raise
+    with zipfile.ZipFile(io.BytesIO(), "w") as converted:
+        for name in package.part_names():
+            converted.writestr(name, package.read(name))
+        yield Archive(converted)
+
+
+def _add(outline: Outline, container: Element, headings: set[str]) -> None:
+    for element in _within(container):
+        if tag(element) == "tbl":
+            _add_table(outline, element, headings)
+            continue
+        text = _own_text(element)
+        is_heading = element.get("styleIDRef") in headings and len(text) <= _LONGEST_HEADING
+        (outline.add_heading if is_heading and not text.endswith(".") else outline.add_lines)(text)
+        _add(outline, element, headings)  # the tables, notes, headers and text boxes that it anchors
+
+
+def _within(element: Element) -> Iterator[Element]:
+    for child in element:
+        if tag(child) in ("p", "tbl"):
+            yield child
+        elif tag(child) != "default":  # repeats its siblings for older programs
+            yield from _within(child)
+
+
+def _own_text(paragraph: Element) -> str:
+    pieces = []
+    for part in paragraph.iterfind("{*}run/*"):
+        if tag(part) == "equation":
+            pieces.append(f" {part.findtext('{*}script') or ''} ")
+        elif tag(part) == "t":
+            pieces.append(part.text or "")
+            deleted = False
+            for mark in part:
+                deleted = tag(mark) == "deleteBegin" or (deleted and tag(mark) != "deleteEnd")
+                gap = {"lineBreak": "\n", "tab": " ", "nbSpace": " ", "fwSpace": " ", "hyphen": "-"}.get(tag(mark), "")
+                pieces.append("" if deleted else gap + (mark.tail or ""))
+    return "".join(pieces)
+
+
+def _add_table(outline: Outline, table: Element, headings: set[str]) -> None:
+    rows = [row.findall("{*}tc") for row in table.iterfind("{*}tr")]
+    if len(rows) < 2 or max(map(len, rows)) < 2 or table.find(".//{*}tbl") is not None:
+        _add(outline, table, headings)  # a frame or a page layout, not data
+        return
+    for caption in table.iterfind("{*}caption"):
+        _add(outline, caption, headings)
+    add_table(outline, spread([[_cell(cell) for cell in row] for row in rows]))
+
+
+def _cell(cell: Element) -> Spanning:
+    spans = next(cell.iterfind("{*}cellSpan"), {})
+    text = " ".join(map(_own_text, cell.iter("{*}p")))
+    return Spanning(text, span(spans.get("rowSpan")), span(spans.get("colSpan")))

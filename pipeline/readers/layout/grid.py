@@ -1,0 +1,82 @@
+"""A table found on a page, and its cells as text."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from pipeline.readers.layout.geometry import Box, Line, around, by_level
+from pipeline.readers.merging import FromAbove, FromLeft
+from pipeline.readers.tables import is_figure
+
+
+@dataclass(eq=False)
+class Cell:
+    """A merged cell is the same object at every position that it covers."""
+
+    lines: list[Line]
+
+    @property
+    def box(self) -> Box:
+        return around(line.box for line in self.lines)
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text.strip() for line in self.lines)
+
+
+@dataclass(eq=False)
+class Grid:
+    """`pages` has each row's page once the table has been continued on another."""
+
+    rows: list[list[Cell]]
+    pages: list[int] = field(default_factory=list)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for cell in dict.fromkeys(cell for row in self.rows for cell in row) for line in cell.lines]
+
+    @property
+    def box(self) -> Box:
+        return around(line.box for line in self.lines)
+
+    def is_bold(self, row: int) -> bool:
+        return all(line.style.bold for cell in self.rows[row] for line in cell.lines)
+
+    @property
+    def labels_on_the_left(self) -> bool:
+        """As in a form, where the first row is no header."""
+        labels = [line.style.bold for row in self.rows for line in row[0].lines]
+        return bool(labels) and all(labels) and not self.is_bold(0)
+
+    def texts(self, join: Callable[[Iterable[str]], str]) -> Iterator[list[str]]:
+        above: list[Cell] = []
+        for row in self.rows:
+            yield [
+                _kind(cell, row[column - 1 : column], above[column : column + 1])(join(x.text for x in cell.lines))
+                for column, cell in enumerate(row)
+            ]
+            above = row
+
+
+def _kind(cell: Cell, left: list[Cell], above: list[Cell]) -> type[str]:
+    return FromLeft if cell in left else FromAbove if cell in above else str
+
+
+def unstacked(row: list[Cell]) -> list[list[Cell]]:
+    """Figures stacked in a cell are several rows with no rule between them, since a figure does not wrap."""
+    cells = list(dict.fromkeys(row))
+    stacks = [cell for cell in cells if len(cell.lines) > 1 and all(is_figure(x.text.strip()) for x in cell.lines)]
+    tallest = max((len(by_level(cell.lines)) for cell in stacks), default=0)
+    if tallest < 2 or (len(stacks) < 2 and tallest < 3):
+        return [row]
+    levels = [level[0].box.centre[1] for level in by_level(line for cell in stacks for line in cell.lines)]
+    parts = {cell: _shared_out(cell, levels) for cell in cells}
+    return [[parts[cell][number] for cell in row] for number in range(len(levels))]
+
+
+def _shared_out(cell: Cell, levels: list[float]) -> list[Cell]:
+    if len(cell.lines) == 1 and all(abs(level - cell.box.centre[1]) > cell.box.height / 4 for level in levels):
+        return [cell] * len(levels)  # it stands between the rows, so it belongs to them all
+    parts = [Cell([]) for _ in levels]
+    for line in cell.lines:
+        parts[max(0, sum(level < line.box.bottom for level in levels) - 1)].lines.append(line)
+    return parts

@@ -1,0 +1,47 @@
+"""The numbers that Word shows before clauses and list items, which the text itself does not hold."""
+
+import re
+from collections import defaultdict
+
+from pipeline.readers.archive import Element, attribute, word_value
+
+_ALPHABETS = {
+    "lowerLetter": "a b c d e f g h i j k l m n o p q r s t u v w x y z",
+    "lowerRoman": "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx",
+    "ganada": "가 나 다 라 마 바 사 아 자 차 카 타 파 하",
+}
+
+
+class Numbering:
+    def __init__(self, parts: list[Element]) -> None:
+        self._schemes = {attribute(x, "abstractNumId"): x for part in parts for x in part.iterfind("{*}abstractNum")}
+        self._lists = {attribute(each, "numId"): each for part in parts for each in part.iterfind("{*}num")}
+        self._counts: dict[str | None, list[int]] = defaultdict(list)
+        self._begun: set[str | None] = set()
+
+    def label(self, paragraph_and_styles: list[Element]) -> str:
+        """Counts the paragraph, so call it once for each, in order. A bullet has no label."""
+        marks = [mark for each in paragraph_and_styles if (mark := each.find("{*}pPr/{*}numPr")) is not None]
+        name = next(filter(None, (word_value(mark, "numId") for mark in marks)), None)
+        if name not in self._lists or (scheme := word_value(self._lists[name], "abstractNumId")) not in self._schemes:
+            return ""
+        levels = self._schemes[scheme].findall("{*}lvl")
+        depth = int(word_value(marks[0], "ilvl") or 0)
+        if depth >= len(levels) or word_value(levels[depth], "numFmt") in ("bullet", "none"):
+            return ""
+        counts = self._counts[scheme]
+        counts[:] = counts[: depth + 1]
+        fresh = len(counts) <= depth
+        counts += [int(word_value(level, "start") or 1) for level in levels[len(counts) : depth + 1]]
+        counts[depth] += not fresh
+        if name not in self._begun and (restart := word_value(self._lists[name], "lvlOverride/{*}startOverride")):
+            counts[depth] = int(restart)
+        self._begun.add(name)
+        shown = {f"%{n + 1}": _spelt(count, word_value(levels[n], "numFmt") or "") for n, count in enumerate(counts)}
+        return re.sub(r"%\d", lambda slot: shown.get(slot[0], ""), word_value(levels[depth], "lvlText") or "") + " "
+
+
+def _spelt(count: int, style: str) -> str:
+    alphabet = _ALPHABETS.get(style.replace("upper", "lower"), "").split()
+    spelt = alphabet[count - 1] if 0 < count <= len(alphabet) else str(count)
+    return spelt.upper() if style.startswith("upper") else spelt

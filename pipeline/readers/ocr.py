@@ -1,0 +1,143 @@
+"""Text in pictures, by Tesseract where it is installed."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean
+
+from PIL import Image
+
+from pipeline.readers.layout.geometry import Box, Style, Word, around
+from pipeline.readers.layout.grid import Grid
+from pipeline.readers.layout.page import lay_out
+from pipeline.readers.layout.prose import Paragraph
+
+DPI = 200
+LONGEST_SIDE = 3500  # pixels
+
+_INSTALL = "Install Tesseract (tesseract-ocr and tesseract-ocr-kor), then add the file again."
+_NOISE = 25  # Tesseract's confidence, out of 100, below which a line is specks or part of a drawing
+_UNSURE = 70
+_SECONDS = 90
+_STYLE = Style(11, False)  # a scan's letter sizes are too uneven to tell headings by
+
+
+class Scanner:
+    """Reads one document's pictures, and remembers which it could not."""
+
+    def __init__(self, unit: str = "page") -> None:
+        self._unit = unit
+        self._problems: dict[str, list[int]] = defaultdict(list)
+        # The Windows installer does not put Tesseract on the path.
+        self._program = shutil.which("tesseract") or shutil.which("tesseract", path=r"C:\Program Files\Tesseract-OCR")
+
+    def read(self, picture: Image.Image, number: int) -> list[Paragraph | Grid]:
+        words = self.words(picture, number)
+        turn = _turn(words)
+        return lay_out([word._replace(box=word.box.turned(turn)) for word in words], lambda _: _STYLE)
+
+    def words(self, picture: Image.Image, number: int) -> list[Word]:
+        """In reading order, with their boxes in the picture's pixels."""
+        grey = picture.convert("L")
+        if sum(grey.histogram()[:200]) < 20:  # a blank page
+            return []
+        if not self._program or not self._languages:
+            self._problems[f"Text in {{}} was not read, because it needs OCR. {_INSTALL}"].append(number)
+            return []
+        try:
+            words, confidence = _recognised(*self._run(self._program, grey))
+        except (subprocess.SubprocessError, OSError):
+            self._problems["Tesseract failed on {}, so the text there was not read."].append(number)
+            return []
+        if "kor" not in self._languages:
+            self._problems["Any Korean in {} was not read. Install tesseract-ocr-kor for it."].append(number)
+        elif not words:
+            self._problems["No text could be made out in {}."].append(number)
+        elif confidence < _UNSURE:
+            self._problems["The scan of {} is hard to read, so words may be wrong or missing."].append(number)
+        return words
+
+    def skip(self, number: int) -> None:
+        self._problems["Any text shown as an image in {} was not read."].append(number)
+
+    def warnings(self) -> list[str]:
+        return [problem.format(named(self._unit, numbers)) for problem, numbers in self._problems.items()]
+
+    @cached_property
+    def _languages(self) -> list[str]:
+        listed = subprocess.run([str(self._program), "--list-langs"], capture_output=True, stdin=subprocess.DEVNULL)
+        return [language for language in ("kor", "eng") if language.encode() in listed.stdout.split()]
+
+    def _run(self, program: str, picture: Image.Image) -> tuple[str, str]:
+        with tempfile.TemporaryDirectory() as folder:
+            picture.save(Path(folder, "page.pgm"))
+            options = ["-l", "+".join(self._languages), "--psm", "1", "--dpi", str(DPI)]
+            subprocess.run(
+                [program, "page.pgm", "page", *options, "-c", "preserve_interword_spaces=1", "txt", "tsv"],
+                cwd=folder,
+                env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads only fight each other on a small machine
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+                timeout=_SECONDS,
+            )
+            return Path(folder, "page.txt").read_text("utf-8"), Path(folder, "page.tsv").read_text("utf-8")
+
+
+def named(unit: str, numbers: list[int]) -> str:
+    """Such as "pages 2-4, 9"."""
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"{unit}{'s' * (len(set(numbers)) > 1)} {listed}"
+
+
+def _recognised(text: str, table: str) -> tuple[list[Word], float]:
+    """Tesseract's table has the boxes but cuts Korean into syllables, so the spaces come from its text."""
+    lines: dict[tuple[str, ...], list[tuple[Word, float]]] = defaultdict(list)
+    position = 0
+    for record in table.split("\n")[1:]:
+        fields = record.split("\t")
+        if len(fields) == 12 and (word := fields[11].strip()):
+            left, top, width, height = map(int, fields[6:10])
+            position = max(text.find(word, position), position) + len(word)
+            spaced = word + " " * text[position : position + 1].isspace()
+            box = Box(left, top, left + width, top + height)
+            lines[tuple(fields[2:5])].append((Word(spaced, box, position), float(fields[10])))
+    words: list[Word] = []
+    for line in lines.values():
+        if mean(confidence for _, confidence in line) >= _NOISE:
+            words += _levelled([word for word, _ in line])
+    return words, mean([confidence for line in lines.values() for _, confidence in line] or [0])
+
+
+def _levelled(line: list[Word]) -> list[Word]:
+    """Gives each word the height of its neighbours, as type has, rather than that of its own ink."""
+    turn = _turn(line)
+    boxes = [word.box.turned(turn) for word in line]
+    levelled = []
+    for index, (word, box) in enumerate(zip(line, boxes, strict=True)):
+        near = around(boxes[max(0, index - 4) : index + 5])
+        spare = near.height / 8
+        levelled.append(
+            word._replace(box=Box(box.left, near.top - spare, box.right, near.bottom + spare).turned(-turn))
+        )
+    return levelled
+
+
+def _turn(words: list[Word]) -> int:
+    """The quarter turns that bring the text upright, from the way in which most words follow each other."""
+    votes = Counter({0: 0})
+    for word, following in pairwise(words):
+        x, y = (end - start for start, end in zip(word.box.centre, following.box.centre, strict=True))
+        votes[(0 if x > 0 else 2) if abs(x) > abs(y) else (1 if y > 0 else 3)] += 1
+    return votes.most_common(1)[0][0] if len(words) > 2 else 0

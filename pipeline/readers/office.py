@@ -1,0 +1,53 @@
+"""What DOCX, PPTX and XLSX share: properties, charts, diagrams and embedded files."""
+
+import re
+
+from pipeline.readers.archive import Archive, Element, tag
+from pipeline.readers.dates import first_date
+from pipeline.readers.outline import Outline
+from pipeline.readers.tables import add_table
+
+_DEFAULT_TITLE = re.compile(
+    r"(?i)(?:powerpoint|word) (?:presentation|document|프레젠테이션)|(?:slide|슬라이드) ?1|untitled"
+)
+
+
+def main_part(archive: Archive, root: str) -> tuple[str, Element]:
+    for name in archive.linked("", "officeDocument"):
+        if tag(element := archive.xml(name)) == root:
+            return name, element
+    raise ValueError(f"it holds no {root}")
+
+
+def add_properties(outline: Outline, archive: Archive) -> None:
+    for name in archive.linked("", "core-properties"):
+        properties = archive.xml(name)
+        title = properties.findtext("{*}title") or ""
+        outline.title = "" if _DEFAULT_TITLE.fullmatch(title) else title
+        outline.date = first_date(properties.findtext("{*}modified"), properties.findtext("{*}created"))
+
+
+def drawn_text(paragraph: Element) -> str:
+    return "".join(each.text or "" if tag(each) == "t" else " " for each in paragraph.iter("{*}t", "{*}br"))
+
+
+def add_graphics(outline: Outline, archive: Archive, part: str) -> None:
+    """The charts and diagrams that a part shows."""
+    for name in archive.linked(part, "diagramData", "chart"):
+        graphic = archive.xml(name)
+        for paragraph in graphic.iter("{*}p"):
+            outline.add_paragraph(drawn_text(paragraph))
+        series = list(graphic.iter("{*}ser"))
+        columns = [_points(each, "cat", "xVal") for each in series[:1]] + [_points(s, "val", "yVal") for s in series]
+        names = ["", *(each.findtext("{*}tx//{*}v") or "" for each in series)]
+        points = sorted({point for column in columns for point in column})
+        if points:
+            add_table(outline, [names, *([column.get(n, "") for column in columns] for n in points)], header=any(names))
+    if embedded := archive.linked(part, "oleObject", "package", "aFChunk"):
+        where = f" on {outline.place}" if outline.place else ""
+        outline.warnings.append(f"Embedded files{where} ({len(embedded)}) were not read. Add them separately.")
+
+
+def _points(series: Element, *tags: str) -> dict[int, str]:
+    points = (point for name in tags for point in series.iterfind(f"{{*}}{name}//{{*}}pt"))
+    return {int(point.get("idx")): point.findtext("{*}v") or "" for point in points}
