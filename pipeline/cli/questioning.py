@@ -17,6 +17,7 @@ from pipeline.records import Scope
 Line = dict[str, Any]
 
 PROGRESS_SECONDS = 2.0
+INDEXING_SECONDS = 10.0  # for an index that is behind, as after a change of model
 
 
 def add_options(parser: argparse.ArgumentParser, subject: str, line: str) -> None:
@@ -44,7 +45,7 @@ def scope_of(arguments: argparse.Namespace, assistant: Assistant) -> Scope:
 
 
 def warm_up(assistant: Assistant) -> None:
-    """Loads the models while LangGraph is being imported, and reports a first download."""
+    """Loads the models and Chroma while LangGraph is being imported, and reports a first download."""
     loaded = threading.Event()
 
     def load() -> None:
@@ -62,6 +63,9 @@ def warm_up(assistant: Assistant) -> None:
 
     for work in (load, assistant.library.warm_up, report):
         threading.Thread(target=work, daemon=True).start()
+    with suppress(GlassragError):  # the search says so if it has to do without vectors
+        if not assistant.library.wait_until_indexed(INDEXING_SECONDS):
+            tell("Indexing is unfinished, so some passages are found by keyword only. `glassrag index` completes it.")
 
 
 def run_batch(file: str, reply: Callable[[Line], Line], empty: Callable[[str], Line]) -> int:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from pipeline.graph.parts import Parts
+from pipeline.graph.state import Update
 from pipeline.models.llm import ModelCall
 from pipeline.records import Disclosure
 
 ANSWER_PROMPT = "The question, the passages that were kept, and the latest turns of the chat."
 
 
-def of_calls(calls: Sequence[ModelCall], parts: Parts) -> dict[str, list]:
+def of_calls(calls: Sequence[ModelCall], parts: Parts) -> Update:
     """The part of a node's update that records its model calls."""
     if not calls:
         return {}

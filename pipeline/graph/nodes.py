@@ -3,61 +3,54 @@
 An expected failure, such as the web being down, is written to the state and ends in an honest reply. A bug raises.
 """
 
-from typing import Any
+from typing import cast
 
 from langgraph.runtime import Runtime
 
 from pipeline.answers import direct
 from pipeline.answers.grading import grade_passages
-from pipeline.answers.history import trim_history
 from pipeline.answers.quoting import quote_answer
 from pipeline.answers.review import review_draft
 from pipeline.answers.writing import write_answer
+from pipeline.errors import QuestionError
 from pipeline.graph import disclosures, replies
 from pipeline.graph.live import announce, caller_of, listen
 from pipeline.graph.parts import Parts
 from pipeline.graph.permission import permitted_query, web_refusal
-from pipeline.graph.questions import question_problem, standalone
-from pipeline.graph.state import State
+from pipeline.graph.questions import checked, follow_up
+from pipeline.graph.state import State, Update
 from pipeline.graph.wording import say
 from pipeline.search.local import search_library
 from pipeline.search.pages import rank_pages
 
-Update = dict[str, Any]
-
 
 def resolve_query(state: State, runtime: Runtime, parts: Parts) -> Update:
     """Works out what is being asked: a follow-up is completed from the chat, and a greeting needs no search."""
-    query, history, scope = state.get("query", ""), state.get("history", []), state.get("scope")
-    if problem := question_problem(query):
-        return {"request": {"kind": "unusable", "reason": problem}}
-    if request := direct.recognise(query, history, parts.library, scope):
+    history, scope = state.get("history"), state.get("scope")
+    try:
+        query = checked(state.get("query", ""))
+    except QuestionError as error:
+        return {"request": {"kind": "unusable", "reason": str(error)}}
+    request = direct.recognise(query, history or [], parts.library, scope)
+    if request or not history:
         return {"question": query, "request": request}
-    if not history:
-        return {"question": query, "request": None}
-    heed = listen(runtime)
-    conversation: Update = dict(trim_history(history, parts.llm, heed))
-    question, resolution, calls = standalone(
-        query, conversation["messages"], conversation["summary"], scope, parts, heed
-    )
-    calls = conversation.pop("calls") + calls
-    update = {"question": question, "resolution": resolution, "request": None, "conversation": conversation}
-    return update | disclosures.of_calls(calls, parts)
+    return {"request": None} | follow_up(query, history, scope, parts, listen(runtime))
 
 
-def answer_directly(state: State, parts: Parts) -> Update:
+def answer_directly(state: State, runtime: Runtime, parts: Parts) -> Update:
     """Replies without a search: to a greeting, or with a document list, a summary or a total over a table."""
-    request = state["request"]
-    assert request is not None
-    if "question" not in state:
+    request, library = cast(direct.Request, state["request"]), parts.library
+    if "question" not in state:  # it was empty or too long
         return {"response": request["reason"], "citations": [], "route": "none"}
+    on_text = listen(runtime, show=True)
     given = direct.answer_directly(
-        request, state["question"], parts.library, parts.models, parts.llm, state.get("scope")
+        request, state["question"], library, parts.models, parts.llm, state.get("scope"), on_text
     )
-    if replies.unverified(given["citations"], parts.library):
-        return {"response": say("unsupported", state["query"]), "citations": [], "route": "none"}
-    update: Update = dict(given)
-    return disclosures.of_calls(update.pop("calls"), parts) | update
+    if fault := replies.unverified(given["citations"], library):
+        update = {"response": say("unsupported", state["query"]), "citations": [], "route": "none", "reason": fault}
+    else:
+        update = {key: value for key, value in given.items() if key != "calls"}
+    return update | disclosures.of_calls(given["calls"], parts)
 
 
 def search_local(state: State, parts: Parts) -> Update:

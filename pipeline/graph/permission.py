@@ -37,7 +37,7 @@ def permitted_query(state: State, parts: Parts, caller: Caller) -> tuple[str, st
     query, question = state["query"], state["question"]
     if refusal := web_refusal(state, parts):
         return "", refusal
-    typed = [query, *(message["content"] for message in state.get("history", []) if message["role"] == "user")]
+    typed = [query, *(message["content"] for message in state.get("history") or [] if message["role"] == "user")]
     reason = reason_to_ask(question, typed, is_korean(query))
     if _mode(state, parts) == "auto" and not reason and not caller.has_decided:
         return question, ""

@@ -3,11 +3,14 @@
 import unicodedata
 
 from pipeline.answers.followups import resolve_followup
+from pipeline.answers.history import trim_history
 from pipeline.answers.rewriting import rewrite_followup
 from pipeline.errors import QuestionError
+from pipeline.graph.disclosures import of_calls
 from pipeline.graph.parts import Parts
+from pipeline.graph.state import Update
 from pipeline.language.scripts import in_language_of
-from pipeline.models.llm import ModelCall, OnText
+from pipeline.models.llm import OnText
 from pipeline.records import Message, Scope
 
 MAX_QUESTION_CHARS = 4000
@@ -37,16 +40,17 @@ def checked(query: str) -> str:
     return unicodedata.normalize("NFC", whole.strip())  # macOS pastes Korean as separate letters
 
 
-def standalone(
-    query: str, history: list[Message], summary: str, scope: Scope | None, parts: Parts, on_text: OnText
-) -> tuple[str, str, list[ModelCall]]:
-    """The question, how it was arrived at, and the model calls made. Rules take over where the model is no help."""
-    calls: list[ModelCall] = []
-    failure = ""
+def follow_up(query: str, history: list[Message], scope: Scope | None, parts: Parts, on_text: OnText) -> Update:
+    """The question made to stand alone, and the history that was kept. Rules take over where no model helps."""
+    trimmed = trim_history(history, parts.llm, on_text)
+    messages, calls = trimmed["messages"], trimmed["calls"]
+    question, resolution = None, ""
     if parts.llm is not None:
-        rewrite = rewrite_followup(query, history, parts.llm, summary, on_text)
-        if rewrite["query"]:
-            return rewrite["query"], rewrite["reason"], rewrite["calls"]
-        calls, failure = rewrite["calls"], rewrite["reason"] if rewrite["calls"] else ""
-    resolved = resolve_followup(query, history, parts.library, parts.models, scope)
-    return resolved.query, f"{failure} {resolved.reason}".strip(), calls
+        rewrite = rewrite_followup(query, messages, parts.llm, trimmed["summary"], on_text)
+        if rewrite["calls"]:
+            question, resolution, calls = rewrite["query"], rewrite["reason"], calls + rewrite["calls"]
+    if question is None:
+        resolved = resolve_followup(query, messages, parts.library, parts.models, scope)
+        question, resolution = resolved.query, f"{resolution} {resolved.reason}".strip()
+    conversation = {key: value for key, value in trimmed.items() if key != "calls"}
+    return {"question": question, "resolution": resolution, "conversation": conversation} | of_calls(calls, parts)

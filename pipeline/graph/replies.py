@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipeline.answers.quoting import quote_answer
+from pipeline.answers.quoting import disagreement, quote_answer
 from pipeline.answers.review import Verdict
 from pipeline.graph.state import State
 from pipeline.graph.wording import say
@@ -17,7 +17,7 @@ def joined(*paragraphs: str) -> str:
 
 def about_expired(expired: Sequence[Passage], query: str) -> list[str]:
     days = {passage["source"]: passage["valid_until"] for passage in expired}
-    return [say("expired", query, name=name, day=day) for name, day in days.items()]
+    return [say("expired", query, source=source, day=day) for source, day in days.items()]
 
 
 def about_miss(state: State, set_aside: bool, library: Library) -> list[str]:
@@ -28,14 +28,21 @@ def about_miss(state: State, set_aside: bool, library: Library) -> list[str]:
         return [] if state.get("web_problem") else [say("not on the web", state["query"])]
     if not library.passage_count():
         return [say("empty library", state["query"])]
-    return [say("not in scope" if any(state.get("scope", {}).values()) else "not in documents", state["query"])]
+    return [say("not in scope" if any((state.get("scope") or {}).values()) else "not in documents", state["query"])]
 
 
 def from_verdict(verdict: Verdict, state: State, models: Models) -> tuple[Answer, str]:
     """The written answer if it passed its review, else quotations and a line that says why."""
-    if verdict["answer"] is None:
-        return quote_answer(state["question"], state["passages"], state["evidence"], models), verdict["note"]
-    return verdict["answer"], ""
+    written, asked = verdict["answer"], (state["question"], state["passages"], state["evidence"])
+    if written is None:
+        return quote_answer(*asked, models), verdict["note"]
+    if (other := disagreement(*asked)) is None:
+        return written, ""
+    introduction, passage, sentence = other
+    cited = Citation(source=passage["source"], location=passage["location"], quote=sentence, passage=passage)
+    citations = [*written["citations"], cited]
+    response = joined(written["response"], f"{introduction} {sentence} [{len(citations)}]")
+    return Answer(response=response, citations=citations), ""
 
 
 def unverified(citations: Sequence[Citation], library: Library, *, required: bool = False) -> str | None:

@@ -5,7 +5,9 @@ A node's update overwrites a key, unless the key is annotated with a reducer: `a
 
 from collections.abc import Mapping
 from operator import add
-from typing import Annotated, Any, Literal, NotRequired, TypedDict, get_type_hints
+from typing import Annotated, Any, Literal, NotRequired, get_type_hints
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
 from pipeline.answers.direct import Request
 from pipeline.answers.grading import Grade
@@ -14,6 +16,7 @@ from pipeline.answers.writing import Draft
 from pipeline.models.llm import ModelCall
 from pipeline.records import Answer, Candidate, Citation, Disclosure, Message, Passage, Route, Scope, WebMode
 
+Update = dict[str, Any]  # what a node returns: the keys that it changes
 WebStatus = Literal["not tried", "tried", "not allowed"]
 
 

@@ -27,8 +27,8 @@ _SENTENCES = {
         "답의 출처를 확인할 수 없어 답변을 보류했습니다.",
     ),
     "expired": (
-        "{name} matches, but it expired on {day} and was not used.",
-        "{name} 문서가 질문과 관련 있지만, {day}에 유효 기간이 끝나 사용하지 않았습니다.",
+        "{source} matches, but it expired on {day} and was not used.",
+        "{source} 문서가 질문과 관련 있지만, {day}에 유효 기간이 끝나 사용하지 않았습니다.",
     ),
     "web off": (
         "The web was not searched, because web search is off.",

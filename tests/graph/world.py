@@ -1,0 +1,97 @@
+"""A small library, a small web, and an assistant between them. Each conftest that needs the fixtures imports them."""
+
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+from pipeline.assistant import Assistant
+from tests.fakes import FakeModels, FakeReranker
+from tests.web.loopback import LoopbackWeb
+
+DOCUMENTS = {
+    "manual.txt": "The kettle warranty lasts 24 months.\n\nDescale the kettle with citric acid.",
+    "gate.txt": "The orchard gate code is 4417 zephyrine.",
+    "휴가.txt": "연차 휴가는 25일입니다.",
+}
+PAGES = {"Otters": "Sea otters eat urchins and crabs.\n\nThey float in kelp forests."}
+
+LOCAL = "How many months does the kettle warranty last?"
+GATE = "What is the orchard gate code?"
+WEB = "What do sea otters eat?"
+NOWHERE = "Who painted the ceiling of Mars?"
+
+
+class HeldReranker(FakeReranker):
+    """While `gate` is clear, a search waits here; `reached` tells that one has arrived."""
+
+    def __init__(self):
+        self.gate, self.reached = threading.Event(), threading.Event()
+        self.gate.set()
+
+    def score(self, query, texts):
+        self.reached.set()
+        assert self.gate.wait(60)
+        return super().score(query, texts)
+
+    def hold(self):
+        self.gate.clear()
+        self.reached.clear()
+
+
+def add(assistant, name, text, **labels):
+    assert assistant.library.add_upload(name, text.encode(), labels, clash="replace").status != "failed"
+
+
+def nodes_of(turn):
+    return [step.node for step in turn.steps]
+
+
+def say(assistant, chat, query, **options):
+    return assistant.wait(assistant.send(chat.id, query, **options).id)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+@pytest.fixture
+def web():
+    with LoopbackWeb(PAGES) as server:
+        yield server
+
+
+@pytest.fixture
+def open_assistant(settings, web):
+    """`open_assistant(web="ask")` opens the test's library as a new process would."""
+    opened = []
+
+    def open_one(**changes):
+        models = FakeModels()
+        models.reranker = HeldReranker()
+        opened.append(Assistant(replace(web.settings(settings), **changes), models))
+        return opened[-1]
+
+    yield open_one
+    for each in opened:
+        each.models.reranker.gate.set()
+        each.close()
+
+
+@pytest.fixture
+def assistant(open_assistant):
+    opened = open_assistant()
+    for name, text in DOCUMENTS.items():
+        add(opened, name, text)
+    opened.library.wait_until_indexed()
+    return opened
+
+
+@pytest.fixture
+def chat(assistant):
+    return assistant.chats.create()
