@@ -1,11 +1,14 @@
 """Requests that need no search and never go to the web: small talk, the document list, summaries and table sums."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal
+
+from typing_extensions import TypedDict
 
 from pipeline.answers import small_talk
 from pipeline.answers.summaries.summary import summarise
 from pipeline.answers.summaries.target import WHICH_ONE, documents_to_summarise
+from pipeline.answers.tables.choosing import answer_from_tables, completed_question
 from pipeline.language.scripts import in_language_of
 from pipeline.library.library import Library
 from pipeline.models.llm import LanguageModel, ModelCall, OnText
@@ -46,6 +49,10 @@ def recognise(query: str, history: Sequence[Message], library: Library, scope: S
     if documents is not None:
         reason = "It asks for a summary of a whole document, which a few passages cannot give."
         return Request(kind="summary", reason=reason, query=query, documents=[each.id for each in documents])
+    query = completed_question(query, history, library, scope)
+    if answer_from_tables(query, library, scope):
+        reason = "It asks for a count, total, average or extreme over a table, which a few rows cannot give."
+        return Request(kind="table", reason=reason, query=query, documents=[])
     return None
 
 
@@ -63,7 +70,7 @@ def answer_directly(
         case "summary":
             return _summary(request, query, library, models, llm, scope, on_text)
         case "table":
-            return _plain("Tables cannot be computed yet.", "none", "")
+            return _table(request, query, library, scope)
         case "document list":
             listed = small_talk.list_documents(query, library.documents(scope))
             return _plain(listed, "local", "Listed from the library's record.")
@@ -108,4 +115,21 @@ def _summary(
     citations = answer["citations"]
     return DirectAnswer(
         response=response, citations=citations, route="local", reason=reason, calls=calls, document_ids=[document.id]
+    )
+
+
+def _table(request: Request, query: str, library: Library, scope: Scope | None) -> DirectAnswer:
+    """Works it out afresh, since a request is stored in traces and must hold none of the table's text."""
+    outcome = answer_from_tables(request["query"], library, scope)
+    if outcome is None:
+        changed = in_language_of(query, "The table has just changed. Ask again.", "표가 바뀌었습니다. 다시 물어보세요.")
+        return _plain(changed, "none", "The table has changed.")
+    response, citations = outcome.answer["response"], outcome.answer["citations"]
+    return DirectAnswer(
+        response=response,
+        citations=citations,
+        route="local" if citations else "none",
+        reason="Computed from every row of the table." if citations else "Declined rather than guessed.",
+        calls=[],
+        document_ids=outcome.document_ids,
     )

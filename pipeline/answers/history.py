@@ -3,7 +3,9 @@
 import hashlib
 import threading
 from collections.abc import Sequence
-from typing import TypedDict
+
+from cachetools import LRUCache
+from typing_extensions import TypedDict
 
 from pipeline.answers import prompts
 from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
@@ -16,11 +18,10 @@ SUMMARY_STRIDE = 4  # turns between one summary and the next
 _SUMMARY_PROMPT_TOKENS = 1500
 _SUMMARY_MESSAGE_TOKENS = 80
 _LONGEST_SUMMARY = 600  # characters
-_REMEMBERED_SUMMARIES = 64
 
 Turn = list[Message]
 
-_summaries: dict[bytes, str] = {}
+_summaries: LRUCache[bytes, str] = LRUCache(maxsize=64)
 _summaries_lock = threading.Lock()
 
 
@@ -69,16 +70,15 @@ def _shortened(turn: Turn, tokens: int) -> Turn:
 def _summarise(turns: list[Turn], llm: LanguageModel, on_text: OnText | None) -> tuple[str, list[ModelCall]]:
     messages = _summary_prompt(turns, min(llm.prompt_limit, _SUMMARY_PROMPT_TOKENS))
     key = hashlib.sha256(repr((llm.host, llm.model, messages)).encode()).digest()
-    if (known := _summaries.get(key)) is not None:
-        return known, []
+    with _summaries_lock:
+        if known := _summaries.get(key):
+            return known, []
     call = llm.complete("summarise the chat", messages, _LONGEST_SUMMARY, on_text)
     if call["problem"]:
         return "", [call]
     summary = call["reply"][:_LONGEST_SUMMARY]
     with _summaries_lock:
         _summaries[key] = summary
-        if len(_summaries) > _REMEMBERED_SUMMARIES:
-            del _summaries[next(iter(_summaries))]
     return summary, [call]
 
 

@@ -1,6 +1,8 @@
 """Holds each sentence of a draft against the passages that it cites. One failed sentence rejects the draft."""
 
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal
+
+from typing_extensions import TypedDict
 
 from pipeline.answers.checks import facts, wording
 from pipeline.answers.checks.evidence import Evidence, find_evidence

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from pipeline.answers import prompts
 from pipeline.answers.history import split_into_turns

@@ -1,7 +1,8 @@
 """Has the language model write an answer, from a prompt that fits its context."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+
+from typing_extensions import TypedDict
 
 from pipeline.answers import prompts
 from pipeline.answers.claims import declines

@@ -4,7 +4,9 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
 
 from pipeline.errors import ModelError
 from pipeline.models.llm_server import RefusedError, Server, SlowError

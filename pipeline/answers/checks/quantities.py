@@ -57,7 +57,6 @@ _UNITS = {
     **{unit: unit for unit in ("kb", "mb", "gb", "tb", "kw", "mw", "kwh", "mhz", "ghz")},
 }
 _UNIT = re.compile("(?i)(?:{})(?![a-z])".format("|".join(f"({each.replace(' ', '|')})" for each in _UNITS.values())))
-_UNIT_NAMES = list(_UNITS)
 _BEFORE_A_UNIT = re.compile(r"(?i)[ -]?(?:(?:business|working|calendar|full) |영업)?")
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,24})(?:\.\d{1,12})?"
 _SPELLED = "|".join(sorted(_SMALL + _TENS + _ORDINALS, key=len, reverse=True))
@@ -103,12 +102,15 @@ def quantities(text: str) -> list[Quantity]:
     return found
 
 
+def unit_at(text: str, whole: bool = False) -> str:
+    """The name of the unit that the text starts with, or ""."""
+    unit = (_UNIT.fullmatch if whole else _UNIT.match)(text)
+    return list(_UNITS)[unit.lastindex - 1] if unit and unit.lastindex else ""
+
+
 def units_named(text: str) -> set[str]:
     """Units that stand anywhere, as in the column name "Weight (kg)"."""
-    starts = (start.start() for start in re.finditer(r"(?<![^\W\d])\S", text))
-    return {
-        _UNIT_NAMES[unit.lastindex - 1] for start in starts if (unit := _UNIT.match(text, start)) and unit.lastindex
-    }
+    return {unit_at(piece, whole=True) for piece in re.findall(r"°?[^\W\d_]+|\S", text)} - {""}
 
 
 def _quantity(text: str, number: re.Match[str]) -> Quantity | None:
@@ -117,12 +119,11 @@ def _quantity(text: str, number: re.Match[str]) -> Quantity | None:
         return Quantity(Decimal(month), "month of the year", *number.span())
     gap = _BEFORE_A_UNIT.match(text, number.end())
     following = _UNIT.match(text, gap.end() if gap else number.end())
-    unit = _UNIT.match(number["currency"]) if number["currency"] else following
+    unit = unit_at(number["currency"] or (following[0] if following else ""))
     if not unit and number["amount"].lower() in ("one", *_NATIVE):  # mostly a pronoun or another word
         return None
     value = _value(number["amount"]) * (-1 if number["sign"] else 1)
-    name = _UNIT_NAMES[unit.lastindex - 1] if unit and unit.lastindex else ""
-    return Quantity(value, name, number.start(), following.end() if following else number.end())
+    return Quantity(value, unit, number.start(), following.end() if following else number.end())
 
 
 def _value(amount: str) -> Decimal:

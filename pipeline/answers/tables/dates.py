@@ -1,0 +1,76 @@
+"""Dates in cells and periods in questions, as (year, month, day) with 0 for a part that is not given."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pipeline.answers.checks.quantities import MONTHS
+
+Date = tuple[int, int, int]
+
+_MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|Sept"
+_YEAR = r"(?P<y>(?:1[5-9]|2[01])\d\d)"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_SPELLINGS = [
+    re.compile(rf"(?i)(?<![a-z\d$€£₩.,-]){pattern}(?![a-z\d]|[,.]\d{{3}})")
+    for pattern in (
+        rf"{_YEAR}[-./] ?(?P<m>\d\d?)(?:[-./] ?(?P<d>\d\d?))?",
+        rf"(?:{_YEAR}년 ?)?(?P<m>\d\d?)월(?: ?(?P<d>\d\d?)일)?",
+        rf"{_DAY}[ -](?:of )?(?P<m>{_MONTH})\.?(?:,?[ -]{_YEAR})?",
+        rf"(?P<m>{_MONTH})\.? {_DAY}(?:,? {_YEAR})?",
+        rf"(?P<m>{_MONTH})(?:,?[ -](?:of )?{_YEAR})?",
+        rf"Q(?P<q>[1-4])(?: (?:of )?{_YEAR})?",
+        rf"(?:{_YEAR}(?:년 ?| Q))?(?P<q>[1-4])(?:분기|(?<=Q\d))",
+        rf"{_YEAR}(?:년도?)?",
+    )
+]
+_TIME = re.compile(r"(?i)[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m|Z|[+-]\d\d:?\d\d)?$|\.$")
+_IN_DIGITS = re.compile(r"(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)")
+
+
+@dataclass(frozen=True)
+class Period:
+    """From `first` to `last`, both included, at `start:end` in its text."""
+
+    first: Date
+    last: Date
+    start: int
+    end: int
+
+
+def periods(text: str) -> Iterator[Period]:
+    """Every reading, overlapping ones too."""
+    for spelling in _SPELLINGS:
+        for found in spelling.finditer(text):
+            parts = found.groupdict()
+            year, day, quarter = (int(parts.get(key) or 0) for key in "ydq")
+            month = _month(parts.get("m") or "0")
+            if month <= 12 and day <= 31 and found[0] != "may":
+                first, last = (3 * quarter - 2, 3 * quarter) if quarter else (month, month)
+                yield Period((year, first, day), (year, last, day), *found.span())
+
+
+def read_date(cell: str, day_first: bool | None) -> Date | None:
+    """None also for 01/02/2024 where the order of day and month is not known."""
+    cell = _TIME.sub("", cell)
+    if digits := _IN_DIGITS.fullmatch(cell):
+        a, b, year = map(int, digits.groups())
+        day, month = (a, b) if day_first else (b, a)
+        return (year, month, day) if day_first is not None and month <= 12 and year > 99 else None
+    whole = (each for each in periods(cell) if (each.start, each.end) == (0, len(cell)) and each.first == each.last)
+    return next((each.first for each in whole), None)
+
+
+def looks_like_a_date(cell: str) -> bool:
+    return len(cell) < 40 and bool(_IN_DIGITS.fullmatch(_TIME.sub("", cell)) or read_date(cell, None))
+
+
+def puts_day_first(cells: Iterable[str]) -> bool | None:
+    """As a column's own dates prove it, by a day above 12."""
+    found = [digits for cell in cells if (digits := _IN_DIGITS.match(cell))]
+    day_first, month_first = (any(int(digits[part]) > 12 for digits in found) for part in (1, 2))
+    return None if day_first == month_first else day_first
+
+
+def _month(written: str) -> int:
+    return int(written) if written.isdigit() else [name[:3] for name in MONTHS].index(written[:3].title()) + 1

@@ -1,0 +1,169 @@
+"""A table's records, without its total rows and notes, and what kind of value each column holds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipeline.answers.checks.quantities import units_named
+from pipeline.answers.tables import vocabulary
+from pipeline.answers.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount
+from pipeline.answers.tables.dates import Date, looks_like_a_date, puts_day_first, read_date
+from pipeline.answers.tables.refusal import Refusal
+from pipeline.library.records import Table
+from pipeline.records import Passage
+
+_SAMPLE = 60  # cells that decide a column's kind
+_TOTAL = r"(?:(?:grand|sub)[ -]?)?totals?|sum|average|합 ?계|소 ?계|총 ?계|총합계?|평 ?균"
+_TOTAL_LABEL = re.compile(rf"(?i)(?:{_TOTAL}|계|전체|overall)(?: ?\([^)]*\))?:?")
+_TOTAL_WITHIN = re.compile(rf"(?i)^(?:{_TOTAL})\b|(?<![a-z])(?:{_TOTAL}):?$")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: list[str]
+    marks_in_table: frozenset[str] = frozenset()
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        filled = [cell for cell in self.cells if not BLANK.fullmatch(cell)]
+        return filled[:: max(1, len(filled) // _SAMPLE)]
+
+    def _mostly(self, flags: Iterable[object]) -> bool:
+        return 2 * sum(map(bool, flags)) > len(self._sample)
+
+    @cached_property
+    def is_identifier(self) -> bool:
+        return bool(vocabulary.IDENTIFIER.search(self.name))
+
+    @cached_property
+    def is_date(self) -> bool:
+        if all(cell.isdigit() for cell in self._sample) and not vocabulary.YEAR.search(self.name):
+            return False
+        return self._mostly(map(looks_like_a_date, self._sample))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not self.is_date and self._mostly(read_amount(c, ".") or read_amount(c, ",") for c in self._sample)
+
+    @property
+    def is_measure(self) -> bool:
+        return self.is_numeric and not self.is_identifier
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.is_measure and bool(vocabulary.QUANTITY.search(self.name)) and not self.is_money
+
+    @cached_property
+    def is_money(self) -> bool:
+        return self.is_measure and bool(self.units & CURRENCIES or vocabulary.MONEY.search(self.name))
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        return bool(self._sample) and all(cell.casefold() in vocabulary.YES | vocabulary.NO for cell in self._sample)
+
+    @cached_property
+    def units(self) -> set[str]:
+        """As the cells have them, or else the column's name."""
+        amounts = (read_amount(cell, ".") or read_amount(cell, ",") for cell in self._sample)
+        return {amount.unit for amount in amounts if amount and amount.unit} or units_named(self.name)
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        proved = decimal_marks_proved(self.cells) or set(self.marks_in_table)
+        if len(proved) == 1:
+            return proved.pop()
+        marked = next((cell for cell in self.cells if re.search(r"\d[.,]\d" if proved else r"\d\.\d", cell)), None)
+        if marked:
+            raise Refusal(
+                f"“{marked}” in {self.name} can be read with a decimal point or a decimal comma",
+                f"{self.name} 열의 “{marked}”에서 소수점과 천 단위 구분을 가릴 수 없습니다",
+            )
+        return "."
+
+    def amounts(self, rows: Iterable[int]) -> dict[int, Amount]:
+        """Leaves out cells with no digit. Refuses a digit that cannot be read, and a mix of units."""
+        found: dict[int, Amount] = {}
+        for row in rows:
+            cell = self.cells[row]
+            if amount := read_amount(cell, self._decimal_mark):
+                found[row] = amount
+            elif any(map(str.isdigit, cell)) and not cell.startswith("#"):
+                raise Refusal(
+                    f"“{cell}” in {self.name} is not a plain number", f"{self.name} 열의 “{cell}” 값은 숫자가 아닙니다"
+                )
+        by_unit = {amount.unit: self.cells[row] for row, amount in found.items()}
+        if len(by_unit) > 1 and by_unit.keys() - {""} <= CURRENCIES:
+            by_unit.pop("", None)  # a sign on the first row only is an accountant's habit
+        if len(by_unit) > 1:
+            first, second, *_ = by_unit.values()
+            raise Refusal(
+                f"{self.name} mixes units or currencies, as in “{first}” and “{second}”",
+                f"{self.name} 열에 단위나 통화가 섞여 있습니다(“{first}”, “{second}”)",
+            )
+        return found
+
+    def dates(self, rows: Iterable[int]) -> dict[int, Date]:
+        day_first = puts_day_first(self.cells)
+        filled = {row: self.cells[row] for row in rows if not BLANK.fullmatch(self.cells[row])}
+        known: dict[str, Date] = {}
+        for cell in dict.fromkeys(filled.values()):
+            if (date := read_date(cell, day_first)) is None:
+                raise Refusal(
+                    f"“{cell}” in {self.name} is not a date that can be read in only one way",
+                    f"{self.name} 열의 “{cell}” 값은 날짜로 확실하게 읽을 수 없습니다",
+                )
+            known[cell] = date
+        return {row: known[cell] for row, cell in filled.items()}
+
+
+class Sheet:
+    """`passages[n]` is record n, and `left_out` counts the rows that are totals or notes."""
+
+    def __init__(self, table: Table, rows: list[Passage]) -> None:
+        self.table = table
+        grid = [passage["row"]["cells"] if passage["row"] else [] for passage in rows]
+        numeric = [column.is_measure for column in self._columns(grid, frozenset())]
+        records = [index for index, cells in enumerate(grid) if not _is_summary_or_note(cells, numeric)]
+        if _ends_with_a_bare_total([grid[index] for index in records], numeric):
+            records.pop()
+        self.passages = [rows[index] for index in records]
+        self.left_out = len(rows) - len(records)
+        figures = (cell for index in records[:500] for cell, kept in zip(grid[index], numeric, strict=False) if kept)
+        self.columns = self._columns([grid[index] for index in records], frozenset(decimal_marks_proved(figures)))
+
+    def _columns(self, grid: list[list[str]], marks: frozenset[str]) -> list[Column]:
+        return [
+            Column(name, [cells[index] if index < len(cells) else "" for cells in grid], marks)
+            for index, name in enumerate(self.table.columns)
+        ]
+
+
+def _is_summary_or_note(cells: list[str], numeric: list[bool]) -> bool:
+    labels = [cell for cell, is_figure in zip(cells, numeric, strict=False) if not is_figure]
+    filled = [cell for cell in labels if cell]
+    if not filled:
+        return any(map(_TOTAL_LABEL.fullmatch, cells))
+    if len(cells) > 2 and sum(map(bool, cells)) == 1 and re.match(r"[*※]|\S+:|(?:\S+ ){4}", filled[0]):
+        return True
+    # "Average" may be a rating and "Total" a customer, but then the rest of the row is filled in.
+    sparse = len(filled) < len(labels) or len(labels) == 1
+    if _TOTAL_LABEL.fullmatch(filled[0]) or (len(filled) <= 2 and re.search(r"(?i)total|계", filled[-1])):
+        return any(map(_TOTAL_LABEL.fullmatch, filled)) or (sparse and any(map(_TOTAL_WITHIN.search, filled)))
+    return sparse and len(filled) == 1 and bool(_TOTAL_WITHIN.search(filled[0]))
+
+
+def _ends_with_a_bare_total(grid: list[list[str]], numeric: list[bool]) -> bool:
+    """A last row of which some figure is the sum of those above, and whose labels are mostly missing."""
+    if len(grid) < 4:
+        return False
+    labels = [cell for cell, is_figure in zip(grid[-1], numeric, strict=False) if not is_figure]
+    if sum(map(bool, labels)) > 1 or (all(labels) and not re.match(r"(?i)all\b|전", "".join(labels))):
+        return False
+    for index in (index for index, is_figure in enumerate(numeric) if is_figure):
+        for mark in ".,":
+            *above, last = (read_amount(cells[index], mark) for cells in grid)
+            if last and last.value and last.value == sum(amount.value for amount in above if amount):
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""Measures routing and answers on questions whose answers the user knows."""

@@ -1,0 +1,185 @@
+"""Questions with what is expected of them, read from CSV or JSON Lines and written as CSV."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipeline.errors import GlassragError
+from pipeline.graph.questions import question_problem
+from pipeline.readers.source import decode
+from pipeline.records import Message, Route, Scope
+
+MOST_BYTES = 20 * 2**20
+MOST_CASES = 10_000
+
+_FIELDS = {
+    "question": "question questions query prompt q 질문 질의",
+    "answer": "answer answers expectedanswer expectedanswers expected expect reference groundtruth 정답 답 답변 예상답변",
+    "route": "route expectedroute 경로",
+    "wrong answer": "wronganswer 오답",
+    "history": "history",
+}
+_FIELD_OF = {name: meant for meant, names in _FIELDS.items() for name in names.split()}
+_ROUTES: dict[str, Route] = {
+    **dict.fromkeys(("local", "document", "documents", "문서"), "local"),
+    **dict.fromkeys(("web", "웹"), "web"),
+    **dict.fromkeys(("none", "noanswer", "없음"), "none"),
+}
+_FORMULA_START = r"[=+\-@\t\r＝＋－＠]"
+_HEADER_SEARCH = 30  # lines of titles and notes that may stand above the header
+
+
+class CasesError(GlassragError):
+    pass
+
+
+@dataclass(frozen=True)
+class Case:
+    """Any one of `answers` is right. `route` is None where only `wrong_answer`, one to avoid, is known."""
+
+    question: str
+    route: Route | None
+    answers: list[str] = field(default_factory=list)
+    wrong_answer: str = ""
+    history: list[Message] = field(default_factory=list)
+    scope: Scope | None = None
+
+    @property
+    def expectation(self) -> str:
+        source = {"local": "from your documents", "web": "from the web"}.get(self.route or "")
+        if source:
+            return f"{' or '.join(f'“{answer}”' for answer in self.answers) or 'an answer'}, {source}"
+        return "no answer" if self.route else f"anything but “{self.wrong_answer}”"
+
+
+def read_cases(data: bytes) -> list[Case]:
+    """The content tells the format. Any line that is in doubt refuses the file, so no figure rests on a misreading."""
+    if len(data) > MOST_BYTES:
+        raise CasesError(f"The file is larger than {MOST_BYTES // 2**20} MB. Split it.")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise CasesError("The file is a workbook. Save the sheet as CSV.")
+    text = unicodedata.normalize("NFC", decode(data) if data.strip() else "").lstrip("\ufeff")
+    records = _json_records(text) if re.match(r'\s*(?:\[\s*)?\{\s*["\'}]', text) else _csv_records(text)
+    cases = [_case(where, record) for where, record in records]
+    if not cases:
+        raise CasesError("The file has no questions.")
+    if len(cases) > MOST_CASES:
+        raise CasesError(f"The file has {len(cases):,} questions, and the limit is {MOST_CASES:,}. Split it.")
+    return cases
+
+
+def cases_as_csv(cases: Sequence[Case]) -> bytes:
+    """Reads back with `read_cases`. The byte order mark lets Excel show Korean."""
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(["question", "answer", "route", "wrong answer"])
+    for case in cases:
+        cells = [case.question, " || ".join(case.answers), case.route or "", case.wrong_answer]
+        writer.writerow([f"'{cell}" if re.match(rf"\s*{_FORMULA_START}", cell) else cell for cell in cells])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _plain(name: object) -> str:
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def _json_records(text: str) -> Iterator[tuple[str, Any]]:
+    """One object after another, however they are spread over lines, or one array of them."""
+    decoder, position = json.JSONDecoder(), 0
+    line, counted = 1, 0
+    while start := re.compile(r"\S").search(text, position):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            raise CasesError(
+                f"Line {getattr(error, 'lineno', line)} is not JSON: {getattr(error, 'msg', error)}."
+            ) from error
+        if isinstance(value, list):
+            yield from ((f"Item {number}", each) for number, each in enumerate(value, 1))
+        else:
+            yield f"Line {line}", value
+
+
+def _csv_records(text: str) -> Iterator[tuple[str, dict[str, str]]]:
+    lines = io.StringIO(text, newline="").readlines()
+    if not lines:
+        return
+    above, separator, header = _header(lines)
+    reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    where = f"Line {above + 2}"
+    try:
+        for row in reader:
+            cells = [re.sub(f"^'(?={_FORMULA_START})", "", cell.strip()) for cell in row]
+            if any(cells[len(header) :]):
+                raise CasesError(f"{where} has more cells than the header. Put quotation marks around its text.")
+            if any(cells) and cells != header:
+                yield where, dict(zip(header, cells, strict=False))
+            where = f"Line {above + reader.line_num + 2}"
+    except csv.Error as error:
+        raise CasesError(f'{where} has a stray quotation mark ("), or a cell that is too long.') from error
+
+
+def _header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The header is known by its names, and it shows the separator."""
+    for number, line in enumerate(lines[:_HEADER_SEARCH]):
+        for separator in ",;\t|":
+            names = [
+                name.strip()
+                for name in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            ]
+            known = [_FIELD_OF[_plain(name)] for name in names if _plain(name) in _FIELD_OF]
+            if "question" in known and len(set(known)) > 1:
+                while not names[-1]:
+                    names.pop()
+                if len(set(filter(None, names))) < len(list(filter(None, names))):
+                    raise CasesError(f"Line {number + 1} names a column twice.")
+                return number, separator, names
+    raise CasesError('No header was found. Name one column "question", and another "answer" or "route".')
+
+
+def _case(where: str, record: Any) -> Case:
+    if not isinstance(record, dict):
+        raise CasesError(f"{where} is not an object.")
+    given: dict[str, Any] = {}
+    for name, value in record.items():
+        meant = _FIELD_OF.get(_plain(name))
+        if _plain(name) in ("expect", "expected") and _plain(value) in _ROUTES:
+            meant = "route"
+        if meant and value not in (None, "", []):
+            if meant in given:
+                raise CasesError(f"{where} gives its {meant} twice. Keep one column for it.")
+            given[meant] = value
+    question = given.get("question")
+    if not isinstance(question, str):
+        raise CasesError(f"{where} has no question.")
+    if problem := question_problem(question):
+        raise CasesError(f"{where}: {problem}")
+    answers, wrong = _answers(where, given.get("answer", [])), str(given.get("wrong answer", ""))
+    route = _ROUTES.get(_plain(given.get("route", "local" if answers else "")))
+    if route is None and "route" in given:
+        raise CasesError(f"{where} has the route {str(given['route'])[:40]!r}. Use local, web or none.")
+    if route is None and not wrong:
+        raise CasesError(f"{where} has neither an answer nor a route. Give the route none if there is no answer.")
+    return Case(question.strip(), route, answers, wrong, _history(where, given.get("history", [])))
+
+
+def _answers(where: str, given: Any) -> list[str]:
+    listed = given if isinstance(given, list) else given.split("||") if isinstance(given, str) else [given]
+    if not all(isinstance(each, str | int | float) for each in listed):
+        raise CasesError(f"{where} has an answer that is neither text nor a list of texts.")
+    return [answer for each in listed if (answer := str(each).strip())]
+
+
+def _history(where: str, given: Any) -> list[Message]:
+    if not isinstance(given, list) or not all(
+        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
+        for each in given
+    ):
+        raise CasesError(f'{where} has a history that is not a JSON Lines list of {{"role", "content"}}.')
+    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in given]

@@ -1,0 +1,60 @@
+"""Whether one reply is right."""
+
+import re
+import unicodedata
+from typing import Literal
+
+from pipeline.answers.checks.quantities import quantities
+from pipeline.answers.words import content_stems, words
+from pipeline.evaluation.cases import Case
+from pipeline.records import Route
+
+Judgement = Literal["right", "wrong", "missed", "unjudged"]
+
+JUDGED_CHARACTERS = 600  # so that a reply earns nothing by its length
+_LONG_ANSWER = 8  # words
+
+
+def judge(case: Case, route: Route, response: str, web_tried: bool) -> Judgement:
+    """ "Wrong" is an answer that is not right; "missed" is no answer where there is one.
+
+    "Unjudged" is a reply of which the case cannot tell: one that needed the web, or avoids a known wrong answer.
+    """
+    if route != "none" and case.wrong_answer and holds(response, case.wrong_answer):
+        return "wrong"
+    if case.route is None or (case.route == "web" and route == "none" and not web_tried):
+        return "unjudged"
+    if route == "none":
+        return "right" if case.route == "none" else "missed"
+    if case.answers and case.route != "none":
+        return "right" if any(holds(response, answer) for answer in case.answers) else "wrong"
+    return "right" if route == case.route else "wrong"
+
+
+def holds(response: str, answer: str) -> bool:
+    """The answer's words stand in the reply in order, or most of a long answer's do. Its numbers must all be there."""
+    response = re.sub(r"\[\d+\]", " ", unicodedata.normalize("NFKC", response))[:JUDGED_CHARACTERS]
+    answer = unicodedata.normalize("NFKC", answer)
+    said, wanted = _spelled_alike(response), _spelled_alike(answer)
+    if not wanted:
+        return answer in response
+    # Korean joins particles to a word, and spaces its compounds freely.
+    if f" {wanted} " in f" {said} " or (
+        not wanted.isascii() and re.search(r"(?<![\d.])" + " ?".join(map(re.escape, wanted.replace(" ", ""))), said)
+    ):
+        return True
+    stems, stated = content_stems(answer), quantities(response)
+    if len(wanted.split()) < _LONG_ANSWER or not all(any(map(each.agrees_with, stated)) for each in quantities(answer)):
+        return False
+    return len(stems & content_stems(response)) >= 0.8 * len(stems) > 0
+
+
+def _spelled_alike(text: str) -> str:
+    """Lower-case words, with each number in one spelling: "1,200.00" and "1200" are the same, "2" and "2.5" are not."""
+    pieces, position = [], 0
+    for number in re.finditer(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?", text):
+        digits = number[0].replace(",", "")
+        pieces += [word.text for word in words(text[position : number.start()])]
+        pieces.append(digits.rstrip("0").rstrip(".") if "." in digits else digits)
+        position = number.end()
+    return " ".join([*pieces, *(word.text for word in words(text[position:]))]).casefold()

@@ -1,0 +1,73 @@
+"""Answers marked right or wrong in a chat, kept as a set of questions to evaluate on."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Turn
+from pipeline.errors import QuestionError
+from pipeline.evaluation.cases import Case
+from pipeline.language.sentences import sentences
+
+
+def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
+    """None takes the mark away. Raises QuestionError for a turn that cannot be marked."""
+    with assistant.database.writing() as connection:
+        connection.execute("DELETE FROM marks WHERE turn_id = ?", [turn_id])
+        if right is None:
+            return
+        turn = assistant.chats.turn(turn_id)  # under the write lock, so that no removal comes between
+        if turn is None or not can_be_marked(turn):
+            raise QuestionError("Only a finished answer whose documents are still in the library can be marked.")
+        state = turn.state_before(len(turn.steps))
+        question = (state.get("request") or {}).get("query") or state.get("question", turn.query)
+        mark = connection.execute(
+            "INSERT INTO marks (turn_id, question, answer, route, is_right, scope) VALUES (?, ?, ?, ?, ?, ?)",
+            [turn_id, question, _gist(turn), turn.route, right, json.dumps(state.get("scope") or None)],
+        ).lastrowid
+        # A resolved follow-up may hold words of any earlier answer in its chat.
+        connection.execute(
+            """INSERT INTO mark_documents SELECT DISTINCT :mark, document_id
+            FROM turn_documents JOIN turns ON turns.id = turn_id JOIN documents ON documents.id = document_id
+            WHERE quoted AND (turn_id = :turn OR (:resolved AND chat_id = :chat AND turn_id < :turn))""",
+            {"mark": mark, "turn": turn_id, "chat": turn.chat_id, "resolved": question != turn.query},
+        )
+
+
+def can_be_marked(turn: Turn) -> bool:
+    """A greeting or a document list has no source, and so nothing to measure."""
+    return turn.status == "done" and not turn.removal and (bool(turn.citations) or turn.route == "none")
+
+
+def marks_of(assistant: Assistant, turn_ids: Sequence[int]) -> dict[int, bool]:
+    """Whether each was marked right. An unmarked turn is left out."""
+    with assistant.database.reading() as connection:
+        select = "SELECT turn_id, is_right FROM marks WHERE turn_id IN (SELECT value FROM json_each(?))"
+        return {turn_id: bool(right) for turn_id, right in connection.execute(select, [json.dumps(list(turn_ids))])}
+
+
+def marked_cases(assistant: Assistant) -> list[Case]:
+    """One case a question: its latest right mark, or else its latest wrong one."""
+    with assistant.database.reading() as connection:
+        marks = connection.execute("SELECT * FROM marks ORDER BY is_right, id").fetchall()
+    cases = {}
+    for mark in marks:
+        question, answer, scope = mark["question"], mark["answer"], json.loads(mark["scope"])
+        if mark["is_right"]:
+            case = Case(question, mark["route"], [answer] if answer else [], scope=scope)
+        else:  # a refusal that is wrong means that the documents do have the answer
+            case = Case(question, None if answer else "local", wrong_answer=answer, scope=scope)
+        cases[question.casefold(), mark["scope"]] = case
+    return list(cases.values())
+
+
+def clear_marks(assistant: Assistant) -> None:
+    with assistant.database.writing() as connection:
+        connection.execute("DELETE FROM marks")
+
+
+def _gist(turn: Turn) -> str:
+    """The sentence that answers, which comes first."""
+    cited = re.split(r"\s?\[\d+\]", turn.response)[0] if turn.citations else ""
+    return "".join(sentences(cited)[:1])
