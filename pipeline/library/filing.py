@@ -24,7 +24,7 @@ def file(
     if source and source["sha256"] == sha256:
         connection.execute("UPDATE sources SET device = ? WHERE address = ?", [device, offer.address])
         return _relabelled(connection, source["document_id"], offer)
-    if offer.by_sync and _was_removed(connection, sha256):
+    if not source and offer.by_sync and _was_removed(connection, sha256):
         return Result(offer.name, "unchanged", "Left out, because you removed it. Add it to bring it back.")
     if source and offer.kind == "upload" and offer.clash == "ask":
         return Result(offer.name, "failed", "A different document already has this name.", needs="choice")
@@ -42,11 +42,9 @@ def file(
 
 
 def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> bool:
-    if offer.by_sync and _was_removed(connection, sha256):
-        return False
     if source := _source(connection, offer, sha256):
         return source["sha256"] != sha256 and not (offer.kind == "upload" and offer.clash == "ask")
-    return _twin(connection, sha256) is None
+    return _twin(connection, sha256) is None and not (offer.by_sync and _was_removed(connection, sha256))
 
 
 def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
@@ -95,7 +93,7 @@ def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
 
 def _was_removed(connection: sqlite3.Connection, sha256: str) -> bool:
     removed = connection.execute("SELECT 1 FROM removed_contents WHERE sha256 = ?", [sha256]).fetchone()
-    return removed is not None and _twin(connection, sha256) is None
+    return removed is not None
 
 
 def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Result:

@@ -1,0 +1,92 @@
+"""Random changes to a folder and its library, checked against a plain dictionary."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.library.support import found, texts, write
+
+NAMES = ["a.txt", "b.txt", "c.txt", "x/a.txt", "y/a.txt"]
+CONTENTS = [f"The word is {word}." for word in ("amber", "birch", "cedar", "delta")]
+FOLDER = Path("folder")
+ANCHOR = "This file keeps the folder from being empty."
+
+
+class Machine:
+    """`known` is what each file or upload held when the library last took it in."""
+
+    def __init__(self, open_library, rng):
+        self.open_library, self.rng = open_library, rng
+        self.library = open_library()
+        self.disk, self.known, self.removed = {}, {}, set()
+        write(FOLDER / "anchor.txt", ANCHOR)
+        self.library.sync(FOLDER)
+
+    def write_file(self):
+        name = self.rng.choice(NAMES)
+        self.disk[name] = self.rng.choice(CONTENTS)
+        write(FOLDER / name, self.disk[name])
+
+    def add_file(self):
+        if self.disk:
+            name = self.rng.choice(sorted(self.disk))
+            assert self.library.add([FOLDER / name])[0].status != "failed"
+            self.known[name] = self.disk[name]
+            self.removed.discard(self.disk[name])
+
+    def sync(self):
+        assert all(each.status != "failed" for each in self.library.sync(FOLDER))
+        if written_back := self.removed & {text for name, text in self.disk.items() if name in self.known}:
+            self.removed -= written_back  # a file that is followed now holds it, so its other copies count again
+            self.library.sync(FOLDER)
+        self.known = {name: text for name, text in self.known.items() if name not in NAMES}
+        self.known |= {name: text for name, text in self.disk.items() if text not in self.removed}
+
+    def delete_or_rename_file(self):
+        if self.disk:
+            old, new = self.rng.choice(sorted(self.disk)), self.rng.choice([None, *NAMES])
+            text = self.disk.pop(old)
+            (FOLDER / old).unlink()
+            if new:
+                self.disk[new] = text
+                write(FOLDER / new, text)
+            self.sync()
+
+    def upload(self):
+        text = self.rng.choice(CONTENTS)
+        self.library.add_upload("upload.txt", text.encode(), clash="keep both")
+        self.known[f"upload of {text}"] = text
+        self.removed.discard(text)
+
+    def remove(self):
+        text = self.rng.choice(CONTENTS)
+        if names := [name for name, held in texts(self.library).items() if held == text]:
+            self.library.remove_many(names)
+            self.known = {name: held for name, held in self.known.items() if held != text}
+            self.removed.add(text)
+
+    def restart(self):
+        self.library.close()
+        self.library = self.open_library()
+
+    def check(self):
+        expected = {ANCHOR, *self.known.values()}
+        held = texts(self.library)
+        assert set(held.values()) == expected
+        assert "" not in held
+        assert self.library.passage_count() == len(held)
+        if self.rng.random() < 0.2:
+            self.library.wait_until_indexed()
+            assert [set(each) for each in found(self.library, "word file", 50)] == [expected, expected]
+        assert {path.read_text() for path in self.library.database.path.parent.glob("originals/*")} == expected
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_nothing_is_lost_and_nothing_comes_back(open_library, chroma_url, seed):
+    rng = random.Random(f"{seed} {bool(chroma_url)}")
+    machine = Machine(lambda: open_library(chroma_url=chroma_url), rng)
+    steps = ["write_file", "add_file", "sync", "delete_or_rename_file", "upload", "remove", "restart"]
+    for step in rng.choices(steps, [8, 4, 3, 2, 1, 2, 1], k=120):
+        getattr(machine, step)()
+        machine.check()
