@@ -9,30 +9,30 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from itertools import takewhile
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-_NEVER_TEXT = """head script style noscript template svg iframe object canvas audio video select textarea button dialog
+_NEVER_TEXT = """title script style noscript template svg iframe object canvas audio video select textarea button dialog
     nav aside footer annotation rt"""
 _BLOCKS = """address article blockquote body caption center dd details div dl dt fieldset figcaption figure form h1 h2
     h3 h4 h5 h6 header hr li main ol p pre section summary table tr ul"""
-_NEVER_TEXT_TAGS, _BLOCK_TAGS = frozenset(_NEVER_TEXT.split()), frozenset(_BLOCKS.split())
+_BLOCK_TAGS = frozenset(_BLOCKS.split())
+_CONTAINERS = {"div", "section", "ul", "ol", "table", "form", "header", "sup"}
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu"}
 _FURNITURE_NAME = re.compile(
-    r"(?:^|\s)(?:(?:site|page|main|top|global|post)[-_])?"
-    r"(?:nav|navbar|navbox|navigation|menu|footer|sidebar|breadcrumbs?|comments?|cookies?|consent|share|social|related"
-    r"|newsletter|ads?|advert|advertisement|toc|gnb|lnb|reference|references|reflist|noprint|catlinks|mw-editsection)"
-    r"(?:[-_](?:area|banner|bar|box|buttons|container|links|list|notice|posts|section|wrap|wrapper))?(?=\s|$)",
+    r"(?:(?:site|page|main|top|global|post|vector)[-_])?"
+    r"(?:nav|navbar|navbox|navigation|menu|dropdown|footer|sidebar|breadcrumbs?|comments?|cookies?|consent|share|social"
+    r"|related|newsletter|ads?|advert|advertisement|toc|gnb|lnb|references?|reflist|noprint|catlinks)"
+    r"(?:[-_](?:area|banner|bar|box|buttons|consent|container|links|list|notice|posts|section|wrap|wrapper))?",
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_DATES = (
-    "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']/@content"
-    " | //time[@itemprop='datePublished']/@datetime"
-)
+_DATES = "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']/@content"
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{10})')
-_MOSTLY = 0.8
+_CONTENT_SHARE = 0.6  # of a page's text; an `article` with less is a teaser, or one of several
+_MENU_SHARE = 0.8  # of a paragraph's text in links
 
 
 @dataclass(frozen=True)
@@ -43,77 +43,88 @@ class Article:
 
 
 def read_article(html: str) -> Article:
-    root = etree.fromstring(html.encode(), HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(html.encode(), parser)
     if root is None:
         return Article("", "", None)
-    return Article(_tidy(root.findtext(".//title") or ""), "\n\n".join(_paragraphs(_content(root))), _published(root))
+    title, published = tidy(root.findtext(".//title") or ""), _published(root)
+    etree.strip_elements(root, *_NEVER_TEXT.split(), with_tail=False)
+    marked = root.xpath("(//main | //*[@role='main'] | //article)[position() <= 20]")
+    enough = _length(root) * _CONTENT_SHARE
+    content = next((part for part in reversed(marked) if _length(part) >= enough), root)
+    return Article(title, "\n\n".join(_paragraphs(content, keep_link_lists=content is not root)), published)
 
 
 def plain_text(fragment: str) -> str:
     """A snippet without its highlighting and entities."""
-    root = etree.fromstring(f"<p>{fragment}</p>".encode(errors="replace"), HTMLParser(encoding="utf-8"))
-    return _tidy(root.text_content())
+    return tidy(etree.fromstring(f"<p>{tidy(fragment)}</p>", HTMLParser()).text_content())
 
 
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
+def tidy(text: str) -> str:
+    """On one line, and without half a surrogate pair, which JSON allows and storage does not."""
+    return " ".join(text.split()).encode(errors="replace").decode()
 
 
-def _content(root: HtmlElement) -> HtmlElement:
-    """The part marked as the content, unless most of the page's text is elsewhere."""
-    etree.strip_elements(root, "noscript", "template", with_tail=False)
-    marked = root.xpath("(//main | //*[@role='main'] | //article)[position() <= 20]")
-    whole = _length(root)
-    return next((part for part in reversed(marked) if _length(part) >= whole * 0.6), root)
+def _length(element: HtmlElement) -> float:
+    return element.xpath("string-length(normalize-space())")
 
 
-def _length(element: HtmlElement) -> int:
-    return sum(map(len, _paragraphs(element)))
-
-
-def _paragraphs(root: HtmlElement) -> Iterator[str]:
+def _paragraphs(root: HtmlElement, keep_link_lists: bool) -> Iterator[str]:
     pieces: list[str] = []
     linked = open_links = 0
+    wrappers = _wrappers(root)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
-        starts, tag = event == "start", element.tag
-        if tag in _BLOCK_TAGS or element is root or (tag == "br" and _ends_paragraph(element)):
-            text = _tidy("".join(pieces)).strip("| ")
-            if text and linked <= len(text) * _MOSTLY:
+        starts = event == "start"
+        if element.tag in _BLOCK_TAGS or element is root or _is_blank_line(element):
+            text = tidy("".join(pieces)).strip("| ")
+            if text and (keep_link_lists or linked <= len(text) * _MENU_SHARE):
                 yield text
             pieces, linked = [], 0
-        if tag == "a" and element.get("href") and element.getparent().tag in ("li", "div", "body", "span"):
+        if element.tag == "a" and element.get("href"):
             open_links += 1 if starts else -1
-        if starts and element is not root and _is_furniture(element):
+        if starts and element not in wrappers and _is_furniture(element):
             walk.skip_subtree()
             continue
-        if starts:
-            pieces.append(_separator(element))
-        piece = (element.text if starts else element.tail) or ""
-        pieces.append(piece)
-        linked += len(_tidy(piece)) if open_links else 0
+        piece = _lead_in(element, pieces) + (element.text or "") if starts else element.tail or ""
+        if piece:
+            pieces.append(piece)
+            linked += len(piece.strip()) if open_links else 0
 
 
-def _ends_paragraph(line_break: HtmlElement) -> bool:
-    following = line_break.getnext()
-    return following is not None and following.tag == "br" and not (line_break.tail or "").strip()
+def _wrappers(root: HtmlElement) -> set[HtmlElement]:
+    """What holds the headline is never furniture, though it may be named for its layout or hidden until scripts run."""
+    wrappers = {root, *root.iter("body")}
+    for headline in root.iter("h1", "main"):
+        wrappers.update(takewhile(lambda ancestor: ancestor not in wrappers, headline.iterancestors()))
+    return wrappers
 
 
-def _separator(element: HtmlElement) -> str:
+def _is_blank_line(element: HtmlElement) -> bool:
+    if element.tag != "br" or (element.tail or "").strip():
+        return False
+    following = element.getnext()
+    return following is not None and following.tag == "br"
+
+
+def _lead_in(element: HtmlElement, pieces: list[str]) -> str:
     if element.tag in ("td", "th"):
         return " | "
+    if element.tag == "sup" and pieces and pieces[-1][-1].isdigit() and (element.text or "").lstrip("-−").isdigit():
+        return "^"  # or ten to the sixth would read as 106
     return " " if element.tag == "br" else ""
 
 
 def _is_furniture(element: HtmlElement) -> bool:
-    if element.tag in _NEVER_TEXT_TAGS or element.get("role") in _FURNITURE_ROLES:
+    if element.get("hidden") not in (None, "until-found") or _HIDDEN.search(element.get("style", "")):
         return True
-    if element.tag == "body":
-        return False
-    if element.tag == "header" and element.getparent().tag == "body":
+    names = element.get("class", "").split()
+    if element.get("role") in _FURNITURE_ROLES or "mw-editsection" in names:
         return True
-    hidden = element.get("hidden") not in (None, "until-found") or _HIDDEN.search(element.get("style", ""))
-    return bool(hidden or _FURNITURE_NAME.search(f"{element.get('class', '')} {element.get('id', '')}"))
+    if element.tag == "div":  # elsewhere an id is often made from a heading, such as "Cookies"
+        names.append(element.get("id", ""))
+    named = element.tag in _CONTAINERS and any(map(_FURNITURE_NAME.fullmatch, names))
+    return named or (element.tag == "header" and element.getparent().tag == "body")
 
 
 def _published(root: HtmlElement) -> str | None:

@@ -87,7 +87,7 @@ class Web:
             page = self._cache.get(url)
         if page is None:
             page = download_page(url, deadline, self._private_hosts, disclose)
-            page = replace(page, title=page.title or " ".join(title.split()) or url)
+            page = replace(page, title=page.title or title or url)
             with self._lock:
                 self._cache[url] = page
         return page
@@ -108,4 +108,4 @@ def _or_snippet(download: Future[WebPage], hit: Hit, deadline: float) -> WebPage
         problem = error
     except TimeoutError:
         problem = WebError("timeout", "The page")
-    return WebPage(hit.url, " ".join(hit.title.split()), " ".join(hit.snippet.split()), now(), problem=str(problem))
+    return WebPage(hit.url, hit.title, hit.snippet, now(), problem=str(problem))

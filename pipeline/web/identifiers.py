@@ -30,7 +30,7 @@ _LABELLED_NUMBER = re.compile(
     r"(?i)(?:\b(?:account|acct|card|passport|ssn|employee|customer|patient|member|policy|order|invoice|case|claim"
     r"|ticket|booking|serial|tracking|phone|tel|id|badge|plate)(?: (?:number|no\.?|id|ending(?: in)?|ref\w*+))?(?: is)?"
     r"|계좌|카드|여권|사번|학번|주문|송장|고객|회원|환자|전화)(?: ?번호)?[은는이가]?[ :#]*+[a-z]{0,4}-?\d(?:-?\d){4}"
-    r"|\bending in \d{4}\b|\b\d{6}-[1-4]\*|(?<!\d)\d{2,3}[가-허] ?\d{4}(?![\d년])|\b\d{3}-\d{4}\b"
+    r"|\bnumber [a-z]{1,3}(?: ?\d){5}|\bending in \d{4}\b|\b\d{6}-[1-4]\*|(?<!\d)\d{2,3}[가-허] ?\d{4}(?![\d년])|\b\d{3}-\d{4}\b"
 )
 _LONG = 7  # digits: a local telephone number
 

@@ -11,8 +11,9 @@ def _any_of(words: str) -> str:
     return f"(?:{'|'.join(words.split()).replace('_', ' ')})"
 
 
-def _pattern(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives), re.IGNORECASE)
+def _pattern(*alternatives: str) -> str:
+    """Left uncompiled, since most commands never need it and compiling would slow their start."""
+    return f"(?i:{'|'.join(alternatives)})"
 
 
 # Even "the contract" is the user's, whereas it takes "this page" to make a page theirs.
@@ -23,7 +24,8 @@ _OWN_PAPER = _any_of(
 )
 _ANY_PAPER = _any_of(
     f"""{_OWN_PAPER} paper publication article note policies statement letter message sheet deck quote clause section
-    page form draft resume résumé cv spec ticket scan budget offer bill prescription table chart text plan"""
+    page form draft resume résumé cv spec ticket scan budget offer bill prescription table chart text plan
+    study paragraph passage image photo list record log order review guide analysis"""
 )
 _AFFAIR = _any_of(
     """salary pay paycheck payroll bonus raise pto vacation leave overtime expense reimburs\\w+ refund deposit rent
@@ -59,20 +61,24 @@ _FIRST_PERSON = _pattern(
     r"\b(?:my|our) [\w'-]+|\b(?:ours|myself|ourselves|me|we(?:'\w+)?|i'(?:m|ve|d|ll)|im|ive)\b",
     r"\b(?:is|are|was|of|than|to|with|about) mine\b|^(?:is|are|was|were) (?!an? |there )[\w ]{1,40} mine\b",
     r"(?<![^ ])i(?= [a-z]|\?|$)",
+    r"\b(?:owe|pay|paid|charge|bill|sen[dt]|cost|offer|quote|gave|sold)(?:s|e?d)? (?-i:us)\b",
     # In lower case "us" is also the country, which follows "the" or comes before a noun.
-    r"(?<!\bthe )(?<!\bin )(?<!\bis )\b(?-i:us)\b(?! (?!(?:an?|the|to|for|about|in|on|at|if|that|last|this|any)\b)[a-z])",
+    r"(?<!\bthe )(?<!\bin )(?<!\bis )\b(?-i:us)\b"
+    r"(?! (?!(?:an?|the|to|for|about|in|on|at|if|that|last|this|any|up|down|out|off|back)\b)[a-z])",
 )
 _OWN_THINGS = _pattern(
     rf"\b(?:this|these|those|enclosed|above|internal) (?:[\w-]++ ){{0,2}}?{_ANY_PAPER}s?\b",
-    rf"\b(?:the|that) (?:(?:employee|staff|company|meeting) )?(?:{_OWN_PAPER}|notes|landlord)s?\b"
+    rf"\b(?:the|that) (?:(?-i:[a-z]++) )?(?:{_OWN_PAPER}|notes|landlord|client|insurer)s?\b"
     r"(?! (?:of|that|by|between|which|format|extension|system)\b)",
     r"\b(?:page|clause|slide|section|paragraph|row) \d++(?:\.\d++)?+(?! of (?:the )?(?-i:[A-Z]))",
+    r"\bthe (?:first|second|third|last|next) (?:paragraph|page|clause|slide|section|row)\b(?! of)",
+    r"\b(?:unreleased|unannounced|performance (?:plan|review)|disciplinary)\b",
     r"\b(?:uploaded|confidential|the attached)\b|\b(?:of|in|about|summari[sz]e|wrote|signed) this\W*$",
-    rf"\b(?:the|this) (?:company|team|office|client)(?:'s (?:\w++ ){{0,2}}?| )(?:{_ANY_PAPER}|{_AFFAIR}|wi-?fi)s?\b",
+    rf"\bthe (?:company|team|office) (?:{_ANY_PAPER}|{_AFFAIR}|wi-?fi)s?\b|\bthe (?:company|firm)'s|\bhere\?",
     r"\b(?:this|at) (?:company|office|team|client|customer|patient|employee|workplace)\b|\bcompany polic\w+",
-    r"\bthe (?:\w++ )?(?:password|passcode|(?:gate|door|alarm|access) code)\b",
-    r"\b(?:the|(?:today|yesterday|tomorrow|week|\w{3,6}day)'s) (?:last |next )?(?:meeting|stand-?up)\b(?! (?:of|between))",
-    r"^(?:mom|mum|dad|husband|wife|boss|grandma|grandpa)\b",
+    r"\bthe (?:[\w-]++ ){0,2}?(?:password|passcode|(?:gate|door|alarm|access) code)\b",
+    r"\b(?:the|(?:today|yesterday|tomorrow|week|\w{3,6}day)'s) (?:last |next )?meeting\b(?! (?:of|between))",
+    r"^(?:husband|wife|boss)\b|(?<!\bs )\b(?-i:mom|mum|dad|grandma|grandpa)\b(?! (?:in|on|of|from)\b)",
 )
 _FILE_NAME = _pattern(r"\w\.(?:pdf|docx?|xlsx?|pptx?|hwpx?|csv|tsv|txt|md|epub)(?![a-z])")
 
@@ -90,21 +96,21 @@ _KOREAN_OPENINGS = _pattern(
     rf"(?:우리|저희)(?! ?{_KOREAN_SHARED_BY_ALL}|가 (?:사는|살고 있는) (?:지구|은하|우주))(?: ?[가-힣]+)?",
     r"(?:[내제](?:가|게)|[나저](?:의|한테|에게|를|도|랑|보고)|저는|본인의)[는도서]?\b",
     # After a noun 내 means "within", before a number 제 makes an ordinal, and after a subject 나는 is a verb.
-    r"(?:^|(?<=[은는이가을를도에서면고데,.?] )|(?<=혹시 |그럼 |지금 |올해 |오늘 |내일 |현재 |작년 |어제 ))내 \w+",
+    r"(?<![국권역관직체] )(?<!\d[일년분초] )(?<!유럽 |일본 |북한 |국가 |도시 |세포 |시간 |기간 |개월 |범위 )내 \w+",
     r"제 (?!몇|\d|[일이삼사오] ?[차대회호장조]\b)\w+",
-    r"(?<![이가을를서] )나는\b|^(?:나|난|저|울) \w+",
+    r"(?<![이가을를서] )나는\b|(?:나|저|울) \w+|^난 \w+",
     rf"[내제] ?(?:{_KOREAN_PAPER}|{_KOREAN_AFFAIR})[서료]?(?:[은는이가을를의에도]|에서|으로)?\b",
     rf"(?:이|그|이번|지난|본|해당|위|보낸|받은) ?{_KOREAN_PAPER}|첨부[된한]|업로드[된한]|올린 [거것글]|올려 ?[준둔]",
-    rf"올린 {_KOREAN_PAPER}|여기에? (?:나온|적힌|있는)",
+    rf"올린 {_KOREAN_PAPER}|여기에? (?:나온|적힌|있는)|[위이] 내용|\d ?(?:페이지|쪽)",
     r"(?:문서|파일|계약서|보고서|회의록|첨부파일|매뉴얼|견적서|명세서)(?:에서|에는|에|의|상)\b",
-    r"(?:당사|자사|사내)(?:의|는|에서|에)?\b|대외비",
+    r"(?:당사|자사|사내)(?:의|는|에서|에)?\b|대외비|취업 ?규칙|인사 ?(?:평가|고과)|[가-힣]{1,3} (?:대리|과장|차장|부장|팀장|사원)[은는이가의]?\b(?! 운전)",
     rf"(?:회사|팀|부서|사무실) (?:\w++ )?(?:{_KOREAN_PAPER}|{_KOREAN_AFFAIR}|복지)|(?:와이파이|현관) 비(?:밀번호|번)",
     # Korean leaves "my" and "I" unsaid, so a relative or a salary with no owner is the speaker's.
     r"^(?:남편|아내|와이프|엄마|아빠|어머니|아버지|부모님|아들|딸|아이가|동생|[남여]자친구|시어머니|상사가)",
-    r"집주인|(?:팀장|부장|과장|대표|사장)님|(?:연차|휴가|월급|보너스|잔액)[이가은는]? (?:\w++ )?(?:남았|들어)",
+    r"집주인|거래처|출장비|(?:팀장|부장|과장|대표|사장)님|(?:연차|휴가|월급|보너스|잔액)[이가은는]? (?:\w++ )?(?:남았|들어)",
 )
 _KOREAN_OWN = _pattern(
-    rf"(?<![가-힣])(?:{_KOREAN_OPENINGS.pattern})",
+    rf"(?<![가-힣])(?:{_KOREAN_OPENINGS})",
     r"(?:받았|당했|걸렸|나왔|샀|냈|빌렸|밀렸|다쳤|잃어버렸|(?:계약|신청|가입|주문|입사|퇴사|이혼)했|다니|[먹받앓]고 있)"
     r"(?:는데|어요\.|습니다)|중인데",
 )
@@ -112,15 +118,15 @@ _KOREAN_OWN = _pattern(
 
 def find_own_affair(query: str) -> str | None:
     """The first telling phrase of a query whose white space is single spaces."""
-    found = _OWN_THINGS.search(query) or _KOREAN_OWN.search(query) or _first_person(query)
+    found = re.search(_OWN_THINGS, query) or re.search(_KOREAN_OWN, query) or _first_person(query)
     if found:
         return found[0].strip(" ,.;?")
-    return next((word for word in query.split() if _FILE_NAME.search(word)), None)
+    return next((word for word in query.split() if re.search(_FILE_NAME, word)), None)
 
 
 def _first_person(query: str) -> re.Match[str] | None:
-    if not _PRIVATE_MATTER.search(query):
-        if _ABOUT_A_WORK.search(query):
+    if not re.search(_PRIVATE_MATTER, query):
+        if re.search(_ABOUT_A_WORK, query) and not re.search(r"(?i)\b(?:for|at) (?:my|our)\b", query):
             return None
-        query = _ANYONE.sub("_", query)
-    return _FIRST_PERSON.search(_IMPERSONAL.sub("_", query))
+        query = re.sub(_ANYONE, "_", query)
+    return re.search(_FIRST_PERSON, re.sub(_IMPERSONAL, "_", query))

@@ -5,10 +5,8 @@ from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from urllib.parse import urljoin
 
-from w3lib.encoding import html_to_unicode
-
 from pipeline.records import Disclosure, WebPage
-from pipeline.web.article import Article, read_article
+from pipeline.web.article import Article, read_article, tidy
 from pipeline.web.errors import WebError
 from pipeline.web.transport import Reply, Request, exchange
 
@@ -58,12 +56,16 @@ def _follow(url: str, deadline: float, private_hosts: Collection[str], disclose:
 
 
 def _read(reply: Reply) -> Article:
+    from w3lib.encoding import html_to_unicode
+
     content_type = reply.headers.get("Content-Type", "text/html")
     kind = content_type.partition(";")[0].strip().lower()
     if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown"):
         raise WebError("unreadable", "The page", "it is not HTML or plain text")
     _, text = html_to_unicode(content_type, reply.body)
     if "html" in kind:
-        return read_article(text)
-    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n[ \t\r]*+\n", text))
-    return Article("", "\n\n".join(filter(None, paragraphs)), None)
+        try:
+            return read_article(text)
+        except (ValueError, SyntaxError) as error:  # lxml's errors are SyntaxErrors
+            raise WebError("unreadable", "The page", "its markup is broken") from error
+    return Article("", "\n\n".join(filter(None, map(tidy, re.split(r"\n[ \t\r]*+\n", text)))), None)

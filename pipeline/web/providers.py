@@ -14,7 +14,7 @@ from urllib3 import make_headers
 from pipeline.language.scripts import is_korean
 from pipeline.language.terms import query_terms, terms
 from pipeline.settings import Settings
-from pipeline.web.article import plain_text
+from pipeline.web.article import plain_text, tidy
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.transport import Reply, Request
 
@@ -74,9 +74,8 @@ class DuckDuckGo(Provider):
             for link in [] if "result--ad" in result.classes else result.find_class("result__a"):
                 target = link.get("href", "")
                 snippet = " ".join(each.text_content() for each in result.find_class("result__snippet"))
-                hits.append(
-                    Hit(parse_qs(urlsplit(target).query).get("uddg", [target])[0], link.text_content(), snippet)
-                )
+                url = parse_qs(urlsplit(target).query).get("uddg", [target])[0]  # links pass through its redirector
+                hits.append(Hit(url, tidy(link.text_content()), tidy(snippet)))
         if not hits and not page.find_class("no-results") and not page.find_class("result--no-result"):
             raise WebError("blocked", self.name, "it sent a challenge or another page instead of results")
         return hits
@@ -219,7 +218,7 @@ def providers_for(settings: Settings) -> list[Provider]:
 
 
 def _shortened(query: str, limit: int) -> str:
-    query = " ".join(query.split())
+    query = tidy(query)
     return query if len(query) <= limit else query[: limit + 1].rpartition(" ")[0] or query[:limit]
 
 
@@ -230,7 +229,7 @@ def _json(reply: Reply, name: str) -> Any:
 
 
 def _hit(result: dict[str, Any], snippet_key: str) -> Hit:
-    return Hit(*(str(result.get(key) or "") for key in ("url", "title", snippet_key)))
+    return Hit(*(tidy(str(result.get(key) or "")) for key in ("url", "title", snippet_key)))
 
 
 def _usable(key: str | None, name: str) -> str:

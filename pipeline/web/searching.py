@@ -1,9 +1,9 @@
 """Asks one provider, retrying once and never sooner than it asked."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from time import monotonic, sleep
 
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
@@ -56,7 +56,7 @@ class Searcher:
         if pause := seconds_left(self._not_before):
             if not self._can_wait(deadline):
                 raise WebError("rate_limit", name, f"it asked for a pause of {pause:.0f} more seconds")
-            time.sleep(pause)
+            sleep(pause)
 
         def on_send(host: str) -> None:
             disclose(Disclosure(to=host, purpose=f"{name} search", sent=wording))
@@ -65,8 +65,8 @@ class Searcher:
             reply = exchange(request, deadline, on_send, private_hosts=None)
         except WebError as error:
             raise WebError(error.failure, name, error.detail) from None
-        if reply.status in _PASSING_TROUBLE:
-            self._not_before = time.monotonic() + _retry_after(reply)
+        if reply.status in _PASSING_TROUBLE or (reply.status != 200 and "Retry-After" in reply.headers):
+            self._not_before = monotonic() + _retry_after(reply)
         return reply
 
 

@@ -20,7 +20,7 @@ from pipeline.web.errors import WebError
 
 MAX_BYTES = 5_000_000
 MAX_UNPACKED_BYTES = 10_000_000
-USER_AGENT = "Glassrag/0.1 (desktop app; one request per user's question)"
+USER_AGENT = "Glassrag/0.1 (desktop app; fetches only when its user asks)"
 _PIECE = 65_536
 
 

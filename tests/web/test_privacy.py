@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +43,20 @@ OWN_AFFAIRS = cases("""
     Tell me about my test results
     Can you tell me when I get paid?
     the file I uploaded mentions a fee, what is it
+    Can the board fire us?
+    According to the report, what was revenue?
+    Explain clause 7
+    Why did they turn us down?
+    When does the car lease run out?
+    What does the second paragraph mean?
+    What is the guest wifi password?
+    Who attended yesterday's meeting?
+    Where is grandma's will kept?
+    Who wrote the song for our wedding?
+    이번 달 내 카드값 얼마야
+    다음 달에 나 출장 언제 가?
+    3페이지 내용 설명해줘
+    연차 며칠 남았어?
     내 임대차 계약은 언제 끝나나요?
     제 연봉은 얼마인가요?
     우리 회사 재택근무 규정 알려줘
@@ -84,6 +99,7 @@ GENERAL = cases("""
     When was My Fair Lady first staged?
     Where is the deepest gold mine?
     What is the Paris Agreement?
+    Who signed the Good Friday agreement?
     What is SARS-CoV-2 and how does H5N1 differ?
     What does ISO 9001 require?
     What does XMLHttpRequest do?
@@ -153,6 +169,12 @@ def test_a_card_number_is_held_back_however_it_is_grouped():
     for _ in range(500):
         groups = [f"{chance.randrange(3000, 7000)}", *(f"{chance.randrange(10000):04}" for _ in range(3))]
         assert "number" in reason(f"Who issued {chance.choice(['', ' ', '-', '.']).join(groups)}?")
+
+
+def test_most_private_questions_that_the_rules_were_not_written_for_are_held_back():
+    """The figure in docs/web.md. Fitting the rules to this file would spoil it; write new questions first."""
+    questions = cases(Path(__file__).with_name("private_questions.txt").read_text(encoding="utf-8"))
+    assert sum(reason(question) is not None for question in questions) >= 51
 
 
 def test_a_word_from_an_answer_is_held_back():

@@ -1,0 +1,148 @@
+"""Where one service differs from the rest."""
+
+import json
+from base64 import b64encode
+from dataclasses import replace
+
+import pytest
+
+from pipeline.web.fallback import Web
+from pipeline.web.providers import DuckDuckGo, SearXNG, Tavily, Wikipedia
+from tests.web.loopback import HANG, Response, Server
+from tests.web.services import KEY, SERVICES
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def search(server, settings):
+    def ask(name, reply=None, query="otters"):
+        service = SERVICES[name]
+        server.routes[service.path] = reply or service.results([])
+        return Web(settings, [service.provider(server.url)]).search(query)
+
+    return ask
+
+
+def broken_engine(reason):
+    return Response({"results": [], "unresponsive_engines": [["engine", reason]]})
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "failure", "said"),
+    [
+        ("DuckDuckGo", Response(status=202), "rate_limit", "rate limiting"),
+        ("DuckDuckGo", Response('<div class="anomaly-modal__title">', 202), "blocked", "human"),
+        ("Wikipedia", Response({"error": {"code": "ratelimited"}}), "rate_limit", "rate limiting"),
+        ("SearXNG", Response(status=403), "blocked", "search.formats"),
+        ("SearXNG", broken_engine("Suspended: CAPTCHA"), "blocked", "its own search engines"),
+        ("SearXNG", broken_engine("too many requests"), "rate_limit", "its own search engines"),
+        ("SearXNG", broken_engine("timeout"), "timeout", "its own search engines"),
+        ("Tavily", Response({"detail": {"error": "Unauthorized"}}, 401), "bad_key", "API key"),
+        ("Tavily", Response({"detail": {"error": "Limit"}}, 432), "rate_limit", "usage limit"),
+        ("Brave", Response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422), "bad_key", "API key"),
+    ],
+)
+def test_a_services_own_errors_are_understood(search, name, reply, failure, said):
+    result = search(name, reply)
+    assert result.failure == failure
+    assert said in result.problem
+
+
+def test_tavily_gets_a_post_with_a_bearer_key(search, server):
+    search("Tavily")
+    [request] = server.requests
+    assert (request.method, request.headers["Authorization"]) == ("POST", f"Bearer {KEY}")
+    assert json.loads(request.body) == {"query": "otters", "max_results": 8, "search_depth": "basic"}
+
+
+def test_brave_gets_its_key_in_a_header_and_fifty_words_at_most(search, server):
+    search("Brave", query="ab " * 80)
+    [request] = server.requests
+    assert request.headers["X-Subscription-Token"] == KEY
+    assert request.parameters == {"q": " ".join(["ab"] * 50), "count": "8", "text_decorations": "false"}
+
+
+@pytest.mark.parametrize("name", ["DuckDuckGo", "SearXNG"])
+def test_a_query_cannot_command_the_service_to_pass_it_on(search, server, name):
+    search(name, query="!!g what is !important & a=b#c")
+    assert server.requests[0].parameters["q"] == "g what is important & a=b#c"
+
+
+def test_wikipedia_gets_the_telling_words_and_then_any_of_them(search, server):
+    search("Wikipedia", query="How much do sea otters weigh?")
+    assert [request.parameters["srsearch"] for request in server.requests] == [
+        "much sea otters weigh",
+        "much OR sea OR otters OR weigh",
+    ]
+    assert server.requests[0].headers["User-Agent"].startswith("Glassrag/")
+
+
+def test_a_korean_query_goes_to_the_korean_wikipedia():
+    [wording, _] = Wikipedia().wordings("해달의 서식지는 어디인가요?")
+    assert wording == "해달의 서식지는"
+    assert Wikipedia().request(wording).url.startswith("https://ko.wikipedia.org/w/api.php?")
+    assert Wikipedia().request("otter").url.startswith("https://en.wikipedia.org/w/api.php?")
+
+
+def test_a_password_in_the_searxng_address_logs_in_and_is_not_repeated(server, settings):
+    result = Web(settings, [SearXNG(server.url.replace("//", "//me:sw%40rd@") + "/search")]).search("otters")
+    [request] = server.requests
+    assert (request.path, request.headers["Authorization"]) == ("/search", f"Basic {b64encode(b'me:sw@rd').decode()}")
+    assert "rd@" not in str(result)
+
+
+@pytest.mark.parametrize("key", [None, "line\nbreak", "열쇠"])
+def test_without_a_usable_key_nothing_is_sent(server, settings, key):
+    result = Web(settings, [Tavily(key, server.url)]).search("otters")
+    assert (result.failure, server.connections) == ("not_set_up", 0)
+
+
+def test_the_keyless_chain_is_the_default_and_a_choice_stands_alone(settings):
+    assert Web(settings).providers == ["DuckDuckGo", "Wikipedia"]
+    for name in SERVICES:
+        assert Web(replace(settings, web_provider=name.lower())).providers == [name]
+
+
+def test_a_chosen_provider_that_is_not_set_up_says_what_is_missing(settings):
+    assert "GLASSRAG_SEARXNG_URL" in Web(replace(settings, web_provider="searxng")).search("otters").problem
+
+
+@pytest.fixture
+def chain(server, settings):
+    return Web(settings, [DuckDuckGo(f"{server.url}/html/"), Wikipedia(server.url)])
+
+
+@pytest.mark.parametrize(
+    ("reply", "note"),
+    [
+        (Response(status=202), "rate limiting"),
+        (Response(status=429), "rate limiting"),
+        (HANG, "timed out"),
+        (SERVICES["DuckDuckGo"].results([]), "no results"),
+    ],
+)
+def test_wikipedia_is_tried_when_duckduckgo_gives_nothing(server, chain, impatient, reply, note):
+    server.routes |= {"/html/": reply, "/w/api.php": SERVICES["Wikipedia"].results([("", "Otters", "They swim.")])}
+    result = chain.search("otters")
+    assert (result.provider, result.pages[0].text) == ("Wikipedia", "They swim.")
+    assert result.notes[0].startswith("DuckDuckGo") and note in result.notes[0]
+    assert {each["purpose"] for each in result.disclosures} == {"DuckDuckGo search", "Wikipedia search"}
+
+
+def test_wikipedia_hears_nothing_when_duckduckgo_answers(server, chain):
+    server.routes["/html/"] = SERVICES["DuckDuckGo"].results([(f"{server.url}/a", "Otters", "They swim.")])
+    assert chain.search("otters").provider == "DuckDuckGo"
+    assert [request.path for request in server.requests] == ["/html/"]
+
+
+def test_when_both_fail_both_reasons_are_given_in_the_querys_language(server, chain):
+    server.routes |= {"/html/": Response(status=202), "/w/api.php": SERVICES["Wikipedia"].results([])}
+    result = chain.search("해달")
+    assert result.failure == "rate_limit"
+    assert "DuckDuckGo: 요청 한도" in result.problem
+    assert "Wikipedia: 검색 결과가 없습니다" in result.problem
