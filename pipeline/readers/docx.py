@@ -1,4 +1,4 @@
-"""Word documents. The XML is walked directly, because python-docx skips notes and text boxes and refuses Strict files."""
+"""Word documents. The XML is walked here, as python-docx skips notes and text boxes and refuses Strict files."""
 
 import re
 from collections.abc import Iterator

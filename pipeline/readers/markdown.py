@@ -69,7 +69,8 @@ def _after_front_matter(outline: Outline, text: str) -> str:
     fields = {name.lower(): value.strip().strip("\"'") for name, value in _FRONT_FIELD.findall(found[1])}
     outline.title = fields.get("title", "")
     outline.date = first_date(*map(fields.get, ("updated", "lastmod", "modified", "date", "created")))
-    outline.add_lines(found[1])
+    outline.add_lines(re.sub(r"(?m)^(?:title|date):.*", "", found[1]))
+    outline.add_heading(outline.title)
     return text[found.end() :]
 
 

@@ -63,7 +63,8 @@ class Scanner:
         return words
 
     def skip(self, number: int) -> None:
-        self._problems["Any text shown as an image in {} was not read."].append(number)
+        where = "{}" if self._unit == "picture" else "the pictures on {}"
+        self._problems[f"Any text inside {where} was not read."].append(number)
 
     def warnings(self) -> list[str]:
         return [problem.format(named(self._unit, numbers)) for problem, numbers in self._problems.items()]

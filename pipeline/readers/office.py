@@ -24,7 +24,8 @@ def add_properties(outline: Outline, archive: Archive) -> None:
         properties = archive.xml(name)
         title = properties.findtext("{*}title") or ""
         outline.title = "" if _DEFAULT_TITLE.fullmatch(title) else title
-        outline.date = first_date(properties.findtext("{*}modified"), properties.findtext("{*}created"))
+        dates = (first_date(properties.findtext(stamp)) for stamp in ("{*}modified", "{*}created"))
+        outline.date = max(filter(None, dates), default=None)
 
 
 def drawn_text(paragraph: Element) -> str:

@@ -14,6 +14,10 @@ _ENCODINGS = (
 )
 
 
+class LockedError(ReadError):
+    """The file would open with the right password."""
+
+
 @dataclass(frozen=True)
 class Source:
     """A reader calls `progress` as it goes, so that long work is not taken for a hang."""
@@ -29,10 +33,10 @@ class Source:
         with self.path.open("rb") as file:
             return file.read(len(signature)) == signature
 
-    def locked(self) -> ReadError:
+    def locked(self) -> LockedError:
         if self.password:
-            return ReadError("The password is wrong for this file. Add it again with the right one.")
-        return ReadError("The file is protected by a password. Add it again with its password (--password).")
+            return LockedError("The password is wrong for this file. Add it again with the right one.")
+        return LockedError("The file is protected by a password. Add it again with its password (--password).")
 
 
 def decode(data: bytes) -> str:

@@ -53,7 +53,7 @@ def add_table(
     lines = _lines(grid)
     start = tables = 0
     while start < len(lines):
-        start = _add_titles(outline, lines, start)
+        start = _add_titles(outline, lines, start, sheet is not None)
         if start == len(lines):
             return
         names, body = _column_names(lines, start, header)
@@ -81,14 +81,16 @@ def _lines(grid: Iterable[Sequence[str]]) -> list[Line]:
     return lines
 
 
-def _add_titles(outline: Outline, lines: list[Line], start: int) -> int:
-    first = start
-    while start < len(lines) and _is_title(lines[start], lines[start + 1 : start + _LOOK_AHEAD], start > 0):
-        line = lines[start]
-        names_a_table = start == first and len(line.own) == 1 and start + 1 < len(lines)
-        (outline.add_heading if names_a_table and not outline.heading else outline.add_paragraph)(" ".join(line.values))
-        start += 1
-    return start
+def _add_titles(outline: Outline, lines: list[Line], start: int, on_a_sheet: bool) -> int:
+    end = start
+    while end < len(lines) and _is_title(lines[end], lines[end + 1 : end + _LOOK_AHEAD], end > 0):
+        end += 1
+    # Between two tables, the notes of the first come before the title of the second.
+    title = max((n for n in range(start, end) if start and lines[n].after_gap), default=start)
+    for index in range(start, end):
+        is_heading = on_a_sheet and index == title and end < len(lines) and len(lines[index].own) == 1
+        (outline.add_heading if is_heading else outline.add_paragraph)(" ".join(lines[index].values))
+    return end
 
 
 def _is_title(line: Line, below: list[Line], follows_text: bool) -> bool:
