@@ -4,7 +4,9 @@ Those that enter graph state are TypedDicts of plain values, so that checkpoints
 """
 
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
 Trust = Literal["high", "normal", "low"]
 Route = Literal["local", "web", "none"]

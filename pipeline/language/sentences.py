@@ -18,6 +18,7 @@ _BEFORE_A_NUMBER = re.compile(
     r"(?i)\b(?:nos?|figs?|vol|pp?|art|sec|ch|eq|ref|rev|ver|tel|ext|est|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\Z"
     r"|\b\d{4}(?:\. ?\d{1,2})?\Z(?<![a-z] \d{4})"  # the Korean date 2024. 3. 1.
 )
+_WHOLE_KOREAN_DATE = re.compile(r"\b\d{4}\. ?\d{1,2}\. ?\d{1,2}\Z")
 _NEXT_WORD = re.compile(r"[ \t]*(\S{0,12})")
 
 
@@ -46,7 +47,9 @@ def _continues(text: str, start: int, ending: re.Match[str]) -> bool:
     if ending[0] != ".":
         return False
     before = text[max(start, ending.start() - 16) : ending.start()]
-    return bool(_ABBREVIATION.search(before) or (word[:1].isdigit() and _BEFORE_A_NUMBER.search(before)))
+    if word[:1].isdigit() and _BEFORE_A_NUMBER.search(before):
+        return True
+    return bool(_ABBREVIATION.search(before) or (not word.isascii() and _WHOLE_KOREAN_DATE.search(before)))
 
 
 def _trimmed(text: str, start: int, end: int) -> list[Span]:

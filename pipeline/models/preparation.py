@@ -56,7 +56,9 @@ class PreparedModel:
             try:
                 self._prepare()
             except OSError as error:
-                raise ModelError(f"The model {self.spec.name} cannot be stored in {self._folder.parent}: {error}.") from error
+                raise ModelError(
+                    f"The model {self.spec.name} cannot be stored in {self._folder.parent}: {error}."
+                ) from error
             finally:
                 self.progress = None
         return self._manifest

@@ -7,7 +7,7 @@ from pipeline.models.local import Models
 from pipeline.records import Scope
 from pipeline.search.ranking import KEPT, RERANKED, Ranking, fuse, is_expired, keep_best, rerank
 
-_HITS = 20
+_HITS = 30
 
 
 def search_library(

@@ -11,7 +11,7 @@ from pipeline.records import Block, Extraction, Passage, WebPage
 from pipeline.search.ranking import KEPT, RERANKED, Ranking, fuse, keep_best, rerank
 
 _LONGEST_PAGE = 300_000  # characters
-_EMBEDDED = 24  # pages are read once, so only the likeliest passages are worth a vector
+_EMBEDDED = 14  # pages are read once, so only the likeliest passages are worth a vector
 
 
 def rank_pages(query: str, pages: Sequence[WebPage], models: Models) -> Ranking:

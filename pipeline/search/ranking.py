@@ -8,6 +8,7 @@ from pipeline.records import Candidate, Passage
 
 KEPT = 5
 RERANKED = 8
+VECTOR_WEIGHT = 0.7  # against 1 for keywords; of 0.5 to 1.5, it put the answer in the top eight most often
 
 # All in the reranker's logits. Trust and date count only among passages this close to the best one.
 ABOUT_EQUAL = 3.0
@@ -49,7 +50,7 @@ def fuse(passages: list[Passage], keyword: list[float | None], vector: list[floa
             passage=passage,
             keyword=by_keyword,
             vector=by_vector,
-            fused=round(scaled_keyword + scaled_vector, 4),
+            fused=round(scaled_keyword + VECTOR_WEIGHT * scaled_vector, 4),
             rerank=None,
             trust=None,
             date=None,
