@@ -10,11 +10,10 @@ from pipeline.library.names import clean_name
 from pipeline.library.records import Collection, Document, Table
 from pipeline.records import Passage, Row, Scope
 
-# SQL for the ids of the documents, and of the passages, that `scope_values` describes.
+# SQL for the ids of the documents that `scope_values` describes.
 DOCUMENTS_IN_SCOPE = """
     SELECT id FROM documents
     WHERE collection IN (SELECT value FROM json_each(:collections)) OR name IN (SELECT value FROM json_each(:names))"""
-PASSAGES_IN_SCOPE = f"SELECT id FROM passages WHERE document_id IN ({DOCUMENTS_IN_SCOPE})"
 
 
 def scope_values(scope: Scope | None) -> dict[str, str]:

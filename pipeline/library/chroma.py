@@ -24,6 +24,10 @@ class Chroma(Protocol):
     def place(self) -> str:
         """Differs whenever a build made here could not, or must not, be used there."""
 
+    @property
+    def is_loaded(self) -> bool:
+        """Whether it can answer without the slow imports."""
+
     def load(self) -> None:
         """Does the slow imports ahead of need."""
 

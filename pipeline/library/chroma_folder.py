@@ -38,9 +38,11 @@ class ChromaFolder:
         self._client: Any = None
         self._collection: Any = None
         self._token = ""
+        self.is_loaded = False
 
     def load(self) -> None:
         importlib.import_module("chromadb")
+        self.is_loaded = True
 
     def looks_intact(self, build: str) -> bool:
         with self._threads, self._processes:

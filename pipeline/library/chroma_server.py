@@ -25,6 +25,8 @@ REST_SECONDS = 10.0  # after a time-out, so that the next questions do not each 
 
 
 class ChromaServer:
+    is_loaded = True
+
     def __init__(self, url: str, home: Path) -> None:
         self._url = url
         self._ids: dict[str, str] = {}

@@ -6,16 +6,16 @@ from contextlib import suppress
 
 from pipeline.errors import LibraryError
 from pipeline.library import catalog, vectors
-from pipeline.library.catalog import DOCUMENTS_IN_SCOPE, scope_values
 from pipeline.library.chroma import Chroma
 from pipeline.library.errors import IndexDamaged
+from pipeline.library.selection import Selection
 from pipeline.library.vectors import Hits
 from pipeline.models.protocols import Vectors
-from pipeline.records import Scope
 from pipeline.storage.database import Database
 
 WRITE_BATCH = 512
 EXACT_SCOPE = 4000  # passages; up to here, comparing with each of them is as quick as asking Chroma
+EXACT_BEFORE_OPENING = 150_000  # comparisons; they take about as long as importing and opening Chroma does
 
 
 class VectorIndex:
@@ -24,25 +24,25 @@ class VectorIndex:
     def __init__(self, database: Database, chroma: Chroma) -> None:
         self._database = database
         self.chroma = chroma
+        self._compared = 0
 
-    def search(self, query: Vectors, embedder: str, limit: int, scope: Scope | None) -> Hits:
+    def search(self, query: Vectors, embedder: str, limit: int, selection: Selection) -> Hits:
         """Chroma only proposes. What it lacks is searched exactly, and what the record lacks is dropped."""
         with self._database.reading() as connection:
             state = catalog.state(connection)
-            in_scope = _scope_size(connection, scope)
         proposed: Hits = []
         through = 0
-        if self._is_built(state) and (in_scope is None or in_scope > EXACT_SCOPE):
-            wanted = limit if in_scope is None else 3 * limit * state["passages"] // in_scope
+        if self._is_built(state) and self._is_worth_asking(selection):
+            wanted = 3 * limit * selection.total // selection.size
             with suppress(IndexDamaged):
                 proposed, through = self._ask_chroma(state, query, wanted), state["indexed_through"]
         with self._database.reading() as connection:
             if catalog.state(connection)["embedder"] != embedder:
                 return []
-            kept = vectors.present(connection, proposed, scope)
+            kept = vectors.present(connection, proposed, selection)
             if len(kept) < min(limit, len(proposed)):
                 kept, through = [], 0
-            return vectors.best(kept + vectors.nearest(connection, query, limit, scope, above=through), limit)
+            return vectors.best(kept + vectors.nearest(connection, query, limit, selection, through), limit)
 
     def waiting(self, connection: sqlite3.Connection) -> int:
         """How many stored vectors Chroma lacks."""
@@ -102,6 +102,13 @@ class VectorIndex:
         with self._database.writing() as connection:
             connection.execute("UPDATE library_state SET indexed_through = -1 WHERE index_build = ?", [build])
 
+    def _is_worth_asking(self, selection: Selection) -> bool:
+        """Not for a small part of the library, nor in a process that may end after one question."""
+        if selection.size < selection.total and selection.size <= EXACT_SCOPE:
+            return False
+        self._compared += selection.size
+        return self.chroma.is_loaded or self._compared > EXACT_BEFORE_OPENING
+
     def _is_built(self, state: sqlite3.Row) -> bool:
         return state["index_place"] == self.chroma.place and state["indexed_through"] >= 0
 
@@ -128,13 +135,6 @@ class VectorIndex:
             with suppress(LibraryError):  # a full disk must not stop a question
                 self.discard(state["index_build"])
             raise
-
-
-def _scope_size(connection: sqlite3.Connection, scope: Scope | None) -> int | None:
-    if values := scope_values(scope):
-        size = f"SELECT ifnull(sum(passages), 0) FROM documents WHERE id IN ({DOCUMENTS_IN_SCOPE})"
-        return connection.execute(size, values).fetchone()[0]
-    return None
 
 
 def _stale_count(connection: sqlite3.Connection) -> int:

@@ -3,23 +3,27 @@
 import atexit
 import threading
 import time
-from contextlib import suppress
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import numpy as np
 from filelock import FileLock, Timeout
 
-from pipeline.errors import GlassragError, LibraryError
+from pipeline.errors import LibraryError
 from pipeline.library import catalog, vectors
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.index import WRITE_BATCH, VectorIndex
 from pipeline.library.priority import Priority
 from pipeline.library.records import IndexProgress
-from pipeline.models.protocols import Embedder
+from pipeline.models.protocols import Embedder, Vectors
 from pipeline.storage.database import Database
 
 LOCK_NAME = "indexing.lock"
 COMMIT_BATCH = 256
-EMBED_BATCH = 32  # the most that a question waits behind
+EMBED_BATCH = 16
+EMBEDDING_THREADS = 2  # so that one batch runs while the next is tokenised; a question waits behind both
 RETRY_SECONDS = 5.0
 
 
@@ -37,6 +41,7 @@ class Indexer:
         self._idle = threading.Event()
         self._idle.set()
         self._closed = threading.Event()
+        self._retry: threading.Timer | None = None
         self._first_seen: tuple[str, float, int] | None = None
 
     def start(self) -> None:
@@ -44,7 +49,6 @@ class Indexer:
             self._wanted = True
             if self._idle.is_set() and not self._closed.is_set():
                 self._idle.clear()
-                self.problem = None
                 # Exiting in the middle of a write would cost the whole index.
                 atexit.register(self.close)
                 threading.Thread(target=self._run, name="glassrag-indexer", daemon=True).start()
@@ -83,7 +87,8 @@ class Indexer:
         return left * (time.monotonic() - seen[1]) / (done - seen[2]) if done > seen[2] else None
 
     def _run(self) -> None:
-        while self._take_request():
+        failed = False
+        while self._take_request(failed):
             try:
                 self._catch_up()
                 self.problem = None
@@ -91,27 +96,31 @@ class Indexer:
                 self.problem = LibraryError(f"Indexing has stopped: {error.strerror or error}.")
             except Exception as error:  # whoever waits for the index raises it again
                 self.problem = error
+            failed = self.problem is not None
 
-    def _take_request(self) -> bool:
+    def _take_request(self, failed: bool) -> bool:
+        """Requests made during a failed attempt are dropped, or one who polls would never hear of the failure."""
         with self._guard:
             wanted, self._wanted = self._wanted and not self._closed.is_set(), False
-            if wanted and self.problem is None:
+            if wanted and not failed:
                 return True
-            if isinstance(self.problem, VectorsUnavailable):
-                if wanted and self.unembedded():
-                    return True
-                retry = threading.Timer(RETRY_SECONDS, self.start)
-                retry.daemon = True
-                retry.start()
+            if isinstance(self.problem, VectorsUnavailable) and not (self._retry and self._retry.is_alive()):
+                self._retry = threading.Timer(RETRY_SECONDS, self._start_again)
+                self._retry.daemon = True
+                self._retry.start()
             atexit.unregister(self.close)
             self._idle.set()
             return False
+
+    def _start_again(self) -> None:
+        self._retry = None
+        self.start()
 
     def _catch_up(self) -> None:
         self._index.inspect(thoroughly=False)
         turn = FileLock(self._database.path.parent / LOCK_NAME, timeout=0.2)
         while not self._closed.is_set() and (self.unembedded() or self._index.is_behind()):
-            with suppress(Timeout), turn:
+            with suppress(Timeout, CancelledError), turn:
                 self._adopt_embedder()
                 try:
                     self._work()
@@ -119,44 +128,66 @@ class Indexer:
                     self._work()  # it has been discarded; a second failure is no matter of old damage
 
     def _work(self) -> None:
-        outage: GlassragError | None = None
+        outage = False
         threading.Thread(target=self._index.chroma.load, daemon=True).start()  # while the model is at work
-        while not self._closed.is_set() and self._embed_batch():
-            with self._database.reading() as connection:
-                due = self._index.waiting(connection) >= WRITE_BATCH
-            if due and not outage:
-                try:
-                    self._advance()
-                except VectorsUnavailable as error:
-                    outage = error
-        if not self._closed.is_set():
-            self._index.inspect(thoroughly=True)
-        while not self._closed.is_set() and self._advance():
-            pass
+        with closing(self._embedded()) as batches:
+            for ids, embedded in batches:
+                with self._database.writing() as connection:
+                    vectors.store(connection, ids, embedded)
+                    due = self._index.waiting(connection) >= WRITE_BATCH
+                self.problem = None
+                if due and not outage:
+                    try:
+                        self._advance()
+                    except VectorsUnavailable:
+                        outage = True
+        self._index.inspect(thoroughly=True)
+        while self._advance():
+            self.problem = None
 
     def _advance(self) -> bool:
-        self.priority.give_way(self._closed)
+        self._give_way()
         return self._index.advance()
 
-    def _adopt_embedder(self) -> None:
-        with self._database.writing() as connection:
-            if catalog.state(connection)["embedder"] != self._embedder.identity:
-                connection.execute("DELETE FROM vectors")
-                connection.execute(
-                    "UPDATE library_state SET embedder = ?, indexed_through = -1", [self._embedder.identity]
-                )
+    def _give_way(self) -> None:
+        self.priority.give_way(self._closed)
+        if self._closed.is_set():
+            raise CancelledError
 
-    def _embed_batch(self) -> bool:
+    def _adopt_embedder(self) -> None:
         with self._database.reading() as connection:
-            rows = vectors.unembedded(connection, COMMIT_BATCH)
-        rows.sort(key=lambda row: len(row["text"]))  # texts of like length waste no padding
-        embedded = []
-        for start in range(0, len(rows), EMBED_BATCH):
-            self.priority.give_way(self._closed)
-            if self._closed.is_set():
-                return False
-            embedded.append(self._embedder.embed_passages([row["text"] for row in rows[start : start + EMBED_BATCH]]))
-        if rows:
-            with self._database.writing() as connection:
-                vectors.store(connection, [row["id"] for row in rows], np.concatenate(embedded))
-        return bool(rows)
+            state = catalog.state(connection)
+        if state["embedder"] == self._embedder.identity:
+            return
+        if state["vectors"]:
+            self._embedder.embed_query("test")  # a misspelt model must fail before it costs hours of vectors
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM vectors")
+            connection.execute("UPDATE library_state SET embedder = ?, indexed_through = -1", [self._embedder.identity])
+
+    def _embedded(self) -> Generator[tuple[list[int], Vectors], None, None]:
+        """New vectors, in order. The model works on the next batch while the caller stores this one."""
+        ahead: deque[tuple[list[int], list[Future[Vectors]]]] = deque()
+        pool = ThreadPoolExecutor(EMBEDDING_THREADS, "glassrag-embedder")
+        last = 0
+        try:
+            while True:
+                with self._database.reading() as connection:
+                    rows = vectors.unembedded(connection, last, COMMIT_BATCH)
+                if rows:
+                    last = rows[-1]["id"]
+                    rows.sort(key=lambda row: len(row["text"]))  # texts of like length waste no padding
+                    ids, texts = [row["id"] for row in rows], [row["text"] for row in rows]
+                    parts = [texts[start : start + EMBED_BATCH] for start in range(0, len(texts), EMBED_BATCH)]
+                    ahead.append((ids, [pool.submit(self._embed, part) for part in parts]))
+                if not ahead:
+                    return
+                if len(ahead) > 2 or not rows:
+                    ids, futures = ahead.popleft()
+                    yield ids, np.concatenate([each.result() for each in futures])
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _embed(self, texts: list[str]) -> Vectors:
+        self._give_way()
+        return self._embedder.embed_passages(texts)

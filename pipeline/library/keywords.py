@@ -4,28 +4,37 @@ import sqlite3
 from collections.abc import Iterable
 
 from pipeline.language.terms import query_terms
-from pipeline.library.catalog import PASSAGES_IN_SCOPE, scope_values
-from pipeline.records import Scope
+from pipeline.library.selection import Selection
 
-# Scoring costs about a microsecond a match, so this is what keeps a search flat as the library grows.
-SCORED_MATCHES = 6000
-
-_MATCHES = "SELECT rowid, -rank AS score FROM passage_terms WHERE passage_terms MATCH :match"
+# Scoring costs a few microseconds a passage, so this is what keeps a search flat as the library grows.
+SCORED_MATCHES = 4000
 
 
-def search(connection: sqlite3.Connection, query: str, limit: int, scope: Scope | None) -> list[tuple[int, float]]:
-    counts = {term: count for term, count in frequencies(connection, query_terms(query)).items() if count}
-    if not counts:
+def search(connection: sqlite3.Connection, query: str, limit: int, selection: Selection) -> list[tuple[int, float]]:
+    """Where too many passages match, only those with one of the rarer terms are scored, but on all the terms."""
+
+    def best(match: str) -> list[tuple[int, float]]:
+        rows = connection.execute(
+            f"""SELECT * FROM (
+                    SELECT rowid, -bm25(passage_terms) AS score FROM passage_terms
+                    WHERE passage_terms MATCH ? AND {selection.condition("+rowid")} LIMIT {SCORED_MATCHES})
+                ORDER BY score DESC LIMIT ?""",
+            [match, limit],
+        )
+        return [tuple(row) for row in rows]
+
+    if not selection.size:
         return []
-    if values := scope_values(scope):
-        # A term that is common in the library may be the telling one in a scope, so none is left out.
-        return _best(connection, f"{_MATCHES} AND +rowid IN ({PASSAGES_IN_SCOPE})", _any(counts), limit, **values)
-    rare, common = _split(counts)
-    hits = _best(connection, _MATCHES, _any(rare), limit) if rare else []
-    if common and len(hits) < limit:
-        match = f"({' AND '.join(map(_quoted, common))})" + (f" NOT ({_any(rare)})" if rare else "")
-        hits += _best(connection, f"{_MATCHES} LIMIT {SCORED_MATCHES}", match, limit - len(hits))
-    return sorted(hits, key=lambda hit: -hit[1])
+    counts = {term: count for term, count in frequencies(connection, query_terms(query)).items() if count}
+    rare, common = _split(counts, selection)
+    if not common:
+        return best(_any(rare)) if rare else []
+    hits = best(f"{_any(rare)} AND {_any(common)}") + best(f"{_any(rare)} NOT {_any(common)}") if rare else []
+    for match in (f"({' AND '.join(map(_quoted, common))})", _any(common)):
+        if len(hits) < limit:
+            found = dict(hits)
+            hits += [hit for hit in best(f"{match} NOT {_any(rare)}" if rare else match) if hit[0] not in found]
+    return sorted(hits, key=lambda hit: -hit[1])[:limit]
 
 
 def frequencies(connection: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:
@@ -33,28 +42,19 @@ def frequencies(connection: sqlite3.Connection, terms: Iterable[str]) -> dict[st
     return {term: connection.execute(count, [_quoted(term)]).fetchone()[0] for term in dict.fromkeys(terms)}
 
 
-def _split(counts: dict[str, int]) -> tuple[list[str], list[str]]:
+def _split(counts: dict[str, int], selection: Selection) -> tuple[list[str], list[str]]:
     """The rarest terms, as many as can be afforded, and the rest, which say least about a passage."""
     rare: list[str] = []
     common: list[str] = []
     matches = 0
     for term in sorted(counts, key=counts.__getitem__):
         matches += counts[term]
-        (rare if matches <= SCORED_MATCHES else common).append(term)
+        (rare if min(matches, selection.size) <= SCORED_MATCHES else common).append(term)
     return rare, common
 
 
-def _best(
-    connection: sqlite3.Connection, matches: str, match: str, limit: int, **scope: str
-) -> list[tuple[int, float]]:
-    rows = connection.execute(
-        f"SELECT * FROM ({matches}) ORDER BY score DESC LIMIT :limit", {"match": match, "limit": limit, **scope}
-    )
-    return [tuple(row) for row in rows]
-
-
 def _any(terms: Iterable[str]) -> str:
-    return " OR ".join(map(_quoted, terms))
+    return f"({' OR '.join(map(_quoted, terms))})"
 
 
 def _quoted(term: str) -> str:

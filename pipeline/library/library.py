@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,6 +19,7 @@ from pipeline.library.index import VectorIndex
 from pipeline.library.indexer import Indexer
 from pipeline.library.names import clean_name
 from pipeline.library.records import Clash, Collection, Document, Failure, IndexProgress, Labels, Offer, Result, Table
+from pipeline.library.selection import select
 from pipeline.models.protocols import Embedder
 from pipeline.records import Passage, Scope, WebPage
 from pipeline.settings import Settings
@@ -40,6 +42,7 @@ class Library:
         self.database = database
         self._home = database.path.parent
         self._embedder = embedder
+        self._embed_query = lru_cache(16)(embedder.embed_query)  # a question may be searched for more than once
         url = settings.chroma_url
         self._chroma: Chroma = ChromaServer(url, self._home) if url else chroma_folder(self._home.resolve())
         self._index = VectorIndex(database, self._chroma)
@@ -145,17 +148,23 @@ class Library:
 
     # Searching it
 
-    def keyword_search(self, query: str, limit: int, scope: Scope | None = None) -> list[tuple[int, float]]:
-        """Passage ids with their BM25 scores, best first."""
+    def keyword_search(
+        self, query: str, limit: int, scope: Scope | None = None, expired: bool | None = None
+    ) -> list[tuple[int, float]]:
+        """Passage ids with their BM25 scores, best first. `expired` limits it to expired, or to current, documents."""
         with self.database.reading() as connection:
-            return keywords.search(connection, query, limit, scope)
+            return keywords.search(connection, query, limit, select(connection, scope, expired))
 
-    def vector_search(self, query: str, limit: int, scope: Scope | None = None) -> list[tuple[int, float]]:
-        """Passage ids with their cosines, best first. Raises VectorsUnavailable while a Chroma server is down."""
+    def vector_search(
+        self, query: str, limit: int, scope: Scope | None = None, expired: bool | None = None
+    ) -> list[tuple[int, float]]:
+        """Likewise, with cosines. Raises VectorsUnavailable while a Chroma server is down."""
+        with self.database.reading() as connection:
+            selection = select(connection, scope, expired)
         hits = []
         unembedded = self.unindexed_count()
-        if unembedded < self.passage_count():
-            hits = self._index.search(self._embedder.embed_query(query), self._embedder.identity, limit, scope)
+        if selection.size and unembedded < selection.total:
+            hits = self._index.search(self._embed_query(query), self._embedder.identity, limit, selection)
         if unembedded or self._index.is_behind():
             self._indexer.start()
         return hits
@@ -254,7 +263,7 @@ class Library:
         return self._indexer.priority.question()
 
     def warm_up(self) -> None:
-        """Opens Chroma ahead of the first question. Meant for a thread beside the one that loads the models."""
+        """Opens Chroma, for a process that expects many questions. One question is answered sooner without."""
         with suppress(GlassragError):
             self._chroma.load()
             self._index.inspect(thoroughly=True)

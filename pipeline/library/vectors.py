@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.library.catalog import DOCUMENTS_IN_SCOPE, PASSAGES_IN_SCOPE, scope_values
+from pipeline.library.selection import Selection
 from pipeline.models.protocols import Vectors
-from pipeline.records import Scope
 
 Hits = list[tuple[int, float]]
 
@@ -16,12 +15,12 @@ _STORED = np.dtype("<f2")
 _ROWS_AT_ONCE = 4096
 
 
-def unembedded(connection: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
-    """Passages are embedded in the order of their ids, so the highest id with a vector marks the place."""
+def unembedded(connection: sqlite3.Connection, above: int, limit: int) -> list[sqlite3.Row]:
+    """Vectors are stored in the order of their passages' ids, so the highest id with one marks the place."""
     return connection.execute(
-        """SELECT id, text FROM passages WHERE id > (SELECT ifnull(max(passage_id), 0) FROM vectors)
+        """SELECT id, text FROM passages WHERE id > max(?, (SELECT ifnull(max(passage_id), 0) FROM vectors))
            ORDER BY id LIMIT ?""",
-        [limit],
+        [above, limit],
     ).fetchall()
 
 
@@ -38,11 +37,11 @@ def after(connection: sqlite3.Connection, passage_id: int, limit: int) -> tuple[
     return _decoded(connection.execute(select, [passage_id, limit]).fetchall())
 
 
-def nearest(connection: sqlite3.Connection, query: Vectors, limit: int, scope: Scope | None, above: int = 0) -> Hits:
-    """Exact search among the passages in scope whose ids are above `above`."""
-    values = scope_values(scope)
-    in_scope = f"AND passage_id IN ({PASSAGES_IN_SCOPE})" if values else ""
-    cursor = connection.execute(f"SELECT * FROM vectors WHERE passage_id > :id {in_scope}", {"id": above, **values})
+def nearest(connection: sqlite3.Connection, query: Vectors, limit: int, selection: Selection, above: int) -> Hits:
+    """Exact search among the selected passages whose ids are above `above`."""
+    # The plus makes SQLite start from the few ids above the mark, and not from the many that are selected.
+    selected = selection.condition("+passage_id" if above else "passage_id")
+    cursor = connection.execute(f"SELECT * FROM vectors WHERE passage_id > ? AND {selected}", [above])
     hits: Hits = []
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
         ids, vectors = _decoded(rows)
@@ -51,12 +50,13 @@ def nearest(connection: sqlite3.Connection, query: Vectors, limit: int, scope: S
     return best(hits, limit)
 
 
-def present(connection: sqlite3.Connection, hits: Hits, scope: Scope | None) -> Hits:
-    """The hits whose passages still exist and are in scope."""
-    select = "SELECT id FROM passages WHERE id IN (SELECT value FROM json_each(:ids))"
-    if values := scope_values(scope):
-        select += f" AND +document_id IN ({DOCUMENTS_IN_SCOPE})"
-    kept = {row["id"] for row in connection.execute(select, {"ids": json.dumps([hit[0] for hit in hits]), **values})}
+def present(connection: sqlite3.Connection, hits: Hits, selection: Selection) -> Hits:
+    """The hits whose passages still exist and are selected."""
+    rows = connection.execute(
+        "SELECT id, document_id FROM passages WHERE id IN (SELECT value FROM json_each(?))",
+        [json.dumps([hit[0] for hit in hits])],
+    )
+    kept = {row["id"] for row in rows if selection.holds(row["document_id"])}
     return [hit for hit in hits if hit[0] in kept]
 
 

@@ -58,7 +58,7 @@ def test_indexing_stops_after_a_small_batch_while_a_question_runs(open_library, 
     with (library if same_library else open_library()).question_running():
         embedder.gate.set()
         assert not library.wait_until_indexed(0.5)
-        assert embedder.embedded <= indexer.EMBED_BATCH
+        assert embedder.embedded <= indexer.EMBEDDING_THREADS * indexer.EMBED_BATCH
     assert library.wait_until_indexed()
     assert embedder.embedded == 100
 
@@ -66,7 +66,7 @@ def test_indexing_stops_after_a_small_batch_while_a_question_runs(open_library, 
 def test_a_model_that_fails_midway_leaves_a_whole_document_and_a_restart_resumes(open_library):
     class Failing(FakeEmbedder):
         def embed_passages(self, texts):
-            if self.embedded >= indexer.COMMIT_BATCH:
+            if any("item299 " in text for text in texts):
                 raise ModelError("Out of memory.")
             return super().embed_passages(texts)
 
@@ -94,6 +94,17 @@ def test_another_model_rebuilds_the_index_and_never_sees_the_old_vectors(open_li
         library.wait_until_indexed()
         assert library.vector_search(FACT, 1) == [(1, pytest.approx(1, abs=1e-3))]
         assert embedder.embedded == in_chroma(library) == 31
+
+
+def test_a_model_that_does_not_load_costs_no_vectors(open_library):
+    class Misspelt(FakeEmbedder):
+        def embed_query(self, query):
+            raise ModelError("There is no such model.")
+
+    filled(open_library()).close()
+    with pytest.raises(ModelError):
+        open_library(Misspelt(identity="misspelt")).wait_until_indexed()
+    assert open_library().unindexed_count() == 0
 
 
 def test_a_removed_passage_is_not_returned_while_chroma_still_has_it(library):

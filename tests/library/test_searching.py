@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pytest
 
@@ -36,6 +38,10 @@ def test_common_terms_give_way_to_rare_ones_but_still_find_something(open_librar
     library.add([write("toys.csv", "Colour,Shape\n" + "\n".join([*rows, "green,cube"]))])
     assert "green" in found(library, "green cube")[0][0]
     assert found(library, "blue cube", limit=3)[0] == ["Colour: blue | Shape: cube"] * 3
+    assert len(library.keyword_search("ball cube", 3)) == 3
+    shortened = library.keyword_search("green cube", 1)
+    monkeypatch.setattr(keywords, "SCORED_MATCHES", 1000)
+    assert shortened == library.keyword_search("green cube", 1)
 
 
 @pytest.mark.parametrize("exact_scope", [0, 1000])
@@ -49,6 +55,25 @@ def test_a_scope_filters_before_the_limit(library, monkeypatch, exact_scope):
     for scope in ({"collections": ["Far"]}, {"documents": ["far.csv"]}):
         assert [["remark" in text for text in texts] for texts in found(library, "pump", 5, scope)] == [[True] * 5] * 2
     assert found(library, "pump", 5, {"documents": ["gone.txt"]}) == ([], [])
+
+
+@pytest.mark.parametrize("exact_scope", [0, 1000])
+def test_expired_passages_do_not_crowd_out_current_ones(library, monkeypatch, exact_scope):
+    monkeypatch.setattr(index, "EXACT_SCOPE", exact_scope)
+    library.add([write("old.csv", "Pump\n" + "".join(f"pump {n}\n" for n in range(200)))], {"collection": "Pumps"})
+    library.add([write("new.txt", "A long remark on one pump.")], {"valid_until": datetime.date.today().isoformat()})
+    library.wait_until_indexed()
+
+    def sources(scope, expired):
+        hits = [search("pump", 5, scope, expired) for search in (library.keyword_search, library.vector_search)]
+        by_keyword, by_vector = ({each["source"] for each in library.passages(dict(ids))} for ids in hits)
+        assert by_keyword == by_vector
+        return by_keyword
+
+    assert (sources(None, False), sources(None, True)) == ({"old.csv"}, set())
+    library.edit(["old.csv"], {"valid_until": "2001-01-01"})
+    assert [sources(None, expired) for expired in (None, True, False)] == [{"old.csv"}, {"old.csv"}, {"new.txt"}]
+    assert [sources({"collections": ["Pumps"]}, expired) for expired in (True, False)] == [{"old.csv"}, set()]
 
 
 def test_cosines_are_ordered_and_in_range(open_library, chroma_url):

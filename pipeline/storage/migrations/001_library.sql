@@ -16,6 +16,7 @@ CREATE TABLE documents (
 );
 CREATE INDEX documents_by_content ON documents (sha256);
 CREATE INDEX documents_by_collection ON documents (collection);
+CREATE INDEX documents_by_expiry ON documents (valid_until) WHERE valid_until NOT NULL;
 
 CREATE TABLE document_texts (
     document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
