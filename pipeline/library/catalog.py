@@ -56,12 +56,14 @@ def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage
     return [by_id[each] for each in wanted if each in by_id]
 
 
-def passages_where(connection: sqlite3.Connection, condition: str, *values: object) -> list[Passage]:
+def passages_where(
+    connection: sqlite3.Connection, condition: str, *values: object, limit: int | None = None
+) -> list[Passage]:
     rows = connection.execute(
         f"""SELECT p.*, d.name, d.title, d.trust, d.date, d.valid_until, t.key, t.columns
             FROM passages p JOIN documents d ON d.id = p.document_id LEFT JOIN document_tables t ON t.id = p.table_id
-            WHERE {condition} ORDER BY p.id""",
-        values,
+            WHERE {condition} ORDER BY p.id LIMIT ?""",
+        [*values, -1 if limit is None else limit],
     )
     return [_passage(row) for row in rows]
 

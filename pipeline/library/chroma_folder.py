@@ -9,6 +9,7 @@ differ from the seal, or no seal, mean damage or a kill, and Chroma never gets t
 import functools
 import importlib
 import shutil
+import struct
 import threading
 import uuid
 from collections.abc import Callable, Sequence
@@ -26,6 +27,7 @@ from pipeline.models.protocols import Vectors
 T = TypeVar("T")
 
 _SEAL = "seal"
+_GRAPH_HEADER = struct.Struct("<20xQQ")  # the number of saved vectors, and the bytes that each takes
 
 
 class ChromaFolder:
@@ -94,6 +96,7 @@ class ChromaFolder:
                 seal.unlink(missing_ok=True)
             result = action(self._collection or self._open(build))
             if reseal:
+                _blank_spare_room(self._root / build)
                 self._token = uuid.uuid4().hex
                 seal.write_text(f"{self._token}\n{self._fingerprint(build)}", encoding="utf-8")
             return result
@@ -133,6 +136,18 @@ class ChromaFolder:
             path for path in (self._root / build).rglob("*") if path.suffix in (".bin", ".pickle", ".sqlite3")
         )
         return "\n".join(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files)
+
+
+def _blank_spare_room(folder: Path) -> None:
+    """Chroma starts a graph's files with uninitialised memory, in which any document's text may still be lying."""
+    for header in folder.glob("*/header.bin"):
+        saved, vector_bytes = _GRAPH_HEADER.unpack_from(header.read_bytes())
+        for name, used in (("data_level0.bin", saved * vector_bytes), ("length.bin", saved * 4)):
+            path = header.with_name(name)
+            if (spare := path.stat().st_size - used) > 0:
+                with path.open("r+b") as file:
+                    file.seek(used)
+                    file.write(bytes(spare))
 
 
 @functools.cache

@@ -17,12 +17,12 @@ OnRemoval = Callable[[sqlite3.Connection, int], None]
 
 
 def file(
-    connection: sqlite3.Connection, offer: Offer, sha256: str, device: str | None, read: Contents | None
+    connection: sqlite3.Connection, offer: Offer, sha256: str, mount: bytes | None, read: Contents | None
 ) -> Result:
     """`read` may be None only where `needs_reading` says so."""
     source, twin = _source(connection, offer, sha256), _twin(connection, sha256)
     if source and source["sha256"] == sha256:
-        connection.execute("UPDATE sources SET device = ? WHERE address = ?", [device, offer.address])
+        connection.execute("UPDATE sources SET mount = ? WHERE address = ?", [mount, offer.address])
         return _relabelled(connection, source["document_id"], offer)
     if not source and offer.by_sync and _was_removed(connection, sha256):
         return Result(offer.name, "unchanged", "Left out, because you removed it. Add it to bring it back.")
@@ -30,10 +30,10 @@ def file(
         return Result(offer.name, "failed", "A different document already has this name.", needs="choice")
     connection.execute("DELETE FROM removed_contents WHERE sha256 = ?", [sha256])
     if twin and not source:
-        return _file_copy(connection, offer, device, twin)
+        return _file_copy(connection, offer, mount, twin)
     assert read is not None
     document_id = _make_room(connection, source, offer) if source else _create(connection, _name_for(connection, offer))
-    _link(connection, document_id, offer, device)
+    _link(connection, document_id, offer, mount)
     if offer.kind == "page" and not source:
         labels.apply(connection, document_id, {"trust": "low"})
     labels.apply(connection, document_id, offer.labels)
@@ -112,13 +112,13 @@ def _is_namesake(connection: sqlite3.Connection, document_id: int, offer: Offer)
     return _name(connection, document_id) == offer.name
 
 
-def _file_copy(connection: sqlite3.Connection, offer: Offer, device: str | None, document_id: int) -> Result:
+def _file_copy(connection: sqlite3.Connection, offer: Offer, mount: bytes | None, document_id: int) -> Result:
     """Remembers the second source, so that the text stays if the first one changes or goes."""
     file_name = PurePosixPath(offer.name).name
     alike = [each for each in _sources(connection, document_id) if PurePosixPath(each["name"]).name == file_name]
     if offer.kind == "upload" and alike:
         return _relabelled(connection, document_id, offer)
-    _link(connection, document_id, offer, device)
+    _link(connection, document_id, offer, mount)
     # The same file under the same name has only moved here, if it is no longer where it was or was uploaded before.
     for each in alike:
         if each["kind"] == "upload" or (each["kind"] == "file" and not Path(os.fsdecode(each["address"])).exists()):
@@ -151,9 +151,9 @@ def _create(connection: sqlite3.Connection, name: str) -> int:
     return connection.execute("INSERT INTO documents (name, sha256) VALUES (?, '')", [name]).lastrowid or 0
 
 
-def _link(connection: sqlite3.Connection, document_id: int, offer: Offer, device: str | None) -> None:
+def _link(connection: sqlite3.Connection, document_id: int, offer: Offer, mount: bytes | None) -> None:
     connection.execute(
-        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", [document_id, offer.kind, offer.address, offer.name, device]
+        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", [document_id, offer.kind, offer.address, offer.name, mount]
     )
 
 

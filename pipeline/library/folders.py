@@ -27,24 +27,25 @@ def addresses_below(folder: Path) -> tuple[bytes, bytes]:
     return prefix, prefix + b"\xff" * 4
 
 
+def mount_point(file: Path) -> bytes:
+    folder = file.parent.resolve()
+    return os.fsencode(next(filter(os.path.ismount, [folder, *folder.parents]), folder.anchor))
+
+
 def deleted_files(connection: sqlite3.Connection, folder: Path) -> list[bytes]:
     rows = connection.execute(
-        "SELECT address, device FROM sources WHERE kind = 'file' AND address BETWEEN ? AND ?", addresses_below(folder)
+        "SELECT address, mount FROM sources WHERE kind = 'file' AND address BETWEEN ? AND ?", addresses_below(folder)
     )
-    return [row["address"] for row in rows if _is_deleted(Path(os.fsdecode(row["address"])), row["device"])]
+    deleted = [row["address"] for row in rows if _is_deleted(Path(os.fsdecode(row["address"])), row["mount"])]
+    return deleted if os.path.isdir(folder) else []  # noqa: PTH112 (it may have gone since it was listed)
 
 
-def _is_deleted(path: Path, device: str | None) -> bool:
+def _is_deleted(path: Path, mount: bytes) -> bool:
     try:
         return stat.S_ISDIR(path.lstat().st_mode)
     except (FileNotFoundError, NotADirectoryError):
-        pass
-    except OSError:
-        return False
-    try:
-        nearest = next(parent for parent in path.parents if os.path.lexists(parent))
-        # Unmounting leaves an empty folder on another device, or a link to nowhere.
-        return str(nearest.stat().st_dev) == device or not nearest.is_dir() or any(nearest.iterdir())
+        links_to_nowhere = any(os.path.islink(each) and not os.path.exists(each) for each in path.parents)  # noqa: PTH110, PTH114
+        return os.path.ismount(mount) and not links_to_nowhere
     except OSError:
         return False
 

@@ -8,7 +8,7 @@ import stat
 import uuid
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -16,17 +16,19 @@ from pathlib import Path, PurePosixPath
 
 from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library import erasure, failures, filing
+from pipeline.library import erasure, failures, filing, folders
 from pipeline.library.contents import Contents
 from pipeline.library.records import Offer, Result
 from pipeline.models.protocols import Embedder
 from pipeline.readers import formats
 from pipeline.readers.isolation import read_document
+from pipeline.readers.source import LockedError
 from pipeline.records import Block, Extraction, WebPage
 from pipeline.storage.database import Database
 
 READING_THREADS = 2
 READ_AHEAD = 64  # files; also the most that one transaction stores
+GATHER_SECONDS = 0.1  # small files share a transaction, since each costs a flush to the disk
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class _Prepared:
 
     offer: Offer
     sha256: str
-    device: str | None
+    mount: bytes | None
     contents: Contents | None
 
 
@@ -66,6 +68,7 @@ class Intake:
                 if not reading:
                     return
                 batch = [reading.popleft().result()]
+                wait(list(islice(reading, READ_AHEAD // 2)), GATHER_SECONDS)
                 while reading and reading[0].done():
                     batch.append(reading.popleft().result())
                 yield self._store(batch)
@@ -74,13 +77,13 @@ class Intake:
 
     def _prepare(self, offer: Offer) -> _Prepared | _Refused:
         try:
-            sha256, device = _identify(offer)
+            sha256, mount = _identify(offer)
             with self._database.reading() as connection:
                 if not filing.needs_reading(connection, offer, sha256):
-                    return _Prepared(offer, sha256, device, None)
+                    return _Prepared(offer, sha256, mount, None)
             contents = self._read(offer)
             # The file may have changed since it was first hashed; the copy is what was read.
-            return _Prepared(offer, _hash(contents.copy), device, contents)
+            return _Prepared(offer, _hash(contents.copy), mount, contents)
         except (GlassragError, OSError) as error:
             return _Refused(offer, error)
 
@@ -130,9 +133,9 @@ class Intake:
             message = _reason(item.error)
             if connection.execute("SELECT 1 FROM sources WHERE address = ?", [offer.address]).fetchone():
                 message += " The earlier version stays in the library."
-            result = Result(offer.name, "failed", message, "password" if _needs_password(item.error) else None)
+            result = Result(offer.name, "failed", message, "password" if isinstance(item.error, LockedError) else None)
         else:
-            result = filing.file(connection, offer, item.sha256, item.device, item.contents)
+            result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if item.contents and result.status != "failed":
                 self._keep_original(item.contents.copy, item.sha256)
         failures.note(connection, offer, result)
@@ -142,7 +145,7 @@ class Intake:
         """The document that had these bytes has changed since, perhaps earlier in this very batch."""
         try:
             contents = self._read(item.offer)
-            return _Prepared(item.offer, _hash(contents.copy), item.device, contents)
+            return _Prepared(item.offer, _hash(contents.copy), item.mount, contents)
         except (GlassragError, OSError) as error:
             return _Refused(item.offer, error)
 
@@ -157,15 +160,14 @@ class Intake:
             shutil.copyfile(copy, original)
 
 
-def _identify(offer: Offer) -> tuple[str, str | None]:
-    """The content's hash and its file's device. Refuses what need not even be opened."""
+def _identify(offer: Offer) -> tuple[str, bytes | None]:
+    """The content's hash and the mount point of its file's drive. Refuses what need not even be opened."""
     if not isinstance(offer.content, Path):
         return hashlib.sha256(_bytes(offer.content)).hexdigest(), None
-    status = offer.content.stat()
-    if stat.S_ISDIR(status.st_mode):
+    if stat.S_ISDIR(offer.content.stat().st_mode):
         raise ReadError("This folder cannot be listed.")
     formats.check(offer.content, offer.name)
-    return _hash(offer.content), str(status.st_dev)
+    return _hash(offer.content), folders.mount_point(offer.content)
 
 
 def _hash(path: Path) -> str:
@@ -191,10 +193,6 @@ def _page_extraction(page: WebPage) -> Extraction:
     paragraphs = [each.strip() for each in _bytes(page).decode().split("\n\n")]
     warnings = [f"Only the search snippet was saved: {page.problem}"] if page.problem else []
     return Extraction([Block(each) for each in paragraphs if each], page.title, page.date, warnings)
-
-
-def _needs_password(error: Exception) -> bool:
-    return isinstance(error, ReadError) and "Add it again with" in str(error) and "password" in str(error)
 
 
 def _reason(error: GlassragError | OSError) -> str:

@@ -205,9 +205,10 @@ class Library:
         with self.database.reading() as connection:
             return catalog.tables(connection, scope)
 
-    def table_rows(self, table: Table) -> list[Passage]:
+    def table_rows(self, table: Table, limit: int | None = None) -> list[Passage]:
         with self.database.reading() as connection:
-            return catalog.passages_where(connection, "p.document_id = ? AND t.id = ?", table.document_id, table.id)
+            condition = "p.document_id = ? AND p.table_id = ?"
+            return catalog.passages_where(connection, condition, table.document_id, table.id, limit=limit)
 
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:

@@ -47,8 +47,10 @@ def main(command, argument, fatal=None):
     library = Library(settings, Database(settings.home), FakeEmbedder())
     if fatal:
         die_after(fatal)
-    if command == "search":
-        print(json.dumps(found(library, argument)))
+    if command == "warm search":
+        library.warm_up()
+    if command.endswith("search"):
+        print(json.dumps({"hits": found(library, argument, limit=1), "opened_chroma": "chromadb" in sys.modules}))
     elif command == "remove":
         library.remove(argument)
     elif command == "churn":

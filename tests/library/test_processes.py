@@ -1,6 +1,7 @@
 """Real second processes, and real kills."""
 
 import json
+import platform
 import random
 import re
 import time
@@ -38,9 +39,26 @@ def test_each_process_sees_what_the_other_adds_and_removes(library, settings):
     assert OLD not in found(library, OLD)[1]
     library.add_upload("third.txt", b"A third matter entirely.")
     library.wait_until_indexed()
-    by_vector = json.loads(run_another_process("search", "third matter entirely")[1])[1]
-    assert by_vector[0] == "A third matter entirely."
+    searched = json.loads(run_another_process("warm search", "third matter entirely")[1])
+    assert searched["hits"][1] == ["A third matter entirely."]
     assert_sound(library)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc to mark uninitialised memory")
+@pytest.mark.parametrize("rows", [3, 70])
+def test_no_stray_memory_reaches_chromas_files(settings, monkeypatch, rows):
+    monkeypatch.setenv("MALLOC_PERTURB_", str(0xFF ^ ord("z")))
+    assert run_another_process("add", write("parts.csv", table(rows)))[0] == 0
+    assert list(settings.home.rglob("data_level0.bin"))
+    assert files_holding(settings.home / "chroma", "z" * 16) == []
+
+
+def test_one_question_is_answered_without_importing_chroma(open_library):
+    library = open_library()
+    library.add([write("old.txt", OLD), write("parts.csv", table(25))])
+    library.wait_until_indexed()
+    status, output = run_another_process("search", OLD)
+    assert (status, json.loads(output)) == (0, {"hits": list(found(library, OLD, limit=1)), "opened_chroma": False})
 
 
 def test_two_processes_add_at_once_while_a_third_searches_without_a_rebuild(open_library, settings):

@@ -97,6 +97,7 @@ def test_passages_know_their_neighbours_and_tables(open_library):
     [parts] = library.tables()
     assert (parts.document, parts.columns, parts.row_count) == ("a.csv", ["Name", "Code"], 3)
     assert library.table_rows(parts)[2]["row"]["cells"] == ["item2", "k14"]
+    assert library.table_rows(parts, 2) == [first, second]
     assert library.tables({"documents": ["b.txt"]}) == []
     assert library.original_path(first["document_id"]).read_text() == table(3)
 

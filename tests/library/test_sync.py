@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -42,12 +43,31 @@ def test_a_missing_or_unmounted_folder_deletes_nothing(synced, leaves_its_mount_
     assert len(synced.documents()) == 2
 
 
-def test_a_drive_unmounted_below_the_folder_deletes_nothing(synced):
-    Path("folder/sub/b.txt").unlink()
-    with synced.database.writing() as connection:
-        connection.execute("UPDATE sources SET device = 'another' WHERE name = 'sub/b.txt'")
+@pytest.mark.parametrize("leaves_its_mount_point", [False, True])
+def test_a_drive_unmounted_below_the_folder_deletes_nothing(synced, monkeypatch, leaves_its_mount_point):
+    drive = Path("folder/sub").resolve()
+    with monkeypatch.context() as mounted:
+        mounted.setattr(os.path, "ismount", lambda path: path in (drive, Path(drive.anchor)))
+        synced.sync(FOLDER)
+    shutil.rmtree(drive)
+    if leaves_its_mount_point:
+        drive.mkdir()
     synced.sync(FOLDER)
     assert "sub/b.txt" in texts(synced)
+
+
+def test_a_folder_that_goes_during_the_sync_deletes_nothing(synced):
+    synced.sync(FOLDER, report=lambda result: shutil.rmtree(FOLDER, ignore_errors=True))
+    assert len(synced.documents()) == 2
+
+
+def test_a_linked_folder_that_is_missing_deletes_nothing(synced):
+    write("elsewhere/c.txt", "Linked.")
+    Path("folder/link").symlink_to(Path("elsewhere").absolute())
+    synced.sync(FOLDER)
+    Path("elsewhere").rename("moved")
+    synced.sync(FOLDER)
+    assert "link/c.txt" in texts(synced)
 
 
 @pytest.mark.parametrize("new_name", ["z.txt", "sub/a.txt"])

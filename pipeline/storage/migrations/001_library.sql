@@ -30,7 +30,7 @@ CREATE TABLE sources (
     kind TEXT NOT NULL CHECK (kind IN ('file', 'upload', 'page')),
     address BLOB UNIQUE,  -- a path, which need not be valid Unicode, or a URL
     name TEXT NOT NULL,
-    device TEXT
+    mount BLOB  -- where a file's drive was mounted
 );
 CREATE INDEX sources_by_document ON sources (document_id);
 
