@@ -4,7 +4,7 @@ import socket
 from collections.abc import Collection
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from pipeline.web.errors import WebError
+from pipeline.web.errors import Failure, WebError
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -36,5 +36,5 @@ def vetted_addresses(host: str, port: int, allowed_private_hosts: Collection[str
     addresses = resolve(host, port)
     allowed = any(name in allowed_private_hosts for name in (host, f"[{host}]", f"{host}:{port}"))
     if not allowed and not all(map(is_public, addresses)):
-        raise WebError("forbidden_address", host, "GLASSRAG_ALLOW_PRIVATE_HOSTS can allow it")
+        raise WebError(Failure.NOT_PUBLIC, host, "GLASSRAG_ALLOW_PRIVATE_HOSTS can allow it")
     return addresses

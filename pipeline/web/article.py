@@ -15,7 +15,7 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
 _NEVER_TEXT = """title script style noscript template svg iframe object canvas audio video select textarea button dialog
-    nav aside footer annotation rt"""
+    nav aside footer annotation rt del s strike"""
 _BLOCKS = """address article blockquote body caption center dd details div dl dt fieldset figcaption figure form h1 h2
     h3 h4 h5 h6 header hr li main ol p pre section summary table tr ul"""
 _BLOCK_TAGS = frozenset(_BLOCKS.split())
@@ -30,8 +30,10 @@ _FURNITURE_NAME = re.compile(
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _DATES = "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date']/@content"
+_HEADER_TEXT = ".//text()[not(ancestor::sup[contains(@class, 'reference')])]"
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{10})')
 _CONTENT_SHARE = 0.6  # of a page's text; an `article` with less is a teaser, or one of several
+_LONGEST_ROW = 1000  # characters; a longer one lays out the page
 _MENU_SHARE = 0.8  # of a paragraph's text in links
 
 
@@ -44,7 +46,8 @@ class Article:
 
 def read_article(html: str) -> Article:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(html.encode(), parser)
+    # The parser would drop whatever follows an early end tag, which a browser shows.
+    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)>", "", html).encode(), parser)
     if root is None:
         return Article("", "", None)
     title, published = tidy(root.findtext(".//title") or ""), _published(root)
@@ -72,11 +75,13 @@ def _length(element: HtmlElement) -> float:
 def _paragraphs(root: HtmlElement, keep_link_lists: bool) -> Iterator[str]:
     pieces: list[str] = []
     linked = open_links = 0
-    wrappers = _wrappers(root)
+    wrappers, within_rows, columns = _wrappers(root), _within_rows(root), _column_names(root)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         starts = event == "start"
-        if element.tag in _BLOCK_TAGS or element is root or _is_blank_line(element):
+        if element in within_rows:
+            pieces.append(" ")
+        elif element.tag in _BLOCK_TAGS or element is root or _is_blank_line(element):
             text = tidy("".join(pieces)).strip("| ")
             if text and (keep_link_lists or linked <= len(text) * _MENU_SHARE):
                 yield text
@@ -86,7 +91,7 @@ def _paragraphs(root: HtmlElement, keep_link_lists: bool) -> Iterator[str]:
         if starts and element not in wrappers and _is_furniture(element):
             walk.skip_subtree()
             continue
-        piece = _lead_in(element, pieces) + (element.text or "") if starts else element.tail or ""
+        piece = _lead_in(element, pieces, columns) + (element.text or "") if starts else element.tail or ""
         if piece:
             pieces.append(piece)
             linked += len(piece.strip()) if open_links else 0
@@ -100,6 +105,27 @@ def _wrappers(root: HtmlElement) -> set[HtmlElement]:
     return wrappers
 
 
+def _within_rows(root: HtmlElement) -> set[HtmlElement]:
+    """Blocks inside a table row's cells, which must not part a value from its label."""
+    rows = (row for row in root.iter("tr") if row.find(".//table") is None and _length(row) <= _LONGEST_ROW)
+    return {block for row in rows for block in row.iterdescendants(*_BLOCK_TAGS)}
+
+
+def _column_names(root: HtmlElement) -> dict[HtmlElement, str]:
+    """For each cell under a row of headers. A row with merged cells gets none, since it could get the wrong ones."""
+    names: dict[HtmlElement, str] = {}
+    for table in root.iter("table"):
+        header: list[str] = []
+        for row in table.xpath("tr | */tr"):
+            cells = row.xpath("th | td")
+            is_plain = all(cell.get("colspan", "1") == "1" for cell in cells)
+            if all(cell.tag == "th" for cell in cells):
+                header = [tidy(" ".join(cell.xpath(_HEADER_TEXT)))[:80] for cell in cells] if is_plain else []
+            elif is_plain and len(cells) == len(header):
+                names |= zip(cells, header, strict=True)
+    return names
+
+
 def _is_blank_line(element: HtmlElement) -> bool:
     if element.tag != "br" or (element.tail or "").strip():
         return False
@@ -107,9 +133,9 @@ def _is_blank_line(element: HtmlElement) -> bool:
     return following is not None and following.tag == "br"
 
 
-def _lead_in(element: HtmlElement, pieces: list[str]) -> str:
+def _lead_in(element: HtmlElement, pieces: list[str], columns: dict[HtmlElement, str]) -> str:
     if element.tag in ("td", "th"):
-        return " | "
+        return f" | {columns[element]}: " if columns.get(element) else " | "
     if element.tag == "sup" and pieces and pieces[-1][-1].isdigit() and (element.text or "").lstrip("-−").isdigit():
         return "^"  # or ten to the sixth would read as 106
     return " " if element.tag == "br" else ""

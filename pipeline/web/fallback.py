@@ -26,20 +26,21 @@ READING_SECONDS = 1.0
 CACHE_SECONDS = 3600
 CACHE_CHARACTERS = 20_000_000
 
+_SHORTEST_TEXT = 100  # characters; a page with less, and less than its snippet, is a shell that scripts would fill
+
 
 @dataclass(frozen=True)
 class WebResult:
-    """Either `pages`, from `provider`, or a `problem` in the query's language and its kind, `failure`.
+    """Either `pages`, or `failures`, one for each provider, which `problem` tells in the query's language.
 
     `notes` tell what went wrong on the way to the pages: a provider passed over, a page that could not be read.
     """
 
     pages: list[WebPage]
+    disclosures: list[Disclosure]
+    notes: list[str]
     problem: str | None = None
-    failure: Failure | None = None
-    disclosures: Sequence[Disclosure] = ()
-    provider: str | None = None
-    notes: Sequence[str] = ()
+    failures: Sequence[Failure] = ()
 
 
 class Web:
@@ -63,20 +64,21 @@ class Web:
         deadline = time.monotonic() + SEARCH_SECONDS
         disclosures: list[Disclosure] = []
         errors: list[WebError] = []
+        unread: list[str] = []
         for position, searcher in enumerate(self._searchers):
             share = seconds_left(deadline) / (len(self._searchers) - position)
             try:
                 hits = searcher.find(query, time.monotonic() + share, disclosures.append)
-                pages = self._read_all(hits, disclosures.append)
             except WebError as error:
                 errors.append(error)
                 continue
-            notes = [str(error) for error in errors]
-            notes += [f"Only the snippet of {page.url} was used: {page.problem}" for page in pages if page.problem]
-            return WebResult(pages, disclosures=list(disclosures), provider=searcher.provider.name, notes=notes)
+            pages = self._read_all(hits, disclosures.append)
+            unread += [_why_unread(page) for page in pages if page.problem]
+            if readable := [page for page in pages if page.text]:
+                return WebResult(readable, list(disclosures), [*map(str, errors), *unread])
+            errors.append(WebError(Failure.NO_READABLE_RESULTS, searcher.provider.name))
         problem = " ".join(error.sentence(is_korean(query)) for error in errors)
-        failure = next((error.failure for error in errors if error.failure != "no_results"), "no_results")
-        return WebResult([], problem, failure, list(disclosures))
+        return WebResult([], list(disclosures), unread, problem, [error.failure for error in errors])
 
     def page(self, url: str) -> WebPage:
         """The whole page, from the cache or else downloaded, for saving. Raises WebError."""
@@ -95,17 +97,22 @@ class Web:
     def _read_all(self, hits: list[Hit], disclose: Callable[[Disclosure], None]) -> list[WebPage]:
         deadline = time.monotonic() + DOWNLOAD_SECONDS
         downloads = [in_background(partial(self._page, hit.url, deadline, disclose, hit.title)) for hit in hits]
-        pages = [_or_snippet(*pair, deadline + READING_SECONDS) for pair in zip(downloads, hits, strict=True)]
-        if not any(page.text for page in pages):
-            raise WebError("unreadable", "Each result", (pages[0].problem or "").rstrip("."))
-        return [page for page in pages if page.text]
+        return [_or_snippet(*pair, deadline + READING_SECONDS) for pair in zip(downloads, hits, strict=True)]
 
 
 def _or_snippet(download: Future[WebPage], hit: Hit, deadline: float) -> WebPage:
     try:
-        return download.result(seconds_left(deadline))
+        page = download.result(seconds_left(deadline))
+        if len(page.text) >= min(len(hit.snippet), _SHORTEST_TEXT):
+            return page
+        problem = WebError(Failure.UNREADABLE, "The page")
     except WebError as error:
         problem = error
     except TimeoutError:
-        problem = WebError("timeout", "The page")
+        problem = WebError(Failure.TIMEOUT, "The page")
     return WebPage(hit.url, hit.title, hit.snippet, now(), problem=str(problem))
+
+
+def _why_unread(page: WebPage) -> str:
+    what = f"Only the snippet of {page.url} was used" if page.text else f"{page.url} was left out"
+    return f"{what}: {page.problem}"

@@ -17,7 +17,9 @@ _LABELLED_SECRET = re.compile(
     r"|비밀 ?번호|비번|암호|패스워드|인증 ?번호|토큰|api ?키)"
     r"(?: ?[:=] ?[!-~]{3}|(?: is| was| for \w++ is|[은는이가])? ['\"]?(?=[!-~]{4})[!-~]{0,30}?[0-9#$%&*@])"
 )
-_TOKEN = re.compile(r"[A-Za-z0-9+=]{16,}|(?:[A-Z0-9]{4,6}-){3,8}[A-Z0-9]{4,6}|(?:[0-9a-f]{4,8}-){4}[0-9a-f]{12}")
+_TOKEN = re.compile(
+    r"[A-Za-z0-9+=/_-]{32,}|[A-Za-z0-9+=]{16,}|(?:[A-Z0-9]{4,6}-){3,8}[A-Z0-9]{4,6}|(?:[0-9a-f]{4,8}-){4}[0-9a-f]{12}"
+)
 _DIGIT_GROUPS = re.compile(r"\d++(?:(?:[ .-]|\) ?| - | ?\()\d++)*+")
 _YEAR = r"(?:1\d|20)\d\d"
 _NOT_AN_IDENTIFIER = re.compile(
@@ -30,7 +32,8 @@ _LABELLED_NUMBER = re.compile(
     r"(?i)(?:\b(?:account|acct|card|passport|ssn|employee|customer|patient|member|policy|order|invoice|case|claim"
     r"|ticket|booking|serial|tracking|phone|tel|id|badge|plate)(?: (?:number|no\.?|id|ending(?: in)?|ref\w*+))?(?: is)?"
     r"|계좌|카드|여권|사번|학번|주문|송장|고객|회원|환자|전화)(?: ?번호)?[은는이가]?[ :#]*+[a-z]{0,4}-?\d(?:-?\d){4}"
-    r"|\bnumber [a-z]{1,3}(?: ?\d){5}|\bending in \d{4}\b|\b\d{6}-[1-4]\*|(?<!\d)\d{2,3}[가-허] ?\d{4}(?![\d년])|\b\d{3}-\d{4}\b"
+    r"|\bnumber [a-z]{1,3}(?: ?\d){5}|\bending in \d{4}\b|\b\d{6}-[1-4]\*|\b\d{3}-\d{4}\b"
+    r"|(?<!\d)\d{2,3}[가-허] ?\d{4}(?![\d년])"  # a Korean number plate
 )
 _LONG = 7  # digits: a local telephone number
 

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from pipeline.records import Disclosure, WebPage
 from pipeline.web.article import Article, read_article, tidy
-from pipeline.web.errors import WebError
+from pipeline.web.errors import Failure, WebError
 from pipeline.web.transport import Reply, Request, exchange
 
 MAX_REDIRECTS = 5
@@ -28,14 +28,13 @@ def download_page(
 ) -> WebPage:
     reply = _follow(url, deadline, private_hosts, disclose)
     if reply.status != 200:
-        raise WebError(
-            "blocked" if reply.status in (401, 403, 429) else "bad_reply", "The page", f"HTTP {reply.status}"
-        )
+        failure = Failure.BLOCKED if reply.status in (401, 403, 429) else Failure.SERVER_ERROR
+        raise WebError(failure, "The page", f"HTTP {reply.status}")
     article = _read(reply)
     if not article.text:
-        raise WebError("unreadable", "The page")
+        raise WebError(Failure.UNREADABLE, "The page")
     if len(article.text) < _LONGEST_GATE and _GATE.search(article.text):
-        raise WebError("blocked", "The page", "it wants a browser")
+        raise WebError(Failure.BLOCK_PAGE, "The page")
     return WebPage(url, article.title, article.text, now(), article.date)
 
 
@@ -51,8 +50,8 @@ def _follow(url: str, deadline: float, private_hosts: Collection[str], disclose:
             # Headers arrive as Latin-1, but servers write addresses in UTF-8.
             url = urljoin(url, reply.headers["Location"].encode("latin-1").decode())
         except (KeyError, ValueError):
-            raise WebError("bad_reply", "The page", "it redirects to no valid address") from None
-    raise WebError("bad_reply", "The page", "too many redirects")
+            raise WebError(Failure.BAD_REPLY, "The page", "it redirects to no valid address") from None
+    raise WebError(Failure.BAD_REPLY, "The page", "too many redirects")
 
 
 def _read(reply: Reply) -> Article:
@@ -61,11 +60,11 @@ def _read(reply: Reply) -> Article:
     content_type = reply.headers.get("Content-Type", "text/html")
     kind = content_type.partition(";")[0].strip().lower()
     if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown"):
-        raise WebError("unreadable", "The page", "it is not HTML or plain text")
+        raise WebError(Failure.UNREADABLE, "The page", "it is not HTML or plain text")
     _, text = html_to_unicode(content_type, reply.body)
     if "html" in kind:
         try:
             return read_article(text)
         except (ValueError, SyntaxError) as error:  # lxml's errors are SyntaxErrors
-            raise WebError("unreadable", "The page", "its markup is broken") from error
+            raise WebError(Failure.UNREADABLE, "The page", "its markup is broken") from error
     return Article("", "\n\n".join(filter(None, map(tidy, re.split(r"\n[ \t\r]*+\n", text)))), None)

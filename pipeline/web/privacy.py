@@ -25,11 +25,12 @@ def reason_to_ask(query: str, typed: Sequence[str], korean: bool = False) -> str
     if kind := find_identifier(query):
         in_english, in_korean = _IDENTIFIERS[kind]
         return f"검색어에 {in_korean} 들어 있습니다." if korean else f"The query holds {in_english}."
-    if _has_untyped_words(query, typed):
+    messages = [_normalised(message) for message in typed]
+    if _words(query) - _words(" ".join(messages)):
         if korean:
             return "검색어에 직접 입력하지 않은 단어가 있으며, 문서에서 나온 내용일 수 있습니다."
         return "The query holds words that you did not type, which may come from your documents."
-    if phrase := find_own_affair(query):
+    if phrase := find_own_affair(query) or _borrowed_affair(query, messages):
         if korean:
             return f"질문이 본인의 일이나 파일에 관한 것으로 보입니다(“{phrase}”)."
         return f"The question seems to be about your own affairs or files (“{phrase}”)."
@@ -42,8 +43,11 @@ def _normalised(text: str) -> str:
     return " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
 
 
-def _has_untyped_words(query: str, typed: Sequence[str]) -> bool:
-    return not _words(query) <= _words(_normalised(" ".join(typed)))
+def _borrowed_affair(query: str, messages: Sequence[str]) -> str | None:
+    """A resolved follow-up may drop the "my" of a message and keep the rest, which is no less private for that."""
+    affairs = {message: find_own_affair(message) for message in messages}
+    borrowed = _words(query) - _words(" ".join(message for message in messages if not affairs[message]))
+    return next((affairs[message] for message in messages if borrowed & _words(message)), None)
 
 
 def _words(text: str) -> set[str]:

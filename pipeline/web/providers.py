@@ -13,12 +13,19 @@ from urllib3 import make_headers
 
 from pipeline.language.scripts import is_korean
 from pipeline.language.terms import query_terms, terms
-from pipeline.settings import Settings
+from pipeline.settings import Settings, variable
 from pipeline.web.article import plain_text, tidy
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.transport import Reply, Request
 
 RESULTS = 8  # more than are downloaded, since some are repeats or not web addresses
+_STATUSES = {401: Failure.BLOCKED, 403: Failure.BLOCKED, 429: Failure.RATE_LIMIT, 504: Failure.TIMEOUT}
+_ENGINE_TROUBLE = {
+    "too many requests": Failure.RATE_LIMIT,
+    "captcha": Failure.BLOCK_PAGE,
+    "access denied": Failure.BLOCKED,
+    "timeout": Failure.TIMEOUT,
+}
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,8 @@ class Hit:
 class Provider(ABC):
     name: ClassVar[str]
     pages: ClassVar[int] = 5
-    # What the statuses that have a meaning of their own here say.
-    statuses: ClassVar[dict[int, tuple[Failure, str]]] = {}
+    statuses: ClassVar[dict[int, Failure]] = {}  # those with a meaning of their own here
+    signs: ClassVar[dict[bytes, Failure]] = {}  # in a refusal's body, where its status does not tell
 
     def wordings(self, query: str) -> list[str]:
         """What to send, within the service's limits. A later wording is tried if the one before finds nothing."""
@@ -47,9 +54,9 @@ class Provider(ABC):
 
     def failure(self, reply: Reply) -> WebError:
         """Of a reply with any other status."""
-        common: dict[int, Failure] = {401: "blocked", 403: "blocked", 429: "rate_limit", 504: "timeout"}
-        kind, hint = self.statuses.get(reply.status, (common.get(reply.status, "bad_reply"), ""))
-        return WebError(kind, self.name, f"HTTP {reply.status}: {hint}" if hint else f"HTTP {reply.status}")
+        by_status = (_STATUSES | self.statuses).get(reply.status, Failure.SERVER_ERROR)
+        failure = next((failure for sign, failure in self.signs.items() if sign in reply.body), by_status)
+        return WebError(failure, self.name, f"HTTP {reply.status}")
 
 
 @dataclass(frozen=True)
@@ -58,14 +65,16 @@ class DuckDuckGo(Provider):
 
     url: str = "https://html.duckduckgo.com/html/"
     name = "DuckDuckGo"
-    statuses: ClassVar = {202: ("rate_limit", ""), 418: ("blocked", "")}
+    statuses: ClassVar = {202: Failure.RATE_LIMIT, 418: Failure.BLOCKED}
+    signs: ClassVar = {b"anomaly-modal": Failure.BLOCK_PAGE, b"challenge-form": Failure.BLOCK_PAGE}
 
     def wordings(self, query: str) -> list[str]:
         # "!w" and a leading backslash are commands that hand the query to another site.
         return super().wordings(re.sub(r"!(?!=)|\\", " ", query))
 
     def request(self, wording: str) -> Request:
-        return Request(f"{self.url}?{urlencode({'q': wording, 'kl': 'kr-kr' if is_korean(wording) else 'wt-wt'})}")
+        form = {"q": wording, "b": "", "kl": "kr-kr" if is_korean(wording) else "wt-wt"}  # as its own page posts it
+        return Request(self.url, {"Content-Type": "application/x-www-form-urlencoded"}, urlencode(form).encode())
 
     def hits(self, reply: Reply, wording: str) -> list[Hit]:
         page = etree.fromstring(reply.body, HTMLParser(encoding="utf-8"))
@@ -74,16 +83,11 @@ class DuckDuckGo(Provider):
             for link in [] if "result--ad" in result.classes else result.find_class("result__a"):
                 target = link.get("href", "")
                 snippet = " ".join(each.text_content() for each in result.find_class("result__snippet"))
-                url = parse_qs(urlsplit(target).query).get("uddg", [target])[0]  # links pass through its redirector
+                url = parse_qs(urlsplit(target).query).get("uddg", [target])[0]  # some pass through its redirector
                 hits.append(Hit(url, tidy(link.text_content()), tidy(snippet)))
         if not hits and not page.find_class("no-results") and not page.find_class("result--no-result"):
-            raise WebError("blocked", self.name, "it sent a challenge or another page instead of results")
+            raise WebError(Failure.BLOCK_PAGE, self.name)
         return hits
-
-    def failure(self, reply: Reply) -> WebError:
-        if b"anomaly-modal" in reply.body:
-            return WebError("blocked", self.name, "it asks for proof of being human")
-        return super().failure(reply)
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,7 @@ class Wikipedia(Provider):
         found = _json(reply, self.name)
         if "error" in found:
             busy = found["error"]["code"] in ("ratelimited", "maxlag", "cirrussearch-too-busy-error")
-            raise WebError("rate_limit" if busy else "bad_reply", self.name)
+            raise WebError(Failure.RATE_LIMIT if busy else Failure.SERVER_ERROR, self.name)
         return [
             Hit(
                 f"{self._site(wording)}/wiki/{quote(each['title'].replace(' ', '_'))}",
@@ -125,10 +129,7 @@ class Wikipedia(Provider):
 class SearXNG(Provider):
     url: str | None = field(repr=False)  # it may hold a password
     name = "SearXNG"
-    statuses: ClassVar = {
-        403: ("blocked", "add json to search.formats in its settings.yml"),
-        **dict.fromkeys((301, 302, 307, 308, 404), ("bad_reply", "check its address in Settings")),
-    }
+    statuses: ClassVar = {403: Failure.JSON_OFF} | dict.fromkeys((301, 302, 307, 308, 404), Failure.BAD_ADDRESS)
 
     def wordings(self, query: str) -> list[str]:
         # Before a word these marks are commands, which choose an engine, a language or a time-out.
@@ -136,7 +137,7 @@ class SearXNG(Provider):
 
     def request(self, wording: str) -> Request:
         if not self.url:
-            raise WebError("not_set_up", self.name, "give its address in Settings or GLASSRAG_SEARXNG_URL")
+            raise WebError(Failure.NEEDS_ADDRESS, self.name, variable("searxng_url"))
         login = urlsplit(self.url).netloc.rpartition("@")[0]
         headers = make_headers(basic_auth=unquote(login), basic_auth_encoding="utf-8") if login else {}
         return Request(
@@ -145,16 +146,11 @@ class SearXNG(Provider):
 
     def hits(self, reply: Reply, wording: str) -> list[Hit]:
         found = _json(reply, self.name)
-        if not found["results"] and found.get("unresponsive_engines"):
-            reasons = str(found["unresponsive_engines"]).lower()
-            signs: dict[str, Failure] = {
-                "too many requests": "rate_limit",
-                "captcha": "blocked",
-                "access denied": "blocked",
-                "timeout": "timeout",
-            }
-            kind = next((kind for sign, kind in signs.items() if sign in reasons), "bad_reply")
-            raise WebError(kind, self.name, "its own search engines did not answer")
+        if not found["results"] and (engines := found.get("unresponsive_engines")):
+            reasons = str(engines).lower()
+            failure = next((each for sign, each in _ENGINE_TROUBLE.items() if sign in reasons), Failure.SERVER_ERROR)
+            names = _shortened(", ".join(engine[0] for engine in engines), 80)
+            raise WebError(failure, f"{self.name} ({names})")
         return [_hit(each, "content") for each in found["results"]]
 
 
@@ -163,10 +159,7 @@ class Tavily(Provider):
     key: str | None = field(repr=False)
     url: str = "https://api.tavily.com/search"
     name = "Tavily"
-    statuses: ClassVar = {
-        401: ("bad_key", ""),
-        **dict.fromkeys((432, 433), ("rate_limit", "the plan's usage limit is reached")),
-    }
+    statuses: ClassVar = {401: Failure.BAD_KEY, 432: Failure.QUOTA, 433: Failure.QUOTA}
 
     def request(self, wording: str) -> Request:
         key = _usable(self.key, self.name)
@@ -182,7 +175,8 @@ class Brave(Provider):
     key: str | None = field(repr=False)
     url: str = "https://api.search.brave.com/res/v1/web/search"
     name = "Brave"
-    statuses: ClassVar = {401: ("bad_key", ""), 402: ("rate_limit", "the plan's usage limit is reached")}
+    statuses: ClassVar = {401: Failure.BAD_KEY, 402: Failure.QUOTA}
+    signs: ClassVar = {b"SUBSCRIPTION_TOKEN_INVALID": Failure.BAD_KEY, b"QUOTA_LIMITED": Failure.QUOTA}
 
     def wordings(self, query: str) -> list[str]:
         return super().wordings(" ".join(query.split()[:50]))
@@ -198,11 +192,6 @@ class Brave(Provider):
         results = (_json(reply, self.name).get("web") or {}).get("results", [])
         hits = (_hit(each, "description") for each in results)
         return [Hit(hit.url, plain_text(hit.title), plain_text(hit.snippet)) for hit in hits]
-
-    def failure(self, reply: Reply) -> WebError:
-        if b"SUBSCRIPTION_TOKEN_INVALID" in reply.body:
-            return WebError("bad_key", self.name, f"HTTP {reply.status}")
-        return super().failure(reply)
 
 
 def providers_for(settings: Settings) -> list[Provider]:
@@ -224,7 +213,7 @@ def _shortened(query: str, limit: int) -> str:
 
 def _json(reply: Reply, name: str) -> Any:
     if reply.body.lstrip().startswith(b"<"):
-        raise WebError("blocked", name, "it sent a web page instead of results")
+        raise WebError(Failure.BLOCK_PAGE, name)
     return json.loads(reply.body)
 
 
@@ -233,8 +222,6 @@ def _hit(result: dict[str, Any], snippet_key: str) -> Hit:
 
 
 def _usable(key: str | None, name: str) -> str:
-    if not key:
-        raise WebError("not_set_up", name, f"give its key in Settings or GLASSRAG_{name.upper()}_KEY")
-    if not (key.isascii() and key.isprintable()):
-        raise WebError("not_set_up", name, "its key holds a character that no key has; paste it again")
+    if not (key and key.isascii() and key.isprintable()):
+        raise WebError(Failure.NEEDS_KEY, name, variable(f"{name}_key"))
     return key

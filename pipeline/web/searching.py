@@ -10,7 +10,7 @@ from urllib3.util import Retry
 
 from pipeline.records import Disclosure
 from pipeline.web.deadlines import seconds_left
-from pipeline.web.errors import WebError
+from pipeline.web.errors import Failure, WebError
 from pipeline.web.providers import Hit, Provider
 from pipeline.web.transport import Reply, exchange, web_address
 
@@ -34,7 +34,7 @@ class Searcher:
                     hits.setdefault(hit.url.partition("#")[0], hit)
             if hits:
                 return list(hits.values())[: self.provider.pages]
-        raise WebError("no_results", self.provider.name)
+        raise WebError(Failure.NO_RESULTS, self.provider.name)
 
     def _ask(self, wording: str, deadline: float, disclose: Callable[[Disclosure], None]) -> list[Hit]:
         send = partial(self._send, wording, deadline, disclose)
@@ -46,7 +46,7 @@ class Searcher:
         try:
             return self.provider.hits(reply, wording)
         except (ValueError, LookupError, TypeError, AttributeError, SyntaxError, RecursionError) as error:
-            raise WebError("bad_reply", self.provider.name, "its reply was not a list of results") from error
+            raise WebError(Failure.BAD_REPLY, self.provider.name) from error
 
     def _can_wait(self, deadline: float) -> bool:
         return seconds_left(self._not_before) < seconds_left(deadline) * 0.75
@@ -55,7 +55,7 @@ class Searcher:
         name, request = self.provider.name, self.provider.request(wording)
         if pause := seconds_left(self._not_before):
             if not self._can_wait(deadline):
-                raise WebError("rate_limit", name, f"it asked for a pause of {pause:.0f} more seconds")
+                raise WebError(Failure.RATE_LIMIT, name, f"Retry-After: {pause:.0f} s")
             sleep(pause)
 
         def on_send(host: str) -> None:

@@ -16,7 +16,7 @@ from urllib3.util import Url, parse_url
 
 from pipeline.web import addresses
 from pipeline.web.deadlines import in_background, seconds_left
-from pipeline.web.errors import WebError
+from pipeline.web.errors import Failure, WebError
 
 MAX_BYTES = 5_000_000
 MAX_UNPACKED_BYTES = 10_000_000
@@ -52,19 +52,19 @@ def web_address(url: str) -> Url | None:
 def exchange(
     request: Request, deadline: float, on_send: Callable[[str], None], *, private_hosts: Collection[str] | None
 ) -> Reply:
-    """`on_send` gets the host once it is connected and the request is about to leave.
+    """`on_send` gets the host, and any proxy on the way, once it is connected and the request is about to leave.
 
     `private_hosts` are the exceptions to the address guard. None lifts it, for a server that the user chose.
     """
     url = web_address(request.url)
     if url is None:
-        raise WebError("forbidden_address", "The link")
+        raise WebError(Failure.NOT_PUBLIC, "The link")
     call = _Call(url, deadline, private_hosts)
     try:
         return in_background(lambda: call.run(request, on_send)).result(seconds_left(deadline))
     except (OSError, ValueError, HTTPException, urllib3.exceptions.HTTPError) as error:
         call.hang_up()
-        raise _explained(error, call.host) from None  # the original may quote a header, and so a key
+        raise _explained(error, call.host, call.proxy) from None  # the original may quote a header, and so a key
 
 
 class _Call:
@@ -73,13 +73,14 @@ class _Call:
         self._url, self._deadline, self._private_hosts = url, deadline, private_hosts
         self._port = url.port or (443 if url.scheme == "https" else 80)
         self._socket: socket.socket | None = None
+        self.proxy = _proxy_for(url.scheme or "", self.host, self._port)
 
     def run(self, request: Request, on_send: Callable[[str], None]) -> Reply:
         headers = {"Host": self._url.netloc or "", "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
         with closing(self._connect()) as connection:
             self._socket = connection.sock
             connection.timeout = self._time_left()
-            on_send(self.host)
+            on_send(f"{self.host} via {self.proxy.host}" if self.proxy else self.host)
             method = "GET" if request.body is None else "POST"
             connection.request(
                 method, self._url.request_uri, request.body, {**headers, **request.headers}, preload_content=False
@@ -99,18 +100,18 @@ class _Call:
         return seconds
 
     def _connect(self) -> HTTPConnection:
-        proxy = _proxy_for(self._url.scheme or "", self.host)
         if self._private_hosts is not None:
             *others, last = addresses.vetted_addresses(self.host, self._port, self._private_hosts)
         else:
-            *others, last = [self.host] if proxy else addresses.resolve(self.host, self._port)
+            *others, last = [self.host] if self.proxy else addresses.resolve(self.host, self._port)
         for address in others:
             # Half the time, so that a network with broken IPv6 still gets to the IPv4 address.
             with suppress(urllib3.exceptions.ConnectTimeoutError):
-                return self._open(address, proxy, self._time_left() / 2)
-        return self._open(last, proxy, self._time_left())
+                return self._open(address, self._time_left() / 2)
+        return self._open(last, self._time_left())
 
-    def _open(self, address: str, proxy: Url | None, seconds: float) -> HTTPConnection:
+    def _open(self, address: str, seconds: float) -> HTTPConnection:
+        proxy = self.proxy
         peer = (proxy.host or "", proxy.port or 80) if proxy else (address, self._port)
         if self._url.scheme == "https":
             trusted = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -133,30 +134,31 @@ class _Call:
             body += piece
             too_large = response.tell() > MAX_BYTES or len(body) > MAX_UNPACKED_BYTES
         if too_large:
-            raise WebError("too_large", self.host)
+            raise WebError(Failure.TOO_LARGE, self.host)
         return bytes(body)
 
 
-def _proxy_for(scheme: str, host: str) -> Url | None:
+def _proxy_for(scheme: str, host: str, port: int) -> Url | None:
     """The system's proxy, which could not reach this machine or a private address."""
     proxies = getproxies()
     setting = proxies.get(scheme) or proxies.get("all")
     numeric = ":" in host or host.replace(".", "").isdigit()
-    if not setting or host == "localhost" or (numeric and not addresses.is_public(host)) or proxy_bypass(host):
+    is_local = host == "localhost" or (numeric and not addresses.is_public(host))
+    if not setting or is_local or proxy_bypass(f"{host}:{port}"):
         return None
     proxy = web_address(setting if "://" in setting else f"http://{setting}")
     if proxy is None or proxy.scheme != "http":
-        raise WebError("unreachable", host, "the proxy that is set is not an http:// proxy")
+        raise WebError(Failure.PROXY_KIND, host)
     return proxy
 
 
-def _explained(error: Exception, host: str) -> WebError:
+def _explained(error: Exception, host: str, proxy: Url | None) -> WebError:
     kinds = urllib3.exceptions
     if isinstance(error, ssl.SSLCertVerificationError):
-        return WebError("certificate", host)
+        return WebError(Failure.CERTIFICATE, host)
     # urllib3 counts a refused connection among its time-outs.
     if isinstance(error, TimeoutError | kinds.TimeoutError) and not isinstance(error, kinds.NewConnectionError):
-        return WebError("timeout", host)
+        return WebError(Failure.TIMEOUT, host)
     if isinstance(error, HTTPException | kinds.ProtocolError | kinds.DecodeError):
-        return WebError("bad_reply", host, "its reply was broken or cut off")
-    return WebError("unreachable", host)
+        return WebError(Failure.BAD_REPLY, host)
+    return WebError(Failure.PROXY, host, proxy.host or "") if proxy else WebError(Failure.UNREACHABLE, host)

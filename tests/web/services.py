@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 from pipeline.web.providers import Brave, DuckDuckGo, SearXNG, Tavily, Wikipedia
 from tests.web.loopback import Response
@@ -53,7 +53,10 @@ def brave_results(results):
 
 SERVICES = {
     "DuckDuckGo": Service(
-        "/html/", lambda url: DuckDuckGo(f"{url}/html/"), lambda request: request.parameters["q"], duckduckgo_page
+        "/html/",
+        lambda url: DuckDuckGo(f"{url}/html/"),
+        lambda request: dict(parse_qsl(request.body.decode()))["q"],
+        duckduckgo_page,
     ),
     "Wikipedia": Service(
         "/w/api.php", Wikipedia, lambda request: request.parameters["srsearch"], wikipedia_results, 300

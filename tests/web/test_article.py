@@ -54,6 +54,29 @@ def test_rows_items_and_blank_lines_are_paragraphs():
     assert paragraphs(html) == ["Span | 503 m", "One", "Two", "첫째", "둘째"]
 
 
+def test_a_cell_carries_its_column_name_unless_merged_cells_could_shift_it():
+    html = """<table><thead><tr><th>Bridge<th>Span<sup class="reference">[1]</sup><th>Opened</thead><tbody>
+        <tr><th>Harbour<td rowspan=2>503 m<td>1932<tr><th>Bayonne<td>1931"""
+    assert paragraphs(html)[1:] == ["Bridge: Harbour | Span: 503 m | Opened: 1932", "Bayonne | 1931"]
+
+
+def test_a_value_in_a_list_or_block_stays_with_its_label():
+    html = '<table class="infobox"><tr><th><div>Carries</div><td><ul><li>Trains<li><a href="/c">Cars</a></ul></table>'
+    assert paragraphs(html) == ["Carries | Trains Cars"]
+
+
+def test_a_page_laid_out_in_a_table_keeps_its_paragraphs():
+    assert paragraphs(f"<table><tr><td>{f'<p>{STORY}' * 20}</table>") == [STORY] * 20
+
+
+def test_what_is_struck_out_is_not_quoted():
+    assert paragraphs("<p>The toll is <del>$3</del> $4.") == ["The toll is $4."]
+
+
+def test_text_after_an_early_end_tag_is_kept():
+    assert paragraphs(f"<html><body><p>Bridge</p></body></html><p>{STORY}") == ["Bridge", STORY]
+
+
 def test_a_list_of_links_inside_the_article_is_kept():
     assert paragraphs(f'<main><p>{STORY}</p><ul><li><a href="/s">Sydney</a></li></ul></main>') == [STORY, "Sydney"]
 

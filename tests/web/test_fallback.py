@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from pipeline.web import fallback
-from pipeline.web.errors import WebError
+from pipeline.web.errors import Failure, WebError
 from pipeline.web.fallback import Web
 from tests.web.loopback import HANG, LoopbackWeb, Response
 
@@ -64,8 +64,13 @@ def test_repeats_and_links_that_are_not_web_addresses_are_dropped(site, web):
 def test_results_with_neither_text_nor_snippet_are_a_failure(site, web):
     site.routes["/search"] = Response({"results": [{"url": site.page_url("Gone"), "content": None}]})
     result = web.search("otters")
-    assert (result.pages, result.failure) == ([], "unreadable")
-    assert "404" in result.problem
+    assert (result.pages, result.failures) == ([], [Failure.NO_READABLE_RESULTS])
+    assert "404" in result.notes[0]
+
+
+def test_the_snippet_serves_for_a_page_that_scripts_would_fill(site, web):
+    site.routes["/page/Otters 0"] = Response("<div id=app>Loading…</div><script>start()</script>")
+    assert web.search("otters").pages[0].text == "Otters swim."
 
 
 def test_half_a_surrogate_pair_is_not_passed_on(site, web):

@@ -1,16 +1,20 @@
 """Downloads, against this file's own loopback servers. Any host name used here is made to resolve to them."""
 
 import gzip
+import socket
 import ssl
 import threading
 import time
 from base64 import b64encode
+from contextlib import suppress
+from select import select
+from socketserver import StreamRequestHandler, TCPServer
 
 import pytest
 import trustme
 
 from pipeline.web import addresses, transport
-from pipeline.web.errors import WebError
+from pipeline.web.errors import Failure, WebError
 from pipeline.web.pages import download_page
 from tests.web.loopback import Response, Server
 
@@ -46,12 +50,12 @@ def redirect(location):
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::ffff:127.0.0.1]", "example.test@127.0.0.1"])
 def test_a_private_address_is_refused_before_any_connection(server, host):
-    assert failure(f"http://{host}:{server.server_port}/", allowed=()) == "forbidden_address"
+    assert failure(f"http://{host}:{server.server_port}/", allowed=()) == Failure.NOT_PUBLIC
     assert server.connections == 0
 
 
 def test_a_name_that_resolves_to_a_private_address_is_refused(server, lookups):
-    assert failure(f"http://example.test:{server.server_port}/") == "forbidden_address"
+    assert failure(f"http://example.test:{server.server_port}/") == Failure.NOT_PUBLIC
     assert server.connections == 0
 
 
@@ -70,14 +74,14 @@ def test_the_address_that_was_vetted_is_the_one_connected_to(server, lookups):
 def test_a_redirect_is_vetted_like_the_first_address(server):
     with Server({"/": PAGE}) as inner:
         server.routes["/"] = redirect(inner.url)
-        assert failure(server.url, [f"127.0.0.1:{server.server_port}"]) == "forbidden_address"
+        assert failure(server.url, [f"127.0.0.1:{server.server_port}"]) == Failure.NOT_PUBLIC
         assert (server.connections, inner.connections) == (1, 0)
 
 
 def test_only_http_and_https_are_followed(server, tmp_path):
     (tmp_path / "note.html").write_text("<p>Private.</p>")
     server.routes["/"] = redirect((tmp_path / "note.html").as_uri())
-    assert failure(server.url) == failure(server.url.replace("http", "ftp")) == "forbidden_address"
+    assert failure(server.url) == failure(server.url.replace("http", "ftp")) == Failure.NOT_PUBLIC
 
 
 def test_each_hop_of_a_redirect_is_disclosed(server):
@@ -89,13 +93,13 @@ def test_each_hop_of_a_redirect_is_disclosed(server):
 
 def test_a_redirect_loop_ends(server):
     server.routes["/"] = redirect("/")
-    assert (failure(server.url), len(server.requests)) == ("bad_reply", 6)
+    assert (failure(server.url), len(server.requests)) == (Failure.BAD_REPLY, 6)
 
 
 @pytest.mark.parametrize("headers", [{}, {"Content-Length": None}])
 def test_a_page_over_the_byte_limit_is_refused(server, headers):
     server.routes["/"] = Response(b"a" * (transport.MAX_BYTES + 1), headers=headers)
-    assert failure(server.url) == "too_large"
+    assert failure(server.url) == Failure.TOO_LARGE
 
 
 def test_a_packed_page_is_read_unless_it_unpacks_past_the_limit(server):
@@ -103,21 +107,21 @@ def test_a_packed_page_is_read_unless_it_unpacks_past_the_limit(server):
     server.routes["/"] = Response(gzip.compress(b"<p>Otters swim.</p>"), headers=packed)
     server.routes["/bomb"] = Response(gzip.compress(bytes(transport.MAX_UNPACKED_BYTES + 1)), headers=packed)
     assert download(server.url).text == "Otters swim."
-    assert failure(f"{server.url}/bomb") == "too_large"
+    assert failure(f"{server.url}/bomb") == Failure.TOO_LARGE
 
 
 @pytest.mark.parametrize(
     ("reply", "kind"),
     [
-        (Response("<p>The toll is 12", headers={"Content-Length": "500"}), "bad_reply"),
-        (Response("not packed", headers={"Content-Encoding": "gzip"}), "bad_reply"),
-        (Response(status=302), "bad_reply"),
-        (redirect("http://[broken"), "bad_reply"),
-        (Response(status=403), "blocked"),
-        (Response("<p>Please enable JavaScript to continue.</p>"), "blocked"),
-        (Response("<div id=app></div><script>start()</script>"), "unreadable"),
-        (Response(""), "unreadable"),
-        (Response("%PDF-1.7", headers={"Content-Type": "application/pdf"}), "unreadable"),
+        (Response("<p>The toll is 12", headers={"Content-Length": "500"}), Failure.BAD_REPLY),
+        (Response("not packed", headers={"Content-Encoding": "gzip"}), Failure.BAD_REPLY),
+        (Response(status=302), Failure.BAD_REPLY),
+        (redirect("http://[broken"), Failure.BAD_REPLY),
+        (Response(status=403), Failure.BLOCKED),
+        (Response("<p>Please enable JavaScript to continue.</p>"), Failure.BLOCK_PAGE),
+        (Response("<div id=app></div><script>start()</script>"), Failure.UNREADABLE),
+        (Response(""), Failure.UNREADABLE),
+        (Response("%PDF-1.7", headers={"Content-Type": "application/pdf"}), Failure.UNREADABLE),
     ],
 )
 def test_what_is_not_a_whole_readable_page_is_refused(server, reply, kind):
@@ -129,7 +133,7 @@ def test_what_is_not_a_whole_readable_page_is_refused(server, reply, kind):
 def test_a_dripping_reply_is_cut_off_and_its_thread_freed(server, drip):
     server.routes["/"] = Response("a" * 100_000, drip=drip, headers={"Content-Length": None})
     before = set(threading.enumerate())
-    assert failure(server.url, seconds=0.6) == "timeout"
+    assert failure(server.url, seconds=0.6) == Failure.TIMEOUT
     for thread in set(threading.enumerate()) - before:
         if thread.name == "glassrag-web":
             thread.join(10)
@@ -145,7 +149,7 @@ def test_a_stuck_name_lookup_times_out_and_sends_nothing_later(server, monkeypat
         return ["127.0.0.1"]
 
     monkeypatch.setattr(addresses, "resolve", resolve)
-    assert failure(server.url, seconds=0.3) == "timeout"
+    assert failure(server.url, seconds=0.3) == Failure.TIMEOUT
     released.set()
     threads[0].join()
     assert server.connections == 0
@@ -164,11 +168,14 @@ KOREAN = "똠방각하는 해달이 바다에서 잠을 잘 때 서로 손을 �
         ("text/html; charset=none", "", "utf-8", KOREAN),
         ("text/html", "", "utf-16", KOREAN),
         ("text/html; charset=iso-8859-1", "", "cp1252", "“Größe” costs 5 €"),
+        ("text/html", '<meta charset="shift_jis">', "shift_jis", "ラッコは手をつないで眠る。"),
+        ("text/plain; charset=ks_c_5601-1987", "", "cp949", KOREAN),
         ("application/xhtml+xml", '<?xml version="1.0" encoding="utf-8"?>', "utf-8", KOREAN),
     ],
 )
 def test_a_page_reads_the_same_in_any_usual_encoding(server, content_type, head, encoding, text):
-    server.routes["/"] = Response(f"{head}<p>{text}</p>".encode(encoding), headers={"Content-Type": content_type})
+    page = f"{head}<p>{text}</p>" if "html" in content_type else text
+    server.routes["/"] = Response(page.encode(encoding), headers={"Content-Type": content_type})
     assert download(server.url).text == text
 
 
@@ -177,35 +184,79 @@ def test_plain_text_is_not_read_as_markup(server):
     assert download(server.url).text == "if a <b then stop\n\nDone"
 
 
-def test_a_certificate_must_be_trusted_and_be_for_the_name(monkeypatch, lookups):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+@pytest.fixture
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def secure(authority):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("example.test").configure_cert(tls)
-    with Server({"/": PAGE}, tls) as server:
-        url, allowed = f"https://example.test:{server.server_port}/", ["example.test", "other.test"]
-        assert failure(url, allowed) == "certificate"
-
-        def trusting(protocol, system=transport.truststore.SSLContext):
-            context = system(protocol)
-            context.load_verify_locations(cadata=authority.cert_pem.bytes().decode())
-            return context
-
-        monkeypatch.setattr(transport.truststore, "SSLContext", trusting)
-        assert failure(url.replace("example", "other"), allowed) == "certificate"
-        assert server.requests == []
-        assert download(url, allowed).text == "Otters swim."
+    with Server({"/": PAGE}, tls) as running:
+        yield running
 
 
-def test_a_proxy_is_given_the_vetted_address_and_cannot_bypass_the_guard(server, monkeypatch, lookups):
+def trust(authority, monkeypatch):
+    def trusting(protocol, system=transport.truststore.SSLContext):
+        context = system(protocol)
+        context.load_verify_locations(cadata=authority.cert_pem.bytes().decode())
+        return context
+
+    monkeypatch.setattr(transport.truststore, "SSLContext", trusting)
+
+
+def test_a_certificate_must_be_trusted_and_be_for_the_name(secure, authority, monkeypatch, lookups):
+    url, allowed = f"https://example.test:{secure.server_port}/", ["example.test", "other.test"]
+    assert failure(url, allowed) == Failure.CERTIFICATE
+    trust(authority, monkeypatch)
+    assert failure(url.replace("example", "other"), allowed) == Failure.CERTIFICATE
+    assert secure.requests == []
+    assert download(url, allowed).text == "Otters swim."
+
+
+class Tunnel(StreamRequestHandler):
+    """A proxy that notes what it is asked for, and leads to the port `server.target` on loopback whatever that is."""
+
+    def handle(self):
+        self.server.asked = b"".join(iter(self.rfile.readline, b"\r\n")).decode()
+        self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(("127.0.0.1", self.server.target)) as far, suppress(OSError):
+            other = {far: self.request, self.request: far}
+            while data := (source := select(list(other), [], [])[0][0]).recv(65_536):
+                other[source].sendall(data)
+
+
+def test_a_proxy_is_given_the_vetted_address_and_is_disclosed(secure, authority, monkeypatch, lookups):
+    trust(authority, monkeypatch)
+    url, disclosures = f"https://example.test:{secure.server_port}/", []
+    with TCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        proxy.target = secure.server_port
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        monkeypatch.setenv("HTTPS_PROXY", f"http://me:word@127.0.0.1:{proxy.server_address[1]}")
+        assert download(url, ["example.test"], disclosures=disclosures).text == "Otters swim."
+    assert proxy.asked.startswith(f"CONNECT 127.0.0.1:{secure.server_port} ")
+    assert f"Proxy-Authorization: Basic {b64encode(b'me:word').decode()}".lower() in proxy.asked.lower()
+    assert "Proxy-Authorization" not in secure.requests[0].headers
+    assert disclosures[0]["to"] == "example.test via 127.0.0.1"
+
+
+def test_a_proxy_does_not_lift_the_guard_and_is_never_gone_around(server, monkeypatch, lookups):
+    url = f"http://example.test:{server.server_port}/"
+    with Server() as proxy:  # it refuses every tunnel
+        monkeypatch.setenv("http_proxy", proxy.url)
+        assert (failure(url), proxy.connections) == (Failure.NOT_PUBLIC, 0)
+        assert failure(url, ["example.test"]) == Failure.PROXY
+        monkeypatch.setenv("http_proxy", proxy.url.replace("http", "socks5"))
+        assert failure(url, ["example.test"]) == Failure.PROXY_KIND
+    assert (proxy.connections, server.connections) == (1, 0)
+
+
+@pytest.mark.parametrize("exempt", ["example.test", ".test", "example.test:{port}"])
+def test_this_machine_and_exempt_hosts_are_reached_directly(server, monkeypatch, lookups, exempt):
     with Server() as proxy:
-        monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:word@"))
-        url = f"http://example.test:{server.server_port}/"
-        assert (failure(url), proxy.connections) == ("forbidden_address", 0)
-
-        assert failure(url, ["example.test"]) == "unreachable"  # this proxy refuses every tunnel
-        [request] = proxy.requests
-        assert (request.method, request.path) == ("CONNECT", f"127.0.0.1:{server.server_port}")
-        assert request.headers["Proxy-Authorization"] == f"Basic {b64encode(b'me:word').decode()}"
-        assert server.connections == 0
-
+        monkeypatch.setenv("ALL_PROXY", proxy.url)
+        monkeypatch.setenv("NO_PROXY", exempt.format(port=server.server_port))
         assert download(server.url).text == "Otters swim."
-        assert proxy.connections == 1
+        assert download(f"http://example.test:{server.server_port}/", ["example.test"]).text == "Otters swim."
+    assert proxy.connections == 0

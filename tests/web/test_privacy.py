@@ -1,4 +1,5 @@
 import random
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,12 @@ OWN_AFFAIRS = cases("""
     Who attended yesterday's meeting?
     Where is grandma's will kept?
     Who wrote the song for our wedding?
+    What Is My Blood Type?
+    Who runs our national sales team?
+    How do we compare with Acme on price?
+    What does it say about termination?
+    우리 은행 계좌 잔액은?
+    계약서 3조 내용은?
     이번 달 내 카드값 얼마야
     다음 달에 나 출장 언제 가?
     3페이지 내용 설명해줘
@@ -106,6 +113,11 @@ GENERAL = cases("""
     What is a password manager?
     What is the secret of sourdough?
     Who won the World Cup this year?
+    How do I reverse a list in Python?
+    What is the client-server model?
+    딸기의 제철은?
+    이메일은 누가 발명했나요?
+    불교 사원은 어디에 많나요?
     우리나라의 수도는 어디인가요?
     우리 몸에서 가장 큰 장기는?
     우리은행은 언제 설립되었나요?
@@ -171,6 +183,13 @@ def test_a_card_number_is_held_back_however_it_is_grouped():
         assert "number" in reason(f"Who issued {chance.choice(['', ' ', '-', '.']).join(groups)}?")
 
 
+def test_a_random_key_is_held_back_whatever_its_alphabet():
+    chance = random.Random(0)
+    for secret in (chance.randbytes(30) for _ in range(300)):
+        for key in (secret.hex(), b64encode(secret).decode(), b64encode(secret, b"-_").decode()):
+            assert "key" in reason(f"Why does {key} fail?")
+
+
 def test_most_private_questions_that_the_rules_were_not_written_for_are_held_back():
     """The figure in docs/web.md. Fitting the rules to this file would spoil it; write new questions first."""
     questions = cases(Path(__file__).with_name("private_questions.txt").read_text(encoding="utf-8"))
@@ -189,6 +208,12 @@ def test_a_word_from_an_answer_is_held_back():
 def test_words_typed_earlier_in_the_chat_may_be_carried_over():
     assert reason_to_ask("When was Marie Curie's birth?", ["who is marie curie", "When was her birth?"]) is None
     assert reason_to_ask("세종대왕이 언제 태어났어?", ["세종대왕은 누구야?", "언제 태어났어?"]) is None
+
+
+def test_words_from_a_private_message_stay_private_in_a_follow_up():
+    typed = ["And the deposit?", "When does my Elm Street lease end?", "What is the tallest tree?"]
+    assert "“my Elm”" in reason_to_ask("Elm Street lease deposit", typed)
+    assert reason_to_ask("the tallest tree", typed) is None
 
 
 def test_the_reason_points_at_the_words_in_the_users_language():

@@ -7,6 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from pipeline.web import searching
+from pipeline.web.errors import Failure
 from pipeline.web.fallback import Web
 from tests.web.loopback import HANG, Response, Server, html_page
 from tests.web.services import KEY, SERVICES
@@ -49,7 +50,7 @@ def test_a_result_page_comes_back_with_its_text_and_address(provider):
     [page] = result.pages
     assert (page.url, page.title, page.problem) == (provider.url, "Otters", None)
     assert page.text == "Otters\n\nThey hold hands.\n\n수달은 손을 잡는다."
-    assert (result.provider, result.problem, result.failure) == (provider.name, None, None)
+    assert (result.problem, result.notes) == (None, [])
 
 
 def test_the_disclosures_are_exactly_what_the_server_got(provider):
@@ -79,23 +80,22 @@ def test_a_long_query_is_cut_between_words_to_the_services_limit(provider):
 
 def test_no_results_is_not_an_error_of_the_service(provider):
     result = provider.search(provider.service.results([]))
-    assert (result.pages, result.failure, result.problem) == ([], "no_results", f"{provider.name} found no results.")
+    assert (result.pages, result.problem) == ([], f"{provider.name} found no results.")
 
 
 @pytest.mark.parametrize(
     ("reply", "failure", "requests"),
     [
-        (Response(status=429), "rate_limit", 2),
-        (Response(status=500), "bad_reply", 2),
-        (Response(status=403), "blocked", 1),
-        (Response("<html><body>Prove that you are human.</body></html>"), "blocked", 1),
-        (Response(""), "bad_reply", 1),
-        (Response(status=302, headers={"Location": "/elsewhere"}), "bad_reply", 1),
+        (Response(status=429), Failure.RATE_LIMIT, 2),
+        (Response(status=500), Failure.SERVER_ERROR, 2),
+        (Response(status=504), Failure.TIMEOUT, 1),
+        (Response("<html><body>Prove that you are human.</body></html>"), Failure.BLOCK_PAGE, 1),
+        (Response(""), Failure.BAD_REPLY, 1),
     ],
 )
 def test_failures_are_told_apart_and_retried_once_at_most(provider, reply, failure, requests):
     result = provider.search(reply)
-    assert (result.pages, result.failure) == ([], failure)
+    assert (result.pages, result.failures) == ([], [failure])
     assert result.problem.startswith(provider.name)
     assert len(provider.server.requests) == len(result.disclosures) == requests
 
@@ -104,18 +104,25 @@ def test_failures_are_told_apart_and_retried_once_at_most(provider, reply, failu
     "body", ["[]", "null", '{"results": [1], "web": 1, "query": 1}', "{", "[" * 100_000], ids=range(5)
 )
 def test_a_reply_of_the_wrong_shape_is_a_failure_and_not_a_crash(provider, body):
-    assert provider.search(Response(body)).failure in ("bad_reply", "blocked")
+    assert provider.search(Response(body)).failures in ([Failure.BAD_REPLY], [Failure.BLOCK_PAGE])
+
+
+def test_a_redirect_is_not_followed(provider):
+    with Server() as elsewhere:
+        result = provider.search(Response(status=302, headers={"Location": elsewhere.url}))
+    assert "HTTP 302" in result.problem
+    assert elsewhere.connections == 0
 
 
 def test_a_silent_service_times_out(provider, impatient):
-    assert provider.search(HANG).failure == "timeout"
+    assert provider.search(HANG).failures == [Failure.TIMEOUT]
 
 
 def test_a_dead_service_is_unreachable_and_was_told_nothing(provider):
     provider.server.shutdown()
     provider.server.server_close()
     result = provider.search(provider.found)
-    assert (result.failure, result.disclosures) == ("unreachable", [])
+    assert (result.failures, result.disclosures) == ([Failure.UNREACHABLE], [])
 
 
 def test_a_short_retry_after_is_waited_out(provider, pauses):
@@ -126,8 +133,8 @@ def test_a_short_retry_after_is_waited_out(provider, pauses):
 @pytest.mark.parametrize("as_date", [False, True])
 def test_a_long_retry_after_holds_for_later_questions_too(provider, pauses, as_date):
     wait = formatdate(time.time() + 600, usegmt=True) if as_date else "600"
-    assert provider.search(Response(status=429, headers={"Retry-After": wait})).failure == "rate_limit"
-    assert provider.search(provider.found).failure == "rate_limit"
+    assert provider.search(Response(status=429, headers={"Retry-After": wait})).failures == [Failure.RATE_LIMIT]
+    assert provider.search(provider.found).failures == [Failure.RATE_LIMIT]
     assert (len(provider.sent), pauses) == (1, [])
 
 

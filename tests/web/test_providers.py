@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.web.errors import Failure
 from pipeline.web.fallback import Web
 from pipeline.web.providers import DuckDuckGo, SearXNG, Tavily, Wikipedia
 from tests.web.loopback import HANG, Response, Server
@@ -33,24 +34,33 @@ def broken_engine(reason):
 
 
 @pytest.mark.parametrize(
-    ("name", "reply", "failure", "said"),
+    ("name", "reply", "failure"),
     [
-        ("DuckDuckGo", Response(status=202), "rate_limit", "rate limiting"),
-        ("DuckDuckGo", Response('<div class="anomaly-modal__title">', 202), "blocked", "human"),
-        ("Wikipedia", Response({"error": {"code": "ratelimited"}}), "rate_limit", "rate limiting"),
-        ("SearXNG", Response(status=403), "blocked", "search.formats"),
-        ("SearXNG", broken_engine("Suspended: CAPTCHA"), "blocked", "its own search engines"),
-        ("SearXNG", broken_engine("too many requests"), "rate_limit", "its own search engines"),
-        ("SearXNG", broken_engine("timeout"), "timeout", "its own search engines"),
-        ("Tavily", Response({"detail": {"error": "Unauthorized"}}, 401), "bad_key", "API key"),
-        ("Tavily", Response({"detail": {"error": "Limit"}}, 432), "rate_limit", "usage limit"),
-        ("Brave", Response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422), "bad_key", "API key"),
+        ("DuckDuckGo", Response(status=202), Failure.RATE_LIMIT),
+        ("DuckDuckGo", Response('<div class="anomaly-modal__title">', 202), Failure.BLOCK_PAGE),
+        ("DuckDuckGo", Response(status=403), Failure.BLOCKED),
+        ("Wikipedia", Response({"error": {"code": "ratelimited"}}), Failure.RATE_LIMIT),
+        ("Wikipedia", Response(status=403), Failure.BLOCKED),
+        ("SearXNG", Response(status=403), Failure.JSON_OFF),
+        ("SearXNG", Response(status=404), Failure.BAD_ADDRESS),
+        ("SearXNG", broken_engine("Suspended: CAPTCHA"), Failure.BLOCK_PAGE),
+        ("SearXNG", broken_engine("too many requests"), Failure.RATE_LIMIT),
+        ("SearXNG", broken_engine("timeout"), Failure.TIMEOUT),
+        ("Tavily", Response({"detail": {"error": "Unauthorized"}}, 401), Failure.BAD_KEY),
+        ("Tavily", Response({"detail": {"error": "Limit"}}, 432), Failure.QUOTA),
+        ("Brave", Response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID"}}, 422), Failure.BAD_KEY),
+        ("Brave", Response({"error": {"code": "QUOTA_LIMITED"}}, 429), Failure.QUOTA),
     ],
 )
-def test_a_services_own_errors_are_understood(search, name, reply, failure, said):
-    result = search(name, reply)
-    assert result.failure == failure
-    assert said in result.problem
+def test_a_services_own_errors_are_understood(search, name, reply, failure):
+    assert search(name, reply).failures == [failure]
+
+
+def test_duckduckgo_gets_the_form_that_its_own_page_posts(search, server):
+    search("DuckDuckGo", query="해달")
+    [request] = server.requests
+    assert (request.method, request.body) == ("POST", b"q=%ED%95%B4%EB%8B%AC&b=&kl=kr-kr")
+    assert request.headers["Content-Type"] == "application/x-www-form-urlencoded"
 
 
 def test_tavily_gets_a_post_with_a_bearer_key(search, server):
@@ -70,7 +80,7 @@ def test_brave_gets_its_key_in_a_header_and_fifty_words_at_most(search, server):
 @pytest.mark.parametrize("name", ["DuckDuckGo", "SearXNG"])
 def test_a_query_cannot_command_the_service_to_pass_it_on(search, server, name):
     search(name, query="!!g what is !important & a=b#c")
-    assert server.requests[0].parameters["q"] == "g what is important & a=b#c"
+    assert SERVICES[name].query(server.requests[0]) == "g what is important & a=b#c"
 
 
 def test_wikipedia_gets_the_telling_words_and_then_any_of_them(search, server):
@@ -99,7 +109,7 @@ def test_a_password_in_the_searxng_address_logs_in_and_is_not_repeated(server, s
 @pytest.mark.parametrize("key", [None, "line\nbreak", "열쇠"])
 def test_without_a_usable_key_nothing_is_sent(server, settings, key):
     result = Web(settings, [Tavily(key, server.url)]).search("otters")
-    assert (result.failure, server.connections) == ("not_set_up", 0)
+    assert (result.failures, server.connections) == ([Failure.NEEDS_KEY], 0)
 
 
 def test_the_keyless_chain_is_the_default_and_a_choice_stands_alone(settings):
@@ -129,20 +139,19 @@ def chain(server, settings):
 def test_wikipedia_is_tried_when_duckduckgo_gives_nothing(server, chain, impatient, reply, note):
     server.routes |= {"/html/": reply, "/w/api.php": SERVICES["Wikipedia"].results([("", "Otters", "They swim.")])}
     result = chain.search("otters")
-    assert (result.provider, result.pages[0].text) == ("Wikipedia", "They swim.")
+    assert (result.pages[0].url, result.pages[0].text) == (f"{server.url}/wiki/Otters", "They swim.")
     assert result.notes[0].startswith("DuckDuckGo") and note in result.notes[0]
     assert {each["purpose"] for each in result.disclosures} == {"DuckDuckGo search", "Wikipedia search"}
 
 
 def test_wikipedia_hears_nothing_when_duckduckgo_answers(server, chain):
     server.routes["/html/"] = SERVICES["DuckDuckGo"].results([(f"{server.url}/a", "Otters", "They swim.")])
-    assert chain.search("otters").provider == "DuckDuckGo"
+    assert chain.search("otters").pages
     assert [request.path for request in server.requests] == ["/html/"]
 
 
 def test_when_both_fail_both_reasons_are_given_in_the_querys_language(server, chain):
     server.routes |= {"/html/": Response(status=202), "/w/api.php": SERVICES["Wikipedia"].results([])}
     result = chain.search("해달")
-    assert result.failure == "rate_limit"
     assert "DuckDuckGo: 요청 한도" in result.problem
     assert "Wikipedia: 검색 결과가 없습니다" in result.problem
