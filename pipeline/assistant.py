@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from pipeline.chats import erasure, reruns, spans
 from pipeline.chats.records import Pause, Step, Turn, Values
@@ -15,6 +16,9 @@ from pipeline.records import Message, Scope, WebMode
 from pipeline.settings import Settings, from_environment, parse
 from pipeline.storage.preferences import read_preferences, write_preferences
 
+if TYPE_CHECKING:
+    from langgraph.graph.state import CompiledStateGraph
+
 
 class Assistant(Parts):
     """Has `.settings`, `.database`, `.library`, `.models`, `.web`, `.llm` and `.chats`. Safe to share between threads.
@@ -26,6 +30,11 @@ class Assistant(Parts):
         super().__init__(settings, models)
         self.chats = Chats(self.database)
         self._runner = Runner(self, self.chats)
+
+    @property
+    def graph(self) -> "CompiledStateGraph":
+        """The graph that every turn runs. The first use imports LangGraph and compiles it."""
+        return self._runner.graph
 
     def choose(self, **chosen: str | float | bool | None) -> None:
         """Applies settings now and remembers them, keys in memory only. None or "" goes back to the default."""

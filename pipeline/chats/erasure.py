@@ -5,11 +5,11 @@ are free text, so in a turn where the document may have reached them, only the k
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from pipeline.chats.records import Step, Turn, Values
+from pipeline.chats.records import Step, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.storage.database import Database
 
@@ -24,10 +24,16 @@ _PASSAGE_KEYS = frozenset({"documents", "passages", "candidates", "citations"})
 _SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route", "document_ids", "misses"}
 
 
-def note_documents(connection: sqlite3.Connection, turn: Turn) -> bool:
-    """Records whose text the turn holds. False if one of those documents is gone: the turn must not be saved."""
+def note_documents(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) -> bool:
+    """Records whose text the turn holds. False if one of those documents is gone: the turn must not be saved.
+
+    The steps before `first_step` have been noted already.
+    """
     quoted = _quoted(turn)
-    seen = quoted | _ids([[step.update for step in turn.steps], turn.edits])
+    seen = quoted | _ids([[step.update for step in turn.steps[first_step:]], turn.edits])
+    if first_step:
+        noted = connection.execute("SELECT document_id FROM turn_documents WHERE turn_id = ?", (turn.id,))
+        seen |= {document_id for (document_id,) in noted}
     if any(not connection.execute("SELECT 1 FROM documents WHERE id = ?", (each,)).fetchone() for each in seen):
         return False
     connection.execute("DELETE FROM turn_documents WHERE turn_id = ?", (turn.id,))
@@ -129,14 +135,11 @@ def _read_whole(turn: Turn) -> set[int]:
 
 
 def _ids(value: object) -> set[int]:
-    return {each["document_id"] for each in _dicts(value) if each.get("document_id") is not None}
-
-
-def _dicts(value: object) -> Iterator[Values]:
+    """The documents of the passages that lie anywhere within `value`."""
     if isinstance(value, dict):
-        yield value
+        if "document_id" in value:
+            return {value["document_id"]} - {None}
         value = list(value.values())
-    if isinstance(value, list):
-        for each in value:
-            if isinstance(each, dict | list):
-                yield from _dicts(each)
+    if not isinstance(value, list):
+        return set()
+    return {document_id for each in value if isinstance(each, (dict, list)) for document_id in _ids(each)}

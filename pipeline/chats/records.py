@@ -1,6 +1,7 @@
 """A chat is turns; a turn is one run of the graph; a step is one node of that run."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 from pipeline.graph.state import merged
@@ -110,14 +111,24 @@ class Turn:
 
     @property
     def disclosures(self) -> list[Disclosure]:
-        sent = [disclosure for step in self.steps for disclosure in step.update.get("disclosures", [])]
+        own = [step for step in self.steps if not self.inherits(step)]
+        sent = [disclosure for step in own for disclosure in step.update.get("disclosures", [])]
         if self.exported_to:
             everything = "The question, the answer and every step, with their passages."
             sent.append(Disclosure(to=self.exported_to, purpose="span export", sent=everything))
         return sent
 
+    @property
+    def state(self) -> Values:
+        """As the last step left it."""
+        return self.state_before(len(self.steps))
+
+    def inherits(self, step: Step) -> bool:
+        """A rerun takes over the steps before its start, and does not run them again."""
+        return self.rerun_of is not None and step.started_at < datetime.fromisoformat(self.created_at).timestamp()
+
     def state_before(self, position: int) -> Values:
-        """The state that the step at `position` was given; `len(steps)` gives the latest state."""
+        """The state that the step at `position` was given."""
         state = self.input
         for index in range(position + 1):
             if index:

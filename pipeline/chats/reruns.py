@@ -73,7 +73,7 @@ def still_valid(turn: Turn, library: Library, scope: Scope | None) -> Turn:
 
 
 def _changed_values(forked: Turn, changes: Changes) -> Values:
-    state = forked.state_before(len(forked.steps))
+    state = forked.state
     wanted: Values = {
         "forced_flag": changes.flag,
         "web_mode": "off" if changes.documents_only else forked.input.get("web_mode"),

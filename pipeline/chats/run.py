@@ -4,21 +4,22 @@ Checkpoints live in memory, in a checkpointer of the run's own, and go when the 
 the lasting record: a resumed turn or a rerun starts from a checkpoint that is rebuilt from them.
 """
 
-import logging
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START
-from langgraph.types import Command
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command, StreamMode
 
 from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
-from pipeline.graph.build import build_graph
-from pipeline.graph.parts import Caller, Parts, StoppedError
+from pipeline.graph.parts import Caller, StoppedError
 from pipeline.graph.state import Output
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
@@ -26,7 +27,7 @@ _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
 
 @dataclass(frozen=True)
 class Listener:
-    """`save` gets the turn at each change, with its first changed step, and returns False to end the run.
+    """`save` gets the turn and its first changed step, and returns False to end the run.
 
     `consent` returns the query to send to the web, "" to skip, or None to leave the turn paused.
     """
@@ -38,18 +39,17 @@ class Listener:
 
 
 class Run:
-    def __init__(self, turn: Turn, parts: Parts, caller: Caller, listener: Listener) -> None:
-        self.turn = turn
+    def __init__(self, turn: Turn, graph: CompiledStateGraph, caller: Caller, listener: Listener) -> None:
+        self.turn = replace(turn, status="running", pause=None, steps=[s for s in turn.steps if s.status == "done"])
         self._caller = caller
         self._listener = listener
-        self._graph = build_graph(parts, InMemorySaver())
+        self._graph = graph.copy({"checkpointer": InMemorySaver()})
+        self._saved_steps = 0
         self._clock = self._step_clock = time.perf_counter()
 
     def run(self) -> Turn:
         """Until the turn ends or pauses."""
         try:
-            finished = [step for step in self.turn.steps if step.status == "done"]
-            self._change(0, status="running", steps=finished, pause=None)
             self._continue()
         except StoppedError:
             self.turn = replace(self.turn, status="stopped")
@@ -60,43 +60,42 @@ class Run:
     def _continue(self) -> None:
         steps = self.turn.steps
         # Writing the state as the last node makes LangGraph follow that node's edge again, router included.
-        self._graph.update_state(
-            _THREAD, self.turn.state_before(len(steps)), as_node=steps[-1].node if steps else START
-        )
+        self._graph.update_state(_THREAD, self.turn.state, as_node=steps[-1].node if steps else START)
         pause = self._stream(None)
         while pause and (query := self._ask(pause)) is not None:
             self.turn = replace(self.turn, steps=self.turn.steps[:-1])
             pause = self._stream(Command(resume={"query": query}))
         if pause:
-            self._change_step({"status": "paused"}, status="paused", pause=pause)
+            self._change_step(status="paused")
+            self._save(status="paused", pause=pause)
         elif self.turn.step_through and (waiting := self._graph.get_state(_THREAD).next):
-            self._change(len(self.turn.steps), status="paused", pause=Pause("step", waiting[0]))
+            self._save(status="paused", pause=Pause("step", waiting[0]))
         else:
-            state = self.turn.state_before(len(self.turn.steps))
+            state = self.turn.state
             output = {key: state[key] for key in Output.__annotations__}
-            confidence = state.get("evidence", {}).get("confidence")
-            self._change(len(self.turn.steps), status="done", confidence=confidence, **output)
+            self._save(status="done", confidence=state.get("evidence", {}).get("confidence"), **output)
 
     def _stream(self, command: Command | None) -> Pause | None:
+        # "custom" moves the nodes to another thread, which Ctrl-C cannot reach. Only a stored turn is watched mid-node.
+        modes: list[StreamMode] = ["tasks", "updates", "custom"] if self.turn.id else ["tasks", "updates"]
         pause = None
         event: Any
         for mode, event in self._graph.stream(
             command,
             _THREAD,
             context=self._caller,
-            stream_mode=["tasks", "updates", "custom"],
+            stream_mode=modes,
             interrupt_before="*" if self.turn.step_through else None,
             durability="exit",
         ):
             if mode == "tasks" and "input" in event:
-                self._change(
-                    len(self.turn.steps), steps=[*self.turn.steps, Step(event["name"], "running", time.time())]
-                )
+                self._save(steps=[*self.turn.steps, Step(event["name"], "running", time.time())])
                 self._step_clock = time.perf_counter()
             elif mode == "custom" and "draft" in event:
                 self._listener.on_draft(event["draft"])
-            elif mode == "custom":  # noted before it is sent, so that a run cut short still shows it
-                self._change_step({"update": {"disclosures": [event["sending"]]}})
+            elif mode == "custom":  # saved as it is sent, so that a run cut short still shows it
+                self._change_step(update={"disclosures": [event["sending"]]})
+                self._save()
             elif mode == "updates" and "__interrupt__" not in event:
                 self._finish_step(*event.values())
             elif mode == "updates" and event["__interrupt__"]:
@@ -110,41 +109,42 @@ class Run:
         return query
 
     def _finish_step(self, update: Values | None) -> None:
-        seconds = time.perf_counter() - self._step_clock
-        step = replace(self.turn.steps[-1], update=update or {})
-        after = replace(self.turn, steps=[*self.turn.steps[:-1], step]).state_before(len(self.turn.steps))
-        branch = self._branch(step.node, after)
-        self._change_step({"status": "done", "seconds": seconds, "update": step.update, "branch": branch})
+        """It is saved with whatever follows it at once: the next step's start, a pause or the end."""
+        self._change_step(status="done", seconds=time.perf_counter() - self._step_clock, update=update or {})
+        self._change_step(branch=self._branch(self.turn.steps[-1].node))
         self._listener.on_step(self.turn.steps[-1])
 
-    def _branch(self, node: str, state: Values) -> Branch | None:
+    def _branch(self, node: str) -> Branch | None:
         """The stream does not report routers. They are pure, so asking again gives the label that LangGraph got."""
         for name, edge in self._graph.builder.branches.get(node, {}).items():
+            state = self.turn.state
             read = {key: state.get(key) for key in edge.input_schema.__annotations__}
             path_map = {str(label): target for label, target in (edge.ends or {}).items()}
             return Branch(router=name, read=read, label=str(edge.path.invoke(read)), path_map=path_map)
         return None
 
     def _fail(self, error: Exception) -> None:
-        message = str(error)
-        if not isinstance(error, GlassragError):
-            logging.getLogger(__name__).debug("A turn failed", exc_info=error)
-            message = f"Unexpected {type(error).__name__}: {' '.join(message.split())}"
-        steps = list(self.turn.steps)
+        message = str(error) if isinstance(error, GlassragError) else _about_bug(error)
         if self.turn.node:
-            seconds = time.perf_counter() - self._step_clock
-            steps[-1] = replace(steps[-1], status="failed", error=message, seconds=seconds)
-        self.turn = replace(self.turn, status="failed", error=message, steps=steps)
+            self._change_step(status="failed", error=message, seconds=time.perf_counter() - self._step_clock)
+        self.turn = replace(self.turn, status="failed", error=message)
         self._listener.save(self.turn, 0)
 
-    def _change_step(self, step_values: Values, **values: Any) -> None:
+    def _change_step(self, **values: Any) -> None:
         *earlier, last = self.turn.steps
-        self._change(len(earlier), steps=[*earlier, replace(last, **step_values)], **values)
+        self.turn = replace(self.turn, steps=[*earlier, replace(last, **values)])
 
-    def _change(self, first_step: int, **values: Any) -> None:
+    def _save(self, **values: Any) -> None:
         elapsed = time.perf_counter() - self._clock
         self._clock += elapsed
         self.turn = replace(self.turn, seconds=self.turn.seconds + elapsed, **values)
-        if self._caller.stop.is_set() or not self._listener.save(self.turn, first_step):
+        if not self._listener.save(self.turn, self._saved_steps) or self._caller.stop.is_set():
             self._caller.stop.set()  # the stream waits for a node that is under way, so tell it to give up
             raise StoppedError
+        self._saved_steps = sum(step.status == "done" for step in self.turn.steps)
+
+
+def _about_bug(error: Exception) -> str:
+    origin = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{Path(origin.filename).name}, line {origin.lineno}"
+    return f"Unexpected {type(error).__name__} in {where}: {' '.join(str(error).split())}"

@@ -8,6 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pipeline.chats.records import Pause, Step, Turn
 from pipeline.chats.reruns import still_valid
@@ -15,6 +17,9 @@ from pipeline.chats.spans import collector, export_turn
 from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
 from pipeline.graph.parts import Caller, Parts
+
+if TYPE_CHECKING:
+    from langgraph.graph.state import CompiledStateGraph
 
 CLOSING_SECONDS = 5
 _EXPORTED = ("done", "failed")
@@ -34,6 +39,12 @@ class Runner:
         self._chats = chats
         self._queues: dict[int | None, deque[_Job]] = {}
         self._lock = threading.Lock()
+
+    @cached_property
+    def graph(self) -> "CompiledStateGraph":
+        from pipeline.graph.build import build_graph  # imports LangGraph
+
+        return build_graph(self._parts)
 
     def start(self, turn: Turn, web_query: str | None = None) -> None:
         with self._lock:
@@ -126,7 +137,7 @@ class Runner:
         try:
             with self._parts.library.question_running():
                 listener = Listener(save, on_draft, on_step or (lambda step: None), consent)
-                ended = Run(turn, self._parts, caller, listener).run()
+                ended = Run(turn, self.graph, caller, listener).run()
         finally:
             drafts.pop(turn.id, None)
         if ended.status in _EXPORTED:

@@ -1,20 +1,19 @@
 """`glassrag ask`: runs the graph. The turn is not stored."""
 
 import argparse
-import json
 import sys
 import time
 from functools import partial
 
 from pipeline.assistant import Assistant
+from pipeline.chats import words
 from pipeline.chats.records import Pause, Step, Turn
 from pipeline.cli.output import show, show_json, tell
-from pipeline.cli.questioning import Line, add_options, run_batch, scope_of, warm_up
+from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
+from pipeline.graph.questions import checked
 from pipeline.records import Message
 from pipeline.settings import WEB_MODES
-
-TRACE_VALUE_CHARS = 200
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -26,20 +25,23 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
-    warm_up(assistant)
     on_step = _print_step if arguments.trace else None
     ask = partial(assistant.ask, scope=scope_of(arguments, assistant), web_mode=arguments.web, on_step=on_step)
-    started = time.perf_counter()
-    if arguments.batch:
+    if arguments.batch is not None:
 
         def reply(line: Line) -> Line:
             asked = time.perf_counter()
             return _as_json(ask(line["query"], _history(line)), asked)
 
-        return run_batch(arguments.batch, reply, _no_answer)
+        lines = batch_lines(arguments.batch)
+        warm_up(assistant)
+        return run_batch(lines, reply, _no_answer)
+    query = checked(arguments.query)
+    warm_up(assistant, one_question=True)
+    started = time.perf_counter()
     at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     first_time = not (arguments.web or assistant.web_mode_chosen)
-    turn = ask(arguments.query, consent=partial(_consent, assistant, first_time) if at_terminal else None)
+    turn = ask(query, consent=partial(_consent, assistant, first_time) if at_terminal else None)
     if turn.error:
         raise QuestionError(turn.error)
     if arguments.json:
@@ -100,17 +102,11 @@ def _print_answer(turn: Turn) -> None:
 
 
 def _print_step(step: Step) -> None:
-    lines = [f"{step.node} ({step.seconds:.2f} s)"]
-    lines += [f"  {key}: {_brief(value)}" for key, value in step.update.items()]
+    lines = [f"{step.node} ({words.duration(step.seconds)})"]
+    lines += [f"  {key}: {words.value(key, held)}" for key, held in step.update.items()]
+    for each in step.update.get("disclosures", []):
+        lines.append(f"    to {each['to']}: {words.value('sent', each['sent'])}")
     if branch := step.branch:
-        lines.append(f"  {branch['router']} says {branch['label']!r} -> {branch['path_map'][branch['label']]}")
+        target = words.node_name(branch["path_map"][branch["label"]])
+        lines.append(f"  {branch['router']} returned {branch['label']!r} -> {target}")
     tell("\n".join(lines))
-
-
-def _brief(value: object) -> str:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        sources = dict.fromkeys(each.get("passage", each).get("source") for each in value)
-        if None not in sources:
-            value = f"{len(value)} from {', '.join(sources)}"
-    text = " ".join((value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).split())
-    return text if len(text) <= TRACE_VALUE_CHARS else f"{text[:TRACE_VALUE_CHARS]}…"

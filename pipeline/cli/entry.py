@@ -1,6 +1,7 @@
 """Parses the command line, runs one command, and turns any failure into one line and an exit status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -23,6 +24,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # at the default of 700, collecting during the imports adds a tenth to a cold `ask`
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

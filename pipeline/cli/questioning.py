@@ -44,8 +44,12 @@ def scope_of(arguments: argparse.Namespace, assistant: Assistant) -> Scope:
     return {"collections": arguments.collection, "documents": arguments.document}
 
 
-def warm_up(assistant: Assistant) -> None:
-    """Loads the models and Chroma while LangGraph is being imported, and reports a first download."""
+def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:
+    """Starts loading the models, to overlap with the imports of LangGraph and Chroma, and reports a first download.
+
+    Those two imports stay on the calling thread: they hold the GIL, and share packages that two threads cannot safely
+    import at once.
+    """
     loaded = threading.Event()
 
     def load() -> None:
@@ -61,17 +65,29 @@ def warm_up(assistant: Assistant) -> None:
                 if line != last:
                     tell(last := line)
 
-    for work in (load, assistant.library.warm_up, report):
+    for work in (load, report):
         threading.Thread(target=work, daemon=True).start()
     with suppress(GlassragError):  # the search says so if it has to do without vectors
         if not assistant.library.wait_until_indexed(INDEXING_SECONDS):
             tell("Indexing is unfinished, so some passages are found by keyword only. `glassrag index` completes it.")
+    if not one_question:
+        assistant.library.warm_up()
 
 
-def run_batch(file: str, reply: Callable[[Line], Line], empty: Callable[[str], Line]) -> int:
+def batch_lines(file: str) -> list[str]:
+    try:
+        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+        return data.decode(json.detect_encoding(data)).split("\n")
+    except OSError as error:
+        raise QuestionError(f"{file} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise QuestionError(f"{file} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def run_batch(lines: list[str], reply: Callable[[Line], Line], empty: Callable[[str], Line]) -> int:
     """Prints a line for each line given. One that fails gets `empty(message)` with "error", and the status is 1."""
     status = 0
-    for number, line in enumerate(_text_of(file).split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
@@ -83,17 +99,6 @@ def run_batch(file: str, reply: Callable[[Line], Line], empty: Callable[[str], L
             status = 1
         show_json(result)
     return status
-
-
-def _text_of(file: str) -> str:
-    try:
-        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-    except OSError as error:
-        raise QuestionError(f"{file} cannot be read: {error.strerror}.") from error
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise QuestionError(f"{file} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
 
 
 def _parsed(line: str) -> Line:

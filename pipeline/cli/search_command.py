@@ -4,7 +4,7 @@ import argparse
 
 from pipeline.assistant import Assistant
 from pipeline.cli.output import show, show_json, tell
-from pipeline.cli.questioning import Line, add_options, run_batch, scope_of, warm_up
+from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
 from pipeline.search.local import search_library
@@ -20,7 +20,6 @@ def register(commands: argparse._SubParsersAction) -> None:
 
 
 def _search(arguments: argparse.Namespace, assistant: Assistant) -> int:
-    warm_up(assistant)
     scope = scope_of(arguments, assistant)
 
     def reply(line: Line) -> Line:
@@ -32,9 +31,13 @@ def _search(arguments: argparse.Namespace, assistant: Assistant) -> int:
             tell(note)
         return {"passages": [{key: p.get(key) for key in ("source", "location", "text", "score")} for p in found.kept]}
 
-    if arguments.batch:
-        return run_batch(arguments.batch, reply, lambda message: {"passages": []})
-    result = reply({"query": arguments.query})
+    if arguments.batch is not None:
+        lines = batch_lines(arguments.batch)
+        warm_up(assistant)
+        return run_batch(lines, reply, lambda message: {"passages": []})
+    query = checked(arguments.query)
+    warm_up(assistant, one_question=True)
+    result = reply({"query": query})
     if arguments.json:
         show_json(result)
         return 0

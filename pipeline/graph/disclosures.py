@@ -8,8 +8,6 @@ from pipeline.graph.state import Update
 from pipeline.models.llm import ModelCall
 from pipeline.records import Disclosure
 
-ANSWER_PROMPT = "The question, the passages that were kept, and the latest turns of the chat."
-
 
 def of_calls(calls: Sequence[ModelCall], parts: Parts) -> Update:
     """The part of a node's update that records its model calls."""

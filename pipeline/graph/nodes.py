@@ -34,7 +34,7 @@ def resolve_query(state: State, runtime: Runtime, parts: Parts) -> Update:
     request = direct.recognise(query, history or [], parts.library, scope)
     if request or not history:
         return {"question": query, "request": request}
-    return {"request": None} | follow_up(query, history, scope, parts, listen(runtime))
+    return {"request": None} | follow_up(query, history, scope, parts, listen(runtime, parts))
 
 
 def answer_directly(state: State, runtime: Runtime, parts: Parts) -> Update:
@@ -42,7 +42,7 @@ def answer_directly(state: State, runtime: Runtime, parts: Parts) -> Update:
     request, library = cast(direct.Request, state["request"]), parts.library
     if "question" not in state:  # it was empty or too long
         return {"response": request["reason"], "citations": [], "route": "none"}
-    on_text = listen(runtime, show=True)
+    on_text = listen(runtime, parts, show=True)
     given = direct.answer_directly(
         request, state["question"], library, parts.models, parts.llm, state.get("scope"), on_text
     )
@@ -71,6 +71,8 @@ def grade(state: State, parts: Parts) -> Update:
     if (forced := state.get("forced_flag")) is not None:
         flag = int(bool(forced and state["passages"]))
         update |= {"success_flag": flag, "reason": f"Set to {flag} by hand. {evidence['reason']}", "forced_flag": None}
+    elif why := replies.about_table(state, evidence):  # the web cannot know a table's total either
+        return update | {"success_flag": 0, "reason": why, "web_status": "not allowed", "web_problem": why}
     if "web_status" not in state:
         refusal = web_refusal(state, parts)
         update |= {"web_status": "not allowed", "web_problem": refusal} if refusal else {"web_status": "not tried"}
@@ -100,11 +102,9 @@ def answer(state: State, runtime: Runtime, parts: Parts) -> Update:
     question, passages = state["question"], state["passages"]
     if parts.llm is None:
         return {"proposal": quote_answer(question, passages, state["evidence"], parts.models)}
-    if not parts.llm.is_on_this_machine:
-        announce(runtime, {"to": parts.llm.host, "purpose": "write the answer", "sent": disclosures.ANSWER_PROMPT})
     chat = state.get("conversation")
     messages, summary = (chat["messages"], chat["summary"]) if chat else ([], "")
-    draft = write_answer(question, passages, messages, parts.llm, listen(runtime, show=True), summary)
+    draft = write_answer(question, passages, messages, parts.llm, listen(runtime, parts, show=True), summary)
     return {"draft": draft, "proposal": None} | disclosures.of_calls([draft["call"]] if draft["call"] else [], parts)
 
 

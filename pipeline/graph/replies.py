@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from pipeline.answers.grading import Grade
 from pipeline.answers.quoting import disagreement, quote_answer
 from pipeline.answers.review import Verdict
+from pipeline.answers.tables.single_rows import why_not_from_rows
 from pipeline.graph.state import State
 from pipeline.graph.wording import say
 from pipeline.library.library import Library
@@ -29,6 +31,14 @@ def about_miss(state: State, set_aside: bool, library: Library) -> list[str]:
     if not library.passage_count():
         return [say("empty library", state["query"])]
     return [say("not in scope" if any((state.get("scope") or {}).values()) else "not in documents", state["query"])]
+
+
+def about_table(state: State, evidence: Grade) -> str | None:
+    """Why a row that seems to answer must not be quoted: the question is about all the rows."""
+    if not evidence["success"]:
+        return None
+    passages, findings = state["passages"], evidence["findings"]
+    return why_not_from_rows(state["question"], passages, passages[findings[0]["passage"] if findings else 0])
 
 
 def from_verdict(verdict: Verdict, state: State, models: Models) -> tuple[Answer, str]:

@@ -18,6 +18,7 @@ def test_a_rerun_from_any_step_shares_the_earlier_ones_and_keeps_the_original(as
         assert again.steps[:position] == original.steps[:position]
         assert again.steps[position].started_at > original.steps[-1].started_at
         assert again.state_before(7)["documents"] == original.state_before(7)["documents"]
+        assert bool(again.disclosures) == (position <= 3)
     assert restarted.chats.turn(original.id) == original
     assert len(restarted.chats.reruns(original.id)) == 7
 

@@ -79,23 +79,28 @@ def test_stopping_shows_at_once_and_no_later_node_runs(assistant, chat, web):
     assert say(assistant, chat, LOCAL).route == "local"
 
 
-def test_a_run_stopped_during_a_web_search_still_lists_the_query(assistant, chat, web):
+def test_a_run_stopped_during_a_web_search_still_lists_all_that_was_sent(assistant, chat, web):
     web.gate.clear()
     turn = assistant.send(chat.id, WEB)
-    until(lambda: web.queries)
+    until(lambda: web.queries and assistant.chats.turn(turn.id).disclosures)
     assistant.stop(turn.id)
+    assert [each["sent"] for each in assistant.chats.turn(turn.id).disclosures] == [WEB]
     web.gate.set()
-    assert [each["sent"] for each in assistant.wait(turn.id).disclosures] == [WEB]
+    stopped = assistant.wait(turn.id)
+    assert (stopped.status, stopped.steps[-1].status) == ("stopped", "stopped")
+    assert [each["sent"] for each in stopped.disclosures] == [WEB, web.page_url("Otters")]
 
 
 def test_a_draft_shows_while_it_streams_and_stopping_ends_the_request(assistant, chat):
     with ScriptedLLM(Reply("The warranty lasts 24 months. [1]", gate=Event())) as server:
         assistant.apply(server.settings(assistant.settings))
+        assistant.llm.is_on_this_machine = False
         turn = assistant.send(chat.id, LOCAL)
         until(lambda: "24 months" in assistant.chats.turn(turn.id, trace=False).draft)
         assistant.stop(turn.id)
         stopped = assistant.wait(turn.id)
     assert (stopped.status, stopped.draft, stopped.response) == ("stopped", "", "")
+    assert [each["to"] for each in stopped.disclosures] == [assistant.llm.host]
 
 
 def test_a_killed_process_leaves_a_crashed_run_and_a_live_one_does_not(assistant, chat):
@@ -112,7 +117,7 @@ def test_a_killed_process_leaves_a_crashed_run_and_a_live_one_does_not(assistant
 
 
 @pytest.mark.parametrize(
-    ("error", "shown"), [(ModelError("No model."), "No model."), (KeyError("x"), "Unexpected KeyError: 'x'")]
+    ("error", "shown"), [(ModelError("No model."), "No model."), (KeyError("x"), "KeyError in test_turns.py, line ")]
 )
 def test_an_error_is_shown_on_the_node_that_raised_it(assistant, chat, error, shown):
     def fail(query, texts):
@@ -120,8 +125,8 @@ def test_an_error_is_shown_on_the_node_that_raised_it(assistant, chat, error, sh
 
     assistant.models.reranker.score = fail
     turn = say(assistant, chat, LOCAL)
-    assert (turn.status, turn.error) == ("failed", shown)
-    assert [(step.node, step.error) for step in turn.steps] == [("resolve_query", None), ("search_local", shown)]
+    assert turn.status == "failed" and shown in turn.error
+    assert [(step.node, step.error) for step in turn.steps] == [("resolve_query", None), ("search_local", turn.error)]
 
 
 def test_a_chats_scope_limits_its_answers(assistant, chat):

@@ -6,7 +6,7 @@ import pytest
 from langchain_core.tracers.context import _tracing_v2_is_enabled
 
 from pipeline import build_graph
-from pipeline.graph import parts, studio
+from pipeline.graph import nodes, parts, studio
 from pipeline.graph.questions import MAX_QUESTION_CHARS
 from pipeline.graph.routing import by_flag, by_kind
 from pipeline.graph.state import merged
@@ -188,6 +188,14 @@ def test_a_private_question_is_not_sent_by_itself(assistant, web):
     response = run(assistant, "When does my lease end?")[1]["response"]
     assert "my lease" in response and "permission" in response
     assert web.requests == []
+
+
+def test_a_question_about_a_whole_table_is_not_answered_from_one_row_or_the_web(assistant, web):
+    add(assistant, "valves.csv", "Valve,Note\nAlpha,brass\nBeta,steel\nGamma,zinc\n")
+    state = {"query": "Which valve is cheapest?", "question": "Which valve is cheapest?", "threshold": 0.0}
+    update = nodes.grade(state | nodes.search_local(state, assistant), assistant)
+    assert update["evidence"]["success"] and by_flag(update) == "give up"
+    assert "every row" in nodes.abstain(state | update, assistant)["response"]
 
 
 def test_a_webless_collection_closes_the_web_to_its_chats_and_its_topics(assistant, web):

@@ -5,11 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline.assistant import Assistant
+from pipeline.chats import words
 from pipeline.chats.records import Turn
 
 START, END = "__start__", "__end__"
 
-_STYLE = """rankdir=LR; bgcolor=transparent; nodesep=0.2; ranksep=0.24; pad=0.04;
+_STYLE = """rankdir=LR; bgcolor=transparent; nodesep=0.16; ranksep=0.24; pad=0.04;
 node [shape=box style="rounded,filled" fontname=Helvetica fontsize=11 height=0.32 width=0 margin="0.05,0"];
 edge [arrowsize=0.55 fontname=Helvetica fontsize=9];"""
 
@@ -28,9 +29,9 @@ class Shape(NamedTuple):
 @cache
 def shape_of(assistant: Assistant) -> Shape:
     """Read from the compiled graph, so a node added in build.py shows up by itself."""
-    from pipeline.graph.build import NODES, build_graph  # imports LangGraph
+    from pipeline.graph.build import NODES  # imports LangGraph
 
-    builder = build_graph(assistant).builder
+    builder = assistant.graph.builder
     edges = [
         Edge(source, target, str(label))
         for source, branches in builder.branches.items()
@@ -49,10 +50,11 @@ def as_dot(shape: Shape, turn: Turn | None) -> str:
     lines = [_STYLE]
     for name in (START, *shape.purposes, END):
         end = 'shape=plaintext style="" fontsize=9 height=0.2 margin=0.01' if name in (START, END) else ""
-        label = name.strip("_").upper() if end else name
+        label = words.node_name(name).replace("_", "_\\n")  # on two lines, or the text would be tiny
         group = "group=main" if name in main_line else ""
-        tooltip = shape.purposes.get(name, label).replace('"', "'")
-        lines.append(f'"{name}" [label="{label}" class="{marks.get(name, "idle")}" tooltip="{tooltip}" {group} {end}];')
+        marked = f'id="node-{name}" class="{marks.get(name, "idle")}"'
+        tooltip = shape.purposes.get(name, name).replace('"', "'")
+        lines.append(f'"{name}" [label="{label}" {marked} tooltip="{tooltip}" {group} {end}];')
     for source, target, condition in shape.edges:
         mark = "taken" if (source, target) in taken else "idle"
         style = f'style=dashed tooltip="{condition}"' if condition else 'tooltip="always"'

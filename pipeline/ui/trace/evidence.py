@@ -2,13 +2,18 @@
 
 from pipeline.answers.grading import Grade
 from pipeline.answers.review import SentenceCheck
+from pipeline.chats import words
 from pipeline.graph.state import Conversation
 from pipeline.models.llm import ModelCall
-from pipeline.records import Candidate
-from pipeline.ui.trace import words
+from pipeline.records import Candidate, Passage
 from pipeline.ui.trace.markup import Html, joined, lesson, table, tag
 
 _SCORES = ("keyword", "vector", "rerank", "trust", "date", "score")
+_SIGNAL_SCALE = 3.0  # so that a weak signal looks weak even when it is the strongest
+
+
+def best_passage(passage: Passage) -> Html:
+    return tag("div", "t-best", _passage(f"Best: {words.place(passage)}", passage))
 
 
 def gauge(grade: Grade) -> Html:
@@ -20,34 +25,26 @@ def gauge(grade: Grade) -> Html:
         tag("div", "t-mark", style=f"left: {threshold:.1%}"),
     )
     label = [tag("b", "", f"{words.percent(confidence)} confidence"), f" · threshold {threshold:.0%}"]
-    return tag("div", f"t-gauge {'passed' if grade['success'] else 'missed'}", bar, tag("span", "", label))
-
-
-def signals(grade: Grade) -> Html:
-    rows = [
-        tag("tr", "", tag("td", "", name.replace("_", " ")), tag("td", "t-number", f"{number:.2f}"))
-        for name, number in grade["signals"].items()
-    ]
-    return joined([table("", ["Signal", "Value"], rows), lesson("The confidence is worked out from these signals.")])
+    outcome = "passed" if grade["success"] else "missed"
+    return joined([tag("div", f"t-gauge {outcome}", bar, tag("span", "", label)), _signals(grade["signals"])])
 
 
 def candidates(found: list[Candidate]) -> Html:
     rows = []
-    for rank, candidate in enumerate(found, 1):
+    by_outcome = sorted(found, key=lambda each: (bool(each["dropped"]), each["score"] is None, -(each["score"] or 0)))
+    for rank, candidate in enumerate(by_outcome, 1):
         passage, dropped = candidate["passage"], candidate["dropped"]
-        fate = tag("span", "t-fate", f"dropped: {dropped}" if dropped else "kept")
-        title = tag(
-            "summary", "", tag("b", "", f"{rank}. {words.place(passage)}"), " ", tag("span", "", passage["text"])
-        )
+        fate = tag("div", "t-fate", f"Dropped: {dropped}" if dropped else "Kept")
+        title = _passage(f"{rank}. {words.place(passage)}", passage)
         kind = "dropped" if dropped else "kept"
-        rows.append(tag("tr", f"t-passage {kind}", tag("td", "", tag("details", "", title), colspan="7")))
+        rows.append(tag("tr", f"t-passage {kind}", tag("td", "", title, fate, colspan="6")))
         scores = [tag("td", "t-number", _number(candidate.get(name))) for name in _SCORES]
-        rows.append(tag("tr", kind, tag("td", "", fate), scores))
+        rows.append(tag("tr", kind, scores))
     explained = lesson(
         "Keyword (BM25) and vector (cosine) search nominate passages. The reranker reads the best of them, and "
         "score = rerank + trust + date. A dash means that a stage never saw the passage."
     )
-    return joined([table("t-candidates", ["Outcome", *map(str.capitalize, _SCORES)], rows), explained])
+    return joined([explained, table("t-candidates", map(str.capitalize, _SCORES), rows)])
 
 
 def model_calls(calls: list[ModelCall]) -> Html:
@@ -84,6 +81,25 @@ def checks(sentences: list[SentenceCheck]) -> Html:
 def conversation(kept: Conversation) -> Html:
     summary = [_said("summary of earlier turns", kept["summary"])] if kept["summary"] else []
     return joined([*summary, *(_said(message["role"], message["content"]) for message in kept["messages"])])
+
+
+def _signals(signals: dict[str, float]) -> Html:
+    """What each adds to the confidence's log-odds: bars to the right speak for an answer, those to the left against."""
+    weighed = sorted(((name, added) for name, added in signals.items() if round(added, 1)), key=lambda each: -each[1])
+    scale = max([_SIGNAL_SCALE, *(abs(added) for _, added in weighed)])
+    rows = []
+    for name, added in weighed:
+        bar = tag("div", "for" if added > 0 else "against", style=f"width: {abs(added) / scale / 2:.1%}")
+        rows += [tag("span", "", name), tag("div", "t-pull", bar), tag("span", "t-note", f"{added:+.1f}")]
+    if not rows:
+        return Html()
+    heading = [tag("span", "", "Signal"), tag("span", "t-axis", "against · for"), tag("span", "t-note", "log-odds")]
+    return tag("div", "t-signals", heading, rows)
+
+
+def _passage(title: str, passage: Passage) -> Html:
+    """One line, which opens to the whole text."""
+    return tag("details", "t-text", tag("summary", "", tag("b", "", title), " ", tag("span", "", passage["text"])))
 
 
 def _said(role: str, content: str) -> Html:

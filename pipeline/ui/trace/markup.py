@@ -27,9 +27,13 @@ def table(classes: str, head: Iterable[object], rows: list[Html]) -> Html:
     return tag("div", "t-scroll", tag("table", f"t-table {classes}", heading, tag("tbody", "", rows)))
 
 
-def fold(title: str, *content: object, group: str) -> Html:
-    """Opens in the browser alone, with no rerun. One of a group is open at a time."""
-    return tag("details", "t-fold", tag("summary", "", title), tag("div", "t-folded", *content), name_=group)
+def folds(group: str, contents: dict[str, Html]) -> Html:
+    """Titles that share a line. One at a time opens below it, in the browser alone, with no rerun."""
+    pairs = [
+        [tag("details", "t-fold", tag("summary", "", title), name_=f"folds-{group}"), tag("div", "t-folded", content)]
+        for title, content in contents.items()
+    ]
+    return tag("div", "t-folds", pairs)
 
 
 def raw(value: object) -> Html:

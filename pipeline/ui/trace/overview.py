@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from pipeline.chats.records import Turn
+from pipeline.chats import words
+from pipeline.chats.records import Step, Turn
 from pipeline.ui import text
-from pipeline.ui.trace import words
-from pipeline.ui.trace.markup import Html, joined, table, tag
+from pipeline.ui.trace.markup import Html, table, tag
+from pipeline.ui.trace.timeline import UNFINISHED
 
-ROUTES = {"local": "From your documents", "web": "From the web", "none": "No answer"}
+_ROUTES = {"local": "From your documents", "web": "From the web", "none": "No answer"}
 
 
 def waterfall(turn: Turn) -> Html:
@@ -16,12 +17,17 @@ def waterfall(turn: Turn) -> Html:
     if not total:
         return Html()
     rows, elapsed = [], 0.0
-    for step in turn.steps:
-        place = f"margin-left: {min(elapsed / total, 0.99):.2%}; width: {step.seconds / total:.2%}"
-        bar = tag("div", "t-lane", tag("div", f"t-bar {step.node} {step.status}", style=place))
-        rows += [tag("code", "", step.node), bar, tag("span", "t-note", words.duration(step.seconds))]
+    for number, step in enumerate(turn.steps, 1):
+        place = f"margin-left: {min(elapsed / total, 0.98):.2%}; width: {step.seconds / total:.2%}"
+        cells = [
+            tag("code", "", step.node),
+            _outcome(step),
+            tag("span", "t-lane", tag("span", "t-bar web" if step.node == "search_web" else "t-bar", style=place)),
+            tag("span", "t-note", words.duration(step.seconds) if step.seconds else ""),
+        ]
+        rows.append(tag("button", f"t-row {step.status}", cells, value=f"step-{number}", title="Go to this step"))
         elapsed += step.seconds
-    return _section(f"Time in nodes: {words.duration(total)}", tag("div", "t-waterfall", rows))
+    return tag("div", "t-waterfall", rows)
 
 
 def disclosures(turn: Turn) -> Html:
@@ -34,8 +40,16 @@ def disclosures(turn: Turn) -> Html:
         )
         for each in turn.disclosures
     ]
-    nothing = tag("p", "t-nothing", "Nothing so far." if turn.active or turn.pause else "Nothing.")
-    return _section("What left this machine", rows or nothing)
+    if not rows:
+        nothing = "Nothing has left this machine." if turn.active or turn.pause else "Nothing left this machine."
+        return tag("div", "t-left nothing", nothing)
+    hosts = ", ".join(dict.fromkeys(each["to"] for each in turn.disclosures))
+    return tag(
+        "details",
+        "t-left",
+        tag("summary", "", f"Left this machine: {words.count(len(rows), 'request')} to {hosts}"),
+        rows,
+    )
 
 
 def comparison(original: Turn, rerun: Turn) -> Html:
@@ -48,12 +62,22 @@ def comparison(original: Turn, rerun: Turn) -> Html:
     return table("t-compare", ["", "Original", "Rerun"], rows)
 
 
-def edits_of(turn: Turn) -> str:
+def _edits(turn: Turn) -> str:
     return "\n".join(f"{key} = {words.value(key, held)}" for edit in turn.edits for key, held in edit["values"].items())
 
 
-def _section(title: str, *content: object) -> Html:
-    return tag("section", "t-section", tag("div", "t-name", title), joined(content))
+def _outcome(step: Step) -> Html:
+    """A step's result in a few words."""
+    update = step.update
+    if step.status != "done":
+        return tag("span", "t-outcome missed", UNFINISHED[step.status])
+    if "success_flag" in update:
+        confidence = f" · {words.percent(update['evidence']['confidence'])}" if "evidence" in update else ""
+        kind = "passed" if update["success_flag"] else "missed"
+        return tag("span", f"t-outcome {kind}", f"flag {update['success_flag']}{confidence}")
+    if "candidates" in update:
+        return tag("span", "t-outcome", f"kept {len(update['passages'])} of {len(update['candidates'])}")
+    return tag("span", "t-outcome")
 
 
 def _grades(turn: Turn) -> str:
@@ -63,12 +87,12 @@ def _grades(turn: Turn) -> str:
 
 _COMPARED: dict[str, Callable[[Turn], str]] = {
     "Question": lambda turn: turn.query,
-    "Changed": edits_of,
-    "Outcome": lambda turn: ROUTES[turn.route] if turn.status == "done" else turn.status.capitalize(),
+    "Changed": _edits,
+    "Outcome": lambda turn: _ROUTES[turn.route] if turn.status == "done" else turn.status.capitalize(),
     "Answer": lambda turn: turn.response or turn.error or "",
-    "Sources": lambda turn: "\n".join(map(words.place, turn.citations)),
+    "Sources": lambda turn: "\n".join(words.place(cited["passage"]) for cited in turn.citations),
     "Grades": _grades,
     "Path": lambda turn: "\n".join(step.node for step in turn.steps),
     "Sent to": lambda turn: "\n".join(dict.fromkeys(each["to"] for each in turn.disclosures)),
-    "Time": lambda turn: words.duration(sum(step.seconds for step in turn.steps)),
+    "Time": lambda turn: words.duration(turn.seconds),
 }

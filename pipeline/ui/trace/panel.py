@@ -1,15 +1,18 @@
 """The trace of one turn. The page around it redraws it whenever a step starts or ends."""
 
+from functools import cache
+from pathlib import Path
+
 import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.export import trace_as_json
 from pipeline.chats.records import Turn
 from pipeline.ui import text
-from pipeline.ui.trace import overview, timeline
+from pipeline.ui.trace import lessons, overview, timeline
 from pipeline.ui.trace.diagram import Shape, as_dot, shape_of
-from pipeline.ui.trace.markup import Html, joined, lesson, tag
-from pipeline.ui.trace.rerun_form import show_rerun_form
+from pipeline.ui.trace.markup import Html, joined, tag
+from pipeline.ui.trace.rerun_form import show_rerun_form, tab_key
 
 _REMOVED = {
     "kept": "A document that this run saw has been removed since. Its text was kept here.",
@@ -23,12 +26,13 @@ def show_trace(assistant: Assistant, turn_id: int | None) -> None:
     with st.container(key="trace", gap="xsmall"):
         _show_header(turn)
         shape = shape_of(assistant)
-        st.graphviz_chart(as_dot(shape, turn), width="stretch")
-        st.html(_legend())
+        with st.container(key="trace_graph", gap=None):
+            st.graphviz_chart(as_dot(shape, turn), width="stretch")
+            st.html(_legend())
         if turn is None:
             st.html(_guide(shape))
             return
-        steps, rerun, compare = st.tabs(["Steps", "Rerun", "Compare"], key=f"trace_tab_{turn.id}", on_change="rerun")
+        steps, rerun, compare = st.tabs(["Steps", "Rerun", "Compare"], key=tab_key(turn.id), on_change="rerun")
         # Only the open tab is drawn.
         if rerun.open:
             with rerun:
@@ -60,11 +64,14 @@ def _show_header(turn: Turn | None) -> None:
 
 
 def _show_steps(turn: Turn, shape: Shape) -> None:
-    if turn.removal:
-        st.html(tag("p", "t-notice", _REMOVED[turn.removal]))
+    is_live = turn.active or turn.pause is not None
+    notice = turn.removal and tag("p", "t-notice", _REMOVED[turn.removal])
+    st.html(tag("div", "", notice, None if is_live else overview.waterfall(turn), overview.disclosures(turn)))
     for entry in timeline.entries(turn, shape.purposes):
         st.html(entry)
-    st.html(joined([overview.disclosures(turn), overview.waterfall(turn)]))
+    # Only numbers enter the script, and it runs again whenever they change.
+    arguments = f"{turn.id:d}, {len(turn.steps):d}, {is_live:d}"
+    st.html(f"<script>({_scrolling()})({arguments})</script>", unsafe_allow_javascript=True)
 
 
 def _show_comparison(assistant: Assistant, turn: Turn) -> None:
@@ -87,11 +94,9 @@ def _legend() -> Html:
 
 def _guide(shape: Shape) -> Html:
     rows = [[tag("code", "", name), tag("span", "", purpose)] for name, purpose in shape.purposes.items()]
-    introduction = lesson(
-        "Each question runs through this LangGraph graph. Ask one, and every ",
-        tag("b", "", "node"),
-        " appears here as it runs, with what it changed in the ",
-        tag("b", "", "state"),
-        " and why the run went the way it did.",
-    )
-    return joined([introduction, tag("div", "t-guide", rows)])
+    return joined([lessons.GRAPH, tag("div", "t-guide", rows)])
+
+
+@cache
+def _scrolling() -> str:
+    return Path(__file__).with_name("scrolling.js").read_text(encoding="utf-8")

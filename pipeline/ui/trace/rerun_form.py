@@ -3,14 +3,18 @@
 import streamlit as st
 
 from pipeline.assistant import Assistant
+from pipeline.chats import words
 from pipeline.chats.records import Turn
 from pipeline.chats.reruns import Changes, start_of
 from pipeline.errors import GlassragError
 from pipeline.search.ranking import is_expired
 from pipeline.ui import text
-from pipeline.ui.trace import words
 
 _FLAGS = {1: "1: answer from these passages", 0: "0: they do not answer"}
+
+
+def tab_key(turn_id: int) -> str:
+    return f"trace_tab_{turn_id}"
 
 
 def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
@@ -86,5 +90,6 @@ def _start(assistant: Assistant, turn: Turn, position: int, changes: Changes) ->
             assistant.wait(rerun.id)
         st.success("Done. The Compare tab shows both runs.")
     else:
+        st.session_state[tab_key(rerun.id)] = "Compare"
         st.query_params["turn"] = str(rerun.id)
         st.rerun()

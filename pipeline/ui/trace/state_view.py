@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from pipeline.chats import words
 from pipeline.chats.records import Values
 from pipeline.graph.state import APPENDED, Input, Output, merged
-from pipeline.ui.trace import words
-from pipeline.ui.trace.markup import Html, lesson, table, tag
+from pipeline.ui.trace.markup import Html, table, tag
 
-_SIGNS = {"appended": "+", "overwritten": "↻", "new": "=", "same": "="}
+_SIGNS = {"appended": "+", "overwritten": "↻", "new": "=", "unchanged": "="}
 
 
 def schema_of(key: str) -> str:
@@ -20,14 +20,13 @@ def key_name(key: str) -> Html:
     return tag("code", f"t-key {schema_of(key)}", key, title=f"{schema_of(key)} key")
 
 
-def changes(before: Values, update: Values, skip: tuple[str, ...] = ()) -> Html:
+def changes(before: Values, update: Values) -> Html:
     """A line for each key that the update holds."""
     rows = []
     for key, held in update.items():
-        if key not in skip:
-            how = _how(key, before, held)
-            sign = tag("span", f"t-sign {how}", _SIGNS[how], title=how)
-            rows.append(tag("div", "t-change", key_name(key), sign, tag("span", "t-value", words.value(key, held))))
+        how = _how(key, before, held)
+        sign = tag("span", f"t-sign {how}", _SIGNS[how], title=how)
+        rows.append(tag("div", "t-change", key_name(key), sign, tag("span", "t-value", words.value(key, held))))
     return tag("div", "t-changes", rows)
 
 
@@ -38,19 +37,12 @@ def diff(before: Values, update: Values) -> Html:
         how = _how(key, before, update[key]) if key in update else "untouched"
         was = words.value(key, before[key]) if key in before else "–"
         name = [key_name(key), tag("div", "t-small", f"{schema_of(key)} · {how}")]
-        if how in ("untouched", "same"):
+        if how in ("untouched", "unchanged"):
             cells = [tag("td", "", was, colspan="2")]
         else:
             cells = [tag("td", "t-was", was), tag("td", "t-now", words.value(key, after[key]))]
         rows.append(tag("tr", how, tag("td", "", name), cells))
-    return tag(
-        "div",
-        "",
-        table("t-diff", ["Key", "Before", "After"], rows),
-        lesson(
-            "An update overwrites a key (↻), unless the key has a ", tag("b", "", "reducer"), ", which appends (+)."
-        ),
-    )
+    return table("t-diff", ["Key", "Before", "After"] if update else ["Key", "Value", ""], rows)
 
 
 def _how(key: str, before: Values, held: Any) -> str:
@@ -58,4 +50,4 @@ def _how(key: str, before: Values, held: Any) -> str:
         return "appended"
     if key not in before:
         return "new"
-    return "same" if before[key] == held else "overwritten"
+    return "unchanged" if before[key] == held else "overwritten"

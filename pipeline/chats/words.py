@@ -2,9 +2,10 @@
 
 import json
 from typing import Any
+from urllib.parse import urlsplit
 
 from pipeline.chats.records import Step, Values
-from pipeline.ui import text
+from pipeline.records import Passage
 
 VALUE_CHARS = 240
 
@@ -33,12 +34,19 @@ def percent(share: float) -> str:
     return f"{min(share, 0.99):.0%}"  # rounding must not claim certainty
 
 
-def place(passage: Any) -> str:
-    return ", ".join(filter(None, (passage["source"], passage["location"])))
+def place(passage: Passage) -> str:
+    title = passage["title"] if passage["origin"] == "web" and passage["title"] != passage["source"] else ""
+    return ", ".join(filter(None, (_source(passage), title, passage["location"])))
 
 
 def value(key: str, held: Any) -> str:
-    return text.one_line(_value(key, held), VALUE_CHARS)
+    line = " ".join(_value(key, held).split())
+    return line if len(line) <= VALUE_CHARS else f"{line[: VALUE_CHARS - 1]}…"
+
+
+def node_name(node: str) -> str:
+    """START and END as LangGraph's documentation writes them."""
+    return node.strip("_").upper() if node.startswith("__") else node
 
 
 def headline(step: Step) -> str:
@@ -52,7 +60,7 @@ def headline(step: Step) -> str:
         case "search_web":
             return update.get("web_problem") or _kept("the web", update)
         case "grade":
-            return "The passages answer the question." if update["success_flag"] else "No passage answers the question."
+            return f"Weighed the passages and set the success flag to {update['success_flag']}."
         case "answer":
             return "The language model wrote a draft." if "draft" in update else "Picked the sentences to quote."
         case "review":
@@ -83,12 +91,22 @@ def _reviewed(update: Values) -> str:
     return "The draft failed its check, so the answer quotes instead." if failed else "Checked the answer's sources."
 
 
+def _source(passage: Passage) -> str:
+    return urlsplit(passage["source"]).hostname or "" if passage["origin"] == "web" else passage["source"]
+
+
+def _whence(key: str, held: list[Any]) -> str:
+    if key not in ("documents", "passages", "citations"):
+        return ""
+    sources = list(dict.fromkeys(_source(each.get("passage", each)) for each in held))
+    return f" from {sources[0]}" + (f" and {len(sources) - 1} more" if sources[1:] else "")
+
+
 def _value(key: str, held: Any) -> str:
     if held is None or held in ([], {}, ""):
         return "none"
     if isinstance(held, list) and key in _NOUNS:
-        sources = dict.fromkeys(each["source"] for each in held if isinstance(each, dict) and "source" in each)
-        return count(len(held), _NOUNS[key]) + (f" from {', '.join(sources)}" if sources else "")
+        return count(len(held), _NOUNS[key]) + _whence(key, held)
     if isinstance(held, list):
         return " ".join(map(str, held))
     if not isinstance(held, dict):
