@@ -15,6 +15,8 @@ from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
+_PAGE_PIXELS = 8.3 * 11.7 * ocr.DPI**2
+_MOST_ENLARGED = 2.5
 
 
 def read(source: Source) -> Extraction:
@@ -37,14 +39,14 @@ def open_image(file: IO[bytes]) -> Image.Image:
 
 
 def flattened(image: Image.Image) -> Image.Image:
-    """Upright, on white, and no larger than OCR needs."""
+    """Upright, on white, and near the size that OCR reads best."""
     limits.refuse_over(limits.MAX_PIXELS, image.width * image.height, "pixels")
     picture = ImageOps.exif_transpose(image)
     if picture.mode.startswith("I;16"):
         picture = picture.point(lambda level: level / 256)
     picture = picture.convert("LA" if picture.has_transparency_data else "L")
-    shrink = max(1.0, (picture.width * picture.height / ocr.LONGEST_SIDE**2) ** 0.5)
-    picture.thumbnail((picture.width / shrink, picture.height / shrink))
+    scale = min(_MOST_ENLARGED, (_PAGE_PIXELS / (picture.width * picture.height)) ** 0.5)
+    picture = ImageOps.scale(picture, scale)
     sheet = Image.new("L", picture.size, "white")
     sheet.paste(picture, mask=picture if picture.mode == "LA" else None)
     return sheet

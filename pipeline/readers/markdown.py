@@ -15,7 +15,7 @@ from pipeline.readers.tables import add_table
 from pipeline.readers.wrapping import join_lines
 from pipeline.records import Extraction
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(\w[\w -]*:.{0,10000}?)\n---[ \t]*\r?(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.{0,10000}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _FRONT_FIELD = re.compile(r"^(\w+): *(.*)$", re.MULTILINE)
 _INLINE_MARK = re.compile(r"[*_`\[<&\\]")
 _HTML_TAG = re.compile(
@@ -40,7 +40,8 @@ def _parser(inline: bool) -> MarkdownIt:
 
 def read(source: Source) -> Extraction:
     outline = Outline(source)
-    tokens = iter(_parser(inline=False).parse(_after_front_matter(outline, source.text())))
+    markup = re.sub(r"\r\n?", "\n", source.text()).replace("\xa0", " ").replace("\0", "")
+    tokens = iter(_parser(inline=False).parse(_after_front_matter(outline, markup)))
     number = ""
     for token in tokens:
         limits.refuse_over(limits.MAX_NESTING, token.level + 2, "levels of nesting")

@@ -17,13 +17,15 @@ from pipeline.readers.layout.grid import Grid
 from pipeline.readers.layout.page import lay_out
 from pipeline.readers.layout.prose import Paragraph
 
-DPI = 200
-LONGEST_SIDE = 3500  # pixels
+DPI = 300  # at 200, small print loses its decimal points
+LONGEST_SIDE = 4200  # pixels
 
-_INSTALL = "Install Tesseract (tesseract-ocr and tesseract-ocr-kor), then add the file again."
+_INSTALL = "Install Tesseract (tesseract-ocr and tesseract-ocr-kor), then remove the file and add it again."
 _NOISE = 25  # Tesseract's confidence, out of 100, below which a line is specks or part of a drawing
 _UNSURE = 70
 _SECONDS = 90
+# With the default threshold, the letters of a blurred scan run together and whole words are dropped as noise.
+_SETTINGS = ("-c", "preserve_interword_spaces=1", "-c", "thresholding_method=2")
 _STYLE = Style(11, False)  # a scan's letter sizes are too uneven to tell headings by
 
 
@@ -72,14 +74,14 @@ class Scanner:
     @cached_property
     def _languages(self) -> list[str]:
         listed = subprocess.run([str(self._program), "--list-langs"], capture_output=True, stdin=subprocess.DEVNULL)
-        return [language for language in ("kor", "eng") if language.encode() in listed.stdout.split()]
+        return [language for language in ("eng", "kor") if language.encode() in listed.stdout.split()]
 
     def _run(self, program: str, picture: Image.Image) -> tuple[str, str]:
         with tempfile.TemporaryDirectory() as folder:
             picture.save(Path(folder, "page.pgm"))
             options = ["-l", "+".join(self._languages), "--psm", "1", "--dpi", str(DPI)]
             subprocess.run(
-                [program, "page.pgm", "page", *options, "-c", "preserve_interword_spaces=1", "txt", "tsv"],
+                [program, "page.pgm", "page", *options, *_SETTINGS, "txt", "tsv"],
                 cwd=folder,
                 env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads only fight each other on a small machine
                 stdin=subprocess.DEVNULL,

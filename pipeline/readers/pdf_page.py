@@ -20,7 +20,9 @@ from pipeline.readers.source import Source
 _LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
 _WORD = re.compile(r"(\S+)\s*")
 _CHARACTER = re.compile(r"(\S)\s*")
-_UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ufffd\ue000-\uefff]")
+# What a font that does not name its letters gives. Single ones are bullets and mathematical signs.
+_UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ufffd\ue000-\uefff]+")
+_GARBLED_WORDS = 5
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi\b|cmbx|sfbx")
 _SPELT_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
 _SYMBOL_BULLET = re.compile(r"^[\x7f\uf000-\uf8ff](?=\s|$)")
@@ -57,10 +59,11 @@ class PageText:
         if len(text) != (count := self._page.count_chars()):
             text = "".join(chr(min(raw.FPDFText_GetUnicode(self._handle, n), 0x10FFFF)) for n in range(count))
         self.words: dict[int, list[Word]] = defaultdict(list)
-        self.garbled = len(_UNREADABLE.findall(text)) > len(text) / 5  # a font that does not name its letters
         self.length = len(text)
-        if not self.garbled:
-            for line in _LINE.finditer(text):
+        wholly = _is_garbled(text)
+        self.garbled = wholly or sum(len(run) > 2 for run in _UNREADABLE.findall(text)) >= _GARBLED_WORDS
+        for line in () if wholly else _LINE.finditer(text):
+            if not (self.garbled and _is_garbled(line[0])):
                 self._add_words(text, *line.span())
 
     def all_words(self) -> list[Word]:
@@ -97,6 +100,10 @@ class PageText:
             word = found[0]
             word = word if word.isascii() and word.isprintable() else _spelt(word)
             self.words[turn].append(Word(word, Box(left, top, right, bottom), start))
+
+
+def _is_garbled(text: str) -> bool:
+    return sum(map(len, _UNREADABLE.findall(text))) > len(text) / 5
 
 
 def _box(rectangle: Any) -> Box:

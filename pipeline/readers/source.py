@@ -1,5 +1,6 @@
 """The file that a reader is given."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +11,13 @@ from pipeline.readers import limits
 # Left to choose among every code page, the detector takes short Western text for Baltic, Polish or Hebrew.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp949", "cp932", "euc-jp", "gb18030", "big5"),
+    *("cp1252", "cp1251", "cp1253", "cp949", "iso-2022-kr", "cp932", "euc-jp", "iso-2022-jp", "gb18030", "big5"),
 )
+# The detector goes by the bulk of a text, so long English beside CP949 Hangul would make the whole file cp1252.
+_ENGLISH_BESIDE_HANGUL = re.compile(
+    rb"(?<=[\xb0-\xc8][\xa1-\xfe])[\t-~]{40,}+|(?<![\t-~])([\t-~])[\t-~]{40,}+(?=[\xb0-\xc8][\xa1-\xfe])"
+)
+_TERMINAL_COLOUR = re.compile(rb"\x1b\[[\d;]*[mK]")  # in saved logs
 
 
 class LockedError(ReadError):
@@ -42,7 +48,11 @@ class Source:
 def decode(data: bytes) -> str:
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    data = _TERMINAL_COLOUR.sub(b"", data)
+    sample = _ENGLISH_BESIDE_HANGUL.sub(rb"\1 ", data)
+    encoding = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)[
+        "encoding"
+    ]
     if encoding is None:
         raise ReadError("The file holds binary data, not text. Check that its ending matches its format.")
     try:

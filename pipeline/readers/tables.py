@@ -1,6 +1,7 @@
 """Finds the titles, column names and rows in a grid of cells."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w]{0,3}\d[\d\s.,:/'’%+-]*+(?:[eE][+-]?
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:년|[-./]\d\d?(?:[-./]\d\d?)?)?|\d\d?(?:월|분기|[QH])")
 _LOOK_AHEAD = 12
 _HEADER_ROWS = 3
+_LONGEST_UNIT = 10
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ def add_table(
     """Adds each row whole, with its column names, and titles and notes as text.
 
     `header` says whether there are column names, where the format knows. A `sheet` (its name may be empty) can hold
-    several tables, and its rows keep their numbers. A printed table gives each row's page in `pages`. Its rows lead
-    with a line of their bare values, as the page has them, because the columns were only inferred from positions.
+    several tables, and its rows keep their numbers. A printed table gives each row's page in `pages`. Its header and
+    each row's bare values are also given as the page has them, because the columns were only inferred from positions.
     """
     lines = _lines(grid)
     start = tables = 0
@@ -122,20 +124,43 @@ def _column_names(lines: list[Line], start: int, header: bool | None) -> tuple[l
     if header is False or (header is None and (labels_on_the_left or not _reads_as_names(first))):
         return [], start
     end = start + 1
-    while end < min(start + _HEADER_ROWS, len(lines) - 1) and _continues_header(lines[end - 1], lines[end]):
+    while end < min(start + _HEADER_ROWS, len(lines) - 1) and _continues_header(*lines[end - 1 : end + 2]):
         end += 1
-    rows = lines[start:end]
-    width = max(len(line.cells) for line in rows)
-    return [" ".join(dict.fromkeys(filter(None, (line.cell(n) for line in rows)))) for n in range(width)], end
+    width = max(len(line.cells) for line in lines[start:end])
+    *upper, lowest = ([line.cell(column) for column in range(width)] for line in lines[start:end])
+    levels = [*(_over_groups(level, lowest) for level in upper), lowest]
+    return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)], end
 
 
-def _continues_header(above: Line, line: Line) -> bool:
+def _over_groups(level: list[str], names: list[str]) -> list[str]:
+    """Where names repeat, as in Q1 Q2 Q1 Q2, a lone label above a run of them stands for it all, merged or not."""
+    counts, groups, level = Counter(names), [dict[str, int]()], level.copy()
+    for column, name in enumerate(names):
+        if name in groups[-1]:
+            groups.append({})
+        if name and counts[name] > 1:
+            groups[-1][name] = column
+    for group in groups:
+        if len(labels := {level[column] for column in group.values()} - {""}) == 1:
+            for column in group.values():
+                level[column] = min(labels)
+    return level
+
+
+def _continues_header(above: Line, line: Line, below: Line) -> bool:
+    if {value for value in below.values if not isinstance(value, FromAbove)} & set(line.values):
+        return False
     divided = any(
         isinstance(cell, FromLeft) and line.cell(column) and not isinstance(line.cell(column), FromLeft)
         for column, cell in enumerate(above.cells)
     )
     fills_gaps = sum(not above.cell(column) for column in line.own) > max(1, len(line.own) // 3)
-    return (divided or fills_gaps) and not line.after_gap and _reads_as_names(line)
+    units = all(_is_unit(line.cells[column]) and is_figure(below.cell(column)) for column in line.own)
+    return (divided or fills_gaps or units) and not line.after_gap and _reads_as_names(line)
+
+
+def _is_unit(text: str) -> bool:
+    return len(text) <= _LONGEST_UNIT and not is_figure(text)
 
 
 def _end_of_table(lines: list[Line], body: int, names: list[str]) -> int:
@@ -166,7 +191,7 @@ def _add_rows(
 ) -> None:
     body = [line for line in body if line.cells != names]  # a header repeated on each printed page
     filled = {column for line in body for column in line.own}
-    if any(name and column not in filled for column, name in enumerate(names)):
+    if pages or any(name and column not in filled for column, name in enumerate(names)):
         outline.add_paragraph(" | ".join(dict.fromkeys(filter(None, names))))
     shown = sorted(filled | {column for column, name in enumerate(names) if name})
     limits.refuse_over(limits.MAX_COLUMNS, len(shown), "columns")
@@ -179,7 +204,8 @@ def _add_rows(
             outline.add_paragraph(line.values[0])
             continue
         cells = [str(line.cell(column)) for column in shown]
-        text = " | ".join(_labelled(label, cell) for label, cell in zip(labels, cells, strict=True) if cell)
+        pairs = ((label, line.cell(column)) for label, column in zip(labels, shown, strict=True))
+        text = " | ".join(filter(None, (_labelled(label, cell) for label, cell in pairs)))
         if pages and names:
             text = f"{' '.join(line.values)}\n{text}"
         position = f"row {line.number}" if numbered else "" if pages else f"{key}, row {count}"
@@ -187,7 +213,9 @@ def _add_rows(
 
 
 def _labelled(label: str, cell: str) -> str:
-    return f"{label.rstrip(':')}: {cell}" if label else cell
+    if not label or not cell:
+        return "" if isinstance(cell, FromLeft) else cell
+    return f"{label.rstrip(':')}: {cell}"
 
 
 def _distinct(labels: list[str]) -> list[str]:

@@ -11,12 +11,12 @@ _UNSPACED = re.compile(f"[{HAN_AND_KANA}、。，]{{2}}")
 
 
 def join_lines(lines: Iterable[str]) -> str:
-    """With a space, except after a word's hyphen and within Chinese or Japanese."""
+    """With a space, except after a word's hyphen or dash and within Chinese or Japanese."""
     pieces: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         if pieces:
             end = pieces[-1][-2:]
-            hyphenated = end[-1] == "-" and end[0].isalnum() and not line.startswith(("and ", "or "))
+            hyphenated = end[-1] in "-–—" and end[0].isalnum() and not line.startswith(("and ", "or "))
             if not hyphenated and not _UNSPACED.match(end[-1] + line[0]):
                 pieces.append(" ")
         pieces.append(line)

@@ -13,6 +13,7 @@ from pipeline.readers.outline import Outline
 from pipeline.readers.tables import add_table, is_figure
 
 _PAGE_NUMBER = re.compile(r"(?i)(?:page |p\. ?)?[-–( ]*(\d{1,4})(?: ?(?:/|of) ?\d{1,4})?[-–) 쪽]*")
+_NUMBER_AT_AN_END = re.compile(r"^\d{1,4}(?= .{20})|(?<=.{20} )\d{1,4}$")  # of a long line, unlike "Invoice 2"
 _FRONT_PAGES = 30  # how far a printed page number may lag
 _MARGIN = 0.09  # of the page's height
 _LOWER_PART = 0.25
@@ -29,9 +30,8 @@ def add_pages(outline: Outline, pages: list[Page]) -> None:
         for item in page.items:
             outline.turn_to(page.number)
             if isinstance(item, Grid):
-                header = False if item.labels_on_the_left else True if item.is_bold(0) else None
                 rows = item.pages or [page.number] * len(item.rows)
-                add_table(outline, item.texts(mender.join), header=header, pages=rows)
+                add_table(outline, item.texts(mender.join), header=item.has_header, pages=rows)
             elif _is_heading(item, text := mender.join(item.lines), body):
                 outline.add_heading(text)
             else:
@@ -70,7 +70,7 @@ def _is_marginal(item: Paragraph | Grid, page: Page, body: Style) -> bool:
 
 
 def _drop_running_heads(pages: list[Page], body: Style) -> None:
-    """Page numbers go, and so does a line in the margin that an earlier page had word for word."""
+    """Page numbers go, and so does a line in the margin that an earlier page had, but for its page number."""
     seen: set[str] = set()
     for page in pages:
         kept = []
@@ -79,12 +79,18 @@ def _drop_running_heads(pages: list[Page], body: Style) -> None:
                 text, marginal = item.lines[0].strip(), _is_marginal(item, page, body)
                 number = _PAGE_NUMBER.fullmatch(text)
                 lag = page.number - int(number[1]) if number else -1
-                if (marginal and (text in seen or 0 <= lag <= _FRONT_PAGES)) or (item is page.items[-1] and lag == 0):
+                forms = {text, _without_page_number(text, page.number)} if marginal else set()
+                if forms & seen or (marginal and 0 <= lag <= _FRONT_PAGES) or (item is page.items[-1] and lag == 0):
                     continue
-                if marginal:
-                    seen.add(text)
+                seen |= forms
             kept.append(item)
         page.items = kept or page.items
+
+
+def _without_page_number(text: str, page: int) -> str:
+    """A number at either end that lags a little behind the page's own is replaced by that lag."""
+    lags = range(_FRONT_PAGES + 1)
+    return _NUMBER_AT_AN_END.sub(lambda found: f"<{lag}>" if (lag := page - int(found[0])) in lags else found[0], text)
 
 
 def _join_across(page: Page, following: Page, body: Style, mender: Mender) -> None:

@@ -28,6 +28,7 @@ class Grid:
     """`pages` has each row's page once the table has been continued on another."""
 
     rows: list[list[Cell]]
+    ruled: bool = False
     pages: list[int] = field(default_factory=list)
 
     @property
@@ -42,10 +43,13 @@ class Grid:
         return all(line.style.bold for cell in self.rows[row] for line in cell.lines)
 
     @property
-    def labels_on_the_left(self) -> bool:
-        """As in a form, where the first row is no header."""
+    def has_header(self) -> bool | None:
+        """None where only the cells' text can tell. A form has none, nor has a list of terms and their meanings."""
+        if self.is_bold(0):
+            return True
         labels = [line.style.bold for row in self.rows for line in row[0].lines]
-        return bool(labels) and all(labels) and not self.is_bold(0)
+        terms = not self.ruled and len(self.rows[0]) == 2 and not any(is_figure(row[1].text) for row in self.rows)
+        return False if terms or (labels and all(labels)) else None
 
     def texts(self, join: Callable[[Iterable[str]], str]) -> Iterator[list[str]]:
         above: list[Cell] = []

@@ -100,7 +100,7 @@ def _grid(words: list[Word], across: Rules, down: Rules, style_of: StyleOf) -> G
         return None
     columns = dict.fromkeys(column for column in zip(*rows, strict=True) if any(cell.lines for cell in column))
     distinct = dict.fromkeys(row for row in zip(*columns, strict=True) if any(cell.lines for cell in row))
-    return Grid([part for row in distinct for part in unstacked(list(row))])
+    return Grid([part for row in distinct for part in unstacked(list(row))], ruled=True)
 
 
 def _drawn(stretches: list[tuple[float, float]], at: float) -> bool:
