@@ -16,7 +16,9 @@ def show() -> None:
     icon, logo = _FOLDER / "static" / "icon.svg", _FOLDER / "static" / "logo.svg"
     st.set_page_config(page_icon=str(icon), layout="wide", initial_sidebar_state=280)
     st.logo(str(logo), size="large")
-    st.html(_styles())
+    with st.container(key="unseen"):
+        st.markdown(_styles(), unsafe_allow_html=True)  # st.html loads later, so the page would first show unstyled
+        st.html(_script(), unsafe_allow_javascript=True)
     pages = [
         _page("Chat", "forum", "chat.page"),
         _page("Library", "library_books", "library_page"),
@@ -71,3 +73,8 @@ def _show_model_progress() -> None:
 def _styles() -> str:
     sheets = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.rglob("*.css")))
     return f"<style>{''.join(sheets)}</style>"
+
+
+@cache
+def _script() -> str:
+    return f"<script>{(_FOLDER / 'static' / 'page.js').read_text(encoding='utf-8')}</script>"

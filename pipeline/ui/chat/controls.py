@@ -1,4 +1,10 @@
-"""Above the conversation, what can be done to the chat; below it, how the next question will be run."""
+"""Above the conversation, what can be done to the chat; below it, how the next question will be run.
+
+A widget that shows a stored value has that value in its key. So it follows a change made in another tab or by a pause,
+and a poll that was already under way cannot put the old value back.
+"""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -9,24 +15,32 @@ from pipeline.records import Scope
 from pipeline.ui import text
 from pipeline.ui.chat import session
 
-_WEB_MODES = {"auto": "Auto", "ask": "Ask", "off": "Off"}
+_WHEN_SENT = {
+    "auto": "When your documents have no answer, the question goes to {}. If it looks private, you are asked first.",
+    "ask": "When your documents have no answer, you are asked before the question goes to {}.",
+    "off": "Web search is off. When it is on, a question that your documents cannot answer may go to {}.",
+}
+
+
+def provider_names(providers: Sequence[str]) -> str:
+    return " or, failing that, ".join(providers)
+
+
+def when_the_web_is_used(assistant: Assistant) -> str:
+    return _WHEN_SENT[assistant.settings.web].format(provider_names(assistant.web.providers))
 
 
 def show_chat_header(assistant: Assistant, chat: Chat) -> None:
-    title_key = f"title_{chat.id}"
+    title_key = f"title_{chat.id}_{hash(chat.title)}"
 
     def rename() -> None:
         assistant.chats.rename(chat.id, st.session_state[title_key])
-
-    def delete() -> None:
-        assistant.chats.delete(chat.id)
-        session.open_chat(None)
 
     st.html(f'<h1 class="chat-title">{text.html(chat.title)}</h1>')
     with st.popover("Rename", icon=":material/edit:", type="tertiary", size="small"):
         st.text_input("Chat name", chat.title, key=title_key, on_change=rename, width=320)
     st.download_button(
-        "Markdown",
+        "Download",
         lambda: chat_as_markdown(chat, assistant.chats.turns(chat.id)),
         file_name=f"glassrag-chat-{chat.id}.md",
         mime="text/markdown",
@@ -37,7 +51,7 @@ def show_chat_header(assistant: Assistant, chat: Chat) -> None:
     )
     with st.popover("Delete", icon=":material/delete:", type="tertiary", size="small"):
         st.markdown("Delete this chat and its traces for good?  \nYour documents stay.")
-        st.button("Delete chat", type="primary", on_click=delete)
+        st.button("Delete chat", type="primary", on_click=assistant.chats.delete, args=(chat.id,))
 
 
 def show_options(assistant: Assistant, chat: Chat | None) -> None:
@@ -48,17 +62,19 @@ def show_options(assistant: Assistant, chat: Chat | None) -> None:
 
 
 def _show_web_mode(assistant: Assistant) -> None:
+    key = f"web_mode_{assistant.settings.web}"
+
     def choose() -> None:
         with session.noticing():
-            assistant.choose(web=st.session_state["web_mode"])
+            assistant.choose(web=st.session_state[key])
 
-    st.session_state["web_mode"] = assistant.settings.web  # a pause, or another tab, may have changed it
-    st.caption(":material/language: Web", width="content")
+    st.caption("Web search", width="content", help=text.markdown(when_the_web_is_used(assistant)))
     st.segmented_control(
         "Web search",
-        list(_WEB_MODES),
-        format_func=_WEB_MODES.__getitem__,
-        key="web_mode",
+        list(_WHEN_SENT),
+        default=assistant.settings.web,
+        format_func=str.capitalize,
+        key=key,
         required=True,
         on_change=choose,
         label_visibility="collapsed",
@@ -67,13 +83,15 @@ def _show_web_mode(assistant: Assistant) -> None:
 
 
 def _show_scope(assistant: Assistant, scope: Scope) -> None:
-    def limit() -> None:
-        chosen = Scope(collections=st.session_state["scope_collections"], documents=st.session_state["scope_documents"])
-        assistant.chats.set_scope(session.current_or_new_chat(assistant).id, chosen if any(chosen.values()) else {})
+    chosen = {"collections": scope.get("collections", []), "documents": scope.get("documents", [])}
+    keys = {kind: f"scope_{kind}_{hash(tuple(names))}" for kind, names in chosen.items()}
 
-    collections, documents = scope.get("collections", []), scope.get("documents", [])
+    def limit() -> None:
+        new = Scope(collections=st.session_state[keys["collections"]], documents=st.session_state[keys["documents"]])
+        assistant.chats.set_scope(session.current_or_new_chat(assistant).id, new if any(new.values()) else {})
+
     popover = st.popover(
-        _scope_label(collections + documents),
+        _scope_label(chosen["collections"] + chosen["documents"]),
         key="scope",
         on_change="rerun",
         icon=":material/filter_list:",
@@ -82,17 +100,16 @@ def _show_scope(assistant: Assistant, scope: Scope) -> None:
     )
     if not popover.open:  # listing a large library on every redraw would be slow
         return
-    known = assistant.library.documents()
-    choices = {
-        "collections": (collections, {document.collection for document in known if document.collection}),
-        "documents": (documents, {document.name for document in known}),
+    documents = assistant.library.documents()
+    known = {
+        "collections": {document.collection for document in documents if document.collection},
+        "documents": {document.name for document in documents},
     }
     popover.caption("Limit this chat to some collections or documents.")
-    for kind, (chosen, names) in choices.items():
-        st.session_state[f"scope_{kind}"] = chosen
-        options = sorted(names.union(chosen), key=str.casefold)  # one that was removed stays, so the limit is seen
+    for kind, names in chosen.items():
+        options = sorted(known[kind].union(names), key=str.casefold)  # one that was removed stays, so the limit is seen
         popover.multiselect(
-            kind.capitalize(), options, key=f"scope_{kind}", on_change=limit, width=320, select_all=False
+            kind.capitalize(), options, names, key=keys[kind], on_change=limit, width=320, select_all=False
         )
 
 

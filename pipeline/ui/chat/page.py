@@ -4,6 +4,7 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Chat, Turn
+from pipeline.evaluation.marks import marks_of
 from pipeline.ui import startup, text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.controls import show_chat_header, show_options
@@ -40,7 +41,7 @@ def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn
             _show_turns(assistant, chat, turns, traced)
         else:
             show_welcome(assistant)
-    with st.container(key="notices"):
+    with st.container(key="notices", gap="xsmall"):
         _show_notices()
     st.chat_input(
         "Ask about your documents",
@@ -55,16 +56,15 @@ def _show_turns(assistant: Assistant, chat: Chat, turns: list[Turn], traced: int
     with st.container(key="earlier", horizontal_alignment="center"):
         if (earlier := assistant.chats.turn_count(chat.id) - len(turns)) > 0:
             label = f"Show earlier questions ({earlier})"
-            st.button(
-                label, key="show_earlier", on_click=session.show_earlier, type="tertiary", icon=":material/history:"
-            )
+            st.button(label, on_click=session.show_earlier, type="tertiary", size="small", icon=":material/history:")
+    marks = marks_of(assistant, [turn.id for turn in turns])
     for turn in turns:
         with st.container(key=f"turn_{turn.id}", gap="xsmall"):
-            show_turn(assistant, turn, traced=turn.id == traced)
+            show_turn(assistant, turn, traced=turn.id == traced, mark=marks.get(turn.id))
 
 
 def _show_notices() -> None:
-    if notice := st.session_state.pop("notice", None):
+    if notice := session.notice():
         st.warning(text.markdown(notice), icon=":material/error:")
     if problem := startup.warm_up.problem:
         st.warning(text.markdown(problem), icon=":material/cloud_off:")

@@ -1,37 +1,45 @@
-"""What this browser tab has open. The chat and the traced turn are in the URL, so a reload keeps them."""
+"""What this browser tab has open. The chat and the traced turn are also in the URL, so a reload keeps them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Chat, Turn
-from pipeline.errors import GlassragError, QuestionError
-from pipeline.graph.questions import question_problem
+from pipeline.errors import GlassragError
+from pipeline.graph.questions import checked
 from pipeline.ui import startup
 
 QUESTION = "question"  # the chat input's key
-RECENT_TURNS = 6
+RECENT_TURNS = 6  # older ones are drawn on request, so a long chat redraws as fast as a short one
 EARLIER_TURNS = 20  # added by each "Show earlier"
 
 
 def current_chat(assistant: Assistant) -> Chat | None:
-    chat_id = _number_in_url("chat")
-    return None if chat_id is None else assistant.chats.get(chat_id)
+    """The URL counts only on arrival and for Back: a poll or a quick second message may carry one that is stale."""
+    run = get_script_run_ctx()
+    if "chat" not in st.session_state or (run and run.is_history_navigation):
+        st.session_state["chat"] = _number_in_url("chat")
+    chat_id = st.session_state["chat"]
+    chat = assistant.chats.get(chat_id) if chat_id else None
+    if _number_in_url("chat") != (chat and chat.id):
+        open_chat(chat and chat.id)
+    return chat
 
 
 def current_or_new_chat(assistant: Assistant) -> Chat:
-    chat = current_chat(assistant)
-    if chat is None:
-        chat = assistant.chats.create()
-        open_chat(chat.id)
+    chat = current_chat(assistant) or assistant.chats.create()
+    st.session_state["chat"] = chat.id
     return chat
 
 
 def open_chat(chat_id: int | None) -> None:
-    st.query_params.from_dict({} if chat_id is None else {"chat": str(chat_id)})
-    st.session_state.pop("turns_shown", None)
+    st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None)
+    parameters = {"chat": str(chat_id)} if chat_id else {}
+    if st.query_params.to_dict() != parameters:  # each change is an entry in the browser's history
+        st.query_params.from_dict(parameters)
 
 
 def traced_turn_id(turns: list[Turn]) -> int | None:
@@ -42,7 +50,8 @@ def traced_turn_id(turns: list[Turn]) -> int | None:
 
 
 def trace(turn_id: int) -> None:
-    st.query_params["turn"] = str(turn_id)
+    if _number_in_url("turn") != turn_id:
+        st.query_params["turn"] = str(turn_id)
 
 
 def turns_shown() -> int:
@@ -54,23 +63,26 @@ def show_earlier() -> None:
 
 
 def ask(assistant: Assistant, query: str) -> None:
-    """A question that cannot be asked goes back into the input, to be mended."""
-    try:
-        if problem := question_problem(query):  # before a chat is made for it
-            raise QuestionError(problem)
+    with noticing():
+        checked(query)  # before a chat is made for it
         chat = current_or_new_chat(assistant)
         assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
-    except GlassragError as error:
-        st.session_state.update({"notice": str(error), QUESTION: query})
-        return
-    open_chat(chat.id)
-    if startup.warm_up.problem:
-        startup.warm_up.start()
+        open_chat(chat.id)
+        if startup.warm_up.problem:
+            startup.warm_up.start()
+    if notice():
+        st.session_state[QUESTION] = query  # back into the input, to be mended
+
+
+def notice() -> str | None:
+    """Why the last thing that the user tried did not work."""
+    return st.session_state.get("notice")
 
 
 @contextmanager
 def noticing() -> Iterator[None]:
     """For callbacks, which have no place on the page: their failure is shown above the input."""
+    st.session_state["notice"] = None
     try:
         yield
     except GlassragError as error:

@@ -1,4 +1,4 @@
-"""An answer's citations, and the dialog that opens one."""
+"""An answer's citations: the dialog that opens one, and saving a cited web page."""
 
 from urllib.parse import urlsplit
 
@@ -6,15 +6,17 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
-from pipeline.errors import GlassragError
+from pipeline.errors import LibraryError
 from pipeline.records import Citation
 from pipeline.ui import text
+from pipeline.ui.chat import session
 
 _OPEN = "open_source"
 
 
-def show_sources(turn: Turn) -> None:
-    with st.container(key=f"sources_{turn.id}", horizontal=True, gap="xsmall"):
+def show_sources(assistant: Assistant, turn: Turn) -> None:
+    last_of_page = {citation["source"]: number for number, citation in enumerate(turn.citations, 1)}
+    with st.container(key=f"sources_{turn.id}", horizontal=True, vertical_alignment="center", gap="xsmall"):
         for number, citation in enumerate(turn.citations, 1):
             st.button(
                 text.label(f"[{number}] {_name(citation)}"),
@@ -23,31 +25,38 @@ def show_sources(turn: Turn) -> None:
                 on_click=st.session_state.update,
                 args=({_OPEN: (turn.id, number)},),
             )
+            if citation["passage"]["origin"] == "web" and last_of_page[citation["source"]] == number:
+                st.button(
+                    "Save to library",
+                    key=f"save_{turn.id}_{number}",
+                    icon=":material/library_add:",
+                    type="tertiary",
+                    size="small",
+                    on_click=_save_page,
+                    args=(assistant, citation["source"]),
+                )
 
 
 def show_open_source(assistant: Assistant) -> None:
     """Drawn on every rerun until it is dismissed, so an answer that arrives meanwhile does not close it."""
     if _OPEN not in st.session_state:
         return
+    from pipeline.ui.citations import show_citation  # imports the PDF renderer
+
     turn_id, number = st.session_state[_OPEN]
     turn = assistant.chats.turn(turn_id, trace=False)
     if turn and number <= len(turn.citations):
         dialog = st.dialog(f"Source {number}", width="medium", on_dismiss=lambda: st.session_state.pop(_OPEN, None))
-        dialog(_show_source)(assistant, turn.citations[number - 1])
+        dialog(show_citation)(assistant, turn.citations[number - 1])
 
 
-def _show_source(assistant: Assistant, citation: Citation) -> None:
-    from pipeline.ui.citations import show_citation
-
-    show_citation(assistant, citation)
-    if citation["passage"]["origin"] == "web" and st.button("Save to library", icon=":material/library_add:"):
-        try:
-            with st.spinner("Saving the page"):
-                assistant.library.add_page(assistant.web.page(citation["source"]))
-        except GlassragError as error:
-            st.error(text.markdown(str(error)))
-        else:
-            st.success("The page is in your library, at low trust.")
+def _save_page(assistant: Assistant, url: str) -> None:
+    with session.noticing():
+        result = assistant.library.add_page(assistant.web.page(url))
+        if result.status == "failed":
+            raise LibraryError(f"The page was not saved. {result.message}")
+        outcome = "is already in your library" if result.status == "unchanged" else "is in your library, at low trust"
+        st.toast(text.label(f"{result.name} {outcome}."), icon=":material/library_add:")
 
 
 def _name(citation: Citation) -> str:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
+from pipeline.evaluation.marks import can_be_marked, set_mark
 from pipeline.ui import text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.sources import show_sources
@@ -15,13 +16,13 @@ from pipeline.ui.chat.waiting import show_pause, show_running
 _ORIGINS = {"local": "From your documents", "web": "From the web", "none": "No answer"}
 _ENDINGS = {"failed": "Failed", "stopped": "Stopped", "crashed": "Cut off"}
 _REMOVALS = {
-    "kept": "A document that this answer drew on has been removed since.",
-    "erased": "A document that this answer drew on has been removed, and its text erased.",
+    "kept": "A document that this run saw has been removed since.",
+    "erased": "A document that this run saw has been removed, and its text erased.",
 }
-_MARKER = re.compile(r"\[\d{1,3}\]")
+_MARKER = re.compile(r"\[(\d{1,3})\]")
 
 
-def show_turn(assistant: Assistant, turn: Turn, *, traced: bool) -> None:
+def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | None) -> None:
     with st.chat_message("user"):
         rerun = '<div class="muted">Rerun</div>' if turn.rerun_of else ""
         st.html(f'{rerun}<div class="plain-text question">{text.html(turn.query)}</div>', width="content")
@@ -33,20 +34,27 @@ def show_turn(assistant: Assistant, turn: Turn, *, traced: bool) -> None:
         else:
             st.html(_answer(turn) if turn.status == "done" else _ending(turn))
             if turn.citations:
-                show_sources(turn)
-            _show_actions(assistant, turn, traced)
+                show_sources(assistant, turn)
+            with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
+                _show_actions(assistant, turn, traced)
+                if can_be_marked(turn):
+                    _show_mark(assistant, turn, mark)
 
 
 def _answer(turn: Turn) -> str:
+    def marker(found: re.Match[str]) -> str:
+        if not 1 <= int(found[1]) <= len(turn.citations):  # a footnote of the quoted text's own
+            return found[0]
+        return f'<span class="marker" data-opens="source_{turn.id}_{int(found[1])}">{found[0]}</span>'
+
     facts = [f"{turn.seconds:.1f} s"]
-    if turn.route != "none" and turn.confidence is not None:
+    if turn.citations and turn.confidence is not None:
         facts.insert(0, f"{min(turn.confidence, 0.99):.0%} confidence")  # rounding must not claim certainty
     origin = _ORIGINS[turn.route] if turn.graded or turn.citations or turn.route != "local" else "Without a search"
-    response = _MARKER.sub(r'<span class="marker">\g<0></span>', text.html(turn.response))
-    removal = f'<div class="muted">{_REMOVALS[turn.removal]}</div>' if turn.removal else ""
+    removal = f'<div class="muted removal">{_REMOVALS[turn.removal]}</div>' if turn.removal else ""
     return (
         f'<span class="origin {turn.route}">{origin}</span> <span class="muted">{" · ".join(facts)}</span>'
-        f'<div class="plain-text answer">{response}</div>{removal}'
+        f'<div class="plain-text answer">{_MARKER.sub(marker, text.html(turn.response))}</div>{removal}'
     )
 
 
@@ -62,19 +70,27 @@ def _show_actions(assistant: Assistant, turn: Turn, traced: bool) -> None:
         key = f"{name}_{turn.id}"
         st.button(label, key=key, icon=f":material/{icon}:", type="tertiary", size="small", on_click=on_click)
 
-    def rerun(start: Callable[[int], Turn]) -> Callable[[], None]:
-        def on_click() -> None:
-            with session.noticing():
-                session.open_chat(start(turn.id).chat_id)
+    def rerun(start: Callable[[int], Turn]) -> None:
+        with session.noticing():
+            session.open_chat(start(turn.id).chat_id)
 
-        return on_click
+    action(":primary[Trace]" if traced else "Trace", "account_tree", "open_trace", lambda: session.trace(turn.id))
+    if turn.status != "done" or turn.route == "none":
+        action("Ask again", "refresh", "again", lambda: session.ask(assistant, turn.query))
+    elif turn.route == "web":
+        action("Documents only", "description", "local", lambda: rerun(assistant.documents_only))
+    elif turn.graded and assistant.settings.web != "off":
+        action("Search the web anyway", "language", "web", lambda: rerun(assistant.search_web_anyway))
 
-    with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
-        action(":primary[Trace]" if traced else "Trace", "account_tree", "trace", lambda: session.trace(turn.id))
-        if turn.status != "done":
-            action("Ask again", "refresh", "again", lambda: session.ask(assistant, turn.query))
-            return
-        if turn.route == "web":
-            action("Documents only", "description", "local", rerun(assistant.documents_only))
-        elif turn.route == "local" and turn.graded and assistant.settings.web != "off":
-            action("Search the web anyway", "language", "web", rerun(assistant.search_web_anyway))
+
+def _show_mark(assistant: Assistant, turn: Turn, mark: bool | None) -> None:
+    key = f"mark_{turn.id}_{mark}"
+
+    def change() -> None:
+        right = None if st.session_state[key] is None else bool(st.session_state[key])
+        with session.noticing():
+            set_mark(assistant, turn.id, right)
+            if right is not None:
+                st.toast(f"Marked {'right' if right else 'wrong'}. You can measure on it under Evaluate.")
+
+    st.feedback("thumbs", key=key, default=None if mark is None else int(mark), on_change=change)

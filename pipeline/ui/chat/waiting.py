@@ -1,11 +1,14 @@
 """A turn that has not ended: queued, running, or paused for the user's word."""
 
+from typing import Literal
+
 import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Pause, Turn
 from pipeline.ui import text
 from pipeline.ui.chat import session
+from pipeline.ui.chat.controls import provider_names
 
 POLL_SECONDS = 0.25
 
@@ -99,19 +102,22 @@ def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
                 assistant.skip_web(turn.id, never=remember)
             session.trace(turn.id)
 
-    if assistant.web_mode_chosen:
-        choices = {"Send": (True, False), "Skip": (False, False)}
-    else:
-        choices = {"This time": (True, False), "Always": (True, True), "Never": (False, True), "Skip": (False, False)}
+    def choice(label: str, kind: Literal["primary", "secondary", "tertiary"], send: bool, remember: bool) -> None:
+        st.form_submit_button(label, type=kind, size="small", on_click=decide, args=(send, remember))
+
+    why = "" if turn.rerun_of else "No answer was found in your documents. "
     with st.form(f"web_pause_{turn.id}"):
-        st.markdown("**:material/language: Search the web?** Nothing has been sent yet.")
-        if pause.reason:
-            st.caption(text.markdown(pause.reason))
-        providers = text.label(" or, failing that, ".join(pause.providers))
-        st.text_area(
-            f"Exactly this goes to {providers}. You can edit it.", pause.query, key=query_key, height="content"
-        )
-        with st.container(horizontal=True, gap="xsmall"):
-            for position, (label, choice) in enumerate(choices.items()):
-                kind = "secondary" if position else "primary"
-                st.form_submit_button(label, type=kind, size="small", on_click=decide, args=choice)
+        st.markdown(f"**{why}Search the web?**  \n{text.label(f'Nothing has been sent yet. {pause.reason}')}")
+        label = f"Exactly this goes to {text.label(provider_names(pause.providers))}. You can edit it."
+        st.text_area(label, pause.query, key=query_key, height="content")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if assistant.web_mode_chosen:
+                choice("Send", "primary", send=True, remember=False)
+                choice("Skip", "secondary", send=False, remember=False)
+                return
+            choice("This time", "primary", send=True, remember=False)
+            choice("Always", "secondary", send=True, remember=True)
+            choice("Never", "secondary", send=False, remember=True)
+            st.space("stretch")
+            choice("Skip", "tertiary", send=False, remember=False)
+        st.caption("After “Always” you are still asked about a question that looks private. Change it any time below.")

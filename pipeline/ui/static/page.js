@@ -1,0 +1,31 @@
+// What Streamlit has no means for. It only passes on clicks and drops, and scrolls.
+if (!window.glassragListens) {
+  window.glassragListens = true;
+  const find = (selector) => document.querySelector(selector);
+
+  document.addEventListener("click", ({ target }) => {
+    const marker = target.closest("[data-opens]");
+    if (marker) find(`.st-key-${marker.dataset.opens} button`)?.click();
+    // On a phone the trace is below the conversation.
+    if (target.closest('[class*="st-key-open_trace_"]')) {
+      find(".st-key-trace_pane").scrollIntoView({ behavior: "smooth", block: "nearest" });
+    }
+  });
+
+  // Files dropped anywhere go to the uploader.
+  const DROP_ZONE = '[data-testid="stFileUploaderDropzone"]';
+  document.addEventListener("drop", ({ target, dataTransfer }) => {
+    if (dataTransfer.files.length && !target.closest(DROP_ZONE)) {
+      find(DROP_ZONE)?.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }
+  });
+
+  // Streamlit follows new text only from the bottom, but a new question should be seen from wherever one was reading.
+  let newest;
+  new MutationObserver(() => {
+    const turn = [...document.querySelectorAll('[class*="st-key-turn_"]')].at(-1);
+    const key = turn?.className.match(/st-key-turn_\d+/)[0];
+    if (key && key !== newest) turn.closest('[class*="st-key-messages_"]').scrollTo(0, 1e9);
+    newest = key;
+  }).observe(document.body, { childList: true, subtree: true });
+}
