@@ -1,8 +1,9 @@
 """The commands that fill, inspect and move the library."""
 
 import argparse
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
@@ -60,7 +61,8 @@ def register(subparsers: Any) -> None:
 
 
 def _add(arguments: Arguments, assistant: Assistant) -> int:
-    results = assistant.library.add(arguments.paths, _labels(arguments), arguments.password, _reporter(arguments))
+    with _telling_progress(assistant):
+        results = assistant.library.add(arguments.paths, _labels(arguments), arguments.password, _reporter(arguments))
     if not results:
         raise LibraryError("There are no files there to add.")
     return _finish(results, assistant)
@@ -69,9 +71,10 @@ def _add(arguments: Arguments, assistant: Assistant) -> int:
 def _sync(arguments: Arguments, assistant: Assistant) -> int:
     quoted = {each.name: assistant.quotations(each.name) for each in assistant.library.documents()}
     also = assistant.removal_hook(keep_quotations=arguments.keep_quotations)
-    results = assistant.library.sync(
-        arguments.folder, _labels(arguments), arguments.password, _reporter(arguments), also
-    )
+    with _telling_progress(assistant):
+        results = assistant.library.sync(
+            arguments.folder, _labels(arguments), arguments.password, _reporter(arguments), also
+        )
     if answers := sum(quoted.get(each.name, 0) for each in results if each.status == "removed"):
         tell(wording.quotations(answers, arguments.keep_quotations))
     return _finish(results, assistant)
@@ -127,7 +130,7 @@ def _remove(arguments: Arguments, assistant: Assistant) -> int:
 def _collection(arguments: Arguments, assistant: Assistant) -> int:
     name = arguments.name and collection_name(arguments.name)
     shown = [each for each in assistant.library.collections() if name in (None, each.name)]
-    if name is not None and not shown and arguments.web != "never":
+    if name is not None and not shown:  # marking a misspelt name would protect nothing
         raise LibraryError(f'There is no collection named "{name}". `glassrag collection` lists them.')
     if arguments.web:
         assistant.library.set_never_web(name or "", arguments.web == "never")
@@ -172,11 +175,32 @@ def _finish(results: list[Result], assistant: Assistant) -> int:
 
 def _wait_for_index(assistant: Assistant) -> None:
     try:
-        while not assistant.library.wait_until_indexed(_PROGRESS_SECONDS):
-            download = assistant.models.progress
-            tell(download.message if download else wording.indexing(assistant.library.index_progress()))
+        with _telling_progress(assistant):
+            assistant.library.wait_until_indexed()
     except GlassragError as error:
         raise LibraryError(f"The text is stored, but indexing is not finished. {error}") from error
+
+
+@contextmanager
+def _telling_progress(assistant: Assistant) -> Iterator[None]:
+    done = threading.Event()
+
+    def keep_telling() -> None:
+        last = ""
+        with suppress(GlassragError):  # the command meets the same error, and reports it
+            while not done.wait(_PROGRESS_SECONDS):
+                download, progress = assistant.models.progress, assistant.library.index_progress()
+                line = download.message if download else progress.stage and wording.indexing(progress)
+                if line and line != last:
+                    tell(last := line)
+
+    teller = threading.Thread(target=keep_telling, daemon=True)
+    teller.start()
+    try:
+        yield
+    finally:
+        done.set()
+        teller.join()
 
 
 def _reporter(arguments: Arguments) -> Callable[[Result], None]:

@@ -27,6 +27,7 @@ from pipeline.models.protocols import Vectors
 T = TypeVar("T")
 
 _SEAL = "seal"
+_FULL_DISK_BYTES = 8 << 20
 _GRAPH_HEADER = struct.Struct("<20xQQ")  # the number of saved vectors, and the bytes that each takes
 
 
@@ -106,7 +107,9 @@ class ChromaFolder:
             self._release()
             with suppress(OSError):
                 seal.unlink()
-            raise IndexDamaged(f"The vector index cannot be used: {' '.join(str(error).split())}") from error
+            is_full = shutil.disk_usage(self._root.parent).free < _FULL_DISK_BYTES  # Chroma's messages never say so
+            cause = "the disk is full." if is_full else " ".join(str(error).split())
+            raise IndexDamaged(f"The vector index cannot be used: {cause}") from error
 
     def _open(self, build: str) -> Any:
         import chromadb

@@ -57,8 +57,9 @@ class Jobs:
             for each in uploads:  # stands only if the process ends first
                 failures.note(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
         with self._guard:
-            self.uploads = [each for each in self.uploads if self.busy or each.needs] + uploads
-        self._start(lambda: _take(library, uploads))
+            reading = any(each.result is None for each in self.uploads)
+            self.uploads = [each for each in self.uploads if reading or each.needs] + uploads
+        self._start(library, uploads)
 
     def answer(self, library: Library, uploads: Sequence[Upload], clash: Clash | None, password: str | None) -> None:
         """Tries again with what the uploads needed."""
@@ -67,7 +68,7 @@ class Jobs:
             for each in asking:
                 offer = replace(each.offer, clash=clash or each.offer.clash, password=password or each.offer.password)
                 each.offer, each.result = offer, None
-        self._start(lambda: _take(library, asking))
+        self._start(library, asking)
 
     def dismiss(self, library: Library, uploads: Sequence[Upload]) -> None:
         with library.database.writing() as connection:
@@ -85,12 +86,12 @@ class Jobs:
             sync.problem = _problem_in(lambda: library.sync(folder, report=sync.results.append, also=also))
             sync.running = False
 
-        self._start(work)
+        threading.Thread(target=work, name="glassrag-sync", daemon=True).start()
 
-    def _start(self, work: Callable[[], None]) -> None:
+    def _start(self, library: Library, uploads: list[Upload]) -> None:
         def in_turn() -> None:
             with self._one_at_a_time:
-                work()
+                _take(library, uploads)
 
         threading.Thread(target=in_turn, name="glassrag-uploads", daemon=True).start()
 

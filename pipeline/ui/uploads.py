@@ -32,7 +32,11 @@ def show_uploader(assistant: Assistant) -> None:
     # A new key empties the drop zone; otherwise it would hand over the same files on every run.
     key = f"dropped_{st.session_state.get('drops', 0)}"
     st.file_uploader(
-        "Add documents", accept_multiple_files=True, key=key, on_change=_take_dropped, args=(assistant, key)
+        "Drop files here to add them",
+        accept_multiple_files=True,
+        key=key,
+        on_change=_take_dropped,
+        args=(assistant, key),
     )
     activity = _activity(assistant)
     st.fragment(_show_activity, run_every=POLL_SECONDS if any(activity) else None)(assistant, activity)

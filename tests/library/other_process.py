@@ -47,6 +47,10 @@ def main(command, argument, fatal=None):
     library = Library(settings, Database(settings.home), FakeEmbedder())
     if fatal:
         die_after(fatal)
+    if command.startswith("add within"):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, [int(command.split()[-1]) * 1024] * 2)
     if command == "warm search":
         library.warm_up()
     if command.endswith("search"):

@@ -1,5 +1,6 @@
 """The list of documents. The selection is a set of ids, so it holds when the page or the list changes."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ PAGE_SIZE = 20
 
 # Each order's key, and whether it runs from high to low.
 _ORDERS: dict[str, tuple[Callable[[Document], Any], bool]] = {
-    "Name": (lambda each: each.name.casefold(), False),
+    "Name": (lambda each: re.sub(r"\d+", lambda number: number[0].zfill(20), each.name.casefold()), False),
     "Last added": (lambda each: (each.stored_at, each.id), True),
     "Newest date": (lambda each: each.date or "", True),
     "Oldest date": (lambda each: each.date or "9", False),
@@ -46,7 +47,12 @@ def _filtered(documents: list[Document]) -> list[Document]:
     collections = sorted({each.collection for each in documents if each.collection})
     with st.container(horizontal=True, gap="xsmall", key="document_filters"):
         typed = st.text_input(
-            "Search", placeholder="Search names and titles", icon=":material/search:", label_visibility="collapsed"
+            "Search",
+            key="document_search",
+            type="search",
+            placeholder="Search names and titles",
+            live=True,
+            label_visibility="collapsed",
         )
         collection = None
         if collections:
@@ -83,14 +89,9 @@ def _show_row(document: Document, ticked: set[int]) -> None:
         with st.container(gap=None):
             _tick_box(text.label(document.name), f"tick_{document.id}", [document.id], document.id in ticked, ticked)
             st.html(f'<div class="muted document-facts">{_facts(document)}</div>')
-        st.button(
-            "View",
-            key=f"view_{document.id}",
-            type="tertiary",
-            size="small",
-            on_click=open_dialog,
-            args=("View", [document.id]),
-        )
+        for action in ("View", "Edit"):
+            key, chosen = f"{action}_{document.id}", (action, [document.id])
+            st.button(action, key=key, type="tertiary", size="small", on_click=open_dialog, args=chosen)
 
 
 def _tick_box(label: str, key: str, ids: list[int], is_ticked: bool, ticked: set[int]) -> None:

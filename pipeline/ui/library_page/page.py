@@ -22,8 +22,8 @@ def show(assistant: Assistant) -> None:
         under_way = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None or each.needs}
         failures = [each for each in library.failures() if each.name not in under_way]
         facts = f"{counted(len(documents), 'document')}, {counted(library.passage_count(), 'passage')}."
-        failed = f" :red[{counted(len(failures), 'file')} could not be added.]" if failures else ""
-        caption.caption(facts + failed)
+        failed = f' <span class="failed">{counted(len(failures), "file")} could not be added.</span>'
+        caption.html(f'<div class="muted library-facts">{facts}{failed if failures else ""}</div>')
         tabs = st.tabs(["Documents", "Failed", "Collections", "Folders", "Backup"], key="library_tab")
         with tabs[0]:
             if documents:

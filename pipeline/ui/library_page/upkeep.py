@@ -24,7 +24,7 @@ def show_failures(assistant: Assistant, failures: list[Failure]) -> None:
         st.caption("No file has failed. One that does is listed here, with the reason, until it is added.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("These files could not be added. Each leaves the list once it has been.")
+        st.caption("These files could not be added. Mend one and add it again, and it leaves the list.")
         st.button("Clear the list", size="small", on_click=assistant.library.clear_failures)
     pages = -(-len(failures) // RESULTS_SHOWN)
     start = (st.pagination(pages, key=f"failures_{pages}") - 1) * RESULTS_SHOWN if pages > 1 else 0

@@ -1,0 +1,126 @@
+"""The library page in Chromium. The test's own `Library` is a second process beside the app, as a command would be."""
+
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from pipeline.library.library import Library
+from pipeline.settings import Settings
+from pipeline.storage.database import Database
+from tests.fakes import FakeEmbedder
+from tests.library.support import files_holding, texts, write
+
+ODD_NAME = "$5 to $10 ![x](x.png) <b>:red[보고서].txt"
+
+
+@pytest.fixture
+def library(app):
+    with (
+        closing(Database(app.home)) as database,
+        closing(Library(Settings(home=app.home), database, FakeEmbedder())) as opened,
+    ):
+        yield opened
+        opened.remove_many(list(texts(opened)))
+        opened.clear_failures()
+
+
+def drop(page, files):
+    page.get_by_test_id("stFileUploaderDropzoneInput").set_input_files(
+        [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
+    )
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def rows(page):
+    return page.locator("[class*=st-key-document_row_]")
+
+
+def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
+    page = visit("/library")
+    expect(page.get_by_text("Your library is empty")).to_be_visible()
+    drop(page, {"policy.txt": b"Leave is 20 days.", ODD_NAME: b"<i>From $5 to $10.</i>", "broken.pdf": b"no"})
+    expect(page.get_by_text("2 added, 1 failed")).to_be_visible()
+    expect(rows(page).first).to_contain_text(ODD_NAME)
+    press(page, "View")
+    expect(page.get_by_role("dialog")).to_contain_text("<i>From $5 to $10.</i>")
+    page.keyboard.press("Escape")
+
+    drop(page, {"policy.txt": b"Leave is 25 days."})
+    expect(page.get_by_text("already named policy.txt")).to_be_visible()
+    page.reload()
+    assert library.text("policy.txt") == "Leave is 20 days."
+    press(page, "Keep both")
+    expect(rows(page)).to_have_count(3)
+    drop(page, {"policy.txt": b"Leave is 30 days."})
+    press(page, "Replace")
+    expect(page.get_by_text("1 updated")).to_be_visible()
+    assert (library.text("policy.txt"), library.text("policy (2).txt")) == ("Leave is 30 days.", "Leave is 25 days.")
+
+    press(page, "Dismiss")
+    page.get_by_role("tab", name="Failed").click()
+    expect(page.locator(".st-key-failures li")).to_contain_text(["broken.pdf"])
+
+
+def test_of_a_thousand_documents_only_those_found_are_edited_and_removed(visit, library, app):
+    for number in range(1000):
+        kind = "contract" if number % 10 == 0 else "note"
+        write(f"folder/{kind} {number}.txt", f"Number {number} is qzx{kind}vw.")
+    library.add([Path("folder")])
+    page = visit("/library")
+    expect(rows(page).nth(2)).to_contain_text("contract 20.txt")
+    page.get_by_text("Select all 1,000").click()
+    expect(page.get_by_text("1,000 selected")).to_be_visible()
+    page.get_by_placeholder("Search names").fill("CONTRACT")
+    expect(page.get_by_text("100 selected")).to_be_visible()
+
+    press(page, "Edit")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_text("High").click()
+    dialog.get_by_role("combobox").fill("Legal")
+    page.keyboard.press("Enter")
+    press(dialog, "Save")
+    expect(rows(page).first).to_contain_text("high trust")
+    labels = {(each.name[:4], each.trust, each.collection, each.date_from) for each in library.documents()}
+    assert labels == {("cont", "high", "Legal", "file"), ("note", "normal", None, "file")}
+
+    page.get_by_role("tab", name="Collections").click()
+    page.get_by_text("Never use the web", exact=True).click()
+    page.get_by_role("tab", name="Documents").click()
+    page.get_by_text("Select all 100").click()
+    expect(page.get_by_text("100 selected")).to_be_visible()
+    assert library.web_forbidden({"collections": ["Legal"]}) == "Legal"
+    press(page, "Remove")
+    press(dialog, "Remove for good")
+    expect(page.get_by_text("900 documents, 900 passages")).to_be_visible()
+    library.wait_until_indexed()
+    assert files_holding(app.home, "contractvw") == []
+
+
+def test_a_folder_is_synced_and_the_library_backed_up_on_a_phone(visit, library, tmp_path):
+    write("folder/a.txt", "Alpha.")
+    gone = write("folder/b.txt", "Bravo.")
+    page = visit("/library", phone=True)
+    page.get_by_role("tab", name="Folders").click()
+    page.get_by_label("Folder on this computer").fill(str(gone.parent))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Synced folder: 2 added")).to_be_visible()
+    gone.unlink()
+    press(page, "Sync again")
+    expect(page.get_by_text("1 unchanged, 1 removed")).to_be_visible()
+    gone.parent.rename("unplugged")
+    press(page, "Sync again")
+    expect(page.get_by_text("Nothing was removed")).to_be_visible()
+    assert texts(library) == {"a.txt": "Alpha."}
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    page.get_by_role("tab", name="Backup").click()
+    page.get_by_label("Save as").fill(str(tmp_path / "all.zip"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Saved to")).to_be_visible()
+    assert len(zipfile.ZipFile("all.zip").namelist()) == 2
