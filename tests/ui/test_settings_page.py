@@ -1,0 +1,184 @@
+import pytest
+from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
+
+from pipeline.assistant import Assistant
+from pipeline.errors import ModelError
+from pipeline.storage.preferences import read_preferences
+from pipeline.ui import settings_page
+from tests.answers.scripted_llm import ScriptedLLM
+from tests.fakes import FakeEmbedder, FakeModels
+from tests.ui.running_app import RunningApp
+from tests.web.loopback import Response, Server
+
+KEY = "a-key-for-the-first-server"
+ONE_MODEL = {"/v1/models": Response({"data": [{"id": "only"}]})}
+
+
+def page_script(assistant):
+    from pipeline.ui import settings_page
+
+    settings_page.show(assistant)
+
+
+class Page:
+    """The page without a browser, over an Assistant that reads the environment as it is now."""
+
+    def __init__(self):
+        self.assistant = Assistant(models=FakeModels())
+        self.app = AppTest.from_function(page_script, args=(self.assistant,), default_timeout=60).run()
+
+    def field(self, label):
+        return next(each for each in self.app.text_input if each.label.startswith(label))
+
+    def submit(self, button, **fields):
+        for label, value in fields.items():
+            self.field(label.replace("_", " ")).set_value(value)
+        next(each for each in self.app.button if each.label.startswith(button)).click().run()
+        assert not self.app.exception
+
+    def said(self, kind):
+        return " ".join(each.value for each in getattr(self.app, kind)).replace("\\", "")
+
+
+@pytest.fixture
+def open_page():
+    pages = []
+    yield lambda: pages.append(Page()) or pages[-1]
+    for page in pages:
+        page.assistant.close()
+
+
+def test_opening_the_page_chooses_nothing_and_names_the_keyless_chain(open_page):
+    page = open_page()
+    assert "goes to DuckDuckGo, and to Wikipedia if that fails" in page.said("caption")
+    assert read_preferences(page.assistant.database) == {}
+
+
+def test_a_key_is_not_sent_to_the_next_server(open_page):
+    page = open_page()
+    with Server(ONE_MODEL) as first, Server(ONE_MODEL) as second:
+        page.submit("Connect", Server_address=f"{first.url}/v1", Server_key=KEY)
+        page.submit("Connect")
+        page.submit("Connect", Server_address=f"{second.url}/v1")
+    assert [request.headers["Authorization"] for request in first.requests] == [f"Bearer {KEY}"] * 2
+    assert [request.headers["Authorization"] for request in second.requests] == [None]
+    assert page.assistant.settings.llm_model == "only"
+
+
+def test_a_model_is_not_carried_to_a_server_that_may_lack_it(open_page):
+    page = open_page()
+    with Server(ONE_MODEL) as first, ScriptedLLM() as second:
+        page.submit("Connect", Server_address=f"{first.url}/v1")
+        page.submit("Connect", Server_address=second.url)
+    assert page.assistant.settings.llm_model is None
+    assert "until a model is chosen" in page.said("warning")
+
+
+def test_a_provider_says_that_it_lacks_its_key_until_it_has_one(open_page):
+    page = open_page()
+    page.app.selectbox[0].set_value("brave").run()
+    assert "until this provider has a key" in page.said("warning")
+    page.submit("Use this key", Brave_key=KEY)
+    assert (page.said("warning"), page.assistant.settings.brave_key) == ("", KEY)
+
+
+def test_a_key_from_the_environment_locks_the_address_too(open_page, monkeypatch):
+    monkeypatch.setenv("GLASSRAG_LLM_KEY", KEY)
+    page = open_page()
+    assert page.field("Server address").disabled
+    assert page.field("Server key").value == ""
+
+
+def test_a_value_from_the_environment_is_locked_and_its_password_hidden(open_page, tmp_path):
+    variables = "GLASSRAG_THRESHOLD=0.7\nGLASSRAG_WEB_PROVIDER=searxng\nGLASSRAG_SEARXNG_URL=http://me:word@127.0.0.1:9"
+    (tmp_path / ".env").write_text(variables)
+    page = open_page()
+    assert (page.app.slider[0].value, page.app.slider[0].disabled) == (0.7, True)
+    assert "Fixed by `GLASSRAG_THRESHOLD`" in page.said("caption")
+    assert page.field("SearXNG address").value == "http://127.0.0.1:9"
+
+
+@pytest.mark.parametrize(
+    ("address", "said"), [("localhost:11434", "must be an address"), ("http://me:word@127.0.0.1:9", "is not stored")]
+)
+def test_a_bad_address_is_refused_and_left_to_be_corrected(open_page, address, said):
+    page = open_page()
+    page.submit("Connect", Server_address=address)
+    assert said in page.said("error")
+    assert (page.assistant.llm, page.field("Server address").value) == (None, address)
+
+
+def test_a_refused_key_is_explained_and_disconnecting_forgets_it(open_page):
+    page = open_page()
+    with Server({"/v1/models": Response(status=401)}) as server:
+        page.submit("Connect", Server_address=server.url, Server_key=KEY)
+    assert "refused the key" in page.said("error")
+    page.submit("Disconnect")
+    assert (page.assistant.llm, page.assistant.settings.llm_key) == (None, None)
+
+
+def test_an_embedding_model_is_adopted_only_if_it_loads(open_page, monkeypatch):
+    def models(settings):
+        if settings.embedding_model == "mistyped":
+            raise ModelError("There is no such model.")
+        return FakeModels(FakeEmbedder(identity=settings.embedding_model))
+
+    monkeypatch.setattr(settings_page, "Models", models)
+    monkeypatch.setattr("pipeline.graph.parts.Models", models)
+    page = open_page()
+    page.submit("Change and rebuild", Embedding_model="mistyped")
+    assert "no such model" in page.said("error")
+    assert read_preferences(page.assistant.database) == {}
+    page.submit("Change and rebuild", Embedding_model="another")
+    assert page.assistant.models.embedder.identity == "another"
+
+
+def test_span_export_without_a_collector_says_that_nothing_is_sent(open_page, monkeypatch):
+    monkeypatch.delenv("OTEL_EXPORTER_OTLP_ENDPOINT", raising=False)
+    page = open_page()
+    page.app.toggle[0].set_value(True).run()
+    assert page.assistant.settings.otel
+    assert "nothing is sent" in page.said("warning")
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """With no provider fixed. These tests ask no question, so nothing is searched."""
+    with RunningApp(tmp_path_factory.mktemp("app"), web_provider=None, searxng_url=None) as running:
+        yield running
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def test_choices_survive_a_restart_and_keys_do_not(app, visit):
+    page = visit("/settings")
+    page.get_by_text("Never searches the web.").wait_for()
+    page.get_by_text("Off", exact=True).click()
+    choose(page, "Provider", "Tavily")
+    expect(page.get_by_text("goes to Tavily and no other provider")).to_be_visible()
+    page.get_by_label("Tavily key").fill(KEY)
+    page.get_by_role("button", name="Use this key").click()
+    expect(page.get_by_placeholder("A key is set")).to_have_value("")
+
+    with ScriptedLLM("OK") as server:
+        page.get_by_label("Server address").fill(server.url)
+        page.get_by_label("Server key").fill(KEY)
+        page.get_by_role("button", name="Connect and list models").click()
+        page.get_by_text("The server offers 2 models").wait_for()
+        choose(page, "Model", "scripted")
+        page.get_by_role("button", name="Test the connection").click()
+        expect(page.get_by_text("replied in")).to_contain_text("scripted at 127.0.0.1")
+        assert server.keys == [f"Bearer {KEY}"]
+
+    app.stop()
+    assert not [file for file in app.folder.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
+    app.start()
+    page = visit("/settings", dark=True, phone=True)
+    expect(page.get_by_role("radio", name="Off")).to_be_checked()
+    expect(page.get_by_label("Server address")).to_have_value(server.url)
+    expect(page.get_by_label("Tavily key")).not_to_have_attribute("placeholder", "A key is set")
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
