@@ -28,9 +28,11 @@ class Span:
 
 def span_tree(turn: Turn) -> Span:
     """The question at the root, a span for each node, and under a node its calls to the language model."""
-    # A rerun shares its first steps with the original, so those keep their times and may be older than the turn.
+    created = datetime.fromisoformat(turn.created_at).timestamp()
     nodes = [_node(step, turn.state_before(position)) for position, step in enumerate(turn.steps)]
-    start = nodes[0].start if nodes else datetime.fromisoformat(turn.created_at).timestamp()
+    if turn.rerun_of:  # the steps that it shares with the original would count their time and tokens twice
+        nodes = [node for node in nodes if node.start >= created]
+    start = nodes[0].start if nodes else created
     attributes = {
         _KIND: "CHAIN",
         "input.value": turn.query,

@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 from collections import deque
+from functools import cache
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -18,6 +19,7 @@ EXIT_SECONDS = 8  # how long an ending command waits for what is still queued
 MOST_QUEUED = 1000  # beyond this the oldest turns are dropped, so that a dead collector cannot fill the memory
 
 _log = logging.getLogger(__name__)
+_warn_once = cache(_log.warning)
 
 
 def collector() -> str | None:
@@ -33,6 +35,8 @@ def export_turn(turn: Turn, settings: Settings) -> None:
     """Returns at once. Does nothing unless `settings.otel` is on and an endpoint is set."""
     if settings.otel and collector():
         _outbox.put(turn)
+    elif settings.otel:
+        _warn_once("No spans are sent: set OTEL_EXPORTER_OTLP_ENDPOINT to an address such as http://localhost:4318.")
 
 
 def flush() -> None:

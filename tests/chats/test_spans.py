@@ -72,17 +72,28 @@ def test_an_error_is_on_its_nodes_span_with_the_times_it_ran(collector, switched
     assert attributes(root)["session.id"] == "chat-7"
 
 
+def test_a_rerun_sends_only_the_steps_that_it_ran(collector, switched_on):
+    steps = [Step("search_local", "done", 10, 1), Step("grade", "done", 100, 2)]
+    spans.export_turn(Turn(2, 7, "Why?", "done", "1970-01-01T00:01:00+00:00", rerun_of=1, steps=steps), switched_on)
+    node, root = received(collector)
+    assert (node.name, root.start_time_unix_nano, attributes(root)["glassrag.rerun_of"]) == ("grade", 100e9, 1)
+
+
 def test_an_endpoint_alone_sends_nothing(collector, settings):
     spans.export_turn(FAILED, settings)
     assert received(collector) == []
 
 
-def test_the_switch_alone_sends_nothing(collector, switched_on, monkeypatch):
+def test_the_switch_alone_sends_nothing_and_says_so_once(collector, switched_on, monkeypatch, caplog):
     sent = []
     monkeypatch.setattr(spans, "_send", sent.append)
     monkeypatch.delenv("OTEL_EXPORTER_OTLP_ENDPOINT")
-    spans.export_turn(FAILED, switched_on)
+    spans._warn_once.cache_clear()
+    for _ in range(2):
+        spans.export_turn(FAILED, switched_on)
     spans.flush()
+    [line] = caplog.messages
+    assert "OTEL_EXPORTER_OTLP_ENDPOINT" in line
     assert sent == []
 
 
