@@ -190,10 +190,10 @@ def test_a_random_key_is_held_back_whatever_its_alphabet():
             assert "key" in reason(f"Why does {key} fail?")
 
 
-def test_most_private_questions_that_the_rules_were_not_written_for_are_held_back():
+def test_most_of_a_second_set_of_private_questions_are_held_back():
     """The figure in docs/web.md. Fitting the rules to this file would spoil it; write new questions first."""
     questions = cases(Path(__file__).with_name("private_questions.txt").read_text(encoding="utf-8"))
-    assert sum(reason(question) is not None for question in questions) >= 51
+    assert sum(reason(question) is not None for question in questions) >= 52
 
 
 def test_a_word_from_an_answer_is_held_back():
