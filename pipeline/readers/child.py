@@ -1,5 +1,6 @@
 """The child process of `isolation`: pickled requests on standard input, pickled replies on standard output."""
 
+import contextlib
 import ctypes
 import gc
 import os
@@ -7,6 +8,7 @@ import pickle
 import signal
 import sys
 import threading
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -18,8 +20,10 @@ _PR_SET_PDEATHSIG = 1
 
 
 def serve() -> None:
-    if sys.platform == "linux":  # works even while a parser hangs in native code
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # works even while a parser hangs in native code
+        with contextlib.suppress(OSError):  # when memory runs out, the kernel ends this process and not the app
+            Path("/proc/self/oom_score_adj").write_text("1000")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)  # parsers make many small objects and few cycles
     replies = os.fdopen(os.dup(1), "wb")

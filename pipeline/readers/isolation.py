@@ -24,6 +24,7 @@ OUT_OF_MEMORY = (
     f"Reading the file needs more than the limit of {limits.MAX_MEMORY_BYTES // limits.MEGABYTE:,} MB of memory. "
     "Split it into smaller files."
 )
+_CRASHED = "The parser crashed on this file, or ran out of memory. Save the file again, or split it."
 
 _idle: SimpleQueue["_Child"] = SimpleQueue()
 _places = threading.BoundedSemaphore(4)
@@ -133,4 +134,4 @@ class _Child:
             except MemoryError:
                 self._replies.put(("failed", OUT_OF_MEMORY))
             except (EOFError, pickle.UnpicklingError):
-                self._replies.put(("failed", "The parser crashed on this file, which may be damaged. Save it again."))
+                self._replies.put(("failed", _CRASHED))

@@ -5,6 +5,7 @@ from pipeline.errors import ReadError
 MEGABYTE = 1024 * 1024
 
 MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_TEXT_FILE_BYTES = 100 * MEGABYTE  # checked before decoding, which would take seconds
 MAX_PAGES = 5_000
 MAX_CHARACTERS = 50_000_000
 MAX_BLOCKS = 500_000  # paragraphs and table rows

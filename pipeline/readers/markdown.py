@@ -44,7 +44,8 @@ def read(source: Source) -> Extraction:
     tokens = iter(_parser(inline=False).parse(_after_front_matter(outline, markup)))
     number = ""
     for token in tokens:
-        limits.refuse_over(limits.MAX_NESTING, token.level + 2, "levels of nesting")
+        if token.level + 2 > limits.MAX_NESTING:  # the parser drops what lies deeper
+            raise RecursionError
         if token.type == "heading_open":
             outline.add_heading(text := _shown(next(tokens).content))
             outline.title = outline.title or (text if token.tag == "h1" else "")

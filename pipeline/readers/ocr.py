@@ -62,6 +62,8 @@ class Scanner:
             self._problems["No text could be made out in {}."].append(number)
         elif confidence < _UNSURE:
             self._problems["The scan of {} is hard to read, so words may be wrong or missing."].append(number)
+        else:
+            self._problems["Text in {} was read by OCR, which can miss or misread a word."].append(number)
         return words
 
     def skip(self, number: int) -> None:

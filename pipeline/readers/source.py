@@ -33,6 +33,7 @@ class Source:
     progress: Callable[[], None] = lambda: None
 
     def text(self) -> str:
+        limits.refuse_over_size(limits.MAX_TEXT_FILE_BYTES, self.path.stat().st_size, "for a text file")
         return decode(self.path.read_bytes())
 
     def starts_with(self, signature: bytes) -> bool:

@@ -1,0 +1,83 @@
+"""Scans and pictures, with Tesseract and without."""
+
+import io
+import shutil
+import subprocess
+
+import docx
+import pytest
+from PIL import ImageFont
+
+from pipeline.errors import ReadError
+from tests.readers.files import lines, pdf, placed, rotated, saved, scan, scanned, together
+from tests.readers.test_pdf import highlight
+
+ROWS = [
+    "The warranty lasts 24 months from the date of purchase.",
+    "It covers faults in materials and in workmanship alike.",
+    "Send the receipt to the shop where you bought the purifier.",
+]
+needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
+
+
+@pytest.fixture
+def no_tesseract(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+
+def word_with_a_scan():
+    document = docx.Document()
+    document.add_paragraph("Appendix")
+    document.add_picture(io.BytesIO(saved(scan(*ROWS), "PNG")))
+    return saved(document)
+
+
+@needs_tesseract
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_a_scanned_page_is_read_and_the_result_says_so(read, degrees):
+    found = read("a.pdf", rotated(pdf(lines("Cover."), scanned(scan(*ROWS))), degrees))
+    assert " ".join(text for place, text in placed(found) if place == "page 2") == " ".join(ROWS)
+    assert "page 2 was read by OCR" in found.warnings[0]
+
+
+@needs_tesseract
+def test_a_quote_is_highlighted_on_a_scan(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf(scanned(scan(*ROWS))))
+    assert highlight(tmp_path / "a.pdf", ROWS[0]) == pytest.approx([0.07, 0.12, 0.74, 0.14], abs=0.03)
+
+
+@needs_tesseract
+def test_an_image_and_a_scan_inside_a_document_are_read(read):
+    assert ROWS[0] in read("a.jpg", saved(scan(*ROWS), "JPEG")).text
+    assert ROWS[0] in read("a.docx", word_with_a_scan()).text
+
+
+@needs_tesseract
+def test_a_korean_scan_is_read(read):
+    fonts = shutil.which("fc-list") and subprocess.check_output(["fc-list", "-f", "%{file}\n", ":lang=ko"], text=True)
+    if not fonts or b"kor" not in subprocess.check_output(["tesseract", "--list-langs"]):
+        pytest.skip("needs tesseract-ocr-kor and a Korean font")
+    rows = ["반품은 제품을 받은 날부터 14일 이내에 신청할 수 있습니다.", "포장을 뜯은 필터는 반품할 수 없습니다."]
+    picture = scan(*rows, font=ImageFont.truetype(min(fonts.splitlines()), 22))
+    assert "14일 이내에 신청할 수 있습니다" in read("a.png", saved(picture, "PNG")).text
+
+
+def test_without_tesseract_the_unread_pages_and_the_remedy_are_named(read, no_tesseract):
+    page = scanned(scan(*ROWS))
+    stamped = together(page, lines("Received 5 March", top=30))
+    found = read("a.pdf", pdf(lines("Cover."), page, page, lambda _: None, stamped))
+    (warning,) = found.warnings
+    assert "pages 2-3, 5 was not read" in warning
+    assert "tesseract-ocr and tesseract-ocr-kor" in warning
+    assert "picture 1 was not read" in read("a.docx", word_with_a_scan()).warnings[0]
+
+
+def test_without_tesseract_a_file_that_is_all_scan_fails(read, no_tesseract):
+    for name, data in (("a.pdf", pdf(scanned(scan(*ROWS)))), ("a.png", saved(scan(*ROWS), "PNG"))):
+        with pytest.raises(ReadError, match=r"page 1 .* Install Tesseract"):
+            read(name, data)
+
+
+def test_a_large_picture_beside_text_is_named_as_unread(read):
+    found = read("a.pdf", pdf(together(scanned(scan(*ROWS)), lines(*ROWS * 3, top=400))))
+    assert found.warnings == ["Any text inside the pictures on page 1 was not read."]

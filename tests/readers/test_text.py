@@ -1,0 +1,113 @@
+"""Plain text, Markdown, JSON and XML, in the encodings that programs write."""
+
+import pytest
+
+from pipeline.errors import ReadError
+from tests.readers.files import placed, records, texts
+
+KOREAN = "보증 기간은 24개월입니다. 똠방각하 영수증을 보관하세요."
+ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt for each item. " * 12
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *((encoding, KOREAN) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949")),
+        *(("cp949", text) for text in ("안녕", "회의실: 3층", ENGLISH + "담당: 총무팀", "서울 " + ENGLISH.strip())),
+        *(("cp932", text) for text in ("東京", "保証期間は24ヶ月です。髙橋")),
+        *(("cp1252", text) for text in ("café", "Price: €5", "£20 per night", "naïve résumé", "It’s “fine” – ok")),
+        ("cp1252", ENGLISH + "Größe…”"),
+        ("cp1251", "Гарантия действует двадцать четыре месяца."),
+        ("utf-16", "a"),
+        ("utf-8", "é"),
+    ],
+    ids=lambda value: ascii(value[-12:]),
+)
+def test_text_reads_the_same_in_any_usual_encoding(read, encoding, text):
+    assert read("note.txt", text.encode(encoding)).text == text
+
+
+def test_decomposed_hangul_and_terminal_colours_become_plain_text(read):
+    assert read("run.log", "\x1b[32m\u1112\u1161\u11ab\x1b[0m done").text == "한 done"
+
+
+def test_wrapped_lines_are_joined_but_lists_and_fields_are_not(read):
+    found = read(
+        "memo.txt",
+        "Leave\r\n=====\r\nEmployees receive twenty-seven days of paid\r\nleave each year.\r\n\r\n"
+        "- one\r\n- two\r\n\r\nFrom: Sales\r\nTo: Support\r\n",
+    )
+    assert texts(found)[1:] == [
+        "Employees receive twenty-seven days of paid leave each year.",
+        *("- one", "- two", "From: Sales", "To: Support"),
+    ]
+    assert {block.location for block in found.blocks} == {found.title} == {"Leave"}
+
+
+def test_text_without_headings_is_placed_by_paragraph(read):
+    found = read("notes.txt", "\n\n".join(f"Note {number}." for number in range(1, 12)))
+    assert placed(found)[9:] == [("paragraphs 1-10", "Note 10."), ("paragraph 11", "Note 11.")]
+
+
+@pytest.mark.parametrize(("newline", "space"), [("\n", " "), ("\r\n", " "), ("\r", " "), ("\n", "\xa0")])
+def test_markdown_reads_as_it_is_rendered(read, newline, space):
+    markup = (
+        "---\ndate: 2025-03-04\n---\n# Guide\n\nIt costs **$5** to\n[order](https://shop.test/a).\n\n"
+        "## Parts\n\n| Part | Price |\n|---|---|\n| Fan | 68 |\n\n3. Third\n"
+    )
+    found = read("guide.md", markup.replace("\n", newline).replace(" ", space))
+    assert (found.title, found.date) == ("Guide", "2025-03-04")
+    assert placed(found) == [
+        ("Guide", "Guide"),
+        ("Guide", "It costs $5 to order."),
+        ("Parts", "Parts"),
+        ("Parts, table 1, row 1", "Part: Fan | Price: 68"),
+        ("Parts", "3. Third"),
+    ]
+
+
+@pytest.mark.parametrize("text", ["2*3*4 is 24", "call __init__ first", "a List<String> value", "see [4](KNA) here"])
+def test_what_only_looks_like_markdown_is_kept(read, text):
+    assert read("note.md", text).text == text
+
+
+def test_json_records_are_rows_and_other_values_are_named(read):
+    found = read("shop.json", '{"shop": "Fernlight", "parts": [{"name": "Fan", "price": {"eur": 68.50}}]}')
+    assert texts(found) == ["shop: Fernlight", "name: Fan | price eur: 68.50"]
+    assert found.blocks[1].location == "parts, table 1, row 1"
+
+
+def test_json_lines_and_xml_give_the_same_rows(read):
+    from_json = read("parts.jsonl", '{"id": 1, "name": "필터"}\n\n{"id": 2, "name": "Fan"}\n')
+    xml = '<?xml version="1.0" encoding="UTF-16"?>'
+    xml += '<parts><p id="1"><name>필터</name></p><p id="2"><name>Fan</name></p></parts>'
+    expected = [{"id": "1", "name": "필터"}, {"id": "2", "name": "Fan"}]
+    assert records(from_json) == records(read("parts.xml", xml.encode("utf-16"))) == expected
+
+
+def test_xml_does_not_read_other_files(read, tmp_path):
+    (tmp_path / "other.txt").write_text("private")
+    with pytest.raises(ReadError, match="not valid XML"):
+        read("a.xml", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{(tmp_path / "other.txt").as_uri()}">]><a>&e;</a>')
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", b"", "empty"),
+        ("a.txt", b" \n\n", "no text"),
+        ("a.txt", bytes(range(32)) * 50, "binary"),
+        ("a.json", '{"a": 1,\n}', "not valid JSON at line 2"),
+        ("a.xml", "<a><b></a>", "not valid XML.*line 1"),
+        ("a.doc", "text", "Save the file as DOCX"),
+        ("a.exe", "text", "not supported"),
+        *(
+            (f"a.{kind}", "text", f"not a .{kind} file")
+            for kind in ("pdf", "docx", "pptx", "xlsx", "epub", "hwp", "png")
+        ),
+    ],
+    ids=lambda value: ascii(value[:12]),
+)
+def test_an_unreadable_file_names_the_cause(read, name, content, cause):
+    with pytest.raises(ReadError, match=cause):
+        read(name, content)
