@@ -10,7 +10,7 @@ CONFIGURATION = {
     "hnsw": {
         "space": "cosine",
         "ef_construction": 100,
-        "ef_search": 300,
+        "ef_search": 500,
         # Vectors that Chroma has not yet saved into its graph are inserted again at every start.
         "sync_threshold": 64,
     }

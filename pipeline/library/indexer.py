@@ -2,7 +2,6 @@
 
 import atexit
 import threading
-import time
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -15,13 +14,14 @@ from pipeline.errors import LibraryError
 from pipeline.library import catalog, vectors
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.index import WRITE_BATCH, VectorIndex
+from pipeline.library.pace import Pace
 from pipeline.library.priority import Priority
-from pipeline.library.records import IndexProgress
+from pipeline.library.records import IndexProgress, Stage
 from pipeline.models.protocols import Embedder, Vectors
 from pipeline.storage.database import Database
 
 LOCK_NAME = "indexing.lock"
-COMMIT_BATCH = 256
+COMMIT_BATCH = 128
 EMBED_BATCH = 16
 EMBEDDING_THREADS = 2  # so that one batch runs while the next is tokenised; a question waits behind both
 RETRY_SECONDS = 5.0
@@ -42,7 +42,7 @@ class Indexer:
         self._idle.set()
         self._closed = threading.Event()
         self._retry: threading.Timer | None = None
-        self._first_seen: tuple[str, float, int] | None = None
+        self._pace = Pace()
 
     def start(self) -> None:
         with self._guard:
@@ -72,19 +72,13 @@ class Indexer:
             unembedded = self.unembedded()
             left = unembedded or self._index.waiting(connection)
         if not left:
-            self._first_seen = None
+            self._pace.reset()
             return IndexProgress("", total, total, None, None)
-        done, problem = total - left, str(self.problem) if self.problem else None
-        if unembedded:
-            return IndexProgress("embedding", done, total, self._estimate("embedding", done, left), problem)
-        return IndexProgress("indexing", done, total, self._estimate("indexing", done, left), problem)
-
-    def _estimate(self, stage: str, done: int, left: int) -> float | None:
-        seen = self._first_seen
-        if seen is None or seen[0] != stage or done < seen[2] or self.problem:
-            self._first_seen = (stage, time.monotonic(), done)
-            return None
-        return left * (time.monotonic() - seen[1]) / (done - seen[2]) if done > seen[2] else None
+        stage: Stage = "embedding" if unembedded else "indexing"
+        if self.problem:
+            self._pace.reset()
+            return IndexProgress(stage, total - left, total, None, str(self.problem))
+        return IndexProgress(stage, total - left, total, self._pace.seconds_left(total - left, left), None)
 
     def _run(self) -> None:
         failed = False

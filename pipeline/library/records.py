@@ -8,6 +8,7 @@ from typing import Literal, TypedDict
 from pipeline.records import Trust, WebPage
 
 Status = Literal["added", "updated", "unchanged", "removed", "failed"]
+Stage = Literal["", "embedding", "indexing"]
 Clash = Literal["ask", "replace", "keep both"]
 
 
@@ -81,7 +82,7 @@ class Result:
 class IndexProgress:
     """`stage` is empty when there is nothing to do. `problem` says why work that is due has stopped."""
 
-    stage: Literal["", "embedding", "indexing"]
+    stage: Stage
     done: int
     total: int
     seconds_left: float | None

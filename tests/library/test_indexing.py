@@ -9,6 +9,7 @@ from pipeline.errors import ModelError
 from pipeline.library import chroma_server as server_module
 from pipeline.library import indexer, priority
 from pipeline.library.errors import VectorsUnavailable
+from pipeline.library.pace import Pace
 from tests.fakes import FakeEmbedder
 from tests.library.support import RunningChroma, found, table, write
 
@@ -49,6 +50,15 @@ def test_text_is_found_by_keyword_before_it_has_vectors(open_library):
     assert (library.unindexed_count(), library.index_progress().stage) == (0, "")
 
 
+def test_the_estimate_follows_the_steps_and_stands_still_between_them():
+    seconds = [0]
+    pace = Pace(lambda: seconds[0])
+    estimates = []
+    for seconds[0], done in [(0, 0), (30, 100), (40, 200), (45, 200), (50, 300), (51, 10)]:
+        estimates.append(pace.seconds_left(done, 1000 - done))
+    assert estimates == [None, None, 80, 80, 70, None]
+
+
 @pytest.mark.parametrize("same_library", [True, False])
 def test_indexing_stops_after_a_small_batch_while_a_question_runs(open_library, monkeypatch, same_library):
     monkeypatch.setattr(priority, "LONGEST_PAUSE_SECONDS", 600)
@@ -78,7 +88,7 @@ def test_a_model_that_fails_midway_leaves_a_whole_document_and_a_restart_resumes
     assert len(library.document_passages("parts.csv")) == 300
     restarted = open_library(embedder := FakeEmbedder())
     restarted.wait_until_indexed()
-    assert (embedder.embedded, in_chroma(restarted)) == (300 - indexer.COMMIT_BATCH, 300)
+    assert (embedder.embedded, in_chroma(restarted)) == (300 % indexer.COMMIT_BATCH, 300)
 
 
 def test_a_document_may_have_more_passages_than_chroma_takes_at_once(open_library):
