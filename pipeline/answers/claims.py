@@ -12,6 +12,7 @@ _CITATION = re.compile(
     rf"(?i) ?(?:[\[【]\^?(?:passages? |sources? )?({_NUMBERS})[\]】]|\((?:passage|source)s? ({_NUMBERS})\))"
 )
 _MARKDOWN = re.compile(r"(?m)^ {0,8}(?:#{1,6}|[-*•>]|\d{1,2}[.)]) +|\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
+_YES_OR_NO = re.compile(r"(?i)(?:(?P<yes>yes|네|예)|no|아니[요오]|아뇨)(?:[,.!:;]| [-–—])\s*(?!\d)")
 _SOURCES = r"(?:passages?|documents?|context|texts?|sources?|excerpts?|information)"
 _DECLINING = re.compile(
     rf"(?i)\b{_SOURCES}(?: \w+){{0,2}} (?:do|does|did)(?: not|n['’]t)(?: \w+ly)? "
@@ -28,6 +29,12 @@ _DECLINING = re.compile(
 class Claim:
     text: str
     cited: tuple[int, ...]
+
+    @property
+    def yes_or_no(self) -> tuple[bool | None, str]:
+        """Whether it opens with a yes, and what follows that."""
+        opening = _YES_OR_NO.match(self.text)
+        return (bool(opening["yes"]), self.text[opening.end() :]) if opening else (None, self.text)
 
 
 def declines(reply: str) -> bool:
@@ -50,10 +57,13 @@ def split_into_claims(reply: str) -> list[Claim]:
         position = mark.end()
     text += marked[position:]
     spans = [(start, end) for start, end in sentence_spans(text) if re.search(r"\w", text[start:end])]
+    if len(spans) > 1 and _YES_OR_NO.fullmatch(text, *spans[0]):  # it is checked with the sentence that explains it
+        spans[:2] = [(spans[0][0], spans[1][1])]
     cited: list[list[int]] = [[] for _ in spans]
     for position, numbers in marks if spans else []:
         cited[max(0, sum(start < position for start, _ in spans) - 1)] += numbers
-    return [Claim(text[a:b], tuple(dict.fromkeys(numbers))) for (a, b), numbers in zip(spans, cited, strict=True)]
+    sentences = (" ".join(text[start:end].split()) for start, end in spans)
+    return [Claim(each, tuple(dict.fromkeys(numbers))) for each, numbers in zip(sentences, cited, strict=True)]
 
 
 def _numbers(listed: str) -> list[int]:

@@ -32,4 +32,11 @@ def grade_passages(query: str, passages: Sequence[Passage], models: Models, thre
     confidence = 1 / (1 + math.exp(-(best - 1) / 2))
     success = bool(passages) and confidence >= threshold
     reason = "The best passage answers the question." if success else "No passage answers the question."
-    return Grade(success=success, confidence=confidence, threshold=threshold, reason=reason, signals={"reranker": best}, findings=[])
+    return Grade(
+        success=success,
+        confidence=confidence,
+        threshold=threshold,
+        reason=reason,
+        signals={"reranker": best},
+        findings=[],
+    )

@@ -12,7 +12,7 @@ from pipeline.answers.claims import Claim, admits_a_gap, split_into_claims
 from pipeline.answers.words import content_stems
 from pipeline.answers.writing import Draft
 from pipeline.language.scripts import in_language_of, is_korean
-from pipeline.models.protocols import Reranker
+from pipeline.models.protocols import Embedder, Reranker
 from pipeline.records import Answer, Citation, Passage
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
         return _rejected(query, "The written answer has no finished sentence that cites a passage.", [])
     if is_korean(query) != is_korean(" ".join(claim.text for claim in claims)) and _has_prose(claims):
         return _rejected(query, "The written answer is not in the question's language.", [])
-    checks, supported = _check_all(Statement(query), claims, draft["passages"], models.reranker)
+    checks, supported = _check_all(Statement(query), claims, draft["passages"], models)
     for number, check in enumerate(checks, 1):
         if check["problem"]:
             return _rejected(query, f"Sentence {number} failed its check: {check['problem']}.", checks)
@@ -95,25 +95,30 @@ def _has_prose(claims: list[Claim]) -> bool:
 
 
 def _check_all(
-    question: Statement, claims: list[Claim], passages: list[Passage], reranker: Reranker
+    question: Statement, claims: list[Claim], passages: list[Passage], models: "Models"
 ) -> tuple[list[SentenceCheck], Supported]:
     checks: list[SentenceCheck] = []
     supported: Supported = []
     for index, claim in enumerate(claims):
-        statement = Statement(claim.text)
+        says_yes, rest = claim.yes_or_no
+        statement = Statement(rest)
         # Writers often cite once for two sentences, so an uncited one is held to its neighbour's passage.
         cited = next(each.cited for each in [*claims[index:], *reversed(claims[:index])] if each.cited)
         check = SentenceCheck(sentence=claim.text, cited=list(cited), support=None, problem=None)
         checks.append(check)
         if unknown := [number for number in cited if not 1 <= number <= len(passages)]:
             check["problem"] = f"it cites [{unknown[0]}], and the last passage given was [{len(passages)}]"
+        elif not statement.words and not statement.quantities:
+            check["problem"] = "it says nothing that can be checked"
         elif index and _only_admits_a_gap(statement, question):
             supported.append((claim.text, None))
         else:
-            evidence = find_evidence(statement, {number: passages[number - 1] for number in cited}, reranker)
-            check["problem"] = _fault(statement, evidence, question, reranker)
+            evidence = find_evidence(statement, {number: passages[number - 1] for number in cited}, models.reranker)
+            check["problem"] = _fault(statement, evidence, question, models.embedder)
+            if not check["problem"] and says_yes is not None:
+                check["problem"] = wording.wrong_yes_or_no(says_yes, statement, evidence, question)
             if not check["problem"]:
-                check["support"], check["problem"] = _support(statement, evidence, reranker)
+                check["support"], check["problem"] = _support(statement, evidence, models.reranker)
             supported.append((claim.text, evidence))
     return checks, supported
 
@@ -123,15 +128,16 @@ def _only_admits_a_gap(claim: Statement, question: Statement) -> bool:
     return admits_a_gap(claim.text) and not new and not claim.quantities
 
 
-def _fault(claim: Statement, evidence: Evidence, question: Statement, reranker: Reranker) -> str | None:
+def _fault(claim: Statement, evidence: Evidence, question: Statement, embedder: Embedder) -> str | None:
     return (
         facts.invented_code(claim, evidence)
         or facts.invented_number(claim, evidence)
+        or facts.changed_limit(claim, evidence)
         or facts.invented_name(claim, evidence, question)
         or wording.changed_negation(claim, evidence)
         or wording.opposite_word(claim, evidence)
         or wording.new_words(claim, evidence, question)
-        or facts.misplaced_number(claim, evidence, reranker)
+        or facts.misplaced_number(claim, evidence, embedder)
         or facts.misplaced_name(claim, evidence)
     )
 

@@ -13,19 +13,20 @@ MOST_LISTED = 50
 _LONGEST = 200  # characters
 
 _PLEASANTRIES: dict[Kind | None, str] = {
-    "thanks": r"(?:many )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|bunch|million)| again)?"
-    r"(?: for (?:that|this|everything|helping(?: me)?|(?:all )?(?:the|your) (?:help|answers?|info|information|time)))?"
+    "thanks": r"(?:many )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|ton|bunch|million)| again| anyway)?"
+    r"(?: for (?:that|this|everything|\w+ing(?: (?:me|that|this|it))?(?: out| up)?|(?:all )?(?:the|your|that) (?:\w+ )??"
+    r"(?:help|answers?|info|information|time|reply|response|summary|explanation|details|list)))?"
     r"|thx|ty|cheers|(?:much )?appreciated|i appreciate (?:it|that|your help)|got it|i see|understood|makes sense"
     r"|(?:that|this)(?:s| is| was)? (?:very |really )?(?:helps|helped|helpful|useful|great|perfect|clear)(?: a lot)?"
     r"|(?:very )?helpful|great|perfect|awesome|cool|nice|excellent|ok|okay|alright|all right|well done|good job"
     r"|고마워요?|고맙습니다|고맙다|감사(?:합니다|해요|해|드립니다|드려요)?|땡큐|ㄱㅅ|알겠(?:습니다|어요?)|알았어요?|좋아요"
-    r"|도움이 (?:많이 )?(?:됐|되었)(?:어요?|습니다)|수고(?:하셨습니다|했어요?|하세요)",
+    r"|(?:큰 |많은 )?도움이? (?:많이 )?(?:됐|되었)(?:어요?|습니다)|수고(?:하셨습니다|했어요?|하세요)",
     "farewell": r"(?:good ?)?bye(?: bye)?|good night|see you(?: later| soon)?|thats all(?: for (?:now|today))?"
     r"|have a (?:good|nice|great) day|안녕히 ?(?:계세요|가세요)|잘 ?(?:가요?|있어요?)",
     "greeting": r"(?:hi+|hello+|hey+|hiya|howdy|greetings|yo)(?: there| again| all| everyone)?"
     r"|(?:good )?morning|good (?:afternoon|evening|day)|how are you(?: doing)?(?: today)?|hows it going|whats up"
     r"|nice to meet you|안녕(?:하세요|하십니까)?|(?:만나서 )?반(?:가워요?|갑습니다)|하이|헬로|ㅎㅇ|좋은 아침(?:이에요|입니다)?",
-    None: r"glassrag|oh|ah|wow|well|no|yes|and|so|please|네|예|응|아|정말|너무|진짜|대단히|답변|알려 ?[줘주]셔?서|도와 ?[줘주]셔?서",
+    None: r"glassrag|mate|friend|buddy|[ㅎㅋ]+|덕분에|oh|ah|wow|well|no|yes|and|so|please|네|예|응|아|정말|너무|진짜|대단히|답변|알려 ?[줘주]셔?서|도와 ?[줘주]셔?서",
 }
 _PLEASANTRY = {kind: re.compile(f"(?:{pattern})(?: |$)") for kind, pattern in _PLEASANTRIES.items()}
 
@@ -38,8 +39,10 @@ _REQUESTS: dict[Kind, re.Pattern[str]] = {
     "document list": re.compile(
         rf"(?:(?:can|could) you )?(?:please )?(?:(?:tell|show) me )?(?:(?:which|what|how many) {_FILES} "
         rf"(?:(?:do |did |have )?(?:i|you|we) (?:currently )?(?:have(?: access to| {_HELD})?|got|{_HELD}|upload|add|know about)"
-        rf"|can (?:i ask about|you (?:see|search|read|access))|(?:are|have been)(?: there| {_HELD})?)"
-        rf"|(?:list|show)(?: me)?(?: all)?(?: of)?(?: my| the| your)?(?: {_HELD})? {_FILES}(?: (?:i|you) have(?: {_HELD})?)?"
+        rf"|can (?:i ask about|you (?:see|search|read|access))|(?:are|have been)(?: there| you using| {_HELD})?)"
+        rf"|(?:list|show)(?: me)?(?: all)?(?: of)?(?: my| the| your)?(?: {_HELD})? {_FILES}"
+        rf"(?: (?:that )?(?:i|ive|you)(?: have)?(?: {_HELD})?)?|do (?:i|you|we) have any {_FILES}(?: {_HELD})?"
+        rf"|what are (?:my|the {_HELD}) {_FILES}"
         rf"|what(?:s| is| do i have)(?= in (?:my|the|your) library)|what (?:have i uploaded|did i upload)|my {_FILES})"
         rf"{_PLACE}(?: please)?"
         rf"|{_KOREAN_HELD}(?:(?:어떤|무슨) (?:문서|파일|자료)들?[이가을를]? ?(?:가지고 |올렸|(?:업로드|등록|저장)[되돼]어? ?)?있?[나요어지니습까죠]+"

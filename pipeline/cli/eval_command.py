@@ -133,8 +133,9 @@ def _report(results: list[Result], current: float) -> str:
     lines += [
         "",
         f"Questions: {len(results):,}, at threshold {current:g}",
-        f"routing {figures.percent(now.routing)} (stayed {figures.percent(now.stayed)}, left {figures.percent(now.left)}), "
-        f"right {figures.percent(now.right)}, wrong {figures.percent(now.wrong)}",
+        "routing {routing} (stayed {stayed}, left {left}), right {right}, wrong {wrong}".format_map(
+            {name: figures.percent(share) for name, share in asdict(now).items()}
+        ),
         *figures.cautions(results),
     ]
     if best != current:

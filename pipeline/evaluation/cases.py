@@ -19,7 +19,8 @@ MOST_CASES = 10_000
 
 _FIELDS = {
     "question": "question questions query prompt q 질문 질의",
-    "answer": "answer answers expectedanswer expectedanswers expected expect reference groundtruth 정답 답 답변 예상답변",
+    "answer": "answer answers expectedanswer expectedanswers expected expect reference groundtruth"
+    " 정답 답 답변 예상답변",
     "route": "route expectedroute 경로",
     "wrong answer": "wronganswer 오답",
     "history": "history",

@@ -50,11 +50,15 @@ def holds(response: str, answer: str) -> bool:
 
 
 def _spelled_alike(text: str) -> str:
-    """Lower-case words, with each number in one spelling: "1,200.00" and "1200" are the same, "2" and "2.5" are not."""
+    """English stems, with each number in one spelling: "1,200.00" and "1200" are the same, "2" and "2.5" are not."""
     pieces, position = [], 0
     for number in re.finditer(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?", text):
         digits = number[0].replace(",", "")
-        pieces += [word.text for word in words(text[position : number.start()])]
+        pieces += _folded(text[position : number.start()])
         pieces.append(digits.rstrip("0").rstrip(".") if "." in digits else digits)
         position = number.end()
-    return " ".join([*pieces, *(word.text for word in words(text[position:]))]).casefold()
+    return " ".join([*pieces, *_folded(text[position:])]).casefold()
+
+
+def _folded(text: str) -> list[str]:
+    return [word.stem if word.text.isascii() else word.text for word in words(text)]

@@ -39,6 +39,9 @@ class Evidence:
     def whole(self) -> Statement:
         return Statement("\n".join([self.labels.text, *(sentence.statement.text for sentence in self.sentences)]))
 
+    def sentence_of(self, clause: Statement) -> Statement:
+        return next(each.statement for each in self.sentences if clause in each.statement.clauses)
+
     @cached_property
     def clauses(self) -> list[Statement]:
         return [clause for sentence in self.sentences for clause in sentence.statement.clauses]

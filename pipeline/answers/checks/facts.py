@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from pipeline.answers.checks.evidence import Evidence
 from pipeline.answers.checks.quantities import Quantity, units_named
 from pipeline.answers.checks.statements import Statement
-from pipeline.answers.checks.vocabulary import FRAMING, WEEKDAYS
+from pipeline.answers.checks.vocabulary import FRAMING, SYNONYMS, WEEKDAYS
 from pipeline.answers.words import Word
-from pipeline.models.protocols import Reranker
+from pipeline.models.protocols import Embedder
 
-_ASKS_FOR_A_NAME = re.compile(r"누구|누가|어디|어느|이름")
+_ASKS_FOR_A_NAME = re.compile(r"(?i)\b(?:who|whom|whose|where)\b|누구|누가|어디|어느|이름")
+_POINTS_BACK = re.compile(r"(?i)\b(?:it|its|he|his|she|her|they|their|this|these|that|those)\b")
 
 
 def invented_number(claim: Statement, evidence: Evidence) -> str | None:
@@ -20,6 +21,22 @@ def invented_number(claim: Statement, evidence: Evidence) -> str | None:
         if not any(each.unit == number.unit or _unit_is_implied(number, evidence) for each in agreeing):
             return f"the passage does not give “{claim.text[number.start : number.end]}”"
     return None
+
+
+def changed_limit(claim: Statement, evidence: Evidence) -> str | None:
+    """ "At least" for "up to", or "a year" for "a month"."""
+    for clause in claim.clauses:
+        own = [each for each in evidence.clauses if _share_a_number(clause, each)]
+        if own and clause.bounds and all(each.bounds and each.bounds.isdisjoint(clause.bounds) for each in own):
+            return "the passage sets the limit the other way"
+        rates = set().union(*(each.rates for each in own)) or evidence.whole.rates | units_named(evidence.whole.text)
+        if added := clause.rates - rates:
+            return f"the passage does not say “per {min(added)}”"
+    return None
+
+
+def _share_a_number(first: Statement, second: Statement) -> bool:
+    return any(one.agrees_with(other) for one in first.quantities for other in second.quantities)
 
 
 def _unit_is_implied(number: Quantity, evidence: Evidence) -> bool:
@@ -42,35 +59,51 @@ def _bare(code: str) -> str:
 def invented_name(claim: Statement, evidence: Evidence, question: Statement) -> str | None:
     days = [day for day in WEEKDAYS if day in claim.text and WEEKDAYS[day] not in evidence.quoted.text]
     names = [day for day in days if day not in evidence.whole.text]
+    asks_for_one = bool(_ASKS_FOR_A_NAME.search(question.text))
     for word in claim.names:
         # A capital at the start says nothing, so an ordinary word there is left to the check on wording.
-        ordinary = word.start == 0 and (word.stem in FRAMING or question.holds(word.stem) or evidence.translated)
+        ordinary = word.start == 0 and (
+            word.stem in FRAMING or word.stem in SYNONYMS or question.holds(word.stem) or not asks_for_one
+        )
         in_korean = any(word.text == WEEKDAYS[day] for day in WEEKDAYS if day in evidence.quoted.text)
         if not (ordinary or in_korean or evidence.whole.holds(word.stem)):
             names.append(word.text)
     if names:
         return f"the passage does not name “{names[0]}”"
-    asks_for_one = evidence.translated and _ASKS_FOR_A_NAME.search(question.text)
-    gives_one = claim.quantities or any(not question.holds(word.stem) for word in claim.names)
-    return "a name in translation cannot be checked" if asks_for_one and not gives_one else None
+    if not evidence.translated:
+        return None
+    # A name that is spelled anew in Korean letters cannot be told from an invented one.
+    left_out = any(word.start and not claim.holds(word.stem) for word in evidence.chosen[0].statement.names)
+    respelled = left_out and any(not (word.text.isascii() or question.holds(word.stem)) for word in claim.actors)
+    gives_one = any(not question.holds(word.stem) for word in claim.names)
+    return "a name in translation cannot be checked" if respelled or (asks_for_one and not gives_one) else None
 
 
-def misplaced_number(claim: Statement, evidence: Evidence, reranker: Reranker) -> str | None:
+def misplaced_number(claim: Statement, evidence: Evidence, embedder: Embedder) -> str | None:
     """ "Children pay $20", where the passage says that adults pay $20 and children $8."""
     for clause in claim.clauses:
         for number in clause.quantities:
             own = [each for each in evidence.clauses if any(map(number.agrees_with, each.quantities))]
-            rivals = [each for each in evidence.clauses if each not in own and _competes(number, each, clause)]
-            if not own or not rivals:
+            if not own:
                 continue
-            if evidence.translated:
-                scores = reranker.score(_without_numbers(clause), [_without_numbers(each) for each in own + rivals])
-                misplaced = max(scores[len(own) :]) > max(scores[: len(own)])
-            else:
-                misplaced = _fits_a_rival(clause, own, rivals, set())
+            stated = next(filter(number.agrees_with, own[0].quantities))
+            others = (each for each in evidence.clauses if each not in own)
+            rivals = [each for each in others if _competes(number, each, clause) or _competes(stated, each, clause)]
+            if not evidence.translated:
+                misplaced = _fits_a_rival(clause, own, rivals, set()) or _is_about_another(clause, own, evidence)
+            elif misplaced := bool(rivals):
+                said, *sources = embedder.embed_passages([_without_numbers(each) for each in (clause, *own, *rivals)])
+                misplaced = max(range(len(sources)), key=lambda index: said @ sources[index]) >= len(own)
             if misplaced:
                 return f"the passage gives “{clause.text[number.start : number.end]}” for something else"
     return None
+
+
+def _is_about_another(clause: Statement, own: list[Statement], evidence: Evidence) -> bool:
+    """ "The deposit is £950", where the passage gives £950 as the rent and names the deposit elsewhere."""
+    about = [stem for stem in clause.telling if evidence.whole.holds(stem) and not evidence.labels.holds(stem)]
+    sentences = [evidence.sentence_of(each) for each in own]
+    return bool(about) and not any(_POINTS_BACK.search(each.text) or any(map(each.holds, about)) for each in sentences)
 
 
 def _competes(number: Quantity, other: Statement, clause: Statement) -> bool:
@@ -80,7 +113,7 @@ def _competes(number: Quantity, other: Statement, clause: Statement) -> bool:
         return "duration" if quantity.unit in ("minute", "hour", "day", "week", "month", "year") else quantity.unit
 
     unused = (each for each in other.quantities if not any(map(each.agrees_with, clause.quantities)))
-    return any(kind(each) == kind(number) or not (kind(each) or kind(number) == "date") for each in unused)
+    return any(kind(each) == kind(number) for each in unused)
 
 
 def _without_numbers(statement: Statement) -> str:
@@ -93,13 +126,13 @@ def _without_numbers(statement: Statement) -> str:
 def misplaced_name(claim: Statement, evidence: Evidence) -> str | None:
     """ "Bob leads Heron", where the passage says that Ann leads Heron and Bob leads Kite."""
     for clause in claim.clauses:
-        for name in clause.names:
+        for name in clause.actors:
             own = [each for each in evidence.clauses if each.holds(name.stem)]
             if not own or any(all(map(each.holds, clause.telling)) for each in own):
                 continue
             others = (each for each in evidence.clauses if each not in own)
-            rivals = [each for each in others if any(not clause.holds(word.stem) for word in each.names)]
-            if _fits_a_rival(clause, own, rivals, {word.stem for word in clause.names if _adjoins(word, name)}):
+            rivals = [each for each in others if any(not clause.holds(word.stem) for word in each.actors)]
+            if _fits_a_rival(clause, own, rivals, {word.stem for word in clause.actors if _adjoins(word, name)}):
                 return f"the passage says something else of “{name.text}”"
     return None
 

@@ -15,6 +15,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa:
 _ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 _NATIVE = "한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split()  # noqa: SIM905
 _VALUES = {
+    **dict.fromkeys(("a", "an"), 1),
     **{word: value for value, word in enumerate(_SMALL)},
     **{word: 10 * value for value, word in enumerate(_TENS, 2)},
     **{word: value for value, word in enumerate(_ORDINALS, 3)},
@@ -67,6 +68,7 @@ _NUMBER = re.compile(
     rf"|{_DIGITS}(?: ?(?i:{_LARGE})\b)?"
     rf"|(?i:\b(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_SMALL[1:10])})\b|\b(?:{_SPELLED})\b)(?: (?:{_LARGE})\b){{0,2}}"
     rf"|(?<![{HANGUL}])(?:{'|'.join(_NATIVE)})(?= )"
+    r"|(?:(?<=in )|(?<=for )|(?<=after )|(?<=lasts )|(?<=takes ))an?(?= (?:hour|day|week|month|year)\b)"
     rf")(?::00|st\b|nd\b|rd\b|th\b)?"
     rf"|\b(?P<month>(?!May)(?:{'|'.join(f'{m}|{m[:3]}' for m in MONTHS)})|(?<=\w )May|May(?= \d))(?![A-Za-z])"
 )

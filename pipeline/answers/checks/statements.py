@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.answers.checks.quantities import CODE, Quantity, quantities
-from pipeline.answers.checks.vocabulary import FRAMING, NEGATION
+from pipeline.answers.checks.vocabulary import BOUNDS, FRAMING, NEGATION, RATES
 from pipeline.answers.words import Word, words
 from pipeline.language.scripts import is_korean
 
@@ -13,6 +13,7 @@ _CLAUSE_END = re.compile(
     r"[;|\n]|(?<!\d),|,(?! ?\d)|\b(?:but|while|whereas|although|unless)\b|(?<!\d )\band\b"
     r"|(?<=\d )and(?! [$€£₩]?\d)|(?<=[가-힣][고며])\s|(?<=지만)\s"
 )
+_ACTOR = re.compile(r"[가-힣]{2,}(?:[이가]|께서|에서|에게)")
 _ADDRESS = re.compile(r"(?i)https?://[!-~]*[a-z0-9/]|(?<![a-z0-9.@+-])[a-z0-9.@+-]{2,80}\.[a-z]{2,12}(?![a-z])")
 
 
@@ -22,7 +23,17 @@ class Statement:
 
     @cached_property
     def quantities(self) -> list[Quantity]:
-        return quantities(self.text)
+        """The "one" of "한 달에" is a rate, and no quantity."""
+        rates = [found.start() for pattern in RATES.values() for found in pattern.finditer(self.text)]
+        return [each for each in quantities(self.text) if each.start not in rates]
+
+    @cached_property
+    def rates(self) -> set[str]:
+        return {period for period, pattern in RATES.items() if pattern.search(self.text)}
+
+    @cached_property
+    def bounds(self) -> set[str]:
+        return {bound for bound, pattern in BOUNDS.items() if self.quantities and pattern.search(self.text)}
 
     @cached_property
     def codes(self) -> list[str]:
@@ -31,9 +42,10 @@ class Statement:
 
     @cached_property
     def words(self) -> list[Word]:
-        """The words that carry meaning, apart from quantities and negations, which have checks of their own."""
+        """The words that carry meaning, apart from those that have checks of their own, such as quantities."""
         taken = [(each.start, each.end) for each in self.quantities]
-        taken += [each.span() for each in NEGATION.finditer(self.text)]
+        patterns = [NEGATION, *RATES.values(), *(BOUNDS.values() if self.quantities else ())]
+        taken += [each.span() for pattern in patterns for each in pattern.finditer(self.text)]
         blank = {position for start, end in taken for position in range(start, end)}
         return [word for word in words(self.text) if word.is_content and blank.isdisjoint(range(word.start, word.end))]
 
@@ -48,6 +60,11 @@ class Statement:
     @cached_property
     def names(self) -> list[Word]:
         return [word for word in self.words if word.text[0].isupper()]
+
+    @cached_property
+    def actors(self) -> list[Word]:
+        """Names, and since Korean has no capitals, whatever its particles mark as who or where."""
+        return [word for word in self.words if word.text[0].isupper() or _ACTOR.fullmatch(word.text)]
 
     @cached_property
     def clauses(self) -> list["Statement"]:

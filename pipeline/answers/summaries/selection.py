@@ -34,6 +34,9 @@ def key_sentences(passages: list[Passage]) -> list[Citation]:
         rows = [each for each in body if each["row"]]
         kept = {each["id"] for each in spread(rows, 3) + spread([each for each in body if not each["row"]], 9)}
         prose = [each for each in body if each["id"] in kept]
+    else:  # a section that is only a list or a table still has its say
+        kept, told = {each["id"] for each in prose}, {each["heading"] for each in prose}
+        prose = [each for each in body if each["id"] in kept or (each["heading"] and each["heading"] not in told)]
     stretches = [spread(stretch, _SAMPLE_OF_A_STRETCH) for stretch in _stretches(prose)]
     counts = [Counter(term for each in stretch for term in terms(each["text"])) for stretch in stretches]
     holding = Counter(term for count in counts for term in count)

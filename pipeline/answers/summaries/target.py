@@ -24,15 +24,14 @@ _MANNER = (
 )
 _GIST = r"(?:(?:short|brief|quick) )?(?:summary|overview|gist|tl;?dr|recap|(?:main|key) (?:points|ideas|takeaways))"
 _KOREAN_DO = r"(?:[을를]? ?(?:좀 )?(?:해 ?(?:줘요?|주세요|주실래요|줄래요?|봐|주시겠어요|줄 수 있[가-힣]+)?|하세요|부탁[가-힣]*))?"
-_KOREAN_MANNER = (
-    r"(?:(?:좀|전체[를을]?|내용을?|간단히|간단하게|짧게|간략히|간략하게|한국어로|(?:\d+|한|두|세) ?(?:줄|문장)으?로) )*"
-)
+_KOREAN_MANNER = r"(?:(?:좀|전체[를을]?|내용을?|간단히|간단하게|짧게|간략히|간략하게|한국어로|(?:\d+|한|두|세) ?(?:줄|문장)(?:으?로)?) )*"
 _REQUESTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"{_POLITE}(?:summari[sz]e|sum up)(?: (?P<what>.+?))??{_MANNER}",
         rf"{_POLITE}(?:(?:give|show|tell|write|make|provide)(?: me)? |what(?:['’]s| is| are) |can i (?:get|have) )?"
-        rf"(?:an? |the )?{_GIST}(?: (?:of|for|from|in) (?P<what>.+?))??{_MANNER}",
+        rf"(?:an? |the )?{_GIST}(?:(?: (?:of|for|from|in)|(?<=dr):?) (?P<what>.+?))??{_MANNER}",
+        r"what(?:['’]s| is| are) (?P<what>(?:the|this|these|my) .+?)(?: all)? about",
         rf"(?:(?P<what>.+?) )??{_KOREAN_MANNER}(?:요약|정리){_KOREAN_DO}",
     )
 ]
@@ -55,7 +54,8 @@ _GENERAL = content_stems(
     all everything called named 문서 파일 자료 전체 내용 방금 올린 업로드한 첨부 이거 이것 이걸 그거 그것 해당 내 제"""
 )
 _GENRES = content_stems(
-    "report paper article text book manual presentation deck slides sheet table 보고서 논문 글 책 표"
+    """report paper article text book manual handbook guide contract presentation deck slides sheet table
+    보고서 논문 계약서 설명서 글 책 표"""
 )
 _FILE_NAME = re.compile(r"(?i)\S+\.(?:pdf|docx|pptx|xlsx?|[ct]sv|html?|epub|hwpx?|md|txt)")
 
@@ -95,7 +95,7 @@ def _named_exactly(what: str, documents: list[Document]) -> list[Document]:
 
 def _named(what: str, documents: list[Document]) -> list[Document]:
     """Every word must be in the document's name or title, or else it is a topic that is asked about."""
-    if exact := _named_exactly(what, documents):
+    if exact := _named_exactly(what, documents) or _named_exactly(what.partition(" for ")[0], documents):
         return exact
     asked = content_stems(what) - _GENERAL
     names = [(each, content_stems(str(PurePosixPath(each.name).with_suffix("")))) for each in documents if asked]
@@ -103,7 +103,10 @@ def _named(what: str, documents: list[Document]) -> list[Document]:
         same = [each for each, stems in names if wanted in (stems - _GENERAL, content_stems(each.title))]
         if found := same or [each for each, stems in names if wanted <= stems]:
             return found
-    return []
+    # "The employee handbook" is handbook.pdf, but "the leave rules in the handbook" are a topic.
+    genre = re.fullmatch(r"(?i)(?:the|this|my|our) \w+ (\w+)", what)
+    kind = content_stems(genre[1]) & _GENRES if genre else None
+    return [each for each, stems in names if stems == kind]
 
 
 def _from_chat(

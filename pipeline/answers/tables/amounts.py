@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property, lru_cache
 
 from pipeline.answers.checks.quantities import quantities, unit_at
 
@@ -31,12 +32,13 @@ class Amount:
     before: str = ""
     after: str = ""
 
-    @property
+    @cached_property
     def unit(self) -> str:
         written = (self.before + self.after).strip()
         return unit_at(written, whole=True) or written.casefold().removesuffix("s")
 
 
+@lru_cache(maxsize=8192)
 def read_amount(cell: str, decimal_mark: str) -> Amount | None:
     text = unicodedata.normalize("NFKC", cell)
     if scaled := _KOREAN_SCALED.fullmatch(text):

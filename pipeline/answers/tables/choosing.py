@@ -3,20 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from operator import countOf
 
-from pipeline.answers.checks.quantities import quantities
+from pipeline.answers.checks.quantities import CODE, quantities
 from pipeline.answers.small_talk import without_pleasantries
 from pipeline.answers.tables import vocabulary
 from pipeline.answers.tables.computing import compute, title_of
-from pipeline.answers.tables.mentions import Mention, Reading, operations_in, read_question, table_names
+from pipeline.answers.tables.loading import readings_of
+from pipeline.answers.tables.mentions import Mention, Reading, operations_in, read_question
 from pipeline.answers.tables.planning import NotComputed, make_plan
 from pipeline.answers.tables.refusal import Refusal
-from pipeline.answers.tables.sheet import Sheet
+from pipeline.answers.tables.sense import check_sense
 from pipeline.answers.words import content_stems
-from pipeline.errors import GlassragError
-from pipeline.language.scripts import in_language_of, is_korean
+from pipeline.language.scripts import in_language_of
 from pipeline.language.sentences import sentences
 from pipeline.library.library import Library
 from pipeline.library.records import Table
@@ -24,8 +24,8 @@ from pipeline.records import Answer, Message, Passage, Scope
 
 _LONGEST_QUESTION = 300  # characters
 _HITS = 10
-_LEAST_COSINE = 0.5
 _MOST_FOLLOW_UPS = 4
+_OF_ALL_ROWS = re.compile(r"(?i)\b(?:in total|altogether|the (?:most|least)\W*$)|합계|총액|총 얼마")
 _ELLIPSIS = re.compile(
     r"(?i)(?:(?:and |what about |how about )+(?P<english>.{1,60}?)|(?:그럼 |그러면 )?(?P<korean>.{1,20}?)[은는]요?)\??"
 )
@@ -44,13 +44,18 @@ def answer_from_tables(question: str, library: Library, scope: Scope | None) -> 
     question = " ".join(unicodedata.normalize("NFC", question).split())
     if len(question) > _LONGEST_QUESTION or not operations_in(question) or not (tables := library.tables(scope)):
         return None
+    if _is_about_a_rule(question, tables):
+        return None
     hits = library.passages(number for number, _ in library.keyword_search(question, _HITS, scope))
-    readings = [each for each in _readings(question, tables, hits, library) if _is_about_its_table(each)]
+    readings = readings_of(question, tables, hits, library, _is_about_its_table)
     if not readings:
-        return _nearest_in_meaning(question, tables, hits, library, scope)
+        return None
     best = max(map(_rank, readings))
     readings = [each for each in readings if _rank(each) == best]
-    if _is_stated_in_prose(readings[0], hits):
+    if _is_a_lookup(readings[0]):
+        return None
+    names_its_rows = readings[0].operations[0].label == "count" or readings[0].of_kind("table", "rows")
+    if not names_its_rows and _is_stated_in_prose(readings[0], hits, spare=0):
         return None
     expired = {each.id: each.valid_until for each in library.documents(scope) if each.expired}
     current = [each for each in readings if each.sheet.table.document_id not in expired]
@@ -58,10 +63,15 @@ def answer_from_tables(question: str, library: Library, scope: Scope | None) -> 
         reading = _the_only(current or readings, tables)
         if until := expired.get(reading.sheet.table.document_id):
             raise Refusal(f"it expired on {until}", f"{until}에 만료된 문서입니다")
-        answer = compute(make_plan(reading), is_korean(question))
+        plan = make_plan(reading)
+        check_sense(reading, plan)
+        answer = compute(plan, question)
     except NotComputed:
         return None
     except Refusal as refusal:
+        counts_in_one_row = readings[0].operations[0].label == "count" and _names_one_row(readings[0])
+        if counts_in_one_row or _is_stated_in_prose(readings[0], hits, spare=bool(readings[0].unknown)):
+            return None
         return _declined(question, [each.sheet.table for each in current or readings], refusal)
     if passed_over := [each.sheet.table.document for each in readings if each not in current]:
         note = in_language_of(question, "{} also fits, but has expired.", "{} 문서도 해당하지만 만료되었습니다.")
@@ -80,7 +90,7 @@ def completed_question(query: str, history: Sequence[Message], library: Library,
     if not fragments or len(question) > _LONGEST_QUESTION or not operations_in(question):
         return query
     hits = library.passages(number for number, _ in library.keyword_search(question, _HITS, scope))
-    readings = [each for each in _readings(question, library.tables(scope), hits, library) if not each.unknown]
+    readings = readings_of(question, library.tables(scope), hits, library, lambda reading: not reading.unknown)
     for fragment in fragments if readings else ():
         sheet = max(readings, key=_rank).sheet
         before, change = read_question(question, sheet), read_question(fragment, sheet)
@@ -99,75 +109,96 @@ def _role(mention: Mention) -> object:
     return mention.columns if mention.kind == "value" else mention.kind
 
 
-def _readings(question: str, tables: list[Table], hits: list[Passage], library: Library) -> list[Reading]:
-    """Only tables that share a word with the question are loaded."""
-    asked = content_stems(question)
-    matched = {(hit["document_id"], hit["row"]["table"]) for hit in hits if hit["row"]}
-    hinted = [names for hint, each in vocabulary.HINTS.items() if hint.search(question) for names in each]
-
-    def may_fit(table: Table) -> bool:
-        names = " ".join([*table_names(table), *table.columns])
-        shares_a_word = asked & content_stems(names) or any(not stem.isascii() and stem in names for stem in asked)
-        is_hinted = any(re.search(each, column, re.IGNORECASE) for each in hinted for column in table.columns)
-        is_general = vocabulary.ROWS.search(question) or (
-            asked & vocabulary.PEOPLE and vocabulary.ABOUT_PEOPLE.search(names)
-        )
-        return bool(shares_a_word or is_hinted or is_general) or (table.document_id, table.key) in matched
-
-    sheets = [Sheet(table, library.table_rows(table)) for table in tables if table.row_count > 1 and may_fit(table)]
-    return [read_question(question, sheet) for sheet in sheets if sheet.passages]
-
-
 def _fit(reading: Reading) -> int:
     """How many things the question names in this table."""
-    return len(reading.of_kind("column", "part", "hint", "value", "table", "rows"))
+    named = reading.of_kind("column", "part", "hint", "value", "table", "rows")
+    return len([each for each in named if each.kind != "column" or each.label.lower() != "total"] or named)
 
 
 def _rank(reading: Reading) -> tuple[int, int, int]:
     return -len(reading.unknown), _fit(reading), -len(reading.of_kind("hint"))
 
 
+def _is_about_a_rule(question: str, tables: list[Table]) -> bool:
+    """Unless the word that says so is a column's, as in "the highest credit limit"."""
+    rule = vocabulary.ABOUT_A_RULE.search(question)
+    if rule is None:
+        return False
+    words = re.compile(rf"(?i)\b{re.escape(rule[0])}\b")
+    return not any(words.search(" | ".join(table.columns)) for table in tables)
+
+
 def _is_about_its_table(reading: Reading) -> bool:
     """Most of the question must be the table's own words. Such a question is computed or declined, never searched."""
-    rest = " ".join(word.text for word in reading.unknown)
-    rule = vocabulary.ABOUT_A_RULE.search(reading.question)
-    if not reading.operations or (rule and not any(m.start <= rule.start() < m.end for m in reading.mentions)):
+    if not reading.operations:
         return False
     if not reading.unknown:
         return bool(_fit(reading) or content_stems(reading.question) & vocabulary.PEOPLE)
-    if _names_one_row(reading):
-        return False
     named = _fit(reading) + len(reading.of_kind("period", "number"))
-    unknown = len(content_stems(rest))
-    is_anchored = reading.of_kind("table", "rows") or _counts_by_a_state(reading) or _names_its_subject(reading)
+    unknown = len(content_stems(" ".join(word.text for word in reading.unknown)))
+    is_anchored = (
+        reading.of_kind("table", "rows")
+        or _OF_ALL_ROWS.search(reading.question)
+        or _counts_by_a_state(reading)
+        or _names_its_subject(reading)
+    )
     return _fit(reading) > 0 and (named > unknown or (named == unknown and bool(is_anchored)))
 
 
+def _is_a_lookup(reading: Reading) -> bool:
+    """Whether one row or one sentence answers it: "the maximum pressure of X-203", "how many days of sick leave"."""
+    operations = {each.label for each in reading.operations}
+    if reading.unknown or reading.unsupported:
+        amounts = [each for each in reading.mentions if each.names_a_column and each.columns[0].is_measure]
+        if operations == {"count"} and amounts and not reading.of_kind("value", "period", "number"):
+            return True
+        left = reading.unknown + reading.unsupported
+        if any(code.start() <= word.start < code.end() for code in CODE.finditer(reading.question) for word in left):
+            return True
+    elif operations <= {"count", "sum"} and not reading.of_kind("number"):
+        return False
+    return _names_one_row(reading)
+
+
 def _names_one_row(reading: Reading) -> bool:
-    values = reading.of_kind("value")
-    rows = range(len(reading.sheet.passages))
-    return bool(values) and sum(all(v.columns[0].cells[row] == v.label for v in values) for row in rows) == 1
+    counts = any(each.label == "count" for each in reading.operations)
+    wanted = [(each.columns[0], each.label) for each in reading.of_kind("value") if not reading.marked("not")]
+    wanted += [
+        (column, each.label.lstrip("#"))
+        for each in reading.of_kind("number")
+        for column in reading.sheet.columns
+        if each.relation == "=" and column.is_identifier and not counts
+    ][:1]
+    if not wanted or any(reading.sheet.names_groups_once(column) for column, _ in wanted):
+        return False
+    rows = zip(*(column.cells for column, _ in wanted), strict=True)
+    return countOf(rows, tuple(cell for _, cell in wanted)) == 1
 
 
 def _counts_by_a_state(reading: Reading) -> bool:
     """ "How many tickets are open?", of a table that nowhere says that its rows are tickets."""
-    is_count = reading.operations[0].label == "count"
-    return is_count and any(not reading.text(value)[0].isupper() for value in reading.of_kind("value"))
+    return reading.operations[0].label == "count" and any(
+        re.search(r"(?i)\b(?:are|were|not|still) $", reading.question[: value.start])
+        or reading.question.startswith(("된", "인", "한"), value.end)
+        or (value.start == reading.operations[0].end + 1 and reading.text(value).islower())
+        for value in reading.of_kind("value")
+    )
 
 
 def _names_its_subject(reading: Reading) -> bool:
-    return any(column.is_identifier for each in reading.of_kind("part") for column in each.columns)
+    """The "orders" of a column "Order ID", or the "students" that are counted in a first column "Student"."""
+    counted = [each for each in reading.of_kind("column") if reading.question[: each.start].lower() == "how many "]
+    return any(each.columns[0] is reading.sheet.columns[0] for each in counted) or any(
+        column.is_identifier for each in reading.of_kind("part") for column in each.columns
+    )
 
 
-def _is_stated_in_prose(reading: Reading, hits: list[Passage]) -> bool:
-    """A sentence with a number, that has more of the question's words than the table has, answers better."""
+def _is_stated_in_prose(reading: Reading, hits: list[Passage], spare: int) -> bool:
+    """Whether a sentence with a number has all of the question's words, or all but `spare` of them."""
     asked = content_stems(reading.question) - content_stems("many much number") - vocabulary.FILLER
-    counts = reading.operations[0].label == "count"
-    needed = len(asked) if not reading.unknown else len(asked) - len(reading.unknown) + counts
-    if not reading.unknown and (counts or reading.of_kind("table", "rows")):
-        return False
     return any(
-        len(asked & content_stems(f"{hit['heading']} {sentence}")) >= needed and quantities(sentence)
+        len(asked & content_stems(f"{hit['heading']} {sentence}")) >= max(len(asked) - spare, min(2, len(asked)))
+        and quantities(sentence)
         for hit in hits
         if not hit["row"]
         for sentence in sentences(hit["text"])
@@ -182,22 +213,6 @@ def _the_only(readings: list[Reading], tables: list[Table]) -> Reading:
     if following and following.columns == [f"Column {number}" for number in range(1, len(table.columns) + 1)]:
         raise Refusal("the table seems to go on without its header", "표가 머리글 없이 이어지는 것 같습니다")
     return readings[0]
-
-
-def _nearest_in_meaning(
-    question: str, tables: list[Table], hits: list[Passage], library: Library, scope: Scope | None
-) -> Outcome | None:
-    """Declines a question in other words or another language than its table's, which a search would guess at."""
-    if vocabulary.ABOUT_A_RULE.search(question) or any(hit["row"] for hit in hits):
-        return None
-    close: list[int] = []
-    with suppress(GlassragError):  # the search that follows reports an outage
-        close = [number for number, cosine in library.vector_search(question, 3, scope) if cosine >= _LEAST_COSINE]
-    found = {(each["document_id"], each["row"] and each["row"]["table"]) for each in library.passages(close)}
-    table = next((each for each in tables if found == {(each.document_id, each.key)}), None)
-    if table is None or len(close) < 3:
-        return None
-    return _declined(question, [table], Refusal("its words are not the table's", "질문의 낱말이 표에 없습니다"))
 
 
 def _declined(question: str, tables: list[Table], refusal: Refusal) -> Outcome:

@@ -10,6 +10,8 @@ from pipeline.answers.tables.amounts import BLANK, show_amount
 from pipeline.answers.tables.planning import Plan
 from pipeline.answers.tables.refusal import Refusal
 from pipeline.answers.tables.sheet import Column
+from pipeline.answers.words import content_stems
+from pipeline.language.scripts import is_korean
 from pipeline.library.records import Table
 from pipeline.records import Answer, Citation
 
@@ -35,8 +37,8 @@ class Figure:
     rows: list[int]
 
 
-def compute(plan: Plan, korean: bool) -> Answer:
-    rows = plan.rows
+def compute(plan: Plan, question: str) -> Answer:
+    rows, korean = plan.rows, is_korean(question)
     if plan.group:
         result, cited = _by_group(plan, rows)
     else:
@@ -44,7 +46,13 @@ def compute(plan: Plan, korean: bool) -> Answer:
         result, cited = _statement(plan, figure, rows), figure.rows
     passages = [plan.sheet.passages[row] for row in spread(cited or range(len(plan.sheet.passages)), MOST_CITED)]
     marks = " ".join(f"[{number}]" for number in range(1, len(passages) + 1))
-    sentences = [result, *_by_totals(plan, rows), _basis(plan, rows), *_caveats(plan, rows)]
+    sentences = [
+        result,
+        *_by_totals(plan, rows),
+        *_by_person(plan, rows, question),
+        _basis(plan, rows),
+        *_caveats(plan, rows),
+    ]
     return Answer(
         response=f"{' '.join(sentence[korean] for sentence in sentences)} {marks}",
         citations=[Citation(source=p["source"], location=p["location"], quote=p["text"], passage=p) for p in passages],
@@ -72,9 +80,10 @@ def _figure(plan: Plan, rows: list[int]) -> Figure:
         holding = [row for row, amount in amounts.items() if amount.value == value]
         return Figure(value, plan.column.cells[holding[0]], holding)
     places = max(-int(value.as_tuple().exponent) for value in values)
-    value = {"sum": sum(values, Decimal(0)), "average": statistics.mean(values), "median": statistics.median(values)}[
-        plan.operation
-    ]
+    if plan.operation == "median":
+        value = statistics.median(values)
+    else:
+        value = sum(values, Decimal(0)) / (len(values) if plan.operation == "average" else 1)
     shown = value.quantize(Decimal(1).scaleb(-max(2, places)), "ROUND_HALF_UP") if abs(value) < 10**15 else value
     like = max(amounts.values(), key=lambda amount: bool(amount.unit))
     return Figure(value, show_amount(shown, like, max(0, places)), list(amounts))
@@ -107,6 +116,7 @@ def _subject(plan: Plan) -> Bilingual:
     if plan.operation != "count":
         assert plan.column
         english, korean = _NAMES[plan.operation]
+        english = "sum of" if english == "total" and "total" in plan.column.name.lower() else english
         return f"{english} {plan.column.name}", f"{plan.column.name} {korean}"
     if plan.column:
         return f"number of different {plan.column.name} values", f"서로 다른 {plan.column.name} 수"
@@ -167,13 +177,28 @@ def _by_totals(plan: Plan, rows: list[int]) -> list[Bilingual]:
     return [_by_group(replace(plan, operation="sum", group=plan.label, pick=plan.operation), rows)[0]]
 
 
+def _by_person(plan: Plan, rows: list[int], question: str) -> list[Bilingual]:
+    """A name in two rows may be one person or two, so a count of people gives both figures."""
+    counts_people = "몇 명" in question or content_stems(question) & vocabulary.PEOPLE
+    column = next((each for each in plan.sheet.columns if vocabulary.PERSON.search(each.name)), None)
+    if (
+        not (counts_people and column)
+        or plan.column
+        or plan.group
+        or (names := len(_grouped(column, rows))) == len(rows)
+    ):
+        return []
+    return [(f"Those rows have {names:,} different {column.name} values.", f"서로 다른 {column.name} 수: {names:,}.")]
+
+
 def _basis(plan: Plan, rows: list[int]) -> Bilingual:
     title, size = title_of(plan.sheet.table), len(plan.sheet.passages)
     if not plan.conditions:
         return f"Computed from all {size:,} rows of {title}.", f"{title}의 전체 {size:,}개 행으로 계산했습니다."
+    have = "has" if len(rows) == 1 else "have"
     where = ", ".join(condition.text for condition in plan.conditions)
     return (
-        f"Computed from all {size:,} rows of {title}, of which {len(rows):,} {'has' if len(rows) == 1 else 'have'} {where}.",
+        f"Computed from all {size:,} rows of {title}, of which {len(rows):,} {have} {where}.",
         f"{title}의 전체 {size:,}개 행 중 조건({where})에 맞는 {len(rows):,}개 행으로 계산했습니다.",
     )
 

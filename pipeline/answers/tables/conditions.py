@@ -12,7 +12,7 @@ from pipeline.answers.tables.dates import Date
 from pipeline.answers.tables.mentions import Mention, Reading
 from pipeline.answers.tables.refusal import Refusal
 from pipeline.answers.tables.sheet import Column
-from pipeline.answers.tables.vocabulary import Relation
+from pipeline.answers.tables.vocabulary import EXTREMES, Relation
 
 _TESTS: dict[Relation, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
@@ -147,7 +147,7 @@ class Conditions:
         assert mention.number
         self._take(mention)
         text, unit = self._reading.text(mention).lower(), mention.number.unit
-        if any(each.end + 1 == mention.start and each.label != "count" for each in self._reading.operations):
+        if any(each.end + 1 == mention.start and each.label in EXTREMES for each in self._reading.operations):
             raise cannot_place(mention.label)  # "the top 3"
         if text.startswith(("and ", "to ")) and self.found:
             return self.found[-1].column

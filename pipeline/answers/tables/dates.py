@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pipeline.answers.checks.quantities import MONTHS
 
@@ -61,6 +62,7 @@ def read_date(cell: str, day_first: bool | None) -> Date | None:
     return next((each.first for each in whole), None)
 
 
+@lru_cache(maxsize=8192)
 def looks_like_a_date(cell: str) -> bool:
     return len(cell) < 40 and bool(_IN_DIGITS.fullmatch(_TIME.sub("", cell)) or read_date(cell, None))
 

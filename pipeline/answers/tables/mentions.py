@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Literal
 
-from pipeline.answers.checks.quantities import Quantity, quantities
+from pipeline.answers.checks.quantities import Quantity, quantities, unit_at
 from pipeline.answers.tables import vocabulary
 from pipeline.answers.tables.dates import Period, periods
 from pipeline.answers.tables.sheet import Column, Sheet
@@ -18,6 +19,8 @@ from pipeline.library.records import Table
 Kind = Literal["column", "value", "period", "number", "part", "table", "hint", "rows", "operation", "marker"]
 _PRECEDENCE = "column value period number table part hint rows operation marker".split()  # noqa: SIM905
 _LONGEST_VALUE = 80  # characters
+_TIMES = {"", "second", "minute", "hour", "day", "week", "month", "year"}
+_HIDING = ("value", "number", "period")  # the "Max" of a name is no operation
 _MARKERS = {
     "not": vocabulary.NOT_BEFORE,
     "not (after)": vocabulary.NOT_AFTER,
@@ -128,9 +131,6 @@ def read_question(question: str, sheet: Sheet) -> Reading:
     return Reading(question, sheet, mentions, operations, *_left_over(question, mentions, operations, sheet))
 
 
-_HIDING = ("value", "number", "period")
-
-
 def _merged(kept: Mention, other: Mention, question: str, sheet: Sheet) -> Mention:
     if kept.kind == other.kind:
         return replace(kept, columns=tuple(dict.fromkeys(kept.columns + other.columns)))
@@ -169,6 +169,7 @@ def _columns(question: str, sheet: Sheet) -> Iterator[Mention]:
         named = [word.stem for word in words(bare) if word.is_content]
         telling = [stem for stem in named if stem not in vocabulary.GENERIC]
         parts = {*named[-1:], *(telling if len(telling) == 1 else [])} - {"no", "number", "total", "count"}
+        parts |= set(named) if {word.stem for word in asked} >= set(named) else set()
         for word in asked:
             joined = (
                 not word.text.isascii() and len(word.stem) > 1 and re.fullmatch(f".+{word.stem}|{word.stem}.", bare)
@@ -180,6 +181,10 @@ def _columns(question: str, sheet: Sheet) -> Iterator[Mention]:
         meant = (tuple(each for each in measures if re.search(name, each.name, re.IGNORECASE)) for name in names)
         if columns := next(filter(None, meant), None):
             yield from (Mention("hint", *found.span(), found[0], columns) for found in hint.finditer(question))
+    for word in asked:  # "how many km"
+        unit = unit_at(word.text, whole=True)
+        if word.is_content and (columns := tuple(each for each in measures if unit in each.units - _TIMES)):
+            yield Mention("hint", word.start, word.end, word.text, columns)
 
 
 def _values(question: str, sheet: Sheet) -> Iterator[Mention]:
@@ -189,7 +194,7 @@ def _values(question: str, sheet: Sheet) -> Iterator[Mention]:
             continue
         for cell in dict.fromkeys(column.cells):
             short = re.sub(r"(?<=[가-힣]{2})[팀부]$", "", cell)
-            if not 0 < len(cell) <= _LONGEST_VALUE or _squeezed(short)[:-3] not in squeezed:
+            if not 0 < len(cell) <= _LONGEST_VALUE or _squeezed(short).rstrip("eisy") not in squeezed:
                 continue
             for found in (found for phrase in {cell, short} for found in _occurrences(phrase, question)):
                 # "IT", "US" and "A" are values only when written so, and a bare number only beside its column.
@@ -207,6 +212,8 @@ def _comparisons(question: str, sheet: Sheet) -> Iterator[Mention]:
         for period in periods(question):
             label = question[period.start : period.end]
             yield _with_relation(Mention("period", period.start, period.end, label, period=period), question)
+    if none_left := re.search(r"(?i)out of(?= stock)", question):
+        yield Mention("number", *none_left.span(), "0", number=Quantity(Decimal(0), "", *none_left.span()))
     for number in quantities(question):
         if number.unit != "month of the year":
             start = number.start - (question[: number.start][-1:] == "#")

@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pipeline.answers.tables import vocabulary
 from pipeline.answers.tables.conditions import Condition, Conditions, cannot_place, only_one
 from pipeline.answers.tables.mentions import Mention, Reading, operation_of
 from pipeline.answers.tables.refusal import Refusal
 from pipeline.answers.tables.sheet import Column, Sheet
-from pipeline.answers.tables.vocabulary import Operation
+from pipeline.answers.tables.vocabulary import EXTREMES, Operation
 from pipeline.answers.words import content_stems
 
-_EXTREMES = ("highest", "lowest")
+_AFTER_THE_NOUN = re.compile(r"(?i) (?:are|is|were|was|do|does|did|have|has|had|in|with|for|from|by)\b")
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,9 @@ class Plan:
     pick: Operation | None = None
     label: Column | None = None
 
-    @property
+    @cached_property
     def rows(self) -> list[int]:
-        return [row for row in range(len(self.sheet.passages)) if all(row in each.rows for each in self.conditions)]
+        return sorted(set(range(len(self.sheet.passages))).intersection(*(each.rows for each in self.conditions)))
 
 
 class NotComputed(Exception):
@@ -42,6 +43,8 @@ class NotComputed(Exception):
 def make_plan(reading: Reading) -> Plan:
     if left := reading.unknown + reading.unsupported:
         raise cannot_place(" ".join(word.text for word in sorted(left, key=lambda word: word.start)[:4]))
+    if unclear := next(filter(vocabulary.UNCLEAR_EXTREME.fullmatch, map(reading.text, reading.operations)), None):
+        raise cannot_place(unclear)
     conditions = Conditions(reading)
     spare = conditions.spare
     group = _take_group(reading, spare)
@@ -54,8 +57,8 @@ def make_plan(reading: Reading) -> Plan:
     plan = Plan(
         reading.sheet, conditions.found, "count", measure and only_one(list(measure.columns), measure.label), group
     )
-    extremes = [operation for operation in operations if operation in _EXTREMES]
-    others = [operation for operation in operations if operation not in _EXTREMES]
+    extremes = [operation for operation in operations if operation in EXTREMES]
+    others = [operation for operation in operations if operation not in EXTREMES]
     if len(extremes) > 1 or len(others) > 1 or not operations:
         raise Refusal("it asks for more than one figure", "한 번에 한 가지만 계산할 수 있습니다")
     if extremes:
@@ -64,13 +67,9 @@ def make_plan(reading: Reading) -> Plan:
         return _count(reading, plan, labels)
     if stray := next((each for each in labels if not _is_the_subject(each, reading)), None):
         raise cannot_place(stray.label)
-    column = plan.column or _implied_measure(reading, plan)
-    if others == ["sum"] and vocabulary.RATE.search(column.name) and not (measure and measure.kind == "column"):
-        raise Refusal(
-            f"{column.name} is a rate, and adding it up gives no total",
-            f"{column.name} 열은 더해도 총액이 되지 않습니다",
-        )
-    return replace(plan, operation=others[0], column=column)
+    if others == ["sum"] and not plan.column and content_stems(reading.question) & vocabulary.PEOPLE:
+        return plan  # "total staff" counts them
+    return replace(plan, operation=others[0], column=plan.column or _implied_measure(reading, plan))
 
 
 def _take_group(reading: Reading, spare: list[Mention]) -> Column | None:
@@ -100,6 +99,8 @@ def _measure(reading: Reading, mentions: list[Mention]) -> Mention | None:
         lambda each: content_stems(each.label) <= table_words,
     ):
         mentions = [each for each in mentions if not weak(each)] or mentions
+    if shared := [column for column in reading.sheet.columns if all(column in each.columns for each in mentions)]:
+        mentions = [replace(each, columns=tuple(shared)) for each in mentions]  # "days … taken"
     if len({each.columns for each in mentions}) > 1:
         names = ", ".join(dict.fromkeys(column.name for each in mentions for column in each.columns))
         raise Refusal(f"it names more than one amount ({names})", f"숫자 열이 여럿 언급되었습니다({names})")
@@ -148,6 +149,9 @@ def _implied_measure(reading: Reading, plan: Plan) -> Column:
     measures = [column for column in reading.sheet.columns if column.is_measure]
     money = [column for column in measures if column.is_money and not vocabulary.RATE.search(column.name)]
     options = compared or (measures if len(measures) == 1 else money if reading.of_kind("table") else [])
+    # "Total tickets" is not the total of their hours, as "total donations" is of their amounts.
+    if reading.of_kind("table") and any(each.label == "sum" for each in reading.operations):
+        options = [column for column in options if column.is_money]
     if len(set(options)) != 1:
         names = ", ".join(column.name for column in measures)
         raise Refusal(
@@ -168,13 +172,21 @@ def _count(reading: Reading, plan: Plan, labels: list[Mention]) -> Plan:
         if stray := next((each for each in labels if not _is_the_subject(each, reading)), None):
             raise cannot_place(stray.label)
         return _count_of_amounts(reading, plan)
+    quantities = [column for column in reading.sheet.columns if column.is_quantity]
+    if quantities and re.search(r"(?i)how many items\b", reading.question):
+        raise Refusal(
+            f"“items” may mean rows or the total of {quantities[0].name}", "행 수인지 수량인지 알 수 없습니다"
+        )
+    # What is counted stands before the first verb or preposition: "open tickets", but not "pens were ordered".
+    noun_ends = asking.end + len(_AFTER_THE_NOUN.split(reading.question[asking.end :])[0])
     if labels:
-        if len(labels) > 1 or (english and following and labels[0] not in following[:2]):
+        if len(labels) > 1 or (english and following and labels[0].start > noun_ends):
             raise cannot_place(labels[-1].label)
         return _count_of_values(reading, plan, labels[0])
-    quantities = [column for column in reading.sheet.columns if column.is_quantity]
     if english:
-        of_goods = counted is not None and counted.kind == "value" and not _has_a_noun(reading)
+        nouns = [each for each in following if each.kind in ("table", "rows") and each.start < noun_ends]
+        about_people = content_stems(reading.question) & vocabulary.PEOPLE
+        of_goods = counted is not None and counted.kind == "value" and not (nouns or about_people)
     else:
         of_goods = (
             bool(reading.of_kind("value")) and not _has_a_noun(reading) and not re.search("건|명", reading.text(asking))
@@ -183,13 +195,16 @@ def _count(reading: Reading, plan: Plan, labels: list[Mention]) -> Plan:
         return replace(plan, operation="sum", column=only_one(quantities, reading.text(asking)))
     if of_goods and len(plan.rows) == 1:
         raise NotComputed
-    if quantities and re.search(r"(?i)\bitems\b", reading.question):
-        raise Refusal(
-            f"“items” may mean rows or the total of {quantities[0].name}", "행 수인지 수량인지 알 수 없습니다"
-        )
     if not reading.of_kind("value", "period", "number", "table", "rows") and not _has_a_noun(reading):
         raise NotComputed
-    return plan
+    return plan if reading.of_kind("rows") else replace(plan, column=subject_column(reading))
+
+
+def subject_column(reading: Reading) -> Column | None:
+    """The "Order ID" of a question about the orders of orders.csv, where one order takes several rows."""
+    named = content_stems(" ".join(each.label for each in reading.of_kind("table", "part")))
+    identifiers = (each for each in reading.sheet.columns if each.is_identifier and each.repeats)
+    return next((each for each in identifiers if named & content_stems(each.name)), None)
 
 
 def _has_a_noun(reading: Reading) -> bool:
@@ -241,9 +256,10 @@ def _extreme(reading: Reading, plan: Plan, inner: Operation | None, labels: list
     by_number = re.search("most|fewest|least|많|적|최다", word) or inner == "count"
     if plan.column is None and by_number and label and not plan.group:
         counted = [each for each in labels if each not in asked]
-        if not (counted or _has_a_noun(reading)):
+        if not (counted or _has_a_noun(reading) or word.endswith(("common", "frequent"))):
             raise Refusal("it does not say what to count", "무엇을 세어야 할지 알 수 없습니다")
         column = next((each for each in counted[0].columns if not each.is_date), None) if counted else None
+        column = column or subject_column(reading)
         return replace(plan, operation="count", column=column, group=label, pick=plan.operation)
     if plan.column is None and not reading.of_kind("table", "number"):
         raise NotComputed
@@ -252,6 +268,8 @@ def _extreme(reading: Reading, plan: Plan, inner: Operation | None, labels: list
         return replace(plan, operation=inner, group=label, pick=plan.operation)
     if inner:
         raise Refusal("it does not say which rows belong together", "어느 열로 묶을지 알 수 없습니다")
+    if plan.conditions and len(plan.rows) == 1:
+        raise NotComputed
     return replace(plan, label=label)
 
 
@@ -260,7 +278,7 @@ def _is_counted(mention: Mention, reading: Reading) -> bool:
     return any(
         reading.adjoin(each, mention) if mention.label.isascii() else reading.adjoin(mention, each)
         for each in reading.operations
-        if each.label in _EXTREMES
+        if each.label in EXTREMES
     )
 
 

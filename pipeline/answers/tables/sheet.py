@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, pairwise, product
 
 from pipeline.answers.checks.quantities import units_named
 from pipeline.answers.tables import vocabulary
@@ -13,9 +14,15 @@ from pipeline.answers.tables.refusal import Refusal
 from pipeline.library.records import Table
 from pipeline.records import Passage
 
-_SAMPLE = 60  # cells that decide a column's kind
-_TOTAL = r"(?:(?:grand|sub)[ -]?)?totals?|sum|average|합 ?계|소 ?계|총 ?계|총합계?|평 ?균"
+_SAMPLE = 30  # cells that decide a column's kind
+_TOTAL = r"(?:(?:grand|sub)[ -]?)?totals?|sum|average|합 ?계|소 ?계|총 ?계|누 ?계|총합계?|평 ?균"
 _TOTAL_LABEL = re.compile(rf"(?i)(?:{_TOTAL}|계|전체|overall)(?: ?\([^)]*\))?:?")
+# These sum up only in a row that is partly empty, since they are also ordinary values.
+_STATISTIC = re.compile(
+    r"(?i)(?:highest|lowest|max(?:imum)?|min(?:imum)?|mean|median|avg|count|world|all(?: \w+)?"
+    r"|최[고저대소댓솟][값점]?|전국|세계)\W?"
+)
+_DERIVED = re.compile(r"(?i)(?:gross|net|operating) (?:profit|income|margin)|ebitda?|(?:영업|당기순|순|매출총) ?이익")
 _TOTAL_WITHIN = re.compile(rf"(?i)^(?:{_TOTAL})\b|(?<![a-z])(?:{_TOTAL}):?$")
 
 
@@ -64,6 +71,11 @@ class Column:
         return bool(self._sample) and all(cell.casefold() in vocabulary.YES | vocabulary.NO for cell in self._sample)
 
     @cached_property
+    def repeats(self) -> bool:
+        filled = [cell.casefold() for cell in self.cells if cell]
+        return len(set(filled)) < len(filled)
+
+    @cached_property
     def units(self) -> set[str]:
         """As the cells have them, or else the column's name."""
         amounts = (read_amount(cell, ".") or read_amount(cell, ",") for cell in self._sample)
@@ -82,12 +94,21 @@ class Column:
             )
         return "."
 
+    @cached_property
+    def _amounts(self) -> dict[str, Amount | None]:
+        return {cell: read_amount(cell, self._decimal_mark) for cell in set(self.cells)}
+
+    @cached_property
+    def _dates(self) -> dict[str, Date | None]:
+        day_first = puts_day_first(cells := set(self.cells))
+        return {cell: read_date(cell, day_first) for cell in cells if not BLANK.fullmatch(cell)}
+
     def amounts(self, rows: Iterable[int]) -> dict[int, Amount]:
         """Leaves out cells with no digit. Refuses a digit that cannot be read, and a mix of units."""
         found: dict[int, Amount] = {}
         for row in rows:
             cell = self.cells[row]
-            if amount := read_amount(cell, self._decimal_mark):
+            if amount := self._amounts[cell]:
                 found[row] = amount
             elif any(map(str.isdigit, cell)) and not cell.startswith("#"):
                 raise Refusal(
@@ -105,17 +126,15 @@ class Column:
         return found
 
     def dates(self, rows: Iterable[int]) -> dict[int, Date]:
-        day_first = puts_day_first(self.cells)
-        filled = {row: self.cells[row] for row in rows if not BLANK.fullmatch(self.cells[row])}
-        known: dict[str, Date] = {}
-        for cell in dict.fromkeys(filled.values()):
-            if (date := read_date(cell, day_first)) is None:
+        found: dict[int, Date] = {}
+        for row in (row for row in rows if self.cells[row] in self._dates):
+            if (date := self._dates[cell := self.cells[row]]) is None:
                 raise Refusal(
                     f"“{cell}” in {self.name} is not a date that can be read in only one way",
                     f"{self.name} 열의 “{cell}” 값은 날짜로 확실하게 읽을 수 없습니다",
                 )
-            known[cell] = date
-        return {row: known[cell] for row, cell in filled.items()}
+            found[row] = date
+        return found
 
 
 class Sheet:
@@ -126,18 +145,32 @@ class Sheet:
         grid = [passage["row"]["cells"] if passage["row"] else [] for passage in rows]
         numeric = [column.is_measure for column in self._columns(grid, frozenset())]
         records = [index for index, cells in enumerate(grid) if not _is_summary_or_note(cells, numeric)]
-        if _ends_with_a_bare_total([grid[index] for index in records], numeric):
-            records.pop()
+        bare = _bare_totals([grid[index] for index in records], numeric)
+        records = [index for position, index in enumerate(records) if position not in bare]
         self.passages = [rows[index] for index in records]
         self.left_out = len(rows) - len(records)
         figures = (cell for index in records[:500] for cell, kept in zip(grid[index], numeric, strict=False) if kept)
         self.columns = self._columns([grid[index] for index in records], frozenset(decimal_marks_proved(figures)))
+
+    def derived_row(self, rows: list[int]) -> str | None:
+        """A line such as "Net profit", which is worked out from other rows and cannot be added to them."""
+        return next(filter(_DERIVED.fullmatch, (self.columns[0].cells[row] for row in rows)), None)
 
     def _columns(self, grid: list[list[str]], marks: frozenset[str]) -> list[Column]:
         return [
             Column(name, [cells[index] if index < len(cells) else "" for cells in grid], marks)
             for index, name in enumerate(self.table.columns)
         ]
+
+    def names_groups_once(self, column: Column) -> bool:
+        """People often write a group's name in its first row only, but a blank may also be just that."""
+        is_leading = column in self.columns[:2] and column is not self.columns[-1] and not column.is_numeric
+        return (
+            is_leading
+            and bool(column.cells[0])
+            and 5 * column.cells.count("") > len(column.cells) > 2
+            and (not column.repeats or column is self.columns[0])
+        )
 
 
 def _is_summary_or_note(cells: list[str], numeric: list[bool]) -> bool:
@@ -151,19 +184,28 @@ def _is_summary_or_note(cells: list[str], numeric: list[bool]) -> bool:
     sparse = len(filled) < len(labels) or len(labels) == 1
     if _TOTAL_LABEL.fullmatch(filled[0]) or (len(filled) <= 2 and re.search(r"(?i)total|계", filled[-1])):
         return any(map(_TOTAL_LABEL.fullmatch, filled)) or (sparse and any(map(_TOTAL_WITHIN.search, filled)))
-    return sparse and len(filled) == 1 and bool(_TOTAL_WITHIN.search(filled[0]))
+    is_statistic = len(labels) > 1 and _STATISTIC.fullmatch(filled[0])
+    return sparse and len(filled) == 1 and bool(is_statistic or _TOTAL_WITHIN.search(filled[0]))
 
 
-def _ends_with_a_bare_total(grid: list[list[str]], numeric: list[bool]) -> bool:
-    """A last row of which some figure is the sum of those above, and whose labels are mostly missing."""
-    if len(grid) < 4:
-        return False
-    labels = [cell for cell, is_figure in zip(grid[-1], numeric, strict=False) if not is_figure]
-    if sum(map(bool, labels)) > 1 or (all(labels) and not re.match(r"(?i)all\b|전", "".join(labels))):
-        return False
-    for index in (index for index, is_figure in enumerate(numeric) if is_figure):
-        for mark in ".,":
-            *above, last = (read_amount(cells[index], mark) for cells in grid)
-            if last and last.value and last.value == sum(amount.value for amount in above if amount):
-                return True
-    return False
+def _bare_totals(grid: list[list[str]], numeric: list[bool]) -> set[int]:
+    """Rows that do not say "total", yet are one: a figure is the sum of all other rows, or of the run above it."""
+    labels = [[cell for cell, is_figure in zip(cells, numeric, strict=False) if not is_figure] for cells in grid]
+    if len(grid) < 4 or all(numeric):
+        return set()
+    # A row with a label may equal a sum by chance, so that counts only at either end.
+    ends = {row for row in (0, len(grid) - 1) if _may_name_a_total(labels[row])}
+    suspects = sorted(ends | {row for row, cells in enumerate(labels) if not any(cells)})
+    totals: set[int] = set()
+    figures = [index for index, is_figure in enumerate(numeric) if is_figure] if suspects else []
+    for index, mark in product(figures, ".,"):
+        values = [amount.value if (amount := read_amount(cells[index], mark)) else 0 for cells in grid]
+        runs = [values[start + 1 : end] for start, end in pairwise([-1, *suspects, len(grid)])]
+        *sums, whole = (sum(run) if sum(map(bool, run)) > 1 else None for run in (*runs, list(chain(*runs))))
+        totals |= {row for row, above in zip(suspects, sums, strict=False) if values[row] in (above, whole)}
+    return totals
+
+
+def _may_name_a_total(labels: list[str]) -> bool:
+    filled = [cell for cell in labels if cell]
+    return len(filled) == 1 and (len(labels) > 1 or bool(_STATISTIC.fullmatch(filled[0])))

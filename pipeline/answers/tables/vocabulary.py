@@ -6,6 +6,7 @@ from typing import Literal
 from pipeline.answers.words import stem
 
 Operation = Literal["count", "sum", "average", "median", "highest", "lowest"]
+EXTREMES = ("highest", "lowest")
 
 
 def _english_or_korean(english: str, korean: str = "(?!)") -> re.Pattern[str]:
@@ -17,22 +18,31 @@ def _stems(text: str) -> frozenset[str]:
 
 
 _ENDING = r"(?=[은는이가을를만]|[^가-힣]|$)"
+# Whether these mean a column's highest or its lowest depends on the column.
+_UNCLEAR_EXTREME = "best|worst|fastest|slowest|latest|earliest|oldest|newest|youngest|most recent"
+_UNCLEAR_EXTREME_IN_KOREAN = r"(?:가장|제일) ?(?:먼저|최근|오래|늦|빠|느|좋|나쁘|나쁜|잘)[가-힣]*|(?<!\d)1[위등]|꼴찌"
+UNCLEAR_EXTREME = _english_or_korean(_UNCLEAR_EXTREME, _UNCLEAR_EXTREME_IN_KOREAN)
 OPERATIONS: dict[Operation, re.Pattern[str]] = {
     "count": _english_or_korean(
-        r"how many|(?:^|(?<=the )|(?<=total )|(?<=average ))(?:number|count) of|^count|count(?=\W*$)|headcount",
-        rf"몇 ?(?:개|명|건|곳|가지|종류|종|행|줄|대|권|번)?|(?:[개갯건]|인원|(?<!할 )(?<=[ 원객품목행]))수{_ENDING}",
+        r"how many(?: times)?|(?:^|(?<=the )|(?<=total )|(?<=average )|(?<=imum )|(?<=est ))(?:number|count) of"
+        r"|^count|count(?=\W*$)|headcount",
+        rf"몇 ?(?:개|명|건|곳|가지|종류|종|행|줄|대|권|번)?|(?:[개갯건]|인원|(?<!할 )(?<=[ 원객품목행]))수{_ENDING}"
+        r"|(?<=별 )인원",
     ),
     "sum": _english_or_korean(
-        r"total|sum|add up|added up|altogether|combined|in all|overall|how much(?= (?:\w+ ){0,2}(?:did|was|were|has|have) )",
-        r"총합계?|합계|총계|합산[가-힣]*|합[치쳐친하][가-힣]*|더[하한][가-힣]*|(?<![가-힣])총(?!무)|(?<![가-힣])합"
-        + _ENDING
-        + "|총액",
+        r"total|sum|add up|added up|altogether|combined|in all|overall|break ?down"
+        r"|how much(?= (?:\w+ ){0,2}(?:did|was|were|has|have) | on | .*\b(?:owes?|spend)\b)"
+        r"|what(?= (?:did|have) \w+ spen[dt])",
+        r"총액|총합계?|합계|총계|합산[가-힣]*|합[치쳐친하][가-힣]*|더[하한][가-힣]*|(?<![가-힣])총(?!무)"
+        rf"|(?<![가-힣])합{_ENDING}|전체(?= [가-힣]+[은는이가](?: 얼마|\W*$))|얼마나?(?= 썼| 지출| 팔)",
     ),
     "average": _english_or_korean(r"average|avg|(?<=the )mean|^mean", "평균값?"),
     "median": _english_or_korean("median", "중앙값|중간값"),
     "highest": _english_or_korean(
-        r"highest|largest|biggest|greatest|maximum|max|(?<!at )most(?! recent)|top|priciest|longest|heaviest",
-        r"(?:가장|제일) ?(?:높|많|큰|크|긴|(?=비[싼싸]))[가-힣]*?(?=[^가-힣]|비[싼싸]|$)|최[대댓고다]값?",
+        rf"{_UNCLEAR_EXTREME}|highest|largest|biggest|greatest|maximum|max|(?<!at )most(?: common| frequent)?"
+        r"|top|priciest|longest|heaviest",
+        r"(?:가장|제일) ?(?:높|많|큰|크|긴|(?=비[싼싸]))[가-힣]*?(?=[^가-힣]|비[싼싸]|$)|최[대댓고다]값?"
+        rf"|{_UNCLEAR_EXTREME_IN_KOREAN}",
     ),
     "lowest": _english_or_korean(
         r"lowest|smallest|minimum|min|(?<!at )least|fewest|cheapest|shortest|lightest",
@@ -63,7 +73,10 @@ RELATIONS_AFTER: dict[Relation, str] = {
 }
 
 # Column names.
-IDENTIFIER = _english_or_korean(r"(?:id|no\.?|number|code|sku|zip|postcode|phone|isbn)$|#", "번호|코드|사번|순번|연번")
+IDENTIFIER = _english_or_korean(
+    r"(?:id|no\.?|number|code|sku|zip|postcode|phone|isbn|class|room|seat|floor)$|#|^(?:week|month|quarter)$",
+    "번호|코드|사번|순번|연번|^(?:반|학년|층|호실|주차)$",
+)
 YEAR = _english_or_korean(r"year|yr|fy|date|joined|hired|founded|built|born|published|released", "연도|년도|년$")
 QUANTITY = _english_or_korean(
     r"qty|quantity|units|stock|on hand|count|headcount|pieces|copies|sold|available", "수량|재고|개수|인원|판매량"
@@ -72,10 +85,12 @@ MONEY = _english_or_korean(
     r"price|cost|amount|salary|revenue|sales|pay|wage|fee|budget|spend|value|total",
     "가격|단가|금액|급여|연봉|월급|매출|비용|예산",
 )
-RATE = _english_or_korean("unit|per|rate|average|avg", "단가")
+RATE = _english_or_korean("unit|per|rate|average|avg", "단가|평균|[율률]$")
 ADDS_UP = _english_or_korean(
     "sales|revenue|amount|total|units|quantity|qty|sold|hours|profit|cost|spend", "매출|금액|수량|판매|비용"
 )
+PRICE = _english_or_korean("^price", "^가격")
+BALANCE = _english_or_korean("balance|cumulative|running total|ytd|odometer|reading", "잔액|잔고|누계|누적")
 UNIT_COLUMN = re.compile(r"(?i)units?|uom|unit of measure|단위")
 CURRENCY_COLUMN = _english_or_korean("currency|ccy|curr", "통화|화폐")
 SCALED = _english_or_korean(r"thousands?|millions?|billions?|[$€£] ?[kmb]n?|000s?", r"[천만억] ?[원명개]")
@@ -102,18 +117,21 @@ HINTS = {
         r"^(?:amount|total|금액)",
     ),
     _english_or_korean(r"spend|spent|spending|expenses?|expenditure", "지출액?|썼[가-힣]*|쓴|비용"): (
-        r"spen[dt]|지출",
+        r"spen[dt]|expense|money out|paid out|debit|withdrawal|지출|출금",
         r"amount|cost|금액|비용",
     ),
-    _english_or_korean(r"value|amount|worth", "금액|(?<=총)액"): (r"value|amount|금액", r"^total"),
+    _english_or_korean(r"value|amount|worth", "금액|총액"): (r"value|amount|금액", r"^total"),
     _english_or_korean(r"units|quantity|pieces", "수량"): (r"qty|quantity|units|수량|판매량",),
+    _english_or_korean(r"heaviest|lightest|weighs?"): (r"weight|mass",),
+    _english_or_korean(r"far"): (r"distance",),
     _english_or_korean(r"older|younger|aged", "나이"): (r"\bage\b|나이|연령",),
 }
 
 FILLER = _stems(
     """tell show give find calculate compute please know want like need value figure table spreadsheet sheet file data
     dataset csv tsv xlsx xls excel list listed recorded logged across all among within whole entire together currently
-    current now column equal marked based located belong contain contains come single one ever any just got s
+    current now column equal marked based located belong contain contains single one ever any just got s
+    score mark result 점수 성적
     알려줘 알려 알려주세요 주세요 줘 구해줘 구해 계산해줘 계산 보여줘 말해줘 표 파일 시트 엑셀 데이터 목록 전체 모든 모두 전부 다 값 좀 중 중에서
     현재 기준 소속 팀 부 야 니 요 인 인지 일 동안 곳 것 거 게 건 가진 속한 대한 해당 받는 돼 돼요 죠 지"""
 )
@@ -121,7 +139,7 @@ FILLER = _stems(
 LINKING = _stems(
     """work working live living sell sold make made place placed order ordered have handle handled manage own assign
     assigned report raise raised file filed submit submitted get receive generate bring ship pay charge supply supplied
-    stored store kept write"""
+    stored store kept write come"""
 )
 KOREAN_LINKING = re.compile(r"(?:근무|일하|일한|판매|팔[린렸았]|판$|발생|주문|담당|기록|사용|받|사는|거주)[가-힣]*")
 PEOPLE = _stems("people person employee staff member worker 직원 사람 사원 인원 임직원")

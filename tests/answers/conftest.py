@@ -1,0 +1,25 @@
+from contextlib import ExitStack
+
+import pytest
+
+from pipeline.models.llm import connect
+from tests.answers.scripted_llm import ScriptedLLM
+from tests.answers.shelf import shelf_of
+
+
+@pytest.fixture
+def scripted(settings):
+    """`server, llm = scripted("a reply", llm_context=1024)`"""
+    with ExitStack() as stack:
+
+        def start(*replies, **changes):
+            server = stack.enter_context(ScriptedLLM(*replies))
+            return server, connect(server.settings(settings, **changes))
+
+        yield start
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    with shelf_of(tmp_path / "shelf", {}) as opened:
+        yield opened

@@ -1,0 +1,107 @@
+import re
+
+import pytest
+
+from tests.answers.scripted_llm import Reply
+
+SECTIONS = {
+    "Hours": "The office opens at nine in the morning.",
+    "Leave": "Everyone gets 25 days of annual leave.",
+    "Travel": "Train tickets are refunded within a month.",
+    "Pay": "Salaries arrive on the last working day.",
+    "Security": "Passwords must have fourteen characters.",
+    "Benefits": "- Dental insurance\n- Gym discount",
+}
+HANDBOOK = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in SECTIONS.items())
+
+
+@pytest.fixture
+def shelf(shelf):
+    shelf.add("handbook.md", HANDBOOK)
+    return shelf
+
+
+@pytest.fixture
+def two_documents(shelf):
+    shelf.add("취업규칙.md", "근무 시간은 오전 9시부터 오후 6시까지이다.\n\n연차 휴가는 해마다 15일을 준다.")
+    return shelf
+
+
+def test_every_section_is_quoted_even_a_list(shelf):
+    answer = shelf.ask("Summarise this file")
+    assert [each["passage"]["heading"] for each in answer["citations"]] == list(SECTIONS)
+    assert all(each["quote"] in HANDBOOK for each in answer["citations"])
+
+
+def test_a_long_document_is_covered_from_its_start_to_its_end(shelf):
+    text = "The crew of voyage {} charted the coast and wrote down what it saw there, day after day. "
+    shelf.add("log.txt", "\n\n".join(text.format(n) * 6 for n in range(200)))
+    voyages = [int(n) for n in re.findall(r"voyage (\d+)", shelf.ask("Summarise log.txt")["response"])]
+    assert voyages == sorted(voyages)
+    assert {voyage // 40 for voyage in voyages} == set(range(5))
+
+
+def test_a_table_is_told_by_its_size_and_columns(shelf):
+    shelf.add("stock.csv", "Part,Units\n" + "".join(f"P-{n},{n}\n" for n in range(70)))
+    assert "a table of 70 rows: Part, Units" in shelf.ask("Summarise stock.csv")["response"]
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("Can you summarize the handbook?", "handbook.md"),
+        ("Please give me a short summary of the employee handbook", "handbook.md"),
+        ("Could you summarise handbook.md for a new hire?", "handbook.md"),
+        ("What is the handbook about?", "handbook.md"),
+        ("tl;dr handbook.md", "handbook.md"),
+        ("취업규칙.md를 요약해 주세요", "취업규칙.md"),
+        ("취업규칙 세 줄 요약", "취업규칙.md"),
+    ],
+)
+def test_the_document_is_found_by_its_name(two_documents, query, name):
+    assert {each["source"] for each in two_documents.ask(query)["citations"]} == {name}
+
+
+@pytest.mark.parametrize(
+    "query", ["Summarise the leave rules in the handbook", "What is Hamlet about?", "연차 규정 정리해줘"]
+)
+def test_a_topic_is_searched_for(two_documents, query):
+    assert two_documents.ask(query) is None
+
+
+def test_this_file_is_the_one_that_the_chat_last_quoted(two_documents):
+    answer = two_documents.ask("Summarise this file", "How much leave?", f"{SECTIONS['Leave']} [1]")
+    assert answer["response"].startswith("Summary of handbook.md")
+
+
+def test_in_doubt_it_asks_which_and_takes_a_name_as_the_reply(two_documents):
+    asking = two_documents.ask("Summarise this file")
+    assert asking["route"] == "none"
+    answer = two_documents.ask("the handbook", "Summarise this file", asking["response"])
+    assert answer["response"].startswith("Summary of handbook.md")
+
+
+def test_a_missing_or_expired_document_is_not_summarised(shelf):
+    shelf.add("old.txt", "The old rules gave 20 days of leave.", valid_until="2001-01-01")
+    assert "no such document" in shelf.ask("Summarise nothing.pdf")["response"]
+    assert "expired on 2001-01-01" in shelf.ask("Summarise old.txt")["response"]
+
+
+def test_a_written_summary_is_used_if_it_is_faithful_and_whole(shelf, scripted):
+    reply = f"{SECTIONS['Hours']} [1] {SECTIONS['Travel']} [3] {SECTIONS['Security']} [5]"
+    answer = shelf.ask("Summarise this file", llm=scripted(reply)[1])
+    assert f"{SECTIONS['Hours']} [1] {SECTIONS['Travel']} [2]" in answer["response"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "why"),
+    [
+        (f"{SECTIONS['Hours']} [1]", "left out"),
+        ("Everyone gets 30 days of annual leave. [2]", "30 days"),
+        (Reply(status=500), "HTTP 500"),
+    ],
+)
+def test_any_other_written_summary_gives_way_to_quotations(shelf, scripted, reply, why):
+    answer = shelf.ask("Summarise this file", llm=scripted(reply)[1])
+    assert len(answer["citations"]) == len(SECTIONS)
+    assert why in answer["reason"]

@@ -1,0 +1,42 @@
+import pytest
+
+from pipeline.errors import QuestionError
+from pipeline.evaluation.marks import marked_cases, marks_of, set_mark
+from pipeline.evaluation.running import run_case
+from tests.graph.world import GATE, LOCAL, NOWHERE, say
+
+
+def judgements(assistant):
+    return [run_case(assistant, case, threshold=0.5).judgement for case in marked_cases(assistant)]
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "judgement"),
+    [(LOCAL, True, "right"), (LOCAL, False, "wrong"), (NOWHERE, True, "right"), (NOWHERE, False, "missed")],
+)
+def test_the_same_reply_is_judged_as_it_was_marked(assistant, chat, question, right, judgement):
+    set_mark(assistant, say(assistant, chat, question).id, right)
+    assert judgements(assistant) == [judgement]
+
+
+def test_a_mark_can_be_changed_and_taken_away(assistant, chat):
+    turn = say(assistant, chat, LOCAL)
+    for right in (True, False):
+        set_mark(assistant, turn.id, right)
+        assert marks_of(assistant, [turn.id]) == {turn.id: right}
+    set_mark(assistant, turn.id, None)
+    assert marked_cases(assistant) == []
+
+
+def test_a_greeting_cannot_be_marked(assistant, chat):
+    with pytest.raises(QuestionError):
+        set_mark(assistant, say(assistant, chat, "Hello").id, True)
+
+
+def test_a_mark_outlives_its_chat_but_not_its_document(assistant):
+    for question in (LOCAL, GATE):
+        chat = assistant.chats.create()
+        set_mark(assistant, say(assistant, chat, question).id, True)
+        assistant.chats.delete(chat.id)
+    assistant.remove_document("gate.txt")
+    assert [case.question for case in marked_cases(assistant)] == [LOCAL]
