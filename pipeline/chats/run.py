@@ -20,7 +20,7 @@ from langgraph.types import Command, StreamMode
 from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
 from pipeline.graph.parts import Caller, StoppedError
-from pipeline.graph.state import Output
+from pipeline.graph.state import Output, State
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
 
@@ -118,7 +118,7 @@ class Run:
         """The stream does not report routers. They are pure, so asking again gives the label that LangGraph got."""
         for name, edge in self._graph.builder.branches.get(node, {}).items():
             state = self.turn.state
-            read = {key: state.get(key) for key in edge.input_schema.__annotations__}
+            read = {key: state[key] for key in (edge.input_schema or State).__annotations__ if key in state}
             path_map = {str(label): target for label, target in (edge.ends or {}).items()}
             return Branch(router=name, read=read, label=str(edge.path.invoke(read)), path_map=path_map)
         return None

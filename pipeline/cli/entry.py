@@ -6,11 +6,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import NoReturn
 
-from pipeline.assistant import Assistant
-from pipeline.cli import ask_command, eval_command, library_commands, search_command
 from pipeline.cli.output import tell
 from pipeline.errors import GlassragError
 
@@ -29,22 +27,13 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     status = run(sys.argv[1:])
-    with suppress(OSError):
-        sys.stdout.flush()
     # Everything is saved by now. An ordinary exit would wait for model loading and slow pages that nobody needs.
     os._exit(status)
 
 
 def run(words: Sequence[str]) -> int:
-    arguments = _parser().parse_args(words)
     try:
-        if arguments.command == "serve":
-            from pipeline.ui.server import serve  # imports Streamlit
-
-            serve(arguments.port)
-            return 0
-        with closing(Assistant()) as assistant:
-            return arguments.run(arguments, assistant)
+        return _dispatch(_parser().parse_args(words))
     except KeyboardInterrupt:
         tell("glassrag: interrupted.")
         return INTERRUPTED
@@ -58,7 +47,22 @@ def run(words: Sequence[str]) -> int:
     return 1
 
 
+def _dispatch(arguments: argparse.Namespace) -> int:
+    from pipeline.assistant import Assistant
+
+    if arguments.command == "serve":
+        from pipeline.ui.server import serve  # imports Streamlit
+
+        serve(arguments.port)
+        return 0
+    with closing(Assistant()) as assistant:
+        return arguments.run(arguments, assistant)
+
+
 def _parser() -> argparse.ArgumentParser:
+    # Imported here, so that Ctrl-C during the imports gives one line too.
+    from pipeline.cli import ask_command, eval_command, library_commands, search_command
+
     parser = _Parser(prog="glassrag", description="Ask your documents, fall back to the web, and see every step.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     serve = commands.add_parser("serve", help="open the app in a browser")

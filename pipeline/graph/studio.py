@@ -1,9 +1,5 @@
-"""The entry in langgraph.json. LangGraph's server would try to fill in `build_graph`'s parameters."""
-
-from langgraph.graph.state import CompiledStateGraph
+"""The entry in langgraph.json. Given a function, LangGraph's server would load the models again for every request."""
 
 from pipeline.graph.build import build_graph
 
-
-def make_graph() -> CompiledStateGraph:
-    return build_graph()
+graph = build_graph()

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from pipeline.errors import ModelError
 from pipeline.graph import parts
 from pipeline.storage.preferences import read_preferences
 from tests.fakes import FakeModels, FakeReranker
-from tests.graph.world import GATE, LOCAL, WEB, add
+from tests.graph.world import GATE, LOCAL, WEB, add, until
 
 ROOT = Path(__file__).parents[2]
 
@@ -161,10 +162,39 @@ def test_search_gives_k_passages_best_first(glassrag, assistant):
     assert [each["score"] for each in found] == sorted((each["score"] for each in found), reverse=True)
 
 
-def test_starting_the_command_imports_nothing_heavy():
-    script = "import sys, pipeline.cli; print(*{name.split('.')[0] for name in sys.modules})"
+def test_a_command_that_asks_nothing_imports_nothing_heavy():
+    script = "import sys, pipeline.cli.entry as e; assert e.run(['list']) == 0; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
     assert not set(loaded.stdout.split()) & {"streamlit", "langgraph", "chromadb", "torch", "pandas", "onnxruntime"}
+
+
+@pytest.fixture
+def process(assistant, web):
+    """Starts the command with the fake models in a process of its own."""
+    script = (
+        "import signal, pipeline.cli, pipeline.graph.parts as parts, tests.fakes as fakes;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "parts.Models = lambda settings: fakes.FakeModels(); pipeline.cli.main()"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    environment = os.environ | web.environment
+    return lambda *words: subprocess.Popen([sys.executable, "-c", script, *words], cwd=ROOT, env=environment, **pipes)
+
+
+def test_ctrl_c_ends_a_question_that_is_waiting_for_the_web(process, web):
+    web.gate.clear()
+    with process("ask", "--web", "auto", WEB) as asking:
+        until(lambda: web.queries)
+        asking.send_signal(signal.SIGINT)
+        assert (*asking.communicate(), asking.returncode) == (b"", b"glassrag: interrupted.\n", 130)
+    web.gate.set()
+
+
+def test_a_closed_pipe_ends_a_batch_quietly(process):
+    with process("ask", "--batch", "-") as asking:
+        asking.stdout.close()
+        _, messages = asking.communicate(json.dumps({"query": LOCAL}).encode())
+    assert (messages, asking.returncode) == (b"", 1)
 
 
 @pytest.mark.models

@@ -1,4 +1,5 @@
 import json
+import runpy
 from pathlib import Path
 
 import langsmith
@@ -6,7 +7,7 @@ import pytest
 from langchain_core.tracers.context import _tracing_v2_is_enabled
 
 from pipeline import build_graph
-from pipeline.graph import nodes, parts, studio
+from pipeline.graph import nodes, parts
 from pipeline.graph.questions import MAX_QUESTION_CHARS
 from pipeline.graph.routing import by_flag, by_kind
 from pipeline.graph.state import merged
@@ -246,11 +247,10 @@ def test_inherited_langsmith_tracing_is_switched_off(assistant):
     assert not _tracing_v2_is_enabled()
 
 
-def test_langgraph_json_names_a_factory_whose_schemas_can_be_described(monkeypatch):
+def test_langgraph_json_names_a_graph_whose_schemas_can_be_described(monkeypatch):
     monkeypatch.setattr(parts, "Models", lambda settings: FakeModels())
     root = Path(__file__).parents[2]
     file, name = json.loads((root / "langgraph.json").read_text())["graphs"]["glassrag"].split(":")
-    assert (root / file).samefile(studio.__file__)
-    graph = getattr(studio, name)()
+    graph = runpy.run_path(root / file)[name]
     assert graph.get_input_jsonschema()["required"] == ["query"]
     assert set(graph.get_output_jsonschema()["properties"]) == {"response", "citations", "route"}
