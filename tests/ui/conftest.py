@@ -23,13 +23,16 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="package")
 def chromium():
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or playwright.chromium.executable_path
+        # The headless shell is the same engine without the browser's own interface, which is slow to start.
+        installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        path = installed or playwright.chromium.executable_path
         if not Path(path).exists():
             pytest.skip("Chromium is missing: run `playwright install chromium`")
         expect.set_options(timeout=WAIT_MILLISECONDS)
         # No name resolves, so a stray request is seen but goes nowhere.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=path, args=[offline])
+        no_emulated_gpu = "--disable-gpu"
+        browser = playwright.chromium.launch(executable_path=path, args=[offline, no_emulated_gpu])
         yield browser
         browser.close()
 

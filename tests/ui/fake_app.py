@@ -1,6 +1,7 @@
 """`python -m tests.ui.fake_app PORT` serves the real app with the fake models.
 
 While a file named `hold` is in the working folder, the reranker waits, so that a test can look at a run half done.
+While one named `download` is there, the models seem to be downloading.
 """
 
 import sys
@@ -8,14 +9,19 @@ import time
 from pathlib import Path
 
 from pipeline.models import local
+from pipeline.models.preparation import Progress
 from pipeline.ui.server import serve
 from tests.fakes import FakeModels, FakeReranker
 
 
+def wait_while(name):
+    while Path(name).exists():
+        time.sleep(0.05)
+
+
 class HeldReranker(FakeReranker):
     def score(self, query, texts):
-        while Path("hold").exists():
-            time.sleep(0.05)
+        wait_while("hold")
         return super().score(query, texts)
 
 
@@ -23,6 +29,13 @@ class AppModels(FakeModels):
     def __init__(self, settings):
         super().__init__()
         self.reranker = HeldReranker()
+
+    @property
+    def progress(self):
+        return Progress("Downloading a-model, once only: 40 MB so far", 0.4) if Path("download").exists() else None
+
+    def warm_up(self):
+        wait_while("download")
 
 
 if __name__ == "__main__":

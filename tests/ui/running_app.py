@@ -14,21 +14,25 @@ START_SECONDS = 120
 
 
 class RunningApp:
-    """A context manager. `settings` are GLASSRAG_* variables by field name, such as `web="off"`."""
+    """A context manager. `settings` are GLASSRAG_* variables by field name, such as `web="off"`.
 
-    def __init__(self, folder, real_models=False, **settings):
+    `command` is what follows `python -m`, up to the port. `environment` holds any other variables.
+    """
+
+    def __init__(self, folder, real_models=False, command=None, environment=None, **settings):
         self.folder = Path(folder)
         self.home = self.folder / "home"
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self._module = ["pipeline", "serve", "--port"] if real_models else ["tests.ui.fake_app"]
+        self._module = command or (["pipeline", "serve", "--port"] if real_models else ["tests.ui.fake_app"])
         # The provider is this app's own port unless a test brings one, so that no test can search the real web.
         settings = {"home": self.home, "web_provider": "searxng", "searxng_url": self.url, **settings}
         self._environment = {
             **{name: value for name, value in os.environ.items() if _is_inherited(name)},
             **{f"GLASSRAG_{name.upper()}": str(value) for name, value in settings.items() if value is not None},
             "PYTHONPATH": str(ROOT),
+            **(environment or {}),
         }
 
     def __enter__(self):

@@ -92,7 +92,7 @@ _COMPARED: dict[str, Callable[[Turn], str]] = {
     "Answer": lambda turn: turn.response or turn.error or "",
     "Sources": lambda turn: "\n".join(words.place(cited["passage"]) for cited in turn.citations),
     "Grades": _grades,
-    "Path": lambda turn: "\n".join(step.node for step in turn.steps),
+    "Path": lambda turn: " → ".join(step.node for step in turn.steps),
     "Sent to": lambda turn: "\n".join(dict.fromkeys(each["to"] for each in turn.disclosures)),
     "Time": lambda turn: words.duration(turn.seconds),
 }

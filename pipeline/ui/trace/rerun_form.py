@@ -26,7 +26,7 @@ def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
     position = st.selectbox(
         "From step",
         range(len(nodes)),
-        index=nodes.index("grade") if turn.graded else 0,
+        index=nodes.index("grade") if turn.graded and turn.status == "done" else len(nodes) - 1,
         format_func=lambda index: f"{index + 1}. {nodes[index]}",
         key=f"rerun_step_{turn.id}",
     )

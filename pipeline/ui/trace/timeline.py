@@ -92,8 +92,12 @@ def _branch(branch: Branch, *, teach: bool) -> Html:
     read = [tag("code", "", f"{key} = {_literal(key, held)}") for key, held in branch["read"].items()]
     said = ["Read ", read[:1], [joined([" and ", each]) for each in read[1:]], f", and returned “{branch['label']}”."]
     others = [way(label, "t-way") for label in branch["path_map"] if label != branch["label"]]
-    ways = tag("div", "t-ways", way(branch["label"], "t-way taken"), tag("span", "t-small", "not taken:"), others)
-    content = [lessons.ROUTER if teach else None, tag("p", "", said), ways]
+    content = [
+        lessons.ROUTER if teach else None,
+        tag("p", "", said),
+        tag("div", "t-ways", tag("span", "t-small", "taken"), way(branch["label"], "t-way taken")),
+        tag("div", "t-ways", tag("span", "t-small", "not taken"), others),
+    ]
     return _entry("branch", branch["router"], "router, on a conditional edge", content)
 
 

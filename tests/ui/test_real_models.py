@@ -1,0 +1,56 @@
+"""The whole product, with nothing faked but the web, in a process that can reach only loopback."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.ui.chat_page import ask, button, upload, web_settings
+from tests.ui.running_app import ROOT, RunningApp
+from tests.web.loopback import LoopbackWeb
+
+pytestmark = pytest.mark.models
+
+NO_NETWORK = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests" / "ui" / "no_network")])}
+PAGES = {"Penicillin": "Alexander Fleming discovered penicillin in 1928.\n\nIt is still a widely used antibiotic."}
+
+
+@pytest.fixture
+def web():
+    with LoopbackWeb(PAGES) as serving:
+        yield serving
+
+
+@pytest.fixture
+def app(tmp_path, web, real_models):
+    real_models.warm_up()  # fills the cache
+    with RunningApp(tmp_path, real_models=True, environment=NO_NETWORK, **web_settings(web)) as running:
+        yield running
+
+
+def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web, visit):
+    page = visit()
+    upload(page, {"manual.pdf": (ROOT / "data" / "breeze-300-manual.pdf").read_bytes()})
+    expect(page.get_by_text("Added manual.pdf")).to_be_visible()
+
+    reply = ask(page, "For how long is the Breeze 300 under warranty?")
+    expect(reply.locator(".origin")).to_have_text("From your documents")
+    expect(reply.locator(".answer")).to_contain_text("24 months")
+    button(reply, "[1] manual.pdf · page 3").click()
+    expect(page.get_by_role("dialog").locator("mark")).to_contain_text("24 months")
+    expect(page.get_by_role("dialog").locator("img")).to_be_visible()
+    page.keyboard.press("Escape")
+    assert web.requests == []
+
+    web.gate.clear()
+    reply = ask(page, "Who discovered penicillin?")
+    button(reply, "This time").click()
+    trace = page.locator(".st-key-trace_pane")
+    expect(trace.locator(".t-entry.running")).to_contain_text("search_web")
+    expect(trace).to_contain_text("success_flag")
+    expect(reply).to_contain_text("Searching the web")
+    web.gate.set()
+    expect(reply.locator(".origin")).to_have_text("From the web")
+    expect(reply.locator(".answer")).to_contain_text("Alexander Fleming")
+    assert web.queries == ["Who discovered penicillin?"]
+    assert "Tried to reach" not in app.log
