@@ -21,7 +21,8 @@ _DECLINING = re.compile(
     r"(?:know|find|answer|determine|tell|have|see)"
     rf"|\bnot (?:\w+ ){{1,2}}(?:in|by|from) (?:the|these) (?:\w+ )?{_SOURCES}"
     r"|\b(?:no|not enough|insufficient) (?:information|mention)\b|^\W*no answer\W*$"
-    r"|(?:정보|내용|언급|답변?)[이가은는]? (?:없|[가-힣 ]{0,10}않)|(?:찾을|알|답변?할|확인할) 수 없|(?:나와|언급되어|명시되어) 있지 않|모르겠"
+    r"|(?:정보|내용|언급|답변?)[이가은는]? (?:없|[가-힣 ]{0,10}않)|(?:찾을|알|답변?할|확인할) 수 없"
+    r"|(?:나와|언급되어|명시되어) 있지 않|모르겠"
 )
 
 

@@ -14,7 +14,8 @@ _LONGEST = 200  # characters
 
 _PLEASANTRIES: dict[Kind | None, str] = {
     "thanks": r"(?:many )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|ton|bunch|million)| again| anyway)?"
-    r"(?: for (?:that|this|everything|\w+ing(?: (?:me|that|this|it))?(?: out| up)?|(?:all )?(?:the|your|that) (?:\w+ )??"
+    r"(?: for (?:that|this|everything|\w+ing(?: (?:me|that|this|it))?(?: out| up)?"
+    r"|(?:all )?(?:the|your|that) (?:\w+ )??"
     r"(?:help|answers?|info|information|time|reply|response|summary|explanation|details|list)))?"
     r"|thx|ty|cheers|(?:much )?appreciated|i appreciate (?:it|that|your help)|got it|i see|understood|makes sense"
     r"|(?:that|this)(?:s| is| was)? (?:very |really )?(?:helps|helped|helpful|useful|great|perfect|clear)(?: a lot)?"
@@ -25,34 +26,43 @@ _PLEASANTRIES: dict[Kind | None, str] = {
     r"|have a (?:good|nice|great) day|안녕히 ?(?:계세요|가세요)|잘 ?(?:가요?|있어요?)",
     "greeting": r"(?:hi+|hello+|hey+|hiya|howdy|greetings|yo)(?: there| again| all| everyone)?"
     r"|(?:good )?morning|good (?:afternoon|evening|day)|how are you(?: doing)?(?: today)?|hows it going|whats up"
-    r"|nice to meet you|안녕(?:하세요|하십니까)?|(?:만나서 )?반(?:가워요?|갑습니다)|하이|헬로|ㅎㅇ|좋은 아침(?:이에요|입니다)?",
-    None: r"glassrag|mate|friend|buddy|[ㅎㅋ]+|덕분에|oh|ah|wow|well|no|yes|and|so|please|네|예|응|아|정말|너무|진짜|대단히|답변|알려 ?[줘주]셔?서|도와 ?[줘주]셔?서",
+    r"|nice to meet you|안녕(?:하세요|하십니까)?|(?:만나서 )?반(?:가워요?|갑습니다)|하이|헬로|ㅎㅇ"
+    r"|좋은 아침(?:이에요|입니다)?",
+    None: r"glassrag|mate|friend|buddy|[ㅎㅋ]+|덕분에|oh|ah|wow|well|no|yes|and|so|please|네|예|응|아|정말|너무"
+    r"|진짜|대단히|답변|알려 ?[줘주]셔?서|도와 ?[줘주]셔?서",
 }
 _PLEASANTRY = {kind: re.compile(f"(?:{pattern})(?: |$)") for kind, pattern in _PLEASANTRIES.items()}
 
 _FILES = r"(?:documents|docs|files|pdfs|uploads)"
 _PLACE = r"(?: (?:in|to|into) (?:here|(?:my|the|your|this) (?:library|chat|knowledge base)))?(?: so far| now| here)?"
 _HELD = r"(?:uploaded|added|loaded|indexed|available|stored)"
-_KOREAN_HELD = r"(?:(?:내가?|제가?|나의|지금|현재|전체|모든|라이브러리에|가진|가지고 있는|있는|올린|(?:업로드|등록|저장|추가)[한된]) ?)*"
+_KOREAN_HELD = (
+    r"(?:(?:내가?|제가?|나의|지금|현재|전체|모든|라이브러리에|가진|가지고 있는|있는|올린"
+    r"|(?:업로드|등록|저장|추가)[한된]) ?)*"
+)
 _KOREAN_TELL = r"(?:좀 )?(?:보여|알려) ?(?:줘요?|주세요|줄래요?)"
 _REQUESTS: dict[Kind, re.Pattern[str]] = {
     "document list": re.compile(
         rf"(?:(?:can|could) you )?(?:please )?(?:(?:tell|show) me )?(?:(?:which|what|how many) {_FILES} "
-        rf"(?:(?:do |did |have )?(?:i|you|we) (?:currently )?(?:have(?: access to| {_HELD})?|got|{_HELD}|upload|add|know about)"
+        rf"(?:(?:do |did |have )?(?:i|you|we) (?:currently )?(?:have(?: access to| {_HELD})?|got|{_HELD}|upload"
+        r"|add|know about)"
         rf"|can (?:i ask about|you (?:see|search|read|access))|(?:are|have been)(?: there| you using| {_HELD})?)"
         rf"|(?:list|show)(?: me)?(?: all)?(?: of)?(?: my| the| your)?(?: {_HELD})? {_FILES}"
         rf"(?: (?:that )?(?:i|ive|you)(?: have)?(?: {_HELD})?)?|do (?:i|you|we) have any {_FILES}(?: {_HELD})?"
         rf"|what are (?:my|the {_HELD}) {_FILES}"
         rf"|what(?:s| is| do i have)(?= in (?:my|the|your) library)|what (?:have i uploaded|did i upload)|my {_FILES})"
         rf"{_PLACE}(?: please)?"
-        rf"|{_KOREAN_HELD}(?:(?:어떤|무슨) (?:문서|파일|자료)들?[이가을를]? ?(?:가지고 |올렸|(?:업로드|등록|저장)[되돼]어? ?)?있?[나요어지니습까죠]+"
+        rf"|{_KOREAN_HELD}(?:(?:어떤|무슨) (?:문서|파일|자료)들?[이가을를]? ?(?:가지고 |올렸"
+        r"|(?:업로드|등록|저장)[되돼]어? ?)?있?[나요어지니습까죠]+"
         rf"|(?:문서|파일|자료)들?[이가은는을를]? ?(?:(?:목록|리스트)[을를은]?(?: ?{_KOREAN_TELL})?|{_KOREAN_TELL}"
         r"|(?:몇 ?개|뭐가?|무엇이?|어떤 게) ?(?:있[나요어지니습까죠]+|야|예요|인가요|입니까)))"
     ),
     "help": re.compile(
         r"help(?: me)?|what (?:else )?can (?:you do(?: for me)?|you help(?: me)? with|i ask(?: you)?(?: about)?)"
-        r"|(?:who|what) are you|what do you do|how (?:can you help(?: me)?|do you work|do i use (?:you|glassrag|this app))"
-        r"|what is (?:glassrag|this app)|can you help(?: me)?|도움말|도와 ?(?:줘|주세요)|(?:너|넌|너는|당신은) (?:누구|뭐)[가-힣]{0,3}"
+        r"|(?:who|what) are you|what do you do"
+        r"|how (?:can you help(?: me)?|do you work|do i use (?:you|glassrag|this app))"
+        r"|what is (?:glassrag|this app)|can you help(?: me)?|도움말|도와 ?(?:줘|주세요)"
+        r"|(?:너|넌|너는|당신은) (?:누구|뭐)[가-힣]{0,3}"
         r"|(?:(?:너|넌|너는|당신은) )?(?:뭘|뭐|무엇을|어떤 걸|무슨 일을) ?할 ?수 ?있[가-힣]{1,3}"
     ),
 }

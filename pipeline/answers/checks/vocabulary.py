@@ -29,7 +29,8 @@ ship vessel boat; car vehicle; doctor physician; child kid; weigh weight; high h
 big large size; fast speed quick; replace change swap; check inspect verify; fix repair; contact call reach; keep store
 die death; born birth; choose select pick; ask request; tell inform notify; prior advance beforehand; main primary chief
 customer client; mistake error fault defect; join hire; live reside; before prior; sick ill illness; holiday vacation
-사전 미리; 승인 허가 허락; 비용 요금 가격 금액; 직원 사원 근로자 임직원; 제출 내야; 종료 만료; 담당 맡았; 휴가 연차; 이내 안에"""
+사전 미리; 승인 허가 허락; 비용 요금 가격 금액; 직원 사원 근로자 임직원; 제출 내야
+종료 만료; 담당 맡았; 휴가 연차; 이내 안에"""
 _GROUPS = [{stem(word) for word in group.split()} for group in re.split("[;\n]", _ALIKE)]
 SYNONYMS = {word: set().union(*(each for each in _GROUPS if word in each)) for group in _GROUPS for word in group}
 
@@ -40,7 +41,8 @@ BOUNDS = {
         r"|최대|이내|이하|미만|(?<=\d[가-힣])까지"
     ),
     "at least": re.compile(
-        r"(?i)\b(?:at least|no (?:less|fewer|earlier) than|(?<!no )(?<!not )more than|minimum of|(?:over|after)(?= \W?\d))\b"
+        r"(?i)\b(?:at least|no (?:less|fewer|earlier) than|(?<!no )(?<!not )more than|minimum of"
+        r"|(?:over|after)(?= \W?\d))\b"
         r"|최소|적어도|이상|초과"
     ),
 }
@@ -59,7 +61,8 @@ RATES = {
 }
 
 NEGATION = re.compile(
-    r"(?i)\b(?:not(?! only| \w+ than)|no(?![.,]| \w+ than)|non(?=-)|never|cannot|none|neither|nor|without|nobody|nothing|unable|prohibit\w*|forbid\w*"
+    r"(?i)\b(?:not(?! only| \w+ than)|no(?![.,]| \w+ than)|non(?=-)|never|cannot|none|neither|nor|without|nobody"
+    r"|nothing|unable|prohibit\w*|forbid\w*"
     r"|banned|exclud\w+|except)\b|n['’]t\b"
     r"|않|없|못[ 하합했한]|아[니닙닌님](?![요오]|라 )|(?<![가-힣])안[ 되됩돼]|불가|금지|제외"
 )

@@ -23,8 +23,14 @@ _MANNER = (
     r"|in (?:a few|a|one|two|three|five|\d+) (?:words|sentences?|paragraphs?|bullets?|bullet points|lines?)))*"
 )
 _GIST = r"(?:(?:short|brief|quick) )?(?:summary|overview|gist|tl;?dr|recap|(?:main|key) (?:points|ideas|takeaways))"
-_KOREAN_DO = r"(?:[을를]? ?(?:좀 )?(?:해 ?(?:줘요?|주세요|주실래요|줄래요?|봐|주시겠어요|줄 수 있[가-힣]+)?|하세요|부탁[가-힣]*))?"
-_KOREAN_MANNER = r"(?:(?:좀|전체[를을]?|내용을?|간단히|간단하게|짧게|간략히|간략하게|한국어로|(?:\d+|한|두|세) ?(?:줄|문장)(?:으?로)?) )*"
+_KOREAN_DO = (
+    r"(?:[을를]? ?(?:좀 )?(?:해 ?(?:줘요?|주세요|주실래요|줄래요?|봐|주시겠어요|줄 수 있[가-힣]+)?"
+    r"|하세요|부탁[가-힣]*))?"
+)
+_KOREAN_MANNER = (
+    r"(?:(?:좀|전체[를을]?|내용을?|간단히|간단하게|짧게|간략히|간략하게|한국어로"
+    r"|(?:\d+|한|두|세) ?(?:줄|문장)(?:으?로)?) )*"
+)
 _REQUESTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -43,7 +49,8 @@ _LOOSE_REQUESTS = [
         r"what(?:['’]s| is) in (?P<what>.+)",
         r"what does (?P<what>.+?) (?:say|cover|contain)",
         r"(?:tell me about|describe) (?P<what>.+)",
-        r"(?P<what>.+?) (?:(?:무슨|어떤) 내용[가-힣]*|(?:주요 |핵심 )?내용[이은을]? (?:뭐[가-힣]*|무엇[가-힣]*|알려 ?주?[가-힣]+))",
+        r"(?P<what>.+?) (?:(?:무슨|어떤) 내용[가-힣]*"
+        r"|(?:주요 |핵심 )?내용[이은을]? (?:뭐[가-힣]*|무엇[가-힣]*|알려 ?주?[가-힣]+))",
     )
 ]
 _A_FILE = re.compile(

@@ -132,7 +132,8 @@ FILLER = _stems(
     dataset csv tsv xlsx xls excel list listed recorded logged across all among within whole entire together currently
     current now column equal marked based located belong contain contains single one ever any just got s
     score mark result 점수 성적
-    알려줘 알려 알려주세요 주세요 줘 구해줘 구해 계산해줘 계산 보여줘 말해줘 표 파일 시트 엑셀 데이터 목록 전체 모든 모두 전부 다 값 좀 중 중에서
+    알려줘 알려 알려주세요 주세요 줘 구해줘 구해 계산해줘 계산 보여줘 말해줘
+    표 파일 시트 엑셀 데이터 목록 전체 모든 모두 전부 다 값 좀 중 중에서
     현재 기준 소속 팀 부 야 니 요 인 인지 일 동안 곳 것 거 게 건 가진 속한 대한 해당 받는 돼 돼요 죠 지"""
 )
 # These say how a row relates to a value that follows them. Alone they may be a condition: "how many were paid?"
