@@ -81,7 +81,7 @@ def _write_traced(original: Original, graph: Path) -> None:
             input_names=["ids", "types"],
             dynamic_axes={"ids": {1: "tokens"}, "types": {1: "tokens"}},
         )
-        quantize_dynamic(exact, graph, per_channel=True)
+        quantize_dynamic(exact, graph, per_channel=True, reduce_range=True)  # see LARGEST_WEIGHT
 
 
 def _encoded(original: Original, pairs: Sequence[tuple[str, str]]) -> list[Encoding]:

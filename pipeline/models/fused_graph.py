@@ -16,6 +16,9 @@ from pipeline.models.originals import Original
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "electra")
 
+# Without VNNI, x86 adds two products in 16 bits. 2 × 255 × 64 fits, so every processor computes the same sums.
+LARGEST_WEIGHT = 64
+
 
 def fits(original: Original) -> bool:
     model = original.model
@@ -73,8 +76,8 @@ def _array(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().numpy()
 
 
-def _to_int8(matrix: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    scale = np.maximum(np.abs(matrix).max(axis, keepdims=True), 1e-8) / 127
+def _to_int8(matrix: np.ndarray, axis: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
+    scale = np.maximum(np.abs(matrix).max(axis, keepdims=True), 1e-8) / largest
     return np.round(matrix / scale).astype(np.int8), scale
 
 
@@ -105,7 +108,7 @@ class _Graph:
         )
 
     def embeddings(self, tables: Any) -> str:
-        words, scales = _to_int8(_array(tables.word_embeddings.weight), axis=1)
+        words, scales = _to_int8(_array(tables.word_embeddings.weight), axis=1, largest=127)
         states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
         states = self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
         types = _array(tables.token_type_embeddings.weight)
@@ -119,8 +122,13 @@ class _Graph:
     def layer(self, states: str, wanted: str, layer: Any) -> str:
         attention = layer.attention.self
         heads = attention.num_attention_heads
-        keys, values = self._linear(states, attention.key), self._linear(states, attention.value)
-        queries = self._linear(wanted, attention.query)
+        if wanted == states:
+            queries, keys, values = self._split(
+                self._linear(states, attention.query, attention.key, attention.value), 3
+            )
+        else:
+            keys, values = self._split(self._linear(states, attention.key, attention.value), 2)
+            queries = self._linear(wanted, attention.query)
         mixed = self.op("Attention", queries, keys, values, q_num_heads=heads, kv_num_heads=heads)
         output = layer.attention.output
         states = self._add_and_normalise(self._linear(mixed, output.dense), wanted, output.LayerNorm)
@@ -134,15 +142,22 @@ class _Graph:
         product = self.op("MatMul", states, self.constant(_array(linear.weight).T))
         return self.op("Add", product, self.constant(_array(linear.bias)))
 
-    def _linear(self, states: str, linear: Any) -> str:
+    def _linear(self, states: str, *linears: Any) -> str:
+        """Layers that share their input are one product, with their outputs side by side."""
+        exact = np.concatenate([_array(linear.weight) for linear in linears])
+        bias = np.concatenate([_array(linear.bias) for linear in linears])
         # A few channels are far larger than the rest and would use up int8's range. Part of their size
         # moves into the weights, which leaves the product unchanged (the SmoothQuant method).
-        exact = _array(linear.weight)
-        damping = np.sqrt(self._peaks[linear] / np.maximum(np.abs(exact).max(0), 1e-5))
+        damping = np.sqrt(self._peaks[linears[0]] / np.maximum(np.abs(exact).max(0), 1e-5))
         damped = self.op("Mul", states, self.constant(1 / damping))
-        weights, scales = _to_int8((exact * damping).T, axis=0)
-        operands = self.constant(weights), self.constant(scales[0]), "", self.constant(_array(linear.bias))
+        weights, scales = _to_int8((exact * damping).T, axis=0, largest=LARGEST_WEIGHT)
+        operands = self.constant(weights), self.constant(scales[0]), "", self.constant(bias)
         return self.op("DynamicQuantizeMatMul", damped, *operands, domain="com.microsoft")
+
+    def _split(self, states: str, parts: int) -> list[str]:
+        names = [f"{states}part{number}" for number in range(parts)]
+        self._nodes.append(helper.make_node("Split", [states], names, axis=-1, num_outputs=parts))
+        return names
 
     def _add_and_normalise(self, states: str, residual: str, norm: Any) -> str:
         scale, shift = self.constant(_array(norm.weight)), self.constant(_array(norm.bias))

@@ -23,8 +23,6 @@ class Converted:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.log_severity_level = 3
-        # Without VNNI, x86 sums int8 products in 16 bits, which overflows. This picks an exact kernel there.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(
             graph,
             options,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypedDict
 
-_CONVERSION = 1  # raise it when a conversion's output changes, so that cached ones are made again
+_CONVERSION = 2  # raise it when a conversion's output changes, so that cached ones are made again
 
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
