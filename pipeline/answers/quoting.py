@@ -1,26 +1,140 @@
 """The default answer: the sources' own sentences."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from pipeline.answers.grading import Grade
-from pipeline.language.sentences import sentences
+from pipeline.answers.flag.gaps import Text, other_code, other_sort
+from pipeline.answers.flag.kinds import kind_asked_for
+from pipeline.answers.flag.signals import scored_sentences
+from pipeline.answers.grading import Finding, Grade, contenders
+from pipeline.answers.rivals import contradict, same_matter
+from pipeline.answers.words import content_stems
+from pipeline.language.scripts import in_language_of
 from pipeline.models.local import Models
 from pipeline.records import Answer, Citation, Passage
+from pipeline.search.ranking import ABOUT_EQUAL, is_preferred
+
+MOST_SENTENCES = 3
+_TRUST_IN_KOREAN = {"high": "높음", "normal": "보통", "low": "낮음"}
+_LEANS_BACK = re.compile(
+    r"(?i)(?:he|she|it|they|his|her|its|their|this|these|that|those|such|however|then|also|otherwise)\b"
+    r"|(?:그[는녀들것의]?|이[는들것를에]?|그러나|하지만|다만|또한|단)[가-힣]?[ ,]"
+)
+_ASKS_TO_EXPLAIN = re.compile(
+    r"(?i)\b(?:why|how|explain|describe|tell|mean|should|what (?:do i|happen))|왜|어떻|이유|뜻|설명"
+)
+_ALMOST_AS_GOOD = 6.0  # reranker logits
+_IRRELEVANT = -4.0
+
+
+class Quote(NamedTuple):
+    passage: int
+    start: int
+    end: int
+    score: float
+
+    def text(self, passages: Sequence[Passage]) -> str:
+        return passages[self.passage]["text"][self.start : self.end]
 
 
 def quote_answer(query: str, passages: Sequence[Passage], grade: Grade, models: Models) -> Answer:
+    """The sentence that answers comes first. The others are there only if they add to it."""
     if not passages:
         return Answer(response="", citations=[])
-    passage = passages[0]
-    choices = [passage["text"]] if passage["row"] else sentences(passage["text"])
-    quote = max(zip(models.reranker.score(query, choices), choices, strict=True))[1]
-    citation = Citation(source=passage["source"], location=passage["location"], quote=quote, passage=passage)
-    return Answer(response=f"{quote} [1]", citations=[citation])
+    other = disagreement(query, passages, grade)
+    quotes = _chosen(query, passages, grade, models)
+    quotes = [each for each in quotes if not other or passages[each.passage]["source"] != other[1]["source"]]
+    citations = [_citation(passages[each.passage], each.text(passages)) for each in quotes]
+    citations = citations[: MOST_SENTENCES - bool(other)]
+    response = " ".join(f"{_shown(each['quote'])} [{number}]" for number, each in enumerate(citations, 1))
+    return with_disagreement(Answer(response=response, citations=citations), other)
+
+
+def with_disagreement(answer: Answer, other: tuple[str, Passage, str] | None) -> Answer:
+    if other is None:
+        return answer
+    introduction, passage, sentence = other
+    citations = [*answer["citations"], _citation(passage, sentence)]
+    response = f"{answer['response']}\n\n{introduction} {_shown(sentence)} [{len(citations)}]"
+    return Answer(response=response, citations=citations)
 
 
 def disagreement(query: str, passages: Sequence[Passage], grade: Grade) -> tuple[str, Passage, str] | None:
-    """Where another source answers differently: the words that introduce it, its passage, and the sentence to quote.
-
-    Append it to an answer as `{words} {sentence} [n]`.
-    """
+    """Where another source answers differently: the words that introduce it, its passage, and its sentence."""
+    answering = [each for each in grade["findings"] if each["confidence"] >= grade["threshold"]]
+    said = [(passages[each["passage"]], _quotes(each)[0].text(passages)) for each in answering]
+    for passage, sentence in said[1:]:
+        winner, first = said[0]
+        if (
+            passage["source"] != winner["source"]
+            and same_matter(query, first, sentence)
+            and contradict(query, first, sentence)
+        ):
+            return _introduction(query, passage), passage, sentence
     return None
+
+
+def _introduction(query: str, passage: Passage) -> str:
+    source, date, trust = passage["source"], passage["date"], passage["trust"]
+    return in_language_of(
+        query,
+        f"Another source differs. {source} ({date or 'undated'}, {trust} trust) says:",
+        f"다른 출처는 다르게 말합니다. {source} ({date or '날짜 없음'}, 신뢰도 {_TRUST_IN_KOREAN[trust]}):",
+    )
+
+
+def _chosen(query: str, passages: Sequence[Passage], grade: Grade, models: Models) -> list[Quote]:
+    known = {each["passage"]: _quotes(each) for each in grade["findings"]}
+
+    def sentences_of(index: int) -> list[Quote]:
+        scored = known.get(index) or (
+            Quote(index, *span, score) for span, score in scored_sentences(query, passages[index], models)
+        )
+        return list(scored)
+
+    winner = next(iter(known), 0)
+    first, *rest = sentences_of(winner)
+    if passages[winner]["row"]:
+        return [first]
+    said = first.text(passages)
+    before = max((each for each in rest if each.start < first.start), key=lambda each: each.start, default=None)
+    after = min((each for each in rest if each.start > first.start), key=lambda each: each.start, default=None)
+    needed = [before] if before and _LEANS_BACK.match(said) else []
+    likely = [each for each in rest if each.score > max(first.score - _ALMOST_AS_GOOD, _IRRELEVANT)]
+    if (second := _runner_up(passages, winner)) is not None:
+        best = sentences_of(second)[0]
+        if best.score > max(first.score - _ALMOST_AS_GOOD, _IRRELEVANT) and _adds_to(said, best.text(passages), query):
+            likely.append(best)
+    goes_on = after and (_LEANS_BACK.match(after.text(passages)) or _ASKS_TO_EXPLAIN.search(query))
+    following = [after] if after and goes_on and not kind_asked_for(query) else []
+    others = dict.fromkeys([*needed, *sorted(likely, key=lambda each: -each.score), *following])
+    return [first, *(each for each in others if not other_code(query, Text(each.text(passages))))]
+
+
+def _runner_up(passages: Sequence[Passage], winner: int) -> int | None:
+    """A passage that matches about as well. One that lost on trust or date has no say."""
+    index = next((each for each in contenders(passages) if each != winner), None)
+    if index is None or passages[index]["row"]:
+        return None
+    second, first = passages[index], passages[winner]
+    is_close = second.get("score", 0.0) >= first.get("score", 0.0) - ABOUT_EQUAL
+    return index if is_close and not is_preferred(first, second) else None
+
+
+def _adds_to(said: str, sentence: str, query: str) -> bool:
+    is_new = bool(content_stems(sentence) - content_stems(said))
+    return is_new and not other_sort(query, Text(sentence), Text(sentence))
+
+
+def _quotes(finding: Finding) -> list[Quote]:
+    return [Quote(finding["passage"], int(start), int(end), score) for start, end, score in finding["sentences"]]
+
+
+def _citation(passage: Passage, quote: str) -> Citation:
+    return Citation(source=passage["source"], location=passage["location"], quote=quote, passage=passage)
+
+
+def _shown(quote: str) -> str:
+    """A source's own footnote marks would pass for citations."""
+    return " ".join(re.sub(r"\[(\d[\d,– -]{0,20})\]", r"(\1)", quote).split())

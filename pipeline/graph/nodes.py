@@ -57,7 +57,7 @@ def search_local(state: State, parts: Parts) -> Update:
     """Searches your documents by keywords and by meaning, then reranks what it found."""
     found = search_library(state["question"], parts.library, parts.models, state.get("scope"))
     return {"documents": found.kept, "passages": found.kept, "candidates": found.candidates} | _unless_empty(
-        caveats=found.notes + replies.about_expired(found.expired, state["query"]),
+        caveats=found.notes + replies.about_expired(found.expired, state, parts.models),
         disclosures=disclosures.to_chroma_server(state["question"], parts),
     )
 

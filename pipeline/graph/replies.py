@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pipeline.answers.grading import Grade
-from pipeline.answers.quoting import disagreement, quote_answer
+from pipeline.answers.grading import Grade, grade_passages
+from pipeline.answers.quoting import disagreement, quote_answer, with_disagreement
 from pipeline.answers.review import Verdict
 from pipeline.answers.tables.single_rows import why_not_from_rows
 from pipeline.graph.state import State
@@ -12,14 +12,18 @@ from pipeline.library.library import Library
 from pipeline.models.local import Models
 from pipeline.records import Answer, Citation, Passage
 
+_WOULD_ANSWER = 0.4  # a mention costs less than an answer, so it needs less confidence
+
 
 def joined(*paragraphs: str) -> str:
     return "\n\n".join(paragraph.strip() for paragraph in paragraphs if paragraph)
 
 
-def about_expired(expired: Sequence[Passage], query: str) -> list[str]:
-    days = {passage["source"]: passage["valid_until"] for passage in expired}
-    return [say("expired", query, source=source, day=day) for source, day in days.items()]
+def about_expired(expired: Sequence[Passage], state: State, models: Models) -> list[str]:
+    """Only of the documents that would have answered."""
+    matching = (each for each in expired if grade_passages(state["question"], [each], models, _WOULD_ANSWER)["success"])
+    days = {passage["source"]: passage["valid_until"] for passage in matching}
+    return [say("expired", state["query"], source=source, day=day) for source, day in days.items()]
 
 
 def about_miss(state: State, set_aside: bool, library: Library) -> list[str]:
@@ -46,13 +50,7 @@ def from_verdict(verdict: Verdict, state: State, models: Models) -> tuple[Answer
     written, asked = verdict["answer"], (state["question"], state["passages"], state["evidence"])
     if written is None:
         return quote_answer(*asked, models), verdict["note"]
-    if (other := disagreement(*asked)) is None:
-        return written, ""
-    introduction, passage, sentence = other
-    cited = Citation(source=passage["source"], location=passage["location"], quote=sentence, passage=passage)
-    citations = [*written["citations"], cited]
-    response = joined(written["response"], f"{introduction} {sentence} [{len(citations)}]")
-    return Answer(response=response, citations=citations), ""
+    return with_disagreement(written, disagreement(*asked)), ""
 
 
 def unverified(citations: Sequence[Citation], library: Library, *, required: bool = False) -> str | None:

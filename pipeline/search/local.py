@@ -4,29 +4,39 @@ from pipeline.language.scripts import in_language_of
 from pipeline.library.errors import VectorsUnavailable
 from pipeline.library.library import Library
 from pipeline.models.local import Models
-from pipeline.records import Scope
-from pipeline.search.ranking import KEPT, RERANKED, Ranking, fuse, is_expired, keep_best, rerank
+from pipeline.records import Candidate, Scope
+from pipeline.search.ranking import KEPT, RERANKED, Ranking, fuse, keep_best, rerank, rerank_enough
 
 _HITS = 30
+_EXPIRED_RERANKED = 2
 
 
 def search_library(
-    query: str, library: Library, models: Models, scope: Scope | None = None, keep: int = KEPT
+    query: str, library: Library, models: Models, scope: Scope | None = None, keep: int | None = None
 ) -> Ranking:
-    limit, notes = max(_HITS, keep), []
-    keyword = dict(library.keyword_search(query, limit, scope))
-    try:
-        vector = dict(library.vector_search(query, limit, scope))
-    except VectorsUnavailable as error:
-        vector = {}
-        notes.append(in_language_of(query, f"Searched by keyword only. {error}", f"키워드로만 검색했습니다. {error}"))
-    passages = library.passages(keyword | vector)
-    candidates = fuse(passages, [keyword.get(p["id"]) for p in passages], [vector.get(p["id"]) for p in passages])
-    current = [each for each in candidates if not is_expired(each["passage"])][: max(RERANKED, keep)]
-    expired = [each for each in candidates[:RERANKED] if is_expired(each["passage"])]
-    rerank(query, current + expired, models.reranker)
+    """With `keep`, that many passages are wanted. Without, only those that an answer could use."""
+    candidates, problem = _nominated(query, library, max(_HITS, keep or 0), scope, expired=False)
+    if keep:
+        rerank(query, reranked := candidates[: max(RERANKED, keep)], models.reranker)
+    else:
+        reranked = rerank_enough(query, candidates, models.reranker)
+    # Expired documents are searched apart, so that they never crowd out current ones.
+    expired = _nominated(query, library, _HITS, scope, expired=True)[0][:_EXPIRED_RERANKED]
+    rerank(query, expired, models.reranker)
     for candidate in expired:
         candidate["dropped"] = "expired"
-    return Ranking(
-        keep_best(current, keep), candidates, notes, [c["passage"] for c in expired if c["passage"]["score"] > 0]
-    )
+    notes = [in_language_of(query, f"Searched by keyword only. {problem}", f"키워드로만 검색했습니다. {problem}")]
+    kept = keep_best(reranked, keep or KEPT)
+    return Ranking(kept, candidates + expired, notes if problem else [], [each["passage"] for each in expired])
+
+
+def _nominated(
+    query: str, library: Library, limit: int, scope: Scope | None, *, expired: bool
+) -> tuple[list[Candidate], VectorsUnavailable | None]:
+    keyword, problem = dict(library.keyword_search(query, limit, scope, expired)), None
+    try:
+        vector = dict(library.vector_search(query, limit, scope, expired))
+    except VectorsUnavailable as error:
+        vector, problem = {}, error
+    passages = library.passages(keyword | vector)
+    return fuse(passages, [keyword.get(p["id"]) for p in passages], [vector.get(p["id"]) for p in passages]), problem

@@ -8,7 +8,7 @@ from pipeline.language.chunking import cut_into_chunks
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.records import Block, Extraction, Passage, WebPage
-from pipeline.search.ranking import KEPT, RERANKED, Ranking, fuse, keep_best, rerank
+from pipeline.search.ranking import KEPT, Ranking, fuse, keep_best, rerank_enough
 
 _LONGEST_PAGE = 300_000  # characters
 _EMBEDDED = 14  # pages are read once, so only the likeliest passages are worth a vector
@@ -25,8 +25,7 @@ def rank_pages(query: str, pages: Sequence[WebPage], models: Models) -> Ranking:
     vectors = models.embedder.embed_passages([passages[index]["text"] for index in chosen])
     cosines = vectors @ models.embedder.embed_query(query)
     candidates = fuse([passages[index] for index in chosen], [keyword.get(index) for index in chosen], cosines.tolist())
-    rerank(query, candidates[:RERANKED], models.reranker)
-    return Ranking(keep_best(candidates[:RERANKED], KEPT), candidates)
+    return Ranking(keep_best(rerank_enough(query, candidates, models.reranker), KEPT), candidates)
 
 
 def _passages(page: WebPage, models: Models) -> list[Passage]:

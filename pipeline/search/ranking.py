@@ -8,6 +8,8 @@ from pipeline.records import Candidate, Passage
 
 KEPT = 5
 RERANKED = 8
+RERANKED_FIRST = 4
+CLEAR_WINNER = 5.0  # reranker logit
 VECTOR_WEIGHT = 0.7  # against 1 for keywords; of 0.5 to 1.5, it put the answer in the top eight most often
 
 # All in the reranker's logits. Trust and date count only among passages this close to the best one.
@@ -20,7 +22,7 @@ _TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
 
 @dataclass(frozen=True)
 class Ranking:
-    """`notes` are for the user. `expired` passages matched well but are out of date."""
+    """`notes` are for the user. `expired` are the best of the passages that are out of date."""
 
     kept: list[Passage]
     candidates: list[Candidate]
@@ -68,6 +70,23 @@ def rerank(query: str, candidates: list[Candidate], reranker: Reranker) -> None:
     scores = reranker.score(query, [in_context(each["passage"]) for each in candidates]) if candidates else []
     for candidate, score in zip(candidates, scores, strict=True):
         candidate["rerank"] = candidate["passage"]["score"] = round(score, 3)
+
+
+def rerank_enough(query: str, candidates: list[Candidate], reranker: Reranker) -> list[Candidate]:
+    """The candidates that were reranked. After a clear winner, only those that trust or date could lift are."""
+    first, later = candidates[:RERANKED_FIRST], candidates[RERANKED_FIRST:RERANKED]
+    rerank(query, first, reranker)
+    best = max((each["passage"] for each in first), key=lambda passage: passage["score"], default=None)
+    if best and best["score"] >= CLEAR_WINNER:
+        later = [each for each in later if is_preferred(each["passage"], best)]
+    rerank(query, later, reranker)
+    return first + later
+
+
+def is_preferred(passage: Passage, other: Passage) -> bool:
+    """For its trust or its date."""
+    pair = [passage, other]
+    return sum(preference(passage, pair)) > sum(preference(other, pair))
 
 
 def keep_best(reranked: list[Candidate], keep: int) -> list[Passage]:

@@ -1,5 +1,6 @@
 """Connections, transactions and migrations. The format version is the number of the last migration applied."""
 
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -90,4 +91,7 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # bugs, not the user's to mend
         except (sqlite3.DatabaseError, PermissionError, NotADirectoryError, FileExistsError) as error:
-            raise LibraryError(f"The library in {self.path.parent} cannot be used: {error}.") from error
+            home = self.path.parent
+            is_full = home.is_dir() and shutil.disk_usage(home).free < 1 << 20  # SQLite may call it an I/O error
+            cause = "the disk is full" if is_full else error
+            raise LibraryError(f"The library in {home} cannot be used: {cause}.") from error

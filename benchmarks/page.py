@@ -1,0 +1,99 @@
+"""The page under load, with the real models: `python -m benchmarks.page SET`.
+
+Eight browser sessions ask at once while a 300-page PDF is added; then a 200-turn chat is redrawn beside a 2-turn one.
+"""
+
+import argparse
+import statistics
+import time
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Browser, Page, expect
+
+from benchmarks import question_sets
+from benchmarks.driving import chromium, glassrag, long_pdf, new_session, report
+from pipeline.assistant import Assistant
+from pipeline.settings import Settings
+from tests.ui.chat_page import button, question_box, replies, upload
+from tests.ui.running_app import RunningApp
+
+SESSIONS = 8
+ROUNDS = 3
+
+# Milliseconds from a click until Streamlit has run the script and drawn its result.
+_TIME_A_REDRAW = """control => new Promise(done => {
+    const app = document.querySelector('[data-testid=stApp]'), started = performance.now();
+    new MutationObserver((_, watcher) => {
+        if (app.dataset.testScriptState !== 'notRunning') return;
+        watcher.disconnect();
+        requestAnimationFrame(() => done(performance.now() - started));
+    }).observe(app, {attributeFilter: ['data-test-script-state']});
+    control.click();
+})"""
+
+
+def question_of(session: int, round_: int) -> str:
+    return f"What is the door code of room R-{session}{round_}?"
+
+
+def ask_at_once(browser: Browser, app: RunningApp, assistant: Assistant, pdf: bytes) -> None:
+    pages = [new_session(browser, app.url) for _ in range(SESSIONS)]
+    upload(new_session(browser, app.url), {"long.pdf": pdf})
+    for round_ in range(ROUNDS):
+        for session, page in enumerate(pages):
+            question_box(page).fill(question_of(session, round_))
+        for page in pages:
+            question_box(page).press("Enter")
+        for session, page in enumerate(pages):
+            expect(replies(page).nth(round_).locator(".answer")).to_contain_text(f"is 77{session}{round_}.")
+        print(f"round {round_ + 1}: {assistant.library.unindexed_count():,} passages still to embed")
+    for session, page in enumerate(pages):
+        expect(page.locator(".question")).to_have_text([question_of(session, round_) for round_ in range(ROUNDS)])
+        page.close()
+    if "Traceback" in app.log:
+        raise RuntimeError(app.log)
+    seconds = [turn.seconds for chat in assistant.chats.recent() for turn in assistant.chats.turns(chat.id)]
+    print(f"{len(seconds)} right answers, each in its own chat: median {statistics.median(seconds):.1f} s, ", end="")
+    print(f"slowest {max(seconds):.1f} s", flush=True)
+
+
+def chat_of(assistant: Assistant, turns: int) -> int:
+    chat = assistant.chats.create()
+    for turn in range(turns):
+        assistant.wait(assistant.send(chat.id, question_of(turn % SESSIONS, turn % ROUNDS)).id)
+    return chat.id
+
+
+def redraw_milliseconds(page: Page) -> float:
+    times = []
+    for click in range(11):
+        page.wait_for_timeout(700)
+        times.append(button(replies(page).nth(-1 - click % 2), "Trace").evaluate(_TIME_A_REDRAW))
+    page.close()
+    return statistics.median(times)
+
+
+def main(work: Path, prose: str) -> None:
+    rooms = (f"{session}{round_}" for session in range(SESSIONS) for round_ in range(ROUNDS))
+    codes = "\n\n".join(f"## Room R-{room}\n\nThe door code of room R-{room} is 77{room}." for room in rooms)
+    glassrag(work / "home", "add", question_sets.write_files({"rooms.md": codes.encode()}, work / "documents"))
+    with (
+        RunningApp(work, real_models=True, web="off") as app,
+        closing(Assistant(Settings(home=app.home, web="off"))) as assistant,
+        chromium() as browser,
+    ):
+        ask_at_once(browser, app, assistant, long_pdf(prose, 300, ""))
+        assistant.library.wait_until_indexed()
+        chats = [chat_of(assistant, turns) for turns in (200, 2)]
+        times = [redraw_milliseconds(new_session(browser, f"{app.url}/?chat={chat}")) for chat in chats]
+        report("redraw", *times, ("200 turns", "2 turns"), "ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", type=Path, help="a question set, whose documents fill the PDF")
+    given = question_sets.load(parser.parse_args().set)
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch), b" ".join([*given.library.values(), *given.web.values()]).decode())

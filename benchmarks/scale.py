@@ -1,0 +1,96 @@
+"""How Glassrag grows, to 100,000 passages: `python -m benchmarks.scale FOLDER SET OTHER_SET...`.
+
+Each library is the first set's documents, filled up with short passages recombined from the other sets' sentences.
+The libraries are built once in FOLDER, and kept.
+"""
+
+import argparse
+import json
+import random
+import statistics
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import question_sets
+from benchmarks.driving import chromium, glassrag, median_local_answer, new_session, report
+from pipeline.assistant import Assistant
+from pipeline.language.sentences import sentences
+from pipeline.library import vectors
+from pipeline.settings import Settings
+from tests.ui.chat_page import ask
+from tests.ui.running_app import RunningApp
+
+SIZES = (1_000, 10_000, 100_000)
+PASSAGES_A_FILE = 100
+
+
+def build(folder: Path, size: int, documents: dict[str, bytes], pool: list[str]) -> float:
+    """Seconds a passage for adding the filling, as a whole command."""
+    record = folder / "built.json"
+    if not record.exists():
+        glassrag(folder / "home", "add", question_sets.write_files(documents, folder / "documents"))
+        before, chance = passage_count(folder), random.Random(size)
+        passages = [f"## {number}\n\n{' '.join(chance.sample(pool, 2))}" for number in range(size - before)]
+        files = {
+            f"notes-{first}.md": "\n\n".join(passages[first : first + PASSAGES_A_FILE]).encode()
+            for first in range(0, len(passages), PASSAGES_A_FILE)
+        }
+        seconds, _ = glassrag(folder / "home", "add", question_sets.write_files(files, folder / "filling"))
+        record.write_text(json.dumps(seconds / (passage_count(folder) - before)))
+    print(f"{folder.name}: {passage_count(folder):,} passages", flush=True)
+    return json.loads(record.read_text())
+
+
+def passage_count(folder: Path) -> int:
+    with closing(Assistant(Settings(home=folder / "home"))) as assistant:
+        return assistant.library.passage_count()
+
+
+def recall_at_10(folder: Path, questions: list[str]) -> float:
+    with closing(Assistant(Settings(home=folder / "home"))) as assistant:
+        assistant.library.warm_up()  # or it would search exactly
+        with assistant.database.reading() as connection:
+            ids, stored = vectors.after(connection, 0, assistant.library.passage_count())
+        shares = []
+        for question in questions:
+            exact = {ids[index] for index in np.argsort(-stored @ assistant.models.embedder.embed_query(question))[:10]}
+            shares.append(len(exact & dict(assistant.library.vector_search(question, 10)).keys()) / 10)
+    return statistics.mean(shares)
+
+
+def peak_gigabytes(folder: Path, questions: list[str]) -> float:
+    """Linux's own high-water mark for the app's process, after it has answered in a browser."""
+    with RunningApp(folder, real_models=True, web="off") as app, chromium() as browser:
+        page = new_session(browser, app.url)
+        for question in questions:
+            ask(page, question).locator(".answer").wait_for()
+        [server] = [child for child in psutil.Process().children() if "serve" in child.cmdline()]
+        status = dict(line.split(":", 1) for line in Path(f"/proc/{server.pid}/status").read_text().splitlines())
+    return int(status["VmHWM"].split()[0]) * 1024 / 1e9
+
+
+def main(folder: Path, paths: list[Path]) -> None:
+    first, *others = map(question_sets.load, paths)
+    texts = (data.decode() for each in others for data in (*each.library.values(), *each.web.values()))
+    pool = sorted({each for text in texts for each in sentences(text) if 25 < len(each) < 90 and each[0].isalpha()})
+    pool = [" ".join(each.split()) for each in pool]
+    small, _, large = folders = [folder / str(size) for size in SIZES]
+    pace = [build(each, size, first.library, pool) for each, size in zip(folders, SIZES, strict=True)]
+    report("indexing a passage", pace[2] * 1000, pace[1] * 1000, ("100,000", "10,000"), "ms")
+    questions = [each.text for each in first.questions if each.expect == "local"][:100]
+    medians = [median_local_answer(each / "home", questions) for each in (large, small)]
+    report("median local answer", *medians, ("100,000", "1,000"))
+    everyones = [each.text for given in (first, *others) for each in given.questions[:60]]
+    print(f"vector recall@10 at 100,000: {recall_at_10(large, everyones):.3f}, over {len(everyones)} questions")
+    print(f"peak memory of the app at 100,000: {peak_gigabytes(large, questions[:20]):.2f} GB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="outside the repository")
+    parser.add_argument("sets", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    main(arguments.folder.resolve(), arguments.sets)

@@ -1,0 +1,1 @@
+"""The evidence behind the success flag: what a question asks for, and how far a passage gives it."""

@@ -1,0 +1,110 @@
+"""The question's own words that a text lacks, or has another in place of. Each result is spelled as in the question."""
+
+import re
+from itertools import pairwise
+
+from pipeline.answers.checks.vocabulary import FRAMING, OPPOSITES, SYNONYMS
+from pipeline.answers.words import Word, content_stems, words
+
+CODE = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
+_LABELLED_NUMBER = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_ ]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
+_BEFORE_AN_AMOUNT = ("after", "before", "over", "under", "within", "least", "only", "since", "until", "around", "up")
+
+# Words that shape a question and that its answer need not repeat.
+_ASKING = content_stems(
+    """many much long often far old big kind type sort name called named mean meaning tell know explain describe give
+    show list please like want need get go make take happen use one some example thing exactly really just more
+    information detail regarding there here ok okay yes no not thanks thank well good way possible
+    며칠 정도 뜻 의미 이름 방법 알려줘 알려 알려주세요 주세요 되나 하나 해야 가능 가능한 받아 그럼 뭐"""
+)
+
+
+def telling_words(question: str) -> list[Word]:
+    return [word for word in words(question) if word.is_content and word.stem not in _ASKING]
+
+
+class Text:
+    """A passage or sentence, ready to be asked for words."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = words(text)
+        self._stems = {word.stem for word in self.words}
+        self._openings = {stem[:5] for stem in self._stems if len(stem) >= 5}
+        self._unspaced = "".join(text.casefold().split()).replace("-", "")
+
+    def holds(self, word: Word) -> bool:
+        """In any inflection, as a synonym, or inside a compound: "wifi" is in "Wi-Fi"."""
+        stem = word.stem
+        if not self._stems.isdisjoint(SYNONYMS.get(stem, (stem,))):
+            return True
+        if not stem.isascii():
+            return stem in self._unspaced
+        return stem.isalpha() and (stem[:5] in self._openings or (len(stem) >= 4 and stem in self._unspaced))
+
+    def is_in_script_of(self, word: Word) -> bool:
+        """Only then does it say anything that the word is not there."""
+        alike = sum(_script(each.text) == _script(word.text) for each in self.words)
+        return 4 * alike > len(self.words)
+
+
+def _script(word: str) -> int:
+    return 0 if word[0] < "\u0250" else 1 if "가" <= word[0] <= "힣" else 2 + ord(word[0]) // 0x3000
+
+
+def other_code(question: str, text: Text) -> str | None:
+    """A code or numbered thing, such as X-204 or "firmware 2.5", where the text has only another of its series."""
+    stated = {(series.casefold(), number.casefold()) for series, number in _LABELLED_NUMBER.findall(text.text)}
+    for asked in _LABELLED_NUMBER.finditer(question):
+        series, number = asked[1].casefold(), asked[2].casefold()
+        if " " in asked[0] and (not content_stems(series) or series in _BEFORE_AN_AMOUNT or _states(text, number)):
+            continue
+        if (series, number) not in stated and any(series == other for other, _ in stated):
+            return asked[0]
+    return None
+
+
+def _states(text: Text, number: str) -> bool:
+    return bool(re.search(rf"(?i)(?<![\d.]){re.escape(number)}(?!\.?\d)", text.text))
+
+
+def missing_code(question: str, text: Text) -> str | None:
+    bare = re.sub(r"[-_ ]", "", text.text)
+    absent = (code for code in CODE.finditer(question) if not re.search(rf"(?i){code[1]}{re.escape(code[2])}", bare))
+    return next((code[0] for code in absent), None)
+
+
+def other_sort(question: str, text: Text, sentence: Text) -> tuple[str, str] | None:
+    """ "Sick leave", where the text has no "sick" and its sentence has "annual leave".
+
+    Gives that phrase, and the question as it would be about the text's own sort.
+    """
+    for first, second in pairwise(telling_words(question)):
+        if not _adjoin(question, first, second) or first.stem in FRAMING or text.holds(first):
+            continue
+        for before, word in pairwise(sentence.words):
+            if word.stem == second.stem and _adjoin(sentence.text, before, word) and _qualifies(before, question):
+                phrase = question[first.start : second.start] + plain(second)
+                return phrase, question[: first.start] + before.text.lower() + question[first.end :]
+    return None
+
+
+def plain(word: Word) -> str:
+    """Without its Korean particle."""
+    return word.text if word.text.isascii() else word.stem
+
+
+def _adjoin(text: str, first: Word, second: Word) -> bool:
+    """In Korean a particle ends a phrase, as a space does not."""
+    return text[first.end : second.start] in (" ", "-") and (first.text.isascii() or first.text == first.stem)
+
+
+def _qualifies(word: Word, question: str) -> bool:
+    return word.is_content and word.text.isalpha() and word.stem not in content_stems(question)
+
+
+def opposite(question: str, text: Text) -> str | None:
+    stated, asked = {word.stem for word in text.words}, telling_words(question)
+    others = stated - {word.stem for word in asked}
+    absent = (word for word in asked if word.stem not in stated)
+    return next((word.text for word in absent if any(word.stem == a and b in others for a, b in OPPOSITES)), None)
