@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.answers import subjects
-from pipeline.answers.flag.gaps import Text, other_code, telling_words
+from pipeline.answers.flag.gaps import CODE, Text, other_code, telling_words
 from pipeline.answers.history import split_into_turns
 from pipeline.answers.small_talk import kind_of_small_talk, without_pleasantries
 from pipeline.answers.words import content_stems
+from pipeline.language.sentences import sentences
 from pipeline.library.library import Library
 from pipeline.models.local import Models
 from pipeline.records import Message, Scope
@@ -27,7 +28,7 @@ class Resolution:
 def resolve_followup(
     query: str, history: Sequence[Message], library: Library, models: Models, scope: Scope | None = None
 ) -> Resolution:
-    query = without_pleasantries(query)
+    query = _question_in(query)
     previous, reply = _latest_turn(history)
     if whole := subjects.completed(query, previous, reply):
         return Resolution(whole, "Its wording points back, so it was completed from the previous question.")
@@ -39,12 +40,20 @@ def resolve_followup(
     return Resolution(query, _STANDS_ALONE)
 
 
+def _question_in(message: str) -> str:
+    """Without the remarks around it, where one sentence asks something and needs none of them."""
+    message = without_pleasantries(message)
+    asking = [each for each in sentences(message) if each.endswith("?")]
+    stands_alone = len(asking) == 1 and len(telling_words(asking[0])) >= 2 and not subjects.points_back(asking[0])
+    return asking[0] if stands_alone and not CODE.search(message.replace(asking[0], "")) else message
+
+
 def _latest_turn(history: Sequence[Message]) -> tuple[str, str]:
     """The latest question, itself completed from those before it, and the reply to it."""
     previous = reply = ""
     for first, *rest in split_into_turns(history):
         if first["role"] == "user" and not kind_of_small_talk(first["content"]):
-            asked = without_pleasantries(first["content"].strip())
+            asked = _question_in(first["content"].strip())
             previous = subjects.completed(asked, previous, reply) or asked
             reply = " ".join(message["content"] for message in rest)
     return previous, reply

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from pipeline.answers.flag import reasons, weights
 from pipeline.answers.flag.signals import Examination, examine
-from pipeline.answers.rivals import contradict, same_matter
+from pipeline.answers.rivals import contradict, restates
 from pipeline.language.sentences import sentences
 from pipeline.models.local import Models
 from pipeline.records import Passage
@@ -82,11 +82,11 @@ def _may_rival(query: str, passage: Passage, closest: Passage, said: str) -> boo
     """Whether another document's passage is worth the models' time: it could win, or it seems to disagree."""
     if passage["source"] == closest["source"]:
         return False
-    alike = [each for each in sentences(passage["text"]) if same_matter(query, said, each)]
-    if any(contradict(query, said, each) for each in alike):
+    own = sentences(passage["text"])
+    if any(contradict(query, said, each) for each in own):
         return True
     is_close = passage.get("score", 0.0) >= closest.get("score", 0.0) - _CONTENDS
-    return is_preferred(passage, closest) and (is_close or bool(alike))
+    return is_preferred(passage, closest) and (is_close or any(restates(said, each) for each in own))
 
 
 def _preferred(
@@ -97,8 +97,8 @@ def _preferred(
 
     def is_equal(index: int) -> bool:
         own = _answering_sentence(passages[index], examined[index])
-        restates = same_matter(query, said, own) and (contradict(query, said, own) or same_matter("", said, own))
-        return _confidence(examined[index]) >= threshold and (_log_odds(examined[index]) >= least or restates)
+        is_alike = restates(said, own) or contradict(query, said, own)
+        return _confidence(examined[index]) >= threshold and (_log_odds(examined[index]) >= least or is_alike)
 
     equals = [index for index in examined if is_equal(index)]
     among = [passages[index] for index in equals]

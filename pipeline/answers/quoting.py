@@ -8,7 +8,7 @@ from pipeline.answers.flag.gaps import Text, other_code, other_sort
 from pipeline.answers.flag.kinds import kind_asked_for
 from pipeline.answers.flag.signals import scored_sentences
 from pipeline.answers.grading import Finding, Grade, contenders
-from pipeline.answers.rivals import contradict, same_matter
+from pipeline.answers.rivals import contradict
 from pipeline.answers.words import content_stems
 from pipeline.language.scripts import in_language_of
 from pipeline.models.local import Models
@@ -66,11 +66,7 @@ def disagreement(query: str, passages: Sequence[Passage], grade: Grade) -> tuple
     said = [(passages[each["passage"]], _quotes(each)[0].text(passages)) for each in answering]
     for passage, sentence in said[1:]:
         winner, first = said[0]
-        if (
-            passage["source"] != winner["source"]
-            and same_matter(query, first, sentence)
-            and contradict(query, first, sentence)
-        ):
+        if passage["source"] != winner["source"] and contradict(query, first, sentence):
             return _introduction(query, passage), passage, sentence
     return None
 

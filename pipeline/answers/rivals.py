@@ -1,51 +1,64 @@
-"""Whether two sentences say different things about the same matter."""
+"""Whether sentences from two sources are about the same matter, and whether they then say different things."""
 
 from pipeline.answers.checks.statements import Statement
 from pipeline.answers.checks.vocabulary import OPPOSITES
-from pipeline.answers.flag.gaps import Text, telling_words
+from pipeline.answers.flag.gaps import Text, other_code, telling_words
+from pipeline.answers.flag.kinds import kind_asked_for
+from pipeline.answers.words import Word
+
+_MEASURES = dict.fromkeys(("minute", "hour", "day", "week", "month", "year"), "time") | {"am": "clock", "pm": "clock"}
 
 
-def same_matter(question: str, first: str, second: str) -> bool:
-    """The second has nearly all of the question's words that the first has, or most of the first's own."""
-    one, other = Text(first), Text(second)
-    shared = [word for word in telling_words(question) if one.holds(word)]
-    own = [word for word in telling_words(first) if not word.text[0].isdigit()]
-    return any(
-        words and sum(map(other.holds, words)) >= share * len(words) for words, share in ((shared, 0.75), (own, 0.6))
-    )
+def restates(first: str, second: str) -> bool:
+    """Apart from figures and names, each has most of the other's words."""
+    return all(_share_held(_wording(one), other) >= 0.6 for one, other in ((first, second), (second, first)))
 
 
 def contradict(question: str, first: str, second: str) -> bool:
-    """They differ in a figure of one unit or, being otherwise alike, in a name, a "not" or an opposite word."""
+    """They give different figures for what was asked or, being otherwise alike, differ in a name or a "not"."""
     asked, one, other = Statement(question), Statement(first), Statement(second)
-    mine, theirs = (
-        [each for each in a.quantities if not any(map(each.agrees_with, b.quantities + asked.quantities))]
-        for a, b in ((one, other), (other, one))
-    )
-    if any(_measure(a.unit) == _measure(b.unit) for a in mine for b in theirs):
-        return True
-    if 2 * len(one.telling & other.telling) < min(len(one.telling), len(other.telling)):
+    wanted = telling_words(question)
+    if other_code(first, Text(second)):
         return False
-    only_mine, only_theirs = (
+    if _figures_differ(asked, one, other):
+        shared = [word for word in wanted if Text(first).holds(word)]
+        is_asked = kind_asked_for(question) or len(one.quantities) == len(other.quantities) == 1
+        if restates(first, second) or (
+            is_asked and 2 * len(shared) >= len(wanted) and _share_held(shared, second) == 1
+        ):
+            return True
+    if not restates(first, second):
+        return False
+    mine, theirs = (
         {word.stem for word in a.words if not b.holds(word.stem) and not asked.holds(word.stem)}
         for a, b in ((one, other), (other, one))
     )
     return (
         one.is_negated != other.is_negated
-        or any(a in only_mine and b in only_theirs for a, b in OPPOSITES)
-        or (_names(one, only_mine) and _names(other, only_theirs))
+        or any(a in mine and b in theirs for a, b in OPPOSITES)
+        or (any(word.stem in mine for word in one.actors) and any(word.stem in theirs for word in other.actors))
     )
 
 
-def _measure(unit: str) -> str:
-    return (
-        "time"
-        if unit in ("minute", "hour", "day", "week", "month", "year")
-        else "clock"
-        if unit in ("am", "pm")
-        else unit
+def _figures_differ(asked: Statement, one: Statement, other: Statement) -> bool:
+    mine, theirs = (
+        {
+            _MEASURES.get(each.unit, each.unit)
+            for each in a.quantities
+            if not any(map(each.agrees_with, b.quantities + asked.quantities))
+        }
+        for a, b in ((one, other), (other, one))
     )
+    return bool(mine & theirs)
 
 
-def _names(statement: Statement, stems: set[str]) -> bool:
-    return any(word.stem in stems for word in statement.actors)
+def _wording(sentence: str) -> list[Word]:
+    return [
+        word
+        for word in Statement(sentence).words
+        if word.text.isalpha() and not (word.start and word.text[0].isupper())
+    ]
+
+
+def _share_held(words: list[Word], text: str) -> float:
+    return sum(map(Text(text).holds, words)) / len(words) if words else 0.0

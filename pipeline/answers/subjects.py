@@ -17,7 +17,7 @@ _OPENING = re.compile(r"(?i)^(?:and|but|so|also|then|그럼|그러면|그리고)
 _PRONOUN = re.compile(
     r"(?i)\b(?:(?P<person>he|she|him)|(?P<persons>his|her)|(?P<owner>its|their)|they|them"
     r"|it(?!(?:['’]s| is| was)? (?:\w+ ){1,2}?(?:to|that)\b)"  # not "is it possible to"
-    r"|(?:this|that|these|those)(?: one)?(?=\W*$| (?:is|was|are|were|mean|cost|work|happen|take|apply)))\b"
+    r"|(?:this|that|these|those)(?: one)?(?=\W*$| (?:mean|cost|work|happen|take|apply)\b))\b"
     r"|(?<![가-힣])(?P<korean>그[는가녀]\w?|[그이](?:것|건|거|게|걸)\w?|그(?:때|곳|분)\w{0,2}|거기\w{0,2}|그 사람\w?)(?![가-힣])"
 )
 _POINTING = re.compile(r"(?i)\b(?:this|these|those|the same|there\W*$)|(?<![가-힣])(?:그|해당) ")
@@ -69,6 +69,10 @@ def with_subject(question: str, subject: str) -> str:
     return f"{body} ({subject}){question[len(body) :]}"
 
 
+def points_back(question: str) -> bool:
+    return bool(_PRONOUN.search(question) or _POINTING.search(question))
+
+
 def completed(query: str, previous: str, reply: str) -> str | None:
     """None unless the query's own wording leans on the previous question, or on the reply to it."""
     span = subject_span(previous)
@@ -84,7 +88,7 @@ def completed(query: str, previous: str, reply: str) -> str | None:
     before = query[: pronoun.start()]
     if named_in(before) or len(telling_words(before)) > 2:  # it points within the query
         return None
-    if pronoun.lastgroup in ("person", "persons") and re.match(r"(?i)\W*who\b", previous):
+    if pronoun.lastgroup in ("person", "persons") and re.match(r"\W*[Ww]ho\b(?! (?:is|was) [A-Z])", previous):
         if not (person := _person_in(reply, previous)):
             return with_subject(query, subject)
         subject = person
@@ -104,7 +108,8 @@ def _asked_again(previous: str, span: Span, new: str) -> str:
     if is_named or shares_a_word:
         return f"{new}?"
     subject = previous[span[0] : span[1]]
-    return f"{subject}의 {new}은?" if is_korean(new) else f"What is the {bare} of {subject}?"
+    particle = "은" if (ord(new[-1]) - ord("가")) % 28 else "는"  # by whether the last syllable ends in a consonant
+    return f"{subject}의 {new}{particle}?" if is_korean(new) else f"What is the {bare} of {subject}?"
 
 
 def _person_in(reply: str, question: str) -> str:

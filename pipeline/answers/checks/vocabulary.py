@@ -72,7 +72,7 @@ increase:decrease increase:reduce rise:fall rose:fell higher:lower highest:lowes
 longer:shorter earlier:later first:last first:second north:south east:west won:lost buy:sell import:export
 required:optional mandatory:optional must:may approved:rejected accepted:rejected enable:disable start:end begin:end
 inside:outside indoor:outdoor public:private paid:free profit:loss born:died join:leave all:some always:sometimes
-day:week day:month week:month month:year 전:후
+day:week day:month week:month month:year domestic:international positive:negative 국내:해외 전:후
 이상:미만 초과:이하 이전:이후 최대:최소 증가:감소 상승:하락 오전:오후 필수:선택 유료:무료 유급:무급 시작:종료"""
 OPPOSITES = [(stem(a), stem(b)) for pair in _OPPOSITES.split() for a, b in (pair.split(":"), pair.split(":")[::-1])]
 

@@ -5,9 +5,11 @@ from itertools import pairwise
 
 from pipeline.answers.checks.vocabulary import FRAMING, OPPOSITES, SYNONYMS
 from pipeline.answers.words import Word, content_stems, words
+from pipeline.language.scripts import is_korean
 
 CODE = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
 _LABELLED_NUMBER = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_ ]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
+_CODE_IN_PLACE = re.compile(rf"(?:\b(?i:the) )?{CODE.pattern}[가-힣]* ?")
 _BEFORE_AN_AMOUNT = ("after", "before", "over", "under", "within", "least", "only", "since", "until", "around", "up")
 
 # Words that shape a question and that its answer need not repeat.
@@ -68,6 +70,12 @@ def _states(text: Text, number: str) -> bool:
     return bool(re.search(rf"(?i)(?<![\d.]){re.escape(number)}(?!\.?\d)", text.text))
 
 
+def without_codes(question: str) -> str:
+    """What is asked about the coded thing. A question that is little more than its code stays as it is."""
+    rest = _CODE_IN_PLACE.sub(lambda found: "" if is_korean(question) else "it ", question)
+    return rest.replace(" ?", "?").strip() if telling_words(rest) else question
+
+
 def missing_code(question: str, text: Text) -> str | None:
     bare = re.sub(r"[-_ ]", "", text.text)
     absent = (code for code in CODE.finditer(question) if not re.search(rf"(?i){code[1]}{re.escape(code[2])}", bare))
@@ -79,6 +87,10 @@ def other_sort(question: str, text: Text, sentence: Text) -> tuple[str, str] | N
 
     Gives that phrase, and the question as it would be about the text's own sort.
     """
+    for compound in re.finditer(r"(?i)\b([a-z]+)-(in|out|up|down|on|off)\b", question):  # "check-out", "check-in"
+        stated = re.findall(rf"(?i)\b{compound[1]}[- ]?(in|out|up|down|on|off)\b", text.text)
+        if stated and compound[2].lower() not in map(str.lower, stated):
+            return compound[0], question.replace(compound[0], f"{compound[1]}-{stated[0]}")
     for first, second in pairwise(telling_words(question)):
         if not _adjoin(question, first, second) or first.stem in FRAMING or text.holds(first):
             continue

@@ -58,6 +58,24 @@ KINDS = (
         _measure(r"[km]?g|k?da|\w*grams?|kilos?|lbs?|pounds?|ounces?|oz|ton(?:ne)?s?|킬로|그램|톤", "weigh|무게|중량"),
     ),
     _kind(
+        "width",
+        "너비",
+        r"\bhow wide\b|\bthe width of\b|(?:너비|폭)[는은]",
+        r"\bwid(?:e|th)|beam|across|diameter|\d ?[x×]|너비|폭",
+    ),
+    _kind(
+        "noise level",
+        "소음",
+        r"\bhow (?:loud|noisy)\b|\bnoise level\b|소음[은이]",
+        r"\d ?db|decibel|loud|nois|quiet|silent|소음|데시벨",
+    ),
+    _kind(
+        "pressure",
+        "압력",
+        r"\bwhat(?:'s| is) the (?:max|min|operating|working|rated)\w* pressure\b|압력[은이]",
+        _measure("m?bars?|psi|[hkm]?pa|atm|mmhg", "pressure|압력"),
+    ),
+    _kind(
         "price",
         "금액",
         r"\bhow much\b.*\b(?:costs?|fees?|charges?|price)\b|\bwhat(?:'s| is| was) the (?:\w+ )?(?:price|cost|fee)\b"

@@ -1,5 +1,6 @@
 """Examines one passage: which sentence would answer, and what speaks for and against it."""
 
+import math
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from pipeline.answers.flag import gaps
 from pipeline.answers.flag.kinds import Kind, kind_asked_for
 from pipeline.language.sentences import Span, sentence_spans
+from pipeline.language.terms import STOP_WORDS
 from pipeline.models.local import Models
 from pipeline.models.protocols import Reading
 from pipeline.records import Passage
@@ -16,6 +18,7 @@ from pipeline.search.ranking import in_context
 _SATURATED = 6.0  # past this, it only says that more words match
 _WORTH_READING = -5.0
 _FITS_THE_OTHER_BETTER = 2.0
+_KIND_COUNTS = 4.0
 
 _WIDEST_MARGIN = 12.0
 _MOST_SENTENCES = 8
@@ -40,7 +43,7 @@ class Examination:
 
 def examine(question: str, passage: Passage, models: Models) -> Examination:
     sentences, reading = _consult_models(question, passage, models)
-    best = max(passage.get("score", sentences[0][1]), *(score for _, score in sentences))
+    best = max(passage.get("score", -math.inf), *(score for _, score in sentences))
     start, end = sentences[0][0]
     whole, sentence = gaps.Text(in_context(passage)), gaps.Text(in_context(passage, passage["text"][start:end]))
     asked, kind = gaps.telling_words(question), kind_asked_for(question)
@@ -63,6 +66,9 @@ def examine(question: str, passage: Passage, models: Models) -> Examination:
         "reader": margin,
         "reader, on a plain question": margin * is_plain,
         "a plain question": float(is_plain),
+        "the title alone matches": _title_match(question, passage, models) if best > 0 else 0.0,
+        "a conversational question": float(bool(_CHATTY.search(question))),
+        "another language": float(reading is None and not comparable),
         "no reader": float(reading is None),
         "words not in the sentence": unsaid / max(1, len(asked)),
         "every word in one sentence": float(reading is None and len(asked) == len(comparable) > 0 == unsaid),
@@ -81,8 +87,21 @@ def scored_sentences(question: str, passage: Passage, models: Models) -> list[tu
         asked = gaps.telling_words(question)
         spans.sort(key=lambda span: -sum(map(gaps.Text(text[span[0] : span[1]]).holds, asked)))
     spans = spans[:_MOST_SENTENCES]
-    scores = models.reranker.score(question, [text[start:end] for start, end in spans])
-    return sorted(zip(spans, scores, strict=True), key=lambda each: -each[1])
+    scores = models.reranker.score(_apart_from_its_code(question, passage), [text[start:end] for start, end in spans])
+    kind = kind_asked_for(question)
+
+    def promise(scored: tuple[Span, float]) -> tuple[bool, bool, float]:
+        sentence = text[scored[0][0] : scored[0][1]]
+        is_of_kind = bool(kind and kind.is_given(sentence, question)) and scored[1] > max(scores) - _KIND_COUNTS
+        return not gaps.other_code(question, gaps.Text(sentence)), is_of_kind, scored[1]
+
+    return sorted(zip(spans, scores, strict=True), key=promise, reverse=True)
+
+
+def _apart_from_its_code(question: str, passage: Passage) -> str:
+    """A matching code sways the reranker, so that any sentence with "X-203" would seem to give its weight."""
+    is_settled = not passage["row"] and not gaps.missing_code(question, gaps.Text(in_context(passage)))
+    return gaps.without_codes(question) if is_settled else question
 
 
 def _consult_models(question: str, passage: Passage, models: Models) -> tuple[list[tuple[Span, float]], Reading | None]:
@@ -90,12 +109,28 @@ def _consult_models(question: str, passage: Passage, models: Models) -> tuple[li
     if _NOT_LATIN.search(question) or _FOREIGN.search(question) or len(_NOT_LATIN.findall(text)) > len(text) / 10:
         return scored_sentences(question, passage, models), None  # the reader knows only English
     with ThreadPoolExecutor(1) as beside:
-        read = beside.submit(models.reader.read, question, [text])
+        read = beside.submit(models.reader.read, _well_written(question, text), [text])
         sentences, [reading] = scored_sentences(question, passage, models), read.result()
     if reading.margin > 0:
         last = reading.end - 1 - (len(text) - len(passage["text"]))
         sentences.sort(key=lambda each: not each[0][0] <= last < each[0][1])
     return sentences, reading
+
+
+def _well_written(question: str, text: str) -> str:
+    """The reader goes by capitals, so a question typed without any borrows the text's."""
+    if not question.islower():
+        return question
+    in_lower_case = set(re.findall(r"\w+", text)) | STOP_WORDS
+    spelled = {word.lower(): word for word in re.findall(r"\w+", text) if word.lower() not in in_lower_case}
+    question = re.sub(r"\w+", lambda word: spelled.get(word[0], word[0]), question)
+    return f"{question[0].upper()}{question[1:].rstrip(' ?')}?"
+
+
+def _title_match(question: str, passage: Passage, models: Models) -> float:
+    """Under a title that repeats the question, every passage looks relevant."""
+    [score] = models.reranker.score(question, [passage["title"]]) if passage["title"] else [0.0]
+    return max(0.0, min(score, _SATURATED / 2))  # capped, so that a question about the whole subject can still pass
 
 
 def _other_sort(
@@ -106,5 +141,7 @@ def _other_sort(
         return None
     texts = [whole.text, sentence.text]
     phrase, neighbour = found
+    if gaps.opposite(phrase, gaps.Text(neighbour)):
+        return phrase
     gains = zip(models.reranker.score(neighbour, texts), models.reranker.score(question, texts), strict=True)
     return phrase if max(theirs - ours for theirs, ours in gains) > _FITS_THE_OTHER_BETTER * absent**1.5 else None
