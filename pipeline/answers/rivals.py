@@ -20,9 +20,9 @@ def contradict(question: str, first: str, second: str) -> bool:
     wanted = telling_words(question)
     if other_code(first, Text(second)):
         return False
-    if _figures_differ(asked, one, other):
+    if measures := _differing_measures(asked, one, other):
         shared = [word for word in wanted if Text(first).holds(word)]
-        is_asked = kind_asked_for(question) or len(one.quantities) == len(other.quantities) == 1
+        is_asked = kind_asked_for(question) or any(measures)
         if restates(first, second) or (
             is_asked and 2 * len(shared) >= len(wanted) and _share_held(shared, second) == 1
         ):
@@ -40,7 +40,8 @@ def contradict(question: str, first: str, second: str) -> bool:
     )
 
 
-def _figures_differ(asked: Statement, one: Statement, other: Statement) -> bool:
+def _differing_measures(asked: Statement, one: Statement, other: Statement) -> set[str]:
+    """The units in which each has a figure of its own; "" stands for a bare number."""
     mine, theirs = (
         {
             _MEASURES.get(each.unit, each.unit)
@@ -49,7 +50,7 @@ def _figures_differ(asked: Statement, one: Statement, other: Statement) -> bool:
         }
         for a, b in ((one, other), (other, one))
     )
-    return bool(mine & theirs)
+    return mine & theirs
 
 
 def _wording(sentence: str) -> list[Word]:

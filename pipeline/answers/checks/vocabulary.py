@@ -28,7 +28,8 @@ show reveal demonstrate indicate; observe see seen report record; remote home; e
 ship vessel boat; car vehicle; doctor physician; child kid; weigh weight; high height tall; wide width; deep depth
 big large size; fast speed quick; replace change swap; check inspect verify; fix repair; contact call reach; keep store
 die death; born birth; choose select pick; ask request; tell inform notify; prior advance beforehand; main primary chief
-customer client; mistake error fault defect; join hire; live reside; before prior; sick ill illness; holiday vacation
+customer client; mistake error fault defect; join hire; live reside; before prior; sick ill illness
+holiday vacation pto annual; 급여 월급 임금 봉급
 사전 미리; 승인 허가 허락; 비용 요금 가격 금액; 직원 사원 근로자 임직원; 제출 내야
 종료 만료; 담당 맡았; 휴가 연차; 이내 안에"""
 _GROUPS = [{stem(word) for word in group.split()} for group in re.split("[;\n]", _ALIKE)]

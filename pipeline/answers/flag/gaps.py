@@ -4,13 +4,14 @@ import re
 from itertools import pairwise
 
 from pipeline.answers.checks.vocabulary import FRAMING, OPPOSITES, SYNONYMS
-from pipeline.answers.words import Word, content_stems, words
+from pipeline.answers.words import Word, content_stems, stem, words
 from pipeline.language.scripts import is_korean
 
 CODE = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
 _LABELLED_NUMBER = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_ ]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
 _CODE_IN_PLACE = re.compile(rf"(?:\b(?i:the) )?{CODE.pattern}[가-힣]* ?")
 _BEFORE_AN_AMOUNT = ("after", "before", "over", "under", "within", "least", "only", "since", "until", "around", "up")
+_SAME_NOUN = {stem("days"): stem("leave")}  # "sick days" are sick leave
 
 # Words that shape a question and that its answer need not repeat.
 _ASKING = content_stems(
@@ -32,17 +33,17 @@ class Text:
         self.text = text
         self.words = words(text)
         self._stems = {word.stem for word in self.words}
-        self._openings = {stem[:5] for stem in self._stems if len(stem) >= 5}
+        self._openings = {root[:5] for root in self._stems if len(root) >= 5}
         self._unspaced = "".join(text.casefold().split()).replace("-", "")
 
     def holds(self, word: Word) -> bool:
         """In any inflection, as a synonym, or inside a compound: "wifi" is in "Wi-Fi"."""
-        stem = word.stem
-        if not self._stems.isdisjoint(SYNONYMS.get(stem, (stem,))):
+        root = word.stem
+        if not self._stems.isdisjoint(SYNONYMS.get(root, (root,))):
             return True
-        if not stem.isascii():
-            return stem in self._unspaced
-        return stem.isalpha() and (stem[:5] in self._openings or (len(stem) >= 4 and stem in self._unspaced))
+        if not root.isascii():
+            return root in self._unspaced
+        return root.isalpha() and (root[:5] in self._openings or (len(root) >= 4 and root in self._unspaced))
 
     def is_in_script_of(self, word: Word) -> bool:
         """Only then does it say anything that the word is not there."""
@@ -95,7 +96,8 @@ def other_sort(question: str, text: Text, sentence: Text) -> tuple[str, str] | N
         if not _adjoin(question, first, second) or first.stem in FRAMING or text.holds(first):
             continue
         for before, word in pairwise(sentence.words):
-            if word.stem == second.stem and _adjoin(sentence.text, before, word) and _qualifies(before, question):
+            is_same_noun = word.stem in (second.stem, _SAME_NOUN.get(second.stem))
+            if is_same_noun and _adjoin(sentence.text, before, word) and _qualifies(before, question):
                 phrase = question[first.start : second.start] + plain(second)
                 return phrase, question[: first.start] + before.text.lower() + question[first.end :]
     return None

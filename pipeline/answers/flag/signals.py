@@ -47,7 +47,7 @@ def examine(question: str, passage: Passage, models: Models) -> Examination:
     start, end = sentences[0][0]
     whole, sentence = gaps.Text(in_context(passage)), gaps.Text(in_context(passage, passage["text"][start:end]))
     asked, kind = gaps.telling_words(question), kind_asked_for(question)
-    comparable = [word for word in asked if whole.is_in_script_of(word)]
+    comparable = [] if _FOREIGN.search(question) else [word for word in asked if whole.is_in_script_of(word)]
     absent = [word for word in comparable if not whole.holds(word)]
     unsaid = sum(not sentence.holds(word) for word in comparable)
     found = {
@@ -61,6 +61,7 @@ def examine(question: str, passage: Passage, models: Models) -> Examination:
     margin = max(-_WIDEST_MARGIN, min(_WIDEST_MARGIN, reading.margin)) if reading else 0.0
     # The reader learnt from plain quiz questions, and is much less to be trusted on any other wording.
     is_plain = bool(reading and _WH_WORD.search(question) and not question.islower() and not _CHATTY.search(question))
+    is_complete = reading is None and bool(asked) and comparable == asked and not unsaid
     signals = dict.fromkeys(lacks, 1.0) | {
         "relevance": min(best, _SATURATED),
         "reader": margin,
@@ -68,10 +69,12 @@ def examine(question: str, passage: Passage, models: Models) -> Examination:
         "a plain question": float(is_plain),
         "the title alone matches": _title_match(question, passage, models) if best > 0 else 0.0,
         "a conversational question": float(bool(_CHATTY.search(question))),
-        "another language": float(reading is None and not comparable),
         "no reader": float(reading is None),
         "words not in the sentence": unsaid / max(1, len(asked)),
-        "every word in one sentence": float(reading is None and len(asked) == len(comparable) > 0 == unsaid),
+        "every word in one sentence": float(is_complete),
+        "and the kind asked for": float(
+            bool(is_complete and kind and kind.is_given(passage["text"][start:end], question))
+        ),
     }
     if absent:
         lacks["words not in the sentence"] = "”, “".join(map(gaps.plain, absent[:3]))

@@ -1,20 +1,20 @@
 """What each signal adds to the log-odds that a passage answers. docs/quality.md explains them."""
 
 # Printed by benchmarks/fit_flag.py.
-BASE = 0.27
+BASE = 0.39
 FITTED = {
-    "relevance": 0.45,
-    "reader": 0.09,
+    "relevance": 0.44,
+    "reader": 0.08,
     "reader, on a plain question": 0.17,
-    "a plain question": -0.63,
+    "a plain question": -0.64,
     "the title alone matches": -0.77,
-    "a conversational question": 0.48,
-    "another language": 0.23,
-    "no reader": -0.29,
-    "words not in the sentence": -0.73,
-    "every word in one sentence": 0.44,
-    "a code is missing": -0.84,
-    "the opposite word": -0.67,
+    "a conversational question": 0.46,
+    "and the kind asked for": 0.53,
+    "no reader": -0.4,
+    "words not in the sentence": -0.94,
+    "every word in one sentence": 0.28,
+    "a code is missing": -0.88,
+    "the opposite word": -0.68,
 }
 
 # Not fitted: each outweighs all that the models can say for a passage.
