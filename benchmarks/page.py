@@ -5,7 +5,6 @@ Eight browser sessions ask at once while a 300-page PDF is added; then a 200-tur
 
 import argparse
 import statistics
-import time
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.answers.flag.gaps import Text, other_code, other_sort
 from pipeline.answers.flag.kinds import kind_asked_for
-from pipeline.answers.flag.signals import scored_sentences
+from pipeline.answers.flag.reading import scored_sentences
 from pipeline.answers.grading import Finding, Grade, contenders
 from pipeline.answers.rivals import contradict
 from pipeline.answers.words import content_stems
@@ -84,10 +84,9 @@ def _chosen(query: str, passages: Sequence[Passage], grade: Grade, models: Model
     known = {each["passage"]: _quotes(each) for each in grade["findings"]}
 
     def sentences_of(index: int) -> list[Quote]:
-        scored = known.get(index) or (
-            Quote(index, *span, score) for span, score in scored_sentences(query, passages[index], models)
-        )
-        return list(scored)
+        if index in known:
+            return known[index]
+        return [Quote(index, *span, score) for span, score in scored_sentences(query, passages[index], models)]
 
     winner = next(iter(known), 0)
     first, *rest = sentences_of(winner)
@@ -104,8 +103,7 @@ def _chosen(query: str, passages: Sequence[Passage], grade: Grade, models: Model
             likely.append(best)
     goes_on = after and (_LEANS_BACK.match(after.text(passages)) or _ASKS_TO_EXPLAIN.search(query))
     following = [after] if after and goes_on and not kind_asked_for(query) else []
-    others = dict.fromkeys([*needed, *sorted(likely, key=lambda each: -each.score), *following])
-    return [first, *(each for each in others if not other_code(query, Text(each.text(passages))))]
+    return list(dict.fromkeys([first, *needed, *sorted(likely, key=lambda each: -each.score), *following]))
 
 
 def _runner_up(passages: Sequence[Passage], winner: int) -> int | None:
@@ -120,7 +118,8 @@ def _runner_up(passages: Sequence[Passage], winner: int) -> int | None:
 
 def _adds_to(said: str, sentence: str, query: str) -> bool:
     is_new = bool(content_stems(sentence) - content_stems(said))
-    return is_new and not other_sort(query, Text(sentence), Text(sentence))
+    text = Text(sentence)
+    return is_new and not other_code(query, text) and not other_sort(query, text, text)
 
 
 def _quotes(finding: Finding) -> list[Quote]:

@@ -1,5 +1,8 @@
 """Whether sentences from two sources are about the same matter, and whether they then say different things."""
 
+from dataclasses import replace
+
+from pipeline.answers.checks.quantities import Quantity
 from pipeline.answers.checks.statements import Statement
 from pipeline.answers.checks.vocabulary import OPPOSITES
 from pipeline.answers.flag.gaps import Text, other_code, telling_words
@@ -7,6 +10,8 @@ from pipeline.answers.flag.kinds import kind_asked_for
 from pipeline.answers.words import Word
 
 _MEASURES = dict.fromkeys(("minute", "hour", "day", "week", "month", "year"), "time") | {"am": "clock", "pm": "clock"}
+_SMALLER_UNITS = {"year": (12, "month"), "week": (7, "day"), "hour": (60, "minute")}
+_SMALLER_UNITS |= {"kilometre": (1000, "metre"), "kilogram": (1000, "gram"), "litre": (1000, "millilitre")}
 
 
 def restates(first: str, second: str) -> bool:
@@ -46,19 +51,23 @@ def _differing_measures(asked: Statement, one: Statement, other: Statement) -> s
         {
             _MEASURES.get(each.unit, each.unit)
             for each in a.quantities
-            if not any(map(each.agrees_with, b.quantities + asked.quantities))
+            if not any(map(_converted(each).agrees_with, map(_converted, b.quantities + asked.quantities)))
         }
         for a, b in ((one, other), (other, one))
     )
     return mine & theirs
 
 
+def _converted(quantity: Quantity) -> Quantity:
+    """Two years are 24 months."""
+    factor, unit = _SMALLER_UNITS.get(quantity.unit, (1, quantity.unit))
+    return replace(quantity, value=quantity.value * factor, unit=unit)
+
+
 def _wording(sentence: str) -> list[Word]:
-    return [
-        word
-        for word in Statement(sentence).words
-        if word.text.isalpha() and not (word.start and word.text[0].isupper())
-    ]
+    """Without its names, unless it has nothing else."""
+    words = [word for word in Statement(sentence).words if word.text.isalpha()]
+    return [word for word in words if not word.text[0].isupper()] or words
 
 
 def _share_held(words: list[Word], text: str) -> float:

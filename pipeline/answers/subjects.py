@@ -114,5 +114,5 @@ def _asked_again(previous: str, span: Span, new: str) -> str:
 
 def _person_in(reply: str, question: str) -> str:
     first_sentence = re.split(r" ?\[\d+\]", reply)[0]
-    names = re.findall(r"\b[A-Z][a-z]+(?: [A-Z][\w.'’-]*)+", first_sentence)
+    names = re.findall(r"\b[A-Z][a-z]+(?: [A-Z](?:\.|[\w'’-]+))+", first_sentence)
     return next((name for name in names if not content_stems(name) & content_stems(question)), "")

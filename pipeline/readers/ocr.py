@@ -1,6 +1,7 @@
 """Text in pictures, by Tesseract where it is installed."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ from statistics import mean
 
 from PIL import Image
 
+from pipeline.language.scripts import HANGUL
 from pipeline.readers.layout.geometry import Box, Style, Word, around
 from pipeline.readers.layout.grid import Grid
 from pipeline.readers.layout.page import lay_out
@@ -23,7 +25,9 @@ LONGEST_SIDE = 4200  # pixels
 _INSTALL = "Install Tesseract (tesseract-ocr and tesseract-ocr-kor), then remove the file and add it again."
 _NOISE = 25  # Tesseract's confidence, out of 100, below which a line is specks or part of a drawing
 _UNSURE = 70
-_SECONDS = 90
+_SURE = 85
+_SECONDS = 55  # twice this is still within the time that a page may take
+_ANY_LAYOUT, _ONE_COLUMN = "1", "4"
 # With the default threshold, the letters of a blurred scan run together and whole words are dropped as noise.
 _SETTINGS = ("-c", "preserve_interword_spaces=1", "-c", "thresholding_method=2")
 _STYLE = Style(11, False)  # a scan's letter sizes are too uneven to tell headings by
@@ -52,7 +56,7 @@ class Scanner:
             self._problems[f"Text in {{}} was not read, because it needs OCR. {_INSTALL}"].append(number)
             return []
         try:
-            words, confidence = _recognised(*self._run(self._program, grey))
+            words, confidence = self._best_reading(self._program, grey)
         except (subprocess.SubprocessError, OSError):
             self._problems["Tesseract failed on {}, so the text there was not read."].append(number)
             return []
@@ -76,12 +80,20 @@ class Scanner:
     @cached_property
     def _languages(self) -> list[str]:
         listed = subprocess.run([str(self._program), "--list-langs"], capture_output=True, stdin=subprocess.DEVNULL)
-        return [language for language in ("eng", "kor") if language.encode() in listed.stdout.split()]
+        return [language for language in ("kor", "eng") if language.encode() in listed.stdout.split()]
 
-    def _run(self, program: str, picture: Image.Image) -> tuple[str, str]:
+    def _best_reading(self, program: str, picture: Image.Image) -> tuple[list[Word], float]:
+        """Tesseract's layout analysis can take Korean for vertical text, or skip it, so that is read as a column too."""
+        laid_out = words, confidence = _recognised(*self._run(program, picture, _ANY_LAYOUT))
+        if confidence >= _SURE and not any(re.search(f"[{HANGUL}]", word.text) for word in words):
+            return laid_out
+        as_a_column = _recognised(*self._run(program, picture, _ONE_COLUMN))
+        return as_a_column if _worth(*as_a_column) > 1.1 * _worth(*laid_out) else laid_out
+
+    def _run(self, program: str, picture: Image.Image, layout: str) -> tuple[str, str]:
         with tempfile.TemporaryDirectory() as folder:
             picture.save(Path(folder, "page.pgm"))
-            options = ["-l", "+".join(self._languages), "--psm", "1", "--dpi", str(DPI)]
+            options = ["-l", "+".join(self._languages), "--psm", layout, "--dpi", str(DPI)]
             subprocess.run(
                 [program, "page.pgm", "page", *options, *_SETTINGS, "txt", "tsv"],
                 cwd=folder,
@@ -123,6 +135,10 @@ def _recognised(text: str, table: str) -> tuple[list[Word], float]:
         if mean(confidence for _, confidence in line) >= _NOISE:
             words += _levelled([word for word, _ in line])
     return words, mean([confidence for line in lines.values() for _, confidence in line] or [0])
+
+
+def _worth(words: list[Word], confidence: float) -> float:
+    return confidence * sum(len(word.text.strip()) for word in words)
 
 
 def _levelled(line: list[Word]) -> list[Word]:

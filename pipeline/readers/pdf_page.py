@@ -54,6 +54,9 @@ class PageText:
 
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._page = page.get_textpage()
+        if page.get_rotation() == 180 and raw.FPDFText_GetCharAngle(self._page.raw, 0) == 0:
+            page.set_rotation(0)  # shown upside down, a table's cells would come from right to left
+            self._page = page.get_textpage()
         self._handle = self._page.raw
         text = self._page.get_text_range()
         if len(text) != (count := self._page.count_chars()):

@@ -55,7 +55,8 @@ def add_table(
     lines = _lines(grid)
     start = tables = 0
     while start < len(lines):
-        start = _add_titles(outline, lines, start, sheet is not None)
+        if start or not header or not lines[0].own[0]:  # a known header may leave its corner empty
+            start = _add_titles(outline, lines, start, sheet is not None)
         if start == len(lines):
             return
         names, body = _column_names(lines, start, header)
@@ -204,7 +205,10 @@ def _add_rows(
             outline.add_paragraph(line.values[0])
             continue
         cells = [str(line.cell(column)) for column in shown]
-        pairs = ((label, line.cell(column)) for label, column in zip(labels, shown, strict=True))
+        pairs = [(label, line.cell(column)) for label, column in zip(labels, shown, strict=True)]
+        pairs = [
+            pair for n, pair in enumerate(pairs) if not (n and isinstance(pair[1], FromLeft) and pair == pairs[n - 1])
+        ]
         text = " | ".join(filter(None, (_labelled(label, cell) for label, cell in pairs)))
         if pages and names:
             text = f"{' '.join(line.values)}\n{text}"

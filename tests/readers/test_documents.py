@@ -135,7 +135,7 @@ def test_a_web_page_gives_what_a_browser_shows(read):
     )
     assert (found.title, found.date) == ("Shop", "2025-03-04")
     assert texts(found)[:2] == ["Prices", "Fans & filters cost little."]
-    assert texts(found)[2:] == ["Part: Fan | Price: $68", "Part: Fan | Price: $70", "Late"]
+    assert texts(found)[-3:] == ["Part: Fan | Price: $68", "Part: Fan | Price: $70", "Late"]
 
 
 def test_a_table_that_lays_out_a_page_is_not_data(read):

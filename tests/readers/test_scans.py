@@ -43,7 +43,8 @@ def test_a_scanned_page_is_read_and_the_result_says_so(read, degrees):
 @needs_tesseract
 def test_a_quote_is_highlighted_on_a_scan(tmp_path):
     (tmp_path / "a.pdf").write_bytes(pdf(scanned(scan(*ROWS))))
-    assert highlight(tmp_path / "a.pdf", ROWS[0]) == pytest.approx([0.07, 0.12, 0.74, 0.14], abs=0.03)
+    right = (60 + ImageFont.load_default(22).getlength(ROWS[0])) / 830
+    assert highlight(tmp_path / "a.pdf", ROWS[0]) == pytest.approx([0.07, 0.12, right, 0.14], abs=0.03)
 
 
 @needs_tesseract

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -161,7 +162,7 @@ def test_markup_in_questions_documents_names_and_web_pages_stays_text(visit):
 
     def expect_no_markup():
         expect(page.locator('.katex, img[src*="leak"], a[href$="leak.png"], a[href="leak"]')).to_have_count(0)
-        expect(page.locator("b, strong, em").filter(has_text="tada")).to_have_count(0)
+        expect(page.locator("b, strong, em").filter(has_text=re.compile("^([abh]|:tada:.txt)$"))).to_have_count(0)
         expect(page.locator("body")).not_to_contain_text("🎉")
 
     expect(question_box(page)).to_be_visible()

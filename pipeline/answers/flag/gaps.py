@@ -71,6 +71,14 @@ def _states(text: Text, number: str) -> bool:
     return bool(re.search(rf"(?i)(?<![\d.]){re.escape(number)}(?!\.?\d)", text.text))
 
 
+def shares_a_code(question: str, text: str) -> bool:
+    asked, stated = (
+        {(series.casefold(), number.casefold()) for series, number in _LABELLED_NUMBER.findall(each)}
+        for each in (question, text)
+    )
+    return bool(asked & stated)
+
+
 def without_codes(question: str) -> str:
     """What is asked about the coded thing. A question that is little more than its code stays as it is."""
     rest = _CODE_IN_PLACE.sub(lambda found: "" if is_korean(question) else "it ", question)

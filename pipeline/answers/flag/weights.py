@@ -1,20 +1,21 @@
 """What each signal adds to the log-odds that a passage answers. docs/quality.md explains them."""
 
 # Printed by benchmarks/fit_flag.py.
-BASE = 0.39
+BASE = 0.36
 FITTED = {
-    "relevance": 0.44,
+    "relevance": 0.45,
     "reader": 0.08,
     "reader, on a plain question": 0.17,
     "a plain question": -0.64,
-    "the title alone matches": -0.77,
-    "a conversational question": 0.46,
-    "and the kind asked for": 0.53,
-    "no reader": -0.4,
-    "words not in the sentence": -0.94,
-    "every word in one sentence": 0.28,
-    "a code is missing": -0.88,
-    "the opposite word": -0.68,
+    "the title alone matches": -0.76,
+    "a conversational question": 0.47,
+    "and the kind asked for": 0.54,
+    "another language": 0.1,
+    "no reader": -0.41,
+    "words not in the sentence": -0.89,
+    "every word in one sentence": 0.31,
+    "a code is missing": -0.87,
+    "the opposite word": -0.67,
 }
 
 # Not fitted: each outweighs all that the models can say for a passage.

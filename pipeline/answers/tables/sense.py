@@ -17,6 +17,9 @@ def check_sense(reading: Reading, plan: Plan) -> None:
                 f"a blank in {column.name} may or may not stand for the value above it",
                 f"{column.name} 열의 빈칸이 위의 값과 같다는 뜻인지 알 수 없습니다",
             )
+    subject = subject_column(reading)
+    if subject and plan.operation == "count" and any(each.column.is_measure for each in plan.conditions):
+        raise _spans_rows(subject)  # "orders over $20": one line's amount, or the order's?
     if plan.column is None or len(rows := plan.rows) == 1:
         return
     asks_for_a_total = any(each.label == "sum" for each in reading.operations)
@@ -28,7 +31,7 @@ def check_sense(reading: Reading, plan: Plan) -> None:
         raise Refusal(f"the row “{line}” is worked out from other rows", f"“{line}” 행은 다른 행에서 계산된 값입니다")
     if plan.operation == "sum":
         _check_adds_up(reading, plan.column)
-    elif subject := subject_column(reading):  # "the average order", where an order has several lines
+    elif subject:  # "the average order", where an order has several lines
         raise _spans_rows(subject)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise, product
+from itertools import accumulate, chain, pairwise, product
 
 from pipeline.answers.checks.quantities import units_named
 from pipeline.answers.tables import vocabulary
@@ -201,8 +201,12 @@ def _bare_totals(grid: list[list[str]], numeric: list[bool]) -> set[int]:
     for index, mark in product(figures, ".,"):
         values = [amount.value if (amount := read_amount(cells[index], mark)) else 0 for cells in grid]
         runs = [values[start + 1 : end] for start, end in pairwise([-1, *suspects, len(grid)])]
-        *sums, whole = (sum(run) if sum(map(bool, run)) > 1 else None for run in (*runs, list(chain(*runs))))
-        totals |= {row for row, above in zip(suspects, sums, strict=False) if values[row] in (above, whole)}
+        whole = sum(chain(*runs)) if sum(map(bool, chain(*runs))) > 1 else None
+        for row, run in zip(suspects, runs, strict=False):
+            # A subtotal that said so has been left out already, so an unlabelled row may sum only the run's end.
+            sums = list(accumulate(filter(None, reversed(run))))[1:]
+            if values[row] in (whole, *(sums[-1:] if any(labels[row]) else sums)):
+                totals.add(row)
     return totals
 
 

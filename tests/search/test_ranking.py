@@ -1,0 +1,44 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.search.ranking import ABOUT_EQUAL, RERANKED_FIRST, fuse, keep_best, rerank_enough
+from tests.answers.review_cases import passage
+
+
+class NumberReranker:
+    """A passage's text is its score."""
+
+    def score(self, query, texts):
+        return [float(text) for text in texts]
+
+
+def candidates_of(*described):
+    passages = [passage(str(score), n, source=f"{n}.txt", **labels) for n, (score, labels) in enumerate(described)]
+    return fuse(passages, [-float(n) for n in range(len(passages))], [None] * len(passages))
+
+
+def ranked(*described):
+    reranked = rerank_enough("", candidates_of(*described), NumberReranker())
+    return [each["id"] for each in keep_best(reranked, len(described))]
+
+
+def test_trust_comes_before_date_and_an_unknown_date_lies_between():
+    old, new = {"date": "2020-01-01"}, {"date": "2025-01-01"}
+    assert ranked((2, old), (2, {}), (2, new), (1, old | {"trust": "high"})) == [3, 2, 1, 0]
+
+
+def test_after_a_clear_winner_only_a_preferred_passage_is_still_reranked():
+    leading = [(9, {})] * RERANKED_FIRST
+    assert ranked(*leading, (9, {}), (8, {"trust": "high"})) == [RERANKED_FIRST + 1, *range(RERANKED_FIRST)]
+    assert ranked(*[(0, {})] * RERANKED_FIRST, (9, {}))[0] == RERANKED_FIRST
+
+
+LABELS = st.fixed_dictionaries(
+    {"trust": st.sampled_from(["low", "normal", "high"]), "date": st.sampled_from([None, "2020-01-01", "2025-01-01"])}
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(-10, 10), LABELS), min_size=1, max_size=RERANKED_FIRST))
+def test_no_label_lifts_a_passage_that_is_far_behind(described):
+    assert described[ranked(*described)[0]][0] >= max(score for score, _ in described) - ABOUT_EQUAL
