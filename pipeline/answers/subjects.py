@@ -18,7 +18,8 @@ _PRONOUN = re.compile(
     r"(?i)\b(?:(?P<person>he|she|him)|(?P<persons>his|her)|(?P<owner>its|their)|they|them"
     r"|it(?!(?:['’]s| is| was)? (?:\w+ ){1,2}?(?:to|that)\b)"  # not "is it possible to"
     r"|(?:this|that|these|those)(?: one)?(?=\W*$| (?:mean|cost|work|happen|take|apply)\b))\b"
-    r"|(?<![가-힣])(?P<korean>그[는가녀]\w?|[그이](?:것|건|거|게|걸)\w?|그(?:때|곳|분)\w{0,2}|거기\w{0,2}|그 사람\w?)(?![가-힣])"
+    r"|(?<![가-힣])(?P<korean>그[는가녀]\w?|[그이](?:것|건|거|게|걸)\w?|그(?:때|곳|분)\w{0,2}"
+    r"|거기\w{0,2}|그 사람\w?)(?![가-힣])"
 )
 _POINTING = re.compile(r"(?i)\b(?:this|these|those|the same|there\W*$)|(?<![가-힣])(?:그|해당) ")
 # What is asked about a subject, and so no part of it.

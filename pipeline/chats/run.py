@@ -39,7 +39,7 @@ class Listener:
 
 
 class Run:
-    def __init__(self, turn: Turn, graph: CompiledStateGraph, caller: Caller, listener: Listener) -> None:
+    def __init__(self, turn: Turn, graph: CompiledStateGraph[Any, Any], caller: Caller, listener: Listener) -> None:
         self.turn = replace(turn, status="running", pause=None, steps=[s for s in turn.steps if s.status == "done"])
         self._caller = caller
         self._listener = listener

@@ -47,7 +47,12 @@ def answer_directly(state: State, runtime: Runtime, parts: Parts) -> Update:
         request, state["question"], library, parts.models, parts.llm, state.get("scope"), on_text
     )
     if fault := replies.unverified(given["citations"], library):
-        update = {"response": say("unsupported", state["query"]), "citations": [], "route": "none", "reason": fault}
+        update: Update = {
+            "response": say("unsupported", state["query"]),
+            "citations": [],
+            "route": "none",
+            "reason": fault,
+        }
     else:
         update = {key: value for key, value in given.items() if key != "calls"}
     return update | disclosures.of_calls(given["calls"], parts)

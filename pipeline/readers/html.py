@@ -21,8 +21,17 @@ _BLOCKS = _HEADINGS | {
     *("option", "p", "pre", "section", "summary", "table", "tr", "ul"),
 }
 _SELF_CLOSED = re.compile(r"(?i)<(title|script|style|textarea|iframe)\b[^<>]*/>")  # XHTML; HTML reads them as open
-_DATE_NAMES = ("article:modified_time", "datemodified", "dcterms.modified", "last-modified", "article:published_time")
-_DATE_NAMES += ("datepublished", "dcterms.date", "dc.date", "date")
+_DATE_NAMES = (
+    "article:modified_time",
+    "datemodified",
+    "dcterms.modified",
+    "last-modified",
+    "article:published_time",
+    "datepublished",
+    "dcterms.date",
+    "dc.date",
+    "date",
+)
 _SIGNS = ("$", "€", "£", "%", ")", ")%")
 
 

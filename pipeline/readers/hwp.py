@@ -112,6 +112,6 @@ def _add_table(outline: Outline, table: Element, headings: set[str]) -> None:
 
 
 def _cell(cell: Element) -> Spanning:
-    spans = next(cell.iterfind("{*}cellSpan"), {})
+    spans: dict[str, str] = next((dict(each.attrib) for each in cell.iterfind("{*}cellSpan")), {})
     text = " ".join(map(_own_text, cell.iter("{*}p")))
     return Spanning(text, span(spans.get("rowSpan")), span(spans.get("colSpan")))

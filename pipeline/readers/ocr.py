@@ -83,7 +83,7 @@ class Scanner:
         return [language for language in ("kor", "eng") if language.encode() in listed.stdout.split()]
 
     def _best_reading(self, program: str, picture: Image.Image) -> tuple[list[Word], float]:
-        """Tesseract's layout analysis can take Korean for vertical text, or skip it, so that is read as a column too."""
+        """Tesseract's layout analysis can take Korean for vertical text, or skip it, so it is read as a column too."""
         laid_out = words, confidence = _recognised(*self._run(program, picture, _ANY_LAYOUT))
         if confidence >= _SURE and not any(re.search(f"[{HANGUL}]", word.text) for word in words):
             return laid_out

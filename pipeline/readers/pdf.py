@@ -68,7 +68,8 @@ def _read_page(page: pdfium.PdfPage, number: int, scanner: ocr.Scanner) -> Page:
     if text.garbled or mostly_drawn or share >= _PAGE_PICTURE or (not text.words and (paths or pictures)):
         picture, to_pixels = draw(page, ocr.DPI, ocr.LONGEST_SIDE)
         for word in text.all_words():  # or they would be read twice
-            picture.paste("white", tuple(map(int, to_pixels(word.box))))
+            left, top, right, bottom = map(int, to_pixels(word.box))
+            picture.paste("white", (left, top, right, bottom))
         found.items += scanner.read(picture, number)
     elif share >= _LARGE_PICTURE:
         scanner.skip(number)

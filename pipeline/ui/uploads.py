@@ -32,7 +32,7 @@ def show_uploader(assistant: Assistant) -> None:
     # A new key empties the drop zone; otherwise it would hand over the same files on every run.
     key = f"dropped_{st.session_state.get('drops', 0)}"
     st.file_uploader(
-        "Drop files here to add them",
+        "Add documents",
         accept_multiple_files=True,
         key=key,
         on_change=_take_dropped,

@@ -105,10 +105,12 @@ def test_chats_are_renamed_downloaded_reopened_and_deleted(app, visit):
 def test_a_chat_can_be_limited_to_a_collection_and_a_document(visit):
     page = visit()
     button(page, "All documents").click()
-    for field, name, label in (("Collections", "kettle", "kettle"), ("Documents", "parking.txt", "kettle +1")):
+    for field, name in (("Collections", "kettle"), ("Documents", "parking.txt")):
         page.get_by_role("combobox", name=field).click()
         page.get_by_role("option", name=name).click()
-        expect(button(page.locator(".st-key-chat_options"), label)).to_be_visible()
+        page.get_by_text("Limit this chat").click()  # closes the list
+    page.get_by_text("Ask your documents").click()
+    expect(button(page.locator(".st-key-chat_options"), "kettle +1")).to_be_visible()
     page.reload()
     expect(ask(page, KETTLE)).to_contain_text("2 litres")
     expect(ask(page, PARKING)).to_contain_text("behind the bakery")

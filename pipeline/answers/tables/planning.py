@@ -54,9 +54,8 @@ def make_plan(reading: Reading) -> Plan:
     measure = _measure(reading, [each for each in named if all(column.is_measure for column in each.columns)])
     labels = [each for each in named if not all(column.is_measure for column in each.columns)]
     operations = _operations(reading, measure)
-    plan = Plan(
-        reading.sheet, conditions.found, "count", measure and only_one(list(measure.columns), measure.label), group
-    )
+    measured = only_one(list(measure.columns), measure.label) if measure else None
+    plan = Plan(reading.sheet, conditions.found, "count", measured, group)
     extremes = [operation for operation in operations if operation in EXTREMES]
     others = [operation for operation in operations if operation not in EXTREMES]
     if len(extremes) > 1 or len(others) > 1 or not operations:

@@ -84,14 +84,16 @@ def _show_web_mode(assistant: Assistant) -> None:
 
 def _show_scope(assistant: Assistant, scope: Scope) -> None:
     chosen = {"collections": scope.get("collections", []), "documents": scope.get("documents", [])}
-    keys = {kind: f"scope_{kind}_{hash(tuple(names))}" for kind, names in chosen.items()}
+    keys = {kind: f"scope_{kind}" for kind in chosen}
 
     def limit() -> None:
         new = Scope(collections=st.session_state[keys["collections"]], documents=st.session_state[keys["documents"]])
         assistant.chats.set_scope(session.current_or_new_chat(assistant).id, new if any(new.values()) else {})
 
+    if not st.session_state.get("scope"):  # a new label would close it after every choice
+        st.session_state["scope_label"] = _scope_label(chosen["collections"] + chosen["documents"])
     popover = st.popover(
-        _scope_label(chosen["collections"] + chosen["documents"]),
+        st.session_state["scope_label"],
         key="scope",
         on_change="rerun",
         icon=":material/filter_list:",
@@ -108,9 +110,8 @@ def _show_scope(assistant: Assistant, scope: Scope) -> None:
     popover.caption("Limit this chat to some collections or documents.")
     for kind, names in chosen.items():
         options = sorted(known[kind].union(names), key=str.casefold)  # one that was removed stays, so the limit is seen
-        popover.multiselect(
-            kind.capitalize(), options, names, key=keys[kind], on_change=limit, width=320, select_all=False
-        )
+        st.session_state[keys[kind]] = names  # the chat's own record counts, also after a change of chat
+        popover.multiselect(kind.capitalize(), options, key=keys[kind], on_change=limit, width=320, select_all=False)
 
 
 def _scope_label(names: list[str]) -> str:

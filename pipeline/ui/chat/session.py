@@ -25,7 +25,7 @@ def current_chat(assistant: Assistant) -> Chat | None:
     chat_id = st.session_state["chat"]
     chat = assistant.chats.get(chat_id) if chat_id else None
     if _number_in_url("chat") != (chat and chat.id):
-        open_chat(chat and chat.id)
+        open_chat(chat.id if chat else None)
     return chat
 
 
