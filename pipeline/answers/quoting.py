@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipeline.answers.flag.gaps import Text, other_code, other_sort
+from pipeline.answers.flag.gaps import Text, other_code, other_sort, telling_words
 from pipeline.answers.flag.kinds import kind_asked_for
 from pipeline.answers.flag.reading import scored_sentences
 from pipeline.answers.grading import Finding, Grade, contenders
 from pipeline.answers.rivals import contradict
 from pipeline.answers.words import content_stems
-from pipeline.language.scripts import in_language_of
+from pipeline.language.scripts import in_language_of, is_korean
 from pipeline.models.local import Models
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.ranking import ABOUT_EQUAL, is_preferred
@@ -95,30 +95,28 @@ def _chosen(query: str, passages: Sequence[Passage], grade: Grade, models: Model
     said = first.text(passages)
     before = max((each for each in rest if each.start < first.start), key=lambda each: each.start, default=None)
     after = min((each for each in rest if each.start > first.start), key=lambda each: each.start, default=None)
-    needed = [before] if before and _LEANS_BACK.match(said) else []
-    likely = [each for each in rest if each.score > max(first.score - _ALMOST_AS_GOOD, _IRRELEVANT)]
-    if (second := _runner_up(passages, winner)) is not None:
-        best = sentences_of(second)[0]
-        if best.score > max(first.score - _ALMOST_AS_GOOD, _IRRELEVANT) and _adds_to(said, best.text(passages), query):
-            likely.append(best)
+    elsewhere = (sentences_of(index)[0] for index in _runners_up(passages, winner))
+    others = [*rest, *(each for each in elsewhere if _adds_to(said, each.text(passages), query))]
+    least = max(first.score - _ALMOST_AS_GOOD, _IRRELEVANT)
+    likely = sorted((each for each in others if each.score > least), key=lambda each: -each.score)
+    needed = before if _LEANS_BACK.match(said) else after if said.endswith(":") else None
     goes_on = after and (_LEANS_BACK.match(after.text(passages)) or _ASKS_TO_EXPLAIN.search(query))
-    following = [after] if after and goes_on and not kind_asked_for(query) else []
-    return list(dict.fromkeys([first, *needed, *sorted(likely, key=lambda each: -each.score), *following]))
+    context = [after] if goes_on and not kind_asked_for(query) else []
+    if is_korean(said) and not all(map(Text(said).holds, telling_words(query))):
+        context += [before]  # Korean leaves out a subject that the sentence before has named
+    return [each for each in dict.fromkeys([first, needed, *likely, *context]) if each]
 
 
-def _runner_up(passages: Sequence[Passage], winner: int) -> int | None:
-    """A passage that matches about as well. One that lost on trust or date has no say."""
-    index = next((each for each in contenders(passages) if each != winner), None)
-    if index is None or passages[index]["row"]:
-        return None
-    second, first = passages[index], passages[winner]
-    is_close = second.get("score", 0.0) >= first.get("score", 0.0) - ABOUT_EQUAL
-    return index if is_close and not is_preferred(first, second) else None
+def _runners_up(passages: Sequence[Passage], winner: int) -> list[int]:
+    """Passages that match about as well. One that lost on trust or date has no say."""
+    first = passages[winner]
+    others = (index for index in contenders(passages) if index != winner and not passages[index]["row"])
+    close = (index for index in others if passages[index].get("score", 0.0) >= first.get("score", 0.0) - ABOUT_EQUAL)
+    return [index for index in close if not is_preferred(first, passages[index])]
 
 
 def _adds_to(said: str, sentence: str, query: str) -> bool:
-    is_new = bool(content_stems(sentence) - content_stems(said))
-    text = Text(sentence)
+    text, is_new = Text(sentence), bool(content_stems(sentence) - content_stems(said))
     return is_new and not other_code(query, text) and not other_sort(query, text, text)
 
 

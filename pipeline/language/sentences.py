@@ -6,7 +6,7 @@ Span = tuple[int, int]
 
 _ENDING = re.compile(
     r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\[\d[\d,– -]{0,20}\])*+(?=\s)"""  # with any footnote marks after the stop
-    r"|(?<=[가-힣][다요까])[.?!](?=[가-힣])"  # Korean text often omits the space
+    r"|(?<=[가-힣][다요까])[.?!](?:(?:\[\d{1,3}\])++|(?=[가-힣]))"  # Korean text often omits the space
     r"|[。！？]++[」』”’）]*+"
     r"|\n[ \t]*+(?=\n|[-*•·▪◦] |\d{1,2}[.)] )"
 )
