@@ -55,7 +55,7 @@ def examples_of(path: Path, group: str, folder: Path, models: Models) -> list[Ex
             if question.history:
                 text = resolve_followup(text, question.history, library, models).query
             passages = search_library(text, library, models).kept
-            found = [examine(text, passages[index], models).signals for index in contenders(passages)]
+            found = [examine(text, passages[index], passages, models).signals for index in contenders(passages)]
             rows = [[each.get(name, 0.0) for name in NAMES] for each in found if not each.keys() & weights.VETOES]
             examples.append(Example(group, question, np.array(rows).reshape(-1, len(NAMES))))
     return examples

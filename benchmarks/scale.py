@@ -64,9 +64,9 @@ def recall_at_10(folder: Path, questions: list[str]) -> float:
 def peak_gigabytes(folder: Path, questions: list[str]) -> float:
     """Linux's own high-water mark for the app's process, after it has answered in a browser."""
     with RunningApp(folder, real_models=True, web="off") as app, chromium() as browser:
-        page = new_session(browser, app.url)
         for question in questions:
-            ask(page, question).locator(".answer").wait_for()
+            with new_session(browser, app.url) as page:
+                ask(page, question).locator(".answer").wait_for()
         [server] = [child for child in psutil.Process().children() if "serve" in child.cmdline()]
         status = dict(line.split(":", 1) for line in Path(f"/proc/{server.pid}/status").read_text().splitlines())
     return int(status["VmHWM"].split()[0]) * 1024 / 1e9
@@ -85,7 +85,7 @@ def main(folder: Path, paths: list[Path]) -> None:
     report("median local answer", *medians, ("100,000", "1,000"))
     everyones = [each.text for given in (first, *others) for each in given.questions[:60]]
     print(f"vector recall@10 at 100,000: {recall_at_10(large, everyones):.3f}, over {len(everyones)} questions")
-    print(f"peak memory of the app at 100,000: {peak_gigabytes(large, questions[:20]):.2f} GB")
+    print(f"peak memory of the app at 100,000: {peak_gigabytes(large, questions[:10]):.2f} GB")
 
 
 if __name__ == "__main__":

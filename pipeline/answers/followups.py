@@ -1,5 +1,6 @@
 """Resolves a follow-up question from the chat, with no language model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,11 @@ from pipeline.search.ranking import in_context
 
 _PASSAGES = 2
 _ABOUT_AS_WELL = 2.0  # reranker logits
+_ASIDES = re.compile(
+    r"(?i)^(?:(?:so|btw|by the way|anyway|oops|sorry|well|actually|i meant?|i (?:want|would like) to know"
+    r"|(?:are you saying|do you (?:mean|know))(?: that| if)?|(?:can|could) you tell me)[,.!]* +)+"
+    r"|,? +(?:please|pls)(?=\W*$)"
+)
 _STANDS_ALONE = "The question stands on its own."
 
 
@@ -45,7 +51,8 @@ def _question_in(message: str) -> str:
     message = without_pleasantries(message)
     asking = [each for each in sentences(message) if each.endswith("?")]
     stands_alone = len(asking) == 1 and len(telling_words(asking[0])) >= 2 and not subjects.points_back(asking[0])
-    return asking[0] if stands_alone and not CODE.search(message.replace(asking[0], "")) else message
+    question = asking[0] if stands_alone and not CODE.search(message.replace(asking[0], "")) else message
+    return bare if telling_words(bare := _ASIDES.sub("", question)) else question
 
 
 def _latest_turn(history: Sequence[Message]) -> tuple[str, str]:

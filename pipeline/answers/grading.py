@@ -45,7 +45,7 @@ def grade_passages(query: str, passages: Sequence[Passage], models: Models, thre
         return Grade(success=False, confidence=0.0, threshold=threshold, reason=reason, signals={}, findings=[])
     examined: dict[int, Examination] = {}
     for index in contenders(passages):
-        examined[index] = examine(query, passages[index], models)
+        examined[index] = examine(query, passages[index], passages, models)
         if _confidence(examined[index]) >= max(SURE, threshold):
             break
     closest = winner = max(examined, key=lambda index: _confidence(examined[index]))
@@ -54,7 +54,7 @@ def grade_passages(query: str, passages: Sequence[Passage], models: Models, thre
         said = _answering_sentence(passages[closest], examined[closest])
         for index, passage in enumerate(passages):
             if index not in examined and _may_rival(query, passage, passages[closest], said):
-                examined[index] = examine(query, passage, models)
+                examined[index] = examine(query, passage, passages, models)
         winner = _preferred(query, passages, examined, closest, threshold)
         by = "trust" if passages[winner]["trust"] != passages[closest]["trust"] else "date"
         reason = reasons.why(query, examined[winner], by if winner != closest else None)

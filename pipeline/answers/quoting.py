@@ -104,7 +104,10 @@ def _chosen(query: str, passages: Sequence[Passage], grade: Grade, models: Model
     context = [after] if goes_on and not kind_asked_for(query) else []
     if is_korean(said) and not all(map(Text(said).holds, telling_words(query))):
         context += [before]  # Korean leaves out a subject that the sentence before has named
-    return [each for each in dict.fromkeys([first, needed, *likely, *context]) if each]
+    distinct: dict[str, Quote] = {}
+    for each in filter(None, [first, needed, *likely, *context]):
+        distinct.setdefault(each.text(passages), each)
+    return list(distinct.values())
 
 
 def _runners_up(passages: Sequence[Passage], winner: int) -> list[int]:
@@ -116,8 +119,11 @@ def _runners_up(passages: Sequence[Passage], winner: int) -> list[int]:
 
 
 def _adds_to(said: str, sentence: str, query: str) -> bool:
+    """Of a sentence from another passage, whose "it" would seem to point at the wrong thing."""
     text, is_new = Text(sentence), bool(content_stems(sentence) - content_stems(said))
-    return is_new and not other_code(query, text) and not other_sort(query, text, text)
+    return (
+        is_new and not _LEANS_BACK.match(sentence) and not other_code(query, text) and not other_sort(query, text, text)
+    )
 
 
 def _quotes(finding: Finding) -> list[Quote]:

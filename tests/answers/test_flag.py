@@ -15,6 +15,9 @@ DOCUMENTS = {
     "valves.txt": "The X-203 valve opens at 4 bar. It weighs 2.5 kg. The X-310 valve opens at 9 bar.",
     "ship.txt": "The ferry Solveig was launched in 1987 at Bergen. She carries 410 passengers.",
     "house.txt": "Welcome to the cottage. Bins go out on Friday. The gate code is 4417. Please park in the lane.",
+    "results.txt": "Revenue in 2023 was 4.2 million euros.",
+    "orders.csv": "Order ID,Customer,Status\n10231,Ames,shipped\n10232,Birk,cancelled\n",
+    "mixer.md": "## Overview\n\nThe mixer MX-7-A suits bakeries.\n\n## Capacity\n\nThe mixer's bowl holds 20 litres.",
     "도서관.txt": "시립 도서관은 평일 오후 8시에 문을 닫는다. 책은 한 번에 다섯 권까지 빌릴 수 있다.",
 }
 
@@ -47,6 +50,8 @@ def test_the_answering_sentence_comes_first_in_either_language(stocked):
         "where was the solveig launched": "The ferry Solveig was launched in 1987 at Bergen.",
         "How much does the X-203 weigh?": "It weighs 2.5 kg.",
         "At what pressure does the X-310 valve open?": "The X-310 valve opens at 9 bar.",
+        "What is the status of order 10232?": "Order ID: 10232 | Customer: Birk | Status: cancelled",
+        "How many litres does the bowl of the MX-7-A mixer hold?": "The mixer's bowl holds 20 litres.",
         "도서관은 몇 시에 문을 닫나요?": "시립 도서관은 평일 오후 8시에 문을 닫는다.",
         "What time does the city library close?": "시립 도서관은 평일 오후 8시에 문을 닫는다.",
         "Solveig 페리는 언제 진수되었나요?": "The ferry Solveig was launched in 1987 at Bergen.",
@@ -61,6 +66,9 @@ def test_a_neighbour_is_no_answer_and_the_reason_says_what_is_missing(stocked):
         "How many days of sick leave do employees receive?": "another sort, not “sick leave”",
         "How many sick days do full-time employees get?": "another sort, not “sick days”",
         "What is the top speed of the ferry Solveig?": "gives no speed",
+        "What was the revenue in 2024?": "another year or number, not “2024”",
+        "What is the status of order 10233?": "not “10233”",
+        "How many litres does the bowl of the MX-7-B mixer hold?": "another item, not “MX-7-B”",
         "Who painted the Mona Lisa?": "No passage is about",
         "X-204 밸브는 몇 bar에서 열리나요?": "“X-204”이(가) 아닌",
     }.items():

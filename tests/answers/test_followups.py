@@ -18,6 +18,7 @@ def resolved(shelf, query, *earlier):
         ("How much does the X-203 weigh?", "What about the price?", "What is the price of X-203?"),
         ("What is the hotel limit in London?", "And in Berlin?", "What is the hotel limit in Berlin?"),
         ("How long is maternity leave?", "What about sick leave?", "How long is sick leave?"),
+        ("How loud is the X-310?", "Oops, I meant what about the X-203, please?", "How loud is the X-203?"),
         ("연차 휴가는 며칠인가요?", "그건 어떻게 신청해요?", "연차 휴가 어떻게 신청해요?"),
         ("AP-300의 소비 전력은?", "그럼 무게는?", "AP-300의 무게는?"),
     ],

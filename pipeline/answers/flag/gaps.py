@@ -1,14 +1,21 @@
 """The question's own words that a text lacks, or has another in place of. Each result is spelled as in the question."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from pipeline.answers.checks.vocabulary import FRAMING, OPPOSITES, SYNONYMS
 from pipeline.answers.words import Word, content_stems, stem, words
 from pipeline.language.scripts import is_korean
 
-CODE = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
-_LABELLED_NUMBER = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{1,12})[-_ ]?(\d[A-Za-z0-9]*(?:\.\d+)*)")
+_SERIAL = r"(\d[A-Za-z0-9]*(?:[.-](?:\d+|[A-Z]\b))*)"
+CODE = re.compile(rf"(?<![A-Za-z0-9])([A-Za-z]{{1,12}})[-_]?{_SERIAL}")
+_LABELLED_NUMBER = re.compile(rf"(?<![A-Za-z0-9])([A-Za-z]{{1,12}})[-_ ]?{_SERIAL}")
+_LONG_NUMBER = re.compile(r"(?<![A-Za-z\d.,$€£₩-])\d{4,20}(?![A-Za-z\d]|[.,]\d)")
+_A_RANGE = re.compile(
+    r"(?i)\b(?:after|before|since|until|by|between|from|over|under|than|as of)\b"
+    r"|현재|기준|이[후전상하]|부터|까지|\d ?[–~] ?\d"
+)
 _CODE_IN_PLACE = re.compile(rf"(?:\b(?i:the) )?{CODE.pattern}[가-힣]* ?")
 _BEFORE_AN_AMOUNT = ("after", "before", "over", "under", "within", "least", "only", "since", "until", "around", "up")
 _SAME_NOUN = {stem("days"): stem("leave")}  # "sick days" are sick leave
@@ -33,6 +40,7 @@ class Text:
         self.text = text
         self.words = words(text)
         self._stems = {word.stem for word in self.words}
+        self._scripts = Counter(_script(word.text) for word in self.words)
         self._openings = {root[:5] for root in self._stems if len(root) >= 5}
         self._unspaced = "".join(text.casefold().split()).replace("-", "")
 
@@ -47,8 +55,7 @@ class Text:
 
     def is_in_script_of(self, word: Word) -> bool:
         """Only then does it say anything that the word is not there."""
-        alike = sum(_script(each.text) == _script(word.text) for each in self.words)
-        return 4 * alike > len(self.words)
+        return 4 * self._scripts[_script(word.text)] > len(self.words)
 
 
 def _script(word: str) -> int:
@@ -57,7 +64,7 @@ def _script(word: str) -> int:
 
 def other_code(question: str, text: Text) -> str | None:
     """A code or numbered thing, such as X-204 or "firmware 2.5", where the text has only another of its series."""
-    stated = {(series.casefold(), number.casefold()) for series, number in _LABELLED_NUMBER.findall(text.text)}
+    stated = _codes_in(text.text)
     for asked in _LABELLED_NUMBER.finditer(question):
         series, number = asked[1].casefold(), asked[2].casefold()
         if " " in asked[0] and (not content_stems(series) or series in _BEFORE_AN_AMOUNT or _states(text, number)):
@@ -72,11 +79,11 @@ def _states(text: Text, number: str) -> bool:
 
 
 def shares_a_code(question: str, text: str) -> bool:
-    asked, stated = (
-        {(series.casefold(), number.casefold()) for series, number in _LABELLED_NUMBER.findall(each)}
-        for each in (question, text)
-    )
-    return bool(asked & stated)
+    return bool(_codes_in(question) & _codes_in(text))
+
+
+def _codes_in(text: str) -> set[tuple[str, str]]:
+    return {(series.casefold(), number.casefold()) for series, number in _LABELLED_NUMBER.findall(text)}
 
 
 def without_codes(question: str) -> str:
@@ -86,9 +93,19 @@ def without_codes(question: str) -> str:
 
 
 def missing_code(question: str, text: Text) -> str | None:
-    bare = re.sub(r"[-_ ]", "", text.text)
-    absent = (code for code in CODE.finditer(question) if not re.search(rf"(?i){code[1]}{re.escape(code[2])}", bare))
-    return next((code[0] for code in absent), None)
+    bare = re.sub(r"[-_ ]", "", text.text).casefold()
+    return next(
+        (code[0] for code in CODE.finditer(question) if re.sub("[-_]", "", code[0]).casefold() not in bare), None
+    )
+
+
+def other_number(question: str, text: Text, sentence: Text) -> str | None:
+    """A year or a serial number that the text lacks, where its sentence has another of the same length."""
+    if _A_RANGE.search(question) or _A_RANGE.search(sentence.text):
+        return None
+    asked = _LONG_NUMBER.findall(question)
+    lengths = {len(number) for number in _LONG_NUMBER.findall(sentence.text) if number not in asked}
+    return next((each for each in asked if len(each) in lengths and each not in text.text.replace(",", "")), None)
 
 
 def other_sort(question: str, text: Text, sentence: Text) -> tuple[str, str] | None:

@@ -8,6 +8,10 @@ _ON_TOPIC = -3.0  # reranker logits
 # The first that applies is told.
 _FAULTS = {
     "another code": ("is about another item, not “{}”", "“{}”이(가) 아닌 다른 항목에 관한 것입니다"),
+    "another year or number": (
+        "is about another year or number, not “{}”",
+        "“{}”이(가) 아닌 다른 연도나 번호에 관한 것입니다",
+    ),
     "another sort": ("is about another sort, not “{}”", "“{}”이(가) 아닌 다른 종류에 관한 것입니다"),
     "a code is missing": ("does not mention “{}”", "“{}”을(를) 언급하지 않습니다"),
     "not the kind asked for": ("is on the right subject, but gives no {}", "주제는 맞지만 {} 정보가 없습니다"),
@@ -25,7 +29,7 @@ def nothing_found(question: str) -> str:
 
 def why_not(question: str, best: Examination) -> str:
     fault = next((name for name in _FAULTS if name in best.lacks), None)
-    if best.signals["relevance"] < _ON_TOPIC and fault not in ("another code", "another sort"):
+    if best.signals["relevance"] < _ON_TOPIC and not (fault or "").startswith("another"):
         return in_language_of(question, "No passage is about what was asked.", "질문에 관한 구절이 없습니다.")
     english, korean = _FAULTS.get(
         fault or "", ("is on the subject, but does not clearly answer", "분명한 답을 주지 않습니다")

@@ -1,6 +1,7 @@
 """Examines one passage for what speaks for and against its answering the question."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.answers.flag import gaps
@@ -34,7 +35,8 @@ class Examination:
     kind: Kind | None
 
 
-def examine(question: str, passage: Passage, models: Models) -> Examination:
+def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Models) -> Examination:
+    """`kept` are all that the search kept, which may show whose passage this is where it names no code itself."""
     sentences, reading = read_passage(question, passage, models)
     part, said = (passage["text"][start:end] for start, end in (part_that_counts(question, passage), sentences[0][0]))
     whole, sentence = gaps.Text(in_context(passage, part)), gaps.Text(in_context(passage, said))
@@ -49,7 +51,8 @@ def examine(question: str, passage: Passage, models: Models) -> Examination:
     is_complete = reading is None and bool(asked) and comparable == asked and not unsaid
     is_on_topic = relevance > _OFF_TOPIC
     faults = {
-        "another code": gaps.other_code(question, whole),
+        "another code": gaps.other_code(question, whole) or _other_code_nearby(question, passage, kept),
+        "another year or number": gaps.other_number(question, whole, sentence),
         "a code is missing": gaps.missing_code(question, whole),
         "not the kind asked for": kind.english if kind and not kind.is_given(part, question) else None,
         "the opposite word": gaps.opposite(question, whole) and gaps.opposite(question, sentence),
@@ -68,6 +71,11 @@ def examine(question: str, passage: Passage, models: Models) -> Examination:
     if absent:
         lacks["words not in the sentence"] = "”, “".join(map(gaps.plain, absent[:3]))
     return Examination(sentences, signals, lacks, kind)
+
+
+def _other_code_nearby(question: str, passage: Passage, kept: Sequence[Passage]) -> str | None:
+    same_source = gaps.Text("\n".join(in_context(each) for each in kept if each["source"] == passage["source"]))
+    return gaps.missing_code(question, same_source) and gaps.other_code(question, same_source)
 
 
 def _reader_signals(question: str, reading: Reading | None) -> dict[str, float]:

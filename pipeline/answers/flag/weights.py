@@ -3,23 +3,23 @@
 # Printed by benchmarks/fit_flag.py.
 BASE = 0.36
 FITTED = {
-    "relevance": 0.45,
+    "relevance": 0.44,
     "reader": 0.08,
     "reader, on a plain question": 0.17,
-    "a plain question": -0.64,
+    "a plain question": -0.63,
     "the title alone matches": -0.76,
     "a conversational question": 0.47,
-    "and the kind asked for": 0.54,
     "another language": 0.1,
     "no reader": -0.41,
     "words not in the sentence": -0.89,
     "every word in one sentence": 0.31,
-    "a code is missing": -0.87,
-    "the opposite word": -0.67,
+    "and the kind asked for": 0.53,
+    "a code is missing": -0.85,
+    "the opposite word": -0.66,
 }
 
 # Not fitted: each outweighs all that the models can say for a passage.
-VETOES = {"another code": -8.0, "another sort": -6.0, "not the kind asked for": -6.0}
+VETOES = {"another code": -8.0, "another year or number": -6.0, "another sort": -6.0, "not the kind asked for": -6.0}
 
 
 def contributions(signals: dict[str, float]) -> dict[str, float]:

@@ -8,7 +8,10 @@ if (!window.glassragListens) {
   let beingRead;
 
   document.addEventListener("click", ({ target }) => {
-    if (target.closest(".st-key-earlier button")) beingRead = keyOf(turns()[0]);
+    if (target.closest(".st-key-earlier button")) {
+      beingRead = keyOf(turns()[0]);
+      setTimeout(() => (beingRead = undefined), 10_000); // in case a new question comes between
+    }
     const marker = target.closest("[data-opens]");
     if (marker) find(`.st-key-${marker.dataset.opens} button`)?.click();
     // On a phone the trace is below the conversation.
