@@ -109,6 +109,7 @@ def answer(state: State, runtime: Runtime, parts: Parts) -> Update:
         return {"proposal": quote_answer(question, passages, state["evidence"], parts.models)}
     chat = state.get("conversation")
     messages, summary = (chat["messages"], chat["summary"]) if chat else ([], "")
+    passages = replies.to_write_from(state)
     draft = write_answer(question, passages, messages, parts.llm, listen(runtime, parts, show=True), summary)
     return {"draft": draft, "proposal": None} | disclosures.of_calls([draft["call"]] if draft["call"] else [], parts)
 

@@ -45,6 +45,15 @@ def about_table(state: State, evidence: Grade) -> str | None:
     return why_not_from_rows(state["question"], passages, passages[findings[0]["passage"] if findings else 0])
 
 
+def to_write_from(state: State) -> list[Passage]:
+    """The grade's winner first, and nothing from a source that contradicts it, which is quoted afterwards."""
+    passages, evidence = state["passages"], state["evidence"]
+    winner = passages[evidence["findings"][0]["passage"]] if evidence["findings"] else None
+    other = disagreement(state["question"], passages, evidence)
+    usable = (each for each in passages if not other or each["source"] != other[1]["source"])
+    return sorted(usable, key=lambda each: each is not winner)
+
+
 def from_verdict(verdict: Verdict, state: State, models: Models) -> tuple[Answer, str]:
     """The written answer if it passed its review, else quotations and a line that says why."""
     written, asked = verdict["answer"], (state["question"], state["passages"], state["evidence"])

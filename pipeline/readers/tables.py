@@ -130,7 +130,8 @@ def _column_names(lines: list[Line], start: int, header: bool | None) -> tuple[l
     width = max(len(line.cells) for line in lines[start:end])
     *upper, lowest = ([line.cell(column) for column in range(width)] for line in lines[start:end])
     levels = [*(_over_groups(level, lowest) for level in upper), lowest]
-    return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)], end
+    parts = ([part for part in column if part.strip("-–")] for column in zip(*levels, strict=True))  # "-": no unit
+    return [" ".join(dict.fromkeys(each)) for each in parts], end
 
 
 def _over_groups(level: list[str], names: list[str]) -> list[str]:

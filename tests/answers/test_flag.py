@@ -52,6 +52,7 @@ def test_the_answering_sentence_comes_first_in_either_language(stocked):
         "At what pressure does the X-310 valve open?": "The X-310 valve opens at 9 bar.",
         "What is the status of order 10232?": "Order ID: 10232 | Customer: Birk | Status: cancelled",
         "How many litres does the bowl of the MX-7-A mixer hold?": "The mixer's bowl holds 20 litres.",
+        "Tell me about annual leave": "Full-time employees receive 25 days of annual leave a year.",
         "도서관은 몇 시에 문을 닫나요?": "시립 도서관은 평일 오후 8시에 문을 닫는다.",
         "What time does the city library close?": "시립 도서관은 평일 오후 8시에 문을 닫는다.",
         "Solveig 페리는 언제 진수되었나요?": "The ferry Solveig was launched in 1987 at Bergen.",
@@ -100,6 +101,15 @@ def test_trust_then_date_wins_and_the_other_is_shown(assistant, order, winner, l
     assert first.startswith("Staff on a trip get a meal allowance of $40 a day. [1]")
     assert "$55" not in first
     assert f"wiki.txt {shown} says: The meal allowance is $55 a day." in other
+
+
+def test_a_language_model_writes_from_the_winner_and_the_other_is_quoted(assistant, scripted):
+    server, assistant.llm = scripted("The meal allowance is $40 a day. [1]")
+    add(assistant, "wiki.txt", "The meal allowance is $55 a day.", trust="low")
+    add(assistant, "policy.txt", "Book trains early. The meal allowance is $40 a day.", trust="high")
+    written, other = assistant.ask("How much is the meal allowance?").response.split("\n\n")
+    assert (written, other.endswith("$55 a day. [2]")) == ("The meal allowance is $40 a day. [1]", True)
+    assert "$55" not in str(server.requests)
 
 
 def test_trust_neither_makes_an_answer_nor_hides_one(assistant):

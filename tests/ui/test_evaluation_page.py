@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.ui.chat_page import beside, button, upload
 
 QUESTIONS = """question;answer;route
-How many litres does the kettle hold?;2 litres;
+What does the kettle hold?;2 litres;
 How many months does the kettle warranty last?;36 months;
 Who painted Guernica?;;none
 """
@@ -11,7 +11,7 @@ Who painted Guernica?;;none
 
 def test_a_file_of_questions_gives_figures_a_miss_with_its_trace_and_a_threshold_to_adopt(app, visit):
     with beside(app) as assistant:
-        assistant.library.add_upload("size.txt", b"The kettle holds 2 litres.")
+        assistant.library.add_upload("size.txt", b"The kettle can hold 2 litres.")
         assistant.library.add_upload("terms.txt", b"The kettle warranty lasts 24 months.")
     page = visit("/evaluate")
     upload(page, {"questions.csv": QUESTIONS.encode("utf-16")})

@@ -24,7 +24,7 @@ _SAME_NOUN = {stem("days"): stem("leave")}  # "sick days" are sick leave
 _ASKING = content_stems(
     """many much long often far old big kind type sort name called named mean meaning tell know explain describe give
     show list please like want need get go make take happen use one some example thing exactly really just more
-    information detail regarding there here ok okay yes no not thanks thank well good way possible
+    information detail regarding there here ok okay yes no not thanks thank well good way possible info policy
     며칠 정도 뜻 의미 이름 방법 알려줘 알려 알려주세요 주세요 되나 하나 해야 가능 가능한 받아 그럼 뭐"""
 )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pipeline.answers.flag import gaps
 from pipeline.answers.flag.kinds import Kind, kind_asked_for
 from pipeline.answers.flag.reading import OTHER_LATIN_LANGUAGE, Scored, part_that_counts, read_passage
+from pipeline.answers.words import words
 from pipeline.models.local import Models
 from pipeline.models.protocols import Reading
 from pipeline.records import Passage
@@ -19,6 +20,11 @@ _FITS_THE_OTHER_BETTER = 2.0
 
 _WIDEST_MARGIN = 12.0
 _WH_WORD = re.compile(r"(?i)\b(?:what|who|whom|when|where|which|how (?:many|much|long|old|far))\b")
+_TELL_ME = re.compile(
+    r"(?i)^(?:tell me(?: more)? about|explain|describe|(?:information|info) (?:on|about))(?: the| my)? "
+    r"|(?:에 대해서?)? (?:알려|설명해) ?[가-힣]+"
+)
+_LONGEST_TOPIC = 3  # words
 _CONVERSATIONAL = re.compile(r"(?i)\b(?:i|you|my|me|we|your)\b")
 
 
@@ -58,13 +64,14 @@ def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Mo
         "the opposite word": gaps.opposite(question, whole) and gaps.opposite(question, sentence),
         "another sort": _other_sort(question, whole, sentence, len(absent), models) if is_on_topic and absent else None,
     }
-    lacks = {name: words for name, words in faults.items() if words}
+    lacks = {name: lacking for name, lacking in faults.items() if lacking}
     signals = dict.fromkeys(lacks, 1.0) | _reader_signals(question, reading)
     signals |= {
         "relevance": min(relevance, _SATURATED),
         "the title alone matches": _title_match(question, passage, models) if relevance > 0 else 0.0,
         "another language": float(reading is None and not comparable),
         "words not in the sentence": unsaid / max(1, len(asked)),
+        "the topic asked for": float(_is_a_topic(question) and comparable == asked and not unsaid),
         "every word in one sentence": float(is_complete),
         "and the kind asked for": float(bool(is_complete and kind and kind.is_given(said, question))),
     }
@@ -73,7 +80,15 @@ def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Mo
     return Examination(sentences, signals, lacks, kind)
 
 
+def _is_a_topic(question: str) -> bool:
+    """ "Warranty", or "Tell me about annual leave": no fact is asked for, so the models find none."""
+    rest = words(_TELL_ME.sub("", question))
+    return len(rest) <= _LONGEST_TOPIC and all(word.is_content for word in rest) and bool(gaps.telling_words(question))
+
+
 def _other_code_nearby(question: str, passage: Passage, kept: Sequence[Passage]) -> str | None:
+    if passage["row"]:  # a row stands alone
+        return gaps.missing_code(question, gaps.Text(in_context(passage)))
     same_source = gaps.Text("\n".join(in_context(each) for each in kept if each["source"] == passage["source"]))
     return gaps.missing_code(question, same_source) and gaps.other_code(question, same_source)
 
