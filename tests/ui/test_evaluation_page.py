@@ -21,6 +21,6 @@ def test_a_file_of_questions_gives_figures_a_miss_with_its_trace_and_a_threshold
     expect(page.get_by_text("“36 months”, from your documents")).to_be_visible()
     expect(page.locator(".st-key-trace")).to_contain_text("success_flag")
 
-    page.get_by_role("slider").press("ArrowRight")
-    button(page, "Adopt 0.55").click()
-    expect(page.get_by_text("The threshold in use is 0.55")).to_be_visible()
+    page.get_by_role("slider").press("End")
+    button(page, "Adopt 0.95").click()
+    expect(page.get_by_text("The threshold in use is 0.95")).to_be_visible()
