@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from pipeline.answers.flag import reasons, weights
 from pipeline.answers.flag.signals import Examination, examine
-from pipeline.answers.rivals import contradict, restates
+from pipeline.answers.rivals import contradict, is_about_another, restates
 from pipeline.language.sentences import sentences
 from pipeline.models.local import Models
 from pipeline.records import Passage
@@ -97,6 +97,8 @@ def _preferred(
 
     def is_equal(index: int) -> bool:
         own = _answering_sentence(passages[index], examined[index])
+        if is_about_another(query, said, own):
+            return False
         is_alike = restates(said, own) or contradict(query, said, own)
         return _confidence(examined[index]) >= threshold and (_log_odds(examined[index]) >= least or is_alike)
 

@@ -8,7 +8,7 @@ from pipeline.answers.flag.gaps import Text, other_code, other_sort, telling_wor
 from pipeline.answers.flag.kinds import kind_asked_for
 from pipeline.answers.flag.reading import scored_sentences
 from pipeline.answers.grading import Finding, Grade, contenders
-from pipeline.answers.rivals import contradict
+from pipeline.answers.rivals import contradict, is_about_another, restates
 from pipeline.answers.words import content_stems
 from pipeline.language.scripts import in_language_of, is_korean
 from pipeline.models.local import Models
@@ -120,10 +120,11 @@ def _runners_up(passages: Sequence[Passage], winner: int) -> list[int]:
 
 def _adds_to(said: str, sentence: str, query: str) -> bool:
     """Of a sentence from another passage, whose "it" would seem to point at the wrong thing."""
-    text, is_new = Text(sentence), bool(content_stems(sentence) - content_stems(said))
-    return (
-        is_new and not _LEANS_BACK.match(sentence) and not other_code(query, text) and not other_sort(query, text, text)
-    )
+    text = Text(sentence)
+    is_a_twin = restates(said, sentence) and is_about_another(query, said, sentence)
+    if is_a_twin or other_code(query, text) or other_sort(query, text, text) or _LEANS_BACK.match(sentence):
+        return False
+    return bool(content_stems(sentence) - content_stems(said))
 
 
 def _quotes(finding: Finding) -> list[Quote]:

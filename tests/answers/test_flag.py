@@ -112,6 +112,13 @@ def test_a_language_model_writes_from_the_winner_and_the_other_is_quoted(assista
     assert "$55" not in str(server.requests)
 
 
+def test_a_newer_document_on_a_neighbouring_subject_neither_wins_nor_disagrees(assistant):
+    add(assistant, "heron.txt", "The travel budget of Project Heron is $900.", date="2020-01-01")
+    add(assistant, "kite.txt", "The travel budget of Project Kite is $500.", date="2025-01-01", trust="high")
+    turn = assistant.ask("What is the travel budget of Project Heron?")
+    assert turn.response == "The travel budget of Project Heron is $900. [1]"
+
+
 def test_trust_neither_makes_an_answer_nor_hides_one(assistant):
     add(assistant, "policy.txt", "The meal allowance is reviewed by the finance team.", trust="high")
     add(assistant, "forum.txt", "The meal allowance is $55 a day.", trust="low")
