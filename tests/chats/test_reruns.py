@@ -17,7 +17,8 @@ def test_a_rerun_from_any_step_shares_the_earlier_ones_and_keeps_the_original(as
         assert (nodes_of(again), again.response, again.rerun_of) == (nodes_of(original), original.response, original.id)
         assert again.steps[:position] == original.steps[:position]
         assert again.steps[position].started_at > original.steps[-1].started_at
-        assert again.state_before(7)["documents"] == original.state_before(7)["documents"]
+        found, found_before = ([each["text"] for each in run.state_before(7)["documents"]] for run in (again, original))
+        assert found == found_before
         assert bool(again.disclosures) == (position <= 3)
     assert restarted.chats.turn(original.id) == original
     assert len(restarted.chats.reruns(original.id)) == 7

@@ -41,7 +41,7 @@ def app(tmp_path_factory, web):
 def test_a_click_a_second_message_and_a_reload_during_an_answer_lose_nothing(app, visit):
     page = visit()
     with app.held():
-        send(page, WARRANTY)
+        ask(page, WARRANTY)
         send(page, PARKING)
         expect(replies(page)).to_contain_text(["Searching your documents", "Waiting to start"])
         button(page, "All documents").click()
