@@ -46,7 +46,7 @@ def median_local_answer(home: Path, questions: Sequence[str]) -> float:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        expect.set_options(timeout=120_000)
+        expect.set_options(timeout=60_000)
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from pipeline.errors import GlassragError
+from pipeline.ui.polling import spare_ending_runs
 
 if TYPE_CHECKING:
     from pipeline.assistant import Assistant
@@ -55,6 +56,7 @@ def assistant() -> "Assistant":
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    spare_ending_runs()
     warm_up.start()
     url = f"http://localhost:{st.get_option('server.port')}"
     print(f"Glassrag is at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)

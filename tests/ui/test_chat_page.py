@@ -42,6 +42,8 @@ def test_a_click_a_second_message_and_a_reload_during_an_answer_lose_nothing(app
     page = visit()
     with app.held():
         ask(page, WARRANTY)
+        send(page, WARRANTY)
+        expect(question_box(page)).to_have_value("")
         send(page, PARKING)
         expect(replies(page)).to_contain_text(["Searching your documents", "Waiting to start"])
         button(page, "All documents").click()
@@ -53,6 +55,7 @@ def test_a_click_a_second_message_and_a_reload_during_an_answer_lose_nothing(app
         page.get_by_role("link", name="Chat").click()
         question_box(page).fill("still typing")
     expect(replies(page)).to_contain_text(["24 months", "behind the bakery"])
+    expect(replies(page)).to_have_count(2)
     expect(question_box(page)).to_have_value("still typing")
     expect(question_box(page)).to_be_focused()
 

@@ -64,9 +64,11 @@ def show_earlier() -> None:
 
 def ask(assistant: Assistant, query: str) -> None:
     with noticing():
-        checked(query)  # before a chat is made for it
+        query = checked(query)  # before a chat is made for it
         chat = current_or_new_chat(assistant)
-        assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
+        # A double click, or an event that arrives twice, asks once.
+        if not any(turn.active and turn.query == query for turn in assistant.chats.turns(chat.id, 1)):
+            assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
         open_chat(chat.id)
         if startup.warm_up.problem:
             startup.warm_up.start()
