@@ -195,7 +195,7 @@ def test_markup_in_questions_documents_names_and_web_pages_stays_text(visit):
     reply = ask(page, "Which ferry crossings?")
     expect(reply.locator(".answer")).to_contain_text(MARKUP)
     button(reply, "Save to library").click()
-    expect(page.get_by_test_id("stToast")).to_contain_text("$2$ <b> ![i](leak)")
+    expect(reply.get_by_test_id("stCaptionContainer")).to_contain_text("$2$ <b> ![i](leak)")
     button(reply, "[1] 127.0.0.1 · $2$ <b> ![i](leak)").click()
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
     expect_no_markup()

@@ -33,8 +33,10 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
                     type="tertiary",
                     size="small",
                     on_click=_save_page,
-                    args=(assistant, citation["source"]),
+                    args=(assistant, citation["source"], turn.id),
                 )
+    if saved := st.session_state.get(f"saved_{turn.id}"):
+        st.caption(text.markdown(saved))
 
 
 def show_open_source(assistant: Assistant) -> None:
@@ -50,13 +52,14 @@ def show_open_source(assistant: Assistant) -> None:
         dialog(show_citation)(assistant, turn.citations[number - 1])
 
 
-def _save_page(assistant: Assistant, url: str) -> None:
+def _save_page(assistant: Assistant, url: str, turn_id: int) -> None:
     with session.noticing():
         result = assistant.library.add_page(assistant.web.page(url))
         if result.status == "failed":
             raise LibraryError(f"The page was not saved. {result.message}")
         outcome = "is already in your library" if result.status == "unchanged" else "is in your library, at low trust"
-        st.toast(text.label(f"{result.name} {outcome}."), icon=":material/library_add:")
+        # Not a toast, which the redraw at the start of indexing can swallow.
+        st.session_state[f"saved_{turn_id}"] = f"{result.name} {outcome}."
 
 
 def _name(citation: Citation) -> str:
