@@ -90,7 +90,9 @@ def test_an_overlong_passage_is_fitted_and_ollama_counts_no_more_than_was_estima
 
 def test_a_prompt_that_ollama_cuts_silently_is_noticed(ollama):
     llm = connect(Settings(**ollama | {"llm_context": 8192}))
-    call = llm.complete("test", [{"role": "user", "content": "보증 기간은 " * 100}], 2000)
+    prompt = "보증 기간은 " * 100 + "\n\nReply with the word OK."
+    # The token counts come last, so the reply is read to its end however the model rambles.
+    call = llm.complete("test", [{"role": "user", "content": prompt}], longest=100_000)
     assert "cut the prompt" in call["problem"]
 
 
