@@ -5,7 +5,7 @@ import re
 Span = tuple[int, int]
 
 _ENDING = re.compile(
-    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\[\d[\d,– -]{0,20}\])*+(?=\s)"""  # with any footnote marks after the stop
+    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\[[^\[\]\n]{1,22}\])*+(?=\s)"""  # with any footnote marks after the stop
     r"|(?<=[가-힣][다요까])[.?!](?:(?:\[\d{1,3}\])++|(?=[가-힣]))"  # Korean text often omits the space
     r"|[。！？]++[」』”’）]*+"
     r"|\n[ \t]*+(?=\n|[-*•·▪◦] |\d{1,2}[.)] )"
@@ -42,7 +42,7 @@ def _continues(text: str, start: int, ending: re.Match[str]) -> bool:
         return False
     following = _NEXT_WORD.match(text, ending.end())
     word = following[1] if following else ""
-    if word.isascii() and word[:1].islower() and word.islower():
+    if word.startswith(("~", ")")) or (word.isascii() and word[:1].islower() and word.islower()):  # "(1900? ~ 1950)"
         return True
     if ending[0] != ".":
         return False

@@ -14,6 +14,8 @@ from pipeline.language.terms import query_terms, terms
         ["Dr. Watson lived at No. 221 in the U.S. for a year.", "Then he left."],
         ['She said "Stop."', "Nobody did."],
         ["Titres rose (Fig. 2), as Lee et al. found.[3]", "Controls did not."],
+        ["The town was abandoned.[citation needed]", "It was rebuilt.[d]", "Few came back."],
+        ["그 나라(900년? ~ 1050년)는 작았다.", "수도는 바닷가에 있었다."],
         ["연차는 15일이다.", "2024. 3. 1. 이후에 적용한다."],
     ],
 )
