@@ -1,7 +1,7 @@
 """Fits the success flag's weights: `python -m benchmarks.fit_flag FOLDER SET...`.
 
-It fits on the given sets and on FITTED_CASES, and prints routing: for each set with weights fitted without it, then
-with the final weights. The other folders under `cases/` are only ever reported on. Libraries are kept in FOLDER.
+It fits on the given sets and on the folders under `cases/`, and prints routing: for each set with weights fitted
+without it, then with the final weights. HELD_OUT_CASES are only ever reported on. Libraries are kept in FOLDER.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from pipeline.models.local import Models
 from pipeline.search.local import search_library
 from pipeline.settings import Settings
 
-FITTED_CASES = ("handbook", "manual", "one-page", "rules-ko", "spreadsheet")
+HELD_OUT_CASES = ("lease", "minutes", "prices-ko", "school-ko", "software")
 CASES, HELD_OUT = "cases, fitted on", "cases, held out"
 NAMES = list(weights.FITTED)
 _ROUNDS = 3
@@ -95,7 +95,8 @@ def print_calibration(predictions: list[tuple[float, bool]]) -> None:
 
 def main(folder: Path, paths: list[Path], models: Models) -> list[Example]:
     groups = {path: path.stem for path in paths}
-    groups |= {path: CASES if path.name in FITTED_CASES else HELD_OUT for path in sorted(question_sets.CASES.iterdir())}
+    cases = sorted(question_sets.CASES.iterdir())
+    groups |= {path: HELD_OUT if path.name in HELD_OUT_CASES else CASES for path in cases}
     examples = [each for path, group in groups.items() for each in examples_of(path, group, folder, models)]
     fitted_on = [each for each in examples if each.group != HELD_OUT]
     final, predictions = fit(fitted_on), []

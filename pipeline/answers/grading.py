@@ -15,6 +15,7 @@ from pipeline.search.ranking import is_preferred, preference
 
 MOST_EXAMINED = 3
 SURE = 0.7  # below this confidence, the next passages are examined too
+_RULED_OUT = 0.05  # confidence
 _CONTENDS = 4.0  # reranker logits below the best passage
 _HOPELESS = -7.0
 _ABOUT_EQUAL = 1.0  # log-odds
@@ -59,7 +60,9 @@ def grade_passages(query: str, passages: Sequence[Passage], models: Models, thre
         by = "trust" if passages[winner]["trust"] != passages[closest]["trust"] else "date"
         reason = reasons.why(query, examined[winner], by if winner != closest else None)
     else:
-        reason = reasons.why_not(query, examined[closest])
+        if _confidence(examined[closest]) < _RULED_OUT:  # then the passage on the subject explains it best
+            winner = max(examined, key=lambda at: (examined[at].has_the_name, examined[at].signals["relevance"]))
+        reason = reasons.why_not(query, examined[winner])
     order = sorted(examined, key=lambda index: (index != winner, -_confidence(examined[index])))
     return Grade(
         success=success,

@@ -62,6 +62,11 @@ def subject_of(question: str) -> str:
     return question[span[0] : span[1]] if span else ""
 
 
+def subject_words(question: str) -> list[Word]:
+    start, end = subject_span(question) or (0, 0)
+    return [word for word in telling_words(question) if start <= word.start < end]
+
+
 def with_subject(question: str, subject: str) -> str:
     question = _OPENING.sub("", question)
     if is_korean(question):

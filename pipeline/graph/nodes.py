@@ -82,7 +82,7 @@ def grade(state: State, parts: Parts) -> Update:
         refusal = web_refusal(state, parts)
         update |= {"web_status": "not allowed", "web_problem": refusal} if refusal else {"web_status": "not tried"}
     if not update["success_flag"]:
-        update |= _unless_empty(misses=replies.about_miss(state, evidence["success"], parts.library))
+        update |= _unless_empty(misses=replies.about_miss(state, evidence, parts.library))
     return update
 
 

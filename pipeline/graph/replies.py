@@ -26,15 +26,18 @@ def about_expired(expired: Sequence[Passage], state: State, models: Models) -> l
     return [say("expired", state["query"], source=source, day=day) for source, day in days.items()]
 
 
-def about_miss(state: State, set_aside: bool, library: Library) -> list[str]:
+def about_miss(state: State, evidence: Grade, library: Library) -> list[str]:
     """Why the latest search gave no answer. Empty where the web gave nothing, since `web_problem` says why."""
-    if set_aside:
+    if evidence["success"]:
         return [say("set aside", state["query"])]
     if "web_status" in state and state["web_status"] != "not tried":
         return [] if state.get("web_problem") else [say("not on the web", state["query"])]
     if not library.passage_count():
         return [say("empty library", state["query"])]
-    return [say("not in scope" if any((state.get("scope") or {}).values()) else "not in documents", state["query"])]
+    is_scoped = any((state.get("scope") or {}).values())
+    # A resolved follow-up may hold a document's words, and a refusal is kept when that document is erased.
+    why = [evidence["reason"]] if state["question"] == state["query"] else []
+    return [say("not in scope" if is_scoped else "not in documents", state["query"]), *why]
 
 
 def about_table(state: State, evidence: Grade) -> str | None:

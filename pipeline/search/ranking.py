@@ -34,14 +34,11 @@ def is_expired(passage: Passage) -> bool:
     return passage["valid_until"] is not None and passage["valid_until"] < date.today().isoformat()
 
 
-def context_of(passage: Passage) -> str:
-    """The title and heading that a passage's text leans on without repeating."""
-    names = dict.fromkeys(name[:120] for name in (passage["title"], passage["heading"]) if name)
-    return " - ".join(name for name in names if not passage["text"].startswith(name))
-
-
 def in_context(passage: Passage, text: str | None = None) -> str:
-    context, text = context_of(passage), passage["text"] if text is None else text
+    """The passage, or a part of it, after the title and heading that it leans on without repeating."""
+    text = passage["text"] if text is None else text
+    names = dict.fromkeys(name[:120] for name in (passage["title"], passage["heading"]) if name)
+    context = " - ".join(name for name in names if not text.startswith(name))
     return f"{context}: {text}" if context else text
 
 

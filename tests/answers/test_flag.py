@@ -55,6 +55,7 @@ def test_the_answering_sentence_comes_first_in_either_language(stocked):
         "Tell me about annual leave": "Full-time employees receive 25 days of annual leave a year.",
         "도서관은 몇 시에 문을 닫나요?": "시립 도서관은 평일 오후 8시에 문을 닫는다.",
         "What time does the city library close?": "시립 도서관은 평일 오후 8시에 문을 닫는다.",
+        "연차 휴가는 며칠인가요?": "Full-time employees receive 25 days of annual leave a year.",
         "Solveig 페리는 언제 진수되었나요?": "The ferry Solveig was launched in 1987 at Bergen.",
     }.items():
         assert stocked.ask(question).response.startswith(f"{sentence} [1]"), question
@@ -66,6 +67,8 @@ def test_a_neighbour_is_no_answer_and_the_reason_says_what_is_missing(stocked):
         "How much does the X-310 weigh?": "gives no weight",
         "How many days of sick leave do employees receive?": "another sort, not “sick leave”",
         "How many sick days do full-time employees get?": "another sort, not “sick days”",
+        "정규직 직원의 병가는 1년에 며칠인가요?": "“병가”이(가) 아닌",
+        "When does the city library close at weekends?": "another sort, not “weekends”",
         "What is the top speed of the ferry Solveig?": "gives no speed",
         "What was the revenue in 2024?": "another year or number, not “2024”",
         "What is the status of order 10233?": "not “10233”",
@@ -75,6 +78,43 @@ def test_a_neighbour_is_no_answer_and_the_reason_says_what_is_missing(stocked):
     }.items():
         turn = stocked.ask(question)
         assert (turn.route, told in reason_of(turn)) == ("none", True), (question, reason_of(turn))
+        assert told in turn.response
+
+
+def test_another_name_or_period_is_no_answer(assistant):
+    add(assistant, "hotel.md", "# Marlow Hotel\n\nThank you for booking. Breakfast is served from 7 to 10.")
+    assert assistant.ask("When does the Marlow Hotel serve breakfast?").route == "local"
+    for question, told in {
+        "When does the Fenwick Hotel serve breakfast?": "something else, not “Fenwick Hotel”",
+        "when does the fenwick hotel serve breakfast": "something else, not “fenwick hotel”",
+    }.items():
+        turn = assistant.ask(question)
+        assert (turn.route, told in turn.response) == ("none", True), (question, turn.response)
+    add(assistant, "보고.txt", "2월에는 개발자 세 명을 채용했다.")
+    assert assistant.ask("2월에는 개발자를 몇 명 채용했나요?").route == "local"
+    assert "“5월”이(가) 아닌" in assistant.ask("5월에는 개발자를 몇 명 채용했나요?").response
+
+
+def test_a_refusal_does_not_repeat_a_name_that_a_follow_up_took_from_an_answer(assistant):
+    add(assistant, "team.txt", "Project Heron is led by Mira Holt.")
+    history = [
+        {"role": "user", "content": "Who leads Project Heron?"},
+        {"role": "assistant", "content": "Project Heron is led by Mira Holt. [1]"},
+    ]
+    assistant.remove_document("team.txt")
+    add(assistant, "other.txt", "The new designer was born in Leeds.")
+    turn = assistant.ask("Where was she born?", history, threshold=0.99)
+    assert "Mira" in reason_of(turn)
+    assert (turn.route, "Mira" in turn.response) == ("none", False)
+
+
+def test_a_korean_sentence_about_another_subject_is_neither_the_answer_nor_quoted_beside_it(assistant):
+    add(assistant, "가람.md", "# 가람 도서관\n\n가람 도서관은 강가에 있다. 현재 관장은 2014년 8월에 취임하였다.")
+    turn = assistant.ask("누리박물관의 현재 관장은 언제 취임했나요?")
+    assert (turn.route, "“누리박물관”" in turn.response) == ("none", True), turn.confidence
+    add(assistant, "누리.md", "# 누리박물관\n\n누리박물관은 산에 있다. 현재 관장은 2021년 3월에 취임하였다.")
+    turn = assistant.ask("누리박물관의 현재 관장은 언제 취임했나요?")
+    assert {citation["source"] for citation in turn.citations} == {"누리.md"}
 
 
 def test_a_follow_up_is_answered_and_a_new_topic_is_left_alone(stocked):
@@ -134,7 +174,14 @@ def test_an_expired_document_is_mentioned_only_where_it_would_have_answered(assi
     assert "offer.txt" not in assistant.ask("Who painted the Mona Lisa?").response
 
 
-def test_a_veto_outweighs_everything_that_the_models_can_say():
-    strongest = {"relevance": 6, "reader": 12, "reader, on a plain question": 12, "a plain question": 1}
+@pytest.mark.parametrize(
+    "strongest",
+    [
+        {"reader": 12, "reader, on a plain question": 12, "a plain question": 1},
+        {"no reader": 1, "ahead of the rest": 6},
+        {"no reader": 1, "another language": 1, "alike in meaning": 4},
+    ],
+)
+def test_a_veto_outweighs_everything_that_the_models_can_say(strongest):
     for veto in weights.VETOES:
-        assert sum(weights.contributions(strongest | {veto: 1}).values()) < 0
+        assert sum(weights.contributions(strongest | {"relevance": 6, veto: 1}).values()) < 0

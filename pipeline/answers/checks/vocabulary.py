@@ -31,7 +31,8 @@ die death; born birth; choose select pick; ask request; tell inform notify; prio
 customer client; mistake error fault defect; join hire; live reside; before prior; sick ill illness
 holiday vacation pto annual; 급여 월급 임금 봉급
 사전 미리; 승인 허가 허락; 비용 요금 가격 금액; 직원 사원 근로자 임직원; 제출 내야
-종료 만료; 담당 맡았; 휴가 연차; 이내 안에"""
+종료 만료; 담당 맡았; 휴가 연차; 이내 안에; first original earliest; 처음 최초 첫 초대; 가장 제일; 세상 세계
+사망 사망일 별세 죽었; 출생 생일 탄생 태어난 태어났; 설립 설립일 창립"""
 _GROUPS = [{stem(word) for word in group.split()} for group in re.split("[;\n]", _ALIKE)]
 SYNONYMS = {word: set().union(*(each for each in _GROUPS if word in each)) for group in _GROUPS for word in group}
 

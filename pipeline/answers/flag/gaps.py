@@ -12,6 +12,7 @@ _SERIAL = r"(\d[A-Za-z0-9]*(?:[.-](?:\d+|[A-Z]\b))*)"
 CODE = re.compile(rf"(?<![A-Za-z0-9])([A-Za-z]{{1,12}})[-_]?{_SERIAL}")
 _LABELLED_NUMBER = re.compile(rf"(?<![A-Za-z0-9])([A-Za-z]{{1,12}})[-_ ]?{_SERIAL}")
 _LONG_NUMBER = re.compile(r"(?<![A-Za-z\d.,$€£₩-])\d{4,20}(?![A-Za-z\d]|[.,]\d)")
+_KOREAN_ORDINAL = re.compile(r"(?<![\d.,])(\d{1,2})(월|분기|학기|학년|층|호선|단계|등급)")
 _A_RANGE = re.compile(
     r"(?i)\b(?:after|before|since|until|by|between|from|over|under|than|as of)\b"
     r"|현재|기준|이[후전상하]|부터|까지|\d ?[–~] ?\d"
@@ -25,12 +26,15 @@ _ASKING = content_stems(
     """many much long often far old big kind type sort name called named mean meaning tell know explain describe give
     show list please like want need get go make take happen use one some example thing exactly really just more
     information detail regarding there here ok okay yes no not thanks thank well good way possible info policy
-    며칠 정도 뜻 의미 이름 방법 알려줘 알려 알려주세요 주세요 되나 하나 해야 가능 가능한 받아 그럼 뭐"""
+    며칠 정도 뜻 의미 이름 방법 알려줘 알려 알려주세요 주세요 되나 하나 해야 가능 가능한 받아 그럼 뭐
+    사람 인물 년도 연도 때 날 곳 이유 때문 대해 대한 의해서 위치 당시 종류 내용 주기"""
 )
+_KOREAN_ASKING = re.compile(r"몇.*|언젠.*|[가-힣]인가요?")  # "몇명", or a counter with its ending, as in "몇 시인가요"
 
 
 def telling_words(question: str) -> list[Word]:
-    return [word for word in words(question) if word.is_content and word.stem not in _ASKING]
+    content = (word for word in words(question) if word.is_content and word.stem not in _ASKING)
+    return [word for word in content if not _KOREAN_ASKING.fullmatch(word.text)]
 
 
 class Text:
@@ -100,9 +104,13 @@ def missing_code(question: str, text: Text) -> str | None:
 
 
 def other_number(question: str, text: Text, sentence: Text) -> str | None:
-    """A year or a serial number that the text lacks, where its sentence has another of the same length."""
+    """A year, a serial number or a "2분기" that the text lacks, where its sentence has another of the same form."""
     if _A_RANGE.search(question) or _A_RANGE.search(sentence.text):
         return None
+    counters = {counter for _, counter in _KOREAN_ORDINAL.findall(sentence.text)}
+    for ordinal in _KOREAN_ORDINAL.finditer(question):
+        if ordinal[2] in counters and ordinal.groups() not in _KOREAN_ORDINAL.findall(text.text):
+            return ordinal[0]
     asked = _LONG_NUMBER.findall(question)
     lengths = {len(number) for number in _LONG_NUMBER.findall(sentence.text) if number not in asked}
     return next((each for each in asked if len(each) in lengths and each not in text.text.replace(",", "")), None)
@@ -118,11 +126,11 @@ def other_sort(question: str, text: Text, sentence: Text) -> tuple[str, str] | N
         if stated and compound[2].lower() not in map(str.lower, stated):
             return compound[0], question.replace(compound[0], f"{compound[1]}-{stated[0]}")
     for first, second in pairwise(telling_words(question)):
-        if not _adjoin(question, first, second) or first.stem in FRAMING or text.holds(first):
+        if not adjoin(question, first, second) or first.stem in FRAMING or text.holds(first):
             continue
         for before, word in pairwise(sentence.words):
             is_same_noun = word.stem in (second.stem, _SAME_NOUN.get(second.stem))
-            if is_same_noun and _adjoin(sentence.text, before, word) and _qualifies(before, question):
+            if is_same_noun and adjoin(sentence.text, before, word) and qualifies(before, question):
                 phrase = question[first.start : second.start] + plain(second)
                 return phrase, question[: first.start] + before.text.lower() + question[first.end :]
     return None
@@ -133,12 +141,12 @@ def plain(word: Word) -> str:
     return word.text if word.text.isascii() else word.stem
 
 
-def _adjoin(text: str, first: Word, second: Word) -> bool:
+def adjoin(text: str, first: Word, second: Word) -> bool:
     """In Korean a particle ends a phrase, as a space does not."""
     return text[first.end : second.start] in (" ", "-") and (first.text.isascii() or first.text == first.stem)
 
 
-def _qualifies(word: Word, question: str) -> bool:
+def qualifies(word: Word, question: str) -> bool:
     return word.is_content and word.text.isalpha() and word.stem not in content_stems(question)
 
 

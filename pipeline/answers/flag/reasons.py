@@ -12,8 +12,10 @@ _FAULTS = {
         "is about another year or number, not “{}”",
         "“{}”이(가) 아닌 다른 연도나 번호에 관한 것입니다",
     ),
+    "another name": ("is about something else, not “{}”", "“{}”이(가) 아닌 다른 대상에 관한 것입니다"),
     "another sort": ("is about another sort, not “{}”", "“{}”이(가) 아닌 다른 종류에 관한 것입니다"),
     "a code is missing": ("does not mention “{}”", "“{}”을(를) 언급하지 않습니다"),
+    "the subject is missing": ("does not mention “{}”", "“{}”을(를) 언급하지 않습니다"),
     "not the kind asked for": ("is on the right subject, but gives no {}", "주제는 맞지만 {} 정보가 없습니다"),
     "the opposite word": ("says the opposite of “{}”", "“{}”의 반대를 말합니다"),
     "words not in the sentence": (
@@ -29,7 +31,7 @@ def nothing_found(question: str) -> str:
 
 def why_not(question: str, best: Examination) -> str:
     fault = next((name for name in _FAULTS if name in best.lacks), None)
-    if best.signals["relevance"] < _ON_TOPIC and not (fault or "").startswith("another"):
+    if best.signals["relevance"] < _ON_TOPIC and not (best.has_the_name or (fault or "").startswith("another")):
         return in_language_of(question, "No passage is about what was asked.", "질문에 관한 구절이 없습니다.")
     english, korean = _FAULTS.get(
         fault or "", ("is on the subject, but does not clearly answer", "분명한 답을 주지 않습니다")

@@ -3,20 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
-from pipeline.answers.flag import gaps
+from pipeline.answers.flag import gaps, names
 from pipeline.answers.flag.kinds import Kind, kind_asked_for
 from pipeline.answers.flag.reading import OTHER_LATIN_LANGUAGE, Scored, part_that_counts, read_passage
+from pipeline.answers.flag.sorts import another_of_its_group, shares_a_sort
 from pipeline.answers.words import words
+from pipeline.language.scripts import is_korean
 from pipeline.models.local import Models
 from pipeline.models.protocols import Reading
 from pipeline.records import Passage
 from pipeline.search.ranking import in_context
+from pipeline.settings import Settings
 
 # In the reranker's logits
 _SATURATED = 6.0  # past this, it only says that more words match
 _OFF_TOPIC = -5.0
 _FITS_THE_OTHER_BETTER = 2.0
+
+_USUAL_COSINE = 0.6
 
 _WIDEST_MARGIN = 12.0
 _WH_WORD = re.compile(r"(?i)\b(?:what|who|whom|when|where|which|how (?:many|much|long|old|far))\b")
@@ -39,6 +45,7 @@ class Examination:
     signals: dict[str, float]
     lacks: dict[str, str]
     kind: Kind | None
+    has_the_name: bool
 
 
 def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Models) -> Examination:
@@ -48,13 +55,16 @@ def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Mo
     whole, sentence = gaps.Text(in_context(passage, part)), gaps.Text(in_context(passage, said))
     is_scored = "score" in passage and part == passage["text"]
     as_a_whole = passage["score"] if is_scored else models.reranker.score(question, [whole.text])[0]
-    relevance = max(as_a_whole, *(score for _, score in sentences))
 
     asked, kind = gaps.telling_words(question), kind_asked_for(question)
     comparable = [] if OTHER_LATIN_LANGUAGE.search(question) else list(filter(whole.is_in_script_of, asked))
     absent = [word for word in comparable if not whole.holds(word)]
-    unsaid = sum(not sentence.holds(word) for word in comparable)
-    is_complete = reading is None and bool(asked) and comparable == asked and not unsaid
+    unsaid = [word for word in comparable if not sentence.holds(word)]
+    beyond_the_title = list(filterfalse(gaps.Text(in_context(passage, "")).holds, comparable))
+    is_named = names.has_one(question)
+    # Read alone, "The president was elected in 2014" answers for any country.
+    subject = names.missing_subject(question, absent) if reading is None or is_named else None
+    relevance = as_a_whole if subject else max(as_a_whole, *(score for _, score in sentences))
     is_on_topic = relevance > _OFF_TOPIC
     faults = {
         "another code": gaps.other_code(question, whole) or _other_code_nearby(question, passage, kept),
@@ -62,28 +72,47 @@ def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Mo
         "a code is missing": gaps.missing_code(question, whole),
         "not the kind asked for": kind.english if kind and not kind.is_given(part, question) else None,
         "the opposite word": gaps.opposite(question, whole) and gaps.opposite(question, sentence),
-        "another sort": _other_sort(question, whole, sentence, len(absent), models) if is_on_topic and absent else None,
+        "another sort": _other_sort(question, whole, sentence, len(absent), models) if is_on_topic else None,
+        "the subject is missing": subject,
+        "another name": names.other_name(question, absent, whole, models.embedder),
     }
     lacks = {name: lacking for name, lacking in faults.items() if lacking}
+    in_translation = reading is None and not comparable
     signals = dict.fromkeys(lacks, 1.0) | _reader_signals(question, reading)
     signals |= {
         "relevance": min(relevance, _SATURATED),
         "the title alone matches": _title_match(question, passage, models) if relevance > 0 else 0.0,
-        "another language": float(reading is None and not comparable),
-        "words not in the sentence": unsaid / max(1, len(asked)),
+        "another language": float(in_translation),
+        "alike in meaning": _likeness(question, [said, sentence.text], models) if in_translation else 0.0,
+        "ahead of the rest": _lead(as_a_whole, passage, kept) if reading is None and comparable else 0.0,
+        "words not in the sentence": len(unsaid) / max(1, len(beyond_the_title)),
         "the topic asked for": float(_is_a_topic(question) and comparable == asked and not unsaid),
-        "every word in one sentence": float(is_complete),
-        "and the kind asked for": float(bool(is_complete and kind and kind.is_given(said, question))),
     }
     if absent:
         lacks["words not in the sentence"] = "”, “".join(map(gaps.plain, absent[:3]))
-    return Examination(sentences, signals, lacks, kind)
+    return Examination(sentences, signals, lacks, kind, has_the_name=is_named and bool(comparable) and not subject)
 
 
 def _is_a_topic(question: str) -> bool:
     """ "Warranty", or "Tell me about annual leave": no fact is asked for, so the models find none."""
     rest = words(_TELL_ME.sub("", question))
     return len(rest) <= _LONGEST_TOPIC and all(word.is_content for word in rest) and bool(gaps.telling_words(question))
+
+
+def _likeness(question: str, texts: list[str], models: Models) -> float:
+    """Stands in for shared words, which two languages do not have. Another embedder's cosines are on another scale."""
+    if models.embedder.identity != Settings.embedding_model:
+        return 0.0
+    cosines = models.embedder.embed_passages(texts) @ models.embedder.embed_query(question)
+    likeness = 10 * (float(cosines.max()) - _USUAL_COSINE)
+    # The embedder does not know terms such as "연차", so the listed sorts overrule its doubt.
+    return max(0.0, likeness) if any(shares_a_sort(question, text) for text in texts) else likeness
+
+
+def _lead(score: float, passage: Passage, kept: Sequence[Passage]) -> float:
+    """Where many passages match alike, it is mostly the topic that matches. A copy is no rival."""
+    others = (each["score"] for each in kept if "score" in each and each["text"] != passage["text"])
+    return max(0.0, min(score - max(others, default=score), _SATURATED))
 
 
 def _other_code_nearby(question: str, passage: Passage, kept: Sequence[Passage]) -> str | None:
@@ -115,7 +144,10 @@ def _title_match(question: str, passage: Passage, models: Models) -> float:
 
 def _other_sort(question: str, whole: gaps.Text, sentence: gaps.Text, absent: int, models: Models) -> str | None:
     """Another word before the same noun is mostly harmless. It counts if a question about that one fits far better."""
-    if not (found := gaps.other_sort(question, whole, sentence)):
+    if listed := another_of_its_group(question, whole.text, sentence.text):
+        return listed
+    # A Korean sentence often leaves its subject to an earlier one.
+    if not (found := absent and gaps.other_sort(question, whole, whole if is_korean(question) else sentence)):
         return None
     phrase, neighbour = found
     if gaps.opposite(phrase, gaps.Text(neighbour)):
