@@ -8,8 +8,8 @@ from pipeline.answers import subjects
 from pipeline.answers.flag.gaps import CODE, Text, other_code, telling_words
 from pipeline.answers.history import split_into_turns
 from pipeline.answers.small_talk import kind_of_small_talk, without_pleasantries
-from pipeline.answers.words import content_stems
 from pipeline.language.sentences import sentences
+from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.models.local import Models
 from pipeline.records import Message, Scope

@@ -12,8 +12,8 @@ from pipeline.answers.flag.sorts import another_of_its_group
 from pipeline.answers.grading import Finding, Grade, contenders
 from pipeline.answers.rivals import contradict, is_about_another, restates
 from pipeline.answers.subjects import subject_words
-from pipeline.answers.words import content_stems
 from pipeline.language.scripts import in_language_of, is_korean
+from pipeline.language.words import content_stems
 from pipeline.models.local import Models
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.ranking import ABOUT_EQUAL, in_context, is_preferred

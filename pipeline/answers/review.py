@@ -9,9 +9,9 @@ from pipeline.answers.checks.evidence import Evidence, find_evidence
 from pipeline.answers.checks.statements import Statement
 from pipeline.answers.checks.vocabulary import FRAMING
 from pipeline.answers.claims import Claim, admits_a_gap, split_into_claims
-from pipeline.answers.words import content_stems
 from pipeline.answers.writing import Draft
 from pipeline.language.scripts import in_language_of, is_korean
+from pipeline.language.words import content_stems
 from pipeline.models.protocols import Embedder, Reranker
 from pipeline.records import Answer, Citation, Passage
 

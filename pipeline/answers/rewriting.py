@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 
 from pipeline.answers import prompts
 from pipeline.answers.history import split_into_turns
-from pipeline.answers.words import content_stems
 from pipeline.language.scripts import is_korean
+from pipeline.language.words import content_stems
 from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
 from pipeline.records import Message
 

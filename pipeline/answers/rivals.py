@@ -7,7 +7,7 @@ from pipeline.answers.checks.statements import Statement
 from pipeline.answers.checks.vocabulary import OPPOSITES
 from pipeline.answers.flag.gaps import Text, other_code, other_sort, telling_words
 from pipeline.answers.flag.kinds import kind_asked_for
-from pipeline.answers.words import Word
+from pipeline.language.words import Word
 
 _MEASURES = dict.fromkeys(("minute", "hour", "day", "week", "month", "year"), "time") | {"am": "clock", "pm": "clock"}
 _SMALLER_UNITS = {"year": (12, "month"), "week": (7, "day"), "hour": (60, "minute")}

@@ -4,9 +4,9 @@ import re
 from itertools import groupby
 
 from pipeline.answers.flag.gaps import CODE, telling_words
-from pipeline.answers.words import Word, content_stems, words
 from pipeline.language.scripts import is_korean
 from pipeline.language.sentences import Span
+from pipeline.language.words import Word, content_stems, words
 
 _ELLIPSIS = re.compile(
     r"(?i)(?:(?:and|so|then|ok|okay),? )?(?:what|how) about (?P<about>.+?)\W*"

@@ -5,8 +5,8 @@ import unicodedata
 from typing import Literal
 
 from pipeline.answers.checks.quantities import quantities
-from pipeline.answers.words import content_stems, words
 from pipeline.evaluation.cases import Case
+from pipeline.language.words import content_stems, words
 from pipeline.records import Route
 
 Judgement = Literal["right", "wrong", "missed", "unjudged"]

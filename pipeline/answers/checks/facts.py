@@ -7,7 +7,7 @@ from pipeline.answers.checks.evidence import Evidence
 from pipeline.answers.checks.quantities import Quantity, units_named
 from pipeline.answers.checks.statements import Statement
 from pipeline.answers.checks.vocabulary import FRAMING, SYNONYMS, WEEKDAYS
-from pipeline.answers.words import Word
+from pipeline.language.words import Word
 from pipeline.models.protocols import Embedder
 
 _ASKS_FOR_A_NAME = re.compile(r"(?i)\b(?:who|whom|whose|where)\b|누구|누가|어디|어느|이름")

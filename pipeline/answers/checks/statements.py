@@ -6,8 +6,8 @@ from functools import cached_property
 
 from pipeline.answers.checks.quantities import CODE, Quantity, quantities
 from pipeline.answers.checks.vocabulary import BOUNDS, FRAMING, NEGATION, RATES
-from pipeline.answers.words import Word, words
 from pipeline.language.scripts import is_korean
+from pipeline.language.words import Word, words
 
 _CLAUSE_END = re.compile(
     r"[;|\n]|(?<!\d),|,(?! ?\d)|\b(?:but|while|whereas|although|unless)\b|(?<!\d )\band\b"

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.answers.words import content_stems, stem
+from pipeline.language.words import content_stems, stem
 
 # Words that a writer may add, or swap for one another, without changing a fact.
 FRAMING = content_stems(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pipeline.answers.checks.evidence import Evidence
 from pipeline.answers.checks.statements import Statement
 from pipeline.answers.checks.vocabulary import FRAMING, NEGATION, OPPOSITES, SYNONYMS
-from pipeline.answers.words import Word, words
+from pipeline.language.words import Word, words
 
 MOST_NEW_WORDS = 0.25  # as a share of a sentence's telling words
 _ON_CONDITION = re.compile(r"(?i)\b(?:only|if|with|needs?|requires?|required|must)\b|경우|필요|[아어해]야|[으하]면")

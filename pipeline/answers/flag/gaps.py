@@ -5,8 +5,8 @@ from collections import Counter
 from itertools import pairwise
 
 from pipeline.answers.checks.vocabulary import FRAMING, OPPOSITES, SYNONYMS
-from pipeline.answers.words import Word, content_stems, stem, words
 from pipeline.language.scripts import is_korean
+from pipeline.language.words import Word, content_stems, stem, words
 
 _SERIAL = r"(\d[A-Za-z0-9]*(?:[.-](?:\d+|[A-Z]\b))*)"
 CODE = re.compile(rf"(?<![A-Za-z0-9])([A-Za-z]{{1,12}})[-_]?{_SERIAL}")

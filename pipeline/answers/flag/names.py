@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from pipeline.answers.flag.gaps import CODE, Text, adjoin, qualifies
 from pipeline.answers.subjects import named_in, subject_of, subject_words
-from pipeline.answers.words import Word, words
+from pipeline.language.words import Word, words
 from pipeline.models.protocols import Embedder
 
 

@@ -9,8 +9,8 @@ from pipeline.answers.flag import gaps, names
 from pipeline.answers.flag.kinds import Kind, kind_asked_for
 from pipeline.answers.flag.reading import OTHER_LATIN_LANGUAGE, Scored, part_that_counts, read_passage
 from pipeline.answers.flag.sorts import another_of_its_group, shares_a_sort
-from pipeline.answers.words import words
 from pipeline.language.scripts import is_korean
+from pipeline.language.words import words
 from pipeline.models.local import Models
 from pipeline.models.protocols import Reading
 from pipeline.records import Passage

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from pipeline.answers.words import content_stems
 from pipeline.language.sentences import sentences
+from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Document
 from pipeline.records import Message, Scope

@@ -15,9 +15,9 @@ from pipeline.answers.tables.mentions import Mention, Reading, operations_in, re
 from pipeline.answers.tables.planning import NotComputed, make_plan
 from pipeline.answers.tables.refusal import Refusal
 from pipeline.answers.tables.sense import check_sense
-from pipeline.answers.words import content_stems
 from pipeline.language.scripts import in_language_of
 from pipeline.language.sentences import sentences
+from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
 from pipeline.records import Answer, Message, Passage, Scope

@@ -10,8 +10,8 @@ from pipeline.answers.tables.amounts import BLANK, show_amount
 from pipeline.answers.tables.planning import Plan
 from pipeline.answers.tables.refusal import Refusal
 from pipeline.answers.tables.sheet import Column
-from pipeline.answers.words import content_stems
 from pipeline.language.scripts import is_korean
+from pipeline.language.words import content_stems
 from pipeline.library.records import Table
 from pipeline.records import Answer, Citation
 

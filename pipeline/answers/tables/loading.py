@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from pipeline.answers.tables import vocabulary
 from pipeline.answers.tables.mentions import Reading, read_question
 from pipeline.answers.tables.sheet import Sheet
-from pipeline.answers.words import content_stems
+from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
 from pipeline.records import Passage

@@ -12,8 +12,8 @@ from pipeline.answers.tables import vocabulary
 from pipeline.answers.tables.dates import Period, periods
 from pipeline.answers.tables.sheet import Column, Sheet
 from pipeline.answers.tables.vocabulary import Operation, Relation
-from pipeline.answers.words import Word, content_stems, words
 from pipeline.language.terms import STOP_WORDS
+from pipeline.language.words import Word, content_stems, words
 from pipeline.library.records import Table
 
 Kind = Literal["column", "value", "period", "number", "part", "table", "hint", "rows", "operation", "marker"]

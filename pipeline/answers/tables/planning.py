@@ -10,7 +10,7 @@ from pipeline.answers.tables.mentions import Mention, Reading, operation_of
 from pipeline.answers.tables.refusal import Refusal
 from pipeline.answers.tables.sheet import Column, Sheet
 from pipeline.answers.tables.vocabulary import EXTREMES, Operation
-from pipeline.answers.words import content_stems
+from pipeline.language.words import content_stems
 
 _AFTER_THE_NOUN = re.compile(r"(?i) (?:are|is|were|was|do|does|did|have|has|had|in|with|for|from|by)\b")
 

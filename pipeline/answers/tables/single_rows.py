@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from pipeline.answers.tables.mentions import operations_in
-from pipeline.answers.words import content_stems
 from pipeline.language.scripts import in_language_of, is_korean
+from pipeline.language.words import content_stems
 from pipeline.records import Passage, Row
 
 _LONGEST_VALUE = 8  # words; a longer cell is prose, which may well state a figure

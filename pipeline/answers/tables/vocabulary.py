@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pipeline.answers.words import stem
+from pipeline.language.words import stem
 
 Operation = Literal["count", "sum", "average", "median", "highest", "lowest"]
 EXTREMES = ("highest", "lowest")
