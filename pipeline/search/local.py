@@ -1,5 +1,6 @@
 """Searches the library."""
 
+from pipeline.language.glossary import translations
 from pipeline.language.scripts import in_language_of
 from pipeline.library.errors import VectorsUnavailable
 from pipeline.library.library import Library
@@ -8,6 +9,7 @@ from pipeline.records import Candidate, Scope
 from pipeline.search.ranking import KEPT, RERANKED, Ranking, fuse, keep_best, rerank, rerank_enough
 
 _HITS = 30
+_TRANSLATED_WEIGHT = 0.5  # a term brings all its translations, and most are not meant
 _EXPIRED_RERANKED = 2
 
 
@@ -34,6 +36,9 @@ def _nominated(
     query: str, library: Library, limit: int, scope: Scope | None, *, expired: bool
 ) -> tuple[list[Candidate], VectorsUnavailable | None]:
     keyword, problem = dict(library.keyword_search(query, limit, scope, expired)), None
+    if translated := " ".join(translations(query)):
+        hits = library.keyword_search(translated, RERANKED, scope, expired)
+        keyword = {number: score * _TRANSLATED_WEIGHT for number, score in hits} | keyword
     try:
         vector = dict(library.vector_search(query, limit, scope, expired))
     except VectorsUnavailable as error:

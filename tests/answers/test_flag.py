@@ -7,6 +7,7 @@ import pytest
 
 from pipeline.answers.flag import weights
 from pipeline.assistant import Assistant
+from pipeline.search.local import search_library
 
 pytestmark = pytest.mark.models
 
@@ -93,6 +94,20 @@ def test_another_name_or_period_is_no_answer(assistant):
     add(assistant, "보고.txt", "2월에는 개발자 세 명을 채용했다.")
     assert assistant.ask("2월에는 개발자를 몇 명 채용했나요?").route == "local"
     assert "“5월”이(가) 아닌" in assistant.ask("5월에는 개발자를 몇 명 채용했나요?").response
+
+
+def test_a_term_in_the_other_language_finds_its_passage_and_no_neighbour(assistant):
+    add(assistant, "terms.txt", "The warranty lasts 24 months from the date of purchase.")
+    add(assistant, "it.txt", "Laptops are replaced every four years.")
+    assert assistant.ask("보증 기간은 얼마인가요?").citations[0]["source"] == "terms.txt"
+    assert assistant.ask("노트북은 몇 년마다 교체하나요?").citations[0]["source"] == "it.txt"
+    assert assistant.ask("휴대폰은 몇 년마다 교체하나요?").route == "none"
+
+
+def test_keyword_search_alone_finds_a_passage_by_a_translated_term(assistant):
+    add(assistant, "town.txt", "The pharmacy is on Mill Lane.")
+    [candidate] = search_library("약국은 어디인가요?", assistant.library, assistant.models).candidates
+    assert candidate["keyword"] is not None
 
 
 def test_a_refusal_does_not_repeat_a_name_that_a_follow_up_took_from_an_answer(assistant):

@@ -8,7 +8,8 @@ from itertools import filterfalse
 from pipeline.answers.flag import gaps, names
 from pipeline.answers.flag.kinds import Kind, kind_asked_for
 from pipeline.answers.flag.reading import OTHER_LATIN_LANGUAGE, Scored, part_that_counts, read_passage
-from pipeline.answers.flag.sorts import another_of_its_group, shares_a_sort
+from pipeline.answers.flag.sorts import another_of_its_group
+from pipeline.language.glossary import is_all_said, terms_across
 from pipeline.language.scripts import is_korean
 from pipeline.language.words import words
 from pipeline.models.local import Models
@@ -82,12 +83,12 @@ def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Mo
     signals |= {
         "relevance": min(relevance, _SATURATED),
         "the title alone matches": _title_match(question, passage, models) if relevance > 0 else 0.0,
-        "another language": float(in_translation),
-        "alike in meaning": _likeness(question, [said, sentence.text], models) if in_translation else 0.0,
         "ahead of the rest": _lead(as_a_whole, passage, kept) if reading is None and comparable else 0.0,
         "words not in the sentence": len(unsaid) / max(1, len(beyond_the_title)),
         "the topic asked for": float(_is_a_topic(question) and comparable == asked and not unsaid),
     }
+    if in_translation:
+        signals |= _translation_signals(question, said, sentence, whole, models)
     if absent:
         lacks["words not in the sentence"] = "”, “".join(map(gaps.plain, absent[:3]))
     return Examination(sentences, signals, lacks, kind, has_the_name=is_named and bool(comparable) and not subject)
@@ -99,14 +100,26 @@ def _is_a_topic(question: str) -> bool:
     return len(rest) <= _LONGEST_TOPIC and all(word.is_content for word in rest) and bool(gaps.telling_words(question))
 
 
+def _translation_signals(
+    question: str, said: str, sentence: gaps.Text, whole: gaps.Text, models: Models
+) -> dict[str, float]:
+    """Two languages share no words, so the embedder and, between English and Korean, the glossary stand in."""
+    terms = terms_across(question, sentence.text) if is_korean(question) != is_korean(whole.text) else {}
+    if is_all_said(gaps.telling_words(question), terms):  # the embedder does not know words such as "연차"
+        return {"another language": 1.0, "every term in the sentence": 1.0}
+    return {
+        "another language": 1.0,
+        "alike in meaning": _likeness(question, [said, sentence.text], models),
+        "a term is missing": float(bool(terms) and not all(terms_across(question, whole.text).values())),
+    }
+
+
 def _likeness(question: str, texts: list[str], models: Models) -> float:
-    """Stands in for shared words, which two languages do not have. Another embedder's cosines are on another scale."""
+    """Another embedder's cosines are on another scale, for which there is no weight."""
     if models.embedder.identity != Settings.embedding_model:
         return 0.0
     cosines = models.embedder.embed_passages(texts) @ models.embedder.embed_query(question)
-    likeness = 10 * (float(cosines.max()) - _USUAL_COSINE)
-    # The embedder does not know terms such as "연차", so the listed sorts overrule its doubt.
-    return max(0.0, likeness) if any(shares_a_sort(question, text) for text in texts) else likeness
+    return 10 * (float(cosines.max()) - _USUAL_COSINE)
 
 
 def _lead(score: float, passage: Passage, kept: Sequence[Passage]) -> float:

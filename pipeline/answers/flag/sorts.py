@@ -20,11 +20,13 @@ _GROUPS = (
     ),
     (r"domestic(?!at)|국내", r"overseas|abroad|international|foreign|해외|국외|국제|외국"),
     (r"\badult|성인|어른", r"\bchild|\bkids?\b|\bp(?:a)?ediatric|\bminors\b|\bjunior|어린이|아동|소아|소인"),
+    (r"laptop|노트북", r"phones?\b(?! number)|휴대 ?(?:폰|전화)|핸드폰|스마트폰", r"printer|프린터"),
+    (r"\btaxi|택시", r"\bbus(?:es)?\b|버스", r"\btrains?\b|기차|열차", r"\bflights?\b|airfare|항공|비행기"),
     (r"check(?:ing)?[- ]?in\b|체크인|입실", r"check(?:ing)?[- ]?out\b|체크아웃|퇴실"),
     (r"full[- ]time|정규직(?<!비정규직)|전일제", r"part[- ]time|비정규직|시간제|파트 ?타임|아르바이트"),
 )
 # Such a sentence also speaks of the sorts that it does not name.
-_COVERS_ALL = r"(?i)\b(?:only|every|daily|except|any)\b|[가-힣]만 |매일|제외|모든"
+_COVERS_ALL = r"(?i)\b(?:only|every day|daily|except|any)\b|[가-힣]만 |매일|제외|모든"
 
 
 def another_of_its_group(question: str, passage: str, sentence: str) -> str | None:
@@ -36,10 +38,6 @@ def another_of_its_group(question: str, passage: str, sentence: str) -> str | No
         if asked and not _named(passage, *asked) and _named(sentence, *group):
             return _named(question, *asked)
     return None
-
-
-def shares_a_sort(question: str, sentence: str) -> bool:
-    return any(_named(question, member) and _named(sentence, member) for group in _GROUPS for member in group)
 
 
 def _named(text: str, *members: str) -> str | None:
