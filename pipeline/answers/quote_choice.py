@@ -47,9 +47,10 @@ def choose_quotes(query: str, passages: Sequence[Passage], grade: Grade, models:
     known = {each["passage"]: quotes_of(each) for each in grade["findings"]}
 
     def sentences_of(index: int) -> list[Quote]:
-        if index in known:
-            return known[index]
-        return [Quote(index, *span, score) for span, score in scored_sentences(query, passages[index], models)]
+        if index not in known:
+            scored = scored_sentences(query, passages[index], models)
+            known[index] = [Quote(index, *span, score) for span, score in scored]
+        return known[index]
 
     winner = next(iter(known), 0)
     first, *rest = sentences_of(winner)
@@ -70,8 +71,9 @@ def choose_quotes(query: str, passages: Sequence[Passage], grade: Grade, models:
     needed = before if _LEANS_BACK.match(said) else after if said.endswith(":") else None
     goes_on = after and (_LEANS_BACK.match(after.text(passages)) or _ASKS_TO_EXPLAIN.search(query))
     context = [after] if goes_on and not kind_asked_for(query) else []
-    if is_korean(said) and before and "\n\n" not in passages[winner]["text"][before.end : first.start]:
-        context += [before] * _lacks_its_subject(query, said)
+    same_paragraph = before and "\n\n" not in passages[winner]["text"][before.end : first.start]
+    if same_paragraph and _lacks_its_subject(query, said):
+        context.append(before)
     nearby = chain(rest, best_of(_same_document(passages, winner)))
     completing = _with_an_unsaid_word(query, in_context(passages[winner], said), nearby, passages)
     distinct: dict[str, Quote] = {}
@@ -90,7 +92,7 @@ def _shares_a_word(query: str, sentence: str) -> bool:
 
 def _lacks_its_subject(query: str, said: str) -> bool:
     """Korean leaves out a subject that the sentence before has named."""
-    return not _KOREAN_TOPIC.match(said) or not all(map(Text(said).holds, telling_words(query)))
+    return is_korean(said) and not (_KOREAN_TOPIC.match(said) and all(map(Text(said).holds, telling_words(query))))
 
 
 def _with_an_unsaid_word(query: str, said: str, nearby: Iterable[Quote], passages: Sequence[Passage]) -> Quote | None:

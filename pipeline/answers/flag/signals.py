@@ -86,6 +86,7 @@ def examine(question: str, passage: Passage, kept: Sequence[Passage], models: Mo
         "ahead of the rest": _lead(as_a_whole, passage, kept) if reading is None and comparable else 0.0,
         "words not in the sentence": len(unsaid) / max(1, len(beyond_the_title)),
         "the topic asked for": float(_is_a_topic(question) and comparable == asked and not unsaid),
+        "another language": float(in_translation),
     }
     if in_translation:
         signals |= _translation_signals(question, said, sentence, whole, models)
@@ -106,19 +107,18 @@ def _translation_signals(
     """Two languages share no words, so the embedder and, between English and Korean, the glossary stand in."""
     terms = terms_across(question, sentence.text) if is_korean(question) != is_korean(whole.text) else {}
     if is_all_said(gaps.telling_words(question), terms):  # the embedder does not know words such as "연차"
-        return {"another language": 1.0, "every term in the sentence": 1.0}
+        return {"every term in the sentence": 1.0}
     return {
-        "another language": 1.0,
-        "alike in meaning": _likeness(question, [said, sentence.text], models),
+        "alike in meaning": _likeness(question, {said, sentence.text}, models),
         "a term is missing": float(bool(terms) and not all(terms_across(question, whole.text).values())),
     }
 
 
-def _likeness(question: str, texts: list[str], models: Models) -> float:
+def _likeness(question: str, texts: set[str], models: Models) -> float:
     """Another embedder's cosines are on another scale, for which there is no weight."""
     if models.embedder.identity != Settings.embedding_model:
         return 0.0
-    cosines = models.embedder.embed_passages(texts) @ models.embedder.embed_query(question)
+    cosines = models.embedder.embed_passages(sorted(texts)) @ models.embedder.embed_query(question)
     return 10 * (float(cosines.max()) - _USUAL_COSINE)
 
 
