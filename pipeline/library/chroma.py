@@ -11,8 +11,8 @@ CONFIGURATION = {
         "space": "cosine",
         "ef_construction": 100,
         "ef_search": 500,
-        # Vectors that Chroma has not yet saved into its graph are inserted again at every start.
-        "sync_threshold": 64,
+        # Chroma inserts unsaved vectors into its graph again, which can leave one that no search reaches.
+        "sync_threshold": 1,
     }
 }
 
