@@ -67,8 +67,6 @@ def _activity(assistant: Assistant) -> tuple[bool, bool]:
 
 
 def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
-    if _activity(assistant) != drawn_for:
-        st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
     jobs = jobs_of(assistant)
     uploads = jobs.uploads
     if waiting := [each for each in uploads if each.result is None]:
@@ -88,6 +86,8 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
                     "Dismiss", type="tertiary", size="small", on_click=jobs.dismiss, args=(assistant.library, finished)
                 )
             show_results(results)
+    if _activity(assistant) != drawn_for:  # last, or the rerun would drop a click on a button above
+        st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
 
 
 def _show_indexing(assistant: Assistant) -> None:
