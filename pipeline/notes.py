@@ -1,0 +1,54 @@
+"""Messages as keys and values, put into words only when they are shown.
+
+A key is the English sentence, as in gettext. `locale/ko/*.po` holds the Korean.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
+
+from pipeline.language.scripts import is_korean
+
+Language = Literal["en", "ko"]
+LOCALE = Path(__file__).with_name("locale")
+
+
+class Note(TypedDict):
+    """A value is plain, or a note of its own."""
+
+    key: str
+    values: dict[str, Any]
+
+
+def note(key: str, /, **values: Any) -> Note:
+    """Give `key` as a literal, so that Babel can find it."""
+    return Note(key=key, values=values)
+
+
+def say(message: Note | str, language: Language = "en") -> str:
+    """Text, such as an error's, is shown as it is."""
+    if isinstance(message, str):
+        return message
+    values = {name: say(value, language) if is_note(value) else value for name, value in message["values"].items()}
+    return translations(language).get(message["key"], message["key"]).format(**values)
+
+
+def is_note(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == {"key", "values"}
+
+
+def language_of(text: str) -> Language:
+    return "ko" if is_korean(text) else "en"
+
+
+@cache
+def translations(language: Language) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for path in sorted((LOCALE / language).glob("*.po")):
+        from babel.messages.pofile import read_po  # English needs no catalogue
+
+        with path.open("rb") as file:
+            found |= {str(each.id): str(each.string) for each in read_po(file) if each.id and each.string}
+    return found
