@@ -14,11 +14,16 @@ WebMode = Literal["auto", "ask", "off"]
 
 
 class Row(TypedDict):
-    """A table row as shown. `table` tells one document's tables apart; `cells` lines up with `columns`."""
+    """A table row as shown. `table` tells one document's tables apart; `cells` lines up with `columns`.
+
+    `values` lines up with `cells`, and is there only where some cell counts for other than it shows. Each is the exact
+    number as a plain decimal, "" for a merged cell's repeat, which must not count again, or None for what is shown.
+    """
 
     table: str
     columns: list[str]
     cells: list[str]
+    values: NotRequired[list[str | None]]
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,13 @@ def webless_collection(connection: sqlite3.Connection, scope: Scope | None, docu
     return found["name"] if found else None
 
 
+def _table_row(row: sqlite3.Row) -> Row:
+    table, columns, stored = row["key"], json.loads(row["columns"]), json.loads(row["cells"])
+    if isinstance(stored, list):
+        return Row(table=table, columns=columns, cells=stored)
+    return Row(table=table, columns=columns, cells=stored["cells"], values=stored["values"])
+
+
 def _passage(row: sqlite3.Row) -> Passage:
     return Passage(
         id=row["id"],
@@ -108,9 +115,7 @@ def _passage(row: sqlite3.Row) -> Passage:
         location=row["location"],
         page=row["page"],
         text=row["text"],
-        row=Row(table=row["key"], columns=json.loads(row["columns"]), cells=json.loads(row["cells"]))
-        if row["table_id"]
-        else None,
+        row=_table_row(row) if row["table_id"] else None,
         trust=row["trust"],
         date=row["date"],
         valid_until=row["valid_until"],

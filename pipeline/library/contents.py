@@ -79,7 +79,7 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, title: str
                 chunk.page,
                 chunk.text,
                 table_ids[_table(chunk.row)] if chunk.row else None,
-                json.dumps(chunk.row["cells"], ensure_ascii=False) if chunk.row else None,
+                _cells_json(chunk.row) if chunk.row else None,
             ],
         ).lastrowid
         for chunk in chunks
@@ -88,6 +88,12 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, title: str
         "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
         zip(ids, (" ".join(terms(f"{title}\n{chunk.heading}\n{chunk.text}")) for chunk in chunks), strict=True),
     )
+
+
+def _cells_json(row: Row) -> str:
+    """A bare list, unless the row has exact values."""
+    stored = {"cells": row["cells"], "values": row["values"]} if "values" in row else row["cells"]
+    return json.dumps(stored, ensure_ascii=False)
 
 
 def _table(row: Row) -> tuple[str, tuple[str, ...]]:
