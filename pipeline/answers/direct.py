@@ -8,11 +8,12 @@ from typing_extensions import TypedDict
 from pipeline.answers import small_talk
 from pipeline.answers.summaries.summary import summarise
 from pipeline.answers.summaries.target import WHICH_ONE, documents_to_summarise
-from pipeline.answers.tables.choosing import answer_from_tables, completed_question
 from pipeline.language.scripts import in_language_of
 from pipeline.library.library import Library
 from pipeline.models.llm import LanguageModel, ModelCall, OnText
+from pipeline.notes import say
 from pipeline.records import Citation, Message, Route, Scope
+from pipeline.tables import answer_from_tables, concerns_tables
 
 if TYPE_CHECKING:
     from pipeline.models.local import Models
@@ -40,7 +41,9 @@ class DirectAnswer(TypedDict):
     document_ids: list[int]
 
 
-def recognise(query: str, history: Sequence[Message], library: Library, scope: Scope | None = None) -> Request | None:
+def recognise(
+    query: str, history: Sequence[Message], library: Library, models: "Models", scope: Scope | None = None
+) -> Request | None:
     """None for a question that is to be searched for."""
     if kind := small_talk.kind_of_small_talk(query):
         return Request(kind=kind, reason=f"The whole message is of the kind “{kind}”.", query=query, documents=[])
@@ -49,10 +52,12 @@ def recognise(query: str, history: Sequence[Message], library: Library, scope: S
     if documents is not None:
         reason = "It asks for a summary of a whole document, which a few passages cannot give."
         return Request(kind="summary", reason=reason, query=query, documents=[each.id for each in documents])
-    query = completed_question(query, history, library, scope)
-    if answer_from_tables(query, library, scope):
+    previous = next((each["content"] for each in reversed(history) if each["role"] == "user"), "")
+    if concerns_tables(query, previous, library, scope) and (
+        outcome := answer_from_tables(query, previous, library, models, scope)
+    ):
         reason = "It asks for a count, total, average or extreme over a table, which a few rows cannot give."
-        return Request(kind="table", reason=reason, query=query, documents=[])
+        return Request(kind="table", reason=reason, query=outcome.question, documents=[])
     return None
 
 
@@ -70,7 +75,7 @@ def answer_directly(
         case "summary":
             return _summary(request, query, library, models, llm, scope, on_text)
         case "table":
-            return _table(request, query, library, scope)
+            return _table(request, query, library, models, scope)
         case "document list":
             listed = small_talk.list_documents(query, library.documents(scope))
             return _plain(listed, "local", "Listed from the library's record.")
@@ -118,18 +123,18 @@ def _summary(
     )
 
 
-def _table(request: Request, query: str, library: Library, scope: Scope | None) -> DirectAnswer:
+def _table(request: Request, query: str, library: Library, models: "Models", scope: Scope | None) -> DirectAnswer:
     """Works it out afresh, since a request is stored in traces and must hold none of the table's text."""
-    outcome = answer_from_tables(request["query"], library, scope)
+    outcome = answer_from_tables(request["query"], "", library, models, scope)
     if outcome is None:
         changed = in_language_of(query, "The table has just changed. Ask again.", "표가 바뀌었습니다. 다시 물어보세요.")
         return _plain(changed, "none", "The table has changed.")
-    response, citations = outcome.answer["response"], outcome.answer["citations"]
+    response, citations = outcome.response, outcome.citations
     return DirectAnswer(
         response=response,
         citations=citations,
         route="local" if citations else "none",
-        reason="Computed from every row of the table." if citations else "Declined rather than guessed.",
+        reason=say(outcome.reading),
         calls=[],
         document_ids=outcome.document_ids,
     )

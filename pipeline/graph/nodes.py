@@ -31,7 +31,7 @@ def resolve_query(state: State, runtime: Runtime, parts: Parts) -> Update:
         query = checked(state.get("query", ""))
     except QuestionError as error:
         return {"request": {"kind": "unusable", "reason": str(error)}}
-    request = direct.recognise(query, history or [], parts.library, scope)
+    request = direct.recognise(query, history or [], parts.library, parts.models, scope)
     if request or not history:
         return {"question": query, "request": request}
     return {"request": None} | follow_up(query, history, scope, parts, listen(runtime, parts))

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+from pipeline import notes
 from pipeline.answers.grading import Grade, grade_passages
 from pipeline.answers.quoting import disagreement, quote_answer, with_disagreement
 from pipeline.answers.review import Verdict
-from pipeline.answers.tables.single_rows import why_not_from_rows
 from pipeline.graph.state import State
 from pipeline.graph.wording import say
 from pipeline.library.library import Library
 from pipeline.models.local import Models
 from pipeline.records import Answer, Citation, Passage
+from pipeline.tables import why_not_from_rows
 
 _WOULD_ANSWER = 0.4  # a mention costs less than an answer, so it needs less confidence
 
@@ -45,7 +46,8 @@ def about_table(state: State, evidence: Grade) -> str | None:
     if not evidence["success"]:
         return None
     passages, findings = state["passages"], evidence["findings"]
-    return why_not_from_rows(state["question"], passages, passages[findings[0]["passage"] if findings else 0])
+    why = why_not_from_rows(state["question"], passages, passages[findings[0]["passage"] if findings else 0])
+    return notes.say(why, notes.language_of(state["query"])) if why else None
 
 
 def to_write_from(state: State) -> list[Passage]:

@@ -20,7 +20,7 @@ class Shelf:
     def ask(self, query, *earlier, scope=None, llm=None):
         """None where the question goes to a search. `earlier` alternates between the user and the assistant."""
         history = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(earlier)]
-        request = recognise(query, history, self.library, scope)
+        request = recognise(query, history, self.library, self.models, scope)
         return request and answer_directly(request, query, self.library, self.models, llm, scope)
 
 

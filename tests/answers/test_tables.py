@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from pipeline.answers.tables.single_rows import why_not_from_rows
+from pipeline.tables.single_rows import why_not_from_rows
 from tests.answers import kept_tables, table_cases
 from tests.answers.sample_tables import FILES, SALES
 from tests.answers.shelf import shelf_of

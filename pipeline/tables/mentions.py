@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from pipeline.answers.checks.quantities import Quantity, quantities, unit_at
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.dates import Period, periods
-from pipeline.answers.tables.sheet import Column, Sheet
-from pipeline.answers.tables.vocabulary import Operation, Relation
 from pipeline.language.terms import STOP_WORDS
 from pipeline.language.words import Word, content_stems, words
 from pipeline.library.records import Table
+from pipeline.tables import vocabulary
+from pipeline.tables.dates import Period, periods
+from pipeline.tables.sheet import Column, Sheet
+from pipeline.tables.vocabulary import Operation, Relation
 
 Kind = Literal["column", "value", "period", "number", "part", "table", "hint", "rows", "operation", "marker"]
 _PRECEDENCE = "column value period number table part hint rows operation marker".split()  # noqa: SIM905

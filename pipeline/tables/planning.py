@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.conditions import Condition, Conditions, cannot_place, only_one
-from pipeline.answers.tables.mentions import Mention, Reading, operation_of
-from pipeline.answers.tables.refusal import Refusal
-from pipeline.answers.tables.sheet import Column, Sheet
-from pipeline.answers.tables.vocabulary import EXTREMES, Operation
 from pipeline.language.words import content_stems
+from pipeline.tables import vocabulary
+from pipeline.tables.conditions import Condition, Conditions, cannot_place, only_one
+from pipeline.tables.mentions import Mention, Reading, operation_of
+from pipeline.tables.refusal import Refusal
+from pipeline.tables.sheet import Column, Sheet
+from pipeline.tables.vocabulary import EXTREMES, Operation
 
 _AFTER_THE_NOUN = re.compile(r"(?i) (?:are|is|were|was|do|does|did|have|has|had|in|with|for|from|by)\b")
 

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import accumulate, chain, pairwise, product
 
 from pipeline.answers.checks.quantities import units_named
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount
-from pipeline.answers.tables.dates import Date, looks_like_a_date, puts_day_first, read_date
-from pipeline.answers.tables.refusal import Refusal
 from pipeline.library.records import Table
 from pipeline.records import Passage
+from pipeline.tables import vocabulary
+from pipeline.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount
+from pipeline.tables.dates import Date, looks_like_a_date, puts_day_first, read_date
+from pipeline.tables.refusal import Refusal
 
 _SAMPLE = 30  # cells that decide a column's kind
 _TOTAL = r"(?:(?:grand|sub)[ -]?)?totals?|sum|average|합 ?계|소 ?계|총 ?계|누 ?계|총합계?|평 ?균"

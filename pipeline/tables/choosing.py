@@ -8,19 +8,19 @@ from operator import countOf
 
 from pipeline.answers.checks.quantities import CODE, quantities
 from pipeline.answers.small_talk import without_pleasantries
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.computing import compute, title_of
-from pipeline.answers.tables.loading import readings_of
-from pipeline.answers.tables.mentions import Mention, Reading, operations_in, read_question
-from pipeline.answers.tables.planning import NotComputed, make_plan
-from pipeline.answers.tables.refusal import Refusal
-from pipeline.answers.tables.sense import check_sense
 from pipeline.language.scripts import in_language_of
 from pipeline.language.sentences import sentences
 from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
 from pipeline.records import Answer, Message, Passage, Scope
+from pipeline.tables import vocabulary
+from pipeline.tables.computing import compute, title_of
+from pipeline.tables.loading import readings_of
+from pipeline.tables.mentions import Mention, Reading, operations_in, read_question
+from pipeline.tables.planning import NotComputed, make_plan
+from pipeline.tables.refusal import Refusal
+from pipeline.tables.sense import check_sense
 
 _LONGEST_QUESTION = 300  # characters
 _HITS = 10

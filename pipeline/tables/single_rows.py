@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from pipeline.answers.tables.mentions import operations_in
-from pipeline.language.scripts import in_language_of, is_korean
+from pipeline.language.scripts import is_korean
 from pipeline.language.words import content_stems
+from pipeline.notes import Note, note
 from pipeline.records import Passage, Row
+from pipeline.tables.mentions import operations_in
 
 _LONGEST_VALUE = 8  # words; a longer cell is prose, which may well state a figure
 _OF_ALL = re.compile(r"(?i)\b(?:are there|do (?:i|we) have)\b|모두|전체|전부")
 
 
-def why_not_from_rows(question: str, passages: Sequence[Passage], answering: Passage) -> str | None:
+def why_not_from_rows(question: str, passages: Sequence[Passage], answering: Passage) -> Note | None:
     """A line that declines, where `answering` is one row among others and the question asks about them all."""
     row, operations = answering["row"], operations_in(question)
     if not row or not operations or any(len(cell.split()) > _LONGEST_VALUE for cell in row["cells"]):
@@ -34,13 +35,7 @@ def why_not_from_rows(question: str, passages: Sequence[Passage], answering: Pas
     named = subject & _words_in(row)
     if not rivals or (named and not any(named <= _words_in(rival) for rival in rivals)):
         return None
-    return in_language_of(
-        question,
-        "That takes every row of a table, and I do not guess from a few. I can count rows, or give the total, average, "
-        "highest or lowest of a column, if you use the table's own column names and values.",
-        "표의 모든 행을 계산해야 하는 질문이라, 일부 행만 보고 추측하지 않습니다. "
-        "표의 열 이름과 값으로 물으시면 개수, 합계, 평균, 최댓값, 최솟값을 계산합니다.",
-    )
+    return note("That takes every row of a table, and I do not guess from a few. Try naming the column to use.")
 
 
 def _words_in(row: Row) -> set[str]:

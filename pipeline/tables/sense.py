@@ -2,12 +2,12 @@
 
 import re
 
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.conditions import cannot_place
-from pipeline.answers.tables.mentions import Reading
-from pipeline.answers.tables.planning import Plan, subject_column
-from pipeline.answers.tables.refusal import Refusal
-from pipeline.answers.tables.sheet import Column
+from pipeline.tables import vocabulary
+from pipeline.tables.conditions import cannot_place
+from pipeline.tables.mentions import Reading
+from pipeline.tables.planning import Plan, subject_column
+from pipeline.tables.refusal import Refusal
+from pipeline.tables.sheet import Column
 
 
 def check_sense(reading: Reading, plan: Plan) -> None:

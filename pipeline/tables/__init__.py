@@ -4,3 +4,8 @@
 `sense` refuses what would mislead, and `computing` does the arithmetic.
 A word without a role is never ignored.
 """
+
+from pipeline.tables.answering import Outcome, answer_from_tables, concerns_tables
+from pipeline.tables.single_rows import why_not_from_rows
+
+__all__ = ["Outcome", "answer_from_tables", "concerns_tables", "why_not_from_rows"]

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.amounts import BLANK, CURRENCIES
-from pipeline.answers.tables.dates import Date
-from pipeline.answers.tables.mentions import Mention, Reading
-from pipeline.answers.tables.refusal import Refusal
-from pipeline.answers.tables.sheet import Column
-from pipeline.answers.tables.vocabulary import EXTREMES, Relation
+from pipeline.tables import vocabulary
+from pipeline.tables.amounts import BLANK, CURRENCIES
+from pipeline.tables.dates import Date
+from pipeline.tables.mentions import Mention, Reading
+from pipeline.tables.refusal import Refusal
+from pipeline.tables.sheet import Column
+from pipeline.tables.vocabulary import EXTREMES, Relation
 
 _TESTS: dict[Relation, Callable[[Any, Any], bool]] = {
     "=": operator.eq,

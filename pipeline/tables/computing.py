@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pipeline.answers.summaries.selection import spread
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.amounts import BLANK, show_amount
-from pipeline.answers.tables.planning import Plan
-from pipeline.answers.tables.refusal import Refusal
-from pipeline.answers.tables.sheet import Column
 from pipeline.language.scripts import is_korean
 from pipeline.language.words import content_stems
 from pipeline.library.records import Table
 from pipeline.records import Answer, Citation
+from pipeline.tables import vocabulary
+from pipeline.tables.amounts import BLANK, show_amount
+from pipeline.tables.planning import Plan
+from pipeline.tables.refusal import Refusal
+from pipeline.tables.sheet import Column
 
 MOST_CITED = 3
 MOST_GROUPS = 25

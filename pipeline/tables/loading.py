@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from cachetools import LRUCache, cached
 
-from pipeline.answers.tables import vocabulary
-from pipeline.answers.tables.mentions import Reading, read_question
-from pipeline.answers.tables.sheet import Sheet
 from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
 from pipeline.records import Passage
+from pipeline.tables import vocabulary
+from pipeline.tables.mentions import Reading, read_question
+from pipeline.tables.sheet import Sheet
 
 _MOST_TABLES = 12
 _FIRST_ROWS = 50
