@@ -56,6 +56,22 @@ def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage
     return [by_id[each] for each in wanted if each in by_id]
 
 
+def passages_at(
+    connection: sqlite3.Connection, scope: Scope | None, page: int | None, row: int | None, limit: int
+) -> list[Passage]:
+    if page is None and row is None:
+        return []
+    values = scope_values(scope)
+    ids = connection.execute(
+        f"""SELECT id FROM passages WHERE {f"document_id IN ({DOCUMENTS_IN_SCOPE})" if values else "TRUE"}
+            AND (:page IS NULL OR page = :page OR location || ',' LIKE 'slide ' || :page || ',%')
+            AND (:row IS NULL OR (table_id NOT NULL AND ', ' || location LIKE '%, row ' || :row))
+            ORDER BY id LIMIT :limit""",
+        {**values, "page": page and str(page), "row": row and str(row), "limit": limit},  # as text, of any size
+    )
+    return passages(connection, [each["id"] for each in ids])
+
+
 def passages_where(
     connection: sqlite3.Connection, condition: str, *values: object, limit: int | None = None
 ) -> list[Passage]:

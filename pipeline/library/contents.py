@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.language.terms import terms
+from pipeline.library import queues
+from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
 
 
@@ -43,7 +44,12 @@ def write(connection: sqlite3.Connection, document_id: int, sha256: str, content
         [date and date[:10], date and ("document" if extraction.date else "file"), document_id],
     )
     connection.execute("INSERT INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
-    _write_passages(connection, document_id, extraction.title, chunks)
+    connection.execute(
+        "UPDATE documents SET read_by = ?1, tried_by = ?1, reading_problem = '' WHERE id = ?2",
+        [formats.VERSION, document_id],
+    )
+    _write_passages(connection, document_id, chunks)
+    queues.index_afresh(connection, document_id)
 
 
 def clear(connection: sqlite3.Connection, document_id: int) -> None:
@@ -61,7 +67,7 @@ def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 
 
-def _write_passages(connection: sqlite3.Connection, document_id: int, title: str, chunks: list[Chunk]) -> None:
+def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: list[Chunk]) -> None:
     table_ids = {
         (key, columns): connection.execute(
             "INSERT INTO document_tables (document_id, key, columns, row_count) VALUES (?, ?, ?, ?)",
@@ -69,9 +75,9 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, title: str
         ).lastrowid
         for (key, columns), row_count in Counter(_table(chunk.row) for chunk in chunks if chunk.row).items()
     }
-    ids = [
-        connection.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+    connection.executemany(
+        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        (
             [
                 document_id,
                 chunk.heading,
@@ -80,13 +86,9 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, title: str
                 chunk.text,
                 table_ids[_table(chunk.row)] if chunk.row else None,
                 _cells_json(chunk.row) if chunk.row else None,
-            ],
-        ).lastrowid
-        for chunk in chunks
-    ]
-    connection.executemany(
-        "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
-        zip(ids, (" ".join(terms(f"{title}\n{chunk.heading}\n{chunk.text}")) for chunk in chunks), strict=True),
+            ]
+            for chunk in chunks
+        ),
     )
 
 

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-from pipeline.library import contents, labels
+from pipeline.library import contents, labels, queues
 from pipeline.library.contents import Contents
 from pipeline.library.names import free_name
 from pipeline.library.records import Offer, Result
@@ -166,6 +166,7 @@ def _unlink(connection: sqlite3.Connection, source: sqlite3.Row) -> None:
         connection.execute(rename, ["", source["document_id"]])
         name = free_name(connection, second["name"], _path(second["kind"], second["address"]))
         connection.execute(rename, [name, source["document_id"]])
+        queues.index_afresh(connection, source["document_id"])
 
 
 def _sources(connection: sqlite3.Connection, document_id: int) -> list[sqlite3.Row]:

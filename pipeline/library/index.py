@@ -49,7 +49,7 @@ class VectorIndex:
         state = catalog.state(connection)
         if not self._is_built(state):
             return state["vectors"]
-        count = "SELECT count(*) FROM vectors WHERE passage_id > ?"
+        count = "SELECT count(*) + (SELECT count(*) FROM changed_vectors) FROM vectors WHERE passage_id > ?"
         return connection.execute(count, [state["indexed_through"]]).fetchone()[0]
 
     def is_behind(self) -> bool:
@@ -73,7 +73,9 @@ class VectorIndex:
         with self._database.reading() as connection:
             state = catalog.state(connection)
             stale = [row[0] for row in connection.execute("SELECT * FROM stale_vectors LIMIT ?", [WRITE_BATCH])]
-            ids, batch = vectors.after(connection, state["indexed_through"], WRITE_BATCH)
+            ids, batch = vectors.changed(connection, WRITE_BATCH)
+            if not ids:
+                ids, batch = vectors.after(connection, state["indexed_through"], WRITE_BATCH)
             # Chroma never frees a deleted vector's space, so a mostly deleted index is cheaper to build again.
             worn = stale and state["index_deletions"] + _stale_count(connection) > state["vectors"]
         build = state["index_build"]
@@ -88,8 +90,11 @@ class VectorIndex:
             elif ids:
                 self.chroma.add(build, ids, batch)
                 with self._database.writing() as connection:
+                    connection.executemany("DELETE FROM changed_vectors WHERE passage_id = ?", zip(ids))
                     connection.execute(
-                        "UPDATE library_state SET indexed_through = ? WHERE index_build = ?", [ids[-1], build]
+                        """UPDATE library_state SET indexed_through = max(indexed_through, ?)
+                           WHERE index_build = ? AND indexed_through >= 0""",
+                        [ids[-1], build],
                     )
             else:
                 return False
@@ -117,6 +122,7 @@ class VectorIndex:
         self.chroma.create(build, replacing=state["index_build"] if state["index_place"] == self.chroma.place else "")
         with self._database.writing() as connection:
             connection.execute("DELETE FROM stale_vectors")
+            connection.execute("DELETE FROM changed_vectors")
             connection.execute(
                 "UPDATE library_state SET index_place = ?, index_build = ?, indexed_through = 0, index_deletions = 0",
                 [self.chroma.place, build],
@@ -127,7 +133,8 @@ class VectorIndex:
             hits = self.chroma.nearest(state["index_build"], query, wanted)
             if len(hits) < wanted:
                 with self._database.reading() as connection:
-                    more = "SELECT 1 FROM vectors WHERE passage_id <= ? LIMIT 1 OFFSET ?"
+                    more = """SELECT 1 FROM vectors
+                              WHERE passage_id <= ? AND passage_id NOT IN changed_vectors LIMIT 1 OFFSET ?"""
                     if connection.execute(more, [state["indexed_through"], len(hits)]).fetchone():
                         raise IndexDamaged("The vector index holds fewer vectors than it should.")
             return hits

@@ -1,6 +1,7 @@
 """Builds vectors in the background. All that it needs to resume is in the record."""
 
 import atexit
+import sqlite3
 import threading
 from collections import deque
 from collections.abc import Generator
@@ -11,7 +12,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from pipeline.errors import LibraryError
-from pipeline.library import catalog, vectors
+from pipeline.library import catalog, queues, vectors
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.index import WRITE_BATCH, VectorIndex
 from pipeline.library.pace import Pace
@@ -23,6 +24,7 @@ from pipeline.storage.database import Database
 LOCK_NAME = "indexing.lock"
 COMMIT_BATCH = 128
 EMBED_BATCH = 16
+TERMS_BATCH = 8  # documents
 EMBEDDING_THREADS = 2  # so that one batch runs while the next is tokenised; a question waits behind both
 RETRY_SECONDS = 5.0
 
@@ -64,6 +66,13 @@ class Indexer:
         with self._database.reading() as connection:
             state = catalog.state(connection)
         return state["passages"] - (state["vectors"] if state["embedder"] == self._embedder.identity else 0)
+
+    def has_work(self) -> bool:
+        with self._database.reading() as connection:
+            state = catalog.state(connection)
+            if queues.has_work(connection) or (state["passages"] and state["embedder"] != self._embedder.identity):
+                return True
+        return self._index.is_behind()
 
     def progress(self) -> IndexProgress:
         """Read from the record, so it also covers the work of another process."""
@@ -113,8 +122,9 @@ class Indexer:
     def _catch_up(self) -> None:
         self._index.inspect(thoroughly=False)
         turn = FileLock(self._database.path.parent / LOCK_NAME, timeout=0.2)
-        while not self._closed.is_set() and (self.unembedded() or self._index.is_behind()):
+        while not self._closed.is_set() and self.has_work():
             with suppress(Timeout, CancelledError), turn:
+                self._renew_terms()
                 self._adopt_embedder()
                 try:
                     self._work()
@@ -125,9 +135,10 @@ class Indexer:
         outage = False
         threading.Thread(target=self._index.chroma.load, daemon=True).start()  # while the model is at work
         with closing(self._embedded()) as batches:
-            for ids, embedded in batches:
+            for rows, embedded in batches:
                 with self._database.writing() as connection:
-                    vectors.store(connection, ids, embedded)
+                    vectors.store(connection, [row["id"] for row in rows], embedded)
+                    queues.mark_embedded(connection, rows)
                     due = self._index.waiting(connection) >= WRITE_BATCH
                 self.problem = None
                 if due and not outage:
@@ -148,6 +159,15 @@ class Indexer:
         if self._closed.is_set():
             raise CancelledError
 
+    def _renew_terms(self) -> None:
+        while not self._closed.is_set():
+            with self._database.writing() as connection:
+                if not (due := queues.with_old_terms(connection, TERMS_BATCH)):
+                    return
+                for document_id in due:
+                    queues.write_terms(connection, document_id)
+            self._give_way()
+
     def _adopt_embedder(self) -> None:
         with self._database.reading() as connection:
             state = catalog.state(connection)
@@ -158,27 +178,27 @@ class Indexer:
         with self._database.writing() as connection:
             connection.execute("DELETE FROM vectors")
             connection.execute("UPDATE library_state SET embedder = ?, indexed_through = -1", [self._embedder.identity])
+            queues.embed_everything(connection)
 
-    def _embedded(self) -> Generator[tuple[list[int], Vectors], None, None]:
+    def _embedded(self) -> Generator[tuple[list[sqlite3.Row], Vectors], None, None]:
         """New vectors, in order. The model works on the next batch while the caller stores this one."""
-        ahead: deque[tuple[list[int], list[Future[Vectors]]]] = deque()
+        ahead: deque[tuple[list[sqlite3.Row], list[Future[Vectors]]]] = deque()
         pool = ThreadPoolExecutor(EMBEDDING_THREADS, "glassrag-embedder")
-        last = 0
+        last = (0, 0)
         try:
             while True:
                 with self._database.reading() as connection:
-                    rows = vectors.unembedded(connection, last, COMMIT_BATCH)
+                    rows = queues.to_embed(connection, last, COMMIT_BATCH)
                 if rows:
-                    last = rows[-1]["id"]
-                    rows.sort(key=lambda row: len(row["text"]))  # texts of like length waste no padding
-                    ids, texts = [row["id"] for row in rows], [row["text"] for row in rows]
+                    last = rows[-1]["ticket"], rows[-1]["id"]
+                    texts = [queues.indexed_text(row) for row in rows]
                     parts = [texts[start : start + EMBED_BATCH] for start in range(0, len(texts), EMBED_BATCH)]
-                    ahead.append((ids, [pool.submit(self._embed, part) for part in parts]))
+                    ahead.append((rows, [pool.submit(self._embed, part) for part in parts]))
                 if not ahead:
                     return
                 if len(ahead) > 2 or not rows:
-                    ids, futures = ahead.popleft()
-                    yield ids, np.concatenate([each.result() for each in futures])
+                    done, futures = ahead.popleft()
+                    yield done, np.concatenate([each.result() for each in futures])
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -84,7 +84,7 @@ class Library:
     def take(self, offers: Sequence[Offer], report: Report = _unheard) -> list[Result]:
         """A result for each offer, in order."""
         results = self._take(offers, report)
-        erasure.purge(self.database)
+        self._tidy()
         return results
 
     def sync(
@@ -165,7 +165,7 @@ class Library:
         unembedded = self.unindexed_count()
         if selection.size and unembedded < selection.total:
             hits = self._index.search(self._embed_query(query), self._embedder.identity, limit, selection)
-        if unembedded or self._index.is_behind():
+        if self._indexer.has_work():
             self._indexer.start()
         return hits
 
@@ -189,6 +189,13 @@ class Library:
         """In the order asked, without those that are gone."""
         with self.database.reading() as connection:
             return catalog.passages(connection, ids)
+
+    def passages_at(
+        self, scope: Scope | None, page: int | None = None, row: int | None = None, limit: int = 50
+    ) -> list[Passage]:
+        """Those on a page or slide, or in the row that citations give this number, in reading order."""
+        with self.database.reading() as connection:
+            return catalog.passages_at(connection, scope, page, row, limit)
 
     def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
         """The passages before and after it in its document."""

@@ -13,23 +13,25 @@ Hits = list[tuple[int, float]]
 
 _STORED = np.dtype("<f2")
 _ROWS_AT_ONCE = 4096
-
-
-def unembedded(connection: sqlite3.Connection, above: int, limit: int) -> list[sqlite3.Row]:
-    """Vectors are stored in the order of their passages' ids, so the highest id with one marks the place."""
-    return connection.execute(
-        """SELECT id, text FROM passages WHERE id > max(?, (SELECT ifnull(max(passage_id), 0) FROM vectors))
-           ORDER BY id LIMIT ?""",
-        [above, limit],
-    ).fetchall()
+_CHANGED = "SELECT passage_id, vector FROM changed_vectors CROSS JOIN vectors USING (passage_id)"
 
 
 def store(connection: sqlite3.Connection, ids: Sequence[int], vectors: Vectors) -> None:
     """Skips the passages that were removed while they were being embedded."""
     connection.executemany(
-        "INSERT INTO vectors SELECT id, ? FROM passages WHERE id = ?",
+        """INSERT INTO vectors SELECT id, ? FROM passages WHERE id = ?
+           ON CONFLICT (passage_id) DO UPDATE SET vector = excluded.vector""",
         zip((vector.tobytes() for vector in vectors.astype(_STORED)), ids, strict=True),
     )
+    connection.executemany(
+        """INSERT OR IGNORE INTO changed_vectors
+           SELECT passage_id FROM vectors, library_state WHERE passage_id = ? AND passage_id <= indexed_through""",
+        zip(ids),
+    )
+
+
+def changed(connection: sqlite3.Connection, limit: int) -> tuple[list[int], Vectors]:
+    return _decoded(connection.execute(f"{_CHANGED} LIMIT ?", [limit]).fetchall())
 
 
 def after(connection: sqlite3.Connection, passage_id: int, limit: int) -> tuple[list[int], Vectors]:
@@ -38,10 +40,11 @@ def after(connection: sqlite3.Connection, passage_id: int, limit: int) -> tuple[
 
 
 def nearest(connection: sqlite3.Connection, query: Vectors, limit: int, selection: Selection, above: int) -> Hits:
-    """Exact search among the selected passages whose ids are above `above`."""
+    """Exact search among the selected passages whose ids are above `above`, or whose vectors have changed."""
     # The plus makes SQLite start from the few ids above the mark, and not from the many that are selected.
     selected = selection.condition("+passage_id" if above else "passage_id")
-    cursor = connection.execute(f"SELECT * FROM vectors WHERE passage_id > ? AND {selected}", [above])
+    also_changed = f"UNION ALL {_CHANGED} WHERE {selected}" if above else ""
+    cursor = connection.execute(f"SELECT * FROM vectors WHERE passage_id > ? AND {selected} {also_changed}", [above])
     hits: Hits = []
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
         ids, vectors = _decoded(rows)

@@ -41,7 +41,7 @@ def test_a_library_is_replaced_only_on_request_and_then_erased(saved, open_libra
         restore(other.database, ARCHIVE)
     assert list(texts(other)) == ["mine.txt"]
     restore(open_library(home=tmp_path / "other").database, ARCHIVE, replace=True)
-    assert other.vector_search(FACT, 5) == [(1, pytest.approx(1, abs=1e-3))]
+    assert other.vector_search(f"gate: {FACT}", 5) == [(1, pytest.approx(1, abs=1e-3))]
     other.wait_until_indexed()
     assert files_holding(tmp_path / "other", "canaryvw") == []
 

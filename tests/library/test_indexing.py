@@ -102,7 +102,7 @@ def test_another_model_rebuilds_the_index_and_never_sees_the_old_vectors(open_li
         assert library.unindexed_count() == 31
         assert library.vector_search(FACT, 1) == []
         library.wait_until_indexed()
-        assert library.vector_search(FACT, 1) == [(1, pytest.approx(1, abs=1e-3))]
+        assert library.vector_search(f"gate: {FACT}", 1) == [(1, pytest.approx(1, abs=1e-3))]
         assert embedder.embedded == in_chroma(library) == 31
 
 

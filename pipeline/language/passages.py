@@ -1,0 +1,26 @@
+"""A passage as the models read it: whose it is, and its sentences."""
+
+import re
+from pathlib import PurePosixPath
+
+from pipeline.language.sentences import Span, sentence_spans
+
+_LONGEST_NAME = 80
+_NEAREST_HEADINGS = 3
+_CELL = re.compile(r"(?s)(.+?)(?: \| |\Z)")
+
+
+def context_of(source: str, title: str, heading: str, text: str = "") -> str:
+    """The file name, title and headings that a text leans on, each once, and none that the text opens with."""
+    name = "" if "://" in source else re.sub(r"[\s_/-]+", " ", source.removesuffix(PurePosixPath(source).suffix))
+    kept: list[str] = []
+    for each in (name[-_LONGEST_NAME:], title, *heading.split(" › ")[-_NEAREST_HEADINGS:]):
+        each = each.strip()[:_LONGEST_NAME]
+        if each and not text.startswith(each):
+            kept = [other for other in kept if other.casefold() != each.casefold()] + [each]
+    return " › ".join(kept)
+
+
+def pieces_of(text: str, *, is_row: bool) -> list[Span]:
+    """The sentences of prose, or the cells of a row."""
+    return [cell.span(1) for cell in _CELL.finditer(text)] if is_row else sentence_spans(text)

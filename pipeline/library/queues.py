@@ -1,0 +1,65 @@
+"""Which documents still need their search terms or vectors, and the text from which both are made."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from pipeline.language.passages import context_of
+from pipeline.language.terms import terms
+from pipeline.readers import formats
+
+_PASSAGES = "passages p JOIN documents d ON d.id = p.document_id"
+
+
+def indexed_text(row: sqlite3.Row) -> str:
+    """A passage with the file name, title and headings that say whose it is."""
+    context = context_of(row["name"], row["title"], row["heading"], row["text"])
+    return f"{context}: {row['text']}" if context else row["text"]
+
+
+def index_afresh(connection: sqlite3.Connection, document_id: int) -> None:
+    """The terms now, and the vectors in the background. Older vectors serve until then."""
+    write_terms(connection, document_id)
+    connection.execute("REPLACE INTO embedding_queue (document_id) VALUES (?)", [document_id])
+
+
+def write_terms(connection: sqlite3.Connection, document_id: int) -> None:
+    rows = connection.execute(f"SELECT p.id, name, title, heading, text FROM {_PASSAGES} WHERE d.id = ?", [document_id])
+    connection.executemany(
+        "REPLACE INTO passage_terms (rowid, terms) VALUES (?, ?)",
+        ((row["id"], " ".join(terms(indexed_text(row)))) for row in rows),
+    )
+    connection.execute("DELETE FROM terms_queue WHERE document_id = ?", [document_id])
+
+
+def with_old_terms(connection: sqlite3.Connection, limit: int) -> list[int]:
+    return [row[0] for row in connection.execute("SELECT document_id FROM terms_queue LIMIT ?", [limit])]
+
+
+def embed_everything(connection: sqlite3.Connection) -> None:
+    connection.execute("REPLACE INTO embedding_queue (document_id) SELECT id FROM documents ORDER BY id")
+
+
+def to_embed(connection: sqlite3.Connection, after: tuple[int, int], limit: int) -> list[sqlite3.Row]:
+    """The passages that follow a ticket and passage id. A document that is about to be read again waits."""
+    return connection.execute(
+        """SELECT ticket, p.id, name, title, heading, text
+           FROM embedding_queue q CROSS JOIN documents d ON d.id = q.document_id CROSS JOIN passages p
+           WHERE ticket >= ?1 AND tried_by >= ?3
+             AND p.document_id = d.id AND p.id > max(done_through, iif(ticket = ?1, ?2, 0))
+           ORDER BY ticket, p.id LIMIT ?4""",
+        [*after, formats.VERSION, limit],
+    ).fetchall()
+
+
+def mark_embedded(connection: sqlite3.Connection, rows: Sequence[sqlite3.Row]) -> None:
+    for ticket, last in dict(sorted((row["ticket"], row["id"]) for row in rows)).items():
+        connection.execute("UPDATE embedding_queue SET done_through = ? WHERE ticket = ?", [last, ticket])
+        connection.execute(
+            """DELETE FROM embedding_queue AS q WHERE ticket = ?
+               AND NOT EXISTS (SELECT 1 FROM passages WHERE document_id = q.document_id AND id > done_through)""",
+            [ticket],
+        )
+
+
+def has_work(connection: sqlite3.Connection) -> bool:
+    return bool(with_old_terms(connection, 1) or to_embed(connection, (0, 0), 1))

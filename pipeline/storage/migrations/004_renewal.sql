@@ -1,0 +1,35 @@
+-- The version of the readers that made a document's text, the newest that has tried to, and why that one failed.
+ALTER TABLE documents ADD COLUMN read_by INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE documents ADD COLUMN tried_by INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE documents ADD COLUMN reading_problem TEXT NOT NULL DEFAULT '';
+CREATE INDEX documents_by_reader ON documents (tried_by);
+
+-- Documents whose search terms were made in an older way.
+CREATE TABLE terms_queue (document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE);
+INSERT INTO terms_queue SELECT id FROM documents;
+
+-- Documents whose vectors are missing or outdated. One that is queued again gets a new ticket.
+CREATE TABLE embedding_queue (
+    ticket INTEGER PRIMARY KEY AUTOINCREMENT,
+    document_id INTEGER NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
+    done_through INTEGER NOT NULL DEFAULT 0  -- a passage's id
+);
+INSERT INTO embedding_queue (document_id) SELECT id FROM documents ORDER BY id;
+
+-- Vectors up to `indexed_through` that Chroma lacks, or holds in an older form.
+CREATE TABLE changed_vectors (passage_id INTEGER PRIMARY KEY REFERENCES vectors ON DELETE CASCADE);
+
+-- Ids that stored chats may hold, of passages that came out the same when their document was read again.
+CREATE TABLE former_passages (
+    id INTEGER PRIMARY KEY,
+    passage_id INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE
+);
+CREATE INDEX former_passages_by_passage ON former_passages (passage_id);
+
+-- Files whose text the user replaced by an upload, so that syncing their folder does not undo it.
+CREATE TABLE replaced_files (
+    address BLOB PRIMARY KEY,
+    document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    sha256 TEXT NOT NULL
+);
+CREATE INDEX replaced_files_by_document ON replaced_files (document_id)
