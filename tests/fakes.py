@@ -6,6 +6,7 @@ import numpy as np
 
 from pipeline.language.sentences import sentence_spans
 from pipeline.language.terms import query_terms, terms
+from pipeline.models.entailment import Judgement
 from pipeline.models.protocols import Reading
 
 
@@ -49,6 +50,13 @@ class FakeReader:
         return readings
 
 
+class FakeEntailment:
+    """A text supports a claim when it holds about two thirds of the claim's words or more."""
+
+    def judge(self, pairs):
+        return [Judgement(float(overlap(claim, text) > 0.6), 0.0) for text, claim in pairs]
+
+
 class FakeModels:
     """A passage answers when it holds about two thirds of the question's words or more."""
 
@@ -58,6 +66,7 @@ class FakeModels:
         self.embedder = embedder or FakeEmbedder()
         self.reranker = FakeReranker()
         self.reader = FakeReader()
+        self.entailment = FakeEntailment()
 
     def warm_up(self):
         pass

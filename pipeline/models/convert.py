@@ -16,7 +16,7 @@ import onnx
 import torch
 from tokenizers import Encoding
 
-from pipeline.models import check_texts, fused_graph
+from pipeline.models import check_texts, deberta_graph, fused_graph
 from pipeline.models.encoding import encode_pairs, encode_windows
 from pipeline.models.originals import Original
 from pipeline.models.protocols import Vectors
@@ -24,7 +24,7 @@ from pipeline.models.runtime import Converted
 from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest
 
 # The largest error that counts as faithful: one minus the cosine for vectors, the mean difference for logits.
-TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "reader": 0.5}
+TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "reader": 0.5, "entailment": 1.0}
 
 
 def convert(spec: ModelSpec, folder: Path) -> Manifest:
@@ -60,9 +60,10 @@ def _first_faithful(original: Original, graph: Path) -> tuple[Literal["fused", "
 
 
 def _write_fused(original: Original, graph: Path) -> None:
-    if not fused_graph.fits(original):
+    writer = deberta_graph if original.kind == "entailment" else fused_graph
+    if not writer.fits(original):
         raise NotImplementedError("not a plain BERT-like model")
-    model = fused_graph.fused_graph(original, _encoded(original, check_texts.SIZING))
+    model = writer.fused_graph(original, _encoded(original, check_texts.SIZING))
     # Weights in a file of their own are mapped, not parsed, so the model opens at once.
     onnx.save(model, graph, save_as_external_data=True, location="weights")
 

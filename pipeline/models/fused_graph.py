@@ -34,7 +34,7 @@ def fits(original: Original) -> bool:
 
 def fused_graph(original: Original, samples: Sequence[Encoding]) -> onnx.ModelProto:
     encoder = _encoder(original)
-    graph = _Graph(_input_peaks(original, samples))
+    graph = Graph(input_peaks(original, samples))
     pooling = original.model[1].pooling_mode if original.kind == "embedder" else None
     first_token_only = original.kind == "scorer" or pooling == "cls"
     states = graph.embeddings(encoder.embeddings)
@@ -57,7 +57,7 @@ def _encoder(original: Original) -> Any:
     return original.model[0].auto_model if original.kind == "embedder" else original.model.base_model
 
 
-def _input_peaks(original: Original, samples: Sequence[Encoding]) -> dict[torch.nn.Module, np.ndarray]:
+def input_peaks(original: Original, samples: Sequence[Encoding]) -> dict[torch.nn.Module, np.ndarray]:
     """The largest value that each channel of each linear layer receives."""
     peaks: dict[torch.nn.Module, np.ndarray] = {}
 
@@ -81,7 +81,7 @@ def _to_int8(matrix: np.ndarray, axis: int, largest: int) -> tuple[np.ndarray, n
     return np.round(matrix / scale).astype(np.int8), scale
 
 
-class _Graph:
+class Graph:
     def __init__(self, peaks: dict[torch.nn.Module, np.ndarray]) -> None:
         self._peaks = peaks
         self._nodes: list[onnx.NodeProto] = []

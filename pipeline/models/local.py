@@ -6,6 +6,7 @@ import numpy as np
 from tokenizers import Encoding
 
 from pipeline.models.encoding import encode_pairs, encode_windows
+from pipeline.models.entailment import ENTAILMENT, Entailment, LocalEntailment
 from pipeline.models.preparation import PreparedModel, Progress
 from pipeline.models.protocols import Embedder, Reader, Reading, Reranker, Vectors
 from pipeline.models.specs import READER, RERANKER, ModelSpec
@@ -77,11 +78,13 @@ class Models:
         self.embedder: Embedder = LocalEmbedder(embedder)
         self.reranker: Reranker = LocalReranker(reranker)
         self.reader: Reader = LocalReader(reader)
+        self._on_demand = PreparedModel(ENTAILMENT, settings.cache)
+        self.entailment: Entailment = LocalEntailment(self._on_demand)
 
     @property
     def progress(self) -> Progress | None:
         """A first download or conversion that is under way."""
-        return next((model.progress for model in self._prepared if model.progress), None)
+        return next((model.progress for model in (*self._prepared, self._on_demand) if model.progress), None)
 
     def warm_up(self) -> None:
         for model in self._prepared:

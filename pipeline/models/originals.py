@@ -50,7 +50,7 @@ class Original(torch.nn.Module):
         if self.kind == "embedder":
             return self.model(inputs)["sentence_embedding"]
         output = self.model(**inputs)
-        return output.logits if self.kind == "scorer" else torch.stack([output.start_logits, output.end_logits], -1)
+        return torch.stack([output.start_logits, output.end_logits], -1) if self.kind == "reader" else output.logits
 
     @torch.inference_mode()
     def run(self, encodings: Sequence[Encoding]) -> list[Vectors]:

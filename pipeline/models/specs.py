@@ -15,7 +15,7 @@ MANIFEST_FILE = "manifest.json"
 
 @dataclass(frozen=True)
 class ModelSpec:
-    kind: Literal["embedder", "scorer", "reader"]
+    kind: Literal["embedder", "scorer", "reader", "entailment"]
     name: str
     megabytes: int | None = None  # the download, for the progress bar
 

@@ -1,0 +1,79 @@
+"""Writes a DeBERTa-v3 classifier as an int8 ONNX graph, as `fused_graph` does for BERT."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto
+from tokenizers import Encoding
+
+from pipeline.models.fused_graph import Graph, _array, _to_int8, input_peaks
+from pipeline.models.originals import Original
+
+
+def fits(original: Original) -> bool:
+    """The conversion's own check catches a variant that differs in more than this."""
+    return original.model.config.model_type == "deberta-v2"
+
+
+@torch.no_grad()
+def fused_graph(original: Original, samples: Sequence[Encoding]) -> onnx.ModelProto:
+    model, encoder = original.model, original.model.base_model.encoder
+    graph = _DebertaGraph(input_peaks(original, samples), encoder, original.window)
+    states = graph.embeddings(model.base_model.embeddings)
+    for layer in encoder.layer:
+        states = graph.layer(states, graph.first_token(states) if layer is encoder.layer[-1] else states, layer)
+    states = graph.op("ReduceMean", states, graph.constant([1]), keepdims=0)
+    pooled = graph.op("Gelu", graph.exact_linear(states, model.pooler.dense))
+    return graph.model(graph.exact_linear(pooled, model.classifier))
+
+
+class _DebertaGraph(Graph):
+    """Attention also weighs each token against its distance from the other, whose projections are constants."""
+
+    def __init__(self, peaks: dict[torch.nn.Module, np.ndarray], encoder: Any, window: int) -> None:
+        super().__init__(peaks)
+        self._distances = encoder.get_rel_embedding()
+        count = len(self._distances)
+        rows = _array(encoder.get_rel_pos(torch.zeros(1, window, 1)) + count // 2).clip(0, count - 1)
+        length = self.op("Shape", "ids", start=1)
+        corner = self.constant([0, 0]), self.op("Concat", length, length, axis=0), self.constant([1, 2])
+        used = self.op("Slice", self.constant(rows), *corner)
+        # A short text has only the short distances, so the others are not multiplied.
+        flat = self.op("Reshape", used, self.constant([-1]))
+        self._first = self.op("ReduceMin", flat)
+        self._last = self.op("Add", self.op("ReduceMax", flat), self.constant(1))
+        heads = encoder.layer[0].attention.self.num_attention_heads
+        self._rows = self.op("Expand", self.op("Sub", used, self._first), self.constant([1, heads, 1, 1]))
+
+    def embeddings(self, tables: Any) -> str:
+        words, scales = _to_int8(_array(tables.word_embeddings.weight), axis=1, largest=127)
+        states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
+        states = self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
+        return self._add_and_normalise(states, self.constant(np.zeros(1, np.float32)), tables.LayerNorm)
+
+    def layer(self, states: str, wanted: str, layer: Any) -> str:
+        attention, output = layer.attention.self, layer.attention.output
+        heads = attention.num_attention_heads
+        scale = (3 * attention.attention_head_size) ** -0.5
+        keys, values = self._split(self._linear(states, attention.key_proj, attention.value_proj), 2)
+        queries = self._linear(wanted, attention.query_proj)
+        rows = self._rows if wanted == states else self.op("Gather", self._rows, self.constant([0]), axis=2)
+        by_query = self._by_distance(queries, attention.key_proj, heads, scale)
+        by_key = self.op("Transpose", self._by_distance(keys, attention.query_proj, heads, scale), perm=[0, 1, 3, 2])
+        bias = self.op(
+            "Add", self.op("GatherElements", by_query, rows, axis=3), self.op("GatherElements", by_key, rows, axis=2)
+        )
+        mixed = self.op("Attention", queries, keys, values, bias, q_num_heads=heads, kv_num_heads=heads, scale=scale)
+        states = self._add_and_normalise(self._linear(mixed, output.dense), wanted, output.LayerNorm)
+        widened = self.op("Gelu", self._linear(states, layer.intermediate.dense))
+        return self._add_and_normalise(self._linear(widened, layer.output.dense), states, layer.output.LayerNorm)
+
+    def _by_distance(self, tokens: str, projection: Any, heads: int, scale: float) -> str:
+        """Each head's score for each token and distance."""
+        table = _array(projection(self._distances) * scale).reshape(len(self._distances), heads, -1).transpose(1, 2, 0)
+        used = self.op("Slice", self.constant(table), self._first, self._last, self.constant([2]))
+        by_head = self.op("Reshape", tokens, self.constant([1, -1, heads, table.shape[1]]))
+        return self.op("MatMul", self.op("Transpose", by_head, perm=[0, 2, 1, 3]), used)

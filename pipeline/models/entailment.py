@@ -1,0 +1,54 @@
+"""Judges whether a text supports a claim, in any two languages. Only written answers need it, so it loads late."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from tokenizers import Encoding
+
+from pipeline.models.preparation import PreparedModel
+from pipeline.models.specs import ModelSpec
+
+ENTAILMENT = ModelSpec("entailment", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", 580)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Probabilities. What is left of 1 is that the text does not say."""
+
+    entailed: float
+    contradicted: float
+
+
+class Entailment(Protocol):
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+        """Each pair is a text and a claim. Raises ModelError."""
+
+
+class LocalEntailment:
+    def __init__(self, model: PreparedModel) -> None:
+        self._model = model
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+        if not pairs:
+            return []
+        encodings = [self._encoded(*pair) for pair in pairs]
+        outputs = iter(self._model.network.run([each for each in encodings if each]))
+        return [_judgement(next(outputs)) if each else Judgement(0.0, 0.0) for each in encodings]
+
+    def _encoded(self, text: str, claim: str) -> Encoding | None:
+        """The text may be cut to fit, but never the claim, whose end would then pass unread."""
+        tokenizer = self._model.tokenizer
+        premise, hypothesis = (tokenizer.encode(each, add_special_tokens=False) for each in (text, claim))
+        room = self._model.manifest["window"] - tokenizer.num_special_tokens_to_add(True) - len(hypothesis)
+        if room <= 0:
+            return None
+        premise.truncate(room)
+        return tokenizer.post_process(premise, hypothesis)
+
+
+def _judgement(logits: np.ndarray) -> Judgement:
+    odds = np.exp(logits - logits.max())
+    entailed, _, contradicted = odds / odds.sum()
+    return Judgement(float(entailed), float(contradicted))
