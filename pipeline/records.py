@@ -11,6 +11,9 @@ from typing_extensions import TypedDict  # pydantic cannot describe typing's own
 Trust = Literal["high", "normal", "low"]
 Route = Literal["local", "web", "none"]
 WebMode = Literal["auto", "ask", "off"]
+BlockKind = Literal["text", "heading", "item", "code", "row", "aside"]
+
+PATH_SEPARATOR = " › "
 
 
 class Row(TypedDict):
@@ -28,18 +31,24 @@ class Row(TypedDict):
 
 @dataclass(frozen=True)
 class Block:
-    """A paragraph, list item, heading or table row, and where it stands.
+    """A paragraph, list item, piece of code, heading or table row, and where it stands.
 
-    A row's text carries its column names: "Region: North | Sales: 40". `location` is for people, such as "page 3",
-    "slide 2" or "Sales, row 7". `heading` is the nearest heading above, or a heading block's own text.
+    A row's text carries its column names: "Region: North | Sales: 40". An item's starts with its number or mark. An
+    aside, such as a chart's labels, is part of the document's text but of no chunk.
+
+    `location` is for people, such as "page 3", "slide 2" or "Sales, row 7". `heading` is the path of what the text
+    belongs to, outermost first and joined by `PATH_SEPARATOR`: headings, clause, caption, form's owner, speaker.
+    `opens` is set where a topic starts without a heading of its own. `depth` counts the lists around the block.
     """
 
     text: str
     location: str = ""
     heading: str = ""
     page: int | None = None
-    kind: Literal["text", "heading", "row"] = "text"
+    kind: BlockKind = "text"
     row: Row | None = None
+    opens: bool = False
+    depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -58,7 +67,10 @@ class Extraction:
 
 @dataclass(frozen=True)
 class Chunk:
-    """Whole sentences, or one table row: `Extraction.text[start:end]`. Once stored or ranked it is a passage."""
+    """Whole sentences, or one table row: `Extraction.text[start:end]`. Once stored or ranked it is a passage.
+
+    `heading` is the part of the path that all its text shares. Of a very long row's chunks, only the first has `row`.
+    """
 
     text: str
     start: int

@@ -4,15 +4,15 @@ import re
 
 Span = tuple[int, int]
 
-_ENDING = re.compile(
-    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\[[^\[\]\n]{1,22}\])*+(?=\s)"""  # with any footnote marks after the stop
+_ENDING = re.compile(  # with any footnote marks after the stop
+    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?:\[[^\[\]\n]{1,22}\]|,? ?[⁰¹²³⁴-⁹]++(?=[\s,]|\Z))*+(?=\s)"""
     r"|(?<=[가-힣][다요까])[.?!](?:(?:\[\d{1,3}\])++|(?=[가-힣]))"  # Korean text often omits the space
     r"|[。！？]++[」』”’）]*+"
-    r"|\n[ \t]*+(?=\n|[-*•·▪◦] |\d{1,2}[.)] )"
+    r"|\n[ \t]*+(?=\n|[-*•·▪◦] |\d{1,2}[.)] |[①-⑳])"
 )
 _ABBREVIATION = re.compile(
     r"(?:(?<![\w°/-])(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Col|Lt|Sgt|Capt|Rev|Hon|Gov|Sen"
-    r"|vs?|cf|ca?|al|approx|Ph\.D)|(?:\A|\n)\s*\d{1,2})\Z"
+    r"|vs?|cf|ca?|al|approx|Ph\.D)|(?:\A|\n)\s*(?:\d{1,3}(?:\.\d{1,2})*|[a-z가나다라마바사]|[ivx]{2,4}))\Z"
 )
 _BEFORE_A_NUMBER = re.compile(
     r"(?i)\b(?:nos?|figs?|vol|pp?|art|sec|ch|eq|ref|rev|ver|tel|ext|est|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\Z"

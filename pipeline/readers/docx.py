@@ -1,22 +1,23 @@
 """Word documents. The XML is walked here, as python-docx skips notes and text boxes and refuses Strict files."""
 
 import re
-from collections.abc import Iterator
+from itertools import groupby
 
 from pipeline.readers import ocr, office
 from pipeline.readers.archive import Archive, Element, attribute, open_archive, tag, word_value
+from pipeline.readers.docx_text import Formatting, is_bold, within
 from pipeline.readers.merging import FromAbove, FromLeft, span
 from pipeline.readers.numbering import Numbering
-from pipeline.readers.outline import Outline
+from pipeline.readers.outline import BULLET, Outline
 from pipeline.readers.pictures import add_pictures
 from pipeline.readers.source import Source
-from pipeline.readers.tables import add_table
+from pipeline.readers.tables import add_form, add_table, is_form
+from pipeline.readers.wrapping import is_caption, is_prose
 from pipeline.records import Extraction
 
-_NOT_SHOWN = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_HEADING_STYLE = re.compile(r"(?i)heading \d|title")
+_HEADING_STYLE = re.compile(r"(?i)heading (\d)|title")
 _LONGEST_BOLD_HEADING = 80
+_BODY_LEVEL = 10  # Word's headings go down to 9
 
 
 def read(source: Source) -> Extraction:
@@ -26,11 +27,12 @@ def read(source: Source) -> Extraction:
         office.add_properties(outline, archive)
         writer = _Writer(outline, archive, name)
         writer.add(document)
-        outline.heading = ""
+        outline.start_section()
         office.add_graphics(outline, archive, name)
         add_pictures(outline, scanner, map(archive.read, archive.linked(name, "image")), outline.characters)
         for kind in ("footnotes", "endnotes", "comments", "header", "footer"):
             outline.place = kind
+            outline.start_section()
             for part in archive.linked(name, kind):
                 writer.add(archive.xml(part))
     outline.warnings += scanner.warnings()
@@ -41,42 +43,48 @@ class _Writer:
     def __init__(self, outline: Outline, archive: Archive, part: str) -> None:
         self._outline = outline
         styles = [style for name in archive.linked(part, "styles") for style in archive.xml(name).iter("{*}style")]
-        self._styles = {attribute(style, "styleId"): style for style in styles}
+        self._formatting = Formatting(outline, styles)
         self._numbering = Numbering([archive.xml(name) for name in archive.linked(part, "numbering")])
 
     def add(self, container: Element) -> None:
-        for element in _within(container, "p", "tbl"):
-            if tag(element) == "tbl":
-                self._add_table(element)
-            else:
-                self._add_paragraph(element)
-                for box in _within(element, "txbxContent"):
-                    self.add(box)
+        for is_code, elements in groupby(within(container, "p", "tbl"), key=self._is_code):
+            if is_code:  # a paragraph for each line
+                self._outline.add_code("\n".join(map(self._formatting.text, elements)))
+                continue
+            for element in elements:
+                if tag(element) == "tbl":
+                    self._add_table(element)
+                else:
+                    self._add_paragraph(element)
+                    for box in within(element, "txbxContent"):
+                        self.add(box)
+
+    def _is_code(self, element: Element) -> bool:
+        plain = tag(element) == "p" and self._formatting.is_code(element) and element.find("{*}pPr/{*}numPr") is None
+        return plain and not is_bold(element) and not is_prose(self._formatting.text(element))
 
     def _add_paragraph(self, paragraph: Element) -> None:
-        styles = self._styles_of(paragraph)
-        text = self._numbering.label([paragraph, *styles]) + _text(paragraph)
-        names = [word_value(style, "name") or "" for style in styles]
-        level = next(filter(None, (word_value(each, "pPr/{*}outlineLvl") for each in (paragraph, *styles))), "9")
-        styled = level != "9" or any(map(_HEADING_STYLE.fullmatch, names))
-        if styled or (len(text) < _LONGEST_BOLD_HEADING and text.rstrip()[-1:].isalpha() and _is_bold(paragraph)):
-            self._outline.add_heading(text)
+        styles = self._formatting.styles(word_value(paragraph, "pPr/{*}pStyle"))
+        mark, text = self._numbering.label([paragraph, *styles]), self._formatting.text(paragraph)
+        level = _heading_level(paragraph, styles)
+        titled = len(text) < _LONGEST_BOLD_HEADING and mark != BULLET and not is_caption(text)
+        if level is None and titled and re.search(r"[^\W\d][?)]?\s*$", text) and is_bold(paragraph):
+            level = _BODY_LEVEL
+        if level is not None and text.strip():
+            self._outline.add_heading(text if mark == BULLET else f"{mark} {text}", level)
         else:
-            self._outline.add_lines(text)
-        if "Title" in names and not self._outline.title:
+            self._outline.add_lines(text, mark)
+        if level == 0 and not self._outline.title:
             self._outline.title = text
 
-    def _styles_of(self, paragraph: Element) -> list[Element]:
-        """The paragraph's style, then those on which it is based."""
-        styles: list[Element] = []
-        name = word_value(paragraph, "pPr/{*}pStyle")
-        while name and (style := self._styles.get(name)) is not None and style not in styles:
-            styles.append(style)
-            name = word_value(style, "basedOn")
-        return styles
+    def _cell_text(self, cell: Element) -> str:
+        paragraphs = list(within(cell, "p"))
+        boxes = [self._cell_text(box) for paragraph in paragraphs for box in within(paragraph, "txbxContent")]
+        return " ".join([*map(self._formatting.text, paragraphs), *boxes])
 
     def _add_table(self, table: Element) -> None:
-        rows = [(row, list(_within(row, "tc"))) for row in _within(table, "tr")]
+        kept = (row for row in within(table, "tr") if row.find("{*}trPr/{*}del") is None)
+        rows = [(row, list(within(row, "tc"))) for row in kept]
         cells = [cell for _, row in rows for cell in row]
         if len(rows) < 2 or len(cells) == len(rows) or any(cell.find("{*}tbl") is not None for cell in cells):
             for cell in cells:  # a frame or a page layout, not data
@@ -86,39 +94,29 @@ class _Writer:
         for row, its_cells in rows:
             texts = [""] * int(word_value(row, "trPr/{*}gridBefore") or 0)
             for cell in its_cells:
-                text, merge = _cell_text(cell), cell.find("{*}tcPr/{*}vMerge")
+                text, merge = self._cell_text(cell), cell.find("{*}tcPr/{*}vMerge")
                 if merge is not None and attribute(merge, "val") != "restart" and grid and not text.strip():
                     text = FromAbove("".join(grid[-1][len(texts) : len(texts) + 1]))
                 texts += [text, *[FromLeft(text)] * (span(word_value(cell, "tcPr/{*}gridSpan")) - 1)]
             grid.append(texts)
+        if len(grid[0]) > 3 and is_form(
+            [[is_bold(c) if self._cell_text(c).strip() else None for c in row] for _, row in rows[:30]]
+        ):
+            add_form(self._outline, grid)
+            return
         header = None
-        if rows[0][0].find("{*}trPr/{*}tblHeader") is not None or _is_bold(rows[0][0]):
+        if rows[0][0].find("{*}trPr/{*}tblHeader") is not None or is_bold(rows[0][0]):
             header = True
-        elif all(_is_bold(row[0]) for _, row in rows if row):
+        elif all(is_bold(row[0]) for _, row in rows if row):
             header = False
         add_table(self._outline, grid, header=header)
 
 
-def _within(element: Element, *tags: str) -> Iterator[Element]:
-    """The outermost such elements, through content controls, tracked insertions and other wrappers."""
-    for child in element:
-        if (name := tag(child)) in tags:
-            yield child
-        elif name not in _NOT_SHOWN and len(child):
-            yield from _within(child, *tags)
-
-
-def _text(paragraph: Element) -> str:
-    parts = _within(paragraph, "t", "txbxContent", *_CHARACTERS)
-    return "".join(part.text or "" if tag(part) == "t" else _CHARACTERS.get(tag(part), "") for part in parts)
-
-
-def _cell_text(cell: Element) -> str:
-    paragraphs = list(_within(cell, "p"))
-    boxes = [_cell_text(box) for paragraph in paragraphs for box in _within(paragraph, "txbxContent")]
-    return " ".join([*map(_text, paragraphs), *boxes])
-
-
-def _is_bold(element: Element) -> bool:
-    marks = [run.find("{*}rPr/{*}b") for run in element.iter("{*}r") if (run.findtext("{*}t") or "").strip()]
-    return bool(marks) and all(mark is not None and attribute(mark, "val") not in ("0", "false") for mark in marks)
+def _heading_level(paragraph: Element, styles: list[Element]) -> int | None:
+    """0 for the title."""
+    for each in (paragraph, *styles):
+        if named := _HEADING_STYLE.fullmatch(word_value(each, "name") or ""):
+            return int(named[1] or 0)
+        if level := word_value(each, "pPr/{*}outlineLvl"):
+            return int(level) + 1 if int(level) + 1 < _BODY_LEVEL else None
+    return None

@@ -26,13 +26,13 @@ def read(source: Source) -> Extraction:
         if _encrypted(archive) & set(chapters):
             raise ReadError("The book is copy-protected (DRM). Add an unprotected copy.")
         for number, chapter in enumerate(chapters, 1):
-            outline.heading = ""
+            outline.start_section()
             if chapter in archive:
                 add_html(outline, decode(archive.read(chapter)))
             else:
                 outline.warnings.append(f"Chapter {number} ({chapter}) is missing from the file.")
             source.progress()
-        outline.heading = ""
+        outline.start_section()
         pictures = [
             resolve(name, x.get("href")) for x in items.values() if x.get("media-type", "").startswith("image/")
         ]

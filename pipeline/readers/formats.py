@@ -8,12 +8,13 @@ from pipeline.readers import limits
 from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
-VERSION = 1  # raised when a reader improves, so that stored documents are read again
+VERSION = 2  # raised when a reader improves, so that stored documents are read again
 
 # By module name, so that a parser is imported only when a file needs it.
 _READERS = {
     "markdown": (".md", ".markdown"),
-    "plain_text": (".txt", ".text", ".log", ".rst"),
+    "plain_text": (".txt", ".text", ".log"),
+    "rst": (".rst",),
     "pdf": (".pdf",),
     "docx": (".docx",),
     "pptx": (".pptx",),

@@ -1,25 +1,24 @@
-"""Web pages. Everything that a browser shows is kept, except navigation menus."""
+"""HTML, from a file, a book, an e-mail or the web. Everything that a browser shows is kept, except navigation menus."""
 
 import re
+from collections.abc import Iterator
+from itertools import count, repeat
 
 from lxml import etree
 
 from pipeline.readers import limits
 from pipeline.readers.archive import Element
 from pipeline.readers.dates import first_date
+from pipeline.readers.html_text import BLOCKS, HEADINGS, Inline, flat, keep_what_is_shown
 from pipeline.readers.merging import Spanning, span, spread
-from pipeline.readers.outline import Outline, tidy
+from pipeline.readers.numbering import spelt
+from pipeline.readers.outline import BULLET, Outline, tidy
 from pipeline.readers.source import Source
-from pipeline.readers.tables import add_table
+from pipeline.readers.tables import add_form, add_table, is_form
 from pipeline.records import Extraction
 
-_NOT_SHOWN = ("script", "style", "template", "title", "nav", "rt", "rp")
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_BLOCKS = _HEADINGS | {
-    *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "div", "dl"),
-    *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "ol"),
-    *("option", "p", "pre", "section", "summary", "table", "tr", "ul"),
-}
+_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_LONGEST_CELL = 2_000  # letters; a longer one lays out the page
 _SELF_CLOSED = re.compile(r"(?i)<(title|script|style|textarea|iframe)\b[^<>]*/>")  # XHTML; HTML reads them as open
 _DATE_NAMES = (
     "article:modified_time",
@@ -37,61 +36,102 @@ _SIGNS = ("$", "€", "£", "%", ")", ")%")
 
 def read(source: Source) -> Extraction:
     outline = Outline(source)
-    if (page := _parse(source.text())) is not None:
+    if (page := parse(source.text())) is not None:
         metas = page.iter("meta")
         stamps = {name.lower(): meta.get("content") for meta in metas for name in meta.values()}
         outline.date = first_date(*map(stamps.get, _DATE_NAMES))
         title = page.findtext("head/title") or ""
-        _add_body(outline, page)
-        outline.title = title.strip() or next((_flat(heading) for heading in page.iter("h1")), "")
+        add_element(outline, page)
+        outline.title = title.strip() or next((flat(heading) for heading in page.iter("h1")), "")
     return outline.finish()
 
 
 def add_html(outline: Outline, markup: str) -> None:
-    if (page := _parse(markup)) is not None:
-        _add_body(outline, page)
+    if (page := parse(markup)) is not None:
+        add_element(outline, page)
 
 
-def _parse(markup: str) -> Element | None:
+def parse(markup: str) -> Element | None:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser would drop whatever follows an early end tag, which a browser shows.
     markup = re.sub(r"(?i)</(?:body|html)>", "", _SELF_CLOSED.sub("", markup))
-    page = etree.fromstring(markup.encode(), parser)
+    page = etree.fromstring(markup.encode(errors="replace"), parser)
     if any("depth" in error.message for error in parser.error_log):
         raise RecursionError
     return page
 
 
-def _add_body(outline: Outline, page: Element) -> None:
-    etree.strip_elements(page, *_NOT_SHOWN, with_tail=False)
-    pieces: list[str] = []
-    heading = preformatted = 0
-
-    def flush() -> None:
-        (outline.add_heading if heading else outline.add_lines)("".join(pieces))
-        pieces.clear()
-
-    walk = etree.iterwalk(page, events=("start", "end"))
-    for event, element in walk:
-        name, step = element.tag, 1 if event == "start" else -1
-        if name in _BLOCKS and not (heading and name not in _HEADINGS):
-            flush()
-        heading += step * (name in _HEADINGS)
-        preformatted += step * (name == "pre")
-        if event == "start" and name == "table" and _holds_data(element):
-            _add_table(outline, element)
-            walk.skip_subtree()
-            continue
-        text = (element.text if event == "start" else element.tail) or ""
-        pieces.append(_mark(element) if event == "start" else "")
-        pieces.append(text if preformatted else text.replace("\n", " ").replace("\r", " "))
-    flush()
+def add_element(outline: Outline, root: Element, pictures: bool = True) -> None:
+    """`pictures` keeps their descriptions."""
+    keep_what_is_shown(outline, root)
+    _Writer(outline, pictures).add(root)
 
 
-def _mark(element: Element) -> str:
-    if element.tag == "img":
-        return f" {element.get('alt', '')} "
-    return {"br": "\n", "td": " ", "th": " "}.get(element.tag, "")
+class _Writer:
+    def __init__(self, outline: Outline, pictures: bool) -> None:
+        self._outline, self._pictures, self._inline = outline, pictures, Inline(pictures)
+        self._whole: Element | None = None  # the open element that is one block, whatever it holds
+        self._lists: list[Iterator[str]] = []
+        self._mark = ""
+
+    def add(self, root: Element) -> None:
+        walk = etree.iterwalk(root, events=("start", "end"))
+        for event, element in walk:
+            starts = event == "start"
+            if element is self._whole or (self._whole is None and (element.tag in BLOCKS or _is_blank_line(element))):
+                self._flush()
+                self._whole = element if starts and _is_one_block(element) else None
+                self._count(element, starts)
+                if starts and element.tag == "table" and _holds_data(element):
+                    _add_table(self._outline, element, self._pictures)
+                    walk.skip_subtree()
+            self._inline.add(element, starts, with_tail=element is not root)
+        self._flush()
+
+    def _flush(self) -> None:
+        text, name = self._inline.take(), "" if self._whole is None else self._whole.tag
+        if not text.strip():
+            return
+        mark, self._mark = self._mark, ""
+        if name in HEADINGS:
+            self._outline.add_heading(text if mark == BULLET else f"{mark} {text}", int(name[1]))
+        elif name == "pre":
+            self._outline.add_code(text)
+        else:
+            self._outline.add_lines(text.strip("| ") if name == "tr" else text, mark)
+
+    def _count(self, element: Element, starts: bool) -> None:
+        if element.tag in ("ol", "ul"):
+            if starts:
+                self._lists.append(_marks(element, element.get("start")))
+            else:
+                self._lists.pop()
+            self._outline.depth += 1 if starts else -1
+        elif element.tag == "li":
+            if starts and self._lists and element.get("value"):
+                self._lists[-1] = _marks(element.getparent(), element.get("value"))
+            self._mark = "" if not starts else next(self._lists[-1]) if self._lists else BULLET
+
+
+def _marks(listing: Element, start: str | None) -> Iterator[str]:
+    if listing.tag != "ol":
+        return repeat(BULLET)
+    step = -1 if listing.get("reversed") is not None else 1
+    first = int(start) if start and re.fullmatch(r"-?\d{1,9}", start) else 1 if step > 0 else len(listing)
+    return (f"{spelt(number, _LIST_STYLES.get(listing.get('type'), ''))}." for number in count(first, step))
+
+
+def _is_one_block(element: Element) -> bool:
+    """The blocks in a short row must not part a value from its label."""
+    if element.tag == "tr":
+        plain = next(element.iterdescendants("table", "pre", *HEADINGS), None) is None
+        return plain and len(element) > 1 and _letters(element) < _LONGEST_CELL / 2
+    return element.tag in HEADINGS or element.tag == "pre"
+
+
+def _is_blank_line(element: Element) -> bool:
+    following = element.getnext() if element.tag == "br" and not (element.tail or "").strip() else None
+    return following is not None and following.tag == "br"
 
 
 def _rows(table: Element) -> list[list[Element]]:
@@ -106,25 +146,30 @@ def _holds_data(table: Element) -> bool:
     rows = _rows(table)
     cells = [cell for row in rows for cell in row]
     whole = sum(map(_letters, [*cells, *table.iterfind("caption")])) == _letters(table)
-    return whole and 1 < len(rows) < len(cells) and max(map(_letters, cells)) < 2_000
+    covered = sum(min(span(cell.get("rowspan")), len(rows)) * min(span(cell.get("colspan")), 100) for cell in cells)
+    in_proportion = covered < 100 * len(cells)
+    return whole and in_proportion and 1 < len(rows) < len(cells) and max(map(_letters, cells)) < _LONGEST_CELL
 
 
 def _letters(element: Element) -> int:
     return sum(len(word) for text in element.itertext() for word in text.split())
 
 
-def _add_table(outline: Outline, table: Element) -> None:
+def _add_table(outline: Outline, table: Element, pictures: bool) -> None:
     rows = [row for row in _rows(table) if row]
     limits.refuse_over(limits.MAX_BLOCKS, len(rows), "paragraphs and rows")
-    for caption in table.iterfind("caption"):
-        outline.add_paragraph(_flat(caption))
-    grid = spread([_with_signs([_cell(cell) for cell in row]) for row in rows])
-    header = True if all(cell.tag == "th" for cell in rows[0]) else False if rows[0][0].tag == "th" else None
-    add_table(outline, grid, header=header)
+    caption = tidy(" ".join(map(flat, table.iterfind("caption"))))
+    outline.add_paragraph(caption)
+    grid = spread([_with_signs([_cell(cell, pictures) for cell in row]) for row in rows])
+    if is_form([[cell.tag == "th" for cell in row] for row in rows]):
+        add_form(outline, grid)
+    else:
+        header = True if all(cell.tag == "th" for cell in rows[0]) else False if rows[0][0].tag == "th" else None
+        add_table(outline, grid, header=header, caption=caption[:200])
 
 
-def _cell(cell: Element) -> Spanning:
-    return Spanning(_flat(cell), span(cell.get("rowspan")), min(span(cell.get("colspan")), 100))
+def _cell(cell: Element, pictures: bool) -> Spanning:
+    return Spanning(flat(cell, pictures), span(cell.get("rowspan")), min(span(cell.get("colspan")), 100))
 
 
 def _with_signs(cells: list[Spanning]) -> list[Spanning]:
@@ -138,11 +183,3 @@ def _with_signs(cells: list[Spanning]) -> list[Spanning]:
         else:
             joined.append(cell)
     return joined
-
-
-def _flat(element: Element) -> str:
-    pieces = []
-    for event, each in etree.iterwalk(element, events=("start", "end")):
-        pieces.append(" " if each.tag in _BLOCKS else _mark(each) if event == "start" else "")
-        pieces.append((each.text if event == "start" else each.tail if each is not element else "") or "")
-    return tidy("".join(pieces))

@@ -40,7 +40,8 @@ def grouped(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 def add_data(outline: Outline, value: Any, path: tuple[str, ...] = ()) -> None:
     limits.refuse_over(limits.MAX_NESTING, len(path), "levels of nesting")
-    outline.heading = " > ".join(path)[-200:]
+    outline.start_section(*path)
+    outline.place = " > ".join(path)[-200:]
     if _is_plain(value):
         outline.add_lines(f"{path[-1]}: {_text(value)}" if path and _text(value) else _text(value))
     elif isinstance(value, dict):

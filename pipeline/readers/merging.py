@@ -1,4 +1,4 @@
-"""Merged cells. Each position that one covers gets its value, marked as a copy."""
+"""Cells that are more than their text. Each position that a merged one covers gets its value, marked as a copy."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,6 +12,22 @@ class FromLeft(str):
 
 class FromAbove(str):
     """The value of a merged cell, repeated in the rows after its first."""
+
+
+class Number(str):
+    """A spreadsheet's number as it is shown, where that is rounded or could be misread. `exact` is a plain decimal."""
+
+    exact: str
+
+    def __new__(cls, shown: str, exact: str) -> "Number":
+        number = super().__new__(cls, shown)
+        number.exact = exact
+        return number
+
+
+def retyped(cell: str, text: str) -> str:
+    """Other text for the same kind of cell."""
+    return Number(text, cell.exact) if isinstance(cell, Number) else type(cell)(text)
 
 
 class Spanning(NamedTuple):

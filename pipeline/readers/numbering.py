@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 
 from pipeline.readers.archive import Element, attribute, word_value
+from pipeline.readers.outline import BULLET
 
 _ALPHABETS = {
     "lowerLetter": "a b c d e f g h i j k l m n o p q r s t u v w x y z",
     "lowerRoman": "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx",
+    "decimalEnclosedCircle": "① ② ③ ④ ⑤ ⑥ ⑦ ⑧ ⑨ ⑩ ⑪ ⑫ ⑬ ⑭ ⑮ ⑯ ⑰ ⑱ ⑲ ⑳",
     "ganada": "가 나 다 라 마 바 사 아 자 차 카 타 파 하",
 }
 
@@ -20,15 +22,17 @@ class Numbering:
         self._begun: set[str | None] = set()
 
     def label(self, paragraph_and_styles: list[Element]) -> str:
-        """Counts the paragraph, so call it once for each, in order. A bullet has no label."""
+        """Counts the paragraph, so call it once for each, in order."""
         marks = [mark for each in paragraph_and_styles if (mark := each.find("{*}pPr/{*}numPr")) is not None]
         name = next(filter(None, (word_value(mark, "numId") for mark in marks)), None)
         if name not in self._lists or (scheme := word_value(self._lists[name], "abstractNumId")) not in self._schemes:
             return ""
         levels = self._schemes[scheme].findall("{*}lvl")
         depth = int(word_value(marks[0], "ilvl") or 0)
-        if depth >= len(levels) or word_value(levels[depth], "numFmt") in ("bullet", "none"):
+        if depth >= len(levels) or word_value(levels[depth], "numFmt") == "none":
             return ""
+        if word_value(levels[depth], "numFmt") == "bullet":
+            return BULLET
         counts = self._counts[scheme]
         counts[:] = counts[: depth + 1]
         fresh = len(counts) <= depth
@@ -37,11 +41,11 @@ class Numbering:
         if name not in self._begun and (restart := word_value(self._lists[name], "lvlOverride/{*}startOverride")):
             counts[depth] = int(restart)
         self._begun.add(name)
-        shown = {f"%{n + 1}": _spelt(count, word_value(levels[n], "numFmt") or "") for n, count in enumerate(counts)}
-        return re.sub(r"%\d", lambda slot: shown.get(slot[0], ""), word_value(levels[depth], "lvlText") or "") + " "
+        shown = {f"%{n + 1}": spelt(count, word_value(levels[n], "numFmt") or "") for n, count in enumerate(counts)}
+        return re.sub(r"%\d", lambda slot: shown.get(slot[0], ""), word_value(levels[depth], "lvlText") or "")
 
 
-def _spelt(count: int, style: str) -> str:
+def spelt(count: int, style: str) -> str:
     alphabet = _ALPHABETS.get(style.replace("upper", "lower"), "").split()
-    spelt = alphabet[count - 1] if 0 < count <= len(alphabet) else str(count)
-    return spelt.upper() if style.startswith("upper") else spelt
+    shown = alphabet[count - 1] if 0 < count <= len(alphabet) else str(count)
+    return shown.upper() if style.startswith("upper") else shown

@@ -4,7 +4,8 @@ import re
 
 from pipeline.readers.archive import Archive, Element, tag
 from pipeline.readers.dates import first_date
-from pipeline.readers.outline import Outline
+from pipeline.readers.outline import STRUCK_OUT, Outline
+from pipeline.readers.runs import Run, joined
 from pipeline.readers.tables import add_table
 
 _DEFAULT_TITLE = re.compile(
@@ -28,8 +29,18 @@ def add_properties(outline: Outline, archive: Archive) -> None:
         outline.date = max(filter(None, dates), default=None)
 
 
-def drawn_text(paragraph: Element) -> str:
-    return "".join(each.text or "" if tag(each) == "t" else " " for each in paragraph.iter("{*}t", "{*}br"))
+def drawn_text(outline: Outline, paragraph: Element) -> str:
+    runs = []
+    for part in paragraph.iter("{*}t", "{*}br"):
+        style = next((dict(each.attrib) for each in part.itersiblings("{*}rPr", preceding=True)), {})
+        height = float(style.get("baseline", "0").rstrip("%"))
+        if tag(part) == "br":
+            runs.append(Run(" "))
+        elif style.get("strike", "noStrike") == "noStrike":
+            runs.append(Run(part.text or "", "raised" if height > 0 else "lowered" if height else ""))
+        elif (part.text or "").strip():
+            outline.leave_out(STRUCK_OUT)
+    return joined(runs)
 
 
 def add_graphics(outline: Outline, archive: Archive, part: str) -> None:
@@ -37,7 +48,7 @@ def add_graphics(outline: Outline, archive: Archive, part: str) -> None:
     for name in archive.linked(part, "diagramData", "chart"):
         graphic = archive.xml(name)
         for paragraph in graphic.iter("{*}p"):
-            outline.add_paragraph(drawn_text(paragraph))
+            outline.add_paragraph(drawn_text(outline, paragraph))
         series = list(graphic.iter("{*}ser"))
         columns = [_points(each, "cat", "xVal") for each in series[:1]] + [_points(s, "val", "yVal") for s in series]
         names = ["", *(each.findtext("{*}tx//{*}v") or "" for each in series)]

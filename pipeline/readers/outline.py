@@ -1,74 +1,147 @@
 """Collects a document's blocks in reading order, and gives each its place."""
 
 import re
+import textwrap
 import unicodedata
 from dataclasses import replace
-from typing import Literal
 
 from pipeline.readers import limits
+from pipeline.readers.owners.clauses import nests_under
+from pipeline.readers.owners.paths import with_owners
 from pipeline.readers.source import Source
-from pipeline.records import Block, Extraction, Row
+from pipeline.readers.wrapping import CAPTION, LIST_MARK, is_caption
+from pipeline.records import PATH_SEPARATOR, Block, BlockKind, Extraction, Row
+
+BULLET = "•"
+STRUCK_OUT = "struck-out text"
+HIDDEN_TEXT = "hidden text"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+_LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LONGEST_HEADING = 200
+_DEEPEST_PATH = 12
 _PARAGRAPHS_A_PLACE = 10
+_CAPTION_REACH = 3  # blocks; a note may stand between a caption and its table
+_THINGS_NAMED = 10
 
 
 def tidy(text: str) -> str:
-    """One line, with Hangul and accents composed as a keyboard types them."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    """One line, with Hangul, accents and ligatures as a keyboard types them."""
+    return " ".join(_as_typed(text).split())
+
+
+def _as_typed(text: str) -> str:
+    text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), unicodedata.normalize("NFC", text))
 
 
 class Outline:
-    """A block's location is `place` where the format has pages, slides or sheets, and otherwise its heading."""
+    """A block's location is `place` where the format has pages, slides or sheets, and otherwise its heading.
 
-    def __init__(self, source: Source) -> None:
+    `depth` is the number of lists that are open, for the formats that nest them.
+    """
+
+    def __init__(self, source: Source | None = None) -> None:
         self.title = ""
         self.date: str | None = None
         self.warnings: list[str] = []
         self.blocks: list[Block] = []
         self.place = ""
         self.page: int | None = None
-        self.heading = ""
-        self.progress = source.progress
-        self._tables = 0
+        self.depth = 0
+        self.progress = source.progress if source else lambda: None
         self.characters = 0
+        self._headings: list[tuple[float, str]] = []
+        self._path = ""
+        self._section_starts: list[int] = []
+        self._labels: dict[int, tuple[str, ...]] = {}
+        self._left_out: dict[str, dict[str, None]] = {}
+        self._tables = 0
+
+    @property
+    def heading(self) -> str:
+        """The nearest one."""
+        return self._headings[-1][1] if self._headings else ""
 
     def turn_to(self, page: int) -> None:
         self.page, self.place = page, f"page {page}"
 
-    def add_heading(self, text: str) -> None:
+    def start_section(self, *names: str) -> None:
+        """Closes every heading. What follows belongs to `names`, which no later heading closes."""
+        self._open([(float("-inf"), tidy(name)[:_LONGEST_HEADING]) for name in names if name.strip()])
+
+    def add_heading(self, text: str, level: float = 1) -> None:
+        """Closes the headings of the same level or a greater one."""
         text = tidy(text)
         if len(text) > _LONGEST_HEADING:
             self._add(text, "text")
         elif text:
-            self.heading = text
+            above = self._headings.copy()
+            while above and above[-1][0] >= level and not (above[-1][0] == level and nests_under(text, above[-1][1])):
+                above.pop()
+            self._open([*above, (level, text)])
             self._add(text, "heading")
 
     def add_paragraph(self, text: str) -> None:
-        self._add(tidy(text), "text")
+        text = tidy(text)
+        self._add(text, "item" if LIST_MARK.match(text) else "text")
 
-    def add_lines(self, text: str) -> None:
-        """For code, addresses and the like, whose line breaks mean something."""
-        self._add("\n".join(filter(None, map(tidy, text.splitlines()))), "text")
+    def add_lines(self, text: str, mark: str = "") -> None:
+        """For text whose line breaks mean something. With a number or bullet as `mark`, it is a list item."""
+        if text := "\n".join(filter(None, map(tidy, text.splitlines()))):
+            self._add(f"{mark} {text}".lstrip(), "item" if mark or LIST_MARK.match(text) else "text")
 
-    def add_row(self, text: str, row: Row, position: str) -> None:
+    def add_code(self, text: str) -> None:
+        lines = (line.rstrip() for line in _as_typed(text).replace("\xa0", " ").splitlines())
+        self._add(textwrap.dedent("\n".join(lines)).strip("\n"), "code")
+
+    def add_aside(self, text: str) -> None:
+        self._add("\n".join(filter(None, map(tidy, text.splitlines()))), "aside")
+
+    def add_row(self, text: str, row: Row, position: str, labels: tuple[str, ...] = ()) -> None:
+        """`labels` are the table's caption and the row's section."""
+        if text and any(labels):
+            self._labels[len(self.blocks)] = labels
         self._add(text, "row", row, position)
+
+    def caption(self) -> str:
+        """That of a table which starts here."""
+        for block in reversed(self.blocks[-_CAPTION_REACH:]):
+            if block.row or block.page != self.page:
+                break
+            if (found := CAPTION.match(block.text)) and found["table"] and is_caption(block.text):
+                return block.text[:_LONGEST_HEADING]
+        return ""
 
     def next_table(self) -> str:
         self._tables += 1
         return f"table {self._tables}"
 
-    def finish(self) -> Extraction:
-        return Extraction(_numbered(self.blocks), tidy(self.title)[:_LONGEST_HEADING], self.date, self.warnings)
+    def leave_out(self, what: str, which: str = "") -> None:
+        """For the file's result, as in "hidden sheets" and "Old prices"."""
+        self._left_out.setdefault(what, {})[which] = None
 
-    def _add(
-        self, text: str, kind: Literal["text", "heading", "row"], row: Row | None = None, position: str = ""
-    ) -> None:
+    def finish(self) -> Extraction:
+        warnings = self.warnings.copy()
+        for what, which in self._left_out.items():
+            names = list(filter(None, which))
+            more = f" and {len(names) - _THINGS_NAMED:,} more" if len(names) > _THINGS_NAMED else ""
+            warnings.append(f"Left out: {what}" + (f" ({', '.join(names[:_THINGS_NAMED])}{more})." if names else "."))
+        blocks = _numbered(list(with_owners(self.blocks, self._section_starts, self._labels)))
+        return Extraction(blocks, tidy(self.title)[:_LONGEST_HEADING], self.date, warnings)
+
+    def _open(self, headings: list[tuple[float, str]]) -> None:
+        self._headings = headings[-_DEEPEST_PATH:]
+        self._path = PATH_SEPARATOR.join(dict.fromkeys(name for _, name in self._headings))
+        self._section_starts.append(len(self.blocks))
+
+    def _add(self, text: str, kind: BlockKind, row: Row | None = None, position: str = "") -> None:
         if not text:
             return
         location = ", ".join(filter(None, (self.place or self.heading, position)))
-        self.blocks.append(Block(text, location, self.heading, self.page, kind, row))
+        self.blocks.append(Block(text, location, self._path, self.page, kind, row, depth=self.depth))
         self.characters += len(text)
         limits.refuse_over(limits.MAX_CHARACTERS, self.characters, "characters of text")
         limits.refuse_over(limits.MAX_BLOCKS, len(self.blocks), "paragraphs and rows")
@@ -78,10 +151,17 @@ class Outline:
 
 def _numbered(blocks: list[Block]) -> list[Block]:
     """Text under no heading is placed by runs of paragraphs, since a chunk never spans two locations."""
-    unplaced = [index for index, block in enumerate(blocks) if not block.location]
-    for start in range(0, len(unplaced), _PARAGRAPHS_A_PLACE):
-        run = unplaced[start : start + _PARAGRAPHS_A_PLACE]
-        location = f"paragraphs {start + 1}-{start + len(run)}" if len(run) > 1 else f"paragraph {start + 1}"
+    runs: list[list[int]] = []
+    for index in (index for index, block in enumerate(blocks) if not block.location):
+        before, block = blocks[index - 1], blocks[index]
+        tied = block.kind in ("item", "code") or before.kind == "heading" or before.text[-1] in ":?"
+        if not runs or len(runs[-1]) >= _PARAGRAPHS_A_PLACE * (4 if tied else 1):
+            runs.append([])
+        runs[-1].append(index)
+    start = 1
+    for run in runs:
+        location = f"paragraphs {start}-{start + len(run) - 1}" if len(run) > 1 else f"paragraph {start}"
         for index in run:
             blocks[index] = replace(blocks[index], location=location)
+        start += len(run)
     return blocks

@@ -8,10 +8,12 @@ import pypdfium2 as pdfium
 from pipeline.readers import limits, ocr
 from pipeline.readers.dates import first_date
 from pipeline.readers.layout.assembly import add_pages
+from pipeline.readers.layout.charts import without_charts
 from pipeline.readers.layout.geometry import Box, Word, lines_of
 from pipeline.readers.layout.page import Page, lay_out
-from pipeline.readers.outline import Outline
-from pipeline.readers.pdf_page import PageText, annotations, draw, drawings, open_pdf, page_box
+from pipeline.readers.outline import STRUCK_OUT, Outline
+from pipeline.readers.pdf_page import annotations, draw, drawings, open_pdf, page_box, strike_outs
+from pipeline.readers.pdf_text import PageText
 from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
@@ -36,7 +38,7 @@ def read(source: Source) -> Extraction:
         for number in range(1, len(document) + 1):
             try:
                 with closing(document[number - 1]) as page:
-                    pages.append(_read_page(page, number, scanner))
+                    pages.append(_read_page(outline, page, number, scanner))
             except pdfium.PdfiumError:
                 broken.append(number)
             source.progress()
@@ -51,7 +53,7 @@ def read(source: Source) -> Extraction:
     return outline.finish()
 
 
-def _read_page(page: pdfium.PdfPage, number: int, scanner: ocr.Scanner) -> Page:
+def _read_page(outline: Outline, page: pdfium.PdfPage, number: int, scanner: ocr.Scanner) -> Page:
     text = PageText(page)
     paths, pictures = drawings(page)
     turn = max(text.words, key=lambda turn: len(text.words[turn]), default=0)
@@ -62,7 +64,17 @@ def _read_page(page: pdfium.PdfPage, number: int, scanner: ocr.Scanner) -> Page:
         if other != turn
         for line in lines_of(words, text.style_of)
     ]
-    found.items = lay_out(text.words.get(turn, []), text.style_of, [path.turned(turn) for path in paths], turned)
+    upright = [path.turned(turn) for path in paths]
+    if text.remove_struck(turn, [*upright, *(line.turned(turn) for line in strike_outs(page))]):
+        outline.leave_out(STRUCK_OUT, f"page {number}")
+    if text.watermarked:
+        outline.leave_out("watermarks and slanted text")
+    words, rules, found.labels = without_charts(
+        text.words.get(turn, []), upright, [picture.turned(turn) for picture in pictures], text.style_of
+    )
+    if found.labels:
+        outline.leave_out("the labels of charts", f"page {number}")
+    found.items = lay_out(words, text.style_of, rules, turned)
     share = _share_of_bare_pictures(page_box(page), pictures, text)
     mostly_drawn = text.length < _LITTLE_TEXT and (share >= _LARGE_PICTURE or len(paths) > _OUTLINED_LETTERS)
     if text.garbled or mostly_drawn or share >= _PAGE_PICTURE or (not text.words and (paths or pictures)):

@@ -1,10 +1,7 @@
-"""What PDFium knows of a page: words, rules, pictures, form fields and comments."""
+"""What PDFium knows of a page: rules, pictures, form fields and comments."""
 
 import ctypes
-import math
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -13,19 +10,9 @@ import pypdfium2.raw as raw
 from PIL import Image
 
 from pipeline.errors import ReadError
-from pipeline.readers.layout.geometry import Box, Style, Word, around
+from pipeline.readers.layout.geometry import Box, around
 from pipeline.readers.source import Source
 
-# PDFium gives a line-end hyphen as U+0002 or U+FFFE, with no line break after it.
-_LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
-_WORD = re.compile(r"(\S+)\s*")
-_CHARACTER = re.compile(r"(\S)\s*")
-# What a font that does not name its letters gives. Single ones are bullets and mathematical signs.
-_UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ufffd\ue000-\uefff]+")
-_GARBLED_WORDS = 5
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi\b|cmbx|sfbx")
-_SPELT_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
-_SYMBOL_BULLET = re.compile(r"^[\x7f\uf000-\uf8ff](?=\s|$)")
 _COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_HIGHLIGHT)
 
 
@@ -47,75 +34,6 @@ def open_pdf(source: Source) -> Iterator[pdfium.PdfDocument]:
     with closing(document):
         document.init_forms()
         yield document
-
-
-class PageText:
-    """`words` are by the quarter turns that bring them upright, each in the order in which the file draws them."""
-
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self._page = page.get_textpage()
-        if page.get_rotation() == 180 and raw.FPDFText_GetCharAngle(self._page.raw, 0) == 0:
-            page.set_rotation(0)  # shown upside down, a table's cells would come from right to left
-            self._page = page.get_textpage()
-        self._handle = self._page.raw
-        text = self._page.get_text_range()
-        if len(text) != (count := self._page.count_chars()):
-            text = "".join(chr(min(raw.FPDFText_GetUnicode(self._handle, n), 0x10FFFF)) for n in range(count))
-        self.words: dict[int, list[Word]] = defaultdict(list)
-        self.length = len(text)
-        wholly = _is_garbled(text)
-        self.garbled = wholly or sum(len(run) > 2 for run in _UNREADABLE.findall(text)) >= _GARBLED_WORDS
-        for line in () if wholly else _LINE.finditer(text):
-            if not (self.garbled and _is_garbled(line[0])):
-                self._add_words(text, *line.span())
-
-    def all_words(self) -> list[Word]:
-        """Every word, in the page's own coordinates."""
-        return [word._replace(box=word.box.turned(-turn)) for turn, words in self.words.items() for word in words]
-
-    def style_of(self, words: Sequence[Word]) -> Style:
-        middle = words[len(words) // 2].number
-        matrix = raw.FS_MATRIX()
-        raw.FPDFText_GetMatrix(self._handle, middle, matrix)
-        size = raw.FPDFText_GetFontSize(self._handle, middle) * math.hypot(matrix.c, matrix.d)
-        return Style(round(size, 1), all(map(self._is_bold, (middle, words[0].number, words[-1].number))))
-
-    def _is_bold(self, number: int) -> bool:
-        name = ctypes.create_string_buffer(128)
-        raw.FPDFText_GetFontInfo(self._handle, number, name, len(name), None)
-        return bool(_BOLD.search(name.value))
-
-    def _add_words(self, text: str, start: int, end: int, pattern: re.Pattern[str] = _WORD) -> None:
-        first, last = raw.FS_RECTF(), raw.FS_RECTF()
-        handle, char_box, turn = self._handle, raw.FPDFText_GetLooseCharBox, None
-        for found in pattern.finditer(text, start, end):
-            start, end = found.span(1)
-            if turn is None:
-                turn = round(raw.FPDFText_GetCharAngle(handle, start) / (math.pi / 2)) % 4
-            char_box(handle, start, first)
-            char_box(handle, end - 1, last)
-            left, top, right, bottom = first.left, -first.top, last.right, -first.bottom
-            if turn or right < left:
-                left, top, right, bottom = around((_box(first), _box(last))).turned(turn)
-            if end - start > 1 and right - left > (bottom - top) * (end - start + 0.5):
-                self._add_words(text, *found.span(), _CHARACTER)  # marks in neighbouring cells, with no space between
-                continue
-            word = found[0]
-            word = word if word.isascii() and word.isprintable() else _spelt(word)
-            self.words[turn].append(Word(word, Box(left, top, right, bottom), start))
-
-
-def _is_garbled(text: str) -> bool:
-    return sum(map(len, _UNREADABLE.findall(text))) > len(text) / 5
-
-
-def _box(rectangle: Any) -> Box:
-    return Box(rectangle.left, -rectangle.top, rectangle.right, -rectangle.bottom)
-
-
-def _spelt(text: str) -> str:
-    text = _SYMBOL_BULLET.sub("•", text)
-    return text.translate(_SPELT_OUT).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def page_box(page: pdfium.PdfPage) -> Box:
@@ -172,6 +90,18 @@ def annotations(page: pdfium.PdfPage) -> Iterator[str]:
             label = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
             if value not in ("", "Off"):
                 yield f"{label or _string(raw.FPDFAnnot_GetFormFieldName, form, note)}: {value}"
+        raw.FPDFPage_CloseAnnot(note)
+
+
+def strike_outs(page: pdfium.PdfPage) -> Iterator[Box]:
+    """The lines that a reviewer drew through words."""
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        note, area = raw.FPDFPage_GetAnnot(page, number), raw.FS_QUADPOINTSF()
+        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
+            for index in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
+                raw.FPDFAnnot_GetAttachmentPoints(note, index, area)
+                xs, middle = (area.x1, area.x2, area.x3, area.x4), -(area.y1 + area.y2 + area.y3 + area.y4) / 4
+                yield Box(min(xs), middle, max(xs), middle)
         raw.FPDFPage_CloseAnnot(note)
 
 

@@ -29,7 +29,8 @@ def _render(source: Source, number: int, quote: str) -> bytes:
     from pypdfium2 import PdfiumError
 
     from pipeline.readers import ocr
-    from pipeline.readers.pdf_page import PageText, draw, open_pdf
+    from pipeline.readers.pdf_page import draw, open_pdf
+    from pipeline.readers.pdf_text import PageText
 
     try:
         with open_pdf(source) as document:
@@ -52,8 +53,9 @@ def _locate(quote: str, words: list[Word]) -> list[Box]:
     spelt = [_letters(word.text) for word in words]
     owners = [index for index, letters in enumerate(spelt) for _ in letters]
     text = "".join(spelt)
-    # A table row's first line has its values as the page does.
-    for wanted in (_letters(quote), _letters(quote.partition("\n")[0])):
+    # The page has a table row's values without their column names and section.
+    cells = [cell.partition(": ")[2] or cell for cell in quote.split(" | ")]
+    for wanted in map(_letters, (quote, "".join(cells), "".join(cells[1:]), quote.partition("\n")[0])):
         if wanted and (start := text.find(wanted)) >= 0:
             return _stretches(words, set(owners[start : start + len(wanted)]))
     # The quote may run on to the next page, or around a footnote.

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from pipeline.readers import limits, ocr, office
 from pipeline.readers.archive import Archive, Element, attribute, open_archive, tag
 from pipeline.readers.merging import Spanning, span, spread
-from pipeline.readers.outline import Outline
+from pipeline.readers.numbering import spelt
+from pipeline.readers.outline import BULLET, HIDDEN_TEXT, Outline
 from pipeline.readers.pictures import add_pictures
 from pipeline.readers.source import Source
 from pipeline.readers.tables import add_table
 from pipeline.records import Extraction
 
 _TITLES = ("title", "ctrTitle")
+_NUMBER_STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
 _TRUE = ("1", "true")
 
 
@@ -31,8 +33,13 @@ def read(source: Source) -> Extraction:
 
 
 def _add_slide(outline: Outline, archive: Archive, part: str, number: int, scanner: ocr.Scanner) -> None:
-    outline.place, outline.heading, before = f"slide {number}", "", outline.characters
-    for shape in sorted(_shapes(archive.xml(part)), key=lambda shape: _role(shape) not in _TITLES):
+    slide = archive.xml(part)
+    if slide.get("show") in ("0", "false"):
+        outline.leave_out("hidden slides", str(number))
+        return
+    outline.place, before = f"slide {number}", outline.characters
+    outline.start_section()
+    for shape in sorted(_shapes(slide), key=lambda shape: _role(shape) not in _TITLES):
         _add_shape(outline, shape)
     if number == 1:
         outline.title = outline.title or outline.heading
@@ -64,25 +71,46 @@ def _role(shape: Element) -> str | None:
 
 
 def _add_shape(outline: Outline, shape: Element) -> None:
-    if tag(shape) == "tbl":
+    if any(each.get("hidden") in _TRUE for each in shape.iterfind("{*}nvSpPr/{*}cNvPr")):
+        outline.leave_out(HIDDEN_TEXT)
+    elif tag(shape) == "tbl":
         rows = [
-            [_cell(cell) for cell in row.iterfind("{*}tc") if not _is_covered(cell)] for row in shape.iterfind("{*}tr")
+            [_cell(outline, cell) for cell in row.iterfind("{*}tc") if not _is_covered(cell)]
+            for row in shape.iterfind("{*}tr")
         ]
         add_table(outline, spread(rows))
     elif _role(shape) in _TITLES:
-        outline.add_heading(_text(shape))
+        outline.add_heading(_text(outline, shape))
     elif _role(shape) != "sldNum":
-        for paragraph in shape.iter("{*}p"):
-            outline.add_paragraph(office.drawn_text(paragraph))
+        _add_paragraphs(outline, shape)
+
+
+def _add_paragraphs(outline: Outline, shape: Element) -> None:
+    """A content placeholder has bullets unless it says otherwise. Other shapes have none."""
+    listed = _role(shape) is None and shape.find(".//{*}ph") is not None
+    counts: list[int] = []
+    for paragraph in shape.iter("{*}p"):
+        if not (text := office.drawn_text(outline, paragraph)).strip():
+            continue
+        marks = {tag(each): each for each in paragraph.iterfind("{*}pPr/*")}
+        level = next((min(int(each.get("lvl", 0)), 8) for each in paragraph.iterfind("{*}pPr")), 0)
+        counts = [*counts, *[0] * 9][: level + 1]
+        if (number := marks.get("buAutoNum")) is not None:
+            counts[level] = counts[level] + 1 if counts[level] else int(number.get("startAt", 1))
+            style = next((name for kind, name in _NUMBER_STYLES.items() if number.get("type", "").startswith(kind)), "")
+            outline.add_lines(text, f"{spelt(counts[level], style)}.")
+        else:
+            counts[level] = 0
+            outline.add_lines(text, BULLET if "buChar" in marks or (listed and "buNone" not in marks) else "")
 
 
 def _is_covered(cell: Element) -> bool:
     return cell.get("hMerge") in _TRUE or cell.get("vMerge") in _TRUE
 
 
-def _cell(cell: Element) -> Spanning:
-    return Spanning(_text(cell), span(cell.get("rowSpan")), span(cell.get("gridSpan")))
+def _cell(outline: Outline, cell: Element) -> Spanning:
+    return Spanning(_text(outline, cell), span(cell.get("rowSpan")), span(cell.get("gridSpan")))
 
 
-def _text(element: Element) -> str:
-    return " ".join(map(office.drawn_text, element.iter("{*}p")))
+def _text(outline: Outline, element: Element) -> str:
+    return " ".join(office.drawn_text(outline, paragraph) for paragraph in element.iter("{*}p"))

@@ -7,7 +7,22 @@ from pipeline.language.scripts import HAN_AND_KANA
 
 LIST_MARK = re.compile(r"(?:[-*+•·▪◦●○■□※–]|\(?\d{1,3}[.)]|\(?[a-z가나다라마바사]\)|[가나다라마바사]\.)\s|[•①-⑳]")
 FIELD = re.compile(r"[^\W\d][\w ]{0,24}(?::\s|=)|\[?\d{4}-\d\d-\d\d")  # "Subject: ...", or a line of a log
+CAPTION = re.compile(r"[<\[]?(?:(?P<table>Table|TABLE|표)|Figure|FIGURE|Fig\.|그림) ?(?:[A-Z][-.]?)?\d+(?:[-.]\d+)*+")
+_PLAIN_WORD = re.compile(r"""["'“‘(]*(?:[^\W_]|['’]|(?<=\w)-)+["'”’).,;:!?。]*""")
 _UNSPACED = re.compile(f"[{HAN_AND_KANA}、。，]{{2}}")
+
+
+def is_caption(text: str) -> bool:
+    """Unlike "Table 2 shows", which is prose."""
+    found = CAPTION.match(text)
+    return bool(found and len(text) < 300 and not re.match(r",? [a-z]|[>\]]?[가-힣]", text[found.end() :]))
+
+
+def is_prose(text: str) -> bool:
+    """Rather than code or commands, which are indented just as quotations are."""
+    words = text.split()
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words)
+    return plain >= 0.8 * len(words) and (len(words) > 40 or bool(re.search(r"""[^\s.][.!?。]["”)]?(?:\s|$)""", text)))
 
 
 def join_lines(lines: Iterable[str]) -> str:

@@ -35,7 +35,8 @@ def read(source: Source) -> Extraction:
     codes = {key: each.format_str or "" for key, each in book.format_map.items()} | BUILT_IN
     formats = [codes.get(style.format_key, "") for style in book.xf_list]
     for sheet in book.sheets():
-        outline.place, outline.heading = sheet.name, ""
+        outline.place = sheet.name
+        outline.start_section()
         grid = [[_text(cell, formats, bool(book.datemode)) for cell in row] for row in sheet.get_rows()]
         fill_merged(grid, sheet.merged_cells)
         add_table(outline, grid, sheet=sheet.name)

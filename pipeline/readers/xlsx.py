@@ -29,7 +29,8 @@ def read(source: Source) -> Extraction:
         office.add_properties(outline, archive)
         cells, links = _Cells(archive, name, workbook), archive.links(name)
         for number, sheet in enumerate(workbook.iterfind("{*}sheets/{*}sheet"), 1):
-            outline.place, outline.heading, before = sheet.get("name"), "", outline.characters
+            outline.place, before = sheet.get("name"), outline.characters
+            outline.start_section()
             _, part = links[attribute(sheet, "id") or ""]
             add_table(outline, _grid(outline, archive, part, cells), sheet=outline.place)
             for comments in archive.linked(part, "comments"):
@@ -37,7 +38,7 @@ def read(source: Source) -> Extraction:
                     outline.add_paragraph(f"{comment.get('ref')}: {_string(comment[0])}")
             for drawing in archive.linked(part, "drawing"):
                 for paragraph in archive.xml(drawing).iter("{*}p"):
-                    outline.add_paragraph(office.drawn_text(paragraph))
+                    outline.add_paragraph(office.drawn_text(outline, paragraph))
                 pictures = map(archive.read, archive.linked(drawing, "image"))
                 add_pictures(outline, scanner, pictures, outline.characters - before, number)
     outline.warnings += scanner.warnings()

@@ -9,7 +9,7 @@ from statistics import median
 
 from pipeline.readers.layout.geometry import Box, Line, around, by_level
 from pipeline.readers.layout.grid import Cell, Grid, unstacked
-from pipeline.readers.tables import is_figure
+from pipeline.readers.table_shape import is_figure
 
 Band = list[Cell]  # cells side by side
 

@@ -1,48 +1,61 @@
-"""Settles what needs every page: headings, running heads, and sentences and tables that cross a page's end."""
+"""Settles what needs every page: headings, and sentences and tables that cross the end of a column or page."""
 
-import re
 from collections import Counter
 from itertools import pairwise
 
 from pipeline.language.sentences import sentence_spans
-from pipeline.readers.layout.geometry import Style
+from pipeline.readers.layout.geometry import Style, around
 from pipeline.readers.layout.grid import Grid
 from pipeline.readers.layout.page import Page
 from pipeline.readers.layout.prose import Mender, Paragraph
+from pipeline.readers.layout.running_heads import is_marginal, remove_running_heads
 from pipeline.readers.outline import Outline
-from pipeline.readers.tables import add_table, is_figure
+from pipeline.readers.table_shape import is_figure
+from pipeline.readers.tables import add_form, add_table
+from pipeline.readers.wrapping import CAPTION, LIST_MARK, is_caption
 
-_PAGE_NUMBER = re.compile(r"(?i)(?:page |p\. ?)?[-–( ]*(\d{1,4})(?: ?(?:/|of) ?\d{1,4})?[-–) 쪽]*")
-_NUMBER_AT_AN_END = re.compile(r"^\d{1,4}(?= .{20})|(?<=.{20} )\d{1,4}$")  # of a long line, unlike "Invoice 2"
-_FRONT_PAGES = 30  # how far a printed page number may lag
-_MARGIN = 0.09  # of the page's height
 _LOWER_PART = 0.25
+_PAGES_OF_FIGURES = 3  # that a sentence may jump
 
 
 def add_pages(outline: Outline, pages: list[Page]) -> None:
     prose = [item for page in pages for item in page.items if isinstance(item, Paragraph)]
     mender = Mender([line for paragraph in prose for line in paragraph.lines])
     body = _commonest_style(pages)
-    _drop_running_heads(pages, body)
-    for page, following in reversed(list(pairwise(pages))):
-        _join_across(page, following, body, mender)
+    remove_running_heads(pages, body)
+    for page in pages:
+        _join_titles(page, body)
+        _join_around_footnotes(page, body)
+    for index in reversed(range(len(pages))):
+        following = pages[index + 1 : index + 2 + _PAGES_OF_FIGURES]
+        _join_sentence(pages[index], following, body, mender)
+        _join_table(pages[index], following[:1], body)
     for page in pages:
         for item in page.items:
             outline.turn_to(page.number)
-            if isinstance(item, Grid):
-                rows = item.pages or [page.number] * len(item.rows)
-                add_table(outline, item.texts(mender.join), header=item.has_header, pages=rows)
-            elif _is_heading(item, text := mender.join(item.lines), body):
-                outline.add_heading(text)
-            else:
-                outline.add_paragraph(text)
+            _add(outline, item, page, body, mender)
         outline.turn_to(page.number)
+        outline.add_aside(" ".join(page.labels))
         for note in page.notes:
             outline.add_paragraph(note)
     opening = [item for page in pages[:1] for item in page.items[:6] if isinstance(item, Paragraph)]
     largest = max(opening, key=lambda item: item.style.size, default=None)
     if largest and not outline.title and largest.style.size > body.size * 1.25 and len(largest.lines) <= 3:
         outline.title = mender.join(largest.lines)
+
+
+def _add(outline: Outline, item: Paragraph | Grid, page: Page, body: Style, mender: Mender) -> None:
+    if isinstance(item, Grid) and item.is_form:
+        add_form(outline, item.texts(mender.join))
+    elif isinstance(item, Grid):
+        rows = item.pages or [page.number] * len(item.rows)
+        add_table(outline, item.texts(mender.join), header=item.has_header, pages=rows)
+    elif item.listing and not body.fixed:
+        outline.add_code(item.listing)
+    elif _is_heading(item, text := mender.join(item.lines), body):
+        outline.add_heading(text, level=-round(item.style.size) - text.isupper() / 2)
+    else:
+        outline.add_paragraph(text)
 
 
 def _commonest_style(pages: list[Page]) -> Style:
@@ -56,66 +69,92 @@ def _commonest_style(pages: list[Page]) -> Style:
 
 
 def _is_heading(paragraph: Paragraph, text: str, body: Style) -> bool:
-    size, bold = paragraph.style
+    size, bold, _ = paragraph.style
     stands_out = size >= body.size * 1.15 or (bold and not body.bold and size >= body.size * 0.95)
     worded = sum(map(str.isalpha, text[:150])) >= max(2, len(text) / 2) if stands_out else False
-    return worded and len(paragraph.lines) <= 3 and text[-1] not in ".,。" and not text[0].islower()
+    return (
+        worded
+        and len(paragraph.lines) <= 3
+        and text[-1] not in ".,。"
+        and not text[0].islower()
+        and not is_caption(text)
+    )
 
 
-def _is_marginal(item: Paragraph | Grid, page: Page, body: Style) -> bool:
-    edge = page.box.height * _MARGIN
-    if isinstance(item, Grid) or len(item.lines) > 1 or item.style.size > body.size * 1.1:
+def _join_titles(page: Page, body: Style) -> None:
+    """A caption's number and its title, and the lines of one heading."""
+    joined: list[Paragraph | Grid] = []
+    for item in page.items:
+        last = joined[-1] if joined else None
+        if isinstance(last, Paragraph) and isinstance(item, Paragraph) and _continues_title(last, item, body):
+            last.lines, last.box, last.style = last.lines + item.lines, around((last.box, item.box)), item.style
+        else:
+            joined.append(item)
+    page.items = joined
+
+
+def _continues_title(last: Paragraph, item: Paragraph, body: Style) -> bool:
+    text, gap = " ".join(last.lines).strip(), item.box.top - last.box.bottom
+    if abs(gap) > item.style.size or last.box.shared_width(item.box) <= 0 or LIST_MARK.match(item.lines[0]):
         return False
-    return item.box.bottom < page.box.top + edge or item.box.top > page.box.bottom - edge
+    if CAPTION.fullmatch(text.rstrip(".:")):
+        return True
+    tight = gap < item.style.size / 4 and last.style == item.style and len(last.lines) + len(item.lines) <= 3
+    titled = _is_heading(last, text, body) or (is_caption(text) and last.style.bold)
+    numbered = item.lines[0][0].isdigit() and not is_caption(text)
+    return tight and titled and not numbered and len(text) > 15 and last.box.width > item.box.width
 
 
-def _drop_running_heads(pages: list[Page], body: Style) -> None:
-    """Page numbers go, and so does a line in the margin that an earlier page had, but for its page number."""
-    seen: set[str] = set()
-    for page in pages:
-        kept = []
-        for item in page.items:
-            if isinstance(item, Paragraph) and len(item.lines) == 1 and len(page.items) > 1:
-                text, marginal = item.lines[0].strip(), _is_marginal(item, page, body)
-                number = _PAGE_NUMBER.fullmatch(text)
-                lag = page.number - int(number[1]) if number else -1
-                forms = {text, _without_page_number(text, page.number)} if marginal else set()
-                if forms & seen or (marginal and 0 <= lag <= _FRONT_PAGES) or (item is page.items[-1] and lag == 0):
-                    continue
-                seen |= forms
-            kept.append(item)
-        page.items = kept or page.items
+def _join_around_footnotes(page: Page, body: Style) -> None:
+    """A sentence goes on at the top of the next column, past the small print at the foot of this one."""
+    last: Paragraph | None = None
+    passed = False
+    for item in page.items.copy():
+        if not _is_body(item, page, body):
+            passed = True
+            continue
+        if passed and last and isinstance(item, Paragraph) and item.box.top < last.box.bottom and last.runs_into(item):
+            last.lines, last.box, last.full = last.lines + item.lines, item.box, item.full
+            page.items.remove(item)
+        else:
+            last = item if isinstance(item, Paragraph) else None
+        passed = False
 
 
-def _without_page_number(text: str, page: int) -> str:
-    """A number at either end that lags a little behind the page's own is replaced by that lag."""
-    lags = range(_FRONT_PAGES + 1)
-    return _NUMBER_AT_AN_END.sub(lambda found: f"<{lag}>" if (lag := page - int(found[0])) in lags else found[0], text)
-
-
-def _join_across(page: Page, following: Page, body: Style, mender: Mender) -> None:
+def _join_sentence(page: Page, following: list[Page], body: Style, mender: Mender) -> None:
+    """It is cited by the page on which it starts."""
     last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
-    first = next((item for item in following.items if _is_body(item, following, body)), None)
-    if isinstance(last, Paragraph) and isinstance(first, Paragraph) and last.runs_into(first):
-        if not first.lines[0][0].islower() and not _reaches_the_foot(last, page):
-            return
-        # The sentence is cited by the page on which it starts.
+    flow = ((item, each) for each in following for item in each.items if _is_body(item, each, body))
+    first, its_page = next((pair for pair in flow if not _is_a_caption(pair[0])), (None, page))
+    if not (isinstance(last, Paragraph) and isinstance(first, Paragraph) and last.runs_into(first)):
+        return
+    if first.lines[0][0].islower() or _reaches_the_foot(last, page):
         text = mender.join(first.lines)
         end = sentence_spans(text)[0][1]
         last.lines.append(text[:end])
-        first.lines = [text[end:].strip()]
-        first.style = body
+        first.lines, first.style = [text[end:].strip()], body
         if not first.lines[0]:
-            following.items.remove(first)
-    elif isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
-        last.pages = [page.number] * len(last.rows) + (first.pages or [following.number] * len(first.rows))
-        last.rows += first.rows
-        following.items.remove(first)
+            its_page.items.remove(first)
+
+
+def _join_table(page: Page, following: list[Page], body: Style) -> None:
+    last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
+    for each in following:
+        first = next((item for item in each.items if _is_body(item, each, body)), None)
+        if isinstance(last, Grid) and isinstance(first, Grid) and not first.is_form and _goes_on(last, first, page):
+            last.pages = [page.number] * len(last.rows) + (first.pages or [each.number] * len(first.rows))
+            last.rows += first.rows
+            each.items.remove(first)
+
+
+def _is_a_caption(item: Paragraph | Grid) -> bool:
+    return isinstance(item, Paragraph) and is_caption(" ".join(item.lines))
 
 
 def _is_body(item: Paragraph | Grid, page: Page, body: Style) -> bool:
     footnote = isinstance(item, Paragraph) and item.style.size < body.size * 0.95
-    return not footnote and not _is_marginal(item, page, body)
+    wrapped = isinstance(item, Paragraph) and item.style == body and (item.full or item.lines[0][0].islower())
+    return not footnote and (wrapped or not is_marginal(item, page, body))
 
 
 def _reaches_the_foot(item: Paragraph | Grid, page: Page) -> bool:

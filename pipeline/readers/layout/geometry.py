@@ -55,6 +55,7 @@ class Word(NamedTuple):
 class Style(NamedTuple):
     size: float
     bold: bool
+    fixed: bool = False  # as code is set
 
 
 @dataclass(slots=True)

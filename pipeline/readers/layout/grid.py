@@ -1,11 +1,14 @@
 """A table found on a page, and its cells as text."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pipeline.readers.layout.geometry import Box, Line, around, by_level
 from pipeline.readers.merging import FromAbove, FromLeft
-from pipeline.readers.tables import is_figure
+from pipeline.readers.table_shape import is_figure
+from pipeline.readers.tables import is_form
 
 
 @dataclass(eq=False)
@@ -51,6 +54,10 @@ class Grid:
         terms = not self.ruled and len(self.rows[0]) == 2 and not any(is_figure(row[1].text) for row in self.rows)
         return False if terms or (labels and all(labels)) else None
 
+    @property
+    def is_form(self) -> bool:
+        return is_form([[cell.lines[0].style.bold if cell.lines else None for cell in row] for row in self.rows])
+
     def texts(self, join: Callable[[Iterable[str]], str]) -> Iterator[list[str]]:
         above: list[Cell] = []
         for row in self.rows:
@@ -73,14 +80,34 @@ def unstacked(row: list[Cell]) -> list[list[Cell]]:
     if tallest < 2 or (len(stacks) < 2 and tallest < 3):
         return [row]
     levels = [level[0].box.centre[1] for level in by_level(line for cell in stacks for line in cell.lines)]
+    if cells[0] not in stacks:
+        levels = sorted([*levels, *_section_levels(cells[0].lines, levels)])
     parts = {cell: _shared_out(cell, levels) for cell in cells}
     return [[parts[cell][number] for cell in row] for number in range(len(levels))]
+
+
+def _is_level(line: Line, levels: list[float]) -> bool:
+    return any(abs(level - line.box.centre[1]) <= line.box.height / 3 for level in levels)
+
+
+def _section_levels(labels: list[Line], levels: list[float]) -> list[float]:
+    """A label with no figures beside it, which stands out from the next."""
+    return [
+        line.box.centre[1]
+        for line, following in pairwise(labels)
+        if not _is_level(line, levels) and (line.style.bold > following.style.bold or line.text.rstrip().endswith(":"))
+    ]
 
 
 def _shared_out(cell: Cell, levels: list[float]) -> list[Cell]:
     if len(cell.lines) == 1 and all(abs(level - cell.box.centre[1]) > cell.box.height / 4 for level in levels):
         return [cell] * len(levels)  # it stands between the rows, so it belongs to them all
     parts = [Cell([]) for _ in levels]
-    for line in cell.lines:
-        parts[max(0, sum(level < line.box.bottom for level in levels) - 1)].lines.append(line)
+    for line, following in zip(cell.lines, [*cell.lines[1:], None], strict=False):
+        number = max(0, bisect_left(levels, line.box.bottom) - 1)
+        # A wrapped label's figures may stand by its last line, which is then the indented one.
+        starts_next = following and following.box.left > line.box.left + 1 and _is_level(following, levels)
+        if starts_next and not _is_level(line, levels) and line.box.top > levels[0]:
+            number = min(number + 1, len(levels) - 1)
+        parts[number].lines.append(line)
     return parts

@@ -14,12 +14,13 @@ _MOST_BLOCKS = 200  # more are the labels of a map or chart
 
 @dataclass
 class Page:
-    """`notes` stand outside the flow: form fields and comments."""
+    """`notes` stand outside the flow: form fields, comments and running heads. `labels` are those of charts."""
 
     number: int
     box: Box
     items: list[Paragraph | Grid] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
 
 
 def lay_out(

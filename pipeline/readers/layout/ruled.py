@@ -20,7 +20,7 @@ def ruled_tables(words: list[Word], paths: Sequence[Box], style_of: StyleOf) -> 
     if not 4 <= len(paths) <= _MOST_PATHS:
         return [], words
     grids = []
-    for group in _touching([edge for path in paths for edge in _edges(path)]):
+    for group in touching([edge for path in paths for edge in _edges(path)]):
         frame = around(group)
         across = _rules([(edge.centre[1], edge.left, edge.right) for edge in group if edge.width > edge.height])
         down = _rules([(edge.centre[0], edge.top, edge.bottom) for edge in group if edge.width <= edge.height])
@@ -44,24 +44,24 @@ def _edges(path: Box) -> list[Box]:
     return [Box(left, top, right, top), Box(left, bottom, right, bottom), *sides]
 
 
-def _touching(edges: list[Box]) -> Iterator[list[Box]]:
+def touching(edges: list[Box], near: float = _NEAR) -> Iterator[list[Box]]:
     """Groups of edges with no empty band between them, either way."""
     pending = [edges] if edges else []
     while pending:
         group = pending.pop()
-        parts = _apart(group, 1)
-        parts = parts if len(parts) > 1 else _apart(group, 0)
+        parts = _apart(group, 1, near)
+        parts = parts if len(parts) > 1 else _apart(group, 0, near)
         if len(parts) > 1:
             pending += parts
         else:
             yield group
 
 
-def _apart(edges: list[Box], axis: int) -> list[list[Box]]:
+def _apart(edges: list[Box], axis: int, near: float) -> list[list[Box]]:
     parts: list[list[Box]] = []
     reach = float("-inf")
     for edge in sorted(edges, key=lambda edge: edge[axis]):
-        if edge[axis] > reach + _NEAR:
+        if edge[axis] > reach + near:
             parts.append([])
         parts[-1].append(edge)
         reach = max(reach, edge[axis + 2])
@@ -111,7 +111,12 @@ def _is_table(rows: list[list[Cell]], cells: list[Cell]) -> bool:
     """Not a diagram, a frame, or a table that has rules between only some of its columns."""
     full_rows = sum(len({cell for cell in row if cell.lines}) > 1 for row in rows)
     divided = sum(any(_far_apart(level) for level in by_level(cell.lines)) for cell in cells)
-    return full_rows > 1 and divided <= len(cells) / 5 and all(len(cell.text) < _LONGEST_CELL for cell in cells)
+    return full_rows > 1 and divided <= len(cells) / 5 and all(map(_is_a_cell, cells))
+
+
+def _is_a_cell(cell: Cell) -> bool:
+    """One cell may hold a whole column of short lines, where rows have no rules between them."""
+    return len(cell.text) < max(_LONGEST_CELL, 35 * len(cell.lines))
 
 
 def _far_apart(level: list[Line]) -> bool:
