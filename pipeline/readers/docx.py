@@ -6,12 +6,13 @@ from itertools import groupby
 from pipeline.readers import ocr, office
 from pipeline.readers.archive import Archive, Element, attribute, open_archive, tag, word_value
 from pipeline.readers.docx_text import Formatting, is_bold, within
+from pipeline.readers.form_tables import add_form
 from pipeline.readers.merging import FromAbove, FromLeft, span
 from pipeline.readers.numbering import Numbering
 from pipeline.readers.outline import BULLET, Outline
 from pipeline.readers.pictures import add_pictures
 from pipeline.readers.source import Source
-from pipeline.readers.tables import add_form, add_table, is_form
+from pipeline.readers.tables import add_table
 from pipeline.readers.wrapping import is_caption, is_prose
 from pipeline.records import Extraction
 
@@ -97,12 +98,10 @@ class _Writer:
                 text, merge = self._cell_text(cell), cell.find("{*}tcPr/{*}vMerge")
                 if merge is not None and attribute(merge, "val") != "restart" and grid and not text.strip():
                     text = FromAbove("".join(grid[-1][len(texts) : len(texts) + 1]))
-                texts += [text, *[FromLeft(text)] * (span(word_value(cell, "tcPr/{*}gridSpan")) - 1)]
+                texts += [text, *[FromLeft(text)] * (_width(cell) - 1)]
             grid.append(texts)
-        if len(grid[0]) > 3 and is_form(
-            [[is_bold(c) if self._cell_text(c).strip() else None for c in row] for _, row in rows[:30]]
-        ):
-            add_form(self._outline, grid)
+        bold = ([is_bold(cell) for cell in row for _ in range(_width(cell))] for _, row in rows)
+        if table.find(".//{*}gridBefore") is None and add_form(self._outline, grid, bold):
             return
         header = None
         if rows[0][0].find("{*}trPr/{*}tblHeader") is not None or is_bold(rows[0][0]):
@@ -110,6 +109,10 @@ class _Writer:
         elif all(is_bold(row[0]) for _, row in rows if row):
             header = False
         add_table(self._outline, grid, header=header)
+
+
+def _width(cell: Element) -> int:
+    return span(word_value(cell, "tcPr/{*}gridSpan"))
 
 
 def _heading_level(paragraph: Element, styles: list[Element]) -> int | None:

@@ -9,12 +9,13 @@ from lxml import etree
 from pipeline.readers import limits
 from pipeline.readers.archive import Element
 from pipeline.readers.dates import first_date
+from pipeline.readers.form_tables import add_form
 from pipeline.readers.html_text import BLOCKS, HEADINGS, Inline, flat, keep_what_is_shown
 from pipeline.readers.merging import Spanning, span, spread
 from pipeline.readers.numbering import spelt
 from pipeline.readers.outline import BULLET, Outline, tidy
 from pipeline.readers.source import Source
-from pipeline.readers.tables import add_form, add_table, is_form
+from pipeline.readers.tables import add_table
 from pipeline.records import Extraction
 
 _LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
@@ -98,7 +99,7 @@ class _Writer:
         elif name == "pre":
             self._outline.add_code(text)
         else:
-            self._outline.add_lines(text.strip("| ") if name == "tr" else text, mark)
+            self._outline.add_lines(text.strip().removesuffix(" |"), mark)
 
     def _count(self, element: Element, starts: bool) -> None:
         if element.tag in ("ol", "ul"):
@@ -161,9 +162,8 @@ def _add_table(outline: Outline, table: Element, pictures: bool) -> None:
     caption = tidy(" ".join(map(flat, table.iterfind("caption"))))
     outline.add_paragraph(caption)
     grid = spread([_with_signs([_cell(cell, pictures) for cell in row]) for row in rows])
-    if is_form([[cell.tag == "th" for cell in row] for row in rows]):
-        add_form(outline, grid)
-    else:
+    unmerged = all(len(row) == len(cells) for row, cells in zip(grid, rows, strict=True))
+    if not (unmerged and add_form(outline, grid, ([cell.tag == "th" for cell in row] for row in rows))):
         header = True if all(cell.tag == "th" for cell in rows[0]) else False if rows[0][0].tag == "th" else None
         add_table(outline, grid, header=header, caption=caption[:200])
 

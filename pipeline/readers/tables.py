@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pipeline.readers import limits
 from pipeline.readers.merging import FromAbove, FromLeft, Number
-from pipeline.readers.outline import Outline, tidy
+from pipeline.readers.outline import Outline
 from pipeline.readers.table_shape import Line, column_names, end_of_table, end_of_titles, is_figure, lines_of
 from pipeline.records import Row
 
@@ -67,22 +67,6 @@ def add_table(
         key = outline.next_table() if not sheet else sheet if tables == 1 else f"{sheet} ({tables})"
         _add_rows(outline, _Table(key, names, rows, caption, period), numbered=sheet is not None, pages=pages)
         start = end
-
-
-def add_form(outline: Outline, grid: Iterable[Sequence[str]]) -> None:
-    """For labels and values that stand side by side, several pairs to a row. They are read down each pair."""
-    rows = [[tidy(cell) for cell in row] for row in grid]
-    for column in range(0, max(map(len, rows), default=0), 2):
-        pairs = (dict.fromkeys(filter(None, row[column : column + 2])) for row in rows)
-        for pair in pairs:
-            outline.add_paragraph(": ".join(cell.rstrip(":") for cell in pair))
-
-
-def is_form(labels: Sequence[Sequence[bool | None]]) -> bool:
-    """By which cells are set as labels, in bold or as headers. None stands for an empty cell."""
-    marks = [(column, mark) for row in labels for column, mark in enumerate(row) if mark is not None]
-    names, values = ([mark for column, mark in marks if column % 2 == side] for side in (0, 1))
-    return any(column == 3 for column, _ in marks) and all(names) and sum(values) < len(values) / 4
 
 
 def _titles(lines: list[Line], start: int, end: int) -> list[Line]:

@@ -34,7 +34,7 @@ def _heading(passage: Passage) -> str:
         name = f'<a href="{name}" target="_blank" rel="noopener noreferrer">{name}</a>'
     facts = (
         passage["title"] if passage["origin"] == "web" else "",
-        passage["location"],
+        "" if passage["heading"].endswith(f" › {passage['location']}") else passage["location"],
         "" if passage["heading"] in passage["location"] else passage["heading"],
         passage["date"] and f"dated {passage['date']}",
         passage["valid_until"] and f"valid until {passage['valid_until']}",

@@ -65,8 +65,8 @@ def test_a_sentence_crosses_a_page_and_running_heads_are_kept_once(read):
 
     found = read("a.pdf", pdf(page(1, *LEFT[:2]), page(2, LEFT[2] + " Keep it dry.")))
     assert placed(found) == [
-        ("page 1", "Breeze air purifier manual 1"),
         ("page 1", " ".join(LEFT)),
+        ("page 1", "Breeze air purifier manual 1"),
         ("page 2", "Keep it dry."),
     ]
 

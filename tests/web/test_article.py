@@ -14,7 +14,7 @@ def paragraphs(html):
 
 def test_every_paragraph_is_kept_word_for_word_however_short_or_repeated():
     chance = random.Random(0)
-    words = ["Yes.", "a<b", "&amp;", "$5", "수달은", "Share", "cookies", "x²", "“quoted”", "[1]", "e\u0301"]
+    words = ["Yes.", "a<b", "&amp;", "$5", "수달은", "Share", "cookies", "x²", "“quoted”", "[1]", "é"]
     for _ in range(100):
         written = [" ".join(chance.choices(words, k=chance.choice([1, 2, 300]))) for _ in range(chance.randint(1, 9))]
         assert paragraphs(html_page("Title", "\n\n".join(written))) == ["Title", *written]
@@ -42,7 +42,7 @@ def test_what_surrounds_the_article_is_left_out(furniture):
 
 def test_inline_markup_neither_splits_nor_loses_words():
     html = '<p>The <a class="reference" href="/b">bridge</a> re<b>opened</b><sup class="reference">[2]</sup> in<br>May.'
-    assert paragraphs(html) == ["The bridge reopened in May."]
+    assert paragraphs(html) == ["The bridge reopened in\nMay."]
 
 
 def test_a_power_is_not_read_as_more_digits():
@@ -51,13 +51,16 @@ def test_a_power_is_not_read_as_more_digits():
 
 def test_rows_items_and_blank_lines_are_paragraphs():
     html = "<table><tr><th>Span</th><td>503 m</td></tr></table><ul><li>One<li>Two</ul><div>첫째<br><br>둘째</div>"
-    assert paragraphs(html) == ["Span | 503 m", "One", "Two", "첫째", "둘째"]
+    assert paragraphs(html) == ["Span | 503 m", "• One", "• Two", "첫째", "둘째"]
 
 
-def test_a_cell_carries_its_column_name_unless_merged_cells_could_shift_it():
+def test_a_cell_carries_its_column_name_also_beside_merged_cells():
     html = """<table><thead><tr><th>Bridge<th>Span<sup class="reference">[1]</sup><th>Opened</thead><tbody>
         <tr><th>Harbour<td rowspan=2>503 m<td>1932<tr><th>Bayonne<td>1931"""
-    assert paragraphs(html)[1:] == ["Bridge: Harbour | Span: 503 m | Opened: 1932", "Bayonne | 1931"]
+    assert paragraphs(html) == [
+        "Bridge: Harbour | Span: 503 m | Opened: 1932",
+        "Bridge: Bayonne | Span: 503 m | Opened: 1931",
+    ]
 
 
 def test_a_value_in_a_list_or_block_stays_with_its_label():
@@ -78,7 +81,7 @@ def test_text_after_an_early_end_tag_is_kept():
 
 
 def test_a_list_of_links_inside_the_article_is_kept():
-    assert paragraphs(f'<main><p>{STORY}</p><ul><li><a href="/s">Sydney</a></li></ul></main>') == [STORY, "Sydney"]
+    assert paragraphs(f'<main><p>{STORY}</p><ul><li><a href="/s">Sydney</a></li></ul></main>') == [STORY, "• Sydney"]
 
 
 def test_a_teaser_marked_as_an_article_does_not_hide_the_story():

@@ -37,7 +37,8 @@ def scored_sentences(question: str, passage: Passage, models: Models) -> Scored:
     """Best first. The reranker overlooks a fact in the middle of a passage, so it reads each sentence alone."""
     text, (first, last) = passage["text"], part_that_counts(question, passage)
     spans = [(0, len(text))] if passage["row"] else [span for span in sentence_spans(text) if first <= span[0] < last]
-    spans = [span for span in spans if text[span[0] : span[1]] not in (passage["heading"], passage["title"])] or spans
+    names = (*passage["heading"].split(" › "), passage["title"])
+    spans = [span for span in spans if text[span[0] : span[1]] not in names] or spans
     if len(spans) > _MOST_SENTENCES:
         asked = gaps.telling_words(question)
         spans.sort(key=lambda span: -sum(map(gaps.Text(text[span[0] : span[1]]).holds, asked)))

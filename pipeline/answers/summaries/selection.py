@@ -28,7 +28,7 @@ def spread(items: Sequence[T], count: int) -> list[T]:
 
 
 def key_sentences(passages: list[Passage]) -> list[Citation]:
-    body = [each for each in passages if not _BACK_MATTER.fullmatch(each["heading"])] or passages
+    body = [each for each in passages if not _BACK_MATTER.fullmatch(each["heading"].split(" › ")[-1])] or passages
     prose = [each for each in body if not each["row"] and any(map(_is_prose, _sentences(each)))]
     if 4 * len(prose) < len(body):  # mostly rows, slides or lists
         rows = [each for each in body if each["row"]]
@@ -71,7 +71,7 @@ def _stretches(passages: list[Passage]) -> list[list[Passage]]:
 
 def _sentences(passage: Passage) -> list[str]:
     found = [passage["text"]] if passage["row"] else sentences(passage["text"])
-    return [each for each in found if each != passage["heading"]] or found
+    return [each for each in found if each not in passage["heading"].split(" › ")] or found
 
 
 def _is_prose(sentence: str) -> bool:

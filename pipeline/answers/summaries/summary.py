@@ -80,7 +80,7 @@ def _tables(query: str, passages: list[Passage]) -> list[str]:
 
 
 def _sections(query: str, passages: list[Passage]) -> list[str]:
-    headings = list(dict.fromkeys(passage["heading"] for passage in passages if passage["heading"]))
+    headings = list(dict.fromkeys(passage["heading"].split(" › ")[-1] for passage in passages if passage["heading"]))
     listed = "; ".join(spread(headings, _MOST_HEADINGS))
     if len(headings) > _MOST_HEADINGS:
         return [in_language_of(query, f"Among its {len(headings):,} sections: {listed}.", f"주요 목차: {listed}.")]

@@ -16,6 +16,7 @@ Band = list[Cell]  # cells side by side
 _CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Example|표|그림) \d[\d.:-]*\s*")
 _LEADING = 0.9  # the widest gap between lines of a block, in line heights
 _ROW_GAP = 3.0
+_TALLEST_CELL = 6  # lines of a first row
 _PROSE_LINE = 24  # characters
 
 
@@ -193,6 +194,10 @@ def _wraps(above: list[Cell], row: list[Cell]) -> bool:
 def _is_prose(grid: Grid) -> bool:
     """Columns of running text that were drawn line by line across the page."""
     columns = [Cell([line for cell in column for line in cell.lines]) for column in zip(*grid.rows, strict=True)]
+    if all(
+        len(cell.lines) > _TALLEST_CELL for cell in grid.rows[0] if cell.lines
+    ):  # with their footnotes for a second row
+        return True
     if not all(len(column.lines) > 2 and _has_long_lines(column) for column in columns) or grid.is_bold(0):
         return False
     return median(len(cell.lines) for row in grid.rows for cell in row) <= 1

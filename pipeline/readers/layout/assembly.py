@@ -1,9 +1,9 @@
 """Settles what needs every page: headings, and sentences and tables that cross the end of a column or page."""
 
 from collections import Counter
-from itertools import pairwise
 
 from pipeline.language.sentences import sentence_spans
+from pipeline.readers.form_tables import add_form
 from pipeline.readers.layout.geometry import Style, around
 from pipeline.readers.layout.grid import Grid
 from pipeline.readers.layout.page import Page
@@ -11,7 +11,7 @@ from pipeline.readers.layout.prose import Mender, Paragraph
 from pipeline.readers.layout.running_heads import is_marginal, remove_running_heads
 from pipeline.readers.outline import Outline
 from pipeline.readers.table_shape import is_figure
-from pipeline.readers.tables import add_form, add_table
+from pipeline.readers.tables import add_table
 from pipeline.readers.wrapping import CAPTION, LIST_MARK, is_caption
 
 _LOWER_PART = 0.25
@@ -45,11 +45,10 @@ def add_pages(outline: Outline, pages: list[Page]) -> None:
 
 
 def _add(outline: Outline, item: Paragraph | Grid, page: Page, body: Style, mender: Mender) -> None:
-    if isinstance(item, Grid) and item.is_form:
-        add_form(outline, item.texts(mender.join))
-    elif isinstance(item, Grid):
-        rows = item.pages or [page.number] * len(item.rows)
-        add_table(outline, item.texts(mender.join), header=item.has_header, pages=rows)
+    if isinstance(item, Grid):
+        grid, pages = list(item.texts(mender.join)), item.pages or [page.number] * len(item.rows)
+        if item.pages or not add_form(outline, grid, item.bold_cells):
+            add_table(outline, grid, header=item.has_header, pages=pages)
     elif item.listing and not body.fixed:
         outline.add_code(item.listing)
     elif _is_heading(item, text := mender.join(item.lines), body):
@@ -74,7 +73,7 @@ def _is_heading(paragraph: Paragraph, text: str, body: Style) -> bool:
     worded = sum(map(str.isalpha, text[:150])) >= max(2, len(text) / 2) if stands_out else False
     return (
         worded
-        and len(paragraph.lines) <= 3
+        and (len(paragraph.lines) <= 3 or len(text) < 100)
         and text[-1] not in ".,。"
         and not text[0].islower()
         and not is_caption(text)
@@ -141,7 +140,7 @@ def _join_table(page: Page, following: list[Page], body: Style) -> None:
     last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
     for each in following:
         first = next((item for item in each.items if _is_body(item, each, body)), None)
-        if isinstance(last, Grid) and isinstance(first, Grid) and not first.is_form and _goes_on(last, first, page):
+        if isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
             last.pages = [page.number] * len(last.rows) + (first.pages or [each.number] * len(first.rows))
             last.rows += first.rows
             each.items.remove(first)
@@ -162,7 +161,9 @@ def _reaches_the_foot(item: Paragraph | Grid, page: Page) -> bool:
 
 
 def _goes_on(table: Grid, other: Grid, page: Page) -> bool:
-    if len(table.rows[0]) != len(other.rows[0]):
+    if len(table.rows[0]) != len(other.rows[0]) or (
+        table.rows[0][0].text == other.rows[0][0].text and table.has_header is False
+    ):
         return False
     header, last, first = ([cell.text for cell in row] for row in (table.rows[0], table.rows[-1], other.rows[0]))
     same_kinds = all(is_figure(a) == is_figure(b) for a, b in zip(last, first, strict=True) if a and b)

@@ -42,6 +42,10 @@ def without_charts(
             if area.shared_width(line.box) > 0 and area.top < line.box.centre[1] < area.bottom
         )
         labels |= {index: lines[index] for index in within if _is_label(lines, index)}
+    levels = {round(line.box.top) for line in labels.values() if _TICK.fullmatch(line.text.strip())}
+    labels |= {
+        n: line for n, line in enumerate(lines) if round(line.box.top) in levels and _TICK.fullmatch(line.text.strip())
+    }
     rest = [word for index, line in enumerate(lines) if index not in labels for word in line.words]
     return rest, kept, [line.text for line in labels.values()]
 

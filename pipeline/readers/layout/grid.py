@@ -8,7 +8,6 @@ from itertools import pairwise
 from pipeline.readers.layout.geometry import Box, Line, around, by_level
 from pipeline.readers.merging import FromAbove, FromLeft
 from pipeline.readers.table_shape import is_figure
-from pipeline.readers.tables import is_form
 
 
 @dataclass(eq=False)
@@ -55,8 +54,8 @@ class Grid:
         return False if terms or (labels and all(labels)) else None
 
     @property
-    def is_form(self) -> bool:
-        return is_form([[cell.lines[0].style.bold if cell.lines else None for cell in row] for row in self.rows])
+    def bold_cells(self) -> list[list[bool]]:
+        return [[all(line.style.bold for line in cell.lines) for cell in row] for row in self.rows]
 
     def texts(self, join: Callable[[Iterable[str]], str]) -> Iterator[list[str]]:
         above: list[Cell] = []

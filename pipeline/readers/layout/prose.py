@@ -57,7 +57,7 @@ class Paragraph:
 
 
 def paragraphs(items: Iterable[Cell | Grid]) -> list[Paragraph | Grid]:
-    items = list(items)
+    items = _with_listings_whole(items)
     margin = max((item.box.right for item in items if isinstance(item, Cell) and item.lines), default=0)
     found: list[Paragraph | Grid] = []
     for item in items:
@@ -72,6 +72,20 @@ def paragraphs(items: Iterable[Cell | Grid]) -> list[Paragraph | Grid]:
             else:
                 found.append(paragraph)
     return found
+
+
+def _with_listings_whole(items: Iterable[Cell | Grid]) -> list[Cell | Grid]:
+    """Empty lines and deep indents part code into several blocks."""
+    joined: list[Cell | Grid] = []
+    for item in items:
+        last = joined[-1] if joined else None
+        if isinstance(last, Cell) and isinstance(item, Cell) and last.lines and item.lines:
+            above, below = last.lines[-1], item.lines[0]
+            if above.style.fixed and below.style.fixed and 0 < below.box.top - above.box.top < 2.6 * below.box.height:
+                joined[-1] = Cell(last.lines + item.lines)
+                continue
+        joined.append(item)
+    return joined
 
 
 def _adjoins(last: Paragraph, paragraph: Paragraph) -> bool:
