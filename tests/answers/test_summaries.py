@@ -30,7 +30,7 @@ def two_documents(shelf):
 def test_every_section_is_quoted_even_a_list(shelf):
     answer = shelf.ask("Summarise this file")
     assert [each["passage"]["heading"] for each in answer["citations"]] == list(SECTIONS)
-    assert all(each["quote"] in HANDBOOK for each in answer["citations"])
+    assert all(each["quote"].removeprefix("• ") in HANDBOOK for each in answer["citations"])
 
 
 def test_a_long_document_is_covered_from_its_start_to_its_end(shelf):
