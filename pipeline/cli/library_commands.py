@@ -96,6 +96,7 @@ def _list(arguments: Arguments, assistant: Assistant) -> int:
             each.valid_until and f"{'expired after' if each.expired else 'valid until'} {each.valid_until}",
             each.collection and f"in {each.collection}",
             each.warnings and "partly unread",
+            each.outdated and "read by an earlier version",
         ]
         line = f"{each.name}  ({', '.join(str(fact) for fact in facts if fact)})"
         _print(arguments, asdict(each) | {"expired": each.expired}, line)
@@ -142,8 +143,12 @@ def _collection(arguments: Arguments, assistant: Assistant) -> int:
 
 
 def _index(_arguments: Arguments, assistant: Assistant) -> int:
+    assistant.library.retry_outdated()
     assistant.library.warm_up()
     _wait_for_index(assistant)
+    for each in assistant.library.documents():
+        if each.outdated:
+            tell(f"{each.name}: {each.outdated}")
     tell(f"{wording.indexing(assistant.library.index_progress())}.")
     return 0
 

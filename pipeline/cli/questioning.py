@@ -68,7 +68,7 @@ def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:
     for work in (load, report):
         threading.Thread(target=work, daemon=True).start()
     with suppress(GlassragError):  # the search says so if it has to do without vectors
-        if not assistant.library.wait_until_indexed(INDEXING_SECONDS):
+        if not assistant.library.catch_up(INDEXING_SECONDS):
             tell("Indexing is unfinished, so some passages are found by keyword only. `glassrag index` completes it.")
     if not one_question:
         assistant.library.warm_up()

@@ -12,10 +12,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from pipeline.errors import LibraryError
-from pipeline.library import erasure
-from pipeline.library.erasure import ORIGINALS
+from pipeline.library import erasure, originals
 from pipeline.library.indexer import LOCK_NAME
-from pipeline.storage.database import FILE_NAME, Database
+from pipeline.storage.database import FILE_NAME, ORIGINALS, Database
 
 _ORIGINAL = re.compile(rf"{ORIGINALS}/[0-9a-f]{{64}}\.[a-z0-9]{{1,16}}")
 _IS_IN_USE = "SELECT 1 FROM documents UNION ALL SELECT 1 FROM turns"
@@ -64,10 +63,10 @@ def _write_archive(database: Database, archive: Path, snapshot: Path) -> None:
     with database.connection() as connection:
         connection.execute("VACUUM INTO ?", [str(snapshot)])
     with closing(sqlite3.connect(snapshot)) as connection:
-        originals = [f"{ORIGINALS}/{row[0]}" for row in connection.execute(erasure.ORIGINALS_IN_USE)]
+        names = [f"{ORIGINALS}/{row[0]}" for row in connection.execute(originals.IN_USE)]
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
         packed.write(snapshot, FILE_NAME)
-        for name in originals:
+        for name in names:
             with suppress(FileNotFoundError):  # removed meanwhile; the record has its text all the same
                 packed.write(database.path.parent / name, name)
 
@@ -98,28 +97,25 @@ def _prepare_record(database: Database, folder: Path) -> None:
     with closing(Database(folder)) as unpacked, unpacked.writing() as connection:
         if _schema(connection) != schema:
             raise sqlite3.DatabaseError("its tables are not Glassrag's")
-        if not all(
-            _ORIGINAL.fullmatch(f"{ORIGINALS}/{row[0]}") for row in connection.execute(erasure.ORIGINALS_IN_USE)
-        ):
+        if not all(_ORIGINAL.fullmatch(f"{ORIGINALS}/{row[0]}") for row in connection.execute(originals.IN_USE)):
             raise sqlite3.DatabaseError("it refers to files outside the library")
         connection.execute(
             """UPDATE library_state
                SET index_place = ?, index_build = ?, indexed_through = -1, erasures_asked = erasures_asked + 1""",
             [place, build],
         )
+        connection.execute("INSERT OR IGNORE INTO released_originals VALUES ('*')")
 
 
 def _swap_in(database: Database, folder: Path) -> None:
-    originals = database.path.parent / ORIGINALS
-    originals.mkdir(exist_ok=True)
     for path in (folder / ORIGINALS).glob("*"):
-        path.replace(originals / path.name)
+        originals.place(database, folder.parent, path, path.name)
     try:
         # SQLite's backup is one transaction, so other processes see the old library or the new one.
         with closing(sqlite3.connect(folder / FILE_NAME)) as source, database.connection() as target:
             source.backup(target)
     finally:
-        erasure.sweep_originals(database)
+        originals.undo_placing(database, folder.parent)
 
 
 def _schema(connection: sqlite3.Connection) -> set[tuple[str, ...]]:

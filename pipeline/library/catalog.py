@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from pipeline.errors import LibraryError
+from pipeline.library import successors
 from pipeline.library.names import clean_name
 from pipeline.library.records import Collection, Document, Table
 from pipeline.records import Passage, Row, Scope
@@ -37,7 +38,8 @@ def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Docum
     values = scope_values(scope)
     rows = connection.execute(
         f"""SELECT id, name, title, trust, date, date_from, valid_until, collection, size, passages, warnings,
-                   (SELECT address FROM sources WHERE document_id = documents.id ORDER BY id) AS source, stored_at
+                   (SELECT address FROM sources WHERE document_id = documents.id ORDER BY id) AS source, stored_at,
+                   reading_problem AS outdated
             FROM documents {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY name COLLATE NOCASE""",
         values,
     )
@@ -51,9 +53,17 @@ def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Docum
 
 def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage]:
     wanted = [int(each) for each in ids]
-    found = passages_where(connection, "p.id IN (SELECT value FROM json_each(?))", json.dumps(wanted))
+    present = {each: each for each in wanted} | successors.of(connection, wanted, successors.RECUT)
+    found = passages_where(connection, "p.id IN (SELECT value FROM json_each(?))", json.dumps(list(present.values())))
     by_id = {passage["id"]: passage for passage in found}
-    return [by_id[each] for each in wanted if each in by_id]
+    return [{**by_id[present[each]], "id": each} for each in wanted if present[each] in by_id]
+
+
+def neighbours(connection: sqlite3.Connection, passage_id: int) -> tuple[Passage | None, Passage | None]:
+    middle = successors.of(connection, [passage_id], successors.SAME).get(passage_id, passage_id)
+    condition = "p.id IN (?1 - 1, ?1 + 1) AND +p.document_id = (SELECT document_id FROM passages WHERE id = ?1)"
+    near = {each["id"]: each for each in passages_where(connection, condition, middle)}
+    return near.get(middle - 1), near.get(middle + 1)
 
 
 def passages_at(

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.library import queues
+from pipeline.library import catalog, originals, queues, successors
 from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
 
@@ -23,48 +23,69 @@ class Contents:
 
 
 def write(connection: sqlite3.Connection, document_id: int, sha256: str, contents: Contents) -> None:
-    extraction, chunks = contents.extraction, contents.chunks
+    """Fills an empty document."""
     connection.execute(
-        """UPDATE documents SET title = ?, sha256 = ?, suffix = ?, size = ?, warnings = ?, passages = ?, stored_at = ?
-           WHERE id = ?""",
-        [
-            extraction.title,
-            sha256,
-            contents.copy.suffix,
-            contents.copy.stat().st_size,
-            "\n".join(extraction.warnings),
-            len(chunks),
-            now(),
-            document_id,
-        ],
+        "UPDATE documents SET sha256 = ?, suffix = ?, size = ?, stored_at = ? WHERE id = ?",
+        [sha256, contents.copy.suffix, contents.copy.stat().st_size, now(), document_id],
     )
-    date = extraction.date or contents.file_date
-    connection.execute(
-        "UPDATE documents SET date = ?, date_from = ? WHERE id = ? AND date_from IS NOT 'user'",
-        [date and date[:10], date and ("document" if extraction.date else "file"), document_id],
-    )
-    connection.execute("INSERT INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
-    connection.execute(
-        "UPDATE documents SET read_by = ?1, tried_by = ?1, reading_problem = '' WHERE id = ?2",
-        [formats.VERSION, document_id],
-    )
+    set_date(connection, document_id, contents.file_date, "file")
+    _describe(connection, document_id, contents.extraction)
+    _write_passages(connection, document_id, contents.chunks)
+
+
+def renew(connection: sqlite3.Connection, document_id: int, extraction: Extraction, chunks: list[Chunk]) -> None:
+    """Stores a new reading of the same file. Nothing needs erasing, since the file stays."""
+    old = catalog.passages_where(connection, "p.document_id = ?", document_id)
+    _describe(connection, document_id, extraction)
+    stored = [
+        (each["title"], each["heading"], each["location"], each["page"], each["text"], each["row"]) for each in old
+    ]
+    if stored == [(extraction.title, each.heading, each.location, each.page, each.text, each.row) for each in chunks]:
+        return
+    earlier = successors.formers(connection, document_id)
+    _delete_passages(connection, document_id)
     _write_passages(connection, document_id, chunks)
-    queues.index_afresh(connection, document_id)
+    successors.link(connection, old, catalog.passages_where(connection, "p.document_id = ?", document_id), earlier)
 
 
 def clear(connection: sqlite3.Connection, document_id: int) -> None:
     """Also notes that an erasure is due, since deleted rows linger in SQLite's files."""
-    connection.execute(
-        "DELETE FROM passage_terms WHERE rowid IN (SELECT id FROM passages WHERE document_id = ?)", [document_id]
-    )
-    for table in ("passages", "document_tables", "document_texts"):
-        connection.execute(f"DELETE FROM {table} WHERE document_id = ?", [document_id])
-    connection.execute("UPDATE documents SET passages = 0 WHERE id = ?", [document_id])
+    _delete_passages(connection, document_id)
+    originals.release(connection, document_id)
+    connection.execute("DELETE FROM document_texts WHERE document_id = ?", [document_id])
     connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
+
+
+def set_date(connection: sqlite3.Connection, document_id: int, date: str | None, origin: str) -> None:
+    """Unless the user has set one."""
+    connection.execute(
+        "UPDATE documents SET date = ?, date_from = ? WHERE id = ? AND date_from IS NOT 'user'",
+        [date and date[:10], date and origin, document_id],
+    )
 
 
 def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+
+
+def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extraction) -> None:
+    connection.execute(
+        """UPDATE documents SET title = ?1, warnings = ?2, read_by = ?3, tried_by = ?3, reading_problem = ''
+           WHERE id = ?4""",
+        [extraction.title, "\n".join(extraction.warnings), formats.VERSION, document_id],
+    )
+    if extraction.date:
+        set_date(connection, document_id, extraction.date, "document")
+    connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
+
+
+def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:
+    connection.execute(
+        "DELETE FROM passage_terms WHERE rowid IN (SELECT id FROM passages WHERE document_id = ?)", [document_id]
+    )
+    for table in ("passages", "document_tables"):
+        connection.execute(f"DELETE FROM {table} WHERE document_id = ?", [document_id])
+    connection.execute("UPDATE documents SET passages = 0 WHERE id = ?", [document_id])
 
 
 def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: list[Chunk]) -> None:
@@ -90,6 +111,8 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: li
             for chunk in chunks
         ),
     )
+    connection.execute("UPDATE documents SET passages = ? WHERE id = ?", [len(chunks), document_id])
+    queues.index_afresh(connection, document_id)
 
 
 def _cells_json(row: Row) -> str:

@@ -10,11 +10,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pipeline.errors import LibraryError
-from pipeline.library import catalog
+from pipeline.library import catalog, originals
 from pipeline.storage.database import BUSY_SECONDS, Database
 
-ORIGINALS = "originals"
-ORIGINALS_IN_USE = "SELECT DISTINCT sha256 || suffix FROM documents"
 READER_PATIENCE_SECONDS = 10
 _INCOMING = "incoming"
 
@@ -45,9 +43,8 @@ def recover(database: Database) -> None:
         with FileLock(home / "incoming.lock"):
             folders = list((home / _INCOMING).glob("*"))
             abandoned = [folder for folder in folders if _is_abandoned(folder)]
-            if abandoned:
-                sweep_originals(database)
             for folder in abandoned:
+                originals.undo_placing(database, folder)
                 shutil.rmtree(folder, ignore_errors=True)
         if len(abandoned) == len(folders):  # a change that is under way ends with its own purge
             purge(database)
@@ -60,7 +57,7 @@ def purge(database: Database) -> None:
     if state["erasures_done"] >= state["erasures_asked"]:
         return
     try:
-        sweep_originals(database)
+        originals.delete_released(database)
         with database.connection() as connection:
             connection.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
             connection.execute("VACUUM")
@@ -71,15 +68,6 @@ def purge(database: Database) -> None:
             f"The old text is no longer searched, but is not yet erased from the disk ({error.__cause__ or error}). "
             "Glassrag tries again each time it starts."
         ) from error
-
-
-def sweep_originals(database: Database) -> None:
-    # Originals are put in place inside a write transaction, so inside one there is none that is about to be used.
-    with database.writing() as connection:
-        used = {row[0] for row in connection.execute(ORIGINALS_IN_USE)}
-        for path in (database.path.parent / ORIGINALS).glob("*"):
-            if path.name not in used:
-                path.unlink()
 
 
 def _empty_log(connection: sqlite3.Connection) -> None:

@@ -20,6 +20,10 @@ def file(
     connection: sqlite3.Connection, offer: Offer, sha256: str, mount: bytes | None, read: Contents | None
 ) -> Result:
     """`read` may be None only where `needs_reading` says so."""
+    if read and (outdated := _outdated_twin(connection, offer, sha256)):
+        contents.renew(connection, outdated, read.extraction, read.chunks)
+        result = file(connection, offer, sha256, mount, read)
+        return Result(_name(connection, outdated), "updated", "Read again.") if result.status == "unchanged" else result
     source, twin = _source(connection, offer, sha256), _twin(connection, sha256)
     if source and source["sha256"] == sha256:
         connection.execute("UPDATE sources SET mount = ? WHERE address = ?", [mount, offer.address])
@@ -42,6 +46,8 @@ def file(
 
 
 def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> bool:
+    if _outdated_twin(connection, offer, sha256):
+        return True
     if source := _source(connection, offer, sha256):
         return source["sha256"] != sha256 and not (offer.kind == "upload" and offer.clash == "ask")
     return _twin(connection, sha256) is None and not (offer.by_sync and _was_removed(connection, sha256))
@@ -89,6 +95,14 @@ def _source(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite
 def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
     found = connection.execute("SELECT id FROM documents WHERE sha256 = ?", [sha256]).fetchone()
     return found["id"] if found else None
+
+
+def _outdated_twin(connection: sqlite3.Connection, offer: Offer, sha256: str) -> int | None:
+    """A document with these bytes that could not be read again. A plain sync must not fail on it every time."""
+    found = connection.execute(
+        "SELECT id FROM documents WHERE sha256 = ? AND suffix = ? AND reading_problem != ''", [sha256, offer.suffix]
+    ).fetchone()
+    return found["id"] if found and (offer.password or not offer.by_sync) else None
 
 
 def _was_removed(connection: sqlite3.Connection, sha256: str) -> bool:

@@ -1,8 +1,9 @@
-"""Builds vectors in the background. All that it needs to resume is in the record."""
+"""Builds vectors and renews old documents in the background. All that it needs to resume is in the record."""
 
 import atexit
 import sqlite3
 import threading
+import time
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -18,6 +19,7 @@ from pipeline.library.index import WRITE_BATCH, VectorIndex
 from pipeline.library.pace import Pace
 from pipeline.library.priority import Priority
 from pipeline.library.records import IndexProgress, Stage
+from pipeline.library.rereading import Rereader, next_due
 from pipeline.models.protocols import Embedder, Vectors
 from pipeline.storage.database import Database
 
@@ -27,6 +29,8 @@ EMBED_BATCH = 16
 TERMS_BATCH = 8  # documents
 EMBEDDING_THREADS = 2  # so that one batch runs while the next is tokenised; a question waits behind both
 RETRY_SECONDS = 5.0
+REREADING_SECONDS = 1.0  # at a stretch; then what has been read is embedded
+FINISHING_SECONDS = 45.0  # a short-lived process stays to the end of the work if that is this near
 
 
 class Indexer:
@@ -45,6 +49,7 @@ class Indexer:
         self._closed = threading.Event()
         self._retry: threading.Timer | None = None
         self._pace = Pace()
+        self._rereader = Rereader(database, embedder.count_tokens)
 
     def start(self) -> None:
         with self._guard:
@@ -57,6 +62,18 @@ class Indexer:
 
     def wait(self, seconds: float | None) -> bool:
         return self._idle.wait(seconds)
+
+    def work_for(self, seconds: float) -> bool:
+        """Whether the work has ended."""
+        self.start()
+        if self.unembedded():
+            self._embedder.embed_query("test")  # or loading the model could use up all the time
+        started = time.monotonic()
+        while not self.wait(0.2):
+            left, spent = self.progress().seconds_left, time.monotonic() - started
+            if spent > seconds and (left is None or spent + left > seconds + FINISHING_SECONDS):
+                return False
+        return True
 
     def close(self) -> None:
         self._closed.set()
@@ -78,7 +95,7 @@ class Indexer:
         """Read from the record, so it also covers the work of another process."""
         with self._database.reading() as connection:
             total = catalog.state(connection)["passages"]
-            unembedded = self.unembedded()
+            unembedded = max(self.unembedded(), queues.passages_left(connection))
             left = unembedded or self._index.waiting(connection)
         if not left:
             self._pace.reset()
@@ -126,6 +143,8 @@ class Indexer:
             with suppress(Timeout, CancelledError), turn:
                 self._renew_terms()
                 self._adopt_embedder()
+                self._give_way()
+                self._rereader.advance(REREADING_SECONDS, self._closed)
                 try:
                     self._work()
                 except IndexDamaged:
@@ -146,6 +165,9 @@ class Indexer:
                         self._advance()
                     except VectorsUnavailable:
                         outage = True
+        with self._database.reading() as connection:
+            if next_due(connection):  # more is coming, and Chroma does better with large batches
+                return
         self._index.inspect(thoroughly=True)
         while self._advance():
             self.problem = None

@@ -12,11 +12,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library import erasure, failures, filing, folders
+from pipeline.library import failures, filing, folders, originals
 from pipeline.library.contents import Contents
 from pipeline.library.records import Offer, Result
 from pipeline.models.protocols import Embedder
@@ -54,7 +54,6 @@ class Intake:
         self._database = database
         self._embedder = embedder
         self._workspace = workspace
-        self._originals = database.path.parent / erasure.ORIGINALS
         self._model_error: ModelError | None = None
 
     def take(self, offers: Iterable[Offer]) -> Iterator[list[Result]]:
@@ -83,7 +82,7 @@ class Intake:
                     return _Prepared(offer, sha256, mount, None)
             contents = self._read(offer)
             # The file may have changed since it was first hashed; the copy is what was read.
-            return _Prepared(offer, _hash(contents.copy), mount, contents)
+            return _Prepared(offer, originals.digest(contents.copy), mount, contents)
         except (GlassragError, OSError) as error:
             return _Refused(offer, error)
 
@@ -91,7 +90,7 @@ class Intake:
         if self._model_error:  # or a folder would wait for the same failed download once for each file
             raise self._model_error
         content, file_date = offer.content, None
-        copy = self._workspace / f"{uuid.uuid4().hex}{'.txt' if offer.kind == 'page' else _suffix(offer)}"
+        copy = self._workspace / f"{uuid.uuid4().hex}{offer.suffix}"
         try:
             if isinstance(content, Path):
                 shutil.copyfile(content, copy)
@@ -118,7 +117,7 @@ class Intake:
                 return [self._store_one(connection, each) for each in batch]
         except (LibraryError, OSError) as error:
             with suppress(LibraryError, OSError):
-                erasure.sweep_originals(self._database)
+                originals.undo_placing(self._database, self._workspace)
             if len(batch) > 1:  # the disk may still have room for the smaller ones
                 return [result for each in batch for result in self._store([each])]
             if isinstance(batch[0], _Prepared):
@@ -137,7 +136,8 @@ class Intake:
         else:
             result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if item.contents and result.status != "failed":
-                self._keep_original(item.contents.copy, item.sha256)
+                copy = item.contents.copy
+                originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")
         failures.note(connection, offer, result)
         return result
 
@@ -145,19 +145,9 @@ class Intake:
         """The document that had these bytes has changed since, perhaps earlier in this very batch."""
         try:
             contents = self._read(item.offer)
-            return _Prepared(item.offer, _hash(contents.copy), item.mount, contents)
+            return _Prepared(item.offer, originals.digest(contents.copy), item.mount, contents)
         except (GlassragError, OSError) as error:
             return _Refused(item.offer, error)
-
-    def _keep_original(self, copy: Path, sha256: str) -> None:
-        self._originals.mkdir(exist_ok=True)
-        original = self._originals / f"{sha256}{copy.suffix}"
-        original.unlink(missing_ok=True)
-        # The copy must outlast this transaction, which is tried again if it fails.
-        try:
-            original.hardlink_to(copy)
-        except OSError:  # FAT and some network drives have no links
-            shutil.copyfile(copy, original)
 
 
 def _identify(offer: Offer) -> tuple[str, bytes | None]:
@@ -167,16 +157,7 @@ def _identify(offer: Offer) -> tuple[str, bytes | None]:
     if stat.S_ISDIR(offer.content.stat().st_mode):
         raise ReadError("This folder cannot be listed.")
     formats.check(offer.content, offer.name)
-    return _hash(offer.content), folders.mount_point(offer.content)
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _suffix(offer: Offer) -> str:
-    return PurePosixPath(offer.name).suffix.lower()
+    return originals.digest(offer.content), folders.mount_point(offer.content)
 
 
 def _bytes(content: bytes | WebPage) -> bytes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import catalog, erasure, failures, filing, folders, keywords
+from pipeline.library import catalog, erasure, failures, filing, folders, keywords, originals, rereading, successors
 from pipeline.library import labels as labelling
 from pipeline.library.chroma import Chroma
 from pipeline.library.chroma_folder import chroma_folder
@@ -186,7 +186,10 @@ class Library:
             return connection.execute(select, [catalog.document_id(connection, name)]).fetchone()["text"]
 
     def passages(self, ids: Iterable[int]) -> list[Passage]:
-        """In the order asked, without those that are gone."""
+        """In the order asked, without those that are gone.
+
+        An id from before a document was read again gives the passage that holds its text now, if that is unchanged.
+        """
         with self.database.reading() as connection:
             return catalog.passages(connection, ids)
 
@@ -199,10 +202,8 @@ class Library:
 
     def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
         """The passages before and after it in its document."""
-        near = {each["id"]: each for each in self.passages(range(passage_id - 1, passage_id + 2))}
-        document_id = near[passage_id]["document_id"] if passage_id in near else None
-        near = {number: each for number, each in near.items() if each["document_id"] == document_id}
-        return near.get(passage_id - 1), near.get(passage_id + 1)
+        with self.database.reading() as connection:
+            return catalog.neighbours(connection, passage_id)
 
     def document_passages(self, name: str) -> list[Passage]:
         with self.database.reading() as connection:
@@ -220,7 +221,14 @@ class Library:
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:
             found = connection.execute("SELECT sha256 || suffix FROM documents WHERE id = ?", [document_id]).fetchone()
-        return path if found and (path := self._home / erasure.ORIGINALS / found[0]).is_file() else None
+        return path if found and (path := originals.folder(self.database) / found[0]).is_file() else None
+
+    def original_of(self, passage: Passage) -> Path | None:
+        """The file that a cited passage was read from, unless it has been replaced or removed since."""
+        with self.database.reading() as connection:
+            ids = [passage["id"]]
+            is_held = catalog.passages(connection, ids) or successors.of(connection, ids, successors.CHANGED)
+        return self.original_path(passage["document_id"]) if is_held and passage["document_id"] else None
 
     def collections(self) -> list[Collection]:
         with self.database.reading() as connection:
@@ -262,6 +270,16 @@ class Library:
         if finished and self._indexer.problem:
             raise self._indexer.problem
         return finished
+
+    def catch_up(self, seconds: float) -> bool:
+        """For a process that ends soon: indexes for about this long once the model is loaded. False if work is left."""
+        return self._indexer.work_for(seconds) and self.wait_until_indexed(seconds)
+
+    def retry_outdated(self) -> None:
+        """Tries once more to read the documents whose text is `outdated`."""
+        with self.database.writing() as connection:
+            rereading.retry_failed(connection)
+        self._indexer.start()
 
     def index_progress(self) -> IndexProgress:
         return self._indexer.progress()

@@ -61,5 +61,18 @@ def mark_embedded(connection: sqlite3.Connection, rows: Sequence[sqlite3.Row]) -
         )
 
 
+def passages_left(connection: sqlite3.Connection) -> int:
+    """Those that are still to be embedded, or read again."""
+    return connection.execute(
+        """SELECT (SELECT ifnull(sum(passages), 0) FROM documents
+                   WHERE tried_by < ? OR id IN (SELECT document_id FROM embedding_queue))
+                - (SELECT count(*) FROM embedding_queue q CROSS JOIN passages p
+                   WHERE p.document_id = q.document_id AND p.id <= done_through)""",
+        [formats.VERSION],
+    ).fetchone()[0]
+
+
 def has_work(connection: sqlite3.Connection) -> bool:
-    return bool(with_old_terms(connection, 1) or to_embed(connection, (0, 0), 1))
+    due = """SELECT 1 FROM terms_queue UNION ALL SELECT 1 FROM embedding_queue
+             UNION ALL SELECT 1 FROM documents WHERE tried_by < ?"""
+    return connection.execute(due, [formats.VERSION]).fetchone() is not None

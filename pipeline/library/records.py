@@ -2,7 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal, TypedDict
 
 from pipeline.records import Trust, WebPage
@@ -23,7 +23,10 @@ class Labels(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Document:
-    """`source` is the path or URL that it came from, and empty for an upload."""
+    """`source` is the path or URL that it came from, and empty for an upload.
+
+    `outdated` says why its text is still as an earlier version's readers made it.
+    """
 
     id: int
     name: str
@@ -38,6 +41,7 @@ class Document:
     warnings: list[str]
     source: str
     stored_at: str
+    outdated: str = ""
 
     @property
     def expired(self) -> bool:
@@ -101,3 +105,7 @@ class Offer:
     password: str | None = field(default=None, repr=False)
     clash: Clash = "keep both"
     by_sync: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return ".txt" if self.kind == "page" else PurePosixPath(self.name).suffix.lower()

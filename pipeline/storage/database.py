@@ -12,6 +12,7 @@ from filelock import FileLock
 from pipeline.errors import LibraryError
 
 FILE_NAME = "glassrag.sqlite3"
+ORIGINALS = "originals"
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 120
 

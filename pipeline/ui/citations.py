@@ -17,7 +17,7 @@ def show_citation(assistant: Assistant, citation: Citation) -> None:
     """The passage is as it was when it was cited. Its page and its neighbours show only while they are still stored."""
     passage, quote, library = citation["passage"], citation["quote"], assistant.library
     stored = passage["origin"] == "local" and bool(library.passages([passage["id"]]))
-    original = library.original_path(passage["document_id"] or 0) if stored else None
+    original = library.original_of(passage)
     pdf = original if original and original.suffix == ".pdf" and passage["page"] else None
     around = library.neighbours(passage["id"]) if stored and not pdf else (None, None)
     body = _row(passage["row"], quote) if passage["row"] else _prose(passage, quote, *around)

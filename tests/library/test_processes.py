@@ -82,11 +82,11 @@ def test_two_processes_add_at_once_while_a_third_searches_without_a_rebuild(open
     ("command", "killed_after", "expected"),
     [
         ("add", "pipeline.library.intake:read_document", OLD),
-        ("add", "pipeline.library.intake:Intake._keep_original", OLD),
+        ("add", "pipeline.library.originals:place", OLD),
         ("add", "pipeline.library.intake:Intake._store", NEW),
         ("add", "chromadb:Collection.upsert", NEW),
         ("remove", "pipeline.library.contents:clear", OLD),
-        ("remove", "pipeline.library.erasure:sweep_originals", None),
+        ("remove", "pipeline.library.originals:delete_released", None),
     ],
 )
 def test_a_kill_leaves_one_whole_version_and_no_trace_of_the_other(

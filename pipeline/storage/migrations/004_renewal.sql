@@ -2,7 +2,7 @@
 ALTER TABLE documents ADD COLUMN read_by INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE documents ADD COLUMN tried_by INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE documents ADD COLUMN reading_problem TEXT NOT NULL DEFAULT '';
-CREATE INDEX documents_by_reader ON documents (tried_by);
+CREATE INDEX documents_by_reader ON documents (tried_by, size);
 
 -- Documents whose search terms were made in an older way.
 CREATE TABLE terms_queue (document_id INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE);
@@ -19,10 +19,11 @@ INSERT INTO embedding_queue (document_id) SELECT id FROM documents ORDER BY id;
 -- Vectors up to `indexed_through` that Chroma lacks, or holds in an older form.
 CREATE TABLE changed_vectors (passage_id INTEGER PRIMARY KEY REFERENCES vectors ON DELETE CASCADE);
 
--- Ids that stored chats may hold, of passages that came out the same when their document was read again.
+-- Ids that stored chats may hold, of passages from before their document was read again.
 CREATE TABLE former_passages (
     id INTEGER PRIMARY KEY,
-    passage_id INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE
+    passage_id INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE,
+    likeness INTEGER NOT NULL  -- 2 for the same text, 1 for the same sentences cut otherwise, else 0
 );
 CREATE INDEX former_passages_by_passage ON former_passages (passage_id);
 
@@ -32,4 +33,15 @@ CREATE TABLE replaced_files (
     document_id INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     sha256 TEXT NOT NULL
 );
-CREATE INDEX replaced_files_by_document ON replaced_files (document_id)
+CREATE INDEX replaced_files_by_document ON replaced_files (document_id);
+CREATE INDEX replaced_files_by_content ON replaced_files (sha256);
+
+-- Files whose documents the user removed. Both paths are hashed, since a name can tell what a file held.
+CREATE TABLE removed_files (path TEXT PRIMARY KEY, folder TEXT NOT NULL);
+
+-- Originals that the next erasure deletes, unless a document uses them. '*' stands for all.
+CREATE TABLE released_originals (name TEXT PRIMARY KEY);
+INSERT INTO released_originals SELECT '*' FROM library_state WHERE erasures_asked > erasures_done;
+
+-- Set once the user has been told that an earlier record was lost.
+ALTER TABLE library_state ADD COLUMN recovered INTEGER NOT NULL DEFAULT 0

@@ -41,7 +41,7 @@ def _close() -> None:
 def _view(assistant: Assistant, document: Document) -> None:
     dated = f"Dated {document.date} ({_DATE_FROM[document.date_from]})" if document.date and document.date_from else ""
     st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or "Uploaded", dated]))))
-    for warning in document.warnings:
+    for warning in filter(None, [document.outdated, *document.warnings]):
         st.warning(text.markdown(warning))
     whole = assistant.library.text(document.name)
     parts = -(-len(whole) // PART_CHARACTERS)

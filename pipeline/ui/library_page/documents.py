@@ -105,6 +105,7 @@ def _facts(document: Document) -> str:
         (f"tag {document.trust}", document.trust != "normal" and f"{document.trust} trust"),
         ("tag expired", document.expired and f"expired after {document.valid_until}"),
         ("tag low", document.warnings and "partly unread"),
+        ("tag low", document.outdated and "read by an earlier version"),
         ("", document.date or "no date"),
         ("", not document.expired and document.valid_until and f"valid until {document.valid_until}"),
         ("", counted(document.passages, "passage")),

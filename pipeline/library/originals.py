@@ -1,0 +1,61 @@
+"""The stored copies of the files. One is deleted only on record, never because nothing seems to need it."""
+
+import hashlib
+import shutil
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+
+from pipeline.storage.database import ORIGINALS, Database
+
+IN_USE = "SELECT DISTINCT sha256 || suffix FROM documents"
+_PLACED = "placed"
+
+
+def folder(database: Database) -> Path:
+    return database.path.parent / ORIGINALS
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def place(database: Database, workspace: Path, copy: Path, name: str) -> None:
+    """The workspace notes a new name, so that the change can be undone. `copy` stays, for a second attempt."""
+    original, link = folder(database) / name, workspace / "original"
+    for each in (original.parent, workspace / _PLACED):
+        each.mkdir(exist_ok=True)
+    if not original.exists():
+        (workspace / _PLACED / name).touch()
+    link.unlink(missing_ok=True)
+    try:
+        link.hardlink_to(copy)
+    except OSError:  # FAT and some network drives have no links
+        shutil.copyfile(copy, link)
+    shutil.move(link, original)
+
+
+def undo_placing(database: Database, workspace: Path) -> None:
+    """Deletes what a failed change put in place."""
+    with database.writing() as connection:
+        _delete_unused(database, connection, (path.name for path in (workspace / _PLACED).glob("*")))
+
+
+def release(connection: sqlite3.Connection, document_id: int) -> None:
+    connection.execute(
+        "INSERT OR IGNORE INTO released_originals SELECT sha256 || suffix FROM documents WHERE id = ?", [document_id]
+    )
+
+
+def delete_released(database: Database) -> None:
+    with database.writing() as connection:
+        released = {row[0] for row in connection.execute("DELETE FROM released_originals RETURNING name")}
+        names = (path.name for path in folder(database).glob("*") if path.name in released or "*" in released)
+        _delete_unused(database, connection, names)
+
+
+def _delete_unused(database: Database, writing: sqlite3.Connection, names: Iterable[str]) -> None:
+    # Originals are put in place inside a write transaction, so inside one there is none that is about to be used.
+    for name in set(names) - {row[0] for row in writing.execute(IN_USE)}:
+        (folder(database) / name).unlink(missing_ok=True)

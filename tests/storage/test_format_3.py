@@ -1,0 +1,111 @@
+"""A library and a backup that commit d961168 made, with `format3/make.py`, open whole and are renewed."""
+
+import json
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pipeline.assistant import Assistant
+from pipeline.library.backup import restore
+from pipeline.readers import formats, isolation
+from pipeline.storage.database import FILE_NAME, Database
+from pipeline.storage.preferences import read_preferences
+from tests.graph.world import WEB, open_assistant, web  # noqa: F401
+
+MADE = Path(__file__).with_name("format3")
+WEB_PAUSE, STEP_PAUSE = 6, 7
+LABELS = "id, name, trust, date, date_from, valid_until, collection, stored_at"
+
+
+@pytest.fixture(autouse=True)
+def newer_readers(monkeypatch):
+    monkeypatch.setattr(formats, "VERSION", formats.VERSION + 1)
+
+
+@pytest.fixture
+def old(tmp_path):
+    """The record as it was made."""
+    shutil.unpack_archive(MADE / "home.zip", tmp_path / "as made")
+    with closing(sqlite3.connect(tmp_path / "as made" / FILE_NAME)) as connection:
+        yield connection
+
+
+@pytest.fixture(params=["library", "backup"])
+def assistant(request, settings, open_assistant):  # noqa: F811
+    if request.param == "library":
+        shutil.unpack_archive(MADE / "home.zip", settings.home)
+    else:
+        with closing(Database(settings.home)) as database:
+            restore(database, MADE / "backup.zip")
+    return open_assistant(web="ask")
+
+
+def assert_whole(assistant, old):
+    labels = [tuple(getattr(each, key) for key in LABELS.split(", ")) for each in assistant.library.documents()]
+    assert sorted(labels) == old.execute(f"SELECT {LABELS} FROM documents ORDER BY id").fetchall()
+    assert assistant.library.web_forbidden({"collections": ["HR"]}) == "HR"
+    assert read_preferences(assistant.database) == {"threshold": "0.45"}
+    scopes = {chat.id: chat.scope for chat in assistant.chats.recent()}
+    assert scopes == {number: json.loads(scope) for number, scope in old.execute("SELECT id, scope FROM chats")}
+    for number, *stored in old.execute("SELECT id, query, status, response, rerun_of FROM turns"):
+        turn = assistant.chats.turn(number)
+        assert [turn.query, turn.status, turn.response, turn.rerun_of] == stored
+        quotes = old.execute("SELECT quote FROM citations WHERE turn_id = ? ORDER BY number", [number])
+        assert [each["quote"] for each in turn.citations] == [quote for (quote,) in quotes]
+        assert all(assistant.library.original_of(each["passage"]) for each in turn.citations)
+        assert [step.node for step in turn.steps[:1]] == ["resolve_query"]
+        assert len(turn.steps) == old.execute("SELECT count(*) FROM steps WHERE turn_id = ?", [number]).fetchone()[0]
+
+
+def test_it_is_whole_before_and_after_it_is_renewed(assistant, old):
+    library = assistant.library
+    assert_whole(assistant, old)
+    assert library.keyword_search("gym", 5) == []
+    library.wait_until_indexed()
+    assert_whole(assistant, old)
+    assert (library.unindexed_count(), library.index_progress().stage) == (0, "")
+    for search, query in ((library.keyword_search, "gym"), (library.vector_search, "gym prices: a day pass costs")):
+        assert library.passages(dict(search(query, 1)))[0]["source"] == "gym_prices.html"
+    assert [each.name for each in library.documents() if each.outdated] == ["vault.pdf"]
+    assert library.text("vault.pdf") == "The vault opens at nine."
+
+
+def test_it_answers_while_it_is_being_renewed(assistant, monkeypatch):
+    reached, gate, read = threading.Event(), threading.Event(), isolation.read_document
+
+    def held(*arguments):
+        reached.set()
+        gate.wait(60)
+        return read(*arguments)
+
+    monkeypatch.setattr(isolation, "read_document", held)
+    assistant.library.start_indexing()
+    assert reached.wait(60)
+    try:
+        assert "24 months" in assistant.ask("How long is the warranty on the Breeze 300?").response
+        assert assistant.library.index_progress().stage == "embedding"
+    finally:
+        gate.set()
+
+
+def test_its_pauses_go_on_after_it_is_renewed(assistant, web):  # noqa: F811
+    assistant.library.wait_until_indexed()
+    assistant.step(STEP_PAUSE, to_end=True)
+    assert "27 days" in assistant.wait(STEP_PAUSE).response
+    assistant.allow_web(WEB_PAUSE, WEB)
+    assert (assistant.wait(WEB_PAUSE).route, web.queries) == ("web", [WEB])
+
+
+@pytest.mark.models
+def test_the_real_models_answer_from_it_across_languages(settings, real_models):
+    shutil.unpack_archive(MADE / "home.zip", settings.home)
+    with closing(Assistant(replace(settings, web="off"), real_models)) as assistant:
+        assert assistant.library.catch_up(600)
+        hits = assistant.library.passages(dict(assistant.library.vector_search("직원의 유급 휴가는 며칠인가요?", 3)))
+        assert any("27 days" in each["text"] for each in hits)
+        assert "24 months" in assistant.ask("How long is the warranty on the Breeze 300?").response
