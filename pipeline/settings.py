@@ -33,7 +33,9 @@ class Settings:
     llm_url: str | None = None
     llm_model: str | None = None
     llm_key: str | None = field(default=None, repr=False)
-    llm_context: int = 4096
+    llm_key_store: str | None = None
+    llm_context: int | None = None
+    llm_thinking: str | None = None
     llm_timeout: float = 60
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     chroma_url: str | None = None
@@ -107,6 +109,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "searxng_url": _url,
     "allow_private_hosts": lambda value: tuple(host.strip().lower() for host in value.split(",") if host.strip()),
     "llm_url": _url,
+    "llm_key_store": _one_of("keyring", "memory"),
+    "llm_thinking": _one_of("none", "low", "medium", "high"),
     "llm_context": _between(int, 512, 10_000_000),
     "llm_timeout": _between(float, 1, 3600),
     "chroma_url": _url,

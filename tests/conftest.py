@@ -9,6 +9,8 @@ from pipeline.models.local import Models
 from pipeline.settings import Settings, load_settings
 from pipeline.storage.database import Database
 
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"  # never the caller's own
+
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):

@@ -41,7 +41,7 @@ class Claim:
 def declines(reply: str) -> bool:
     """The model says that the passages do not answer, by the agreed word or in words of its own."""
     first = next(iter(split_into_claims(reply)), Claim("", ()))
-    return NO_ANSWER in reply.upper() or admits_a_gap(first.text)
+    return bool(re.match(rf"(?i)\W*{NO_ANSWER}", reply)) or admits_a_gap(first.text)
 
 
 def admits_a_gap(sentence: str) -> bool:

@@ -39,13 +39,13 @@ def write_answer(
     room = llm.prompt_limit - prompt_cost(_messages(system, question))
     offered = _fitting_passages(passages, room)
     if not offered:
-        problem = f"The question and a passage do not fit in {llm.context} tokens. Raise GLASSRAG_LLM_CONTEXT."
+        problem = f"The question and a passage do not fit in {llm.context} tokens. Raise the context size."
         return Draft(text="", declined=False, problem=problem, passages=[], call=None)
     shown = "".join(prompts.show_passage(number, passage) for number, passage in enumerate(offered, 1))
     chat = _fitting_chat(history, summary, room - estimate_tokens(shown))
     messages = _messages(system, chat + shown + question)
     call = llm.complete("write the answer", messages, LONGEST_ANSWER, on_text and _hiding_refusal(on_text))
-    declined = not call["problem"] and declines(call["reply"])
+    declined = not (call["problem"] or call["cut_short"]) and declines(call["reply"])
     return Draft(text=call["reply"], declined=declined, problem=call["problem"], passages=offered, call=call)
 
 

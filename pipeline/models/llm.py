@@ -1,25 +1,44 @@
-"""A language model behind an OpenAI-compatible server: Ollama, llama.cpp, vLLM or OpenAI."""
+"""A language model behind an OpenAI-compatible server: Ollama, LM Studio, llama.cpp, vLLM or a hosted service."""
 
 import re
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cached_property
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
 from pipeline.errors import ModelError
-from pipeline.models.llm_server import RefusedError, Server, SlowError
+from pipeline.models.llm_address import Address
+from pipeline.models.llm_errors import RefusedError, SlowError, too_slow
+from pipeline.models.llm_keys import key_for
+from pipeline.models.llm_local import Facts, facts_of, loaded_facts
+from pipeline.models.llm_reply import Reply
+from pipeline.models.llm_server import Delta, Server, with_pulse
 from pipeline.models.tokens import estimate_tokens
 from pipeline.settings import Settings
 
 OnText = Callable[[str], None]
 
-MOST_REPLY_TOKENS = 2048  # generous, since a reasoning model thinks out of the same allowance
+DEFAULT_CONTEXT = 4096  # where neither the user nor the server gives a size
+MODEST_CONTEXT = 16384  # the most that is used unasked, since every token costs money or time
+MOST_REPLY_TOKENS = 16384  # generous, since a model thinks out of the same allowance
 REST_SECONDS = 20  # after a time-out, so that one question's calls do not each wait in turn
+_RETRY_SECONDS = (1, 3)  # for a busy server that does not say how long to wait
+_LONGEST_RETRY_SECONDS = 15
 _TEMPLATE_TOKENS = 40  # what a chat template adds to a prompt
 _ROLE_TOKENS = 8  # and to each message
-_REASONING = re.compile(r"\A.*</think>|<think>.*|<(?:t(?:h(?:i(?:nk?)?)?)?)?\Z", re.DOTALL)
+# What a server may refuse, and how its complaint names it. A request does without, or uses the next one.
+_OPTIONAL = {
+    "max_tokens": "max_(completion_)?tokens",
+    "max_completion_tokens": "max_(completion_)?tokens",
+    "temperature": "temperature",
+    "reasoning_effort": "reasoning|think",
+    "stream_options": "stream_options",
+    "json_schema": "response.format|json.schema",
+    "json_object": "response.format|json.object",
+}
 
 
 class PromptMessage(TypedDict):
@@ -56,18 +75,48 @@ def connect(settings: Settings) -> "LanguageModel | None":
 
 
 class LanguageModel:
+    """It learns from each call how its model thinks and which options its server refuses."""
+
     def __init__(self, settings: Settings) -> None:
-        self._server = Server(settings.llm_url or "", settings.llm_key, settings.llm_timeout)
+        self._settings = settings
+        self._address = Address(settings.llm_url or "")
+        self._facts = Facts() if self._address.service else None
         self._resting_until = 0.0
-        self.host = self._server.host
-        self.is_on_this_machine = self._server.is_on_this_machine
+        self._refused: set[str] = set()
+        self._opens_thinking: bool | None = False if self._address.service else None
+        self._has_thought = False
+        self.host = self._address.host
         self.model = settings.llm_model or ""
-        self.context = settings.llm_context
-        self.prompt_limit = self.context - min(self.context // 4, MOST_REPLY_TOKENS)
+        is_passed_on = self.model.endswith((":cloud", "-cloud"))  # Ollama runs these at ollama.com
+        self.is_on_this_machine = self._address.is_on_this_machine and not is_passed_on
+
+    @cached_property
+    def key(self) -> str | None:
+        return key_for(self._settings)
+
+    @property
+    def server_context(self) -> int | None:
+        """The context size that the server gives. The first use asks it."""
+        if self._facts is None:
+            self._facts = Facts()
+            with suppress(ModelError):  # the next call says why
+                self._facts = facts_of(self._server, self.model)
+        return self._facts.context
+
+    @property
+    def context(self) -> int:
+        told, chosen = self.server_context, self._settings.llm_context
+        if told:
+            return min(told, chosen or MODEST_CONTEXT)
+        return chosen or (MODEST_CONTEXT if self._address.service else DEFAULT_CONTEXT)
+
+    @property
+    def prompt_limit(self) -> int:
+        return self.context - min(self.context // 4, MOST_REPLY_TOKENS)
 
     def list_models(self) -> list[str]:
         """Raises ModelError."""
-        return self._server.list_models()
+        return sorted(self._server.models())
 
     def test_connection(self) -> str:
         """Has the model write a word. Returns a line to show, or raises ModelError."""
@@ -77,12 +126,21 @@ class LanguageModel:
         return f"{self.model} at {self.host} replied in {call['seconds']:.1f} s."
 
     def complete(
-        self, purpose: str, messages: list[PromptMessage], longest: int, on_text: OnText | None = None
+        self,
+        purpose: str,
+        messages: list[PromptMessage],
+        longest: int,
+        on_text: OnText | None = None,
+        *,
+        schema: dict[str, Any] | None = None,
     ) -> ModelCall:
-        """Reads up to about `longest` characters. A failure of the server comes back as `problem`.
+        """Keeps up to about `longest` characters. A failure of the server comes back as `problem`.
 
         `on_text` gets each new piece of text, and "" a few times a second while the server is silent.
         An exception that it raises ends the request and passes through.
+
+        With a JSON `schema`, a server that can is held to it. The prompt must ask for JSON too, for those that
+        cannot. `llm_reply.json_in` reads the reply.
         """
         call = ModelCall(
             purpose=purpose,
@@ -97,11 +155,10 @@ class LanguageModel:
             seconds=0.0,
             problem=None,
         )
-        started = time.monotonic()
+        started, listen = time.monotonic(), on_text or (lambda text: None)
         try:
-            self._check_before(call)
-            self._request(call, longest, on_text or (lambda text: None))
-            self._check_after(call)
+            self._prepare(call, listen)
+            self._check_after(call, self._request(call, schema, longest, listen))
         except ModelError as error:
             call["problem"] = str(error)
             if isinstance(error, SlowError):
@@ -110,50 +167,124 @@ class LanguageModel:
         call["seconds"] = time.monotonic() - started
         return call
 
-    def _check_before(self, call: ModelCall) -> None:
+    @cached_property
+    def _server(self) -> Server:
+        return Server(self._settings.llm_url or "", self.key)
+
+    def _prepare(self, call: ModelCall, on_text: OnText) -> None:
         if not self.model:
-            raise ModelError("No language model is chosen. Pick one in Settings, or set GLASSRAG_LLM_MODEL.")
-        if call["estimated_tokens"] > self.prompt_limit:
-            raise ModelError(f"The prompt does not fit in {self.context} tokens. Raise GLASSRAG_LLM_CONTEXT.")
+            raise ModelError("No language model is chosen. Pick one in Settings.")
         if time.monotonic() < self._resting_until:
             raise ModelError(f"The language model at {self.host} was too slow a moment ago, so it was not asked.")
+        # A server of one's own may have been restarted with another size, or have unloaded the model.
+        if self._facts is None or self._address.is_nearby:
+            with closing(with_pulse(lambda: iter([loaded_facts(self._server, self.model)]))) as waiting:
+                for facts in waiting:
+                    self._facts = facts or self._facts
+                    on_text("")
+        if call["estimated_tokens"] > self.prompt_limit:
+            where = "on the server" if self.context == self.server_context else "in Settings"
+            raise ModelError(f"The prompt does not fit in {self.context} tokens. Raise the context size {where}.")
 
-    def _check_after(self, call: ModelCall) -> None:
-        # Ollama cuts a long prompt to exactly its context size, and gives no other sign.
-        counted = call["prompt_tokens"] or 0
-        if counted >= self.context or (counted % 512 == 0 and call["estimated_tokens"] > counted > 0):
-            raise ModelError(
-                f"The server seems to have cut the prompt to {counted} tokens. "
-                "Set GLASSRAG_LLM_CONTEXT to no more than the server's context size."
-            )
-        if not call["reply"].strip():
-            raise ModelError(f"The language model at {self.host} gave an empty reply.")
+    def _request(self, call: ModelCall, schema: dict[str, Any] | None, longest: int, on_text: OnText) -> Reply:
+        waits = list(_RETRY_SECONDS)
+        while True:
+            options = self._options(call, schema)
+            body = {"model": self.model, "messages": call["messages"], "stream": True}
+            body |= {"response_format" if name.startswith("json") else name: value for name, value in options.items()}
+            try:
+                return self._read(body, call, longest, on_text)
+            except RefusedError as error:
+                named = [name for name in options if re.search(_OPTIONAL[name], error.complaint, re.IGNORECASE)]
+                if error.status in (400, 422) and named:
+                    self._refused.update(named)
+                elif error.status in (429, 503) and waits and (error.retry_after or 0) <= _LONGEST_RETRY_SECONDS:
+                    usual = waits.pop(0)
+                    _wait(usual if error.retry_after is None else error.retry_after, on_text)
+                else:
+                    raise
 
-    def _request(self, call: ModelCall, longest: int, on_text: OnText) -> None:
+    def _options(self, call: ModelCall, schema: dict[str, Any] | None) -> dict[str, Any]:
         allowance = min(self.context - call["estimated_tokens"], MOST_REPLY_TOKENS)
-        body = {
-            "model": self.model,
-            "messages": call["messages"],
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        try:
-            self._read(body | {"max_tokens": allowance, "temperature": 0}, call, longest, on_text)
-        except RefusedError as error:
-            # OpenAI's reasoning models refuse both settings, and Ollama ignores the newer name.
-            if not re.search("max_completion_tokens|temperature", str(error)):
-                raise
-            self._read(body | {"max_completion_tokens": allowance}, call, longest, on_text)
+        service, effort = self._address.service, self._settings.llm_thinking
+        usual_effort = "none" if self._facts and self._facts.is_ollama else service and service.thinking
+        may_think = service or self._has_thought or effort not in (None, "none")
+        choices: list[dict[str, Any]] = [
+            {"max_tokens": allowance, "max_completion_tokens": allowance},  # Ollama ignores the newer name
+            {"temperature": None if may_think else 0},  # at 0, thinking goes round in circles
+            {"reasoning_effort": effort or usual_effort},
+            {"stream_options": {"include_usage": True}},
+        ]
+        if schema:
+            described = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+            choices.append({"json_schema": described, "json_object": {"type": "json_object"}})
+        usable = ([pair for pair in each.items() if pair[0] not in self._refused] for each in choices)
+        return dict(pairs[0] for pairs in usable if pairs and pairs[0][1] is not None)
 
-    def _read(self, body: dict[str, Any], call: ModelCall, longest: int, on_text: OnText) -> None:
-        received = ""
-        with closing(self._server.chat(body)) as deltas:
-            for delta in deltas:
-                received += delta.text
-                shown, call["reply"] = call["reply"], _REASONING.sub("", received).lstrip()
-                on_text(call["reply"][len(shown) :] if call["reply"].startswith(shown) else "\n" + call["reply"])
+    def _read(self, body: dict[str, Any], call: ModelCall, longest: int, on_text: OnText) -> Reply:
+        """A reply may take twice the wait that is set. Thinking puts that off, up to ten times the wait."""
+        patience, started = self._settings.llm_timeout, time.monotonic()
+        deadline = started + 2 * patience
+        reply = Reply(False if self._facts and self._facts.is_ollama else self._opens_thinking)
+        with closing(with_pulse(lambda: self._server.chat(body, patience))) as deltas:
+            for delta in (each or Delta() for each in deltas):
+                reply.add(delta)
+                _pass_on(reply.text[: longest + 1], call, on_text)
                 call["prompt_tokens"] = delta.prompt_tokens or call["prompt_tokens"]
                 call["reply_tokens"] = delta.reply_tokens or call["reply_tokens"]
-                call["cut_short"] |= delta.finish == "length" or len(call["reply"]) > longest
-                if len(call["reply"]) > longest:
-                    return
+                if len(call["reply"]) > longest and not reply.may_be_thinking:
+                    break
+                if delta.is_thinking or (delta.text and reply.is_thinking):
+                    deadline = min(time.monotonic() + 2 * patience, started + 10 * patience)
+                if time.monotonic() > deadline:
+                    raise too_slow(self.host)
+        reply.end()
+        _pass_on(reply.text[: longest + 1], call, on_text)
+        call["cut_short"] = reply.is_cut_off or len(call["reply"]) > longest
+        self._opens_thinking, self._has_thought = reply.opens_thinking, self._has_thought or reply.has_thought
+        return reply
+
+    def _check_after(self, call: ModelCall, reply: Reply) -> None:
+        counted = call["prompt_tokens"] or 0
+        if counted >= self.context or (not self.server_context and _is_where_ollama_cuts(call)):
+            raise ModelError(
+                f"The server seems to have cut the prompt to {counted} tokens. "
+                "Set the context size in Settings to no more than the server's own."
+            )
+        ran_on = reply.may_be_thinking and len(reply.text) > len(call["reply"])
+        if reply.finish == "length" and (ran_on or not call["reply"].strip()):
+            raise ModelError(
+                f"The language model at {self.host} used up its tokens before it had an answer. "
+                "Choose less thinking or a larger context size in Settings."
+            )
+        if call["reply"].strip():
+            return
+        if reply.finish == "content_filter":
+            raise ModelError(f"The content filter at {self.host} stopped the reply.")
+        raise ModelError(f"The language model at {self.host} gave an empty reply.")
+
+
+def _pass_on(text: str, call: ModelCall, on_text: OnText) -> None:
+    shown, call["reply"] = call["reply"], text
+    on_text(text[len(shown) :] if text.startswith(shown) else "\n" + text)
+
+
+def _wait(seconds: float, on_text: OnText) -> None:
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        on_text("")
+        time.sleep(0.1)
+
+
+def _is_where_ollama_cuts(call: ModelCall) -> bool:
+    """For an Ollama behind a gateway, whose only sign is the count: by version, its context size, one less, or half.
+
+    Its default size is 4,096 or more, so a smaller one is believed only if the prompt has more words than were counted.
+    """
+    counted = call["prompt_tokens"] or 0
+    words = sum(len(message["content"].split()) for message in call["messages"])
+    return any(
+        counted in (size, size - 1, size // 2 + 2, size // 2 + 3) and (size >= 4096 or words > counted)
+        for size in (2**power for power in range(9, 21))
+        if size < call["estimated_tokens"]
+    )

@@ -1,173 +1,192 @@
-"""The HTTP side of an OpenAI-compatible server. Every wait is bounded, and no message holds the key."""
+"""Requests to an OpenAI-compatible server, through the `openai` client. No message holds the key."""
 
 import json
 import queue
 import threading
-import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pipeline.errors import ModelError
+from pipeline.models import llm_errors
+from pipeline.models.llm_address import Address
 
 if TYPE_CHECKING:
-    import httpx
+    import httpx2
+    from openai import OpenAI
 
 CONNECT_SECONDS = 5
-MOST_BYTES = 8_000_000
+MOST_BYTES = 32_000_000
 _PULSE_SECONDS = 0.25
+_PLAIN_HEADERS = {"host", "accept", "content-type", "content-length"}
 
-
-class SlowError(ModelError):
-    pass
-
-
-class RefusedError(ModelError):
-    pass
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Delta:
     text: str = ""
+    is_thinking: bool = False
     finish: str | None = None
     prompt_tokens: int | None = None
     reply_tokens: int | None = None
 
 
 class Server:
-    """May stay silent for `patience` seconds, and take twice that for a whole reply."""
+    """Every method raises ModelError. `silence` is how many seconds the server may send nothing."""
 
-    def __init__(self, url: str, key: str | None, patience: float) -> None:
-        parts = urlsplit(url)
-        self._url = url if parts.path.strip("/") else f"{url.rstrip('/')}/v1"
-        self._key = key
-        self._patience = patience
-        self.host = parts.netloc.rpartition("@")[2]
-        self.is_on_this_machine = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    def __init__(self, url: str, key: str | None = None) -> None:
+        self.address = Address(url)
+        self.host = self.address.host
+        self._key = (key or "").strip()
 
     def without_key(self, text: str) -> str:
         # Local servers take any word as a key, such as "ollama", and that word is no secret.
-        return text.replace(self._key, "[key]") if self._key and len(self._key) > 7 else text
+        return text.replace(self._key, "[key]") if len(self._key) > 7 else text
 
-    def list_models(self) -> list[str]:
-        with self._response("GET", "models", None, CONNECT_SECONDS) as response:
-            listed = json.loads(b"".join(self._lines(response, 2 * CONNECT_SECONDS)))["data"]
-            return sorted(str(model["id"]) for model in listed or [])
+    def models(self, silence: float = CONNECT_SECONDS) -> dict[str, dict[str, Any]]:
+        """What the server says of each model, by name."""
+        with self._client(silence) as client:
+            listed: Any = client.get("models", cast_to=object)
+            return {str(model["id"]): model for model in (listed if isinstance(listed, list) else listed["data"] or [])}
 
-    def chat(self, body: dict[str, Any]) -> Generator[Delta, None, None]:
-        """Reads on a thread, and yields an empty delta while nothing comes, so that the caller can always leave."""
-        arrived: queue.SimpleQueue[Delta | Exception | None] = queue.SimpleQueue()
-        abandoned = threading.Event()
+    def native(self, path: str) -> Any:
+        """A page of the server's own API, which lies beside the OpenAI-compatible one."""
+        with self._client(CONNECT_SECONDS) as client:
+            return client.get(self.address.root + path, cast_to=object)
 
-        def read() -> None:
-            try:
-                for delta in self._deltas(body):
-                    if abandoned.is_set():
-                        return
-                    arrived.put(delta)
-                arrived.put(None)
-            except Exception as error:
-                arrived.put(error)
+    def native_lines(self, path: str, body: dict[str, Any], silence: float) -> Iterator[dict[str, Any]]:
+        """Posts to the server's own API, which replies in JSON Lines."""
+        with self._post(self.address.root + path, body, silence, bounded=False) as stream:
+            for line in filter(None, stream.response.iter_lines()):
+                yield self._without_error(json.loads(line))
 
-        threading.Thread(target=read, name="language-model", daemon=True).start()
-        deadline = time.monotonic() + 2 * self._patience
-        try:
-            while time.monotonic() < deadline:
-                try:
-                    item = arrived.get(timeout=_PULSE_SECONDS)
-                except queue.Empty:
-                    item = Delta()
-                if item is None:
-                    return
-                if isinstance(item, Exception):
-                    raise item
-                yield item
-            raise self._too_slow()
-        finally:
-            abandoned.set()
-
-    def _deltas(self, body: dict[str, Any]) -> Iterator[Delta]:
-        with self._response("POST", "chat/completions", body, self._patience) as response:
-            lines = self._lines(response, 2 * self._patience)
-            if "application/json" in response.headers.get("content-type", ""):  # a server that does not stream
-                yield self._delta(json.loads(b"".join(lines)))
+    def chat(self, body: dict[str, Any], silence: float) -> Iterator[Delta]:
+        with self._post("chat/completions", body, silence) as stream:
+            if "application/json" in stream.response.headers.get("content-type", ""):  # a server that does not stream
+                yield _delta(self._without_error(json.loads(stream.response.read())))
                 return
             finished = False
-            for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
-                if data == b"[DONE]":
-                    return
-                delta = self._delta(json.loads(data))
+            for delta in map(_delta, stream):
                 finished |= delta.finish is not None
                 yield delta
-            if not finished:
-                raise ModelError(f"The reply from {self.host} broke off before its end.")
+            if not finished and b"[DONE]" not in stream.response.extensions["tail"]:
+                raise llm_errors.broke_off(self.host)
 
-    def _delta(self, event: dict[str, Any]) -> Delta:
+    def _without_error(self, event: dict[str, Any]) -> dict[str, Any]:
         if event.get("error"):
-            raise ModelError(f"The language model at {self.host} failed: {self._complaint(event)}")
-        choice = (event.get("choices") or [{}])[0]
-        text = (choice.get("delta") or choice.get("message") or {}).get("content") or ""
-        usage = event.get("usage") or {}
-        counts = (int(usage.get(name) or 0) or None for name in ("prompt_tokens", "completion_tokens"))
-        return Delta(text.encode(errors="replace").decode(), choice.get("finish_reason"), *counts)
+            raise llm_errors.failed(self.host, self.without_key(llm_errors.complaint_in(event)))
+        return event
 
     @contextmanager
-    def _response(self, method: str, path: str, body: Any, silence: float) -> Iterator["httpx.Response"]:
-        import httpx
+    def _post(self, path: str, body: dict[str, Any], silence: float, bounded: bool = True) -> Iterator[Any]:
+        from openai import Stream
 
-        if self._key and not (self._key.isascii() and self._key.isprintable()):
+        with self._client(silence, bounded) as client:
+            yield client.post(path, body=body, cast_to=object, stream=True, stream_cls=Stream[object])
+
+    @contextmanager
+    def _client(self, silence: float, bounded: bool = True) -> Iterator["OpenAI"]:
+        import httpx2
+        import openai  # takes a second, which only a question for a model should pay
+
+        if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("The language model's key holds characters that no key has. Enter it again.")
         try:
-            with httpx.stream(
-                method,
-                f"{self._url}/{path}",
-                json=body,
-                headers={"Authorization": f"Bearer {self._key.strip()}"} if self._key else {},
-                timeout=httpx.Timeout(silence, connect=CONNECT_SECONDS),
-                trust_env=not self.is_on_this_machine,  # a proxy must not see what was meant to stay here
-            ) as response:
-                if not response.is_success:
-                    raise self._refusal(response)
-                yield response
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
-            raise ModelError(f"No language model answers at {self.host}. Check the address and the server.") from error
-        except httpx.TimeoutException as error:
-            raise self._too_slow() from error
-        except httpx.HTTPError as error:
-            raise ModelError(f"The reply from {self.host} broke off before its end.") from error
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelError(f"{self.host} does not reply as an OpenAI-compatible server does.") from error
-
-    def _lines(self, response: "httpx.Response", seconds: float) -> Iterator[bytes]:
-        """Split as bytes: `iter_lines` would also split at a Unicode line separator inside a JSON string."""
-        deadline = time.monotonic() + seconds
-        pending, size = b"", 0
-        for chunk in response.iter_bytes():
-            size += len(chunk)
-            if size > MOST_BYTES:
-                raise ModelError(f"The reply from {self.host} is too large to be an answer.")
-            if time.monotonic() > deadline:
-                raise self._too_slow()
-            *lines, pending = (pending + chunk).split(b"\n")
-            yield from lines
-        yield pending
-
-    def _refusal(self, response: "httpx.Response") -> ModelError:
-        status = response.status_code
-        if status in (401, 403):  # the server's own words may repeat a part of the key
-            return ModelError(f"{self.host} refused the key (HTTP {status}). Check GLASSRAG_LLM_KEY.")
+            transport = httpx2.Client(
+                trust_env=not self.address.is_nearby,  # a proxy must not see what was meant to stay here
+                event_hooks={"request": [self._set_headers], "response": [self._bound] if bounded else []},
+            )
+        except (ValueError, OSError, httpx2.InvalidURL) as error:
+            raise ModelError("This machine's proxy or certificate settings cannot be used. Check them.") from error
         try:
-            complaint = self._complaint(json.loads(b"".join(self._lines(response, CONNECT_SECONDS))))
-        except (ValueError, AttributeError):
-            complaint = "Check the address, which usually ends in /v1." if status < 500 else ""
-        return RefusedError(f"{self.host} refused the request (HTTP {status}). {complaint}".strip())
+            with transport:
+                yield openai.OpenAI(
+                    base_url=self.address.base,
+                    api_key="set by _set_headers",
+                    default_query=self.address.query,
+                    timeout=httpx2.Timeout(silence, connect=CONNECT_SECONDS),
+                    max_retries=0,  # the client would also repeat a prompt after a time-out, and after Stop
+                    http_client=transport,
+                )
+        except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise llm_errors.explained(error, self.host, bool(self._key), self.without_key) from error
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise llm_errors.not_compatible(self.host) from error
 
-    def _complaint(self, body: dict[str, Any]) -> str:
-        error = body.get("error") or body
-        said = (error.get("message") or error.get("detail") or "") if isinstance(error, dict) else error
-        return " ".join(self.without_key(str(said)).split())[:200]
+    def _set_headers(self, request: "httpx2.Request") -> None:
+        """The client describes this machine and passes on OPENAI_* variables, which are no other server's business."""
+        kept = _PLAIN_HEADERS | ({"authorization"} if self.address.has_password else set())
+        for name in set(request.headers) - kept:
+            del request.headers[name]
+        request.headers["User-Agent"] = "glassrag"
+        if self._key and not self.address.has_password:
+            request.headers.update(self.address.key_headers(self._key))
 
-    def _too_slow(self) -> SlowError:
-        return SlowError(f"The language model at {self.host} was too slow. GLASSRAG_LLM_TIMEOUT sets the wait.")
+    def _bound(self, response: "httpx2.Response") -> None:
+        """Also keeps the last bytes, since the client does not tell whether a stream ended or broke."""
+        import httpx2
+
+        source: Any = response.stream
+        host, extensions = self.host, response.extensions
+        extensions["tail"] = b""
+
+        class Bounded(httpx2.SyncByteStream):
+            def __iter__(self) -> Iterator[bytes]:
+                size = 0
+                for chunk in source:
+                    if (size := size + len(chunk)) > MOST_BYTES:
+                        raise ModelError(f"The reply from {host} is too large to be an answer.")
+                    extensions["tail"] = (extensions["tail"] + chunk)[-32:]
+                    yield chunk
+
+            def close(self) -> None:
+                source.close()
+
+        response.stream = Bounded()
+
+
+def _delta(event: dict[str, Any]) -> Delta:
+    choice = (event.get("choices") or [{}])[0]
+    message = choice.get("delta") or choice.get("message") or {}
+    text = message.get("content") or ""
+    is_thinking = bool(message.get("reasoning") or message.get("reasoning_content"))
+    if isinstance(text, list):  # Mistral's thinking models send typed parts
+        is_thinking |= any(part["type"] == "thinking" for part in text)
+        text = "".join(part["text"] for part in text if part["type"] == "text")
+    usage = event.get("usage") or {}
+    counts = (int(usage.get(name) or 0) or None for name in ("prompt_tokens", "completion_tokens"))
+    return Delta(text.encode(errors="replace").decode(), is_thinking, choice.get("finish_reason") or None, *counts)
+
+
+def with_pulse(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, None, None]:
+    """Reads on a thread, and yields None while nothing comes, so that the caller can always leave."""
+    arrived: queue.SimpleQueue[tuple[Item] | Exception | None] = queue.SimpleQueue()
+    abandoned = threading.Event()
+
+    def read() -> None:
+        try:
+            for item in produce():
+                if abandoned.is_set():
+                    return
+                arrived.put((item,))
+            arrived.put(None)
+        except Exception as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, name="language-model", daemon=True).start()
+    try:
+        while True:
+            try:
+                found = arrived.get(timeout=_PULSE_SECONDS)
+            except queue.Empty:
+                yield None
+                continue
+            if found is None:
+                return
+            if isinstance(found, Exception):
+                raise found
+            yield found[0]
+    finally:
+        abandoned.set()

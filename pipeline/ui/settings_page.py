@@ -30,7 +30,7 @@ _PROVIDERS = {
 
 def show(assistant: Assistant) -> None:
     st.title("Settings", anchor=False)
-    st.caption("Changes apply from the next question. They are remembered, except for keys.")
+    st.caption("Changes apply from the next question. They are remembered; keys only in the keyring.")
     left, right = st.columns(2)
     for column, section in (
         (left, _show_web),

@@ -6,7 +6,7 @@
         server.requests[0]["messages"]
 
 Replies are used in order, and the last one repeats. Each is a string, a `Reply`, or a function from the request's
-body to either.
+body to either. `pages` holds what else the server has, by path: JSON, or a function from a posted body to JSON Lines.
 """
 
 import json
@@ -30,6 +30,7 @@ class Reply:
     gate: threading.Event | None = None  # holds the last word back until it is set
     finish: str | None = "stop"  # None breaks the stream off
     prompt_tokens: int = 101
+    retry_after: int = 0
 
 
 class ScriptedLLM:
@@ -37,6 +38,8 @@ class ScriptedLLM:
         self.replies = list(replies) or ["OK"]
         self.requests = []
         self.keys = []
+        self.headers = []
+        self.pages = {"/v1/models": {"object": "list", "data": [{"id": MODEL}, {"id": "another"}]}}
         self.hung_up = threading.Event()
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -46,6 +49,26 @@ class ScriptedLLM:
 
     def settings(self, settings, **changes):
         return replace(settings, **{"llm_url": self.url, "llm_model": MODEL, **changes})
+
+    def as_ollama(self, context=8192, models=(MODEL,)):
+        """Like Ollama, it tells a model's context size only once that is loaded."""
+        listed, loaded = [{"id": name} for name in models], []
+
+        def load(body):
+            loaded.append({"name": f"{body['model']}:latest", "context_length": context})
+            yield {"done": True}
+
+        def pull(body):
+            yield {"status": "pulling manifest"}
+            yield {"digest": "weights", "total": 8_000_000, "completed": 2_000_000}
+            self.may_finish_pull.wait(120)
+            listed.append({"id": body["model"]})
+            yield {"status": "success"}
+
+        self.may_finish_pull = threading.Event()
+        self.pages = {"/v1/models": {"data": listed}, "/api/ps": {"models": loaded}}
+        self.pages |= {"/api/generate": load, "/api/pull": pull}
+        return self
 
     def next_reply(self, body):
         self.requests.append(body)
@@ -65,27 +88,32 @@ class ScriptedLLM:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        if self.path == "/v1/models":
-            self._send(200, json.dumps({"object": "list", "data": [{"id": MODEL}, {"id": "another"}]}))
+        if page := self.server.script.pages.get(self.path):
+            self._send(200, json.dumps(page))
         else:
             self._send(404, "404 page not found", "text/plain")
 
     def do_POST(self):
         script = self.server.script
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if lines := script.pages.get(self.path):
+            self._send(200, "", "application/x-ndjson")
+            for line in lines(body):
+                self.wfile.write(f"{json.dumps(line)}\n".encode())
+            return
         if self.path != "/v1/chat/completions":
             self._send(404, "404 page not found", "text/plain")
             return
         script.keys.append(self.headers["Authorization"])
+        script.headers.append(self.headers)
         reply = script.next_reply(body)
         script.closing.wait(reply.silence)
         try:
             if reply.body is None and reply.status == 200:
                 self._stream(reply, script)
             else:
-                self._send(
-                    reply.status, reply.body or json.dumps({"error": {"message": reply.text}}), reply.content_type
-                )
+                said = reply.body or json.dumps({"error": {"message": reply.text}})
+                self._send(reply.status, said, reply.content_type, reply.retry_after)
         except OSError:
             script.hung_up.set()
 
@@ -108,8 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _event(self, data):
         self.wfile.write(f"data: {json.dumps(data, ensure_ascii=False)}\n\n".encode())
 
-    def _send(self, status, body, content_type="application/json"):
+    def _send(self, status, body, content_type="application/json", retry_after=0):
         self.send_response(status)
+        self.send_header("Retry-After", str(retry_after))
         self.send_header("Content-Type", content_type)
         self.end_headers()
         self.wfile.write(body.encode())

@@ -5,6 +5,7 @@ import pytest
 
 from pipeline.errors import ModelError
 from pipeline.models.llm import connect
+from pipeline.models.llm_reply import json_in
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 
 KEY = "sk-0123456789abcdef"
@@ -68,6 +69,12 @@ def test_a_model_that_refuses_max_tokens_is_asked_again_in_its_own_terms(scripte
         (Reply(body="[1, 2]"), "does not reply as an OpenAI-compatible server"),
         (Reply("The warranty lasts", finish=None), "broke off"),
         (Reply(""), "empty reply"),
+        (Reply("", finish="content_filter"), "content filter"),
+        (Reply("", reasoning="Let me see", finish="length"), "used up its tokens"),
+        (Reply("<think>Let me see", finish="length"), "used up its tokens"),
+        (Reply("Let me see. " * 200, finish="length"), "used up its tokens"),
+        (Reply(status=400, body='[{"error": {"message": "API key not valid"}}]'), "API key not valid"),
+        (Reply(body='data: {"error": {"message": "overloaded"}}\n\n', content_type="text/event-stream"), "overloaded"),
         (Reply("Hi.", prompt_tokens=4096), "cut the prompt"),
     ],
 )
@@ -75,7 +82,7 @@ def test_a_failure_is_a_line_without_the_key(scripted, reply, said):
     server, llm = scripted(reply, llm_key=KEY)
     call = complete(llm)
     assert said in call["problem"]
-    assert server.keys == [f"Bearer {KEY}"]
+    assert set(server.keys) == {f"Bearer {KEY}"}
     assert KEY[:12] not in repr(call)
 
 
@@ -112,5 +119,81 @@ def test_the_listener_can_end_a_call_while_the_server_is_silent(scripted):
 def test_a_prompt_that_does_not_fit_is_not_sent(scripted):
     server, llm = scripted(llm_context=512)
     call = llm.complete("greet", [{"role": "user", "content": "가" * 200}], 100)
-    assert "GLASSRAG_LLM_CONTEXT" in call["problem"]
+    assert "does not fit in 512 tokens" in call["problem"]
     assert server.requests == []
+
+
+def test_thinking_without_an_opening_tag_is_read_past_and_hidden_once_known(scripted):
+    _, llm = scripted("If they do not say, I reply NO_ANSWER. " * 30 + "</think>It is 24.")
+    first, pieces = complete(llm, longest=50), []
+    assert (first["reply"], first["cut_short"]) == ("It is 24.", False)
+    complete(llm, pieces.append)
+    assert "".join(pieces) == "It is 24."
+
+
+def test_a_model_that_stops_thinking_is_still_heard(scripted):
+    _, llm = scripted("Hm.</think>One.", "Two.")
+    assert [complete(llm)["reply"] for _ in range(2)] == ["One.", "Two."]
+
+
+def test_a_model_that_thinks_is_not_held_to_temperature_zero(scripted):
+    server, llm = scripted(Reply("Hi.", reasoning="Hm."), llm_context=128_000)
+    complete(llm), complete(llm)
+    assert [request.get("temperature") for request in server.requests] == [0, None]
+    assert server.requests[0]["max_tokens"] > 8000
+
+
+def test_a_reply_in_typed_parts_is_read(scripted):
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": "Hi."}]
+    body = f"data: {json.dumps({'choices': [{'delta': {'content': parts}}]})}\n\ndata: [DONE]\n\n"
+    call = complete(scripted(Reply(body=body, content_type="text/event-stream"))[1])
+    assert (call["reply"], call["problem"]) == ("Hi.", None)
+
+
+@pytest.mark.parametrize(("finish", "is_cut"), [("content_filter", True), ("length", True), ("eos", False)])
+def test_a_reply_that_did_not_end_by_itself_is_cut_short(scripted, finish, is_cut):
+    assert complete(scripted(Reply("It covers the motor", finish=finish))[1])["cut_short"] == is_cut
+
+
+@pytest.mark.parametrize("counted", [4096, 4095, 2050, 2051, 512, 1024, 2048, 7000])
+def test_the_counts_at_which_ollama_cuts_are_noticed_and_honest_ones_are_not(scripted, counted):
+    _, llm = scripted(Reply("Hi.", prompt_tokens=counted), llm_context=32768)
+    call = llm.complete("greet", [{"role": "user", "content": "가" * 4500}], 100)
+    assert bool(call["problem"]) == (counted in (4096, 4095, 2050, 2051))
+
+
+def test_a_busy_server_is_asked_again_unless_it_wants_a_long_wait(scripted):
+    assert complete(scripted(Reply(status=429), Reply(status=503), "Hi.")[1])["reply"] == "Hi."
+    assert "HTTP 429" in complete(scripted(Reply(status=429, retry_after=600), "Hi.")[1])["problem"]
+
+
+def test_json_is_asked_for_in_the_strictest_way_that_the_server_takes(scripted):
+    refusal = Reply("This response_format type is unavailable", status=400)
+    server, llm = scripted(refusal, refusal, 'Here:\n```json\n{"parts": ["a {b}"]}\n```')
+    for _ in range(2):
+        assert json_in(llm.complete("plan", HELLO, 500, schema={"type": "object"})["reply"]) == {"parts": ["a {b}"]}
+    formats = [request.get("response_format", {}).get("type") for request in server.requests]
+    assert formats == ["json_schema", "json_object", None, None]
+    assert [json_in(reply) for reply in ("No.", '{"cut": ', "[1]")] == [None] * 3
+
+
+def test_nothing_of_another_openai_account_or_of_this_machine_is_sent(scripted, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: private")
+    server, llm = scripted()
+    assert complete(llm)["problem"] is None
+    assert {name.lower() for name in server.headers[0]} == {
+        "host",
+        "accept",
+        "content-type",
+        "content-length",
+        "user-agent",
+    }
+
+
+def test_a_password_in_the_address_is_sent_and_never_shown(settings):
+    with ScriptedLLM() as server:
+        call = complete(connect(server.settings(settings, llm_url=server.url.replace("//", "//me:word@"))))
+    assert server.keys == ["Basic bWU6d29yZA=="]
+    assert "word" not in repr(call)

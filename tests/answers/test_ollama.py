@@ -13,7 +13,9 @@ import pytest
 from pipeline.answers.writing import write_answer
 from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
+from pipeline.models import llm_local
 from pipeline.models.llm import connect
+from pipeline.models.llm_reply import json_in
 from pipeline.settings import Settings
 from tests.answers.review_cases import passage
 from tests.fakes import FakeModels
@@ -21,6 +23,7 @@ from tests.fakes import FakeModels
 pytestmark = [pytest.mark.server, pytest.mark.models]
 
 CONTEXT = 512
+FLAG = {"type": "object", "properties": {"true": {"type": "boolean"}}, "required": ["true"]}
 MODELFILE = '''FROM {weights}
 TEMPLATE """{{{{- range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 {{{{ .Content }}}}<|im_end|>
@@ -46,11 +49,12 @@ def ollama(tmp_path_factory):
         host = f"127.0.0.1:{probe.getsockname()[1]}"
     own = {"HOME": str(folder), "OLLAMA_MODELS": str(folder / "models"), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
     environment = os.environ | own | {"OLLAMA_CONTEXT_LENGTH": str(CONTEXT)}
-    chosen = {"llm_url": f"http://{host}/v1", "llm_model": "smol", "llm_context": CONTEXT, "llm_timeout": 300}
+    chosen = {"llm_url": f"http://{host}/v1", "llm_model": "smol", "llm_timeout": 300}
     with subprocess.Popen([program, "serve"], env=environment, stderr=subprocess.DEVNULL) as server:
         try:
             _wait_for(connect(Settings(**chosen)))
             subprocess.run([program, "create", "smol"], cwd=folder, env=environment, check=True, capture_output=True)
+            connect(Settings(**chosen)).test_connection()
             yield chosen
         finally:
             server.terminate()
@@ -88,12 +92,25 @@ def test_an_overlong_passage_is_fitted_and_ollama_counts_no_more_than_was_estima
     assert "".join(pieces).strip() == call["reply"]
 
 
-def test_a_prompt_that_ollama_cuts_silently_is_noticed(ollama):
+def test_it_is_found_and_its_own_context_size_overrules_a_larger_one(ollama, monkeypatch):
+    monkeypatch.setattr(llm_local, "USUAL_SERVERS", {"Ollama": ollama["llm_url"]})
+    assert llm_local.find_servers() == {"Ollama": llm_local.Offer(ollama["llm_url"], ["smol:latest"], True)}
     llm = connect(Settings(**ollama | {"llm_context": 8192}))
-    prompt = "보증 기간은 " * 100 + "\n\nReply with the word OK."
-    # The token counts come last, so the reply is read to its end however the model rambles.
-    call = llm.complete("test", [{"role": "user", "content": prompt}], longest=100_000)
-    assert "cut the prompt" in call["problem"]
+    call = llm.complete("test", [{"role": "user", "content": "보증 기간은 " * 100}], 100)
+    assert f"does not fit in {CONTEXT} tokens" in call["problem"]
+
+
+def test_a_cut_prompt_is_noticed_where_a_gateway_hides_the_context_size(ollama, monkeypatch):
+    monkeypatch.setattr("pipeline.models.llm.loaded_facts", lambda server, model: llm_local.Facts())
+    llm = connect(Settings(**ollama | {"llm_context": 8192}))
+    prompt = "One more word. " * 300 + "\n\nReply in JSON."
+    assert "cut the prompt" in llm.complete("test", [{"role": "user", "content": prompt}], 1000, schema=FLAG)["problem"]
+
+
+def test_a_reply_is_held_to_a_schema(ollama):
+    asked = [{"role": "user", "content": "Is snow white? Reply in JSON."}]
+    call = connect(Settings(**ollama)).complete("test", asked, 1000, schema=FLAG)
+    assert isinstance(json_in(call["reply"])["true"], bool)
 
 
 def test_whatever_the_model_writes_the_answer_has_only_the_documents_number(ollama, settings):

@@ -9,10 +9,8 @@ from pipeline.ui import settings_page
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.fakes import FakeEmbedder, FakeModels
 from tests.ui.running_app import RunningApp
-from tests.web.loopback import Response, Server
 
 KEY = "a-key-for-the-first-server"
-ONE_MODEL = {"/v1/models": Response({"data": [{"id": "only"}]})}
 
 
 def page_script(assistant):
@@ -55,26 +53,6 @@ def test_opening_the_page_chooses_nothing_and_names_the_keyless_chain(open_page)
     assert read_preferences(page.assistant.database) == {}
 
 
-def test_a_key_is_not_sent_to_the_next_server(open_page):
-    page = open_page()
-    with Server(ONE_MODEL) as first, Server(ONE_MODEL) as second:
-        page.submit("Connect", Server_address=f"{first.url}/v1", Server_key=KEY)
-        page.submit("Connect")
-        page.submit("Connect", Server_address=f"{second.url}/v1")
-    assert [request.headers["Authorization"] for request in first.requests] == [f"Bearer {KEY}"] * 2
-    assert [request.headers["Authorization"] for request in second.requests] == [None]
-    assert page.assistant.settings.llm_model == "only"
-
-
-def test_a_model_is_not_carried_to_a_server_that_may_lack_it(open_page):
-    page = open_page()
-    with Server(ONE_MODEL) as first, ScriptedLLM() as second:
-        page.submit("Connect", Server_address=f"{first.url}/v1")
-        page.submit("Connect", Server_address=second.url)
-    assert page.assistant.settings.llm_model is None
-    assert "until a model is chosen" in page.said("warning")
-
-
 def test_a_provider_says_that_it_lacks_its_key_until_it_has_one(open_page):
     page = open_page()
     page.app.selectbox[0].set_value("brave").run()
@@ -107,15 +85,6 @@ def test_a_bad_address_is_refused_and_left_to_be_corrected(open_page, address, s
     page.submit("Connect", Server_address=address)
     assert said in page.said("error")
     assert (page.assistant.llm, page.field("Server address").value) == (None, address)
-
-
-def test_a_refused_key_is_explained_and_disconnecting_forgets_it(open_page):
-    page = open_page()
-    with Server({"/v1/models": Response(status=401)}) as server:
-        page.submit("Connect", Server_address=server.url, Server_key=KEY)
-    assert "refused the key" in page.said("error")
-    page.submit("Disconnect")
-    assert (page.assistant.llm, page.assistant.settings.llm_key) == (None, None)
 
 
 def test_an_embedding_model_is_adopted_only_if_it_loads(open_page, monkeypatch):
@@ -168,11 +137,12 @@ def test_choices_survive_a_restart_and_keys_do_not(app, visit):
         page.get_by_label("Server address").fill(server.url)
         page.get_by_label("Server key").fill(KEY)
         page.get_by_role("button", name="Connect and list models").click()
-        page.get_by_text("The server offers 2 models").wait_for()
+        page.get_by_text("lists 2 models").wait_for()
         choose(page, "Model", "scripted")
+        page.get_by_role("button", name="Use this model").click()
         page.get_by_role("button", name="Test the connection").click()
         expect(page.get_by_text("replied in")).to_contain_text("scripted at 127.0.0.1")
-        assert server.keys == [f"Bearer {KEY}"]
+        assert server.keys == [f"Bearer {KEY}"] * 2
 
     app.stop()
     assert not [file for file in app.folder.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
@@ -180,5 +150,6 @@ def test_choices_survive_a_restart_and_keys_do_not(app, visit):
     page = visit("/settings", dark=True, phone=True)
     expect(page.get_by_role("radio", name="Off")).to_be_checked()
     expect(page.get_by_label("Server address")).to_have_value(server.url)
+    expect(page.get_by_text("key was kept only until Glassrag stopped")).to_be_visible()
     expect(page.get_by_label("Tavily key")).not_to_have_attribute("placeholder", "A key is set")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -32,7 +32,19 @@ def show_welcome(assistant: Assistant) -> None:
             local = "From your documents" if documents else "From the samples, once loaded"
             _show_questions(assistant, "local", local, questions["local"], disabled=not documents)
             _show_questions(assistant, "web", "From the web", questions["web"])
+        if not assistant.llm:
+            _offer_a_model()
         st.caption(f":material/lock: {text.markdown(_what_is_sent(assistant))}")
+
+
+def _offer_a_model() -> None:
+    with st.container(gap=None):
+        st.caption(
+            "Answers now quote your documents. A language model, on this machine or hosted, writes them instead: in "
+            "your language, drawn from several passages, with every sentence checked."
+        )
+        settings = st.Page(lambda: None, title="Settings", url_path="settings")  # a page is known by its path
+        st.page_link(settings, label="Connect a language model", icon=":material/link:")
 
 
 def _what_to_do(documents: int) -> str:

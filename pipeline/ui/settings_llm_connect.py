@@ -1,0 +1,201 @@
+"""Choosing a server and a model. Nothing is saved until the model has replied, so a working one is never lost."""
+
+from dataclasses import dataclass, field, replace
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.errors import GlassragError, SettingError
+from pipeline.models import llm_local
+from pipeline.models.llm import LanguageModel
+from pipeline.models.llm_address import AZURE, SERVICES, Address
+from pipeline.models.llm_errors import RefusedError
+from pipeline.models.llm_keys import forget_key, has_keyring, keep_key
+from pipeline.models.llm_local import RECOMMENDED, RECOMMENDED_SIZE, Offer
+from pipeline.models.llm_server import Server
+from pipeline.settings import Settings, parse
+from pipeline.ui import text
+from pipeline.ui.settings_fields import address_field, is_fixed, mark_if_fixed, save, show_problem
+
+_OWN_SERVER = "A server of my own"
+_SERVICES = {service.name: service for service in SERVICES}
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A server that has answered, but is not yet in use."""
+
+    offer: Offer
+    key: str | None = field(default=None, repr=False)
+    keep: bool = False
+
+
+def is_locked() -> bool:
+    """At the next start, a key from the environment would go to whatever address had been stored here."""
+    return is_fixed("llm_url") or is_fixed("llm_key")
+
+
+def show_connecting(assistant: Assistant) -> None:
+    if not is_locked() and st.button("Find a server on this machine", icon=":material/search:"):
+        _find()
+    found = st.container()
+    _show_form(assistant)
+    listed = st.container()
+    with found if st.session_state.get("llm_was_found") else listed:
+        show_problem("llm_url")
+        if candidates := st.session_state.get("llm_candidates"):
+            with st.container(border=True):
+                name = (
+                    st.radio("Server", candidates, horizontal=True) if len(candidates) > 1 else next(iter(candidates))
+                )
+                _show_candidate(assistant, name, candidates[name])
+
+
+def warn_of_leaving(settings: Settings) -> None:
+    llm, address = LanguageModel(settings), Address(settings.llm_url or "")
+    if not llm.is_on_this_machine:
+        server = address.service.name if address.service else address.host
+        to = "Ollama's cloud" if address.is_on_this_machine else text.label(server)
+        st.warning(
+            f"Your questions, the chat and passages of your documents leave this machine for {to}.",
+            icon=":material/cloud_upload:",
+        )
+
+
+def _find() -> None:
+    with st.spinner("Looking for Ollama, LM Studio and llama.cpp"):
+        offers = llm_local.find_servers()
+    st.session_state["llm_was_found"] = True
+    st.session_state["llm_candidates"] = {name: _Candidate(offer) for name, offer in offers.items()}
+    if not offers:
+        st.session_state["problem_llm_url"] = (
+            "No Ollama, LM Studio or llama.cpp server answers on its usual port. Start one, or give its address below."
+        )
+
+
+def _show_form(assistant: Assistant) -> None:
+    choices = [_OWN_SERVER, *_SERVICES]
+    chosen = _OWN_SERVER if is_locked() else st.selectbox("Or connect to", choices, on_change=_start_afresh)
+    if service := _SERVICES.get(chosen):
+        warn_of_leaving(Settings(llm_url=service.url))
+    # One form, so that an address and its key change together and neither meets the other's predecessor.
+    with st.form("llm_server", border=False):
+        if service is None:
+            url = address_field(assistant, "llm_url", "Server address", "http://localhost:11434/v1", locked=is_locked())
+        elif service is AZURE:
+            url = st.text_input("Your resource's address", placeholder=service.url).strip()
+        else:
+            url = st.text_input("Service address", service.url, disabled=True)
+        if is_locked() and not is_fixed("llm_url"):
+            st.caption(":material/lock: The key is in the environment, so set its server there: `GLASSRAG_LLM_URL`.")
+        key, keep = _key_fields("Key" if service else "Server key, if it needs one")
+        if st.form_submit_button("Connect and list models", icon=":material/link:"):
+            st.session_state["llm_was_found"], st.session_state["llm_candidates"] = False, {}
+            try:
+                _list_models(assistant, url, key, keep)
+            except GlassragError as error:
+                st.session_state["problem_llm_url"] = str(error)
+
+
+def _key_fields(label: str) -> tuple[str, bool]:
+    """A key is never sent back to the browser, and the field empties once it has been taken."""
+    name = f"setting_llm_key_{st.session_state.get('keys_taken', 0)}"
+    key = st.text_input(label, key=name, type="password", autocomplete="off", disabled=is_fixed("llm_key")).strip()
+    mark_if_fixed("llm_key")
+    if is_fixed("llm_key"):
+        return "", False
+    if has_keyring():
+        return key, st.checkbox("Keep the key in this system's keyring", value=True)
+    st.caption("This system has no keyring, so a key typed here lasts until Glassrag stops.")
+    return key, False
+
+
+def _start_afresh() -> None:
+    """One service's key must not stay in the field for the next."""
+    st.session_state["llm_candidates"] = {}
+    st.session_state["keys_taken"] = st.session_state.get("keys_taken", 0) + 1
+
+
+def _list_models(assistant: Assistant, typed: str, key: str | None, keep: bool) -> None:
+    url = (assistant.settings.llm_url or "") if is_locked() else _checked(typed)
+    if not url:
+        raise SettingError("Give the server's address first.")
+    if not key and assistant.llm and url == assistant.settings.llm_url:
+        key = assistant.llm.key
+    try:
+        with st.spinner("Asking the server for its models"):
+            offer = llm_local.offer_at(url, key)
+    except RefusedError as error:
+        if error.status == 404:  # some servers have no list, and their model can still be named
+            st.session_state["llm_candidates"] = {Address(url).host: _Candidate(Offer(url, [], False), key, keep)}
+        raise
+    st.session_state["llm_candidates"] = {Address(url).host: _Candidate(offer, key, keep)}
+
+
+def _checked(typed: str) -> str:
+    if "@" in typed:
+        raise SettingError("An address with a password is not stored. Give the key in its own field.")
+    try:
+        return parse({"llm_url": typed})["llm_url"] if typed else ""
+    except SettingError as error:
+        raise SettingError("The server must be an address that starts with http:// or https://.") from error
+
+
+def _show_candidate(assistant: Assistant, name: str, candidate: _Candidate) -> None:
+    models, current = candidate.offer.models, assistant.settings.llm_model
+    st.markdown(f"**{text.label(name)}** lists {len(models) or 'no'} model{'s' * (len(models) != 1)}.")
+    options = [current] if is_fixed("llm_model") else models
+    likely = next((each for each in (current, RECOMMENDED) if each in options), None)
+    model = st.selectbox(
+        "Model",
+        options,
+        index=options.index(likely) if likely else 0 if len(options) == 1 else None,
+        accept_new_options=True,
+        placeholder="Choose a model, or type its name",
+        disabled=is_fixed("llm_model"),
+    )
+    mark_if_fixed("llm_model")
+    settings = replace(assistant.settings, llm_url=candidate.offer.url, llm_model=model, llm_key=candidate.key)
+    if not Address(candidate.offer.url).service:
+        warn_of_leaving(settings)
+    try:
+        if st.button("Use this model", type="primary", disabled=not model):
+            _adopt(assistant, settings, candidate.keep)
+        if candidate.offer.is_ollama and RECOMMENDED not in models:
+            _offer_download(name, candidate)
+    except GlassragError as error:
+        st.error(text.markdown(str(error)), icon=":material/error:")
+
+
+def _offer_download(name: str, candidate: _Candidate) -> None:
+    if not st.button(text.label(f"Download {RECOMMENDED} ({RECOMMENDED_SIZE})"), icon=":material/download:"):
+        st.caption("Recommended for a laptop: it is small, and writes English and Korean. Ollama downloads it.")
+        return
+    bar = st.progress(0.0, "Starting the download")
+    for done, total in llm_local.pull(Server(candidate.offer.url, candidate.key), RECOMMENDED):
+        bar.progress(min(1.0, done / total), f"Downloaded {done / 1e6:,.0f} of {total / 1e6:,.0f} MB")
+    offer = llm_local.offer_at(candidate.offer.url, candidate.key)
+    st.session_state["llm_candidates"][name] = replace(candidate, offer=offer)
+    st.rerun()
+
+
+def _adopt(assistant: Assistant, settings: Settings, keep: bool) -> None:
+    before, key = assistant.settings, settings.llm_key
+    if settings.llm_url != before.llm_url and not is_fixed("llm_context"):
+        settings = replace(settings, llm_context=None)
+    with st.spinner("Waiting for the model to reply"):
+        LanguageModel(settings).test_connection()
+    store = "memory" if key and not is_fixed("llm_key") else None
+    if store and keep:
+        try:
+            keep_key(settings, key or "")
+            store = "keyring"
+        except SettingError as error:
+            st.session_state["problem_llm_key"] = str(error)
+    chosen = {name: getattr(settings, name) for name in ("llm_url", "llm_model", "llm_key", "llm_context")}
+    chosen = {name: value for name, value in chosen.items() if not is_fixed(name)}
+    if save(assistant, "llm_url", llm_key_store=store, **chosen):
+        if (settings.llm_url, store) != (before.llm_url, "keyring"):
+            forget_key(before)
+        _start_afresh()
+    st.rerun()

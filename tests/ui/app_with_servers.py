@@ -1,0 +1,9 @@
+"""`python -m tests.ui.app_with_servers URL PORT` is the fake app, which looks for Ollama at URL and nowhere else."""
+
+import runpy
+import sys
+
+from pipeline.models import llm_local
+
+llm_local.USUAL_SERVERS = {"Ollama": sys.argv.pop(1)}
+runpy.run_module("tests.ui.fake_app", run_name="__main__")
