@@ -8,8 +8,7 @@ from pathlib import Path
 
 from pipeline.library.names import clean_name
 from pipeline.library.records import Offer
-
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information"}
+from pipeline.readers.clutter import is_clutter, is_tool_folder
 
 
 def offers(path: Path, home: Path) -> list[Offer]:
@@ -60,8 +59,10 @@ def _walk(folder: Path, home: Path, above: set[Path]) -> Iterator[Path]:
     except OSError:
         yield folder
         return
+    if above and is_tool_folder([name for name, _ in entries]):
+        return
     for name, is_folder in entries:
-        if not name.startswith((".", "~$")) and name.lower() not in _CLUTTER:
+        if not is_clutter(name):
             yield from _walk(folder / name, home, above | {real}) if is_folder else [folder / name]
 
 

@@ -1,4 +1,4 @@
-"""The zip files that Office, EPUB and HWPX documents are. An archive inside one is never unpacked."""
+"""The zip files that Office, EPUB and HWPX documents are."""
 
 import io
 import posixpath
@@ -33,6 +33,9 @@ class Archive:
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._parts
 
+    def parts(self) -> list[zipfile.ZipInfo]:
+        return self._file.infolist()
+
     def open(self, name: str, limit: int = limits.MAX_PART_BYTES) -> IO[bytes]:
         if name not in self:
             raise ValueError(f"it has no {name}")
@@ -42,6 +45,12 @@ class Archive:
     def read(self, name: str) -> bytes:
         with self.open(name) as part:
             return part.read()
+
+    def read_part(self, part: zipfile.ZipInfo) -> bytes:
+        """Unlike `read`, it tells apart names that differ only in case."""
+        limits.refuse_over_size(limits.MAX_PART_BYTES, part.file_size, "for one unpacked part")
+        with self._file.open(part) as file:
+            return file.read(part.file_size + 1)
 
     def xml(self, name: str) -> Element:
         with self.open(name) as part:
@@ -65,6 +74,13 @@ class Archive:
 def open_archive(source: Source) -> Iterator[Archive]:
     with zipfile.ZipFile(decrypted(source) if source.starts_with(OLE_SIGNATURE) else source.path) as file:
         yield Archive(file)
+
+
+def is_encrypted(source: Source) -> bool:
+    import msoffcrypto
+
+    with source.path.open("rb") as file:
+        return bool(msoffcrypto.OfficeFile(file).is_encrypted())
 
 
 def decrypted(source: Source) -> io.BytesIO:

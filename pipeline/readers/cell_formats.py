@@ -38,6 +38,11 @@ def shown(value: float, code: str, from_1904: bool = False) -> str:
 
 
 @lru_cache(maxsize=1024)
+def is_time(code: str) -> bool:
+    return any(map(_TIME_UNIT.fullmatch, _sections(code)[0]))
+
+
+@lru_cache(maxsize=1024)
 def _sections(code: str) -> list[tuple[str, ...]]:
     sections: list[list[str]] = [[]]
     for token in _TOKEN.findall(code):

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from pipeline.readers.archive import Element, attribute, tag, word_value
 from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline
-from pipeline.readers.runs import Run, Shift, joined
+from pipeline.readers.runs import SHIFTS, Run, Shift, joined
 
 _NOT_SHOWN = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_MARKS = ("footnoteReference", "endnoteReference", "footnoteRef", "endnoteRef")
-_SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
 _LEFT_OUT = {"strike": STRUCK_OUT, "dstrike": STRUCK_OUT, "vanish": HIDDEN_TEXT}
 _FIXED_WIDTH = ("courier", "consolas", "mono", "menlo", "monaco", "console", "coding")
 
@@ -34,7 +33,7 @@ class Formatting:
     def text(self, paragraph: Element) -> str:
         runs = []
         for run, properties in self._runs(paragraph):
-            shift = _SHIFTS.get(attribute(properties.get("vertAlign"), "val"), "")
+            shift = SHIFTS.get(attribute(properties.get("vertAlign"), "val"), "")
             parts = [self._part(part, shift) for part in within(run, "t", "txbxContent", *_CHARACTERS, *_NOTE_MARKS)]
             reasons = [reason for name, reason in _LEFT_OUT.items() if _is_on(properties.get(name))]
             if not reasons:

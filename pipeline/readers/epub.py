@@ -28,7 +28,7 @@ def read(source: Source) -> Extraction:
         for number, chapter in enumerate(chapters, 1):
             outline.start_section()
             if chapter in archive:
-                add_html(outline, decode(archive.read(chapter)))
+                add_html(outline, decode(archive.read(chapter), source.doubts))
             else:
                 outline.warnings.append(f"Chapter {number} ({chapter}) is missing from the file.")
             source.progress()

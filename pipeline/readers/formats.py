@@ -1,5 +1,8 @@
 """Which reader takes which file."""
 
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path, PurePath
 
@@ -8,32 +11,53 @@ from pipeline.readers import limits
 from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
-VERSION = 2  # raised when a reader improves, so that stored documents are read again
+VERSION = 3  # raised when a reader improves, so that stored documents are read again
 
 # By module name, so that a parser is imported only when a file needs it.
 _READERS = {
-    "markdown": (".md", ".markdown"),
-    "plain_text": (".txt", ".text", ".log"),
-    "rst": (".rst",),
-    "pdf": (".pdf",),
-    "docx": (".docx",),
-    "pptx": (".pptx",),
-    "xlsx": (".xlsx", ".xlsm"),
-    "xls": (".xls",),
-    "delimited": (".csv", ".tsv"),
-    "html": (".html", ".htm", ".xhtml"),
-    "epub": (".epub",),
-    "hwp": (".hwp", ".hwpx"),
-    "json_data": (".json", ".jsonl"),
-    "xml_data": (".xml",),
-    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"),
+    "markdown": ".md .markdown",
+    "plain_text": ".txt .text",
+    "log": ".log",
+    "rst": ".rst",
+    "pdf": ".pdf",
+    "docx": ".docx",
+    "pptx": ".pptx",
+    "xlsx": ".xlsx .xlsm",
+    "xls": ".xls",
+    "old_office": ".doc .ppt",
+    "odf": ".odt .ods .odp",
+    "rtf": ".rtf",
+    "delimited": ".csv .tsv",
+    "html": ".html .htm .xhtml",
+    "epub": ".epub",
+    "hwp": ".hwp .hwpx",
+    "mail": ".eml .msg .mbox",
+    "subtitles": ".srt .vtt .ass .ssa",
+    "notebook": ".ipynb",
+    "json_data": ".json .jsonl .ndjson",
+    "yaml_data": ".yaml .yml",
+    "xml_data": ".xml",
+    "code": ".py .js .jsx .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .go .rs .rb .php .swift .dart .lua .pl .r "
+    ".sql .sh .ps1 .bat .css .toml .ini .cfg .conf",
+    "image": ".png .jpg .jpeg .tif .tiff .bmp .webp",
+    "zipped": ".zip",
 }
-_READER_OF = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes}
-_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".pages": "DOCX", ".ppt": "PPTX", ".odp": "PPTX"}
-_SAVE_AS |= {".key": "PPTX", ".ods": "XLSX", ".xlsb": "XLSX", ".numbers": "XLSX", ".heic": "JPEG"}
+_READER_OF = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes.split()}
+_SAVE_AS = {".pages": "DOCX", ".key": "PPTX", ".xlsb": "XLSX", ".numbers": "XLSX", ".heic": "JPEG"}
 _TOO_DEEP = f"The file is over the limit of {limits.MAX_NESTING} levels of nesting."
 
 SUFFIXES = frozenset(_READER_OF)
+
+
+def is_supported(name: str) -> bool:
+    return PurePath(name).suffix.lower() in SUFFIXES
+
+
+def unsupported_files(names: Iterable[str]) -> str:
+    """One line for them all, such as "3 unsupported files (.exe, .mp4)"."""
+    counts = Counter(PurePath(name).suffix.lower() or "no ending" for name in names)
+    kinds = ", ".join(kind for kind, _ in counts.most_common(8)) + ", …" * (len(counts) > 8)
+    return f"{counts.total():,} unsupported file{'s' * (counts.total() > 1)} ({kinds})"
 
 
 def check(path: Path, name: str) -> None:
@@ -43,7 +67,7 @@ def check(path: Path, name: str) -> None:
         raise ReadError(f"{suffix} files cannot be read. Save the file as {_SAVE_AS[suffix]} and add that.")
     if suffix not in SUFFIXES:
         kind = f"{suffix} files are" if suffix else "A file without an ending is"
-        raise ReadError(f"{kind} not supported. These are: {' '.join(sorted(SUFFIXES))}.")
+        raise ReadError(f"{kind} not supported. Save it as PDF, DOCX, XLSX or text, and add that.")
     if not path.is_file():
         raise ReadError("The file does not exist, or is not an ordinary file.")
     size = path.stat().st_size
@@ -71,4 +95,4 @@ def extract(source: Source, name: str) -> Extraction:
         raise ReadError(f"The file is damaged or is not a {suffix} file ({detail}). Save it again.") from error
     if not extraction.blocks:
         raise ReadError(" ".join(extraction.warnings) or "The file holds no text.")
-    return extraction
+    return replace(extraction, warnings=list(dict.fromkeys(extraction.warnings + source.doubts)))

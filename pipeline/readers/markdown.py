@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from pipeline.readers import limits
 from pipeline.readers.dates import first_date
 from pipeline.readers.outline import BULLET, STRUCK_OUT, Outline
-from pipeline.readers.runs import Run, Shift, joined
+from pipeline.readers.runs import SHIFTS, Run, joined
 from pipeline.readers.source import Source
 from pipeline.readers.tables import add_table
 from pipeline.readers.wrapping import FIELD, is_prose, join_lines
@@ -23,7 +23,6 @@ _INLINE_MARK = re.compile(r"[*_`\[<&\\~]")
 _NOTE_MARK = re.compile(r"\[\^(\w{1,12})\]:?")
 _LETTERED = re.compile(r"(\(?(?:[a-z]|[ivx]{2,4}|[가나다라마바사])[.)]|\d+(?:\.\d+)+\.?|[①-⑳•])\s")
 _STYLE_TAG = re.compile(r"(?i)<(/?)(su[bp]|del|s|strike)[\s>]")
-_SHIFTS: dict[str, Shift] = {"sup": "raised", "sub": "lowered"}
 _HTML_TAG = re.compile(
     r"<!--|</?(?:a|b|i|u|p|br|hr|em|strong|su[bp]|s|del|ins|span|div|img|kbd|code|mark|small|font|center|details|summary"
     r"|table|t[rdh]|[uo]l|li|h[1-6]|pre|blockquote|figure|picture|script|style)[\s/>]",
@@ -137,8 +136,8 @@ def _shown(outline: Outline, content: str) -> str:
     for piece in _pieces(_parser(inline=True).parseInline(_NOTE_MARK.sub(r"<sup>\1</sup>", content))[0].children or []):
         if isinstance(piece, re.Match):
             style = "" if piece[1] else piece[2].lower()
-        elif not style or style in _SHIFTS:
-            runs.append(Run(piece, _SHIFTS.get(style, "")))
+        elif not style or style in SHIFTS:
+            runs.append(Run(piece, SHIFTS.get(style, "")))
         elif piece.strip():
             outline.leave_out(STRUCK_OUT)
     return "\n".join(join_lines(line.split("\r")) for line in joined(runs).split("\n"))

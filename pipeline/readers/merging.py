@@ -25,6 +25,14 @@ class Number(str):
         return number
 
 
+class Ambiguous(str):
+    """A figure such as 1,250, where nothing tells a decimal mark from a thousands mark."""
+
+    @property
+    def readings(self) -> str:
+        return f"{self.replace(',', '.')} or {self.replace(',', '')}"
+
+
 def retyped(cell: str, text: str) -> str:
     """Other text for the same kind of cell."""
     return Number(text, cell.exact) if isinstance(cell, Number) else type(cell)(text)

@@ -26,7 +26,7 @@ def read(source: Source) -> Extraction:
 
 
 def add_text(outline: Outline, text: str) -> None:
-    lines = text.replace("\0", "").splitlines()
+    lines = text.splitlines()
     margin = min((_indent(line) for line in lines if line.strip()), default=0)
     groups = (list(group) for filled, group in groupby(lines, key=lambda line: bool(line.strip())) if filled)
     parts = (part for group in groups for part in _lead_in_apart(group))

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 Shift = Literal["", "raised", "lowered"]
 
+SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered", "sup": "raised", "sub": "lowered"}
+
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
 _BASE_OF_A_POWER = re.compile(r"(?:(?<![\d.,$€£₩¥])(?:10|2)|(?<![^\W\d])[a-z]\)|(?<!\w)[ex])$")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pipeline.readers import limits
-from pipeline.readers.merging import FromAbove, FromLeft, Number
+from pipeline.readers.merging import Ambiguous, FromAbove, FromLeft, Number
 from pipeline.readers.outline import Outline
 from pipeline.readers.table_shape import Line, column_names, end_of_table, end_of_titles, is_figure, lines_of
 from pipeline.records import Row
@@ -137,6 +137,7 @@ def _add_rows(outline: Outline, table: _Table, numbered: bool, pages: Sequence[i
 def _row(key: str, columns: list[str], cells: list[str]) -> Row:
     row = Row(table=key, columns=columns, cells=list(map(str, cells)))
     if any(type(cell) is not str for cell in cells):
+        row["cells"] = [cell.readings if isinstance(cell, Ambiguous) else str(cell) for cell in cells]
         values = list(map(_exact, cells))
         if any(value is not None for value in values):
             row["values"] = values

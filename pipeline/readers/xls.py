@@ -1,19 +1,22 @@
 """Excel workbooks in the format of before 2007."""
 
 import io
+from itertools import pairwise
 
 import olefile
 import xlrd
 
 from pipeline.readers import delimited, html, xlsx
 from pipeline.readers.archive import OLE_SIGNATURE, decrypted
-from pipeline.readers.cell_formats import BUILT_IN, shown
+from pipeline.readers.cell_formats import BUILT_IN
 from pipeline.readers.dates import first_date
-from pipeline.readers.merging import fill_merged
-from pipeline.readers.outline import Outline
+from pipeline.readers.outline import STRUCK_OUT, Outline
+from pipeline.readers.runs import Run, Shift, joined
+from pipeline.readers.sheets import Sheet, add_sheet, formatted
 from pipeline.readers.source import Source
-from pipeline.readers.tables import add_table
 from pipeline.records import Extraction
+
+_SHIFTS: tuple[Shift, ...] = ("", "raised", "lowered")
 
 
 def read(source: Source) -> Extraction:
@@ -35,11 +38,16 @@ def read(source: Source) -> Extraction:
     codes = {key: each.format_str or "" for key, each in book.format_map.items()} | BUILT_IN
     formats = [codes.get(style.format_key, "") for style in book.xf_list]
     for sheet in book.sheets():
+        if sheet.visibility:
+            outline.leave_out("hidden sheets", sheet.name)
+            continue
         outline.place = sheet.name
         outline.start_section()
-        grid = [[_text(cell, formats, bool(book.datemode)) for cell in row] for row in sheet.get_rows()]
-        fill_merged(grid, sheet.merged_cells)
-        add_table(outline, grid, sheet=sheet.name)
+        grid = [[_cell(outline, sheet, y, x, formats) for x in range(sheet.row_len(y))] for y in range(sheet.nrows)]
+        rows, columns = (
+            {n for n, info in each.items() if info.hidden} for each in (sheet.rowinfo_map, sheet.colinfo_map)
+        )
+        add_sheet(outline, Sheet(sheet.name, grid, sheet.merged_cells, rows, columns))
         for (row, column), note in sheet.cell_note_map.items():
             outline.add_paragraph(f"{xlrd.cellname(row, column)}: {note.text}")
     return outline.finish()
@@ -49,9 +57,23 @@ def _open(data: bytes) -> xlrd.Book:
     return xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
 
 
+def _cell(outline: Outline, sheet: xlrd.sheet.Sheet, row: int, column: int, formats: list[str]) -> str:
+    book, cell = sheet.book, sheet.cell(row, column)
+    text = _text(cell, formats, bool(book.datemode))
+    changes = [(0, book.xf_list[cell.xf_index or 0].font_index), *sheet.rich_text_runlist_map.get((row, column), ())]
+    runs = []
+    for (start, number), (end, _) in pairwise([*changes, (len(text), 0)]):
+        font = book.font_list[number]
+        if not font.struck_out:
+            runs.append(Run(text[start:end], _SHIFTS[font.escapement % 3]))
+        elif text[start:end]:
+            outline.leave_out(STRUCK_OUT, f"sheet {sheet.name}")
+    return text if runs == [Run(text)] else joined(runs)
+
+
 def _text(cell: xlrd.sheet.Cell, formats: list[str], from_1904: bool) -> str:
     if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-        return shown(cell.value, formats[cell.xf_index or 0], from_1904)
+        return formatted(cell.value, formats[cell.xf_index or 0], from_1904)
     if cell.ctype == xlrd.XL_CELL_BOOLEAN:
         return "TRUE" if cell.value else "FALSE"
     return xlrd.error_text_from_code[int(cell.value)] if cell.ctype == xlrd.XL_CELL_ERROR else str(cell.value)

@@ -1,0 +1,83 @@
+"""Several documents in one file, as in a zip or a message with attachments."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from pipeline.errors import ReadError
+from pipeline.readers import formats, limits
+from pipeline.readers.outline import tidy
+from pipeline.readers.source import Source
+from pipeline.records import PATH_SEPARATOR, Block, Extraction
+
+_DEEPEST = 3  # files within files
+_MOST_WARNINGS = 20
+
+
+class Bundle:
+    """The limits on text hold for all its documents together."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._blocks: list[Block] = []
+        self._warnings: list[str] = []
+        self._unsupported: list[str] = []
+        self._characters = 0
+
+    def add(self, found: Extraction, place: str = "", owner: str = "") -> None:
+        """`place` starts each block's location, and `owner` its path."""
+        self._warnings += [f"{place}: {warning}" if place else warning for warning in found.warnings]
+        self._blocks += [_within(block, place, owner) for block in found.blocks]
+        self._characters += sum(len(block.text) for block in found.blocks)
+        limits.refuse_over(limits.MAX_CHARACTERS, self._characters, "characters of text")
+        limits.refuse_over(limits.MAX_BLOCKS, len(self._blocks), "paragraphs and rows")
+        self._source.progress()
+
+    def wants(self, name: str) -> bool:
+        """Notes the files that it does not."""
+        if not formats.is_supported(name):
+            self._unsupported.append(name)
+        return formats.is_supported(name)
+
+    def add_file(self, name: str, data: bytes, place: str = "", owner: str = "") -> None:
+        """A file that cannot be read is named in the warnings."""
+        name = tidy(name)
+        place = ", ".join(filter(None, (place, name)))
+        try:
+            found = self._read(name, data)
+        except ReadError as error:
+            self.warn(f"{place} was not read. {error}")
+        else:
+            self.add(found, place, PATH_SEPARATOR.join(filter(None, (owner, name))))
+
+    def warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+
+    def finish(self, title: str = "", date: str | None = None) -> Extraction:
+        warnings = self._warnings[:_MOST_WARNINGS]
+        if more := len(self._warnings) - len(warnings):
+            warnings.append(f"There are {more:,} more such notes. Add the files separately to see them.")
+        if self._unsupported:
+            warnings.append(f"Left out: {formats.unsupported_files(self._unsupported)}.")
+        return Extraction(self._blocks, title, date, warnings)
+
+    def _read(self, name: str, data: bytes) -> Extraction:
+        suffix, around = PurePosixPath(name).suffix.lower(), (*self._source.within, self._source.path.suffix.lower())
+        if len(around) > _DEEPEST or (suffix == ".zip" and suffix in around):
+            raise ReadError("It is packed too deep. Unpack it and add it separately.")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, f"part{suffix}")  # the name itself is not trusted as a path
+            path.write_bytes(data)
+            formats.check(path, name)
+            return formats.extract(replace(self._source, path=path, doubts=[], within=around), name)
+
+
+def _within(block: Block, place: str, owner: str) -> Block:
+    """A page's number stays in the location only, since the stored original has no such page to show."""
+    row = block.row
+    if row and place:
+        row = row.copy()
+        row["table"] = f"{place}, {row['table']}"
+    location = ", ".join(filter(None, (place, block.location)))
+    heading = PATH_SEPARATOR.join(filter(None, (owner, block.heading)))
+    return replace(block, location=location, heading=heading, page=None, row=row)
