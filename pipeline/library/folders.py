@@ -4,11 +4,14 @@ import os
 import sqlite3
 import stat
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from pipeline.library.names import clean_name
 from pipeline.library.records import Offer
 from pipeline.readers.clutter import is_clutter, is_tool_folder
+from pipeline.readers.formats import is_supported, unsupported_files
 
 
 def offers(path: Path, home: Path) -> list[Offer]:
@@ -16,7 +19,8 @@ def offers(path: Path, home: Path) -> list[Offer]:
     path = path.expanduser()
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
         folder = path.resolve()
-        return [_offer(each, each.relative_to(folder).as_posix()) for each in _walk(folder, home.resolve(), set())]
+        found = _walk(folder, home.resolve(), set())
+        return _summed_up([_offer(each, each.relative_to(folder).as_posix()) for each in found])
     return [_offer(path.parent.resolve() / path.name, path.name)]
 
 
@@ -64,6 +68,17 @@ def _walk(folder: Path, home: Path, above: set[Path]) -> Iterator[Path]:
     for name, is_folder in entries:
         if not is_clutter(name):
             yield from _walk(folder / name, home, above | {real}) if is_folder else [folder / name]
+
+
+def _summed_up(found: list[Offer]) -> list[Offer]:
+    """Several files of kinds that no reader takes fail as one."""
+    others = [each for each in found if not is_supported(each.name) and not os.path.isdir(each.address or "")]  # noqa: PTH112
+    if len(others) < 2:
+        return found
+    names = dict.fromkeys(each.name for each in others)
+    problem = f"They were left out. Among them: {', '.join(islice(names, 3))}."
+    summary = replace(others[0], name=unsupported_files(names), problem=problem)
+    return [*(each for each in found if each.name not in names), summary]
 
 
 def _offer(path: Path, name: str) -> Offer:

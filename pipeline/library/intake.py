@@ -152,6 +152,8 @@ class Intake:
 
 def _identify(offer: Offer) -> tuple[str, bytes | None]:
     """The content's hash and the mount point of its file's drive. Refuses what need not even be opened."""
+    if offer.problem:
+        raise ReadError(offer.problem)
     if not isinstance(offer.content, Path):
         return hashlib.sha256(_bytes(offer.content)).hexdigest(), None
     if stat.S_ISDIR(offer.content.stat().st_mode):

@@ -105,6 +105,7 @@ class Offer:
     password: str | None = field(default=None, repr=False)
     clash: Clash = "keep both"
     by_sync: bool = False
+    problem: str = ""  # why it fails, where that is known beforehand
 
     @property
     def suffix(self) -> str:

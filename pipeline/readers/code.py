@@ -12,7 +12,8 @@ _COMMENTS = ("#", "//", "/*", "*", "--", ";", "@", '"""')
 
 def read(source: Source) -> Extraction:
     outline, lines = Outline(source), source.text().replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    starts, owners = [], []
+    starts: list[int] = []
+    owners: list[list[str]] = []
     around: list[tuple[int, str]] = []
     for number, line in enumerate(lines):
         if not (text := line.strip()):

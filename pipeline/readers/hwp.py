@@ -10,6 +10,7 @@ from pipeline.errors import ReadError
 from pipeline.readers import ocr
 from pipeline.readers.archive import OLE_SIGNATURE, Archive, Element, open_archive, tag
 from pipeline.readers.dates import first_date
+from pipeline.readers.hwp_text import Formatting
 from pipeline.readers.merging import Spanning, span, spread
 from pipeline.readers.outline import Outline
 from pipeline.readers.pictures import add_pictures
@@ -18,7 +19,6 @@ from pipeline.readers.tables import add_table
 from pipeline.records import Extraction
 
 _LOCKED = "The document is protected by a password, by encryption or for distribution only. Add an unprotected copy."
-_HEADING_STYLE = re.compile(r"(?i)개요|제목|outline|heading|title")
 _LONGEST_HEADING = 60  # outline styles are used for numbered body text too
 _MANIFEST = "META-INF/manifest.xml"
 
@@ -32,12 +32,11 @@ def read(source: Source) -> Extraction:
         stamps = {meta.get("name"): meta.text for meta in package.iter("{*}meta")}
         outline.title = package.findtext(".//{*}title") or ""
         outline.date = first_date(*map(stamps.get, ("ModifiedDate", "CreatedDate", "date")))
-        styles = archive.xml("Contents/header.xml").iter("{*}style")
-        headings = {style.get("id") for style in styles if _HEADING_STYLE.search(style.get("name", ""))}
+        formatting = Formatting(outline, archive.xml("Contents/header.xml"))
         parts = [item.get("href") for item in package.iter("{*}item") if item.get("href") in archive]
         for part in parts:
             if re.search(r"(?i)(?:section|masterpage)\d+\.xml$", part):
-                _add(outline, archive.xml(part), headings)
+                _add(outline, archive.xml(part), formatting)
         pictures = (archive.read(part) for part in parts if part.startswith("BinData/"))
         add_pictures(outline, scanner, pictures, outline.characters)
     outline.warnings += scanner.warnings()
@@ -67,15 +66,17 @@ def _open(source: Source) -> Iterator[Archive]:
         yield Archive(converted)
 
 
-def _add(outline: Outline, container: Element, headings: set[str]) -> None:
+def _add(outline: Outline, container: Element, formatting: Formatting) -> None:
     for element in _within(container):
         if tag(element) == "tbl":
-            _add_table(outline, element, headings)
+            _add_table(outline, element, formatting)
             continue
-        text = _own_text(element)
-        is_heading = element.get("styleIDRef") in headings and len(text) <= _LONGEST_HEADING
-        (outline.add_heading if is_heading and not text.endswith(".") else outline.add_lines)(text)
-        _add(outline, element, headings)  # the tables, notes, headers and text boxes that it anchors
+        text, mark, level = formatting.text(element), formatting.mark(element), formatting.heading_level(element)
+        if level is not None and len(text) <= _LONGEST_HEADING and not text.endswith("."):
+            outline.add_heading(text, level)
+        else:
+            outline.add_lines(text, mark)
+        _add(outline, element, formatting)  # the tables, notes, headers and text boxes that it anchors
 
 
 def _within(element: Element) -> Iterator[Element]:
@@ -86,32 +87,17 @@ def _within(element: Element) -> Iterator[Element]:
             yield from _within(child)
 
 
-def _own_text(paragraph: Element) -> str:
-    pieces = []
-    for part in paragraph.iterfind("{*}run/*"):
-        if tag(part) == "equation":
-            pieces.append(f" {part.findtext('{*}script') or ''} ")
-        elif tag(part) == "t":
-            pieces.append(part.text or "")
-            deleted = False
-            for mark in part:
-                deleted = tag(mark) == "deleteBegin" or (deleted and tag(mark) != "deleteEnd")
-                gap = {"lineBreak": "\n", "tab": " ", "nbSpace": " ", "fwSpace": " ", "hyphen": "-"}.get(tag(mark), "")
-                pieces.append("" if deleted else gap + (mark.tail or ""))
-    return "".join(pieces)
-
-
-def _add_table(outline: Outline, table: Element, headings: set[str]) -> None:
+def _add_table(outline: Outline, table: Element, formatting: Formatting) -> None:
     rows = [row.findall("{*}tc") for row in table.iterfind("{*}tr")]
     if len(rows) < 2 or max(map(len, rows)) < 2 or table.find(".//{*}tbl") is not None:
-        _add(outline, table, headings)  # a frame or a page layout, not data
+        _add(outline, table, formatting)  # a frame or a page layout, not data
         return
     for caption in table.iterfind("{*}caption"):
-        _add(outline, caption, headings)
-    add_table(outline, spread([[_cell(cell) for cell in row] for row in rows]))
+        _add(outline, caption, formatting)
+    add_table(outline, spread([[_cell(cell, formatting) for cell in row] for row in rows]))
 
 
-def _cell(cell: Element) -> Spanning:
+def _cell(cell: Element, formatting: Formatting) -> Spanning:
     spans: dict[str, str] = next((dict(each.attrib) for each in cell.iterfind("{*}cellSpan")), {})
-    text = " ".join(map(_own_text, cell.iter("{*}p")))
+    text = " ".join(map(formatting.text, cell.iter("{*}p")))
     return Spanning(text, span(spans.get("rowSpan")), span(spans.get("colSpan")))

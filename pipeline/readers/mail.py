@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from itertools import groupby
 
 from w3lib.encoding import resolve_encoding
@@ -89,24 +89,24 @@ def _from_mime(data: bytes, doubts: list[str]) -> _Message:
     return _Message(tidy(str(message.get("Subject", ""))), fields, text, is_html, list(_attachments(message, body)))
 
 
-def _text(part: EmailMessage, doubts: list[str]) -> str:
+def _text(part: MIMEPart, doubts: list[str]) -> str:
     data, declared = _payload(part), resolve_encoding(part.get_content_charset() or "")
     return data.decode(declared, "replace") if declared else decode(data, doubts)
 
 
-def _payload(part: EmailMessage) -> bytes:
+def _payload(part: MIMEPart) -> bytes:
     data = part.get_payload(decode=True)
     return data if isinstance(data, bytes) else b""
 
 
-def _attachments(part: EmailMessage, body: EmailMessage | None) -> Iterator[tuple[str, bytes | None]]:
+def _attachments(part: MIMEPart, body: MIMEPart | None) -> Iterator[tuple[str, bytes | None]]:
     """The pictures that a body shows, such as logos, are not among them."""
     kind, name = part.get_content_type(), part.get_filename()
     if kind == "message/rfc822":
         yield (name or "message").removesuffix(".eml") + ".eml", part.get_content().as_bytes()
     elif part.is_multipart():
         for each in part.iter_parts():
-            if isinstance(each, EmailMessage) and (kind != "multipart/alternative" or each.is_multipart()):
+            if kind != "multipart/alternative" or each.is_multipart():
                 yield from _attachments(each, body)
     elif part is not body and (part.is_attachment() or not (kind.startswith("image/") and "Content-ID" in part)):
         yield name or {"text/plain": "text.txt", "text/html": "text.html"}.get(kind, "attachment"), _payload(part)

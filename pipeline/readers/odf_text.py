@@ -4,6 +4,7 @@ from lxml import etree
 
 from pipeline.readers.archive import Element, attribute, tag
 from pipeline.readers.numbering import spelt
+from pipeline.readers.runs import raised
 
 _NAMES = {"p": "p", "list-item": "li", "list-header": "div", "table": "table", "table-row": "tr", "table-cell": "td"}
 _CHARACTERS = {"s": " ", "tab": " "}
@@ -57,6 +58,8 @@ class Converter:
             mark = element.findtext("{*}note-citation") or ""
             etree.SubElement(parent, "sup").text = mark
             parent = self.notes
+            for paragraph in element.iterfind("{*}note-body/*[1]"):
+                paragraph.text = f"{raised('', mark) if mark else ''} {paragraph.text or ''}"
         elif name in _NOT_SHOWN:
             return
         properties = self._styles.of(attribute(element, "style-name") or style)

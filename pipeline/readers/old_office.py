@@ -1,6 +1,7 @@
 """Word and PowerPoint files in the formats of before 2007, by way of HTML."""
 
 import json
+from typing import Literal
 
 import office_oxide
 
@@ -14,7 +15,7 @@ from pipeline.records import Extraction
 
 
 def read(source: Source) -> Extraction:
-    kind = source.path.suffix.lower().lstrip(".")
+    kind: Literal["doc", "ppt"] = "ppt" if source.path.suffix.lower() == ".ppt" else "doc"
     # Many systems give these endings to a newer file, to RTF or to a web page.
     if source.starts_with(b"PK"):
         return (pptx if kind == "ppt" else docx).read(source)

@@ -13,6 +13,7 @@ from pipeline.errors import ReadError
 from pipeline.readers.layout.geometry import Box, around
 from pipeline.readers.source import Source
 
+_MOST_SEGMENTS = 1_000
 _COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_HIGHLIGHT)
 
 
@@ -61,7 +62,9 @@ def drawings(page: pdfium.PdfPage) -> tuple[list[Box], list[Box]]:
     def collect(objects: Iterator[Any], placement: pdfium.PdfMatrix, depth: int) -> None:
         for each in objects:
             kind = raw.FPDFPageObj_GetType(each)
-            if kind in found and raw.FPDFPageObj_GetBounds(each, left, bottom, right, top):
+            if kind == raw.FPDF_PAGEOBJ_PATH and (rules := _separate_rules(each, placement)):
+                found[kind] += rules
+            elif kind in found and raw.FPDFPageObj_GetBounds(each, left, bottom, right, top):
                 x0, y0, x1, y1 = placement.on_rect(left.value, bottom.value, right.value, top.value)
                 found[kind].append(Box(x0, -y1, x1, -y0))
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < 8:
@@ -75,6 +78,25 @@ def drawings(page: pdfium.PdfPage) -> tuple[list[Box], list[Box]]:
         (raw.FPDFPage_GetObject(handle, n) for n in range(raw.FPDFPage_CountObjects(handle))), pdfium.PdfMatrix(), 0
     )
     return found[raw.FPDF_PAGEOBJ_PATH], found[raw.FPDF_PAGEOBJ_IMAGE]
+
+
+def _separate_rules(path: Any, placement: pdfium.PdfMatrix) -> list[Box]:
+    """Some programs draw all of a table's rules as one path, lifting the pen between them."""
+    count = raw.FPDFPath_CountSegments(path)
+    if count < 4 or count % 2 or count > _MOST_SEGMENTS:
+        return []
+    points, x, y = [], ctypes.c_float(), ctypes.c_float()
+    for number in range(count):
+        segment = raw.FPDFPath_GetPathSegment(path, number)
+        if raw.FPDFPathSegment_GetType(segment) != (raw.FPDF_SEGMENT_LINETO if number % 2 else raw.FPDF_SEGMENT_MOVETO):
+            return []
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append((x.value, y.value))
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(path, matrix)
+    on_page = pdfium.PdfMatrix.from_raw(matrix).multiply(placement).on_point
+    ends = [Box(across, -up, across, -up) for across, up in (on_page(*point) for point in points)]
+    return [around(ends[number : number + 2]) for number in range(0, count, 2)]
 
 
 def annotations(page: pdfium.PdfPage) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Rows of a CSV file whose cells have slipped out of their columns, because a separator was not quoted or is missing."""
+"""CSV rows whose cells have slipped out of their columns, because a separator was not quoted or is missing."""
 
 import re
 from collections.abc import Iterator
@@ -17,11 +17,12 @@ def realign(rows: list[list[str]], separator: str) -> list[int]:
     for width, body in _tables(rows):
         regular = list(islice((rows[n] for n in body if len(rows[n]) == width), _SAMPLE))
         kinds = [_kind([row[column] for row in regular]) for column in range(width)]
+        known = {(column, cell) for row in regular for column, cell in enumerate(row) if kinds[column] is False}
         for number in body:
             row = _trimmed(rows[number], width)
             if len(row) == width or sum(map(bool, row)) < 2 or (len(row) < width and _fits(row, kinds)):
                 continue
-            readings = _readings(row, kinds, separator)
+            readings = _likeliest(_readings(row, kinds, separator), known)
             if len(readings) == 1:
                 rows[number] = readings[0]
             elif readings or (len(row) > width and True in kinds):
@@ -69,7 +70,7 @@ def _readings(row: list[str], kinds: list[bool | None], separator: str) -> list[
     if len(row) < width:
         places = islice(combinations(range(width), len(row)), _MOST_READINGS)
         found = [[dict(zip(each, row, strict=True)).get(column, "") for column in range(width)] for each in places]
-        return [each for each in found if _fits(each, kinds)]
+        return [each for each in found if each[0] == row[0] and _fits(each, kinds)]
     found = []
     for cuts in islice(combinations(range(1, len(row)), width - 1), _MOST_READINGS):
         groups = [row[start:end] for start, end in zip((0, *cuts), (*cuts, len(row)), strict=True)]
@@ -78,6 +79,13 @@ def _readings(row: list[str], kinds: list[bool | None], separator: str) -> list[
     if not any(is_figure(cell.strip()) for cell in row[width:]) and kinds[-1]:
         found.append(row)  # a remark beyond the last column
     return [each for each in found if _fits(each, kinds)]
+
+
+def _likeliest(readings: list[list[str]], known: set[tuple[int, str]]) -> list[list[str]]:
+    """Those that put the most words in a column that has them in other rows."""
+    scores = [len(known.intersection(enumerate(reading))) for reading in readings]
+    best = max(scores, default=0)
+    return [reading for reading, score in zip(readings, scores, strict=True) if score == best]
 
 
 def _is_one_value(pieces: list[str], separator: str) -> bool:

@@ -57,7 +57,8 @@ class _Markup:
             if block.list:
                 name = "ul" if block.list.marker == "bullet" else "ol"
                 items = "".join(self._item(item) for item in block.list.items)
-                yield f"<{name} start={block.list.start} type={_LIST_TYPES.get(block.list.marker, '1')}>{items}</{name}>"
+                style = _LIST_TYPES.get(block.list.marker, "1")
+                yield f"<{name} start={block.list.start} type={style}>{items}</{name}>"
             elif block.table:
                 rows = ("".join(self._cell(slot.cell) for slot in row if slot.cell) for row in block.table.grid)
                 yield f"<table><tr>{'<tr>'.join(rows)}</table>"

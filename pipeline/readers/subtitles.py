@@ -49,8 +49,10 @@ def _cues(content: str) -> Iterator[tuple[int, str, list[str]]]:
     content = re.sub(r"\r\n?", "\n", content).strip()
     if "-->" in content:  # the library would take a cue's name, or a note, for the end of the cue before it
         timed = (re.search(r"(?m)^.*-->(?s:.*)", part) for part in re.split(r"\n\s*\n", content))
-        cues = "\n\n".join(found[0] for found in timed if found)
-        events = pysubs2.SSAFile.from_string(cues, format_="vtt", keep_html_tags=True)
+        cues = "".join(f"{found[0]}\n\n0\n" for found in timed if found)  # and it drops a last line that is a number
+        events = pysubs2.SSAFile.from_string(
+            cues, format_="srt" if re.search(r",\d+ *-->", cues) else "vtt", keep_html_tags=True
+        )
     else:
         events = pysubs2.SSAFile.from_string(content)
     for event in (event for event in events if not event.is_comment):

@@ -14,6 +14,7 @@ _FIGURE = re.compile(
 )
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:년|[-./]\d\d?(?:[-./]\d\d?)?)?|\d\d?(?:월|분기|[QH])")
 _LOOK_AHEAD = 12
+_WORDS_REMEMBERED = 2_000
 _HEADER_ROWS = 3
 _LONGEST_UNIT = 10
 
@@ -146,10 +147,9 @@ def end_of_table(lines: list[Line], start: int, body: int, doubt_ends: bool) -> 
     """Empty rows alone do not end a table. What follows them must be a note or another header."""
     header, seen = lines[start : max(body, start + 1)], set[tuple[int, str]]()
     for index in range(body + 1, len(lines)):
+        if len(seen) < _WORDS_REMEMBERED and index - body < _WORDS_REMEMBERED:
+            seen |= _words(lines[index - 1])
         if lines[index].after_gap:
-            seen = seen or {
-                each for line in lines[body : body + 200] if line.number < lines[index].number for each in _words(line)
-            }
             ahead = [line for line in lines[index : index + _LOOK_AHEAD] if len(line.own) > 1]
             last = next((line for line in reversed(lines[max(body, index - 3) : index]) if len(line.own) > 1), None)
             if last and not ahead:
@@ -167,19 +167,24 @@ def _starts_another(
         return titled
     if any(each.cells == header.cells for each in ahead[: len(headers)]):  # the same names under another period
         return True
-    if not reads_as_names(line) or _words(line) & seen.union(*map(_words, ahead[1:2])):
+    if not reads_as_names(line) or any(_words(line) & words for words in (seen, *map(_words, ahead[1:2]))):
         return False
     if len(line.cells) > max(len(header.cells), len(last.cells)) or _words(line) & _words(header):
         return True
     over_figures = [column for column in line.own if is_figure(last.cell(column)) and not is_figure(line.cells[column])]
     if not over_figures:
         return titled and (len(line.own) != len(header.own) or _other_kinds(ahead[1:2], last))
-    if titled or _other_kinds(ahead[1:2], last) or len({line.cells[column] for column in over_figures}) > 1:
+    if _other_kinds(ahead[1:2], last) or len({line.cells[column] for column in over_figures}) > 1:
         return True
     # One word where a figure should be may be a column's name, or a remark such as "pending".
     word, name = line.cells[over_figures[0]], header.cell(over_figures[0])
     like_a_name = (word[0].isupper(), word.isupper()) == (name[:1].isupper(), name.isupper()) and word[0].isalpha()
-    return doubt_ends and like_a_name and len(over_figures) == 1 and not any(_words(each) & seen for each in ahead[1:])
+    return (
+        (doubt_ends or titled)
+        and like_a_name
+        and len(over_figures) == 1
+        and not any(_words(each) & seen for each in ahead[1:])
+    )
 
 
 def _words(line: Line) -> set[tuple[int, str]]:

@@ -1,7 +1,9 @@
 """Builds the files that the tests read."""
 
+import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import pypdfium2
 from PIL import Image, ImageDraw, ImageFont
@@ -86,3 +88,15 @@ def rotated(data, degrees):
     for page in document:
         page.set_rotation(degrees)
     return saved(document)
+
+
+def odf(kind, body, styles=""):
+    """`kind` is text, spreadsheet or presentation. The prefix o: stands for every one of the format's namespaces."""
+    content = f'<content xmlns="urn:o" xmlns:o="urn:o"><styles>{styles}</styles>'
+    content += f"<body><{kind}>{body}</{kind}></body></content>"
+    return zipped({"content.xml": content})
+
+
+def sample(name):
+    """Files that no library writes, saved from LibreOffice."""
+    return gzip.decompress(Path(__file__).with_name("samples").joinpath(f"{name}.gz").read_bytes())

@@ -13,11 +13,16 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
     ("encoding", "text"),
     [
         *((encoding, KOREAN) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949")),
-        *(("cp949", text) for text in ("안녕", "회의실: 3층", ENGLISH + "담당: 총무팀", "서울 " + ENGLISH.strip())),
+        *(("cp949", text) for text in ("안녕", "회의실: 3층", ENGLISH + KOREAN)),
         *(("cp932", text) for text in ("東京", "保証期間は24ヶ月です。髙橋")),
-        *(("cp1252", text) for text in ("café", "Price: €5", "£20 per night", "naïve résumé", "It’s “fine” – ok")),
+        *(("cp1252", text) for text in ("café", "Price: €5", "£20 per night", "It’s “fine” – ok")),
         ("cp1252", ENGLISH + "Größe…”"),
         ("cp1251", "Гарантия действует двадцать четыре месяца."),
+        ("cp1250", "Umowa została podpisana w Łodzi i kosztuje pięć złotych."),
+        ("cp1254", "Sözleşme İstanbul’da imzalandı ve beş yıl geçerlidir."),
+        ("cp1256", "تم توقيع العقد في القاهرة"),
+        ("koi8-r", "Гарантия действует двадцать четыре месяца."),
+        ("mac-roman", "La crème brûlée coûte sept francs à Genève."),
         ("utf-16", "a"),
         ("utf-8", "é"),
     ],
@@ -25,6 +30,34 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
 )
 def test_text_reads_the_same_in_any_usual_encoding(read, encoding, text):
     assert read("note.txt", text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        (ENGLISH + "담당: 총무팀").encode("cp949"),
+        "naïve résumé".encode("cp1252"),
+        "The café’s crème. ".encode() * 3 + b"Caf\xe9 shuts.",
+    ],
+    ids=["a little Korean", "too short", "mixed"],
+)
+def test_an_encoding_that_cannot_be_told_is_said_to_be_in_doubt(read, data):
+    assert "encoding is in doubt" in read("note.txt", data).warnings[0]
+
+
+def test_ordinary_windows_text_is_not_in_doubt(read):
+    assert read("note.txt", (ENGLISH + "It’s £5.").encode("cp1252")).warnings == []
+
+
+def test_a_log_is_read_past_the_zero_bytes_of_a_crash(read):
+    assert texts(read("run.log", "Started.\n" + "\0" * 400 + "\nRestarted.")) == ["Started.", "Restarted."]
+
+
+def test_xml_may_use_the_entities_of_html(read):
+    assert (
+        read("a.xml", '<!DOCTYPE a SYSTEM "a.dtd"><a>&ldquo;10<sup>6</sup>&rdquo; &amp; <![CDATA[&nbsp;]]></a>').text
+        == "a: “10^6” & &nbsp;"
+    )
 
 
 def test_decomposed_hangul_and_terminal_colours_become_plain_text(read):
@@ -99,7 +132,7 @@ def test_xml_does_not_read_other_files(read, tmp_path):
         ("a.txt", bytes(range(32)) * 50, "binary"),
         ("a.json", '{"a": 1,\n}', "not valid JSON at line 2"),
         ("a.xml", "<a><b></a>", "not valid XML.*line 1"),
-        ("a.doc", "text", "Save the file as DOCX"),
+        ("a.pages", "text", "Save the file as DOCX"),
         ("a.exe", "text", "not supported"),
         *(
             (f"a.{kind}", "text", f"not a .{kind} file")

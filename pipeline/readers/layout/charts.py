@@ -73,7 +73,8 @@ def _has_an_axis(ticks: list[Line]) -> bool:
     for tick in ticks:
         value = float(re.sub(r"[^\d.]", "", tick.text))
         runs["across", round(tick.box.top)].append((tick.box.left, value))
-        runs["up", round(tick.box.right / 3)].append((-tick.box.top, value))
+        for side, x in (("left", tick.box.left), ("right", tick.box.right)):
+            runs[side, round(x / 3)].append((-tick.box.top, value))
     for run in runs.values():
         values = [value for _, value in sorted(run)]
         steps = {round(following - value, 6) for value, following in pairwise(values)}
