@@ -1,7 +1,6 @@
 """Jupyter notebooks: their prose, their code and the text that it printed."""
 
 import json
-import re
 from typing import Any
 
 from pipeline.readers.html import add_html
@@ -9,8 +8,6 @@ from pipeline.readers.markdown import add_markdown
 from pipeline.readers.outline import Outline
 from pipeline.readers.source import Source
 from pipeline.records import Extraction
-
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 def read(source: Source) -> Extraction:
@@ -41,4 +38,4 @@ def _add_output(outline: Outline, output: dict[str, Any]) -> None:
     elif output["output_type"] == "error":
         outline.add_code(f"{output['ename']}: {output['evalue']}")
     else:
-        outline.add_code(_TERMINAL_COLOUR.sub("", data.get("text/plain") or "".join(output.get("text", ""))))
+        outline.add_code(data.get("text/plain") or "".join(output.get("text", "")))

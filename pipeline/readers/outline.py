@@ -16,7 +16,7 @@ BULLET = "•"
 STRUCK_OUT = "struck-out text"
 HIDDEN_TEXT = "hidden text"
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*[mK]|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
 _LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LONGEST_HEADING = 200
 _DEEPEST_PATH = 12

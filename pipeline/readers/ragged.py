@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from itertools import combinations, islice
+from math import comb
 
 from pipeline.readers.table_shape import is_figure
 
 _ONE_NUMBER = re.compile(r"[^\d,]*(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|[\d.]+,\d{1,2})[^\d,]*")
 _SAMPLE = 200
-_MOST_READINGS = 2_000
+_MOST_READINGS = 300
 
 
 def realign(rows: list[list[str]], separator: str) -> list[int]:
@@ -20,7 +21,7 @@ def realign(rows: list[list[str]], separator: str) -> list[int]:
         known = {(column, cell) for row in regular for column, cell in enumerate(row) if kinds[column] is False}
         for number in body:
             row = _trimmed(rows[number], width)
-            if len(row) == width or sum(map(bool, row)) < 2 or (len(row) < width and _fits(row, kinds)):
+            if len(row) == width or sum(map(bool, row)) < 2 or (len(row) < width and not _has_slipped(row, kinds)):
                 continue
             readings = _likeliest(_readings(row, kinds, separator), known)
             if len(readings) == 1:
@@ -65,14 +66,21 @@ def _fits(row: list[str], kinds: list[bool | None]) -> bool:
     return all(kind in (None, is_figure(cell.strip())) for cell, kind in zip(row, kinds, strict=False) if cell.strip())
 
 
+def _has_slipped(row: list[str], kinds: list[bool | None]) -> bool:
+    """A short row has usually just left out its empty last cells."""
+    return any(kind is False and is_figure(cell.strip()) for cell, kind in zip(row, kinds, strict=False))
+
+
 def _readings(row: list[str], kinds: list[bool | None], separator: str) -> list[list[str]]:
     width = len(kinds)
+    if max(comb(width, len(row)), comb(len(row) - 1, width - 1)) > _MOST_READINGS:
+        return []
     if len(row) < width:
-        places = islice(combinations(range(width), len(row)), _MOST_READINGS)
+        places = combinations(range(width), len(row))
         found = [[dict(zip(each, row, strict=True)).get(column, "") for column in range(width)] for each in places]
         return [each for each in found if each[0] == row[0] and _fits(each, kinds)]
     found = []
-    for cuts in islice(combinations(range(1, len(row)), width - 1), _MOST_READINGS):
+    for cuts in combinations(range(1, len(row)), width - 1):
         groups = [row[start:end] for start, end in zip((0, *cuts), (*cuts, len(row)), strict=True)]
         if all(_is_one_value(group, separator) for group in groups):
             found.append([_as_written(group, separator) for group in groups])

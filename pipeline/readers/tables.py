@@ -77,7 +77,7 @@ def _titles(lines: list[Line], start: int, end: int) -> list[Line]:
 
 
 def _is_label(text: str) -> bool:
-    return len(text) <= _LONGEST_LABEL and not text.endswith(".")
+    return len(text) <= _LONGEST_LABEL and not text.endswith(".") and sum(map(is_figure, text.split())) < 4
 
 
 def _sections(body: list[Line]) -> dict[int, str]:

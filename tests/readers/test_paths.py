@@ -106,7 +106,12 @@ def test_a_speech_belongs_to_its_speaker_but_nothing_to_a_note(read):
         "[00:01] Ann: Hello.\n\n[00:02] Bo Lind: The oven is hot.\n\nIt burns bread.\n\nAnn: Mend it.\n\nBo Lind: Yes.",
     )
     assert path_of(found, "burns") == "Bo Lind"
-    assert path_of(read("a.txt", "Note: It is hot.\n\nOpen it.\n\nNote: It is heavy.\n\nLift it."), "Lift") == ""
+    assert path_of(read("a.txt", "Note: It is hot.\n\nOpen it.\n\nTip: It is heavy.\n\nLift it.\n\n" * 2), "Lift") == ""
+
+
+def test_a_speaker_may_be_named_above_the_speech(read):
+    found = read("a.txt", "Ann Holt  0:03\n\nIt is hot.\n\nBo Lind  0:09\n\nMend it.\n\n" * 2)
+    assert (path_of(found, "hot"), path_of(found, "Mend")) == ("Ann Holt", "Bo Lind")
 
 
 def test_each_copy_of_a_form_belongs_to_its_owner(read):
