@@ -40,7 +40,9 @@ def run(words: Sequence[str]) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         return 1
     except (GlassragError, OSError) as error:
-        message = str(error)
+        from pipeline.cli.advice import with_advice
+
+        message = with_advice(error)
     except Exception as error:
         message = f"unexpected {type(error).__name__}: {error}"
     tell(f"glassrag: {' '.join(message.split())}")
@@ -55,6 +57,8 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 
         serve(arguments.port)
         return 0
+    if "run_alone" in arguments:
+        return arguments.run_alone(arguments)
     with closing(Assistant()) as assistant:
         return arguments.run(arguments, assistant)
 

@@ -3,7 +3,7 @@
 import argparse
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
@@ -11,10 +11,12 @@ from typing import Any, cast
 from pipeline.assistant import Assistant
 from pipeline.cli.output import show, show_json, tell
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import wording
-from pipeline.library.labels import TRUSTS, collection_name
+from pipeline.library import recovery, wording
+from pipeline.library.jobs import answers_quoting_removed
+from pipeline.library.labels import TRUSTS, collection_name, known_collection
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, Result
+from pipeline.settings import load_settings
 
 Arguments = argparse.Namespace
 
@@ -22,15 +24,18 @@ _PROGRESS_SECONDS = 3
 
 
 def register(subparsers: Any) -> None:
-    def command(name: str, run: Callable[[Arguments, Assistant], int], purpose: str) -> argparse.ArgumentParser:
+    def command(name: str, run: Callable[..., int], purpose: str, way: str = "run") -> argparse.ArgumentParser:
+        """One that runs alone is given no assistant, since it must work where the library does not open."""
         parser: argparse.ArgumentParser = subparsers.add_parser(name, help=purpose, description=purpose)
-        parser.set_defaults(run=run)
+        parser.set_defaults(**{way: run})
         return parser
 
     add = command("add", _add, "add files and folders, and wait until they are indexed")
     add.add_argument("paths", nargs="+", type=_path, metavar="PATH")
     sync = command("sync", _sync, "follow a folder's new, changed and deleted files")
     sync.add_argument("folder", type=_path, metavar="FOLDER")
+    unfollow = command("unfollow", _unfollow, "take a folder off the list of synced ones; its documents stay")
+    unfollow.add_argument("folder", type=_path, metavar="FOLDER")
     listing = command("list", _list, "list the documents")
     listing.add_argument("--failed", action="store_true", help="list the files that could not be added, and why")
     command("show", _show, "print the text that was extracted from a document").add_argument("name", metavar="NAME")
@@ -40,8 +45,11 @@ def register(subparsers: Any) -> None:
     collection.add_argument("name", nargs="?", metavar="NAME")
     collection.add_argument("--web", choices=["never", "allowed"], help="whether its questions may go to the web")
     command("index", _index, "finish any indexing that is left")
-    command("backup", _backup, "save the library and its chats").add_argument("file", type=_path, metavar="FILE")
-    restore = command("restore", _restore, "load a backup")
+    command("backup", _backup, "save the library and its chats", "run_alone").add_argument(
+        "file", type=_path, metavar="FILE"
+    )
+    rebuild = command("rebuild", _rebuild, "after the record was lost, add the stored originals again", "run_alone")
+    restore = command("restore", _restore, "load a backup", "run_alone")
     restore.add_argument("file", type=_path, metavar="FILE")
     restore.add_argument("--replace", action="store_true", help="erase the documents and chats that are here now")
 
@@ -52,11 +60,11 @@ def register(subparsers: Any) -> None:
         parser.add_argument("--date", metavar="YYYY-MM-DD")
         parser.add_argument("--valid-until", metavar="YYYY-MM-DD", help="the last day on which it is answered from")
         parser.add_argument("--collection", metavar="NAME")
-    for parser in (add, sync):
+    for parser in (add, sync, rebuild):
         parser.add_argument("--password", help="opens protected files, and is not stored")
     for parser in (remove, sync):
         parser.add_argument("--keep-quotations", action="store_true", help="leave old chats as they are")
-    for parser in (add, sync, listing, collection):
+    for parser in (add, sync, listing, collection, rebuild):
         parser.add_argument("--json", action="store_true", help="print a JSON object a line")
 
 
@@ -69,15 +77,21 @@ def _add(arguments: Arguments, assistant: Assistant) -> int:
 
 
 def _sync(arguments: Arguments, assistant: Assistant) -> int:
-    quoted = {each.name: assistant.quotations(each.name) for each in assistant.library.documents()}
+    before = assistant.library.documents()
     also = assistant.removal_hook(keep_quotations=arguments.keep_quotations)
     with _telling_progress(assistant):
         results = assistant.library.sync(
             arguments.folder, _labels(arguments), arguments.password, _reporter(arguments), also
         )
-    if answers := sum(quoted.get(each.name, 0) for each in results if each.status == "removed"):
+    if answers := answers_quoting_removed(assistant.library, before, results):
         tell(wording.quotations(answers, arguments.keep_quotations))
     return _finish(results, assistant)
+
+
+def _unfollow(arguments: Arguments, assistant: Assistant) -> int:
+    assistant.library.unfollow(arguments.folder)
+    tell(f"{arguments.folder} is no longer listed as synced. Its documents stay.")
+    return 0
 
 
 def _list(arguments: Arguments, assistant: Assistant) -> int:
@@ -95,8 +109,7 @@ def _list(arguments: Arguments, assistant: Assistant) -> int:
             each.date and f"dated {each.date}",
             each.valid_until and f"{'expired after' if each.expired else 'valid until'} {each.valid_until}",
             each.collection and f"in {each.collection}",
-            each.warnings and "partly unread",
-            each.outdated and "read by an earlier version",
+            *wording.cautions(each),
         ]
         line = f"{each.name}  ({', '.join(str(fact) for fact in facts if fact)})"
         _print(arguments, asdict(each) | {"expired": each.expired}, line)
@@ -118,7 +131,7 @@ def _edit(arguments: Arguments, assistant: Assistant) -> int:
 
 def _remove(arguments: Arguments, assistant: Assistant) -> int:
     names = list(dict.fromkeys(map(clean_name, arguments.names)))
-    answers = sum(map(assistant.quotations, names))
+    answers = assistant.library.answers_quoting(each.id for each in assistant.library.documents({"documents": names}))
     assistant.library.remove_many(names, assistant.removal_hook(keep_quotations=arguments.keep_quotations))
     tell(f"Removed {names[0] if len(names) == 1 else wording.counted(len(names), 'document')}.")
     if answers:
@@ -130,6 +143,9 @@ def _remove(arguments: Arguments, assistant: Assistant) -> int:
 
 def _collection(arguments: Arguments, assistant: Assistant) -> int:
     name = arguments.name and collection_name(arguments.name)
+    if name:
+        with assistant.database.reading() as connection:
+            name = known_collection(connection, name)
     shown = [each for each in assistant.library.collections() if name in (None, each.name)]
     if name is not None and not shown:  # marking a misspelt name would protect nothing
         raise LibraryError(f'There is no collection named "{name}". `glassrag collection` lists them.')
@@ -153,21 +169,41 @@ def _index(_arguments: Arguments, assistant: Assistant) -> int:
     return 0
 
 
-def _backup(arguments: Arguments, assistant: Assistant) -> int:
-    from pipeline.library.backup import back_up
+def _backup(arguments: Arguments) -> int:
+    from pipeline.library.backup import back_up_folder
 
-    back_up(assistant.database, arguments.file)
+    back_up_folder(load_settings().home, arguments.file)
     tell(f"Saved the library and its chats to {arguments.file}.")
     return 0
 
 
-def _restore(arguments: Arguments, assistant: Assistant) -> int:
+def _restore(arguments: Arguments) -> int:
     from pipeline.library.backup import restore
 
-    restore(assistant.database, arguments.file, arguments.replace)
-    tell(f"Restored {wording.counted(len(assistant.library.documents()), 'document')} and the chats.")
-    _wait_for_index(assistant)
+    restore(load_settings().home, arguments.file, arguments.replace)
+    with closing(Assistant()) as assistant:
+        tell(f"Restored {wording.counted(len(assistant.library.documents()), 'document')} and the chats.")
+        if strays := recovery.strays(assistant.database):
+            tell(f"The backup lacks {wording.counted(len(strays), 'stored file')}, which `glassrag rebuild` adds.")
+        _tell_of_damaged_records(assistant.settings.home)
+        _wait_for_index(assistant)
     return 0
+
+
+def _rebuild(arguments: Arguments) -> int:
+    recovery.make_usable(load_settings().home)
+    with closing(Assistant()) as assistant:
+        _tell_of_damaged_records(assistant.settings.home)
+        with _telling_progress(assistant):
+            offers = recovery.offers(assistant.database, arguments.password)
+            results = assistant.library.take(offers, _reporter(arguments))
+        tell(recovery.LOST_LABELS if results else "No stored original is without its document.")
+        return _finish(results, assistant)
+
+
+def _tell_of_damaged_records(home: Path) -> None:
+    if damaged := recovery.damaged_records(home):
+        tell(wording.set_aside(damaged[0]))
 
 
 def _finish(results: list[Result], assistant: Assistant) -> int:

@@ -3,72 +3,116 @@
 import re
 import shutil
 import sqlite3
-import uuid
+import tempfile
 import zipfile
 import zlib
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from pipeline.errors import LibraryError
-from pipeline.library import erasure, originals
+from pipeline.library import catalog, erasure, originals, recovery
+from pipeline.library.errors import NotEmpty
 from pipeline.library.indexer import LOCK_NAME
-from pipeline.storage.database import FILE_NAME, ORIGINALS, Database
+from pipeline.library.priority import RESTORE_LOCK
+from pipeline.storage.database import FILE_NAME, ORIGINALS, Database, RecordUnusable
 
-_ORIGINAL = re.compile(rf"{ORIGINALS}/[0-9a-f]{{64}}\.[a-z0-9]{{1,16}}")
+_ORIGINAL = re.compile(f"{ORIGINALS}/{originals.NAME}")
 _IS_IN_USE = "SELECT 1 FROM documents UNION ALL SELECT 1 FROM turns"
 
 
 def back_up(database: Database, archive: Path) -> None:
-    """Safe while the app is open. Never overwrites a file."""
-    if archive.exists():
-        raise LibraryError(f"{archive} already exists. Choose another name.")
-    partial = archive.with_name(f".{uuid.uuid4().hex}.partial")
-    erasure.purge(database)
-    try:
-        with erasure.workspace(database.path.parent) as workspace:
-            partial.touch(mode=0o600)
-            _write_archive(database, partial, workspace / FILE_NAME)
-        partial.rename(archive)
-    except OSError as error:
-        raise LibraryError(f"The backup cannot be written to {archive}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    """Safe while the app is open, and writes nothing to the library's own disk. Never overwrites a file."""
+    with _scratch_beside(archive) as scratch:
+        _write_archive(database, originals.folder(database), scratch, archive)
 
 
-def restore(database: Database, archive: Path, replace: bool = False) -> None:
-    """All or nothing, and safe while the app is open. Only `replace` lets it erase documents or chats."""
-    home = database.path.parent
-    with database.reading() as connection:
-        if not replace and connection.execute(_IS_IN_USE).fetchone():
-            raise LibraryError(
-                f"The library in {home} is not empty. Restore into another GLASSRAG_HOME, or use --replace to erase it."
-            )
+def back_up_folder(home: Path, archive: Path) -> None:
+    """For a process that has not opened the library. Works also where a full or read-only disk keeps it shut."""
     try:
+        database = Database(home)
+    except LibraryError as error:
+        if isinstance(error, RecordUnusable) or not (home / FILE_NAME).is_file():
+            raise
+        with _scratch_beside(archive) as scratch:
+            (scratch / "copy").mkdir()
+            for path in (*home.glob(FILE_NAME), *home.glob(f"{FILE_NAME}-wal")):
+                shutil.copyfile(path, scratch / "copy" / path.name)
+            with closing(Database(scratch / "copy")) as copy:
+                _write_archive(copy, home / ORIGINALS, scratch, archive)
+    else:
+        with closing(database):
+            back_up(database, archive)
+
+
+def restore(home: Path, archive: Path, replace: bool = False) -> None:
+    """All or nothing, and safe while the app is open. Only `replace` lets it erase anything.
+
+    Without it, a damaged record is set aside, and originals that the backup lacks stay as `recovery.strays`.
+    """
+    if not replace:
+        _refuse_if_in_use(home)
+    try:
+        home.mkdir(parents=True, exist_ok=True, mode=0o700)
         with erasure.workspace(home) as workspace:
             _unpack(archive, workspace / "archive")
-            _prepare_record(database, workspace / "archive")
-            with FileLock(home / LOCK_NAME):
-                _swap_in(database, workspace / "archive")
+            _check_record(workspace / "archive", workspace / "blank")
+            with FileLock(home / RESTORE_LOCK), FileLock(home / LOCK_NAME):
+                recovery.make_usable(home)
+                with closing(Database(home)) as database:
+                    _swap_in(database, workspace, replace)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, sqlite3.Error) as error:
         raise LibraryError(f"{archive} is damaged or is not a Glassrag backup ({error}).") from error
     except OSError as error:
         raise LibraryError(f"{archive} cannot be restored: {error.strerror}.") from error
-    erasure.purge(database)
+    for path in recovery.damaged_records(home) if replace else []:
+        path.unlink()
+    with closing(Database(home)) as database:
+        erasure.purge(database)
 
 
-def _write_archive(database: Database, archive: Path, snapshot: Path) -> None:
-    with database.connection() as connection:
-        connection.execute("VACUUM INTO ?", [str(snapshot)])
-    with closing(sqlite3.connect(snapshot)) as connection:
-        names = [f"{ORIGINALS}/{row[0]}" for row in connection.execute(originals.IN_USE)]
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
+@contextmanager
+def _scratch_beside(archive: Path) -> Iterator[Path]:
+    if archive.exists():
+        raise LibraryError(f"{archive} already exists. Choose another name.")
+    try:
+        with tempfile.TemporaryDirectory(".partial", ".", archive.parent) as scratch:
+            yield Path(scratch)
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise LibraryError(f"The backup cannot be written to {archive}: {cause}.") from error
+
+
+def _write_archive(database: Database, stored: Path, scratch: Path, archive: Path) -> None:
+    snapshot, partial = scratch / FILE_NAME, scratch / "backup.zip"
+    try:
+        with database.connection() as connection:
+            connection.execute("VACUUM INTO ?", [str(snapshot)])
+    except LibraryError as error:
+        if isinstance(error, RecordUnusable) or not error.__cause__:
+            raise
+        raise error.__cause__ from None  # it is the other disk's
+    with closing(sqlite3.connect(snapshot, isolation_level=None)) as connection:
+        connection.row_factory = sqlite3.Row
+        names = [row[0] for row in connection.execute(originals.IN_USE)]
+        if erasure.is_due(catalog.state(connection)):
+            erasure.rewrite(connection)
+    partial.touch(mode=0o600)
+    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
         packed.write(snapshot, FILE_NAME)
         for name in names:
             with suppress(FileNotFoundError):  # removed meanwhile; the record has its text all the same
-                packed.write(database.path.parent / name, name)
+                packed.write(stored / name, f"{ORIGINALS}/{name}")
+    partial.rename(archive)
+
+
+def _refuse_if_in_use(home: Path) -> None:
+    with suppress(RecordUnusable), closing(Database(home)) as database, database.reading() as connection:
+        if connection.execute(_IS_IN_USE).fetchone():
+            recovery.check(database)
+            raise NotEmpty(f"The library in {home} is not empty.")
 
 
 def _unpack(archive: Path, folder: Path) -> None:
@@ -83,39 +127,43 @@ def _unpack(archive: Path, folder: Path) -> None:
         packed.extractall(folder)
 
 
-def _prepare_record(database: Database, folder: Path) -> None:
-    """Checks the unpacked record, brings it up to this version's format, and makes it this library's."""
+def _check_record(folder: Path, blank: Path) -> None:
+    """Also brings it up to this version's format."""
     with closing(sqlite3.connect(folder / FILE_NAME)) as connection:
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if not version or connection.execute("PRAGMA quick_check").fetchone()[0] != "ok":
             raise sqlite3.DatabaseError("its record fails SQLite's check")
-    with database.reading() as connection:
+    with closing(Database(blank)) as model, model.reading() as connection:
         schema = _schema(connection)
-        place, build = connection.execute("SELECT index_place, index_build FROM library_state").fetchone()
         if version > connection.execute("PRAGMA user_version").fetchone()[0]:
             raise LibraryError("This backup was made by a newer Glassrag. Upgrade to restore it.")
-    with closing(Database(folder)) as unpacked, unpacked.writing() as connection:
+    with closing(Database(folder)) as unpacked, unpacked.reading() as connection:
         if _schema(connection) != schema:
             raise sqlite3.DatabaseError("its tables are not Glassrag's")
-        if not all(_ORIGINAL.fullmatch(f"{ORIGINALS}/{row[0]}") for row in connection.execute(originals.IN_USE)):
+        if not all(re.fullmatch(originals.NAME, row[0]) for row in connection.execute(originals.IN_USE)):
             raise sqlite3.DatabaseError("it refers to files outside the library")
-        connection.execute(
-            """UPDATE library_state
-               SET index_place = ?, index_build = ?, indexed_through = -1, erasures_asked = erasures_asked + 1""",
-            [place, build],
-        )
-        connection.execute("INSERT OR IGNORE INTO released_originals VALUES ('*')")
 
 
-def _swap_in(database: Database, folder: Path) -> None:
-    for path in (folder / ORIGINALS).glob("*"):
-        originals.place(database, folder.parent, path, path.name)
-    try:
-        # SQLite's backup is one transaction, so other processes see the old library or the new one.
-        with closing(sqlite3.connect(folder / FILE_NAME)) as source, database.connection() as target:
-            source.backup(target)
-    finally:
-        originals.undo_placing(database, folder.parent)
+def _swap_in(database: Database, workspace: Path, replace: bool) -> None:
+    with database.reading() as connection:
+        state = catalog.state(connection)
+    with closing(Database(workspace / "archive")) as unpacked:
+        with unpacked.writing() as connection:
+            connection.execute(
+                """UPDATE library_state SET index_place = ?, index_build = ?, indexed_through = -1, recovered = 1,
+                   erasures_asked = erasures_asked + 1""",
+                [state["index_place"], state["index_build"]],
+            )
+            connection.execute("DELETE FROM released_originals")
+            connection.execute("INSERT INTO released_originals SELECT '*' WHERE ?", [replace])
+        try:
+            for path in originals.folder(unpacked).glob("*"):
+                originals.place(database, workspace, path, path.name)
+            # SQLite's backup is one transaction, so other processes see the old library or the new one.
+            with unpacked.connection() as source, database.connection() as target:
+                source.backup(target)
+        finally:
+            originals.undo_placing(database, workspace)
 
 
 def _schema(connection: sqlite3.Connection) -> set[tuple[str, ...]]:

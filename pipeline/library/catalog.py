@@ -5,8 +5,8 @@ import os
 import sqlite3
 from collections.abc import Iterable
 
-from pipeline.errors import LibraryError
 from pipeline.library import successors
+from pipeline.library.errors import NoSuchDocument
 from pipeline.library.names import clean_name
 from pipeline.library.records import Collection, Document, Table
 from pipeline.records import Passage, Row, Scope
@@ -14,7 +14,8 @@ from pipeline.records import Passage, Row, Scope
 # SQL for the ids of the documents that `scope_values` describes.
 DOCUMENTS_IN_SCOPE = """
     SELECT id FROM documents
-    WHERE collection IN (SELECT value FROM json_each(:collections)) OR name IN (SELECT value FROM json_each(:names))"""
+    WHERE collection COLLATE NOCASE IN (SELECT value FROM json_each(:collections))
+       OR name IN (SELECT value FROM json_each(:names))"""
 
 
 def scope_values(scope: Scope | None) -> dict[str, str]:
@@ -30,7 +31,7 @@ def state(connection: sqlite3.Connection) -> sqlite3.Row:
 def document_id(connection: sqlite3.Connection, name: str) -> int:
     found = connection.execute("SELECT id FROM documents WHERE name = ?", [clean_name(name)]).fetchone()
     if found is None:
-        raise LibraryError(f'There is no document named "{clean_name(name)}". `glassrag list` shows the names.')
+        raise NoSuchDocument(f'There is no document named "{clean_name(name)}".')
     return found["id"]
 
 

@@ -56,11 +56,24 @@ def clear(connection: sqlite3.Connection, document_id: int) -> None:
     connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
 
 
+def move(connection: sqlite3.Connection, source_id: int, target_id: int) -> None:
+    """Into an empty document."""
+    for table in ("passages", "document_tables", "document_texts"):
+        connection.execute(f"UPDATE {table} SET document_id = ? WHERE document_id = ?", [target_id, source_id])
+    columns = "title, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by, reading_problem"
+    connection.execute(
+        f"UPDATE documents SET ({columns}) = (SELECT {columns} FROM documents WHERE id = ?) WHERE id = ?",
+        [source_id, target_id],
+    )
+    emptied = "UPDATE documents SET passages = 0 WHERE id = ? RETURNING date, date_from"
+    set_date(connection, target_id, *connection.execute(emptied, [source_id]).fetchall()[0])
+
+
 def set_date(connection: sqlite3.Connection, document_id: int, date: str | None, origin: str) -> None:
     """Unless the user has set one."""
     connection.execute(
         "UPDATE documents SET date = ?, date_from = ? WHERE id = ? AND date_from IS NOT 'user'",
-        [date and date[:10], date and origin, document_id],
+        [date, date and origin, document_id],
     )
 
 
@@ -75,7 +88,7 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
         [extraction.title, "\n".join(extraction.warnings), formats.VERSION, document_id],
     )
     if extraction.date:
-        set_date(connection, document_id, extraction.date, "document")
+        set_date(connection, document_id, extraction.date[:10], "document")
     connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
 
 

@@ -11,19 +11,18 @@ from filelock import FileLock, Timeout
 
 from pipeline.errors import LibraryError
 from pipeline.library import catalog, originals
-from pipeline.storage.database import BUSY_SECONDS, Database
+from pipeline.storage.database import BUSY_SECONDS, INCOMING, Database
 
 READER_PATIENCE_SECONDS = 10
-_INCOMING = "incoming"
 
 
 @contextmanager
 def workspace(home: Path) -> Iterator[Path]:
     """A private folder for one change to the library. One that outlives its lock marks a change that was cut off."""
     try:
-        (home / _INCOMING).mkdir(exist_ok=True)
+        (home / INCOMING).mkdir(exist_ok=True)
         with FileLock(home / "incoming.lock"):
-            folder = Path(tempfile.mkdtemp(dir=home / _INCOMING))
+            folder = Path(tempfile.mkdtemp(dir=home / INCOMING))
             lock = FileLock(folder / "lock", thread_local=False)
             lock.acquire()
     except OSError as error:
@@ -41,7 +40,7 @@ def recover(database: Database) -> None:
     home = database.path.parent
     with suppress(LibraryError, OSError):
         with FileLock(home / "incoming.lock"):
-            folders = list((home / _INCOMING).glob("*"))
+            folders = list((home / INCOMING).glob("*"))
             abandoned = [folder for folder in folders if _is_abandoned(folder)]
             for folder in abandoned:
                 originals.undo_placing(database, folder)
@@ -54,13 +53,12 @@ def purge(database: Database) -> None:
     """Does nothing unless something has been deleted since the last purge."""
     with database.reading() as connection:
         state = catalog.state(connection)
-    if state["erasures_done"] >= state["erasures_asked"]:
+    if not is_due(state):
         return
     try:
         originals.delete_released(database)
         with database.connection() as connection:
-            connection.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
-            connection.execute("VACUUM")
+            rewrite(connection)
             _empty_log(connection)
             connection.execute("UPDATE library_state SET erasures_done = ?", [state["erasures_asked"]])
     except (LibraryError, OSError) as error:
@@ -68,6 +66,15 @@ def purge(database: Database) -> None:
             f"The old text is no longer searched, but is not yet erased from the disk ({error.__cause__ or error}). "
             "Glassrag tries again each time it starts."
         ) from error
+
+
+def is_due(state: sqlite3.Row) -> bool:
+    return state["erasures_done"] < state["erasures_asked"]
+
+
+def rewrite(connection: sqlite3.Connection) -> None:
+    connection.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+    connection.execute("VACUUM")
 
 
 def _empty_log(connection: sqlite3.Connection) -> None:

@@ -1,10 +1,18 @@
-"""Failures of the vector index. Keyword search works through both."""
+"""Failures that callers tell apart. Keyword search works through both of the vector index's."""
 
 from pipeline.errors import LibraryError
 
 
 class VectorsUnavailable(LibraryError):
     """The Chroma server does not answer. Its contents may well be fine."""
+
+
+class NotEmpty(LibraryError):
+    """A restore would erase documents or chats."""
+
+
+class NoSuchDocument(LibraryError):
+    pass
 
 
 class IndexDamaged(LibraryError):

@@ -3,15 +3,16 @@
 Every function runs inside the caller's transaction, so a document is always whole or absent.
 """
 
+import datetime
 import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-from pipeline.library import contents, labels, queues
+from pipeline.library import contents, exclusions, labels, queues, references, versions
 from pipeline.library.contents import Contents
-from pipeline.library.names import free_name
-from pipeline.library.records import Offer, Result
+from pipeline.library.names import free_name, name_from, stand_in_name
+from pipeline.library.records import Offer, Result, Status
 
 OnRemoval = Callable[[sqlite3.Connection, int], None]
 
@@ -28,21 +29,31 @@ def file(
     if source and source["sha256"] == sha256:
         connection.execute("UPDATE sources SET mount = ? WHERE address = ?", [mount, offer.address])
         return _relabelled(connection, source["document_id"], offer)
-    if not source and offer.by_sync and _was_removed(connection, sha256):
-        return Result(offer.name, "unchanged", "Left out, because you removed it. Add it to bring it back.")
+    if not source and (reason := exclusions.reason(connection, offer, sha256)):
+        exclusions.follow(connection, offer, sha256)
+        return Result(offer.name, "unchanged", reason)
     if source and offer.kind == "upload" and offer.clash == "ask":
         return Result(offer.name, "failed", "A different document already has this name.", needs="choice")
-    connection.execute("DELETE FROM removed_contents WHERE sha256 = ?", [sha256])
+    exclusions.lift(connection, offer, sha256)
     if twin and not source:
-        return _file_copy(connection, offer, mount, twin)
+        return _file_copy(connection, offer, sha256, mount, twin)
     assert read is not None
-    document_id = _make_room(connection, source, offer) if source else _create(connection, _name_for(connection, offer))
-    _link(connection, document_id, offer, mount)
-    if offer.kind == "page" and not source:
-        labels.apply(connection, document_id, {"trust": "low"})
-    labels.apply(connection, document_id, offer.labels)
-    contents.write(connection, document_id, sha256, read)
-    return Result(_name(connection, document_id), "updated" if source else "added", " ".join(read.extraction.warnings))
+    return _file_text(connection, offer, sha256, mount, read, source)
+
+
+def outcome(connection: sqlite3.Connection, document_id: int, status: Status, message: str) -> Result:
+    """Says so where new text comes under an old valid-until."""
+    name, until = connection.execute("SELECT name, valid_until FROM documents WHERE id = ?", [document_id]).fetchone()
+    if status == "updated" and until and until < datetime.date.today().isoformat():
+        warning = f"It is not answered from until you change or clear its valid-until, {until}."
+        return Result(name, status, f"{message} {warning}".strip(), expired=True)
+    return Result(name, status, message)
+
+
+def rename(connection: sqlite3.Connection, document_id: int, name: str) -> None:
+    references.follow_rename(connection, _name(connection, document_id), name)
+    connection.execute("UPDATE documents SET name = ? WHERE id = ?", [name, document_id])
+    queues.index_afresh(connection, document_id)
 
 
 def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> bool:
@@ -50,7 +61,7 @@ def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> 
         return True
     if source := _source(connection, offer, sha256):
         return source["sha256"] != sha256 and not (offer.kind == "upload" and offer.clash == "ask")
-    return _twin(connection, sha256) is None and not (offer.by_sync and _was_removed(connection, sha256))
+    return _twin(connection, sha256) is None and not exclusions.reason(connection, offer, sha256)
 
 
 def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
@@ -61,9 +72,7 @@ def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | N
 
 
 def remove_for_good(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
-    connection.execute(
-        "INSERT OR IGNORE INTO removed_contents SELECT sha256 FROM documents WHERE id = ?", [document_id]
-    )
+    exclusions.note_removal(connection, document_id)
     remove(connection, document_id, also)
 
 
@@ -79,6 +88,32 @@ def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval 
     _unlink(connection, source)
     renamed = _name(connection, document_id)
     return Result(renamed, "updated", f"Renamed from {name}.") if renamed != name else None
+
+
+def _file_text(
+    connection: sqlite3.Connection,
+    offer: Offer,
+    sha256: str,
+    mount: bytes | None,
+    read: Contents,
+    source: sqlite3.Row | None,
+) -> Result:
+    if source:
+        document_id = _make_room(connection, source, offer)
+    elif offer.name == stand_in_name(sha256, offer.suffix):
+        document_id = _create(connection, free_name(connection, name_from(read.extraction, offer.suffix), None))
+    else:
+        document_id = _create(connection, _name_for(connection, offer))
+    _link(connection, document_id, offer, mount)
+    if offer.kind == "page" and not source:
+        labels.apply(connection, document_id, {"trust": "low"})
+    labels.apply(connection, document_id, offer.labels)
+    contents.write(connection, document_id, sha256, read)
+    if offer.kind == "upload":
+        versions.date_by_upload(connection, document_id, offer.name)
+        if source and source["kind"] == "file":
+            exclusions.note_replacement(connection, source["address"], document_id, source["sha256"])
+    return outcome(connection, document_id, "updated" if source else "added", " ".join(read.extraction.warnings))
 
 
 def _source(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite3.Row | None:
@@ -105,11 +140,6 @@ def _outdated_twin(connection: sqlite3.Connection, offer: Offer, sha256: str) ->
     return found["id"] if found and (offer.password or not offer.by_sync) else None
 
 
-def _was_removed(connection: sqlite3.Connection, sha256: str) -> bool:
-    removed = connection.execute("SELECT 1 FROM removed_contents WHERE sha256 = ?", [sha256]).fetchone()
-    return removed is not None
-
-
 def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Result:
     name = _name(connection, document_id)
     if not _is_namesake(connection, document_id, offer):
@@ -126,11 +156,14 @@ def _is_namesake(connection: sqlite3.Connection, document_id: int, offer: Offer)
     return _name(connection, document_id) == offer.name
 
 
-def _file_copy(connection: sqlite3.Connection, offer: Offer, mount: bytes | None, document_id: int) -> Result:
+def _file_copy(
+    connection: sqlite3.Connection, offer: Offer, sha256: str, mount: bytes | None, document_id: int
+) -> Result:
     """Remembers the second source, so that the text stays if the first one changes or goes."""
     file_name = PurePosixPath(offer.name).name
-    alike = [each for each in _sources(connection, document_id) if PurePosixPath(each["name"]).name == file_name]
-    if offer.kind == "upload" and alike:
+    sources = [(each, PurePosixPath(each["name"]).name) for each in _sources(connection, document_id)]
+    alike = [each for each, name in sources if name in (file_name, stand_in_name(sha256, offer.suffix))]
+    if offer.kind == "upload" and file_name in [name for _, name in sources]:
         return _relabelled(connection, document_id, offer)
     _link(connection, document_id, offer, mount)
     # The same file under the same name has only moved here, if it is no longer where it was or was uploaded before.
@@ -176,11 +209,8 @@ def _unlink(connection: sqlite3.Connection, source: sqlite3.Row) -> None:
     first, second, *_ = _sources(connection, source["document_id"])
     connection.execute("DELETE FROM sources WHERE id = ?", [source["id"]])
     if first["id"] == source["id"]:
-        rename = "UPDATE documents SET name = ? WHERE id = ?"
-        connection.execute(rename, ["", source["document_id"]])
-        name = free_name(connection, second["name"], _path(second["kind"], second["address"]))
-        connection.execute(rename, [name, source["document_id"]])
-        queues.index_afresh(connection, source["document_id"])
+        document_id, path = source["document_id"], _path(second["kind"], second["address"])
+        rename(connection, document_id, free_name(connection, second["name"], path, document_id))
 
 
 def _sources(connection: sqlite3.Connection, document_id: int) -> list[sqlite3.Row]:

@@ -1,6 +1,7 @@
 """Keeps Chroma in step with the record's vectors, and searches the two together."""
 
 import sqlite3
+import threading
 import uuid
 from contextlib import suppress
 
@@ -13,9 +14,14 @@ from pipeline.library.vectors import Hits
 from pipeline.models.protocols import Vectors
 from pipeline.storage.database import Database
 
-WRITE_BATCH = 512
+SMALLEST_WRITE, LARGEST_WRITE = 512, 5000  # vectors; Chroma takes little more at once
 EXACT_SCOPE = 4000  # passages; up to here, comparing with each of them is as quick as asking Chroma
 EXACT_BEFORE_OPENING = 150_000  # comparisons; they take about as long as importing and opening Chroma does
+
+
+def write_batch(state: sqlite3.Row) -> int:
+    """Chroma saves its whole list of ids at every write, so batches of one size would cost the square of the total."""
+    return min(max(SMALLEST_WRITE, state["vectors"] // 8), LARGEST_WRITE)
 
 
 class VectorIndex:
@@ -25,6 +31,7 @@ class VectorIndex:
         self._database = database
         self.chroma = chroma
         self._compared = 0
+        self._writing = threading.Lock()
 
     def search(self, query: Vectors, embedder: str, limit: int, selection: Selection) -> Hits:
         """Chroma only proposes. What it lacks is searched exactly, and what the record lacks is dropped."""
@@ -72,10 +79,11 @@ class VectorIndex:
         """Does one batch of what Chroma needs, or returns False if it needs nothing."""
         with self._database.reading() as connection:
             state = catalog.state(connection)
-            stale = [row[0] for row in connection.execute("SELECT * FROM stale_vectors LIMIT ?", [WRITE_BATCH])]
-            ids, batch = vectors.changed(connection, WRITE_BATCH)
+            size = write_batch(state)
+            stale = [row[0] for row in connection.execute("SELECT * FROM stale_vectors LIMIT ?", [size])]
+            ids, batch = vectors.changed(connection, size)
             if not ids:
-                ids, batch = vectors.after(connection, state["indexed_through"], WRITE_BATCH)
+                ids, batch = vectors.after(connection, state["indexed_through"], size)
             # Chroma never frees a deleted vector's space, so a mostly deleted index is cheaper to build again.
             worn = stale and state["index_deletions"] + _stale_count(connection) > state["vectors"]
         build = state["index_build"]
@@ -88,7 +96,8 @@ class VectorIndex:
                     connection.executemany("DELETE FROM stale_vectors WHERE passage_id = ?", zip(stale))
                     connection.execute("UPDATE library_state SET index_deletions = index_deletions + ?", [len(stale)])
             elif ids:
-                self.chroma.add(build, ids, batch)
+                with self._writing:
+                    self.chroma.add(build, ids, batch)
                 with self._database.writing() as connection:
                     connection.executemany("DELETE FROM changed_vectors WHERE passage_id = ?", zip(ids))
                     connection.execute(
@@ -108,8 +117,8 @@ class VectorIndex:
             connection.execute("UPDATE library_state SET indexed_through = -1 WHERE index_build = ?", [build])
 
     def _is_worth_asking(self, selection: Selection) -> bool:
-        """Not for a small part of the library, nor in a process that may end after one question."""
-        if selection.size < selection.total and selection.size <= EXACT_SCOPE:
+        """Not for a small part of the library, behind a write, or in a process that may end after one question."""
+        if self._writing.locked() or (selection.size < selection.total and selection.size <= EXACT_SCOPE):
             return False
         self._compared += selection.size
         return self.chroma.is_loaded or self._compared > EXACT_BEFORE_OPENING

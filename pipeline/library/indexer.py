@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from pipeline.errors import LibraryError
 from pipeline.library import catalog, queues, vectors
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
-from pipeline.library.index import WRITE_BATCH, VectorIndex
+from pipeline.library.index import VectorIndex, write_batch
 from pipeline.library.pace import Pace
 from pipeline.library.priority import Priority
 from pipeline.library.records import IndexProgress, Stage
@@ -140,6 +140,9 @@ class Indexer:
         self._index.inspect(thoroughly=False)
         turn = FileLock(self._database.path.parent / LOCK_NAME, timeout=0.2)
         while not self._closed.is_set() and self.has_work():
+            if self.priority.restore_is_waiting():
+                self._closed.wait(0.1)
+                continue
             with suppress(Timeout, CancelledError), turn:
                 self._renew_terms()
                 self._adopt_embedder()
@@ -158,7 +161,7 @@ class Indexer:
                 with self._database.writing() as connection:
                     vectors.store(connection, [row["id"] for row in rows], embedded)
                     queues.mark_embedded(connection, rows)
-                    due = self._index.waiting(connection) >= WRITE_BATCH
+                    due = self._index.waiting(connection) >= write_batch(catalog.state(connection))
                 self.problem = None
                 if due and not outage:
                     try:
@@ -178,7 +181,7 @@ class Indexer:
 
     def _give_way(self) -> None:
         self.priority.give_way(self._closed)
-        if self._closed.is_set():
+        if self._closed.is_set() or self.priority.restore_is_waiting():
             raise CancelledError
 
     def _renew_terms(self) -> None:

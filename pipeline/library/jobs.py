@@ -4,15 +4,17 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pipeline.errors import GlassragError
-from pipeline.library import failures
+from pipeline.library import failures, recovery
+from pipeline.library.errors import NoSuchDocument
 from pipeline.library.filing import OnRemoval
 from pipeline.library.library import Library
 from pipeline.library.names import clean_name
-from pipeline.library.records import Clash, Offer, Result
+from pipeline.library.records import Clash, Document, Labels, Offer, Result
 
 _UNFINISHED = "Glassrag was closed before it had read this file. Upload it again."
 
@@ -29,6 +31,10 @@ class Upload:
     def needs(self) -> str | None:
         return self.result.needs if self.result else None
 
+    @property
+    def is_expired(self) -> bool:
+        return bool(self.result and self.result.expired)
+
 
 @dataclass
 class Sync:
@@ -36,6 +42,8 @@ class Sync:
     results: list[Result] = field(default_factory=list)
     problem: str | None = None
     running: bool = True
+    keeps_quotations: bool = False
+    answers: int = 0  # that quoted the documents that it removed
 
 
 class Jobs:
@@ -52,14 +60,11 @@ class Jobs:
         return any(each.result is None for each in self.uploads) or bool(self.sync and self.sync.running)
 
     def upload(self, library: Library, files: Iterable[tuple[str, bytes]], clash: Clash = "ask") -> None:
-        uploads = [Upload(Offer("upload", clean_name(name), data, clash=clash)) for name, data in files]
-        with library.database.writing() as connection:
-            for each in uploads:  # stands only if the process ends first
-                failures.note(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
-        with self._guard:
-            reading = any(each.result is None for each in self.uploads)
-            self.uploads = [each for each in self.uploads if reading or each.needs] + uploads
-        self._start(library, uploads)
+        self._queue(library, [Upload(Offer("upload", clean_name(name), data, clash=clash)) for name, data in files])
+
+    def recover(self, library: Library) -> None:
+        """Adds the stored originals that belong to no document."""
+        self._queue(library, [Upload(offer) for offer in recovery.offers(library.database)])
 
     def answer(self, library: Library, uploads: Sequence[Upload], clash: Clash | None, password: str | None) -> None:
         """Tries again with what the uploads needed."""
@@ -79,14 +84,36 @@ class Jobs:
             keys = {each.key for each in uploads}
             self.uploads = [each for each in self.uploads if each.key not in keys]
 
-    def start_sync(self, library: Library, folder: Path, also: OnRemoval) -> None:
-        self.sync = sync = Sync(folder)
+    def settle_expiry(self, library: Library, upload: Upload, labels: Labels) -> None:
+        """Answers the question about a replaced document's valid-until. With no labels, it stays expired."""
+        if upload.result:
+            with suppress(NoSuchDocument):  # removed meanwhile
+                library.edit([upload.result.name], labels)
+            message = "" if labels else upload.result.message
+            upload.result = replace(upload.result, expired=False, message=message)
+
+    def start_sync(self, library: Library, folder: Path, also: OnRemoval, keeps_quotations: bool) -> None:
+        self.sync = sync = Sync(folder, keeps_quotations=keeps_quotations)
+
+        def follow() -> None:
+            before = library.documents()
+            library.sync(folder, report=sync.results.append, also=also)
+            sync.answers = answers_quoting_removed(library, before, sync.results)
 
         def work() -> None:
-            sync.problem = _problem_in(lambda: library.sync(folder, report=sync.results.append, also=also))
+            sync.problem = _problem_in(follow)
             sync.running = False
 
         threading.Thread(target=work, name="glassrag-sync", daemon=True).start()
+
+    def _queue(self, library: Library, uploads: list[Upload]) -> None:
+        with library.database.writing() as connection:
+            for each in uploads:  # stands only if the process ends first
+                failures.note(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
+        with self._guard:
+            reading = any(each.result is None for each in self.uploads)
+            self.uploads = [each for each in self.uploads if reading or each.needs or each.is_expired] + uploads
+        self._start(library, uploads)
 
     def _start(self, library: Library, uploads: list[Upload]) -> None:
         def in_turn() -> None:
@@ -94,6 +121,11 @@ class Jobs:
                 _take(library, uploads)
 
         threading.Thread(target=in_turn, name="glassrag-uploads", daemon=True).start()
+
+
+def answers_quoting_removed(library: Library, before: Iterable[Document], results: Iterable[Result]) -> int:
+    removed = {each.name for each in results if each.status == "removed"}
+    return library.answers_quoting(each.id for each in before if each.name in removed)
 
 
 def _take(library: Library, uploads: list[Upload]) -> None:

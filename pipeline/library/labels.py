@@ -5,6 +5,7 @@ import sqlite3
 from typing import get_args
 
 from pipeline.errors import LibraryError
+from pipeline.library import catalog
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels
 from pipeline.records import Trust
@@ -25,7 +26,25 @@ def checked(labels: Labels) -> Labels:
         clean["valid_until"] = _day(labels["valid_until"])
     if "collection" in labels:
         clean["collection"] = collection_name(labels["collection"] or "") or None
+    check_order(clean.get("date"), clean.get("valid_until"))
     return clean
+
+
+def check_order(date: str | None, valid_until: str | None) -> None:
+    if date and valid_until and valid_until < date[:10]:
+        raise LibraryError(
+            f"Valid until ({valid_until}) is before the date ({date[:10]}). Change or clear one of them."
+        )
+
+
+def known_collection(connection: sqlite3.Connection, name: str) -> str:
+    """As the library spells it already, whatever the capitals."""
+    exact = "SELECT 1 FROM documents WHERE collection = ?1 UNION ALL SELECT 1 FROM webless_collections WHERE name = ?1"
+    if connection.execute(exact, [name]).fetchone():
+        return name
+    return next(
+        (each.name for each in catalog.collections(connection) if each.name.casefold() == name.casefold()), name
+    )
 
 
 def collection_name(typed: str) -> str:
@@ -35,12 +54,17 @@ def collection_name(typed: str) -> str:
 def apply(connection: sqlite3.Connection, document_id: int, labels: Labels) -> bool:
     """Whether any of the checked labels differed from the document's."""
     changed = 0
+    if collection := labels.get("collection"):
+        labels = {**labels, "collection": known_collection(connection, collection)}
     for column, value in labels.items():
         changed += connection.execute(
             f"UPDATE documents SET {column} = ?1 WHERE id = ?2 AND {column} IS NOT ?1", [value, document_id]
         ).rowcount
     if "date" in labels:
         connection.execute("UPDATE documents SET date_from = 'user' WHERE id = ?", [document_id])
+    if labels.keys() & {"date", "valid_until"}:  # a file's own date may be only that of its last copying
+        select = "SELECT iif(date_from = 'user', date, NULL), valid_until FROM documents WHERE id = ?"
+        check_order(*connection.execute(select, [document_id]).fetchone())
     return changed > 0
 
 

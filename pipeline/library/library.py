@@ -9,7 +9,20 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import catalog, erasure, failures, filing, folders, keywords, originals, rereading, successors
+from pipeline.library import (
+    catalog,
+    erasure,
+    exclusions,
+    failures,
+    filing,
+    folders,
+    keywords,
+    originals,
+    references,
+    rereading,
+    successors,
+    syncing,
+)
 from pipeline.library import labels as labelling
 from pipeline.library.chroma import Chroma
 from pipeline.library.chroma_folder import chroma_folder
@@ -102,20 +115,25 @@ class Library:
         if not found:
             raise LibraryError(
                 f"{clean_name(str(folder))} is missing, empty or not a folder. Nothing was removed, "
-                "in case its drive is not connected; use remove for documents that should go."
+                "in case its drive is not connected. Remove any documents that should go."
             )
         offers = [replace(offer, labels=checked, password=password, by_sync=True) for offer in found]
         results = self._take(offers, report)
-        with self.database.reading() as connection:
-            deleted = folders.deleted_files(connection, folder)
+        gone = syncing.settle_deleted(self.database, folder, results, checked, also)
         with self.database.writing() as connection:
-            gone = [result for address in deleted if (result := filing.forget_file(connection, address, also))]
-            failures.forget_deleted(connection, folder)
+            exclusions.forget_deleted(connection, folder, offers)
             connection.execute("REPLACE INTO synced_folders VALUES (?)", [os.fsencode(folder)])
         for result in gone:
             report(result)
         self._tidy()
         return results + gone
+
+    def unfollow(self, folder: Path) -> None:
+        """Takes it off the list of synced folders. Its documents stay."""
+        addresses = [os.fsencode(each) for each in (folder, folder.expanduser().resolve())]
+        with self.database.writing() as connection:
+            if not connection.execute("DELETE FROM synced_folders WHERE address IN (?, ?)", addresses).rowcount:
+                raise LibraryError(f"{clean_name(str(folder))} is not a synced folder.")
 
     def edit(self, names: Sequence[str], labels: Labels) -> None:
         checked = labelling.checked(labels)
@@ -138,6 +156,7 @@ class Library:
         if not (name := labelling.collection_name(collection)):
             raise LibraryError("A collection needs a name.")
         with self.database.writing() as connection:
+            name = labelling.known_collection(connection, name)
             connection.execute("DELETE FROM webless_collections WHERE name = ?", [name])
             if never_web:
                 connection.execute("INSERT INTO webless_collections VALUES (?)", [name])
@@ -238,6 +257,11 @@ class Library:
         """A collection marked "never use the web" that the scope reaches into, or that holds one of the documents."""
         with self.database.reading() as connection:
             return catalog.webless_collection(connection, scope, document_ids)
+
+    def answers_quoting(self, document_ids: Iterable[int]) -> int:
+        """How many stored answers quote any of these documents, or did until they were removed."""
+        with self.database.reading() as connection:
+            return references.answers_quoting(connection, document_ids)
 
     def failures(self) -> list[Failure]:
         with self.database.reading() as connection:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pipeline.storage.database import ORIGINALS, Database
 
 IN_USE = "SELECT DISTINCT sha256 || suffix FROM documents"
+NAME = r"[0-9a-f]{64}(?:\.[a-z0-9_+-]{1,16})?"
 _PLACED = "placed"
 
 

@@ -1,4 +1,4 @@
-"""Lets indexing, in this process or another, give way to questions."""
+"""Lets indexing, in this process or another, give way to questions and to a restore."""
 
 import threading
 import time
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+RESTORE_LOCK = "restoring.lock"
 LONGEST_PAUSE_SECONDS = 3.0  # so that a stream of questions slows indexing, but cannot stop it
 
 
@@ -37,6 +38,13 @@ class Priority:
         deadline = time.monotonic() + LONGEST_PAUSE_SECONDS
         while self._question_is_running() and time.monotonic() < deadline and not stop.wait(0.02):
             pass
+
+    def restore_is_waiting(self) -> bool:
+        try:
+            with self._guard, FileLock(self._path.with_name(RESTORE_LOCK), timeout=0):
+                return False
+        except Timeout:
+            return True
 
     def _question_is_running(self) -> bool:
         with self._guard, suppress(OSError), FileLock(self._path, timeout=0):

@@ -23,7 +23,7 @@ class Labels(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Document:
-    """`source` is the path or URL that it came from, and empty for an upload.
+    """`source` is the path or URL that it came from, and empty for an upload. `date` may end in a clock time.
 
     `outdated` says why its text is still as an earlier version's readers made it.
     """
@@ -74,12 +74,16 @@ class Failure:
 
 @dataclass(frozen=True)
 class Result:
-    """What became of one file. `needs` names what the user could supply to make a failed one succeed."""
+    """What became of one file. `needs` names what the user could supply to make a failed one succeed.
+
+    `expired` tells that its new text is stored under a valid-until that has passed.
+    """
 
     name: str
     status: Status
     message: str = ""
     needs: Literal["password", "choice"] | None = None
+    expired: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import shutil
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,21 +14,38 @@ from pipeline.errors import LibraryError
 
 FILE_NAME = "glassrag.sqlite3"
 ORIGINALS = "originals"
+INCOMING = "incoming"
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 120
+_WAS_NEVER_USED = "SELECT NOT recovered AND 'documents' NOT IN (SELECT name FROM sqlite_sequence) FROM library_state"
+
+
+class RecordUnusable(LibraryError):
+    """The record is damaged, or is missing or empty beside stored originals. `pipeline.library.recovery` mends it."""
+
+    def __init__(self, home: Path, damage: object = None) -> None:
+        self.home, self.is_damaged = home, damage is not None
+        state = f"is damaged ({damage})" if self.is_damaged else "is missing or empty"
+        kept = sum(1 for _ in (home / ORIGINALS).glob("*"))
+        safe = f" Glassrag still has its copy of {kept:,} {'file' if kept == 1 else 'files'}." if kept else ""
+        super().__init__(f"The library in {home} cannot be used: its record, {FILE_NAME}, {state}.{safe}")
 
 
 class Database:
-    """Safe to share between threads, and to open from several processes."""
+    """Safe to share between threads, and to open from several processes.
 
-    def __init__(self, home: Path) -> None:
+    Only `afresh` starts an empty record beside the originals of an earlier one.
+    """
+
+    def __init__(self, home: Path, *, afresh: bool = False) -> None:
         self.path = home / FILE_NAME
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
-        with self._translated():
+        self._file: int | None = None
+        with self._translated(OSError):
             home.mkdir(parents=True, exist_ok=True, mode=0o700)
             with FileLock(home / "migrate.lock"):
-                self._migrate()
+                self._open(afresh)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -45,6 +63,7 @@ class Database:
     def connection(self) -> Iterator[sqlite3.Connection]:
         """Outside any transaction, for pragmas and backups."""
         with self._translated():
+            file = self._present_file()
             with self._lock:
                 connection = self._idle.pop() if self._idle else self._connect()
             try:
@@ -53,6 +72,8 @@ class Database:
                 connection.rollback()
                 with self._lock:
                     self._idle.append(connection)
+                if file != self._file:
+                    self.close()
 
     def close(self) -> None:
         with self._lock:
@@ -66,7 +87,40 @@ class Database:
             yield connection
             connection.commit()
 
+    def _open(self, afresh: bool) -> None:
+        home = self.path.parent
+        if not (self.path.exists() and self.path.stat().st_size):
+            if not afresh and _has_originals(home):
+                raise RecordUnusable(home)
+            sqlite3.connect(self.path).close()
+        self._migrate()
+        with self.connection() as connection:
+            if afresh:
+                connection.execute("UPDATE library_state SET recovered = 1")
+            # An earlier version started an empty record without a word. A first file that is under way looks the same.
+            is_orphaned = _has_originals(home) and not any(home.glob(f"{INCOMING}/*"))
+            is_lost = is_orphaned and connection.execute(_WAS_NEVER_USED).fetchone()[0]
+        if is_lost:
+            self.close()
+            raise RecordUnusable(home)
+
+    def _present_file(self) -> int:
+        """Connections to a file that has been deleted or replaced would go on writing to it, unseen."""
+        try:
+            file = self.path.stat().st_ino
+        except FileNotFoundError:
+            raise RecordUnusable(self.path.parent) from None
+        if file != self._file:
+            self._file = file
+            self.close()
+        return file
+
     def _connect(self) -> sqlite3.Connection:
+        # SQLite gives these the record's permissions when it makes them, so they stay read-only once it has been.
+        for helper in self.path.parent.glob(f"{FILE_NAME}-*"):
+            with suppress(OSError):
+                if (mode := self.path.stat().st_mode) & ~helper.stat().st_mode & stat.S_IWUSR:
+                    helper.chmod(stat.S_IMODE(mode))
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         connection.row_factory = sqlite3.Row
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
@@ -86,13 +140,20 @@ class Database:
                     connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _translated(self, also: type[OSError] = PermissionError) -> Iterator[None]:
         try:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # bugs, not the user's to mend
-        except (sqlite3.DatabaseError, PermissionError, NotADirectoryError, FileExistsError) as error:
+        except (sqlite3.DatabaseError, NotADirectoryError, also) as error:
             home = self.path.parent
+            self.close()  # one that was opened read-only would stay so
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise RecordUnusable(home, error) from error
             is_full = home.is_dir() and shutil.disk_usage(home).free < 1 << 20  # SQLite may call it an I/O error
             cause = "the disk is full" if is_full else error
             raise LibraryError(f"The library in {home} cannot be used: {cause}.") from error
+
+
+def _has_originals(home: Path) -> bool:
+    return any((home / ORIGINALS).glob("[!.]*"))

@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from pipeline.errors import GlassragError
+from pipeline.storage.database import RecordUnusable
 from pipeline.ui import startup, text
 
 _FOLDER = Path(__file__).parent
@@ -50,6 +51,8 @@ def _page(title: str, icon: str, module: str) -> st.Page:
     def run() -> None:
         try:
             import_module(f"pipeline.ui.{module}").show(startup.assistant())
+        except RecordUnusable as error:
+            import_module("pipeline.ui.library_page.backups").show_recovery(error)
         except GlassragError as error:
             show_error(error)
 

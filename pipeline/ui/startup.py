@@ -6,6 +6,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -13,12 +14,15 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from pipeline.errors import GlassragError
+from pipeline.settings import SECRETS, load_settings
+from pipeline.storage.preferences import read_preferences
 from pipeline.ui.polling import spare_ending_runs
 
 if TYPE_CHECKING:
     from pipeline.assistant import Assistant
 
 _building = threading.Lock()
+_last_stored: dict["Assistant", dict[str, str]] = {}
 
 
 class WarmUp:
@@ -51,7 +55,8 @@ warm_up = WarmUp()
 
 def assistant() -> "Assistant":
     with _building:
-        return _build()
+        _follow_stored_settings(built := _build())
+        return built
 
 
 @asynccontextmanager
@@ -72,6 +77,18 @@ def _build() -> "Assistant":
     from pipeline.assistant import Assistant
 
     return Assistant()
+
+
+def _follow_stored_settings(parts: "Assistant") -> None:
+    """A restore brings other settings, also when a command does it. Keys stay, but never go to another server."""
+    stored = read_preferences(parts.database)
+    if stored != _last_stored.setdefault(parts, stored):
+        _last_stored[parts] = stored
+        wanted = load_settings(stored)
+        kept = SECRETS if wanted.llm_url == parts.settings.llm_url else SECRETS - {"llm_key"}
+        wanted = replace(wanted, **{name: getattr(parts.settings, name) for name in kept})
+        if wanted != parts.settings:
+            parts.apply(wanted)
 
 
 def _someone_is_watching() -> bool:

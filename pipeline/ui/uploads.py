@@ -8,7 +8,7 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.library import wording
 from pipeline.library.jobs import Jobs, Upload
-from pipeline.library.records import Clash, Result
+from pipeline.library.records import Clash, Labels, Result
 from pipeline.samples import sample_documents
 from pipeline.ui import text
 
@@ -77,7 +77,9 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
     _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
     for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
         _ask_for_password(assistant, upload)
-    if finished := [each for each in uploads if each.result and not each.needs]:
+    for upload in [each for each in uploads if each.is_expired][:QUESTIONS_AT_A_TIME]:
+        _ask_about_expiry(assistant, upload)
+    if finished := [each for each in uploads if each.result and not (each.needs or each.is_expired)]:
         results = [each.result for each in finished if each.result]
         with st.container(gap="xxsmall"):
             with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
@@ -126,6 +128,18 @@ def _ask_to_choose(assistant: Assistant, uploads: list[Upload], question: str) -
             if st.button("Skip", size="small", type="tertiary", key=f"skip_{key}"):
                 jobs.dismiss(assistant.library, uploads)
                 st.rerun()
+
+
+def _ask_about_expiry(assistant: Assistant, upload: Upload) -> None:
+    question = f"{upload.offer.name} is replaced, but its valid-until has passed, so it is not answered from."
+    choices: dict[str, Labels] = {"Clear its valid-until": {"valid_until": None}, "Keep it expired": {}}
+    with st.container(border=True, gap="xsmall"):
+        st.html(f'<div class="plain-text file-question">{text.html(question)}</div>')
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            for choice, labels in choices.items():
+                if st.button(choice, size="small", key=f"{choice}_{upload.key}"):
+                    jobs_of(assistant).settle_expiry(assistant.library, upload, labels)
+                    st.rerun()
 
 
 def _ask_for_password(assistant: Assistant, upload: Upload) -> None:

@@ -1,50 +1,21 @@
-import json
 import shutil
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from pipeline.cli import entry, library_commands
-from pipeline.graph import parts
+from pipeline.cli import library_commands
 from pipeline.models.preparation import Progress
-from tests.fakes import FakeEmbedder, FakeModels
+from tests.cli.in_process import listed
+from tests.fakes import FakeEmbedder
 from tests.graph.world import GATE, say
 from tests.library.support import RunningChroma, files_holding, write
 
 LEAVE = "Annual leave is 20 days."
 
 
-@pytest.fixture
-def models():
-    return FakeModels()
-
-
-@pytest.fixture
-def run(models, monkeypatch, capsys):
-    """Runs a command in this process with the fake models and the web off."""
-    monkeypatch.setattr(parts, "Models", lambda settings: models)
-    monkeypatch.setenv("GLASSRAG_WEB", "off")
-
-    def run_one(*words):
-        try:
-            status = entry.run(words)
-        except SystemExit as leaving:
-            status = leaving.code
-        out, err = capsys.readouterr()
-        lines = [json.loads(line) for line in out.splitlines()] if "--json" in words else None
-        return SimpleNamespace(status=status, out=out, err=err, lines=lines)
-
-    return run_one
-
-
 def statuses(command):
     return {line["name"]: line["status"] for line in command.lines}
-
-
-def listed(run):
-    return {line["name"]: line for line in run("list", "--json").lines}
 
 
 def test_add_reports_each_file_and_a_bad_one_fails_alone(run, open_assistant):

@@ -1,4 +1,7 @@
+import shutil
 import sqlite3
+import threading
+import time
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -6,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from pipeline.errors import LibraryError
-from pipeline.library.backup import back_up, restore
+from pipeline.library import erasure, indexer
+from pipeline.library.backup import back_up, back_up_folder, restore
 from tests.fakes import FakeEmbedder
-from tests.library.support import files_holding, found, texts, write
+from tests.library.support import files_holding, found, table, texts, write
 
 FACT = "The gate code is 4417."
 ARCHIVE = Path("backup.zip")
@@ -25,7 +29,7 @@ def saved(open_library):
 
 def test_a_backup_moves_the_library_without_embedding_it_again(saved, open_library, chroma_url, tmp_path):
     moved = open_library(embedder := FakeEmbedder(), home=tmp_path / "moved", chroma_url=chroma_url)
-    restore(moved.database, ARCHIVE)
+    restore(tmp_path / "moved", ARCHIVE)
     moved.wait_until_indexed()
     assert moved.documents() == saved.documents()
     assert found(moved, "gate code") == ([FACT], [FACT])
@@ -38,9 +42,9 @@ def test_a_library_is_replaced_only_on_request_and_then_erased(saved, open_libra
     other.add_upload("mine.txt", b"My own qzxcanaryvw text.")
     other.wait_until_indexed()
     with pytest.raises(LibraryError, match="not empty"):
-        restore(other.database, ARCHIVE)
+        restore(tmp_path / "other", ARCHIVE)
     assert list(texts(other)) == ["mine.txt"]
-    restore(open_library(home=tmp_path / "other").database, ARCHIVE, replace=True)
+    restore(tmp_path / "other", ARCHIVE, replace=True)
     assert other.vector_search(f"gate: {FACT}", 5) == [(1, pytest.approx(1, abs=1e-3))]
     other.wait_until_indexed()
     assert files_holding(tmp_path / "other", "canaryvw") == []
@@ -52,6 +56,46 @@ def test_a_backup_never_overwrites_a_file(saved):
     with pytest.raises(LibraryError, match="cannot be written"):
         back_up(saved.database, Path("no/such/folder.zip"))
     assert Path("gate.txt").read_text() == FACT
+
+
+def test_a_backup_holds_no_text_whose_erasure_is_still_due(saved, monkeypatch):
+    saved.add_upload("secret.txt", b"The qzxcanaryvw plan.")
+    monkeypatch.setattr(erasure, "purge", lambda database: None)
+    saved.remove("secret.txt")
+    back_up(saved.database, Path("later.zip"))
+    shutil.unpack_archive("later.zip", "later")
+    assert files_holding("later", "canaryvw") == []
+
+
+@pytest.mark.parametrize("blocked", ["incoming", "migrate.lock"])
+def test_a_backup_needs_no_room_beside_the_library(saved, open_library, settings, tmp_path, blocked):
+    saved.close()
+    saved.database.close()
+    path = settings.home / blocked
+    path.rmdir() if path.is_dir() else path.unlink(missing_ok=True)
+    path.touch() if blocked == "incoming" else path.symlink_to("nowhere/lock")  # as on a full disk, it cannot be made
+    back_up_folder(settings.home, Path("rescued.zip"))
+    restore(tmp_path / "new", Path("rescued.zip"))
+    assert open_library(home=tmp_path / "new").original_path(1).read_text() == FACT
+
+
+def test_a_restore_does_not_wait_for_indexing_to_end(saved, open_library, settings):
+    class Waiting(FakeEmbedder):
+        def embed_passages(self, texts):
+            entered.set()
+            while not library._indexer.priority.restore_is_waiting():
+                time.sleep(0.01)
+            return super().embed_passages(texts)
+
+    entered = threading.Event()
+    saved.close()
+    library = open_library(embedder := Waiting())
+    library.add([write("parts.csv", table(500))])
+    assert entered.wait(60)
+    restore(settings.home, ARCHIVE, replace=True)
+    library.wait_until_indexed()
+    assert texts(library) == {"gate.txt": FACT}
+    assert embedder.embedded <= indexer.COMMIT_BATCH
 
 
 def with_member(name):
@@ -84,6 +128,6 @@ def test_a_bad_archive_is_refused_and_changes_nothing(saved, tmp_path, how):
     saved.add_upload("later.txt", b"Added later.")
     SPOILED[how]()
     with pytest.raises(LibraryError):
-        restore(saved.database, ARCHIVE, replace=True)
+        restore(saved.database.path.parent, ARCHIVE, replace=True)
     assert texts(saved) == {"gate.txt": FACT, "later.txt": "Added later."}
     assert not list(tmp_path.rglob("stray.txt"))

@@ -14,26 +14,31 @@ ANCHOR = "This file keeps the folder from being empty."
 
 
 class Machine:
-    """`known` is what each file or upload held when the library last took it in."""
+    """`known` is what each file or upload held when the library last took it in.
+
+    A file that a sync has left out is not written to, since it would stay out whatever it held.
+    """
 
     def __init__(self, open_library, rng):
         self.open_library, self.rng = open_library, rng
         self.library = open_library()
-        self.disk, self.known, self.removed = {}, {}, set()
+        self.disk, self.known, self.removed, self.left_out = {}, {}, set(), set()
         write(FOLDER / "anchor.txt", ANCHOR)
         self.library.sync(FOLDER)
 
     def write_file(self):
-        name = self.rng.choice(NAMES)
-        self.disk[name] = self.rng.choice(CONTENTS)
-        write(FOLDER / name, self.disk[name])
+        if (name := self.rng.choice(NAMES)) not in self.left_out:
+            self.disk[name] = self.rng.choice(CONTENTS)
+            write(FOLDER / name, self.disk[name])
 
     def add_file(self):
         if self.disk:
             name = self.rng.choice(sorted(self.disk))
             assert self.library.add([FOLDER / name])[0].status != "failed"
             self.known[name] = self.disk[name]
-            self.removed.discard(self.disk[name])
+            if self.disk[name] in self.removed:
+                self.removed.discard(self.disk[name])
+                self.sync()
 
     def sync(self):
         assert all(each.status != "failed" for each in self.library.sync(FOLDER))
@@ -42,13 +47,14 @@ class Machine:
             self.library.sync(FOLDER)
         self.known = {name: text for name, text in self.known.items() if name not in NAMES}
         self.known |= {name: text for name, text in self.disk.items() if text not in self.removed}
+        self.left_out = set(self.disk) - set(self.known)
 
     def delete_or_rename_file(self):
         if self.disk:
             old, new = self.rng.choice(sorted(self.disk)), self.rng.choice([None, *NAMES])
             text = self.disk.pop(old)
             (FOLDER / old).unlink()
-            if new:
+            if new and new not in self.left_out:
                 self.disk[new] = text
                 write(FOLDER / new, text)
             self.sync()
@@ -60,11 +66,13 @@ class Machine:
         self.removed.discard(text)
 
     def remove(self):
+        self.sync()
         text = self.rng.choice(CONTENTS)
         if names := [name for name, held in texts(self.library).items() if held == text]:
             self.library.remove_many(names)
             self.known = {name: held for name, held in self.known.items() if held != text}
             self.removed.add(text)
+            self.sync()
 
     def restart(self):
         self.library.close()

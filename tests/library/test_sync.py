@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.chats.store import Chats
 from pipeline.errors import LibraryError
-from tests.library.support import files_holding, outcomes, texts, write
+from tests.library.support import files_holding, found, outcomes, texts, write
 
 FOLDER = Path("folder")
 
@@ -110,3 +111,81 @@ def test_a_deleted_file_leaves_the_list_of_failures(synced):
     bad.unlink()
     synced.sync(FOLDER)
     assert synced.failures() == []
+
+
+def test_a_removed_file_stays_out_when_it_is_edited_and_then_renamed(synced):
+    synced.remove("a.txt")
+    write("folder/a.txt", "Alpha edited.")
+    assert "you removed it" in synced.sync(FOLDER)[0].message
+    Path("folder/a.txt").rename("folder/c.txt")
+    synced.sync(FOLDER)
+    write("folder/c.txt", "Alpha edited again.")
+    synced.sync(FOLDER)
+    assert list(texts(synced)) == ["sub/b.txt"]
+    write("folder/a.txt", "Another file, under a name that was free.")
+    synced.sync(FOLDER)
+    assert list(texts(synced)) == ["a.txt", "sub/b.txt"]
+
+
+def test_an_upload_that_replaced_a_file_stays(synced):
+    synced.add_upload("a.txt", b"Alpha corrected.", clash="replace")
+    corrected = {"a.txt": "Alpha corrected.", "sub/b.txt": "Bravoword text."}
+    assert "your upload" in synced.sync(FOLDER)[0].message
+    Path("folder/a.txt").rename("folder/c.txt")
+    synced.sync(FOLDER)
+    write("folder/c.txt", "Alpha edited.")
+    assert "has changed since" in synced.sync(FOLDER)[0].message
+    assert texts(synced) == corrected
+    synced.remove("a.txt")
+    synced.sync(FOLDER)
+    assert list(texts(synced)) == ["sub/b.txt"]
+
+
+def test_a_file_is_followed_again_once_it_has_the_uploaded_correction(synced):
+    synced.add_upload("a.txt", b"Alpha corrected.", clash="replace")
+    for text in ("Alpha corrected.", "Alpha improved."):
+        write("folder/a.txt", text)
+        synced.sync(FOLDER)
+        assert texts(synced) == {"a.txt": text, "sub/b.txt": "Bravoword text."}
+
+
+@pytest.mark.parametrize("days", [20, 25], ids=["renamed", "renamed and edited"])
+def test_labels_and_chats_follow_a_renamed_file(synced, days):
+    write("folder/leave.txt", "Employees receive 20 days of annual leave.")
+    synced.sync(FOLDER)
+    synced.edit(["leave.txt"], {"trust": "high", "collection": "HR", "date": "2020-02-02"})
+    synced.set_never_web("HR", True)
+    chats = Chats(synced.database)
+    limited, other = chats.create({"documents": ["a.txt", "leave.txt"]}), chats.create({"collections": ["leave.txt"]})
+    Path("folder/leave.txt").unlink()
+    write("folder/holiday.txt", text := f"Employees receive {days} days of annual leave.")
+    write("folder/parking.txt", "Employees park behind the building.")
+    erased = []
+    synced.sync(FOLDER, also=lambda connection, document_id: erased.append(document_id))
+    [moved] = synced.documents({"collections": ["HR"]})
+    assert (moved.id, moved.name, moved.trust, moved.date) == (3, "holiday.txt", "high", "2020-02-02")
+    assert [chats.get(each.id).scope for each in (limited, other)] == [
+        {"documents": ["a.txt", "holiday.txt"]},
+        other.scope,
+    ]
+    assert (3 in erased, synced.web_forbidden(None, [3]), synced.passage_count()) == (False, "HR", 4)
+    synced.wait_until_indexed()
+    assert found(synced, "holiday annual leave", 1) == ([text], [text])
+    assert synced.original_path(3).read_text() == text
+    assert {each.status for each in synced.sync(FOLDER)} == {"unchanged"}
+    chats.close()
+
+
+def test_labels_that_no_new_file_inherits_are_named(synced):
+    synced.edit(["a.txt"], {"trust": "high", "collection": "HR"})
+    Path("folder/a.txt").unlink()
+    write("folder/c.txt", "Wholly other words.")
+    assert "it had high trust and the collection HR" in synced.sync(FOLDER)[-1].message
+    assert {each.trust for each in synced.documents()} == {"normal"}
+
+
+def test_an_unfollowed_folder_keeps_its_documents(synced):
+    synced.unfollow(FOLDER)
+    assert (synced.synced_folders(), len(synced.documents())) == ([], 2)
+    with pytest.raises(LibraryError, match="not a synced folder"):
+        synced.unfollow(FOLDER)

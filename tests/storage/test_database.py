@@ -1,4 +1,5 @@
 import shutil
+from contextlib import closing
 
 import pytest
 
@@ -51,3 +52,20 @@ def test_a_file_that_is_no_database_is_reported_and_left_alone(settings):
     with pytest.raises(LibraryError, match="cannot be used"):
         Database(settings.home)
     assert path.read_bytes() == b"precious " * 200
+
+
+def test_helper_files_left_read_only_get_the_records_permissions_back(database, settings):
+    with database.writing() as connection:
+        connection.execute("INSERT INTO preferences VALUES ('web', 'off')")
+    helpers = list(settings.home.glob(f"{storage.FILE_NAME}-*"))
+    for path in helpers:
+        path.chmod(0o444)
+    with closing(Database(settings.home)):
+        assert [path.stat().st_mode for path in helpers] == [database.path.stat().st_mode] * 2
+
+
+def test_a_record_that_is_deleted_while_open_is_reported_and_not_written_to(database):
+    database.path.unlink()
+    with pytest.raises(storage.RecordUnusable, match="missing"), database.writing():
+        pass
+    assert not database.path.exists()

@@ -13,7 +13,7 @@ import pytest
 from pipeline.assistant import Assistant
 from pipeline.library.backup import restore
 from pipeline.readers import formats, isolation
-from pipeline.storage.database import FILE_NAME, Database
+from pipeline.storage.database import FILE_NAME
 from pipeline.storage.preferences import read_preferences
 from tests.graph.world import WEB, open_assistant, web  # noqa: F401
 
@@ -40,8 +40,7 @@ def assistant(request, settings, open_assistant):  # noqa: F811
     if request.param == "library":
         shutil.unpack_archive(MADE / "home.zip", settings.home)
     else:
-        with closing(Database(settings.home)) as database:
-            restore(database, MADE / "backup.zip")
+        restore(settings.home, MADE / "backup.zip")
     return open_assistant(web="ask")
 
 

@@ -82,8 +82,7 @@ def test_of_a_thousand_documents_only_those_found_are_edited_and_removed(visit, 
     press(page, "Edit")
     dialog = page.get_by_role("dialog")
     dialog.get_by_text("High").click()
-    dialog.get_by_role("combobox").fill("Legal")
-    page.keyboard.press("Enter")
+    dialog.get_by_label("Or a new collection").fill("Legal")
     press(dialog, "Save")
     expect(rows(page).first).to_contain_text("high trust")
     labels = {(each.name[:4], each.trust, each.collection, each.date_from) for each in library.documents()}
@@ -118,6 +117,9 @@ def test_a_folder_is_synced_and_the_library_backed_up_on_a_phone(visit, library,
     expect(page.get_by_text("Nothing was removed")).to_be_visible()
     assert texts(library) == {"a.txt": "Alpha."}
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    press(page, "Unfollow")
+    expect(page.get_by_role("button", name="Sync again")).to_have_count(0)
 
     page.get_by_role("tab", name="Backup").click()
     page.get_by_label("Save as").fill(str(tmp_path / "all.zip"))

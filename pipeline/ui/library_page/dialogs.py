@@ -7,7 +7,7 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
-from pipeline.library.labels import TRUSTS
+from pipeline.library.labels import TRUSTS, check_order
 from pipeline.library.records import Document, Labels
 from pipeline.library.wording import counted
 from pipeline.ui import text
@@ -16,7 +16,12 @@ PART_CHARACTERS = 30_000
 NAMES_SHOWN = 5
 
 _LABELS = {"trust": "Trust", "collection": "Collection", "date": "Date", "valid_until": "Valid until"}
-_DATE_FROM = {"user": "set by you", "document": "from the document", "file": "from the file"}
+_DATE_FROM = {
+    "user": "set by you",
+    "document": "from the document",
+    "file": "from the file",
+    "upload": "when it was uploaded",
+}
 
 
 def open_dialog(action: str, ids: list[int]) -> None:
@@ -39,7 +44,8 @@ def _close() -> None:
 
 
 def _view(assistant: Assistant, document: Document) -> None:
-    dated = f"Dated {document.date} ({_DATE_FROM[document.date_from]})" if document.date and document.date_from else ""
+    origin = "upload" if document.date_from == "file" and not document.source else document.date_from
+    dated = f"Dated {document.date} ({_DATE_FROM[origin]})" if document.date and origin else ""
     st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or "Uploaded", dated]))))
     for warning in filter(None, [document.outdated, *document.warnings]):
         st.warning(text.markdown(warning))
@@ -51,24 +57,13 @@ def _view(assistant: Assistant, document: Document) -> None:
 
 def _edit(assistant: Assistant, documents: list[Document]) -> None:
     values = {key: {getattr(each, key) for each in documents} for key in _LABELS}
+    values["date"] = {date and date[:10] for date in values["date"]}
     mixed = [key for key in _LABELS if len(values[key]) > 1]
     before = {key: None if key in mixed else values[key].pop() for key in _LABELS}
-    collections = [each.name for each in assistant.library.collections()]
     with st.form("edit", border=False, enter_to_submit=False):
         if mixed:
             st.caption("Where the documents differ, a field is empty. Leave it so, and each keeps its own.")
-        after: dict[str, Any] = {
-            "trust": st.radio("Trust", TRUSTS, _position(TRUSTS, before["trust"]), str.capitalize, horizontal=True),
-            "collection": st.selectbox(
-                "Collection",
-                collections,
-                _position(collections, before["collection"]),
-                placeholder="Choose one, or type a new name",
-                accept_new_options=True,
-            ),
-        }
-        with st.container(horizontal=True):
-            after |= {key: _date_field(_LABELS[key], before[key]) for key in ("date", "valid_until")}
+        after = _label_fields(before, [each.name for each in assistant.library.collections()])
         clearable = [key for key in _LABELS if key != "trust" and (key in mixed or before[key])]
         if clearable:
             cleared = st.pills("Clear", clearable, format_func=_LABELS.__getitem__, selection_mode="multi")
@@ -76,8 +71,29 @@ def _edit(assistant: Assistant, documents: list[Document]) -> None:
             cleared = []
         if st.form_submit_button("Save", type="primary"):
             changes = {key: value for key, value in after.items() if value != before[key]} | dict.fromkeys(cleared)
-            assistant.library.edit([each.name for each in documents], cast(Labels, changes))
-            _finish(f"Saved {counted(len(documents), 'document')}.")
+            _save(assistant, documents, cast(Labels, changes))
+
+
+def _label_fields(before: dict[str, Any], collections: list[str]) -> dict[str, Any]:
+    with st.container(horizontal=True):  # first, so that a calendar opens over other fields and not over Save
+        after: dict[str, Any] = {key: _date_field(_LABELS[key], before[key]) for key in ("date", "valid_until")}
+    after["trust"] = st.radio("Trust", TRUSTS, _position(TRUSTS, before["trust"]), str.capitalize, horizontal=True)
+    position = _position(collections, before["collection"])
+    chosen = st.selectbox("Collection", collections, position, placeholder="None", disabled=not collections)
+    # A field of its own, since a select box drops what is typed into it unless Enter is pressed.
+    return after | {"collection": st.text_input("Or a new collection", placeholder="Its name").strip() or chosen}
+
+
+def _save(assistant: Assistant, documents: list[Document], changes: Labels) -> None:
+    try:
+        for each in documents if changes.keys() & {"date", "valid_until"} else []:
+            own_date = None if each.date_from == "file" else each.date
+            check_order(changes.get("date", own_date), changes.get("valid_until", each.valid_until))
+        assistant.library.edit([each.name for each in documents], changes)
+    except GlassragError as error:
+        st.error(text.markdown(str(error)))
+    else:
+        _finish(f"Saved {counted(len(documents), 'document')}." if changes else "Nothing was changed.")
 
 
 def _remove(assistant: Assistant, documents: list[Document]) -> None:
@@ -87,7 +103,7 @@ def _remove(assistant: Assistant, documents: list[Document]) -> None:
         st.html(f'<div class="plain-text muted">{text.html(chr(10).join(names[:NAMES_SHOWN] + more))}</div>')
     st.markdown("The text is erased from the library, and this cannot be undone. Your own files are not touched.")
     erase = True
-    if answers := sum(map(assistant.quotations, names)):
+    if answers := assistant.library.answers_quoting(each.id for each in documents):
         erase = st.checkbox(f"Also erase the quotations in {counted(answers, 'old answer')}", value=True)
     with st.container(horizontal=True):
         confirmed = st.button("Remove for good", type="primary")

@@ -9,7 +9,7 @@ import streamlit as st
 from pipeline.library.labels import TRUSTS
 from pipeline.library.names import clean_name
 from pipeline.library.records import Document
-from pipeline.library.wording import counted
+from pipeline.library.wording import cautions, counted
 from pipeline.ui import text
 from pipeline.ui.library_page.dialogs import open_dialog
 
@@ -104,8 +104,7 @@ def _facts(document: Document) -> str:
         ("tag", document.collection),
         (f"tag {document.trust}", document.trust != "normal" and f"{document.trust} trust"),
         ("tag expired", document.expired and f"expired after {document.valid_until}"),
-        ("tag low", document.warnings and "partly unread"),
-        ("tag low", document.outdated and "read by an earlier version"),
+        *(("tag low", caution) for caution in cautions(document)),
         ("", document.date or "no date"),
         ("", not document.expired and document.valid_until and f"valid until {document.valid_until}"),
         ("", counted(document.passages, "passage")),

@@ -4,7 +4,7 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.library.wording import counted
-from pipeline.ui.library_page import upkeep
+from pipeline.ui.library_page import backups, upkeep
 from pipeline.ui.library_page.dialogs import show_dialog
 from pipeline.ui.library_page.documents import show_documents
 from pipeline.ui.uploads import jobs_of, load_samples, show_uploader
@@ -17,6 +17,7 @@ def show(assistant: Assistant) -> None:
         caption = st.empty()
         with st.container():
             show_uploader(assistant)
+            backups.show_strays(assistant)
         # Read only now: the uploader redraws the page for whatever is stored after it was drawn.
         documents = library.documents()
         under_way = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None or each.needs}
@@ -44,5 +45,5 @@ def show(assistant: Assistant) -> None:
         with tabs[3]:
             upkeep.show_folders(assistant)
         with tabs[4]:
-            upkeep.show_backup(assistant)
+            backups.show_backup(assistant)
     show_dialog(assistant, documents)

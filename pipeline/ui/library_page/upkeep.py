@@ -1,22 +1,17 @@
 """The tabs beside the documents."""
 
-import datetime
-import os
 from pathlib import Path
 
 import streamlit as st
 
 from pipeline.assistant import Assistant
-from pipeline.errors import LibraryError
 from pipeline.library import wording
-from pipeline.library.backup import back_up
 from pipeline.library.jobs import Sync
 from pipeline.library.names import clean_name
 from pipeline.library.records import Failure, Result
 from pipeline.ui import text
+from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import POLL_SECONDS, RESULTS_SHOWN, jobs_of, show_results
-
-FOLDERS_SHOWN = 10
 
 
 def show_failures(assistant: Assistant, failures: list[Failure]) -> None:
@@ -58,37 +53,29 @@ def show_folders(assistant: Assistant) -> None:
     with st.form("sync", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input("Folder on this computer", placeholder=str(Path.home() / "Documents"))
         if st.form_submit_button("Sync", icon=":material/sync:", type="primary", disabled=running):
-            chosen = _full_path(typed)
+            chosen = full_path(typed)
     erase = st.checkbox("Erase a deleted file's quotations from old chats", value=True)
-    for number, folder in enumerate(assistant.library.synced_folders()[:FOLDERS_SHOWN]):
+    for number, folder in enumerate(assistant.library.synced_folders()):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.html(f'<span class="plain-text">{text.html(clean_name(str(folder)))}</span>')
             if st.button("Sync again", size="small", key=f"sync_{number}_{hash(folder)}", disabled=running):
                 chosen = folder
+            st.button(
+                "Unfollow",
+                size="small",
+                type="tertiary",
+                key=f"unfollow_{number}_{hash(folder)}",
+                help="Takes it off this list. Its documents stay.",
+                disabled=running,
+                on_click=assistant.library.unfollow,
+                args=(folder,),
+            )
     if chosen:
-        quoted = {each.name: assistant.quotations(each.name) for each in assistant.library.documents()}
-        st.session_state["quoted_before_sync"] = (quoted, not erase)
-        jobs_of(assistant).start_sync(assistant.library, chosen, assistant.removal_hook(keep_quotations=not erase))
+        also = assistant.removal_hook(keep_quotations=not erase)
+        jobs_of(assistant).start_sync(assistant.library, chosen, also, keeps_quotations=not erase)
         st.rerun()
     if sync:
         st.fragment(_show_sync, run_every=POLL_SECONDS if running else None)(sync)
-
-
-def show_backup(assistant: Assistant) -> None:
-    st.caption(
-        "A backup is one file with every document and chat. It holds no keys or passwords, and is not encrypted."
-    )
-    with st.form("backup", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = st.text_input("Save as", str(Path.home() / f"glassrag-{datetime.date.today()}.zip"))
-        confirmed = st.form_submit_button("Back up", icon=":material/save:", type="primary")
-    if confirmed and (archive := _full_path(typed)):
-        try:
-            with st.spinner("Saving"):
-                back_up(assistant.database, archive)
-            st.success(text.markdown(f"Saved to {archive}"))
-        except LibraryError as error:
-            st.error(text.markdown(str(error)))
-    st.caption("To load a backup, here or on another computer, run `glassrag restore FILE`.")
 
 
 def _show_sync(sync: Sync) -> None:
@@ -97,16 +84,6 @@ def _show_sync(sync: Sync) -> None:
     if sync.running or sync.results:
         stage = "Syncing" if sync.running else "Synced"
         st.markdown(text.markdown(f"{stage} {clean_name(sync.folder.name)}: {wording.summary(sync.results) or '…'}"))
-    quoted, kept = st.session_state.get("quoted_before_sync", ({}, False))
-    if answers := sum(quoted.get(each.name, 0) for each in sync.results if each.status == "removed"):
-        st.info(wording.quotations(answers, kept))
+    if sync.answers:
+        st.info(wording.quotations(sync.answers, sync.keeps_quotations))
     show_results([each for each in sync.results if each.status != "unchanged" or each.message])
-
-
-def _full_path(typed: str) -> Path | None:
-    """Windows puts quotes around a copied path."""
-    path = Path(os.path.expanduser(typed.strip().strip('"')))  # noqa: PTH111 (Path's own raises for an unknown user)
-    if not path.is_absolute():
-        st.error("Give the full path, as your file manager shows it.")
-        return None
-    return path

@@ -1,0 +1,88 @@
+"""Backing up, restoring, and what every page shows instead while the library's record is lost."""
+
+import datetime
+from pathlib import Path
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.errors import GlassragError
+from pipeline.library import recovery, wording
+from pipeline.library.backup import back_up, restore
+from pipeline.library.errors import NotEmpty
+from pipeline.storage.database import RecordUnusable
+from pipeline.ui import startup, text
+from pipeline.ui.library_page.paths import full_path
+from pipeline.ui.uploads import jobs_of
+
+_ERASE = "Erase the documents and chats that are here now"
+
+
+def show_backup(assistant: Assistant) -> None:
+    st.caption(
+        "A backup is one file with every document, chat and setting. It holds no keys or passwords, and is not "
+        "encrypted."
+    )
+    with st.form("backup", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.text_input("Save as", str(Path.home() / f"glassrag-{datetime.date.today()}.zip"))
+        confirmed = st.form_submit_button("Back up", icon=":material/save:", type="primary")
+    if confirmed and (archive := full_path(typed)):
+        try:
+            with st.spinner("Saving"):
+                back_up(assistant.database, archive)
+            st.success(text.markdown(f"Saved to {archive}"))
+        except GlassragError as error:
+            st.error(text.markdown(str(error)))
+    st.divider()
+    _show_restore(assistant.settings.home, can_erase=True, is_busy=jobs_of(assistant).busy)
+    if damaged := recovery.damaged_records(assistant.settings.home):
+        st.info(text.markdown(wording.set_aside(damaged[0])))
+
+
+def show_strays(assistant: Assistant) -> None:
+    """After a restore of a backup that is older than the lost record."""
+    if not jobs_of(assistant).busy and (strays := recovery.strays(assistant.database)):
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(f"Glassrag still has its copy of {wording.counted(len(strays), 'file')} that this list lacks.")
+            st.button("Add again", size="small", on_click=jobs_of(assistant).recover, args=(assistant.library,))
+
+
+def show_recovery(error: RecordUnusable) -> None:
+    with st.container(key="library"):
+        st.title("Your library needs mending", anchor=False)
+        st.error(text.markdown(str(error)), icon=":material/error:")
+        st.markdown("Nothing has been deleted. If you moved that file, put it back and reload this page.")
+        st.subheader("Restore a backup", anchor=False)
+        st.caption("This brings back documents, labels, chats and settings. Newer files can be added again afterwards.")
+        _show_restore(error.home, can_erase=False)
+        st.subheader("Or rebuild from the copies", anchor=False)
+        st.caption(f"This brings back the documents. {recovery.LOST_LABELS}")
+        if st.button("Rebuild", icon=":material/build:"):
+            recovery.make_usable(error.home)
+            assistant = startup.assistant()
+            jobs_of(assistant).recover(assistant.library)
+            startup.warm_up.start()
+            st.rerun()
+
+
+def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None:
+    with st.form("restore", border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = st.text_input("Backup to restore", placeholder=str(Path.home() / "glassrag.zip"))
+            confirmed = st.form_submit_button("Restore", icon=":material/history:", disabled=is_busy)
+        # Under a new key it is unticked again, so that one tick never allows a second erasure.
+        erase = can_erase and st.checkbox(_ERASE, key=f"erase_{st.session_state.get('restores', 0)}")
+    if not (confirmed and (archive := full_path(typed))):
+        return
+    try:
+        with st.spinner("Restoring"):
+            restore(home, archive, erase)
+    except GlassragError as error:
+        advice = f" Back it up first, then tick “{_ERASE}”." if isinstance(error, NotEmpty) else ""
+        st.error(text.markdown(f"{error}{advice}"))
+        return
+    startup.warm_up.start()
+    st.session_state.update(ticked=set(), restores=st.session_state.get("restores", 0) + 1)
+    restored = wording.counted(len(startup.assistant().library.documents()), "document")
+    st.toast(f"Restored {restored}, with the chats and settings.", icon=":material/check:")
+    st.rerun()
