@@ -1,11 +1,24 @@
-"""Counts, totals, averages and extremes, computed from all the rows of a table or declined.
+"""Questions about tables, answered from their cells by code: a cell, a list, a ranking, a count or a total.
 
-`choosing` tries each table: `mentions` finds what the question names in it, `planning` gives each mention a role,
-`sense` refuses what would mislead, and `computing` does the arithmetic.
-A word without a role is never ignored.
+`reading` finds what a question mentions of a table, `planning` gives each mention a role in a `Plan`, `computing`
+carries the plan out, and `wording` says the result and how the question was read. `prompting` takes a plan from a
+language model instead.
 """
 
-from pipeline.tables.answering import Outcome, answer_from_tables, concerns_tables
+from pipeline.tables.answering import answer_from_tables, concerns_tables
+from pipeline.tables.doubts import NotInTable
+from pipeline.tables.outcomes import Outcome
+from pipeline.tables.plan import Plan
+from pipeline.tables.prompting import answer_from_plan, describe_tables
 from pipeline.tables.single_rows import why_not_from_rows
 
-__all__ = ["Outcome", "answer_from_tables", "concerns_tables", "why_not_from_rows"]
+__all__ = [
+    "NotInTable",
+    "Outcome",
+    "Plan",
+    "answer_from_plan",
+    "answer_from_tables",
+    "concerns_tables",
+    "describe_tables",
+    "why_not_from_rows",
+]

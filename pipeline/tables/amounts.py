@@ -1,4 +1,4 @@
-"""Numbers as cells spell them: "1,200.50", "1.200,50 €", "(40)", "12 kg", "3만원"."""
+"""Numbers as cells spell them: "1,200.50", "1.200,50 €", "(40)", "12 kg", "$5.6M", "3만원"."""
 
 import re
 import unicodedata
@@ -10,13 +10,14 @@ from functools import cached_property, lru_cache
 from pipeline.answers.checks.quantities import quantities, unit_at
 
 CURRENCIES = frozenset({"dollar", "euro", "pound", "won", "yen"})
-BLANK = re.compile(r"(?i)|[-–—?.]+|#?n/?a|null|nan|none|없음")
+BLANK = re.compile(r"(?i)|[-–—?.*]+|#?n/?a|null|nan|none|없음")
 
 _CELL = re.compile(
     r"(?P<minus>[-−△(])?\+?(?P<before>[A-Z]{0,2}[$€£₩¥₹] ?|[A-Z]{3} )?(?P<late_minus>[-−(])?"
     r"(?P<digits>\d(?:[\d,.' ’]{0,30}\d)?|\.\d{1,20})(?P<exponent>[eE][-+]?\d{1,2})?"
     r"(?P<after> ?(?:[%$€£₩¥]|°?[^\W\d]{1,10}))?\)?(?P<last_minus>-)?"
 )
+_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _KOREAN_SCALED = re.compile(r"(?:[\d,.]{1,12}[십백천만억조]{1,2} ?){1,4}[\d,]{0,6} ?(원|명|개)?")
 _SPELLINGS = {
     ".": re.compile(r"\d*(?:\.\d+)?|[1-9]\d{0,2}(?:(?:[,' ’]\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d+)?"),
@@ -50,7 +51,15 @@ def read_amount(cell: str, decimal_mark: str) -> Amount | None:
     digits = re.sub(rf"[^\d{decimal_mark}]", "", parts["digits"]).replace(",", ".")
     value = Decimal(digits + (parts["exponent"] or ""))
     negative = parts["minus"] or parts["late_minus"] or parts["last_minus"]
-    return Amount(-value if negative else value, parts["before"] or "", parts["after"] or "")
+    before, after = parts["before"] or "", parts["after"] or ""
+    if after.strip().lower() in _SCALES and (before or len(after) > 2 or after in ("k", "K", "M")):  # "5 m" is metres
+        value, after = value.scaleb(_SCALES[after.strip().lower()]), ""
+    return Amount(-value if negative else value, before, after)
+
+
+def read_number(text: str) -> Decimal | None:
+    """A number in a plan, where the decimal mark is a point."""
+    return amount.value if (amount := read_amount(text.strip(), ".")) else None
 
 
 def decimal_marks_proved(cells: Iterable[str]) -> set[str]:

@@ -1,217 +1,223 @@
-"""Carries out a plan, and says what was computed from how many rows."""
+"""Carries out a plan."""
 
+import re
 import statistics
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
+from difflib import get_close_matches
+from itertools import pairwise
 
-from pipeline.answers.summaries.selection import spread
-from pipeline.language.scripts import is_korean
-from pipeline.language.words import content_stems
-from pipeline.library.records import Table
-from pipeline.records import Answer, Citation
-from pipeline.tables import vocabulary
-from pipeline.tables.amounts import BLANK, show_amount
-from pipeline.tables.planning import Plan
-from pipeline.tables.refusal import Refusal
-from pipeline.tables.sheet import Column
+from pipeline.notes import Note, note
+from pipeline.tables.amounts import show_amount
+from pipeline.tables.columns import Column
+from pipeline.tables.doubts import Doubt, NotInTable
+from pipeline.tables.plan import Plan, validate
+from pipeline.tables.selecting import matching
+from pipeline.tables.sheet import Sheet
+from pipeline.tables.spelling import key_of
 
-MOST_CITED = 3
-MOST_GROUPS = 25
-_NAMES = {
-    "sum": ("total", "합계"),
-    "average": ("average", "평균"),
-    "median": ("median", "중앙값"),
-    "highest": ("highest", "최댓값"),
-    "lowest": ("lowest", "최솟값"),
-}
-
-Bilingual = tuple[str, str]
+_UNIT_COLUMN = re.compile(r"(?i).*\b(?:currency|ccy)\b.*|units?|uom|unit of measure|단위|통화|화폐")
+_UNIT_PRICE = re.compile(r"(?i)^(?:unit )?price|^unit cost|^rate|단가|가격")
+_MOST_COMPARED = 300  # values whose spellings are compared
 
 
 @dataclass(frozen=True)
-class Figure:
-    """`rows` are those that it comes from: all that were used, or only the highest or lowest."""
+class Entry:
+    """A row, a group, or the one figure. `value` is what it is ranked by, and `text` is a figure as it is shown."""
 
-    value: Decimal
-    text: str
+    name: str
     rows: list[int]
+    value: Decimal = Decimal(0)
+    text: str = ""
 
 
-def compute(plan: Plan, question: str) -> Answer:
-    rows, korean = plan.rows, is_korean(question)
-    if plan.group:
-        result, cited = _by_group(plan, rows)
+@dataclass(frozen=True)
+class Result:
+    """`rows` met the conditions, out of `size`. `caveats` name what was left out or might be read otherwise."""
+
+    plan: Plan
+    sheet: Sheet
+    entries: list[Entry]
+    rows: list[int]
+    size: int
+    caveats: list[Note]
+
+
+def compute(plan: Plan, sheet: Sheet) -> Result:
+    """Raises NotInTable or Doubt."""
+    validate(plan, sheet)
+    if rows := _named_rows(plan, sheet):
+        size, caveats = len(sheet.passages), []
     else:
-        figure = _figure(plan, rows)
-        result, cited = _statement(plan, figure, rows), figure.rows
-    passages = [plan.sheet.passages[row] for row in spread(cited or range(len(plan.sheet.passages)), MOST_CITED)]
-    marks = " ".join(f"[{number}]" for number in range(1, len(passages) + 1))
-    sentences = [
-        result,
-        *_by_totals(plan, rows),
-        *_by_person(plan, rows, question),
-        _basis(plan, rows),
-        *_caveats(plan, rows),
-    ]
-    return Answer(
-        response=f"{' '.join(sentence[korean] for sentence in sentences)} {marks}",
-        citations=[Citation(source=p["source"], location=p["location"], quote=p["text"], passage=p) for p in passages],
-    )
-
-
-def title_of(table: Table) -> str:
-    return table.document if table.key.lower() in ("", "table 1", "sheet1") else f"{table.document} ({table.key})"
-
-
-def _figure(plan: Plan, rows: list[int]) -> Figure:
-    if plan.operation == "count":
-        count = len(_grouped(plan.column, rows)) if plan.column else len(rows)
-        return Figure(Decimal(count), f"{count:,}", rows)
-    assert plan.column
-    amounts = plan.column.amounts(rows)
-    if not amounts:
-        raise Refusal(
-            f"no matching row has a number in {plan.column.name}", f"해당하는 행에 {plan.column.name} 값이 없습니다"
-        )
-    _check_units(plan, list(amounts))
-    values = [amount.value for amount in amounts.values()]
-    if plan.operation in ("highest", "lowest"):
-        value = max(values) if plan.operation == "highest" else min(values)
-        holding = [row for row, amount in amounts.items() if amount.value == value]
-        return Figure(value, plan.column.cells[holding[0]], holding)
-    places = max(-int(value.as_tuple().exponent) for value in values)
-    if plan.operation == "median":
-        value = statistics.median(values)
+        rows = matching(sheet, plan.where)
+        _check_rows(plan, sheet, rows)
+        size, caveats = len(sheet.records), _caveats(plan, sheet, rows)
+    column = sheet.column(plan.columns[0]) if plan.columns else None
+    if plan.operation == "show":
+        values = _sort_values(column, rows, sheet) if column and plan.order else dict.fromkeys(rows, Decimal(0))
+        entries = [Entry("", [row], value) for row, value in values.items()]
+    elif plan.group:
+        entries = _by_group(plan, sheet, rows)
     else:
-        value = sum(values, Decimal(0)) / (len(values) if plan.operation == "average" else 1)
-    shown = value.quantize(Decimal(1).scaleb(-max(2, places)), "ROUND_HALF_UP") if abs(value) < 10**15 else value
-    like = max(amounts.values(), key=lambda amount: bool(amount.unit))
-    return Figure(value, show_amount(shown, like, max(0, places)), list(amounts))
+        entries = [_figure(plan, sheet, "", rows)]
+    if not entries and (plan.order or plan.group or all(each.relation == "=" for each in plan.where)):
+        raise NotInTable("No matching row has a value.")
+    return Result(plan, sheet, _ranked(entries, plan), rows, size, caveats)
 
 
-def _check_units(plan: Plan, rows: list[int]) -> None:
-    """A column of its own may give each row's currency or unit."""
-    assert plan.column
-    names = vocabulary.CURRENCY_COLUMN.search if plan.column.is_money else vocabulary.UNIT_COLUMN.fullmatch
-    for column in (each for each in plan.sheet.columns if names(each.name) and not each.is_numeric):
-        if len(units := list(_grouped(column, rows))) > 1:
-            listed = ", ".join(units[:4])
-            raise Refusal(
-                f"the rows differ in {column.name} ({listed})", f"행마다 {column.name} 값이 다릅니다({listed})"
-            )
+def _named_rows(plan: Plan, sheet: Sheet) -> list[int]:
+    """Rows that are asked for by name, which may be totals, and do not depend on the rest of the table."""
+    named = [each for each in plan.where if each.relation == "=" and sheet.column(each.column).names_rows]
+    rows = matching(sheet, plan.where, with_totals=True) if named and plan.operation == "show" else []
+    if sheet.columns[-1].name.startswith("Column ") and sheet.slipped in rows:
+        return []
+    return rows
 
 
-def _grouped(column: Column, rows: list[int]) -> dict[str, list[int]]:
-    """By value, as it is first spelled. Blank cells form no group."""
-    spelled: dict[str, str] = {}
-    groups: dict[str, list[int]] = {}
-    for row in rows:
-        cell = column.cells[row]
-        if not BLANK.fullmatch(cell):
-            groups.setdefault(spelled.setdefault(cell.casefold(), cell), []).append(row)
-    return groups
+def _check_rows(plan: Plan, sheet: Sheet, rows: list[int]) -> None:
+    if sheet.slipped is not None:
+        place = sheet.passages[sheet.slipped]["location"]
+        raise Doubt(note("The cells of {place} do not line up with the columns. Check its commas.", place=place))
+    if doubtful := sheet.totals.doubtful.intersection(rows):
+        label = sheet.label(min(doubtful))
+        raise Doubt(note("The row “{row}” may be worked out from other rows, or be one like them.", row=label))
+    for name in (*(each.column for each in plan.where), plan.group):
+        if name and sheet.names_groups_once(sheet.column(name)):
+            raise Doubt(note("A blank in {column} may or may not stand for the value above it.", column=name))
 
 
-def _subject(plan: Plan) -> Bilingual:
-    if plan.operation != "count":
-        assert plan.column
-        english, korean = _NAMES[plan.operation]
-        english = "sum of" if english == "total" and "total" in plan.column.name.lower() else english
-        return f"{english} {plan.column.name}", f"{plan.column.name} {korean}"
-    if plan.column:
-        return f"number of different {plan.column.name} values", f"서로 다른 {plan.column.name} 수"
-    return "number of rows", "행 수"
+def _sort_values(column: Column, rows: list[int], sheet: Sheet) -> dict[int, Decimal]:
+    if column.is_date:
+        return {row: Decimal(10_000 * y + 100 * m + d) for row, (y, m, d) in column.dates(rows).items()}
+    amounts = column.amounts(rows)
+    _check_units(sheet, list(amounts))
+    return {row: amount.value for row, amount in amounts.items()}
 
 
-def _statement(plan: Plan, figure: Figure, rows: list[int]) -> Bilingual:
-    english, korean = _subject(plan)
-    if plan.operation == "count" and figure.value == len(rows):
-        return f"The count is {figure.text}.", f"모두 {figure.text}건입니다."
-    if plan.column and len(rows) == 1 and plan.operation != "count":
-        cell = plan.column.cells[rows[0]]
-        return f"{plan.column.name} is {cell}.", f"{plan.column.name}: {cell}."
-    if plan.operation not in ("highest", "lowest"):
-        return f"The {english} is {figure.text}.", f"{korean}: {figure.text}."
-    first = plan.sheet.passages
-    shown = "; ".join(
-        f"{plan.label.name}: {plan.label.cells[row]}" if plan.label else first[row]["text"].rpartition("\n")[2][:200]
-        for row in figure.rows[:MOST_CITED]
-    )
-    count = len(figure.rows)
-    return (
-        f"The {english} is {figure.text}, in {f'{count:,} rows' if count > 1 else 'one row'} ({shown}).",
-        f"{korean}: {figure.text}, {count:,}개 행({shown}).",
-    )
-
-
-def _by_group(plan: Plan, rows: list[int]) -> tuple[Bilingual, list[int]]:
+def _by_group(plan: Plan, sheet: Sheet, rows: list[int]) -> list[Entry]:
     assert plan.group
-    if plan.group.is_date and any(date[2] for date in plan.group.dates(rows).values()) and len(rows) > MOST_GROUPS:
-        raise Refusal("rows are not grouped by date", "날짜별로 묶어 계산하지는 않습니다")
-    if plan.column and plan.operation != "count":
-        rows = list(plan.column.amounts(rows))
-        if plan.pick:  # groups are compared, so they must share a unit
-            _check_units(plan, rows)
-    figures = {name: _figure(plan, members) for name, members in _grouped(plan.group, rows).items()}
-    if not figures:
-        raise Refusal("no row matches", "해당하는 행이 없습니다")
-    english, korean = _subject(plan)
-    group = plan.group.name
-    if plan.pick:
-        best = (max if plan.pick == "highest" else min)(figure.value for figure in figures.values())
-        figures = {name: figure for name, figure in figures.items() if figure.value == best}
-        english, korean = f"{plan.pick} {english}", f"{korean} {_NAMES[plan.pick][1]}"
-    if len(figures) > MOST_GROUPS:
-        raise Refusal(f"{group} has {len(figures):,} values, too many to list", f"{group} 값이 너무 많습니다")
-    listed = "; ".join(f"{name}: {figure.text}" for name, figure in figures.items())
-    cited = [row for figure in figures.values() for row in figure.rows]
-    return (f"The {english} by {group}: {listed}.", f"{group}별 {korean}: {listed}."), cited
+    if plan.columns and plan.operation != "count":
+        rows = list(_counted(sheet.column(plan.columns[0]), rows))
+        if plan.order:  # groups are compared, so they must share a unit
+            _check_units(sheet, rows)
+    groups = sheet.column(plan.group).grouped(rows)
+    return [_figure(plan, sheet, name or "–", members) for name, members in groups.items() if name or not plan.order]
 
 
-def _by_totals(plan: Plan, rows: list[int]) -> list[Bilingual]:
-    """ "Which region has the highest sales?" may ask for a row or for a total, so both are given."""
-    if not (plan.label and plan.column) or plan.label.is_date or not vocabulary.ADDS_UP.search(plan.column.name):
-        return []
-    if all(len(members) == 1 for members in _grouped(plan.label, rows).values()):
-        return []
-    return [_by_group(replace(plan, operation="sum", group=plan.label, pick=plan.operation), rows)[0]]
+def _figure(plan: Plan, sheet: Sheet, name: str, rows: list[int]) -> Entry:
+    column = sheet.column(plan.columns[0]) if plan.columns else None
+    if plan.operation == "count":
+        count = len({key_of(column.cells[row]) for row in rows} & column.values.keys()) if column else len(rows)
+        return Entry(name, rows, Decimal(count), f"{count:,}")
+    if column is None:
+        return _share(name, rows, Decimal(len(rows)), Decimal(len(sheet.records)))
+    values = _counted(column, rows)
+    if not values:
+        raise NotInTable(f"No matching row has a number in {column.name}.")
+    _check_units(sheet, list(values))
+    total = sum(values.values(), Decimal(0))
+    if plan.operation == "share":
+        _check_units(sheet, sheet.records)
+        return _share(name, list(values), total, sum(_counted(column, sheet.records).values(), Decimal(0)))
+    if plan.operation == "sum":
+        _check_adds_up(column, sheet, values)
+    value = {"sum": total, "average": total / len(values), "median": statistics.median(values.values())}[plan.operation]
+    return Entry(name, list(values), value, _shown(value, column, values, rounded=plan.operation == "average"))
 
 
-def _by_person(plan: Plan, rows: list[int], question: str) -> list[Bilingual]:
-    """A name in two rows may be one person or two, so a count of people gives both figures."""
-    counts_people = "몇 명" in question or content_stems(question) & vocabulary.PEOPLE
-    column = next((each for each in plan.sheet.columns if vocabulary.PERSON.search(each.name)), None)
-    if (
-        not (counts_people and column)
-        or plan.column
-        or plan.group
-        or (names := len(_grouped(column, rows))) == len(rows)
-    ):
-        return []
-    return [(f"Those rows have {names:,} different {column.name} values.", f"서로 다른 {column.name} 수: {names:,}.")]
+def _counted(column: Column, rows: list[int]) -> dict[int, Decimal]:
+    """A merged amount counts once."""
+    return {row: amount.value for row, amount in column.amounts(rows).items() if column.exact.get(row) != ""}
 
 
-def _basis(plan: Plan, rows: list[int]) -> Bilingual:
-    title, size = title_of(plan.sheet.table), len(plan.sheet.passages)
-    if not plan.conditions:
-        return f"Computed from all {size:,} rows of {title}.", f"{title}의 전체 {size:,}개 행으로 계산했습니다."
-    have = "has" if len(rows) == 1 else "have"
-    where = ", ".join(condition.text for condition in plan.conditions)
-    return (
-        f"Computed from all {size:,} rows of {title}, of which {len(rows):,} {have} {where}.",
-        f"{title}의 전체 {size:,}개 행 중 조건({where})에 맞는 {len(rows):,}개 행으로 계산했습니다.",
-    )
+def _share(name: str, rows: list[int], part: Decimal, whole: Decimal) -> Entry:
+    if not whole:
+        raise NotInTable("The whole is zero.")
+    return Entry(name, rows, part / whole, f"{100 * part / whole:.1f}% ({show_amount(part)} / {show_amount(whole)})")
 
 
-def _caveats(plan: Plan, rows: list[int]) -> list[Bilingual]:
+def _shown(value: Decimal, column: Column, values: dict[int, Decimal], rounded: bool) -> str:
+    """With the column's unit, and as many decimals as its cells have, within reason."""
+    places = max(0, *(-int(each.as_tuple().exponent) for each in values.values()))
+    most = max(2, 3 - value.adjusted()) if rounded else max(6, 3 - value.adjusted())
+    if abs(value) < 10**15:
+        value = value.quantize(Decimal(1).scaleb(-min(most, 12)), "ROUND_HALF_UP")
+    like = next((amount for row in values if (amount := column.numbers[row]) and amount.unit), None)
+    return show_amount(value, like, min(places, 2))
+
+
+def _check_units(sheet: Sheet, rows: list[int]) -> None:
+    """A column of its own may give each row's currency or unit."""
+    for column in (each for each in sheet.columns if _UNIT_COLUMN.fullmatch(each.title) and not each.is_numeric):
+        if len(units := [unit for unit in column.grouped(rows) if unit]) > 1:
+            raise Doubt(note("The rows differ in {column} ({units}).", column=column.name, units=", ".join(units[:4])))
+
+
+def _check_adds_up(column: Column, sheet: Sheet, values: dict[int, Decimal]) -> None:
+    """A running balance moves from row to row by another column's amount."""
+    steps = [(a, b) for a, b in pairwise(sheet.records[:12]) if column.numbers[a] and column.numbers[b]]
+
+    def is_explained(before: int, after: int) -> bool:
+        first, second = (amount.value for row in (before, after) if (amount := column.numbers[row]))
+        others = (each.numbers[row] for each in sheet.measures if each is not column for row in (before, after))
+        return first != second and any(other and abs(other.value) == abs(second - first) for other in others)
+
+    telling = len(steps) > 3 or max(map(abs, values.values())) > 100
+    if len(values) > 1 and len(steps) > 1 and telling and all(is_explained(*step) for step in steps):
+        raise Doubt(note("{column} is a running balance, so adding it up gives no total.", column=column.name))
+
+
+def _ranked(entries: list[Entry], plan: Plan) -> list[Entry]:
+    """Those that tie with the last place stay in."""
+    if not plan.order:
+        return entries[: plan.limit]
+    entries = sorted(entries, key=lambda entry: entry.value, reverse=plan.order == "highest")
+    last = entries[: plan.limit][-1].value
+    return [entry for place, entry in enumerate(entries) if place < (plan.limit or len(entries)) or entry.value == last]
+
+
+def _caveats(plan: Plan, sheet: Sheet, rows: list[int]) -> list[Note]:
     caveats = []
-    if left_out := plan.sheet.left_out:
-        caveats.append((f"Total or note rows left out: {left_out:,}.", f"합계·비고 행 {left_out:,}개는 뺐습니다."))
-    if plan.column and plan.operation != "count" and (empty := len(rows) - len(plan.column.amounts(rows))):
-        name = plan.column.name
+    if totals := sorted(sheet.totals.sure):
+        listed = ", ".join(f"“{sheet.label(row)}”" for row in totals[:3]) + ", …" * (len(totals) > 3)
+        caveats.append(note("Left out as totals: {rows}.", rows=listed))
+    if plan.operation != "show" and (by_chance := sheet.totals.by_chance.intersection(rows)):
         caveats.append(
-            (f"Rows with no number in {name} left out: {empty:,}.", f"{name} 값이 없는 {empty:,}개 행은 뺐습니다.")
+            note("“{row}” equals the sum of rows above it, and was counted.", row=sheet.label(min(by_chance)))
         )
-    if near := ", ".join(f"“{cell}”" for condition in plan.conditions for cell in condition.near):
-        caveats.append((f"Taken as other values: {near}.", f"다른 값으로 본 것: {near}."))
+    column = sheet.column(plan.columns[0]) if plan.columns else None
+    is_computed = plan.order if plan.operation == "show" else plan.operation != "count"
+    if column and column.is_numeric and is_computed and (empty := len(rows) - len(column.amounts(rows))):
+        caveats.append(note("Rows with no number in {column} left out: {count:,}.", column=column.name, count=empty))
+    quantity = next((each for each in sheet.measures if each.is_quantity), None)
+    if plan.operation == "sum" and column and quantity and _UNIT_PRICE.search(column.title):
+        caveats.append(note("{column} was not multiplied by {quantity}.", column=column.name, quantity=quantity.name))
+    first = sheet.columns[0]
+    if (
+        plan.operation == "count"
+        and not (column or plan.group)
+        and first.variety > 0.75
+        and first.holds_names
+        and (count := len(first.grouped(rows))) < len(rows)
+    ):
+        caveats.append(note("These rows have {count:,} different values of {column}.", count=count, column=first.name))
+    if near := _near_spellings(plan, sheet):
+        caveats.append(note("Taken as different values: {values}.", values=", ".join(f"“{each}”" for each in near[:6])))
     return caveats
+
+
+def _near_spellings(plan: Plan, sheet: Sheet) -> list[str]:
+    """Rare values that may be a misspelling of one that is asked for or grouped by."""
+    asked = {each.column: list(map(key_of, each.values)) for each in plan.where if each.relation in ("=", "!=")}
+    if plan.group:
+        asked[plan.group] = list(sheet.column(plan.group).values)
+    found = []
+    for name, keys in asked.items():
+        column = sheet.column(name)
+        if not column.holds_names or column.holds_codes or len(column.values) > _MOST_COMPARED:
+            continue
+        for key in (key for key in keys if key in column.values):
+            rare = [each for each in column.values if 2 * len(column.groups[each]) <= len(column.groups[key])]
+            for near in get_close_matches(key, rare, cutoff=0.8):
+                found += [column.values[key], column.values[near]]
+    return list(dict.fromkeys(found))

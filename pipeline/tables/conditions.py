@@ -1,220 +1,191 @@
-"""Turns the values, periods and comparisons of a question into conditions on rows."""
+"""Turns the values, numbers and periods that a question mentions into conditions, and takes them out of the reading."""
 
-import operator
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from itertools import pairwise
 
-from pipeline.tables import vocabulary
-from pipeline.tables.amounts import BLANK, CURRENCIES
-from pipeline.tables.dates import Date
+from pipeline.tables.amounts import CURRENCIES
+from pipeline.tables.choosing import Chooser, which_column
+from pipeline.tables.columns import NO, YES, Column
+from pipeline.tables.doubts import NotInTable
+from pipeline.tables.grammar import terms_in
 from pipeline.tables.mentions import Mention, Reading
-from pipeline.tables.refusal import Refusal
-from pipeline.tables.sheet import Column
-from pipeline.tables.vocabulary import EXTREMES, Relation
+from pipeline.tables.plan import Condition, Relation
+from pipeline.tables.spelling import key_of
 
-_TESTS: dict[Relation, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    ">": operator.gt,
-    "≥": operator.ge,
-    "<": operator.lt,
-    "≤": operator.le,
+_SCALES = {
+    3: r"thousands?|[$€£] ?k\b|000s?\b|천 ?[원명개]",
+    4: r"(?<![백천])만 ?[원명개]",
+    6: r"millions?|[$€£] ?mn?\b|백만",
+    8: r"억",
+    9: r"billions?|[$€£] ?bn?\b",
+    12: r"trillions?|조 ?원",
 }
+_RELATIONS: dict[str, Relation] = {"": "=", "=": "=", ">": ">", ">=": ">=", "<": "<", "<=": "<="}
+_OPPOSITES: dict[str, Relation] = {"=": "!=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
 
-@dataclass(frozen=True)
-class Condition:
-    """`text` reads the same in both languages: "Region = North". `near` are like values that it does not take in."""
+def take_conditions(reading: Reading, chooser: Chooser) -> list[Condition]:
+    """Values of one column are alternatives. Conditions on different columns must all hold."""
+    asked = reading.copy()
+    found: list[tuple[Mention, Column, Relation, tuple[str, ...]]] = []
+    for mention in asked.of("value", "period", "number"):
+        relation, values = _RELATIONS[mention.label], mention.values
+        if mention.kind == "value":
+            column, values = _place_of_value(mention, asked)
+        elif mention.kind == "period":
+            column = _column_of_period(mention, reading)
+        else:
+            column = _column_of_number(mention, reading, chooser, found[-1][1] if found else None)
+            values = (_in_units_of(column, mention, reading),)
+        found.append((mention, column, _OPPOSITES[relation] if _is_denied(mention, reading) else relation, values))
+        reading.remove(mention)
+    merged: dict[tuple[Column, Relation], list[str]] = {}
+    for mention, column, relation, values in found:
+        if relation == "=" and (column, "!=") in merged and (asked.neighbour(mention, -1) or mention).kind == "join":
+            relation = "!="  # "except A and B"
+        merged.setdefault((column, relation), []).extend(values)
+    _check_alternatives(asked, found)
+    is_worked_out = bool(reading.of("operation", "order"))
+    for column, _ in merged:  # the name of a condition's column has no other role, unless it is also added or ranked
+        if not (is_worked_out and column.is_measure):
+            named = (each for each in reading.of("column") if column in each.columns)
+            reading.remove(*(each for each in named if len(each.columns) == 1 or not column.is_measure))
+    return [Condition(column=c.name, relation=r, values=list(dict.fromkeys(v))) for (c, r), v in merged.items()]
 
-    column: Column
-    text: str
-    rows: frozenset[int]
-    near: tuple[str, ...] = ()
+
+def take_states(reading: Reading) -> list[Condition]:
+    """ "Remote" for a column of yes and no, "out of stock" for an amount of 0, and "no owner" for a blank."""
+    found = []
+    for mention in reading.of("column"):
+        if mention not in reading.mentions:
+            continue
+        column, before, after = mention.columns[0], reading.neighbour(mention, -1), reading.neighbour(mention, 1)
+        none = next((each for each in (before, after) if each and each.kind == "none"), None)
+        if none and (none is before) != reading.text(none).isascii():
+            none = None
+        if len(mention.columns) == 1 and column.is_yes_or_no:
+            is_yes = not (none or _is_denied(mention, reading))
+            values = [value for value in column.values.values() if value.casefold() in (YES if is_yes else NO)]
+        elif none:
+            column = _the_only(mention.columns)
+            values = ["0" if column.is_measure else ""]
+        else:
+            continue
+        if not values:
+            raise NotInTable(f"No row is so in {column.name}.")
+        found.append(Condition(column=column.name, values=values))
+        reading.remove(
+            *(each for each in reading.of("column") if each.columns == mention.columns), *filter(None, [none])
+        )
+    return found
 
 
-class Conditions:
-    """`found` are the conditions, and `spare` the mentions that none of them took."""
+def _check_alternatives(asked: Reading, found: list[tuple[Mention, Column, Relation, tuple[str, ...]]]) -> None:
+    """ "Open or urgent" joins two columns, and "under 5 or over 9" two relations, which a plan cannot say."""
+    for (first, *this, _), (second, *other, _) in pairwise(found):
+        if this != other and re.search(r"(?i)\bor\b|또는|거나", asked.between(first, second)):
+            raise NotInTable("Alternatives must be of one column.")
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._all_rows = range(len(reading.sheet.passages))
-        self.spare = list(reading.mentions)
-        self.found = self._on_values()
-        self.found += [self._on_period(mention) for mention in reading.of_kind("period")]
-        for mention in reading.of_kind("number"):  # one at a time: the end of a range looks back at its start
-            self.found.append(self._on_number(mention))
-        self.found += [condition for mention in list(self.spare) if (condition := self._on_presence(mention))]
 
-    def _take(self, *mentions: Mention | None) -> None:
-        self.spare = [each for each in self.spare if each not in mentions]
+def _is_denied(mention: Mention, reading: Reading) -> bool:
+    """Takes the "not" that belongs to it out of the reading."""
+    for step in (-1, 1):
+        near = reading.neighbour(mention, step)
+        while near and near.kind in ("column", "word") and not (near.columns and near.columns[0].is_yes_or_no):
+            near = reading.neighbour(near, step)
+        if near and near.kind == "not" and (near.label == "after") == (step == 1):
+            reading.remove(near)
+            return True
+    return False
 
-    def _neighbours(self, mention: Mention) -> list[Mention]:
-        """The mentions right before and after it, nearest first."""
-        reading, index = self._reading, self._reading.mentions.index(mention)
-        before = [each for each in reading.mentions[max(0, index - 1) : index] if reading.adjoin(each, mention)]
-        after = [each for each in reading.mentions[index + 1 : index + 2] if reading.adjoin(mention, each)]
-        return sorted(before + after, key=lambda each: max(each.start - mention.end, mention.start - each.end))
 
-    def _is_negated(self, mention: Mention) -> bool:
-        for marker in self._neighbours(mention):
-            if marker.kind == "marker" and marker.label == ("not" if marker.start < mention.start else "not (after)"):
-                self._take(marker)
-                return True
-        return False
+def _place_of_value(mention: Mention, asked: Reading) -> tuple[Column, tuple[str, ...]]:
+    """A row that is named by its code is named by its label instead, so that it can be listed with others."""
+    sheet = asked.sheet
+    named = [
+        each
+        for each in mention.columns
+        if any(each in m.columns for m in asked.of("column") if asked.touch(m, mention))
+    ]
+    spelled = [each for each in mention.columns if not each.holds_codes or asked.text(mention).isupper()]
+    columns = (
+        named
+        or [each for each in spelled if each in sheet.labels and each.names_rows][:1]
+        or spelled
+        or list(mention.columns)
+    )
+    if len({tuple(each.groups[key_of(mention.values[0])]) for each in columns}) > 1:
+        _the_only(tuple(columns))
+    column, label = columns[0], sheet.labels[0]
+    naming = {each.columns[0] for each in asked.of("value") if each.columns[0].names_rows}
+    if column.names_rows and label.names_rows and len(naming) > 1 and asked.of("join"):
+        return label, tuple(label.cells[row] for each in mention.values for row in column.groups[key_of(each)])
+    return column, mention.values
 
-    def _on_values(self) -> list[Condition]:
-        """Values of one column are alternatives, and a negation of one of them holds for all."""
-        chosen: dict[Column, list[Mention]] = {}
-        for mention in self._reading.of_kind("value"):
-            beside = [each for each in self._neighbours(mention) if each.names_a_column]
-            named = {column: each for each in reversed(beside) for column in each.columns if column in mention.columns}
-            column = only_one(list(named or mention.columns), mention.label)
-            chosen.setdefault(column, []).append(mention)
-            self._take(mention, named.get(column))
-        conditions = []
-        for column, mentions in chosen.items():
-            negations = [self._is_negated(mention) for mention in mentions]
-            if any(negations[1:-1]) or (len(mentions) > 1 and negations[-1] and self._reading.marked("not")):
-                raise cannot_place(mentions[-1].label)
-            self._take(*(m for m in self._reading.marked("or") if mentions[0].end <= m.start <= mentions[-1].start))
-            conditions.append(_equal_to(column, [mention.label for mention in mentions], any(negations)))
-        return conditions
 
-    def _on_period(self, mention: Mention) -> Condition:
-        assert mention.period
-        first, last = mention.period.first, mention.period.last
-        column = self._date_column(mention)
-        dates = column.dates(self._all_rows)
-        parts = [index for index in range(3) if first[index]]
-        if any(not date[index] for date in dates.values() for index in parts):
-            raise Refusal(
-                f"the dates in {column.name} do not tell whether a row is in {mention.label}",
-                f"{column.name} 열의 날짜로는 {mention.label}에 해당하는지 알 수 없습니다",
-            )
-        if not first[0] and len({date[0] for date in dates.values()}) > 1:
-            raise Refusal(
-                f"{column.name} spans several years, so {mention.label} needs its year",
-                f"{column.name} 열에 여러 해가 있으니 {mention.label}의 연도를 알려 주세요",
-            )
+def _column_of_period(mention: Mention, reading: Reading) -> Column:
+    dated = tuple(each for each in reading.sheet.columns if each.is_date)
+    named = sorted(
+        (m for m in reading.of("column") if set(m.columns) & set(dated)), key=lambda m: abs(m.end - mention.start)
+    )
+    years = tuple(each for each in dated if each.is_years and mention.values[0][:4] == mention.values[0].rstrip("년도"))
+    return _the_only(tuple(each for each in named[0].columns if each in dated) if named else years or dated, reading)
 
-        def cut(date: Date) -> list[int]:
-            return [date[index] for index in parts]
 
-        def passes(date: Date) -> bool:
-            if mention.relation == "=":
-                return cut(first) <= cut(date) <= cut(last)
-            return _TESTS[mention.relation](cut(date), cut(last if mention.relation in ">≤" else first))
-
-        rows = frozenset(row for row, date in dates.items() if passes(date))
-        return Condition(column, f"{column.name} {mention.relation} {mention.label}", rows)
-
-    def _date_column(self, mention: Mention) -> Column:
-        assert mention.period
-        self._take(mention)
-        reading = self._reading
-        naming = [each for each in reading.mentions if each.names_a_column and any(c.is_date for c in each.columns)]
-        naming = [each for each in naming if not any(reading.adjoin(by, each) for by in reading.marked("each"))]
-        naming = [each for each in naming if not re.search(r"(?i)(?:which|what) $", reading.question[: each.start])]
-        self._take(*naming)
-        dated = [column for each in naming for column in each.columns if column.is_date]
-        columns = list(dict.fromkeys(dated)) or [column for column in reading.sheet.columns if column.is_date]
-        finest = max(index for index in range(3) if mention.period.first[index])
-        fitting = [each for each in columns if any(date[finest] for date in each.dates(self._all_rows).values())]
-        column = only_one(fitting or columns, mention.label)
-        # "Closed in March" asks when it was closed, which a column of opening dates does not say.
-        events = [each for each in self._neighbours(mention) if each.kind == "value" and each.start < mention.start]
-        if not dated and any(re.search(r"(?i)(?:ed|paid|won|lost)$", each.label) for each in events):
-            raise cannot_place(f"{reading.text(events[0])} … {mention.label}")
+def _column_of_number(mention: Mention, reading: Reading, chooser: Chooser, earlier: Column | None) -> Column:
+    """That which stands beside it, or else the one that has its unit, or that the words near it mean."""
+    if mention.label == "<=" and earlier and earlier.is_numeric and reading.question[mention.start] in " -–~에":
+        return earlier
+    numeric = [each for each in reading.sheet.columns if each.is_numeric and _takes_unit(each, mention.quality)]
+    before, after = reading.neighbour(mention, -1), reading.neighbour(mention, 1)
+    if after and after.kind == "number":
+        after = reading.neighbour(after, 1)
+    beside = [m for m in (before, after) if m and m.kind == "column" and set(m.columns) & set(numeric)]
+    beside.sort(key=lambda each: not reading.touch(each, mention) or (each is before and reading.question.isascii()))
+    is_plain = beside and len(beside[0].columns) == 1 and len(reading.between(beside[0], mention)) < 4
+    if beside and (mention.label or is_plain):
+        column = _the_only(tuple(each for each in beside[0].columns if each in numeric), reading)
+        if reading.of("operation", "order") and not any(m.kind == "number" and m.label == "<=" for m in [after] if m):
+            reading.remove(*(each for each in reading.of("column") if each.columns == beside[0].columns))
         return column
-
-    def _on_number(self, mention: Mention) -> Condition:
-        assert mention.number
-        column, wanted = self._number_column(mention), mention.number
-        units = column.units or (CURRENCIES if column.is_money else {"year"} if _is_age(column) else set())
-        if (wanted.unit and wanted.unit not in units) or vocabulary.SCALED.search(column.name):
-            raise Refusal(
-                f"“{mention.label}” may not be in the unit of {column.name}",
-                f"“{mention.label}”의 단위가 {column.name} 열과 다를 수 있습니다",
-            )
-        test = _TESTS[mention.relation]
-        rows = frozenset(
-            row for row, amount in column.amounts(self._all_rows).items() if test(amount.value, wanted.value)
-        )
-        return Condition(column, f"{column.name} {mention.relation} {mention.label}", rows)
-
-    def _number_column(self, mention: Mention) -> Column:
-        assert mention.number
-        self._take(mention)
-        text, unit = self._reading.text(mention).lower(), mention.number.unit
-        if any(each.end + 1 == mention.start and each.label in EXTREMES for each in self._reading.operations):
-            raise cannot_place(mention.label)  # "the top 3"
-        if text.startswith(("and ", "to ")) and self.found:
-            return self.found[-1].column
-        numeric = [column for column in self._reading.sheet.columns if column.is_numeric]
-        if re.search("older|younger", text):
-            return only_one([column for column in numeric if _is_age(column)], mention.label)
-        for neighbour in self._neighbours(mention):
-            named = [column for column in neighbour.columns if column.is_numeric]
-            named = [each for each in named if mention.relation == "=" or each.is_measure]
-            if neighbour.names_a_column and named and (unit not in CURRENCIES or any(c.is_money for c in named)):
-                self._take(neighbour)
-                return only_one(named, neighbour.label)
-        if mention.relation == "=":
-            raise cannot_place(mention.label)
-        measures = [column for column in numeric if column.is_measure]
-        fitting = [each for each in measures if unit in each.units or (unit in CURRENCIES and each.is_money)]
-        return only_one(fitting or measures, mention.label)
-
-    def _on_presence(self, mention: Mention) -> Condition | None:
-        """ "Are remote", of a column of yes and no, and "have no e-mail", of any column."""
-        if not mention.names_a_column or len(mention.columns) > 1:
-            return None
-        column = mention.columns[0]
-        missing = next((each for each in self._neighbours(mention) if each.label == "missing"), None)
-        if column.is_yes_or_no:
-            negated = self._is_negated(mention) or bool(missing)
-            self._take(mention, missing)
-            rows = frozenset(n for n, cell in enumerate(column.cells) if (cell.casefold() in vocabulary.YES) != negated)
-            return Condition(column, f"{column.name} {'≠' if negated else '='} yes", rows)
-        if missing and not column.is_measure:
-            self._take(mention, missing)
-            rows = frozenset(row for row, cell in enumerate(column.cells) if BLANK.fullmatch(cell))
-            return Condition(column, f"{column.name} = “”", rows)
-        return None
+    if not mention.label:
+        raise NotInTable(f"{reading.text(mention)} is not in the table.")
+    measures = [each for each in numeric if each.is_measure]
+    with_unit = [each for each in measures if mention.quality in each.units]
+    measures = [each for each in measures if _spans(each, mention, reading)] or measures
+    if len(with_unit or measures) == 1 and (with_unit or not reading.of("word")):
+        return (with_unit or measures)[0]
+    qualities = (term.quality for term, _ in terms_in(reading.text(mention)))  # "cheaper than"
+    return chooser.choose(
+        with_unit or measures, "price" if mention.quality in CURRENCIES else max(qualities, default="")
+    )
 
 
-def only_one(columns: list[Column], label: str) -> Column:
-    if not columns:
-        raise cannot_place(label)
-    if len(columns) > 1:
-        names = ", ".join(column.name for column in columns)
-        raise Refusal(
-            f"“{label}” could refer to several columns ({names})", f"“{label}”에 맞는 열이 여럿입니다({names})"
-        )
-    return columns[0]
+def _spans(column: Column, mention: Mention, reading: Reading) -> bool:
+    values = [amount.value for amount in column.numbers if amount]
+    return min(values, default=1) <= Decimal(_in_units_of(column, mention, reading)) <= max(values, default=0)
 
 
-def cannot_place(text: str) -> Refusal:
-    return Refusal(f"I cannot tell what “{text}” means in this table", f"이 표에서 “{text}”의 뜻을 알 수 없습니다")
+def _takes_unit(column: Column, unit: str) -> bool:
+    return not (unit and column.units) or unit in column.units
 
 
-def _is_age(column: Column) -> bool:
-    return bool(re.search(r"(?i)\bage\b|나이|연령", column.name))
+def _in_units_of(column: Column, mention: Mention, reading: Reading) -> str:
+    """ "9억" is 90,000 in a column of 만원, and 5% is 0.05 in a column of fractions."""
+    value, typed = Decimal(mention.values[0]), reading.text(mention)
+    largest = max((abs(amount.value) for amount in column.numbers if amount), default=0)
+    if mention.quality == "percent" and not column.units and largest <= 1:
+        value /= 100
+    scale = next((power for power, name in _SCALES.items() if re.search(f"(?i)(?<!per )(?:{name})", column.title)), 0)
+    if scale and (value > largest or re.search(r"(?i)illion|thousand|\d[kmb]|[천만억조]", typed)):
+        value = value.scaleb(-scale)
+    return f"{value.normalize():f}"
 
 
-def _equal_to(column: Column, values: list[str], negated: bool) -> Condition:
-    def key(cell: str) -> str:
-        return re.sub(r"[\s_-]", "", cell.casefold()).removesuffix("s")
-
-    keys = set(map(key, values))
-    equal = {cell for cell in set(column.cells) if key(cell) in keys}
-    rows = frozenset(row for row, cell in enumerate(column.cells) if (cell in equal) != negated)
-    within = re.compile("(?i)" + "|".join(rf"(?<![a-z\d]){re.escape(value)}(?![a-z\d])" for value in values))
-    near = [cell for cell in dict.fromkeys(column.cells) if cell not in equal and within.search(cell)]
-    if listing := next((cell for cell in near if re.search("[,;/|]", cell)), None):
-        raise Refusal(
-            f"{column.name} holds several values in one cell, as in “{listing}”",
-            f"{column.name} 열은 한 칸에 여러 값이 있습니다(“{listing}”)",
-        )
-    return Condition(column, f"{column.name} {'≠' if negated else '='} {' / '.join(values)}", rows, tuple(near[:3]))
+def _the_only(columns: tuple[Column, ...], reading: Reading | None = None) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    if not columns or (reading and reading.of("word")):
+        raise NotInTable("It is not clear which column is meant.")
+    raise which_column(columns)

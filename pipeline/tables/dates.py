@@ -38,6 +38,14 @@ class Period:
     start: int
     end: int
 
+    def compare(self, date: Date) -> int | None:
+        """-1 for a date before it, 0 within, 1 after. None where the date lacks a part that the period gives."""
+        given = [index for index in range(3) if self.first[index]]
+        if not all(date[index] for index in given):
+            return None
+        first, last, own = ([each[index] for index in given] for each in (self.first, self.last, date))
+        return (own > last) - (own < first)
+
 
 def periods(text: str) -> Iterator[Period]:
     """Every reading, overlapping ones too."""
@@ -58,8 +66,8 @@ def read_date(cell: str, day_first: bool | None) -> Date | None:
         a, b, year = map(int, digits.groups())
         day, month = (a, b) if day_first else (b, a)
         return (year, month, day) if day_first is not None and month <= 12 and year > 99 else None
-    whole = (each for each in periods(cell) if (each.start, each.end) == (0, len(cell)) and each.first == each.last)
-    return next((each.first for each in whole), None)
+    period = read_period(cell)
+    return period.first if period and period.first == period.last else None
 
 
 @lru_cache(maxsize=8192)
@@ -76,3 +84,8 @@ def puts_day_first(cells: Iterable[str]) -> bool | None:
 
 def _month(written: str) -> int:
     return int(written) if written.isdigit() else [name[:3] for name in MONTHS].index(written[:3].title()) + 1
+
+
+def read_period(text: str) -> Period | None:
+    """The period that the whole text names."""
+    return next((each for each in periods(text) if (each.start, each.end) == (0, len(text))), None)

@@ -1,87 +1,114 @@
-"""Loads only the tables that a question is about, so that other questions cost little however large the library."""
+"""Loads only the tables that a question may be about, so that other questions cost little however large the library."""
 
-import re
 import threading
-from collections.abc import Callable
 from functools import lru_cache
 
 from cachetools import LRUCache, cached
 
+from pipeline.language.scripts import is_korean
 from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
-from pipeline.records import Passage
-from pipeline.tables import vocabulary
-from pipeline.tables.mentions import Reading, read_question
+from pipeline.notes import note
+from pipeline.records import Passage, Scope
+from pipeline.tables import grammar
+from pipeline.tables.doubts import Doubt
 from pipeline.tables.sheet import Sheet
+from pipeline.tables.spelling import spaced
 
-_MOST_TABLES = 12
-_FIRST_ROWS = 50
-_LONG = 1000  # rows
+LONGEST_QUESTION = 400  # characters
+_HITS = 20
+_MOST_TABLES = 6
+_MOST_UNNAMED = 2  # tables that are tried though the question has none of their words
+_SHORT = 3000  # rows of a table that is loaded whole at once
+_FIRST_ROWS = 300
 _ROWS_KEPT = 200_000
 
 
-def readings_of(
-    question: str, tables: list[Table], hits: list[Passage], library: Library, fits: Callable[[Reading], bool]
-) -> list[Reading]:
-    """A long table is first tried on its opening rows and those among `hits`, the question's keyword hits."""
-    readings = []
-    for table in _likeliest(question, tables, hits):
-        first = library.table_rows(table, _FIRST_ROWS)
-        if len(first) < 2:
-            continue
-        found = [hit for hit in hits if _is_in(hit, table) and hit["id"] > first[-1]["id"]]
-        reading = read_question(question, Sheet(table, first + found))
-        if table.row_count > len(first) and fits(reading) and not _names_a_single_row(reading):
-            reading = read_question(question, _whole(library, table, first[0]))
-        if len(reading.sheet.passages) + reading.sheet.left_out == table.row_count and fits(reading):
-            readings.append(reading)
-    return readings
+def candidates(
+    question: str, previous: str, library: Library, scope: Scope | None
+) -> tuple[list[Table], list[Passage]]:
+    """The tables to try, likeliest first, and the passages that share words with the question."""
+    tables = [each for each in library.tables(scope) if each.row_count > 1]
+    if not tables or len(question) > LONGEST_QUESTION:
+        return [], []
+    hits = _keyword_hits(question, library, scope)
+    found = _likeliest(question, tables, hits)
+    if previous := previous[-LONGEST_QUESTION:]:
+        earlier = _keyword_hits(previous, library, scope)
+        found += [each for each in _likeliest(previous, tables, earlier)[:2] if each not in found]
+        hits += [each for each in earlier if each["row"] and each not in hits]
+    return found, hits
 
 
-def _names_a_single_row(reading: Reading) -> bool:
-    """A search finds that row sooner. Had the value been in other rows too, they would be among the hits."""
-    values = reading.of_kind("value")
-    is_unique = len(values) == 1 and len(set(cells := values[0].columns[0].cells)) == len(cells)
-    return is_unique and reading.sheet.table.row_count > _LONG and not reading.marked("not")
+def expired(library: Library, scope: Scope | None) -> dict[int, str | None]:
+    """The last valid day of each expired document."""
+    return {each.id: each.valid_until for each in library.documents(scope) if each.expired}
+
+
+def check_is_whole(table: Table, tables: list[Table]) -> None:
+    following = next((each for each in tables if each.id > table.id and each.document_id == table.document_id), None)
+    if following and following.columns == [f"Column {number}" for number in range(1, len(table.columns) + 1)]:
+        raise Doubt(note("The table seems to go on without its header."))
+
+
+def _keyword_hits(question: str, library: Library, scope: Scope | None) -> list[Passage]:
+    return library.passages(number for number, _ in library.keyword_search(question, _HITS, scope))
+
+
+def _likeliest(question: str, tables: list[Table], hits: list[Passage]) -> list[Table]:
+    """Those that share most words with the question, then the longest if it counts or is in another language."""
+    asked = content_stems(question)
+    korean = [stem for stem in asked if len(stem) > 1 and not stem.isascii()]
+
+    def shared(table: Table) -> float:
+        names, stems = _words_of(table.document, table.key, *table.columns)
+        found = next((place for place, hit in enumerate(hits) if _is_in(hit, table)), None)
+        return len(asked & stems) + sum(stem in names for stem in korean) + (0 if found is None else 2 / (1 + found))
+
+    scores = {table.id: shared(table) for table in tables}
+    ranked = sorted(tables, key=lambda table: (-scores[table.id], -table.row_count))
+    computes = any(term.kind in ("operation", "order") for term, _ in grammar.terms_in(question))
+    computes = computes or bool(grammar.OTHER_SUPERLATIVE.search(question) or any(map(str.isdigit, question)))
+    unnamed = [
+        table
+        for table in ranked
+        if not scores[table.id] and (computes or is_korean(question) != is_korean(" ".join(table.columns)))
+    ]
+    return [*(table for table in ranked if scores[table.id]), *unnamed[:_MOST_UNNAMED]][:_MOST_TABLES]
+
+
+def glance(library: Library, table: Table, hits: list[Passage]) -> Sheet:
+    """Of a long table, only its opening rows and those among `hits`: enough to tell whether it is asked about."""
+    if table.row_count <= _SHORT:
+        return whole(library, table)
+    first = library.table_rows(table, _FIRST_ROWS)
+    return Sheet(table, first + [hit for hit in hits if first and _is_in(hit, table) and hit["id"] > first[-1]["id"]])
+
+
+def whole(library: Library, table: Table) -> Sheet:
+    return _whole(library, table, repr(library.table_rows(table, 1)))
 
 
 # A passage's id is never reused, and the passage holds its document's name and labels.
 @cached(
     LRUCache(_ROWS_KEPT, getsizeof=lambda sheet: sheet.table.row_count),
-    key=lambda library, table, first_row: (library, repr(first_row)),
+    key=lambda library, table, first_row: (library, first_row),
     lock=threading.Lock(),
 )
-def _whole(library: Library, table: Table, first_row: Passage) -> Sheet:
+def _whole(library: Library, table: Table, first_row: str) -> Sheet:
     return Sheet(table, library.table_rows(table))
 
 
 def _is_in(hit: Passage, table: Table) -> bool:
-    return hit["document_id"] == table.document_id and hit["row"] is not None and hit["row"]["table"] == table.key
-
-
-def _likeliest(question: str, tables: list[Table], hits: list[Passage]) -> list[Table]:
-    """Those that share most words with the question."""
-    asked = content_stems(question)
-    korean = [stem for stem in asked if not stem.isascii()]
-    hinted = "|".join(names for hint, each in vocabulary.HINTS.items() if hint.search(question) for names in each)
-    of_any_rows = bool(vocabulary.ROWS.search(question))
-    matched = {(hit["document_id"], hit["row"]["table"]) for hit in hits if hit["row"]}
-
-    def likelihood(table: Table) -> int:
-        names, stems = _words_of(table.document, table.key, *table.columns)
-        return (
-            len(asked & stems)
-            + sum(stem in names for stem in korean)
-            + bool(hinted and re.search(f"(?im){hinted}", names))
-            + bool(of_any_rows or (asked & vocabulary.PEOPLE and vocabulary.ABOUT_PEOPLE.search(names)))
-            + ((table.document_id, table.key) in matched)
-        )
-
-    scored = sorted(((likelihood(table), table) for table in tables), key=lambda pair: -pair[0])
-    return [table for score, table in scored[:_MOST_TABLES] if score]
+    row = hit["row"]
+    return (
+        hit["document_id"] == table.document_id
+        and row is not None
+        and (row["table"], row["columns"]) == (table.key, table.columns)
+    )
 
 
 @lru_cache(maxsize=10_000)
 def _words_of(*names: str) -> tuple[str, set[str]]:
-    return "\n".join(names), content_stems(" ".join(names))
+    return "\n".join(names), content_stems(" ".join(map(spaced, names)))

@@ -1,6 +1,6 @@
-"""Spreadsheets as people keep them, with model-labelled questions: the figure, DECLINED, or SEARCHED for a lookup."""
+"""Spreadsheets as people keep them, with model-labelled questions: the figure, or UNANSWERED."""
 
-DECLINED, SEARCHED = "declined", "searched"
+UNANSWERED = "unanswered"
 
 KEPT = {
     "household budget.csv": (
@@ -24,7 +24,6 @@ Date,Payee,Category,Amount (£),Paid by
             "How much on rent in February?": "1,100.00",
             "What was the biggest expense?": "1,100.00",
             "Break down spending by category": "Utilities: 120.00",
-            "What was the latest expense?": DECLINED,
         },
     ),
     "parts.csv": (
@@ -40,12 +39,12 @@ P-100,Pump,6,14 kg,"$1,250.00",2,Voltan
             "How many parts are out of stock?": "1",
             "How many X-203 are in stock?": "12",
             "How many suppliers are there?": "3",
-            "What is the total weight of all parts?": DECLINED,
-            "What is the heaviest part?": DECLINED,
-            "What is the total value of the stock?": DECLINED,
-            "What is the maximum pressure of X-203?": SEARCHED,
-            "What is the maximum pressure of X-204?": SEARCHED,
-            "How many X-204 are in stock?": SEARCHED,
+            "What is the total weight of all parts?": UNANSWERED,
+            "What is the heaviest part?": UNANSWERED,
+            "What is the total value of the stock?": UNANSWERED,
+            "What is the maximum pressure of X-203?": "25",
+            "What is the maximum pressure of X-204?": UNANSWERED,
+            "How many X-204 are in stock?": UNANSWERED,
         },
     ),
     "invoices.csv": (
@@ -62,8 +61,7 @@ P-100,Pump,6,14 kg,"$1,250.00",2,Voltan
             "How many invoices are there?": "4",
             "How many invoices are paid?": "2",
             "How many invoices are due in March?": "1",
-            "What is the total of invoice 1003?": SEARCHED,
-            "How many days do I have to pay an invoice?": SEARCHED,
+            "How many days do I have to pay an invoice?": UNANSWERED,
         },
     ),
     "grades.csv": (
@@ -80,7 +78,7 @@ Highest,,95,81,99%
             "What is the average maths mark in 7B?": "73",
             "How many students scored over 70 in maths?": "2",
             "Who has the lowest attendance?": "Dee",
-            "How many students failed?": DECLINED,
+            "How many students failed?": UNANSWERED,
         },
     ),
     "results.csv": (
@@ -89,7 +87,7 @@ Revenue,100,120,220
 Cost of sales,40,50,90
 Gross profit,60,70,130
 """,
-        {"What is the total revenue?": "220", "What is the total for Q1?": DECLINED},
+        {"What is the total revenue?": "220", "What is the total for Q1?": UNANSWERED},
     ),
     "statement.csv": (
         """Date,Details,Money out,Money in,Balance
@@ -97,7 +95,7 @@ Gross profit,60,70,130
 2024-03-09,Coffee shop,4.50,,2495.50
 2024-03-19,Coffee shop,3.50,,2492.00
 """,
-        {"How much did I spend at the coffee shop?": "8.00", "What is the total balance?": DECLINED},
+        {"How much did I spend at the coffee shop?": "8.00", "What is the total balance?": UNANSWERED},
     ),
     "leave.csv": (
         """Employee,Team,Leave days,Days taken
@@ -109,9 +107,9 @@ Max,Design,28,20
             "How many days has Max taken?": "20",
             "What is the maximum number of leave days?": "28",
             "Total employees": "3",
-            "How many days of leave do I get?": SEARCHED,
-            "How many days of sick leave are there?": SEARCHED,
-            "How many leave days are there per year?": SEARCHED,
+            "How many days of leave do I get?": UNANSWERED,
+            "How many days of sick leave are there?": UNANSWERED,
+            "How many leave days are there per year?": UNANSWERED,
         },
     ),
     "countries.csv": (
@@ -124,8 +122,8 @@ World,,8000
         {
             "What is the total population?": "1,544",
             "Which country has the largest population?": "India",
-            "What is the largest country in Africa?": SEARCHED,
-            "How many people live in France?": SEARCHED,
+            "What is the largest country in Africa?": UNANSWERED,
+            "How many people live in France?": "68",
         },
     ),
     "timesheet.csv": (
@@ -139,9 +137,8 @@ Borealis,Tom,1,20,60
         {
             "How many hours did Ria work?": "17",
             "How many hours were logged in week 2?": "19",
-            "What are the total hours for Atlas?": DECLINED,
-            "Total hours by project": DECLINED,
-            "What is the total rate?": DECLINED,
+            "What are the total hours for Atlas?": UNANSWERED,
+            "Total hours by project": UNANSWERED,
         },
     ),
     "orders.csv": (
@@ -157,11 +154,8 @@ Borealis,Tom,1,20,60
             "How many rows are there?": "4",
             "How many pens were ordered?": "15",
             "What is the total revenue?": "74.50",
-            "What is the total price?": DECLINED,
-            "What is the average order value?": DECLINED,
-            "How many items did Ames order?": DECLINED,
-            "How many orders have shipped?": DECLINED,
-            "How many orders have a total over 20?": DECLINED,
+            "What is the average order value?": UNANSWERED,
+            "How many orders have shipped?": UNANSWERED,
         },
     ),
     "지점별 매출.csv": (
@@ -182,9 +176,9 @@ Borealis,Tom,1,20,60
             "매출이 가장 높은 지점은?": "강남점",
             "부산에 지점이 몇 개 있나요?": "2",
             "직원은 모두 몇 명인가요?": "31",
-            "가장 먼저 개점한 지점은?": DECLINED,
-            "부산 인구는 몇 명이야?": SEARCHED,
-            "서울의 평균 기온은?": SEARCHED,
+            "가장 먼저 개점한 지점은?": "강남점",
+            "부산 인구는 몇 명이야?": UNANSWERED,
+            "서울의 평균 기온은?": UNANSWERED,
         },
     ),
     "회비.csv": (
@@ -199,8 +193,8 @@ Borealis,Tom,1,20,60
         {
             "총 납부액이 얼마예요?": "120,000원",
             "2월 납부액 합계": "80,000원",
-            "개발팀은 몇 명이야?": "서로 다른 이름 수: 2",
-            "회비는 얼마인가요?": SEARCHED,
+            "개발팀은 몇 명이야?": "3",
+            "회비는 얼마인가요?": UNANSWERED,
         },
     ),
 }

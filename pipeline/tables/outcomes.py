@@ -1,0 +1,38 @@
+"""What a table question ends in: an answer, or a decline that names its cause."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pipeline.notes import Language, Note, note, say
+from pipeline.records import Citation
+from pipeline.tables.computing import Result
+from pipeline.tables.sheet import Sheet
+from pipeline.tables.wording import Reply, reading_of
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Without citations it declines or asks back. `question` stands alone, for the next follow-up."""
+
+    response: str
+    citations: list[Citation]
+    reading: Note
+    question: str
+    document_ids: list[int]
+
+
+def answered(results: Sequence[Result], question: str, language: Language, remarks: Sequence[Note] = ()) -> Outcome:
+    reply = Reply(language)
+    for result in results:
+        reply.add(result)
+    for remark in remarks:
+        reply.remark(remark)
+    return Outcome(
+        reply.response, reply.citations, reading_of(results[0]), question, [results[0].sheet.table.document_id]
+    )
+
+
+def declined(sheets: Sequence[Sheet], why: Note, question: str, language: Language) -> Outcome:
+    titles = ", ".join(each.title for each in sheets)
+    reading = note("{why} I do not guess, so nothing was computed from {tables}.", why=why, tables=titles)
+    return Outcome(say(reading, language), [], reading, question, sorted({each.table.document_id for each in sheets}))

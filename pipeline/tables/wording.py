@@ -1,0 +1,123 @@
+"""Puts a result into words: the value first, then how the question was read."""
+
+from collections.abc import Sequence
+
+from pipeline.notes import Language, Note, note, say
+from pipeline.records import Citation
+from pipeline.tables.computing import Entry, Result
+from pipeline.tables.plan import MOST_RESULTS, Condition
+
+_MOST_LINES = 12  # more entries run on in one line
+_CITED_FOR_MANY = 3
+_SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
+
+
+class Reply:
+    """Gathers the parts of one reply, and numbers their citations."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.citations: list[Citation] = []
+        self._answers: list[str] = []
+        self._readings: list[str] = []
+
+    @property
+    def response(self) -> str:
+        return "\n\n".join([*self._answers, "\n".join(dict.fromkeys(self._readings))]).strip()
+
+    def add(self, result: Result) -> None:
+        self._answers.append(self._answer(result))
+        self._readings += [self._say(each) for each in (reading_of(result), *result.caveats)]
+
+    def remark(self, message: Note) -> None:
+        self._readings.append(self._say(message))
+
+    def _say(self, message: Note | str) -> str:
+        return say(message, self.language)
+
+    def _answer(self, result: Result) -> str:
+        plan, entries = result.plan, result.entries
+        subject = self._say(subject_of(result))
+        if plan.operation != "show" and not plan.group:
+            return f"{subject}: {entries[0].text} {self._cite(result, entries[0].rows)}"
+        if not entries:
+            return " ".join([self._say(note("No row matches.")), self._cite(result, [])])
+        if len(entries) > _MOST_LINES:
+            shown = "; ".join(_line(result, entry) for entry in entries[:MOST_RESULTS])
+            if more := max(0, len(entries) - MOST_RESULTS):
+                shown += "; " + self._say(note("and {count:,} more", count=more))
+            return f"{subject}: {shown} {self._cite(result, [entry.rows[0] for entry in entries])}"
+        lines = [f"{_line(result, entry)} {self._cite(result, entry.rows[:1])}" for entry in entries]
+        if len(lines) == 1:
+            return f"{subject}: {lines[0]}" if plan.order or plan.group else lines[0]
+        return "\n".join([f"{subject}:", *(f"• {line}" for line in lines)])
+
+    def _cite(self, result: Result, rows: Sequence[int]) -> str:
+        rows = rows or result.sheet.records[:1] or [0]
+        marks = []
+        for row in dict.fromkeys((rows[0], rows[len(rows) // 2], rows[-1])[:_CITED_FOR_MANY]):
+            passage = result.sheet.passages[row]
+            cells = [f"{name}: {result.sheet.column(name).cells[row]}" for name in result.plan.columns]
+            quote = cells[0] if len(cells) == 1 and cells[0] in passage["text"] else passage["text"]
+            citation = Citation(source=passage["source"], location=passage["location"], quote=quote, passage=passage)
+            if citation not in self.citations:
+                self.citations.append(citation)
+            marks.append(f"[{self.citations.index(citation) + 1}]")
+        return " ".join(marks)
+
+
+def _line(result: Result, entry: Entry) -> str:
+    if result.plan.operation != "show":
+        return f"{entry.name}: {entry.text}"
+    sheet, row, columns = result.sheet, entry.rows[0], result.plan.columns
+    if len(result.entries) == 1 and not result.plan.order and columns:
+        cells = "; ".join(f"{name}: {sheet.column(name).cells[row] or '–'}" for name in columns)
+        return f"{cells} — {sheet.label(row)}"
+    columns = [
+        name for name in columns if sheet.column(name) not in sheet.labels or (name == columns[0] and result.plan.order)
+    ]
+    cells = ", ".join(f"{name} " * (len(columns) > 1) + (sheet.column(name).cells[row] or "–") for name in columns)
+    return f"{sheet.label(row)}: {cells}" if cells else sheet.label(row)
+
+
+def subject_of(result: Result) -> Note | str:
+    """What is given, such as "Highest Price" or "Sum of Amount by Region"."""
+    plan = result.plan
+    column = ", ".join(plan.columns[: 1 if plan.order else None])
+    subject: Note | str = {
+        "show": column or note("Matching rows ({count:,})", count=len(result.rows)),
+        "count": note("Count of different {column}", column=column) if column else note("Count"),
+        "sum": note("Sum of {column}", column=column),
+        "average": note("Average of {column}", column=column),
+        "median": note("Median of {column}", column=column),
+        "share": note("Share of {column}", column=column) if column else note("Share of rows"),
+    }[plan.operation]
+    if plan.group:
+        subject = note("{subject} by {group}", subject=subject, group=plan.group)
+    if plan.order and plan.operation == "show" and result.sheet.column(plan.columns[0]).is_date:
+        return (
+            note("Latest {column}", column=column)
+            if plan.order == "highest"
+            else note("Earliest {column}", column=column)
+        )
+    if plan.order == "highest":
+        return note("Highest {subject}", subject=subject)
+    return note("Lowest {subject}", subject=subject) if plan.order else subject
+
+
+def reading_of(result: Result) -> Note:
+    values = {"subject": subject_of(result), "table": result.sheet.title, "size": result.size}
+    if not result.plan.where:
+        return note("Read as: {subject}, over all {size:,} rows of {table}.", **values)
+    return note(
+        "Read as: {subject}, where {conditions}, which is {count:,} of the {size:,} rows of {table}.",
+        conditions=", ".join(map(_condition, result.plan.where)),
+        count=len(result.rows),
+        **values,
+    )
+
+
+def _condition(condition: Condition) -> str:
+    values = " / ".join(f"“{value}”" if not value[:1].isdigit() else value for value in condition.values[:6])
+    sign = "∋" if condition.relation == "contains" else _SIGNS.get(condition.relation, condition.relation)
+    return f"{condition.column} {sign} {values}{' / …' * (len(condition.values) > 6)}"
