@@ -1,8 +1,10 @@
-"""Reads a model's reply as plain sentences, each with the passages that it cites."""
+"""Reads a model's reply as lines of prose, lists and tables, and those as claims, each with the passages it cites."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
 
 from pipeline.answers.prompts import NO_ANSWER
 from pipeline.language.sentences import sentence_spans
@@ -11,8 +13,12 @@ _NUMBERS = r"\d{1,4}(?: ?(?:[,;–-]|and) ?\d{1,4}){0,9}"
 _CITATION = re.compile(
     rf"(?i) ?(?:[\[【]\^?(?:passages? |sources? )?({_NUMBERS})[\]】]|\((?:passage|source)s? ({_NUMBERS})\))"
 )
-_MARKDOWN = re.compile(r"(?m)^ {0,8}(?:#{1,6}|[-*•>]|\d{1,2}[.)]) +|\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
-_YES_OR_NO = re.compile(r"(?i)(?:(?P<yes>yes|네|예)|no|아니[요오]|아뇨)(?:[,.!:;]| [-–—])\s*(?!\d)")
+_EMPHASIS = re.compile(r"\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
+_MARKER = re.compile(r" *(?:(?P<heading>#{1,6})|>|(?P<bullet>[-*•+])|(?P<number>\d{1,2})[.)]) +")
+_STEP = re.compile(r"\A(\d{1,2})[.)] +")
+_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
+_FENCE = re.compile(r"\s*```\w*\s*")
+_YES_OR_NO = re.compile(r"(?i)(?:(?P<yes>yes|네|예)|no|아니[요오]|아뇨)(?:[,.!:;]| [-–—]|\Z)\s*(?!\d)")
 _SOURCES = r"(?:passages?|documents?|context|texts?|sources?|excerpts?|information)"
 _DECLINING = re.compile(
     rf"(?i)\b{_SOURCES}(?: \w+){{0,2}} (?:do|does|did)(?: not|n['’]t)(?: \w+ly)? "
@@ -24,51 +30,165 @@ _DECLINING = re.compile(
     r"|(?:정보|내용|언급|답변?)[이가은는]? (?:없|[가-힣 ]{0,10}않)|(?:찾을|알|답변?할|확인할) 수 없"
     r"|(?:나와|언급되어|명시되어) 있지 않|모르겠"
 )
+_SECOND_CLAUSE = re.compile(r"[,;:—–(@/]|\b(?:but|so|although|though|because)\b|(?:지만|으나|으며|므로)\s")
+_LONGEST_FRAGMENT = 4  # words; a longer item that ends in a full stop is taken to stand alone
+
+Kind = Literal["prose", "item", "heading", "header", "row", "blank"]
 
 
 @dataclass(frozen=True)
 class Claim:
+    """`written` is as in the reply, `text` is for showing, and `meaning` is what must follow from the passages.
+
+    A row is checked in `parts`: each cell with its column's name and the row's first cell. An item too short to stand
+    alone has its `lead_in`, and must hold with that too.
+    """
+
+    written: str
     text: str
+    meaning: str
     cited: tuple[int, ...]
+    says_yes: bool | None = None
+    step: int | None = None
+    lead_in: str = ""
+    parts: tuple[str, ...] = ()
 
     @property
-    def yes_or_no(self) -> tuple[bool | None, str]:
-        """Whether it opens with a yes, and what follows that."""
-        opening = _YES_OR_NO.match(self.text)
-        return (bool(opening["yes"]), self.text[opening.end() :]) if opening else (None, self.text)
+    def is_fragment(self) -> bool:
+        return len(self.text.split()) <= _LONGEST_FRAGMENT
+
+
+@dataclass(frozen=True)
+class Line:
+    """`marker` is an item's indentation and its bullet or number. A header or a blank line has no claims."""
+
+    kind: Kind
+    written: str
+    claims: tuple[Claim, ...] = ()
+    marker: str = ""
 
 
 def declines(reply: str) -> bool:
-    """The model says that the passages do not answer, by the agreed word or in words of its own."""
-    first = next(iter(split_into_claims(reply)), Claim("", ()))
-    return bool(re.match(rf"(?i)\W*{NO_ANSWER}", reply)) or admits_a_gap(first.text)
+    """The model opens by saying that the passages do not answer, by the agreed word or in words of its own."""
+    first = next((claim.text for claim in split_into_claims(reply)), "")
+    return bool(re.match(rf"(?i)\W*{NO_ANSWER}", reply)) or admits_a_gap(first)
 
 
 def admits_a_gap(sentence: str) -> bool:
     return bool(_DECLINING.search(sentence))
 
 
+def only_admits_a_gap(sentence: str) -> bool:
+    """With a second clause it could say anything, and is checked like any other."""
+    return admits_a_gap(sentence) and not _SECOND_CLAUSE.search(sentence)
+
+
 def split_into_claims(reply: str) -> list[Claim]:
+    return [claim for line in split_into_lines(reply) for claim in line.claims]
+
+
+def split_into_lines(reply: str) -> list[Line]:
+    texts = unicodedata.normalize("NFC", reply).strip().splitlines()
+    lines: list[Line] = []
+    columns: list[str] = []
+    for text, following in pairwise([*texts, ""]):
+        if "|" not in text:
+            columns = []
+        if not columns and "|" in text and "|" in following and _RULE.fullmatch(following):
+            columns = cells(text)
+            lines.append(Line("header", text))
+        elif _FENCE.fullmatch(text) or not re.search(r"[^\W_]", _CITATION.sub("", text)):
+            _cite_backwards(lines, _cited(text))
+            lines.append(Line("blank", text))
+        else:
+            lines.append(_row(text, columns) if columns else _line(text))
+    return _with_lead_ins(_with_opening_joined(lines))
+
+
+def cells(row: str) -> list[str]:
+    return [_plain(cell) for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))]
+
+
+def _row(text: str, columns: list[str]) -> Line:
+    values = cells(text)
+    names = columns + [""] * len(values)
+    named = [f"{name}: {value}".lstrip(": ") for name, value in zip(names, values, strict=False) if value]
+    parts = tuple(f"{named[0]} | {each}" for each in named[1:] if re.search(r"\w", each.rpartition(": ")[2]))
+    return Line("row", text, (Claim(text.strip(), " | ".join(values), " | ".join(named), _cited(text), parts=parts),))
+
+
+def _line(text: str) -> Line:
+    marker = _MARKER.match(text)
+    claims = _sentences(text, marker.end() if marker else 0)
+    if marker and (marker["bullet"] or marker["number"]):
+        return Line("item", text, claims, re.sub(r"[*•+]", "-", marker[0].rstrip()) + " ")
+    return Line("heading" if marker and marker["heading"] else "prose", text, claims)
+
+
+def _sentences(line: str, start: int) -> tuple[Claim, ...]:
     """A citation belongs to the sentence that it stands in or follows, on either side of the full stop."""
-    marked = _MARKDOWN.sub("", unicodedata.normalize("NFC", reply)).replace("\n", "\n\n")
-    text, position, marks = "", 0, []
-    for mark in _CITATION.finditer(marked):
-        text += marked[position : mark.start()]
-        marks.append((len(text.rstrip()), _numbers(mark[1] or mark[2])))
-        position = mark.end()
-    text += marked[position:]
-    spans = [(start, end) for start, end in sentence_spans(text) if re.search(r"\w", text[start:end])]
-    if len(spans) > 1 and _YES_OR_NO.fullmatch(text, *spans[0]):  # it is checked with the sentence that explains it
-        spans[:2] = [(spans[0][0], spans[1][1])]
-    cited: list[list[int]] = [[] for _ in spans]
-    for position, numbers in marks if spans else []:
-        cited[max(0, sum(start < position for start, _ in spans) - 1)] += numbers
-    sentences = (" ".join(text[start:end].split()) for start, end in spans)
-    return [Claim(each, tuple(dict.fromkeys(numbers))) for each, numbers in zip(sentences, cited, strict=True)]
+    blanked = _CITATION.sub(lambda mark: " " * len(mark[0]), line[start:]).replace("*", " ")
+    starts = [start + a for a, b in sentence_spans(blanked) if re.search(r"\w", blanked[a:b])][1:]
+    bounds = [start, *(len(line[:each].rstrip("*")) for each in starts), len(line)]
+    claims = []
+    for first, last in pairwise(bounds):
+        text = _plain(line[first:last])
+        opening = _YES_OR_NO.match(text)
+        meaning, says_yes = (text[opening.end() :], bool(opening["yes"])) if opening else (text, None)
+        written = line[0 if first == start else first : last].strip()
+        step = _STEP.match(written)  # also in mid-line, where a list has lost its line breaks
+        meaning = meaning if first == start else _STEP.sub("", meaning)
+        claims.append(Claim(written, text, meaning, _cited(written), says_yes, int(step[1]) if step else None))
+    return tuple(claims)
 
 
-def _numbers(listed: str) -> list[int]:
+def _with_opening_joined(lines: list[Line]) -> list[Line]:
+    """A bare yes or no is checked with the sentence that explains it."""
+    filled = [index for index, line in enumerate(lines) if line.claims]
+    if not filled or lines[filled[0]].claims[0].meaning:
+        return lines
+    first = lines[filled[0]]
+    last = filled[1] if len(first.claims) == 1 and filled[1:] and lines[filled[1]].kind == "prose" else filled[0]
+    bare, *rest = (claim for line in lines[filled[0] : last + 1] for claim in line.claims)
+    if rest:
+        written, text = f"{bare.written} {rest[0].written}", f"{bare.text} {rest[0].text}"
+        rest[0] = Claim(written, text, rest[0].meaning, _cited(written), bare.says_yes)
+        lines[filled[0] : last + 1] = [replace(first, claims=tuple(rest))]
+    return lines
+
+
+def _with_lead_ins(lines: list[Line]) -> list[Line]:
+    """The item "Theft" claims nothing by itself; under "The warranty covers:" it does."""
+    lead_ins: dict[int, str] = {}  # by indentation, with -1 for the line above the list
+    for index, line in enumerate(lines):
+        if not line.claims:
+            continue
+        depth = len(line.marker) - len(line.marker.lstrip()) if line.kind == "item" else -1
+        lead_ins = {level: text for level, text in lead_ins.items() if level < depth}
+        first, last = line.claims[0], line.claims[-1]
+        if lead_ins and (first.is_fragment or not first.text.endswith((".", "!", "?"))):
+            first = replace(first, lead_in=" ".join(lead_ins.values()))
+            lines[index] = replace(line, claims=(first, *line.claims[1:]))
+        if last.text.endswith(":") or line.kind == "heading":
+            lead_ins[depth] = last.meaning.rstrip(":") + ":"
+    return lines
+
+
+def _cite_backwards(lines: list[Line], cited: tuple[int, ...]) -> None:
+    """For citations on a line of their own."""
+    index = next((index for index in reversed(range(len(lines))) if lines[index].claims), None) if cited else None
+    if index is not None:
+        *before, last = lines[index].claims
+        lines[index] = replace(lines[index], claims=(*before, replace(last, cited=(*last.cited, *cited))))
+
+
+def _plain(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", _CITATION.sub("", text)).split())
+
+
+def _cited(text: str) -> tuple[int, ...]:
     numbers: list[int] = []
-    for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", listed):
-        numbers += list(range(int(first), min(int(last or first), int(first) + 20) + 1)) or [int(first)]
-    return numbers
+    for mark in _CITATION.finditer(text):
+        for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", mark[1] or mark[2]):
+            numbers += list(range(int(first), min(int(last or first), int(first) + 20) + 1)) or [int(first)]
+    return tuple(dict.fromkeys(numbers))

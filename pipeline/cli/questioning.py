@@ -84,14 +84,14 @@ def batch_lines(file: str) -> list[str]:
         raise QuestionError(f"{file} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
 
 
-def run_batch(lines: list[str], reply: Callable[[Line], Line], empty: Callable[[str], Line]) -> int:
+def run_batch(lines: list[str], reply: Callable[[Line], Line], empty: Callable[[str], Line], key: str = "query") -> int:
     """Prints a line for each line given. One that fails gets `empty(message)` with "error", and the status is 1."""
     status = 0
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            result = reply(_parsed(line))
+            result = reply(_parsed(line, key))
         except GlassragError as error:
             result = empty(str(error)) | {"error": str(error)}
         if "error" in result:
@@ -101,11 +101,11 @@ def run_batch(lines: list[str], reply: Callable[[Line], Line], empty: Callable[[
     return status
 
 
-def _parsed(line: str) -> Line:
+def _parsed(line: str, key: str) -> Line:
     try:
         value = json.loads(line)
     except (ValueError, RecursionError) as error:
         raise QuestionError(f"The line is not JSON: {error}.") from error
-    if not isinstance(value, dict) or not isinstance(value.get("query"), str):
-        raise QuestionError('The line must be an object whose "query" is a string.')
+    if not isinstance(value, dict) or not isinstance(value.get(key), str):
+        raise QuestionError(f'The line must be an object whose "{key}" is a string.')
     return value

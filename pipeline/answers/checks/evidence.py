@@ -1,89 +1,165 @@
-"""Finds the sentences of the cited passages that a claim rests on."""
+"""Finds the few sentences of the passages that a claim could rest on. Whether it does is judged elsewhere."""
 
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pipeline.answers.checks.statements import Statement
+from pipeline.answers.checks.quantities import quantities
 from pipeline.language.sentences import sentence_spans
-from pipeline.models.protocols import Reranker
+from pipeline.language.terms import STOP_WORDS, terms
+from pipeline.models.protocols import Embedder, Vectors
 from pipeline.records import Passage
 
-MOST_SENTENCES = 4
+_MOST_SENTENCES = 5
+_LONGEST_SENTENCE = 600  # characters; a longer one is read in parts
+_LONGEST_EVIDENCE = 1400  # characters, about what the model's window holds
+_LEAST_GAIN = 0.06  # the share of a claim's words for which a further sentence is worth reading
+_LEAST_SHARED = 0.5
+_ITEM = re.compile(r"(?:[-*•·▪◦]|\d{1,2}[.)])\s+")
+_PART = re.compile(rf"\S(?:.{{0,{_LONGEST_SENTENCE}}}(?=\n|\Z)|.{{0,{_LONGEST_SENTENCE}}}(?=\s)|.{{0,99}})", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Sentence:
     """`passage["text"][start:end]`, in the passage that the draft calls `[number]`."""
 
     number: int
     start: int
     end: int
-    statement: Statement
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """`chosen` bear on the claim, closest first. `sentences` are all that the cited passages have."""
-
-    chosen: list[Sentence]
-    sentences: list[Sentence]
-    labels: Statement
-    translated: bool
+    text: str
+    is_item: bool = False
 
     @cached_property
-    def quoted(self) -> Statement:
-        in_order = sorted(self.chosen, key=lambda sentence: (sentence.number, sentence.start))
-        return Statement("\n".join(sentence.statement.text for sentence in in_order))
-
-    @cached_property
-    def whole(self) -> Statement:
-        return Statement("\n".join([self.labels.text, *(sentence.statement.text for sentence in self.sentences)]))
-
-    def sentence_of(self, clause: Statement) -> Statement:
-        return next(each.statement for each in self.sentences if clause in each.statement.clauses)
-
-    @cached_property
-    def clauses(self) -> list[Statement]:
-        return [clause for sentence in self.sentences for clause in sentence.statement.clauses]
+    def keys(self) -> set[str]:
+        return _keys(self.text)
 
 
-def find_evidence(claim: Statement, cited: dict[int, Passage], reranker: Reranker) -> Evidence:
-    sentences = [
-        Sentence(number, start, end, Statement(passage["text"][start:end]))
-        for number, passage in cited.items()
-        for start, end in ([(0, len(passage["text"]))] if passage["row"] else sentence_spans(passage["text"]))
-    ]
-    labels = Statement("\n".join(f"{each['source']}\n{each['title']}\n{each['heading']}" for each in cited.values()))
-    translated = all(_in_other_scripts(claim.text, passage["text"]) for passage in cited.values())
-    if translated:
-        closeness = reranker.score(claim.text, [sentence.statement.text for sentence in sentences])
-    else:
-        closeness = [claim.likeness(sentence.statement) for sentence in sentences]
-    ranked = [sentences[index] for index in sorted(range(len(sentences)), key=lambda index: -closeness[index])]
-    return Evidence(_covering(claim, ranked), sentences, labels, translated)
+Evidence = tuple[Sentence, ...]
 
 
-def _in_other_scripts(claim: str, passage: str) -> bool:
-    claimed, written = Statement(claim), Statement(passage)
-    if claimed.is_korean:
-        return not any("가" <= letter <= "힣" for letter in passage)
-    return written.is_korean or (_is_latin(claim) != _is_latin(passage) and bool(claimed.words and written.words))
+class Sources:
+    """The passages that one answer was written from."""
+
+    def __init__(self, passages: Sequence[Passage], embedder: Embedder) -> None:
+        self.passages = passages
+        self._embedder = embedder
+        self._sentences = [each for number, passage in enumerate(passages, 1) for each in _split(number, passage)]
+        self._places = {sentence: place for place, sentence in enumerate(self._sentences)}
+        self._lead_ins = _lead_ins(self._sentences)
+        self._counts = Counter(key for sentence in self._sentences for key in sentence.keys)
+        self._vectors: dict[Sentence, Vectors] = {}
+
+    def stands_alone(self, sentence: Sentence) -> bool:
+        return sentence not in self._lead_ins and sentence.text.endswith(".")
+
+    def read(self, evidence: Evidence) -> str:
+        """In the documents' order, each passage under its title and heading, which often name the subject."""
+        lines = []
+        for number in dict.fromkeys(sentence.number for sentence in evidence):
+            passage = self.passages[number - 1]
+            label = ", ".join(dict.fromkeys(filter(None, (passage["title"], passage["heading"]))))
+            said = (sentence.text for sentence in evidence if sentence.number == number)
+            lines += [f"{label}:"] * bool(label) + [text + "." * text[-1].isalnum() for text in said]
+        return " ".join(" ".join(lines).split())
+
+    def names(self, evidence: Evidence) -> str:
+        """What a sentence may say of where its evidence stands."""
+        passages = (self.passages[sentence.number - 1] for sentence in evidence)
+        return "\n".join(f"{each['source']}\n{each['location']}" for each in passages)
+
+    def around(self, evidence: Evidence) -> str:
+        """The whole of the passages that hold the evidence."""
+        passages = (self.passages[number - 1] for number in {sentence.number for sentence in evidence})
+        return "\n".join(f"{each['source']}\n{each['title']}\n{each['heading']}\n{each['text']}" for each in passages)
+
+    def candidates(self, claim: str, numbers: Collection[int]) -> Iterator[Evidence]:
+        """Four looks at those passages: the likeliest sentences, more of them, the best alone, and it in its place."""
+        pool = [sentence for sentence in self._sentences if sentence.number in numbers]
+        if not pool:
+            return
+        weights = self._weights(claim)
+        by_words = sorted(pool, key=lambda sentence: -_share(weights, sentence.keys))
+        covering = _covering(weights, by_words)
+        if self.has_the_words_of(claim, covering):
+            core, near = covering, by_words[:3]
+        else:
+            near = self._by_meaning(claim, pool)
+            figures = {key: weight for key, weight in weights.items() if key.startswith("#")}
+            core, near = _covering(figures, near), [*near[:3], *covering]
+        yield self._fitting(core)
+        before = [each for sentence in core for each in self._beside(sentence, -1)]
+        yield self._fitting([*core, *before[:1], *near, *before[1:]])
+        yield self._fitting(core[:1])
+        yield self._fitting(self._beside(core[0], 0, -1, 1, 2))
+
+    def has_the_words_of(self, claim: str, evidence: Sequence[Sentence]) -> bool:
+        """If not, the claim is a translation, a free paraphrase or an invention."""
+        return _share(self._weights(claim), set().union(*(sentence.keys for sentence in evidence))) >= _LEAST_SHARED
+
+    def _weights(self, claim: str) -> dict[str, float]:
+        return {key: math.log(1 + len(self._sentences) / (self._counts[key] or 1)) for key in _keys(claim)}
+
+    def _beside(self, sentence: Sentence, *steps: int) -> list[Sentence]:
+        places = (self._places[sentence] + step for step in steps)
+        found = (self._sentences[place] for place in places if 0 <= place < len(self._sentences))
+        return [each for each in found if each.number == sentence.number]
+
+    def _fitting(self, wanted: list[Sentence]) -> Evidence:
+        """A list's item comes with its lead-in, which may well turn it round: "Not covered:"."""
+        kept: set[Sentence] = set()
+        for sentence in wanted:
+            more = kept | {sentence, self._lead_ins.get(sentence, sentence)}
+            if sum(len(each.text) for each in more) <= _LONGEST_EVIDENCE:
+                kept = more
+        return tuple(sorted(kept))
+
+    def _by_meaning(self, claim: str, pool: list[Sentence]) -> list[Sentence]:
+        if new := [sentence for sentence in pool if sentence not in self._vectors]:
+            self._vectors.update(zip(new, self._embedder.embed_passages([each.text for each in new]), strict=True))
+        wanted = self._embedder.embed_passages([claim])[0]
+        return sorted(pool, key=lambda sentence: -float(self._vectors[sentence] @ wanted))
 
 
-def _is_latin(text: str) -> bool:
-    letters = [letter for letter in text if letter.isalpha()]
-    return 2 * sum(letter < "\u0250" for letter in letters) >= len(letters)
+def _split(number: int, passage: Passage) -> Iterator[Sentence]:
+    text = passage["text"]
+    for start, end in [(0, len(text))] if passage["row"] else sentence_spans(text):
+        marker = _ITEM.match(text, start, end)
+        for part in _PART.finditer(text, marker.end() if marker else start, end):
+            yield Sentence(number, *part.span(), part[0], is_item=bool(marker))
 
 
-def _covering(claim: Statement, ranked: list[Sentence]) -> list[Sentence]:
-    """The closest sentence, and each further one that brings a word or quantity still missing."""
-    chosen: list[Sentence] = []
-    stems, numbers = claim.telling, claim.quantities
-    for sentence in ranked:
-        statement = sentence.statement
-        left_stems = {stem for stem in stems if not statement.holds(stem)}
-        left_numbers = [number for number in numbers if not any(map(number.agrees_with, statement.quantities))]
-        if not chosen or (left_stems, left_numbers) != (stems, numbers):
-            chosen.append(sentence)
-            stems, numbers = left_stems, left_numbers
-    return chosen[:MOST_SENTENCES]
+def _lead_ins(sentences: list[Sentence]) -> dict[Sentence, Sentence]:
+    found, lead_in = {}, None
+    for sentence in sentences:
+        if lead_in and lead_in.number == sentence.number and sentence.is_item:
+            found[sentence] = lead_in
+        if sentence.text.endswith(":"):
+            lead_in = sentence
+    return found
+
+
+def _keys(text: str) -> set[str]:
+    """Words by their first five letters, so that most endings do not matter, and numbers by their value."""
+    words = {term[:5] for term in terms(text) if term not in STOP_WORDS and not term.isdecimal()}
+    codes = {term for term in terms(text) if term.isdecimal()}
+    return words | codes | {f"#{quantity.value.normalize()}" for quantity in quantities(text)}
+
+
+def _share(weights: dict[str, float], keys: set[str]) -> float:
+    return math.fsum(weight for key, weight in weights.items() if key in keys) / (math.fsum(weights.values()) or 1)
+
+
+def _covering(weights: dict[str, float], ranked: list[Sentence]) -> list[Sentence]:
+    """The first sentence, and each further one that brings a number or enough of the words still missing."""
+    chosen, missing = ranked[:1], weights.keys() - ranked[0].keys
+    while len(chosen) < _MOST_SENTENCES:
+        figures = {key for key in missing if key.startswith("#")}
+        best = max(ranked, key=lambda each: (bool(figures & each.keys), _share(weights, missing & each.keys)))
+        if not figures & best.keys and _share(weights, missing & best.keys) < _LEAST_GAIN:
+            break
+        chosen.append(best)
+        missing -= best.keys
+    return chosen

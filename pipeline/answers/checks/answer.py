@@ -1,0 +1,79 @@
+"""Checks every claim of an answer, each with what the lines around it tell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pipeline.answers.checks import exact
+from pipeline.answers.checks.evidence import Sentence
+from pipeline.answers.checks.support import Checker, Finding
+from pipeline.answers.claims import Claim, Line, admits_a_gap, only_admits_a_gap
+
+
+def check_lines(lines: Sequence[Line], checker: Checker) -> Iterator[list[Finding]]:
+    """A finding for each claim of each line. Lazy, so that the caller can stop once the direct answer fails."""
+    claims = [claim for line in lines for claim in line.claims]
+    index, before = 0, ""
+    for line in lines:
+        findings = []
+        for claim in line.claims:
+            finding = _unread(claim, index, checker) or _read(claim, _cited(claims, index), checker, before)
+            if index == 0 and not finding.fault and _is_wrong_reply(claim, finding, checker):
+                finding = replace(finding, fault="wrong reply")
+            findings.append(finding)
+            index, before = index + 1, "" if finding.fault or line.kind == "row" else claim.meaning
+        yield findings
+
+
+def _cited(claims: list[Claim], index: int) -> tuple[int, ...]:
+    """Writers often cite once for several sentences, so an uncited one takes its neighbour's passages."""
+    return next((each.cited for each in [*claims[index:], *reversed(claims[:index])] if each.cited), ())
+
+
+def _unread(claim: Claim, index: int, checker: Checker) -> Finding | None:
+    """What can be decided without reading any evidence."""
+    passages = checker.sources.passages
+    if unknown := [number for number in claim.cited if not 1 <= number <= len(passages)]:
+        return Finding(fault="citation", detail=str(unknown[0]))
+    if not claim.meaning or (index == 0 and admits_a_gap(claim.text)):
+        return Finding(fault="empty")
+    if only_admits_a_gap(claim.text) and not exact.missing_numbers(claim.text, checker.question):
+        return Finding()
+    is_own_count = claim.step is None or claim.step <= index + 1
+    if not is_own_count and not any(re.search(rf"(?<!\d){claim.step}[.)]", each["text"]) for each in passages):
+        return Finding(fault="number", detail=str(claim.step))
+    return None
+
+
+def _read(claim: Claim, cited: tuple[int, ...], checker: Checker, before: str) -> Finding:
+    evidence: set[Sentence] = set()
+    for part in claim.parts or [claim.meaning]:
+        finding = _in_any_passage(part, cited, checker, before)
+        if finding.fault:
+            return finding
+        evidence.update(finding.evidence)
+    if claim.lead_in:
+        in_its_list = _in_any_passage(f"{claim.lead_in} {claim.meaning}", cited, checker, "")
+        # A fragment says nothing but what its lead-in makes of it. A short sentence must only not be turned round.
+        if not claim.text.endswith(".") or in_its_list.fault == "contradicted":
+            return in_its_list
+    return replace(finding, evidence=tuple(sorted(evidence)))
+
+
+def _in_any_passage(claim: str, cited: tuple[int, ...], checker: Checker, before: str) -> Finding:
+    """A true sentence may have the wrong passage's number after it, and is then given the right one."""
+    given = range(1, len(checker.sources.passages) + 1)
+    finding = checker.check(claim, cited or given, before)
+    if finding.fault in ("number", "code", "unsupported") and cited and set(cited) != set(given):
+        elsewhere = checker.check(claim, given, before)
+        return finding if elsewhere.fault else elsewhere
+    return finding
+
+
+def _is_wrong_reply(claim: Claim, finding: Finding, checker: Checker) -> bool:
+    if not (checker.question and finding.evidence):
+        return False
+    if claim.says_yes is not None:
+        reply, other = ("Yes.", "No.") if claim.says_yes else ("No.", "Yes.")
+        return checker.belies(reply, finding.evidence, other)
+    return claim.is_fragment and not claim.text.endswith(":") and checker.belies(claim.text, finding.evidence)

@@ -1,0 +1,76 @@
+"""Puts a checked answer together again: its lists and tables as they were, with citations and marked gaps."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from pipeline.answers.checks.evidence import Evidence
+from pipeline.answers.checks.reasons import why
+from pipeline.answers.checks.support import Finding
+from pipeline.answers.claims import Line, cells
+from pipeline.notes import Language, note, say
+from pipeline.records import Answer, Citation, Passage
+
+_LONGEST_GAP = 80  # characters; sentences this close together are one quotation
+
+Span = tuple[int, int, int]  # a passage's number, and where in it
+
+
+class CheckedLine(NamedTuple):
+    line: Line
+    findings: list[Finding]
+
+
+def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], language: Language) -> Answer:
+    """Items start with "- " or "1. ", and tables are in pipes. Citations are numbered in order of first use."""
+    numbers: dict[Span, int] = {}
+    shown: list[str] = []
+    columns = 0
+    for line, findings in checked:
+        if line.kind == "header":
+            columns = len(cells(line.written))
+            shown += [_row(cells(line.written)), _row(["---"] * columns)]
+        elif line.kind == "blank":
+            shown += [] if line.written.strip() else [""]
+        elif line.kind == "row" and findings[0].fault:
+            shown.append(_row([_gap(findings[0], language), *[""] * (columns - 1)]))
+        elif line.kind == "row":
+            *values, last = cells(line.written)
+            shown.append(_row([*values, (last + _marks(findings[0].evidence, numbers)).strip()]))
+        else:
+            sentences = (
+                _gap(finding, language) if finding.fault else claim.text + _marks(finding.evidence, numbers)
+                for claim, finding in zip(line.claims, findings, strict=True)
+            )
+            shown.append(line.marker + " ".join(text for text, _ in groupby(sentences)))
+    cited = [(passages[number - 1], start, end) for number, start, end in numbers]
+    citations = [
+        Citation(source=passage["source"], location=passage["location"], quote=passage["text"][a:b], passage=passage)
+        for passage, a, b in cited
+    ]
+    return Answer(response=re.sub(r"\n{3,}", "\n\n", "\n".join(shown)).strip(), citations=citations)
+
+
+def _gap(finding: Finding, language: Language) -> str:
+    return say(note("(Withheld: {why}.)", why=why(finding)), language)
+
+
+def _row(values: list[str]) -> str:
+    return f"| {' | '.join(values)} |"
+
+
+def _marks(evidence: Evidence, numbers: dict[Span, int]) -> str:
+    return "".join(f" [{numbers.setdefault(span, len(numbers) + 1)}]" for span in _spans(evidence))
+
+
+def _spans(evidence: Evidence) -> Iterator[Span]:
+    for number, sentences in groupby(evidence, lambda sentence: sentence.number):
+        first, *rest = sentences
+        start, end = first.start, first.end
+        for sentence in rest:
+            if sentence.start - end > _LONGEST_GAP:
+                yield number, start, end
+                start = sentence.start
+            end = sentence.end
+        yield number, start, end

@@ -1,0 +1,71 @@
+"""`glassrag check`: the review alone, on answers written anywhere."""
+
+import argparse
+from typing import Any
+
+from pipeline.answers.checks.reasons import why
+from pipeline.answers.claims import split_into_lines
+from pipeline.answers.review import checked_lines
+from pipeline.assistant import Assistant
+from pipeline.cli.output import tell
+from pipeline.cli.questioning import Line, batch_lines, run_batch
+from pipeline.errors import QuestionError
+from pipeline.models.entailment import ENTAILMENT
+from pipeline.models.local import Models
+from pipeline.notes import say
+from pipeline.records import Passage
+
+LONGEST_ANSWER = 20_000  # characters
+LONGEST_PASSAGES = 500_000
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser("check", help="check each sentence of written answers against their passages")
+    line = '{"question", "answer", "passages": ["text"]}'
+    parser.add_argument("--batch", metavar="FILE", required=True, help=f"JSON Lines of {line}; - reads standard input")
+    parser.add_argument("--json", action="store_true", help="print JSON, as it always does")
+    parser.set_defaults(run=_check)
+
+
+def _check(arguments: argparse.Namespace, assistant: Assistant) -> int:
+    lines = batch_lines(arguments.batch)
+    if not ENTAILMENT.folder(assistant.settings.cache).exists():
+        tell(f"The entailment model is downloaded when first needed: {ENTAILMENT.megabytes} MB, once only.")
+    return run_batch(lines, lambda line: sentences_of(line, assistant.models), lambda _: {"sentences": []}, "answer")
+
+
+def sentences_of(given: Line, models: Models) -> Line:
+    """A table's header and rule claim nothing by themselves, and are listed so that the whole answer is covered."""
+    question, texts = _validated(given)
+    passages = [_passage(number, text) for number, text in enumerate(texts)]
+    sentences: list[Line] = []
+    for line, findings in checked_lines(question, split_into_lines(given["answer"]), passages, models):
+        if not line.claims and line.written.strip():
+            sentences.append({"text": line.written.strip(), "supported": True})
+        for claim, finding in zip(line.claims, findings, strict=True):
+            outcome: Line = {"quotes": [sentence.text for sentence in finding.evidence]}
+            if finding.fault:
+                outcome = {"reason": say(why(finding, in_full=True))}
+            sentences.append({"text": claim.written, "supported": not finding.fault, **outcome})
+    return {"sentences": sentences}
+
+
+def _validated(given: Line) -> tuple[str, list[str]]:
+    question, texts = given.get("question") or "", given.get("passages")
+    if not (isinstance(question, str) and isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
+        raise QuestionError('"question" must be a string, and "passages" a list of strings.')
+    if len(question) + len(given["answer"]) > LONGEST_ANSWER or sum(map(len, texts)) > LONGEST_PASSAGES:
+        raise QuestionError(
+            f"Question and answer may have {LONGEST_ANSWER:,} characters, and their passages {LONGEST_PASSAGES:,}."
+        )
+    try:
+        "".join([question, given["answer"], *texts]).encode()
+    except UnicodeEncodeError as error:
+        raise QuestionError("The line holds half of a surrogate pair, which is not text.") from error
+    return question, texts
+
+
+def _passage(number: int, text: str) -> Passage:
+    unknown: Any = dict.fromkeys(("document_id", "page", "row", "date", "valid_until", "fetched_at"))
+    unnamed: Any = dict.fromkeys(("source", "title", "heading", "location"), "")
+    return unknown | unnamed | {"id": number, "origin": "local", "text": text, "trust": "normal"}
