@@ -60,7 +60,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Line:
-    """`marker` is an item's indentation and its bullet or number. A header or a blank line has no claims."""
+    """`marker` is an item's indentation and its bullet or number. A blank line or a rule has no claims."""
 
     kind: Kind
     written: str
@@ -96,7 +96,8 @@ def split_into_lines(reply: str) -> list[Line]:
             columns = []
         if not columns and "|" in text and "|" in following and _RULE.fullmatch(following):
             columns = cells(text)
-            lines.append(Line("header", text))
+            names = " | ".join(columns)
+            lines.append(Line("header", text, (Claim(text.strip(), names, names, _cited(text)),)))
         elif _FENCE.fullmatch(text) or not re.search(r"[^\W_]", _CITATION.sub("", text)):
             _cite_backwards(lines, _cited(text))
             lines.append(Line("blank", text))

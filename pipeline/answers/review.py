@@ -85,7 +85,7 @@ def _verdict(
         pairs = list(zip(each.line.claims, each.findings, strict=True))
         checks += [_as_check(claim, finding, language) for claim, finding in pairs]
         for claim, finding in pairs:
-            if is_answered or each.line.kind == "heading":
+            if is_answered or each.line.kind in ("heading", "header"):
                 break
             is_answered = not claim.text.endswith(":")  # after a lead-in, the direct answer is still to come
             if finding.fault and (is_answered or finding.fault != "unsupported"):
@@ -93,7 +93,8 @@ def _verdict(
                 return _rejected(reason, language, checks)
     answer = laid_out(checked, passages, language)
     if not answer["citations"]:
-        return _rejected(note("No sentence of the written answer is supported by a passage."), language, checks)
+        first = next((check["problem"] for check in checks if check["problem"]), why(Finding(fault="empty")))
+        return _rejected(note("No sentence of the written answer is supported: {why}.", why=first), language, checks)
     if withheld := sum(bool(check["problem"]) for check in checks):
         reason = note(
             "Withheld {count} of {total} sentences. The rest are supported.", count=withheld, total=len(checks)

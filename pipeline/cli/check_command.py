@@ -35,7 +35,7 @@ def _check(arguments: argparse.Namespace, assistant: Assistant) -> int:
 
 
 def sentences_of(given: Line, models: Models) -> Line:
-    """A table's header and rule claim nothing by themselves, and are listed so that the whole answer is covered."""
+    """A table's rule claims nothing, and is listed so that the whole answer is covered."""
     question, texts = _validated(given)
     passages = [_passage(number, text) for number, text in enumerate(texts)]
     sentences: list[Line] = []

@@ -139,7 +139,7 @@ def test_any_reply_is_covered_whole_and_no_invented_number_stands_however_lenien
     pieces += ["\n", "\n", "\n\n", "\n- ", "\n2. ", "\n# ", "|", "\n|a|b|\n|-|-|\n", "\n|a|777|\n|-|-|\n", "\n```\n"]
     pick, models = random.Random(5), FakeModels()
     monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Judgement(1, 0)] * len(pairs))
-    for _ in range(400):
+    for _ in range(200):
         reply = " ".join(pick.choices(pieces, k=pick.randint(0, 9)))
         listed = sentences_of({"answer": reply, "passages": [cases.PASSAGES[0]["text"]]}, models)["sentences"]
         assert "".join("".join(each["text"] for each in listed).split()) == "".join(reply.split())

@@ -17,17 +17,32 @@ def check_lines(lines: Sequence[Line], checker: Checker) -> Iterator[list[Findin
     for line in lines:
         findings = []
         for claim in line.claims:
-            finding = _unread(claim, index, checker) or _read(claim, _cited(claims, index), checker, before)
+            if line.kind == "header":
+                finding = _of_header(claim, checker)
+            else:
+                finding = _unread(claim, index, checker) or _read(claim, _cited(claims, index), checker, before)
             if index == 0 and not finding.fault and _is_wrong_reply(claim, finding, checker):
                 finding = replace(finding, fault="wrong reply")
             findings.append(finding)
-            index, before = index + 1, "" if finding.fault or line.kind == "row" else claim.meaning
+            index, before = index + 1, "" if finding.fault or line.kind in ("header", "row") else claim.meaning
         yield findings
 
 
 def _cited(claims: list[Claim], index: int) -> tuple[int, ...]:
     """Writers often cite once for several sentences, so an uncited one takes its neighbour's passages."""
     return next((each.cited for each in [*claims[index:], *reversed(claims[:index])] if each.cited), ())
+
+
+def _of_header(claim: Claim, checker: Checker) -> Finding:
+    """A column's name is judged with each cell under it, so here only its figures are."""
+    said = (f"{each['source']}\n{each['heading']}\n{each['text']}" for each in checker.sources.passages)
+    given = "\n".join([checker.question, *said])
+    if code := exact.missing_code(claim.text, given):
+        return Finding(fault="code", detail=code)
+    numbers = [
+        claim.text[each.start : each.end] for each in exact.missing_numbers(claim.text, given) if each.value != 1
+    ]
+    return Finding(fault="number", detail=numbers[0]) if numbers else Finding()
 
 
 def _unread(claim: Claim, index: int, checker: Checker) -> Finding | None:
@@ -46,6 +61,8 @@ def _unread(claim: Claim, index: int, checker: Checker) -> Finding | None:
 
 
 def _read(claim: Claim, cited: tuple[int, ...], checker: Checker, before: str) -> Finding:
+    if claim.lead_in and claim.is_fragment and not claim.text.endswith("."):
+        return _in_any_passage(f"{claim.lead_in} {claim.meaning}", cited, checker, "")
     evidence: set[Sentence] = set()
     for part in claim.parts or [claim.meaning]:
         finding = _in_any_passage(part, cited, checker, before)
@@ -54,7 +71,7 @@ def _read(claim: Claim, cited: tuple[int, ...], checker: Checker, before: str) -
         evidence.update(finding.evidence)
     if claim.lead_in:
         in_its_list = _in_any_passage(f"{claim.lead_in} {claim.meaning}", cited, checker, "")
-        # A fragment says nothing but what its lead-in makes of it. A short sentence must only not be turned round.
+        # A phrase says only what its lead-in makes of it. A whole sentence must just not be turned round by it.
         if not claim.text.endswith(".") or in_its_list.fault == "contradicted":
             return in_its_list
     return replace(finding, evidence=tuple(sorted(evidence)))

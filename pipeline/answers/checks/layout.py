@@ -30,11 +30,12 @@ def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], langua
     for line, findings in checked:
         if line.kind == "header":
             columns = len(cells(line.written))
-            shown += [_row(cells(line.written)), _row(["---"] * columns)]
+            names = _gap_row(findings[0], columns, language) if findings[0].fault else _row(cells(line.written))
+            shown += [names, _row(["---"] * columns)]
         elif line.kind == "blank":
             shown += [] if line.written.strip() else [""]
         elif line.kind == "row" and findings[0].fault:
-            shown.append(_row([_gap(findings[0], language), *[""] * (columns - 1)]))
+            shown.append(_gap_row(findings[0], columns, language))
         elif line.kind == "row":
             *values, last = cells(line.written)
             shown.append(_row([*values, (last + _marks(findings[0].evidence, numbers)).strip()]))
@@ -54,6 +55,10 @@ def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], langua
 
 def _gap(finding: Finding, language: Language) -> str:
     return say(note("(Withheld: {why}.)", why=why(finding)), language)
+
+
+def _gap_row(finding: Finding, columns: int, language: Language) -> str:
+    return _row([_gap(finding, language), *[""] * (columns - 1)])
 
 
 def _row(values: list[str]) -> str:

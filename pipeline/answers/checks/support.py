@@ -10,8 +10,8 @@ from pipeline.models.entailment import Entailment
 
 # The probability of entailment that each look at the evidence needs. The model calls many a fair paraphrase
 # "not said", so the first needs little. Each further one is another chance for a false claim, and needs more.
-LEAST_ENTAILED = (0.1, 0.4, 0.9, 0.9)
-LEAST_IN_OTHER_WORDS = 0.6
+LEAST_ENTAILED = (0.1, 0.35, 0.7, 0.7)
+LEAST_IN_OTHER_WORDS = 0.4
 LEAST_WITH_AN_IMPLIED_NUMBER = 0.6
 MOST_CONTRADICTED = 0.5
 CERTAIN = 0.9
