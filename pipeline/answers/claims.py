@@ -145,10 +145,10 @@ def _sentences(line: str, start: int) -> tuple[Claim, ...]:
 
 def _with_opening_joined(lines: list[Line]) -> list[Line]:
     """A bare yes or no is checked with the sentence that explains it."""
-    filled = [index for index, line in enumerate(lines) if line.claims]
-    if not filled or lines[filled[0]].claims[0].meaning:
+    filled = [index for index, line in enumerate(lines) if line.written.strip()]
+    first = lines[filled[0]] if filled else Line("blank", "")
+    if not first.claims or first.claims[0].meaning or first.claims[0].says_yes is None:
         return lines
-    first = lines[filled[0]]
     last = filled[1] if len(first.claims) == 1 and filled[1:] and lines[filled[1]].kind == "prose" else filled[0]
     bare, *rest = (claim for line in lines[filled[0] : last + 1] for claim in line.claims)
     if rest:

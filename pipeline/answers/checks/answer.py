@@ -21,6 +21,8 @@ def check_lines(lines: Sequence[Line], checker: Checker) -> Iterator[list[Findin
                 finding = _of_header(claim, checker)
             else:
                 finding = _unread(claim, index, checker) or _read(claim, _cited(claims, index), checker, before)
+            if finding.fault == "contradicted" and claim.text.endswith(":"):
+                finding = _with_first_item(claims, index, checker) or finding
             if index == 0 and not finding.fault and _is_wrong_reply(claim, finding, checker):
                 finding = replace(finding, fault="wrong reply")
             findings.append(finding)
@@ -75,6 +77,12 @@ def _read(claim: Claim, cited: tuple[int, ...], checker: Checker, before: str) -
         if not claim.text.endswith(".") or in_its_list.fault == "contradicted":
             return in_its_list
     return replace(finding, evidence=tuple(sorted(evidence)))
+
+
+def _with_first_item(claims: list[Claim], index: int, checker: Checker) -> Finding | None:
+    """Read alone, "It does not cover:" denies whatever the source says that it does cover."""
+    item = next((each for each in claims[index + 1 : index + 2] if each.lead_in), None)
+    return item and _in_any_passage(f"{claims[index].meaning} {item.meaning}", _cited(claims, index), checker, "")
 
 
 def _in_any_passage(claim: str, cited: tuple[int, ...], checker: Checker, before: str) -> Finding:
