@@ -82,7 +82,9 @@ def _read(claim: Claim, cited: tuple[int, ...], checker: Checker, before: str) -
 def _with_first_item(claims: list[Claim], index: int, checker: Checker) -> Finding | None:
     """Read alone, "It does not cover:" denies whatever the source says that it does cover."""
     item = next((each for each in claims[index + 1 : index + 2] if each.lead_in), None)
-    return item and _in_any_passage(f"{claims[index].meaning} {item.meaning}", _cited(claims, index), checker, "")
+    if item is None:
+        return None
+    return _in_any_passage(f"{claims[index].meaning} {item.meaning}", _cited(claims, index), checker, "")
 
 
 def _in_any_passage(claim: str, cited: tuple[int, ...], checker: Checker, before: str) -> Finding:
