@@ -126,3 +126,22 @@ def test_a_folder_is_synced_and_the_library_backed_up_on_a_phone(visit, library,
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved to")).to_be_visible()
     assert len(zipfile.ZipFile("all.zip").namelist()) == 2
+
+
+def test_replacing_an_expired_document_asks_about_its_valid_until(visit, library):
+    library.add_upload("offer.txt", b"Ten per cent off.", {"date": "2019-05-05", "valid_until": "2020-01-01"})
+    page = visit("/library")
+    page.locator("[class*=st-key-Edit_] button").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_test_id("stDateInput").last.get_by_role("spinbutton").first.click()
+    page.keyboard.type("2018")
+    press(dialog, "Save")
+    expect(dialog).to_contain_text("is before the date")
+    page.reload()
+
+    drop(page, {"offer.txt": b"Twenty per cent off."})
+    press(page, "Replace")
+    expect(page.get_by_text("its valid-until has passed")).to_be_visible()
+    press(page, "Clear its valid-until")
+    expect(rows(page).first).not_to_contain_text("expired")
+    assert (library.text("offer.txt"), library.documents()[0].valid_until) == ("Twenty per cent off.", None)

@@ -1,0 +1,103 @@
+"""The part of the library that only reads the record, and needs no model."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from pipeline.library import (
+    catalog,
+    failures,
+    originals,
+    references,
+    successors,
+)
+from pipeline.library.records import Collection, Document, Failure, Table
+from pipeline.records import Passage, Scope
+from pipeline.storage.database import Database
+
+
+class LibraryView:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def documents(self, scope: Scope | None = None) -> list[Document]:
+        with self.database.reading() as connection:
+            return catalog.documents(connection, scope)
+
+    def text(self, name: str) -> str:
+        with self.database.reading() as connection:
+            select = "SELECT text FROM document_texts WHERE document_id = ?"
+            return connection.execute(select, [catalog.document_id(connection, name)]).fetchone()["text"]
+
+    def passages(self, ids: Iterable[int]) -> list[Passage]:
+        """In the order asked, without those that are gone.
+
+        An id from before a document was read again gives the passage that holds its text now, if that is unchanged.
+        """
+        with self.database.reading() as connection:
+            return catalog.passages(connection, ids)
+
+    def passages_at(
+        self, scope: Scope | None, page: int | None = None, row: int | None = None, limit: int = 50
+    ) -> list[Passage]:
+        """Those on a page or slide, or in the row that citations give this number, in reading order."""
+        with self.database.reading() as connection:
+            return catalog.passages_at(connection, scope, page, row, limit)
+
+    def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
+        """The passages before and after it in its document."""
+        with self.database.reading() as connection:
+            return catalog.neighbours(connection, passage_id)
+
+    def document_passages(self, name: str) -> list[Passage]:
+        with self.database.reading() as connection:
+            return catalog.passages_where(connection, "p.document_id = ?", catalog.document_id(connection, name))
+
+    def tables(self, scope: Scope | None = None) -> list[Table]:
+        with self.database.reading() as connection:
+            return catalog.tables(connection, scope)
+
+    def table_rows(self, table: Table, limit: int | None = None) -> list[Passage]:
+        with self.database.reading() as connection:
+            condition = "p.document_id = ? AND p.table_id = ?"
+            return catalog.passages_where(connection, condition, table.document_id, table.id, limit=limit)
+
+    def original_path(self, document_id: int) -> Path | None:
+        with self.database.reading() as connection:
+            found = connection.execute("SELECT sha256 || suffix FROM documents WHERE id = ?", [document_id]).fetchone()
+        return path if found and (path := originals.folder(self.database) / found[0]).is_file() else None
+
+    def original_of(self, passage: Passage) -> Path | None:
+        """The file that a cited passage was read from, unless it has been replaced or removed since."""
+        with self.database.reading() as connection:
+            ids = [passage["id"]]
+            is_held = catalog.passages(connection, ids) or successors.of(connection, ids, successors.CHANGED)
+        return self.original_path(passage["document_id"]) if is_held and passage["document_id"] else None
+
+    def collections(self) -> list[Collection]:
+        with self.database.reading() as connection:
+            return catalog.collections(connection)
+
+    def web_forbidden(self, scope: Scope | None, document_ids: Iterable[int] = ()) -> str | None:
+        """A collection marked "never use the web" that the scope reaches into, or that holds one of the documents."""
+        with self.database.reading() as connection:
+            return catalog.webless_collection(connection, scope, document_ids)
+
+    def answers_quoting(self, document_ids: Iterable[int]) -> int:
+        """How many stored answers quote any of these documents, or did until they were removed."""
+        with self.database.reading() as connection:
+            return references.answers_quoting(connection, document_ids)
+
+    def failures(self) -> list[Failure]:
+        with self.database.reading() as connection:
+            return failures.listed(connection)
+
+    def synced_folders(self) -> list[Path]:
+        """The most recently synced first."""
+        with self.database.reading() as connection:
+            rows = connection.execute("SELECT address FROM synced_folders ORDER BY rowid DESC")
+            return [Path(os.fsdecode(row["address"])) for row in rows]
+
+    def passage_count(self) -> int:
+        with self.database.reading() as connection:
+            return catalog.state(connection)["passages"]
