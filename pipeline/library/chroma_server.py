@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 QUERY_SECONDS = 3.0
 WRITE_SECONDS = 30.0
+REQUEST_VECTORS = 512  # a server limits the size of a request
 REST_SECONDS = 10.0  # after a time-out, so that the next questions do not each wait for their own
 
 
@@ -48,8 +49,10 @@ class ChromaServer:
         self._call("POST", "", {"name": f"glassrag-{build}", "configuration": CONFIGURATION}, WRITE_SECONDS)
 
     def add(self, build: str, ids: Sequence[int], vectors: Vectors) -> None:
-        body = {"ids": list(map(str, ids)), "embeddings": vectors.tolist()}
-        self._call("POST", f"/{self._id(build)}/upsert", body, WRITE_SECONDS)
+        for start in range(0, len(ids), REQUEST_VECTORS):
+            part = slice(start, start + REQUEST_VECTORS)
+            body = {"ids": list(map(str, ids[part])), "embeddings": vectors[part].tolist()}
+            self._call("POST", f"/{self._id(build)}/upsert", body, WRITE_SECONDS)
 
     def delete(self, build: str, ids: Sequence[int]) -> None:
         self._call("POST", f"/{self._id(build)}/delete", {"ids": list(map(str, ids))}, WRITE_SECONDS)

@@ -65,8 +65,10 @@ def test_it_is_whole_before_and_after_it_is_renewed(assistant, old):
     library = assistant.library
     assert_whole(assistant, old)
     assert library.keyword_search("gym", 5) == []
+    assert "$251" in library.text("gym_prices.html")
     library.wait_until_indexed()
     assert_whole(assistant, old)
+    assert "$251" not in library.text("gym_prices.html")
     assert (library.unindexed_count(), library.index_progress().stage) == (0, "")
     for search, query in ((library.keyword_search, "gym"), (library.vector_search, "gym prices: a day pass costs")):
         assert library.passages(dict(search(query, 1)))[0]["source"] == "gym_prices.html"
