@@ -25,6 +25,7 @@ from pipeline.tables.sheet import Sheet
 if TYPE_CHECKING:
     from pipeline.models.local import Models
 
+_NEAR_THE_TOP = 5  # keyword hits
 _log = logging.getLogger(__name__)
 
 
@@ -81,7 +82,7 @@ def answer_from_tables(
         attempts += [attempt] if attempt else []  # none for a table that has just been removed
     # Where the table that fits best lacks the answer, one that fits worse must not give it.
     best = [each for each in attempts if each.holds_it and each.fit == max(other.fit for other in attempts)]
-    if not best or _is_stated_elsewhere(best[0], hits):
+    if not best or _is_for_the_search(best[0], hits):
         return None
     return _outcome(best, question, library.tables(scope), loading.expired(library, scope))
 
@@ -103,19 +104,40 @@ def _attempt(question: str, previous: str, sheet: Sheet, meaning: Meaning) -> _A
     return attempt
 
 
-def _is_stated_elsewhere(attempt: _Attempt, hits: list[Passage]) -> bool:
-    """A sentence has all that the question names, and a number. The search weighs it against the rows."""
-    reading = attempt.readings[-1]
-    if any(each.label == "name" for each in reading.of("table")) or reading.of("rows"):
+def _is_for_the_search(attempt: _Attempt, hits: list[Passage]) -> bool:
+    """Prose may say it better. The search weighs it against the rows, and also knows trust and dates."""
+    reading, prose = attempt.readings[-1], [hit for hit in hits if not hit["row"]]
+    if (
+        not (prose or attempt.sheet.passages[0]["page"])
+        or any(each.label == "name" for each in reading.of("table"))
+        or reading.of("rows")
+    ):
         return False
-    named = reading.of("table", "column", "value", "word", "period", "order", "operation")
-    asked = content_stems(reading.wording(each for each in named if each.label not in ("count", "share")))
-    return len(asked) > 1 and any(
-        asked <= content_stems(f"{hit['heading']} {sentence}") and any(map(str.isdigit, sentence))
-        for hit in hits
-        if not hit["row"] and " | " not in hit["text"]
-        for sentence in sentences(hit["text"])
-    )
+    is_loose = any(each.kind == "word" or not each.exact for each in reading.mentions)
+    is_empty = any(not each.rows for each in attempt.results)
+    if attempt.sheet.passages[0]["page"] and (_is_of_one_row(attempt) or is_loose or is_empty):
+        return True  # a printed table's columns were only inferred from positions
+    if (
+        is_loose
+        and any(not hit["row"] for hit in hits[:_NEAR_THE_TOP])
+        and (attempt.stop or is_empty or _is_of_one_row(attempt))
+    ):
+        return True
+    terms = [each for each in reading.of("order", "operation") if each.label not in ("count", "share")]
+    asked = content_stems(reading.wording([*reading.of("table", "column", "value", "word", "period"), *terms]))
+    unknown = content_stems(reading.wording(reading.of("word")))
+    for hit in (each for each in prose if " | " not in each["text"]):  # not a table's header
+        for sentence in sentences(hit["text"]):
+            shared = asked & content_stems(f"{hit['heading']} {sentence}")
+            states_it = shared == asked and any(map(str.isdigit, sentence))
+            has_what_the_table_lacks = unknown and unknown <= shared and len(asked - shared) < 2
+            if len(shared) > 1 and (states_it or has_what_the_table_lacks):
+                return True
+    return False
+
+
+def _is_of_one_row(attempt: _Attempt) -> bool:
+    return attempt.is_lookup and len(attempt.results[0].rows) == 1
 
 
 def _outcome(best: list[_Attempt], typed: str, tables: list[Table], expired: dict[int, str | None]) -> Outcome | None:

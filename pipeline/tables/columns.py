@@ -22,7 +22,7 @@ _LONGEST_NAME = 80  # characters; a longer cell is prose
 _IDENTIFIER = re.compile(
     r"(?i)\b(?:id|no\.?|code|sku|zip|postcode|phone|isbn|week)$|\w number$|#$|번호|코드|[사순연]번"
 )
-_CODE = re.compile(r"[A-Z][a-z]?|[A-Z\d._-]+|[A-Za-z._-]*\d[\w.-]*", re.ASCII)
+_CODE = re.compile(r"[A-Z][a-z]?|[A-Z._-]{2,5}|[A-Za-z._-]*\d[\w.-]*", re.ASCII)
 _QUANTITY = re.compile(r"(?i)(?:qty|quantity|units)(?: sold)?|(?:판매 ?)?수량|개수")
 _YEAR = re.compile(r"(?:1[6-9]|20)\d\d")
 _OF_YEARS = re.compile(r"(?i)\b(?:year|yr|fy|date|\w+ed|built|born|since)\b|년|연도|연식")
@@ -81,6 +81,8 @@ class Column:
     @cached_property
     def is_yes_or_no(self) -> bool:
         others = [cell for cell in self.sample if cell.casefold() not in YES | NO]
+        if self.exact or (self._mostly(str.isdigit) and len(set(self.sample)) < 2):
+            return False
         return 10 * len(others) < len(self.sample) and not any(map(is_number, others))
 
     @cached_property
@@ -91,7 +93,7 @@ class Column:
 
     @cached_property
     def holds_codes(self) -> bool:
-        return self._mostly(_CODE.fullmatch)
+        return 5 * sum(bool(_CODE.fullmatch(cell)) for cell in self.sample) > 4 * len(self.sample)
 
     @cached_property
     def variety(self) -> float:
@@ -125,6 +127,22 @@ class Column:
     def values(self) -> dict[str, str]:
         """Each value by its key, as it is first spelled."""
         return {key: self.cells[rows[0]] for key, rows in self.groups.items() if key}
+
+    @cached_property
+    def values_by_part(self) -> dict[str, list[str]]:
+        """By the key of each item in a cell such as "Austin, Texas" or "Drama/Comedy"."""
+        found = defaultdict(list)
+        for value in self.values.values():
+            for part in {key_of(each) for each in parts} if len(parts := re.split("[,;/]", value)) > 1 else ():
+                found[part].append(value)
+        return dict(found)
+
+    def containing(self, text: str) -> list[str]:
+        """The values that have it as an item or, if none does, as whole words."""
+        key, pattern = key_of(text), re.compile(rf"(?<![a-z]){re.escape(plain(text))}(?![a-z])")
+        if key in self.values_by_part:
+            return [*self.values_by_part[key], *([self.values[key]] if key in self.values else [])]
+        return [value for value in self.values.values() if pattern.search(plain(value))]
 
     @cached_property
     def values_by_stem(self) -> dict[str, list[str]]:

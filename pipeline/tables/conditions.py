@@ -1,8 +1,10 @@
 """Turns the values, numbers and periods that a question mentions into conditions, and takes them out of the reading."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
+from typing import cast
 
 from pipeline.tables.amounts import CURRENCIES
 from pipeline.tables.choosing import Chooser, which_column
@@ -21,7 +23,6 @@ _SCALES = {
     9: r"billions?|[$€£] ?bn?\b",
     12: r"trillions?|조 ?원",
 }
-_RELATIONS: dict[str, Relation] = {"": "=", "=": "=", ">": ">", ">=": ">=", "<": "<", "<=": "<="}
 _OPPOSITES: dict[str, Relation] = {"=": "!=", ">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
 
@@ -30,15 +31,19 @@ def take_conditions(reading: Reading, chooser: Chooser) -> list[Condition]:
     asked = reading.copy()
     found: list[tuple[Mention, Column, Relation, tuple[str, ...]]] = []
     for mention in asked.of("value", "period", "number"):
-        relation, values = _RELATIONS[mention.label], mention.values
-        if mention.kind == "value":
+        relation, values = cast(Relation, mention.label or "="), mention.values
+        if relation == "contains":
+            column = mention.columns[0]
+        elif mention.kind == "value":
             column, values = _place_of_value(mention, asked)
         elif mention.kind == "period":
             column = _column_of_period(mention, reading)
         else:
             column = _column_of_number(mention, reading, chooser, found[-1][1] if found else None)
             values = (_in_units_of(column, mention, reading),)
-        found.append((mention, column, _OPPOSITES[relation] if _is_denied(mention, reading) else relation, values))
+        if relation in _OPPOSITES and _is_denied(mention, reading):
+            relation = _OPPOSITES[relation]
+        found.append((mention, column, relation, values))
         reading.remove(mention)
     merged: dict[tuple[Column, Relation], list[str]] = {}
     for mention, column, relation, values in found:
@@ -65,6 +70,9 @@ def take_states(reading: Reading) -> list[Condition]:
         if none and (none is before) != reading.text(none).isascii():
             none = None
         if len(mention.columns) == 1 and column.is_yes_or_no:
+            if before and before.label == "sum":  # the total of ones and zeros
+                reading.remove(before)
+                reading.add(replace(before, label="count"))
             is_yes = not (none or _is_denied(mention, reading))
             values = [value for value in column.values.values() if value.casefold() in (YES if is_yes else NO)]
         elif none:
@@ -108,6 +116,10 @@ def _place_of_value(mention: Mention, asked: Reading) -> tuple[Column, tuple[str
         for each in mention.columns
         if any(each in m.columns for m in asked.of("column") if asked.touch(m, mention))
     ]
+    if sheet.labels[0] in mention.columns and all(
+        m.start > mention.start for m in asked.of("column", "operation", "asks")
+    ):
+        named = []  # in "Algebra prerequisites", the column is what is asked for
     spelled = [each for each in mention.columns if not each.holds_codes or asked.text(mention).isupper()]
     columns = (
         named

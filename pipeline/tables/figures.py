@@ -76,6 +76,10 @@ def figures(draft: Draft) -> list[Plan]:
         if not (draft.where or draft.group):
             raise NotInTable("A share needs a part.")
         return [draft.plan("share", *([draft.measure()] if draft.amounts() else []))]
+    if "count" not in draft.operations and not draft.amounts():  # the "pay" of "what did we pay" is no "Payment method"
+        draft.chooser.doubt(
+            *(each for each in draft.reading.of("column") if not (each.exact or each.columns[0].is_identifier))
+        )
     if operations == ["sum"] and ("count" in draft.operations or _totals_things(draft)):
         return [_count(draft)]
     if len(operations) > 1 and not is_listed:
@@ -90,6 +94,9 @@ def figures(draft: Draft) -> list[Plan]:
 
 def _totals_things(draft: Draft) -> bool:
     """ "Total employees" is a count."""
+    for column in [] if draft.amounts() else draft.others():
+        if not column.is_identifier and all(cell[0].isdigit() for cell in column.sample):
+            column.amounts(draft.sheet.records)  # raises the doubt about cells such as "3 or 4"
     return not draft.amounts() and bool(draft.others() or draft.reading.of("rows"))
 
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from pipeline.language.words import Word, stem
+from pipeline.language.words import Word
 from pipeline.tables.plan import Relation
 
 TermKind = Literal["operation", "order", "group", "not", "none", "join", "asks", "rows", "back", "rule", "unsupported"]
@@ -105,7 +105,13 @@ TERMS = (
     Term("join", _either("or", ",|또는|이거나|혹은"), "or"),
     Term("join", _either(r"vs\.?|versus|than|compared? (?:to|with)|against", "보다|대비"), "against"),
     Term("asks", _either("who|whose|whom", "누[가구][가-힣]*"), "which", "person"),
-    Term("asks", _either("which|list|name(?= the| all)|any(?:thing|one)?", "어느|어떤|명단|목록|뭐가|무엇이"), "which"),
+    Term(
+        "asks",
+        _either(
+            "which|list|^show|^give me|^find|name(?= the| all)|any(?:thing|one)?", "어느|어떤|명단|목록|뭐가|무엇이"
+        ),
+        "which",
+    ),
     Term("asks", _either("when|what year", "언제[가-힣]*"), "date", "date"),
     Term("asks", _either("where(?! .*(?:is|=) )|^where", "어디[가-힣]*"), "which", "location"),
     Term("asks", _either("how much", "얼마[가-힣]*"), "amount", "price"),
@@ -165,15 +171,15 @@ _ASKING_WORDS = """
     hows figure table spreadsheet sheet file data dataset csv tsv xlsx xls excel column listed recorded
     according across all among within whole entire together currently current now today right still just ever
     only both exactly roughly one ones thing much many up out ve re d ll m contain include belong difference
-    between
+    between here shows gives gets needs contains includes included belongs compared
     알려줘 알려 알려주세요 주세요 줘 구해줘 계산해줘 계산 보여줘 보여주세요 말해줘 비교 비교해줘 궁금 표 파일 시트
     엑셀 데이터 전체 모든 모두 전부 다 값 좀 중 중에서 현재 지금 기준 야 니 요 인 인지 곳 것 거 게 건
     가진 속한 대한 해당 돼 돼요 씨 님 정도"""
-_ASKING = frozenset(map(stem, _ASKING_WORDS.split()))
+_ASKING = frozenset(_ASKING_WORDS.split())
 
 
 def is_telling(word: Word) -> bool:
-    return word.is_content and word.stem not in _ASKING and word.text not in _ASKING
+    return word.is_content and word.text.lower() not in _ASKING and (word.text.isascii() or word.stem not in _ASKING)
 
 
 def terms_in(text: str) -> list[tuple[Term, re.Match[str]]]:

@@ -88,6 +88,8 @@ def _columns_for(part: list[Mention], checked: list[Column], where: list[Conditi
             for each in asked
             for c in (each if len(each) <= _MOST_COLUMNS and not is_qualified else [chooser.narrow(each)])
         ]
+    chooser.doubt(*(each for each in part if each.kind == "column" and each.columns != (sheet.labels[0],)))
+    part = [each for each in chooser.reading.mentions if part[0].start <= each.start <= part[-1].start] if part else []
     quality = next((each.quality for each in part[::-1] if each.quality), "")
     if not (named or any(each.kind == "word" and each != chooser.subject for each in part)):
         label = [each for each in sheet.labels[:1] if each.name not in given]

@@ -77,7 +77,7 @@ def _validate_condition(condition: Condition, column: Column) -> None:
     is_equality = condition.relation in ("=", "!=")
     for value in condition.values:
         if condition.relation == "contains":
-            fits = bool(value) and any(key_of(value) in key for key in column.values)
+            fits = bool(value and column.containing(value))
         elif not value:
             fits = is_equality
         elif column.is_date:

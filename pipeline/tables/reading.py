@@ -107,12 +107,16 @@ def _doubt_chance_matches(reading: Reading, meaning: Meaning) -> None:
         beside = (reading.neighbour(value, -1), reading.neighbour(value, 1))
         is_listed = any(each and each.kind == "join" for each in beside)
         is_a_rival = not value.exact or (values[0].columns[0].names_rows and value.columns[0].names_rows)
-        if is_a_rival and not is_listed and not _share_a_row(values[0], value):
+        is_far_fetched = values[0].columns[0].names_rows and key_of(reading.text(value))[:4] not in key_of(
+            value.values[0]
+        )
+        if is_a_rival and not is_listed and (is_far_fetched or not _share_a_row(values[0], value)):
             reading.remove(value)
 
 
 def _share_a_row(*values: Mention) -> bool:
-    rows = ({row for each in m.values for row in m.columns[0].groups.get(key_of(each), ())} for m in values)
+    cells = ((m.columns[0], m.columns[0].containing(m.values[0]) if m.label else m.values) for m in values)
+    rows = ({row for each in named for row in column.groups[key_of(each)]} for column, named in cells)
     return bool(set.intersection(*rows))
 
 
@@ -142,7 +146,8 @@ def _match_by_meaning(reading: Reading, meaning: Meaning) -> None:
         parts = [phrase[start : start + size] for size in (3, 2, 1) for start in range(len(phrase) - size + 1)]
         for run in parts:
             if all(word in reading.mentions for word in run):
-                found = _column_by_meaning(reading, run, meaning) or value_by_meaning(reading, run, meaning)
+                found = _column_by_meaning(reading, run, meaning) or _table_by_meaning(reading, run, meaning)
+                found = found or value_by_meaning(reading, run, meaning)
                 # A longer run must mean more than each of its words does alone.
                 if found and not (
                     len(run) > 1 and found.kind == "value" and _any_word_means(reading, run, found, meaning)
@@ -166,3 +171,10 @@ def _column_by_meaning(reading: Reading, run: list[Mention], meaning: Meaning) -
     if len(run) > 1 and max(meaning.likeness(column.title, [word.label for word in run])) > best:
         return None
     return Mention("column", run[0].start, run[-1].end, columns=(column,), exact=False)
+
+
+def _table_by_meaning(reading: Reading, run: list[Mention], meaning: Meaning) -> Mention | None:
+    """ "Movies" or "영화", of films.csv."""
+    own = [word.text for word in words(reading.sheet.subject) if word.text.isalpha() and grammar.is_telling(word)]
+    is_its_name = len(run) == 1 and max(meaning.likeness(run[0].label, own), default=0) >= _SAME
+    return Mention("table", run[0].start, run[0].end) if is_its_name else None

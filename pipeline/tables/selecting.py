@@ -36,7 +36,7 @@ def matching(sheet: Sheet, where: Sequence[Condition], with_totals: bool = False
 
 def _meeting(column: Column, relation: str, value: str, rows: list[int]) -> set[int]:
     if relation == "contains":
-        return {row for key, members in column.groups.items() if key_of(value) in key for row in members}
+        return {row for each in column.containing(value) for row in column.groups[key_of(each)]}
     if value and column.is_date:
         return _in_period(column, relation, value, rows)
     if value and (column.is_measure or relation != "="):

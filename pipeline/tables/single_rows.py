@@ -8,6 +8,7 @@ from pipeline.language.words import content_stems
 from pipeline.notes import Note, note
 from pipeline.records import Passage, Row
 from pipeline.tables import grammar
+from pipeline.tables.columns import is_number
 from pipeline.tables.spelling import spaced
 
 _LONGEST_VALUE = 8  # words; a longer cell is prose, which may well state a figure
@@ -20,6 +21,8 @@ def why_not_from_rows(question: str, passages: Sequence[Passage], answering: Pas
     if not row or not asked or any(len(cell.split()) > _LONGEST_VALUE and "://" not in cell for cell in row["cells"]):
         return None
     labels = set(asked.values())
+    if "count" not in labels and not any(map(is_number, row["cells"])):
+        return None  # "the best way", of a table with nothing to rank
     if labels - {"count"} and labels - {"count"} <= set(_operations_in(" | ".join(row["cells"])).values()):
         return None  # the table's own "Total" row
     in_columns = set(_operations_in(" | ".join(map(spaced, row["columns"]))).values())

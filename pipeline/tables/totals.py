@@ -1,12 +1,14 @@
 """Finds the rows that sum up others, by their arithmetic and their place. A label only adds to the evidence."""
 
 import math
+import operator
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 
 from pipeline.tables.columns import Column
 from pipeline.tables.doubts import Doubt
@@ -30,15 +32,14 @@ class Totals:
     by_chance: set[int] = field(default_factory=set)
 
 
-@dataclass(frozen=True)
-class _Sum:
+class _Sum(NamedTuple):
     """What a run of rows comes to in each column."""
 
     rows: int
     figures: tuple[Decimal, ...]
 
-    def plus(self, figures: Sequence[Decimal], sign: int = 1) -> "_Sum":
-        return _Sum(self.rows + 1, tuple(a + sign * b for a, b in zip(self.figures, figures, strict=True)))
+    def plus(self, figures: Iterable[Decimal]) -> "_Sum":
+        return _Sum(self.rows + 1, tuple(map(operator.add, self.figures, figures)))
 
 
 def find_totals(columns: Sequence[Column], rows: list[int]) -> Totals:
@@ -85,7 +86,8 @@ class _Finder:
         nothing = _Sum(0, (Decimal(0),) * len(self.figures[0]))
         runs, points = [nothing], {}
         for index, row in enumerate(rows):
-            if row not in ruled_out and (equalled := [run for run in runs if self._agreeing(row, run)]):
+            near = [run for run in runs if any(map(operator.eq, self.figures[row], run.figures))]
+            if near and row not in ruled_out and (equalled := [run for run in near if self._agreeing(row, run)]):
                 run = max(equalled, key=lambda each: each.rows)
                 summed = rows[max(0, index - run.rows, index - 20) : index]
                 points[row] = self._evidence(row, run, summed) + (row == rows[-1]) - upwards
@@ -116,8 +118,8 @@ class _Finder:
         looks, agreeing = self._looks(row), self._agreeing(row, run)
         if run.rows == 1:  # neighbours are often equal
             return looks - 1
-        if 2 * agreeing < sum(map(bool, self.figures[row])):
-            return looks - 1 + (looks > 1)
+        if 2 * agreeing <= sum(map(bool, self.figures[row])):  # its other figures may be averages, or it is chance
+            return looks + (run.rows > 2) + 2 * self._unlikeliness(row, run, summed) - (looks == 0)
         return looks + 2 * (run.rows > 2) + 2 * (agreeing > 1) + self._unlikeliness(row, run, summed)
 
     def _unlikeliness(self, row: int, run: _Sum, summed: list[int]) -> int:
@@ -137,7 +139,7 @@ class _Finder:
             if is_equal and self._evidence(row, rest, rows[:index]) + (row == rows[-1]) >= _DOUBTFUL:
                 self.found.doubtful.add(row)
                 return
-            rest = rest.plus(self.figures[row], -1)
+            rest = rest.plus(-each for each in self.figures[row])
 
     def read_labels(self, rows: list[int]) -> None:
         """A total that is rounded or out of date does not add up, and neither does an average."""
@@ -152,15 +154,17 @@ class _Finder:
             ):
                 is_plain = is_sparse or (is_last and repeats[label] < 2) or self.is_about_the_sum(row, rows)
                 (self.found.sure if is_plain or "sub" in label.lower() else self.found.doubtful).add(row)
-            elif is_last and self.is_about_the_sum(row, rows) and (is_sparse or _HAS_TOTAL.search(label)):
-                (self.found.sure if _HAS_TOTAL.search(label) or not label else self.found.doubtful).add(row)
+            elif is_last and _HAS_TOTAL.search(label) and self.is_about_the_sum(row, rows):
+                self.found.sure.add(row)
+            elif is_last and is_sparse and self.is_about_the_sum(row, rows, all):
+                (self.found.doubtful if label else self.found.sure).add(row)
 
-    def is_about_the_sum(self, row: int, rows: list[int]) -> bool:
+    def is_about_the_sum(self, row: int, rows: list[int], in_which: Callable[[list[bool]], bool] = any) -> bool:
         others = [self.figures[each] for each in rows if each != row and each not in self.found.sure and self.figures]
-        sums = map(sum, zip(*others, strict=True))
-        return len(others) > 1 and any(
-            a and abs(a - b) <= abs(a) / 50 for a, b in zip(self.figures[row], sums, strict=True)
-        )
+        if len(others) < 2:
+            return False
+        pairs = zip(self.figures[row], map(sum, zip(*others, strict=True)), strict=True)
+        return in_which([abs(own - total) <= abs(own) / 50 for own, total in pairs if own] or [False])
 
     def _label(self, row: int) -> str:
         return " ".join(cells[row] for cells in self.labels if cells[row])

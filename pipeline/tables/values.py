@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 from pipeline.language.words import Word, stem, words
 from pipeline.tables import grammar
@@ -16,6 +16,7 @@ from pipeline.tables.spelling import key_of, plain, sound_of
 _LONGEST_NAME = 12  # words
 _TYPO = 0.88
 _PASSED_OVER = ("s", "and", "the")
+_FEW_TO_LIST = 4
 _FEW = 40  # values of a column of categories
 _MOST_TRANSLATED, _MOST_SOUNDED = 700, 5000
 _SYNONYM, _DERIVED, _TRANSLATED, _SAME_SOUND = 0.72, 0.6, 0.5, 0.25  # the likeness that each needs
@@ -47,6 +48,23 @@ def whole_values(reading: Reading, meaning: Meaning) -> Iterator[Mention]:
             if holding:
                 yield Mention("value", start, end, columns=tuple(holding), values=(holding[0].values[spelled],))
                 break
+        else:
+            yield from islice(_items(reading, start, end, meaning), 1)
+
+
+def _items(reading: Reading, start: int, end: int, meaning: Meaning) -> Iterator[Mention]:
+    """ "Texas" as an item of "Austin, Texas"."""
+    typed = reading.question[start:end]
+    if not any(map(grammar.is_telling, words(typed))) or typed.isdigit():
+        return
+    columns = [each for each in reading.sheet.columns if each.holds_names and key_of(typed) in each.values_by_part]
+    for column in sorted(columns, key=lambda each: each not in reading.sheet.labels[:1]):
+        values = tuple(column.containing(typed))
+        is_sure = not (typed.islower() and meaning.is_everyday(typed))
+        if len(values) > _FEW_TO_LIST:
+            yield Mention("value", start, end, "contains", columns=(column,), values=(typed,), exact=is_sure)
+        else:
+            yield Mention("value", start, end, columns=(column,), values=values, exact=is_sure)
 
 
 def _is_meant(typed: str, column: Column, key: str, meaning: Meaning) -> bool:

@@ -72,12 +72,19 @@ def _line(result: Result, entry: Entry) -> str:
     sheet, row, columns = result.sheet, entry.rows[0], result.plan.columns
     if len(result.entries) == 1 and not result.plan.order and columns:
         cells = "; ".join(f"{name}: {sheet.column(name).cells[row] or '–'}" for name in columns)
-        return f"{cells} — {sheet.label(row)}"
+        return f"{cells} — {_name_of(result, row)}"
     columns = [
         name for name in columns if sheet.column(name) not in sheet.labels or (name == columns[0] and result.plan.order)
     ]
     cells = ", ".join(f"{name} " * (len(columns) > 1) + (sheet.column(name).cells[row] or "–") for name in columns)
-    return f"{sheet.label(row)}: {cells}" if cells else sheet.label(row)
+    return f"{_name_of(result, row)}: {cells}" if cells else _name_of(result, row)
+
+
+def _name_of(result: Result, row: int) -> str:
+    """ "Audi 90" rather than the label "90", where the question used the fuller name."""
+    label = result.sheet.label(row)
+    asked = (result.sheet.column(each.column).cells[row] for each in result.plan.where)
+    return next((name for name in asked if label in name), label)
 
 
 def subject_of(result: Result) -> Note | str:

@@ -175,3 +175,17 @@ def test_one_searched_row_does_not_answer_for_all(desk, question, declined):
     desk.add("parts.csv", kept_tables.KEPT["parts.csv"][0])
     rows = desk.library.document_passages("parts.csv")
     assert bool(why_not_from_rows(question, rows, rows[0])) == declined
+
+
+def test_an_item_of_a_cell_is_a_value_and_wins_over_part_of_a_name(desk):
+    towns = ["Austin, Texas", "Waco, Texas", "Reno, Nevada", "Plano, Texas", "Tyler, Texas", "Allen, Texas"]
+    towns += ["Austin, Texas", "Waco, Texas", "Reno, Nevada", "Austin, Texas"]
+    names = ["Oak", "Ash", "Texas Tools", "Yew", "Elm", "Fir", "Box", "Bay", "Fig", "Lime"]
+    desk.add("shops.csv", "Shop;Place\n" + "".join(f"{a};{b}\n" for a, b in zip(names, towns, strict=True)))
+    assert states(desk.ask("How many shops are in Texas?"), 8)
+    assert states(desk.ask("How many shops are in Reno?"), 2)
+
+
+def test_a_column_after_a_name_is_what_is_asked_for(desk):
+    desk.add("courses.csv", "Course,Prerequisite\nAlgebra,Counting\nCalculus,Algebra\nTopology,Calculus\n")
+    assert desk.ask("Algebra prerequisite").response.startswith("Prerequisite: Counting — Algebra")

@@ -95,6 +95,8 @@ def test_a_figure_equals_an_independent_sum_or_is_declined_and_few_are():
         ("Oak;100\nTotal Fitness;40\nAsh;20\nYew;5", "165", "all 4 rows"),
         ("Oak;10\nAsh;20\nYew;30", "60", "“Yew” equals the sum of rows above it, and was counted"),
         ("Oak;3.4\nAsh;3.3\nYew;3.4\nTotal;10", "10.1", "Left out as totals"),
+        ("Oak;1\nAsh;1", "2", "Sum of Amount"),
+        ("Oak;1\nAsh;0\nYew;1\nElm;1", "3", "Amount = 1"),
         ("Oak;$1.5M\nAsh;$250K", "$1,750,000", "all 2 rows"),
         ("Oak;7\nAsh;pending\nYew;5", "12", "no number in Amount left out: 1"),
     ],
@@ -106,9 +108,9 @@ def test_a_total_row_is_known_by_its_arithmetic_and_place(desk, rows, total, nam
     assert named in outcome.response
 
 
-@pytest.mark.parametrize("last", ["Dune,,99", "Dune,,1"])
+@pytest.mark.parametrize("last", ["Dune,,3,99", "Dune,,1,1"])
 def test_a_last_row_with_a_blank_is_still_a_record(desk, last):
-    desk.add("ledger.csv", f"Payee,Region,Amount\nOak,North,10\nAsh,South,25\nYew,North,40\n{last}")
+    desk.add("ledger.csv", f"Payee,Region,Boxes,Amount\nOak,North,1,10\nAsh,South,1,25\nYew,North,1,40\n{last}")
     assert states(desk.ask("What is the total amount?"), 75 + int(last.split(",")[-1]))
 
 
@@ -118,6 +120,7 @@ def test_a_last_row_with_a_blank_is_still_a_record(desk, last):
         ("Payee;Amount\nOak;$5\nAsh;€7", "mixes units or currencies"),
         ("Payee;Amount\nOak;1.200\nAsh;3.400", "decimal point or a decimal comma"),
         ("Payee;Amount\nOak;5\nAsh;7\nYew;9\nElm;about 10", "not a plain number"),
+        ("Payee;Amount\nOak;5 or 6\nAsh;7 or 8", "not a plain number"),
         ("Payee;Amount;Currency\nOak;5;USD\nAsh;7;EUR", "differ in Currency"),
         ("Payee;Amount\nSales;1250\nCosts;410\nGewinn;840", "“Gewinn” may be worked out"),
         ("Day;Paid;Amount\nMon;900;900\nTue;40;860\nWed;15;845", "running balance"),
