@@ -11,6 +11,7 @@ from dotenv import dotenv_values
 from platformdirs import user_cache_path, user_data_path
 
 from pipeline.errors import SettingError
+from pipeline.models.specs import EMBEDDER
 from pipeline.records import WebMode
 
 WEB_MODES = ("auto", "ask", "off")
@@ -37,7 +38,9 @@ class Settings:
     llm_context: int | None = None
     llm_thinking: str | None = None
     llm_timeout: float = 60
-    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedding_model: str = EMBEDDER.name
+    judge_model: str | None = None
+    reranker_model: str | None = None
     chroma_url: str | None = None
     threshold: float = 0.5
     otel: bool = False

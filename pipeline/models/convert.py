@@ -21,10 +21,10 @@ from pipeline.models.encoding import encode_pairs, encode_windows
 from pipeline.models.originals import Original
 from pipeline.models.protocols import Vectors
 from pipeline.models.runtime import Converted
-from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest
+from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest, spec_of
 
 # The largest error that counts as faithful: one minus the cosine for vectors, the mean difference for logits.
-TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "reader": 0.5, "entailment": 1.0}
+TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "judge": 0.5, "reader": 0.5, "entailment": 1.0}
 
 
 def convert(spec: ModelSpec, folder: Path) -> Manifest:
@@ -37,10 +37,16 @@ def convert(spec: ModelSpec, folder: Path) -> Manifest:
         error=error,
         window=original.window,
         prompts=original.prompts,
-        tokenizer_digest=digest(tokenizer),
+        tokenizer_digest=_vocabulary_digest(tokenizer),
     )
     (folder / MANIFEST_FILE).write_text(json.dumps(manifest), encoding="utf-8")
     return manifest
+
+
+def _vocabulary_digest(tokenizer: str) -> str:
+    """Tokenizers that differ only in the options of their marker tokens can be shared."""
+    parts = json.loads(tokenizer)
+    return digest(repr(parts | {"added_tokens": [(each["id"], each["content"]) for each in parts["added_tokens"]]}))
 
 
 def _first_faithful(original: Original, graph: Path) -> tuple[Literal["fused", "traced", "original"], float]:
@@ -101,7 +107,7 @@ def _error(kind: str, expected: Sequence[Vectors], actual: Sequence[Vectors]) ->
 if __name__ == "__main__":
     kind: Any = sys.argv[1]
     try:
-        convert(ModelSpec(kind, sys.argv[2]), Path(sys.argv[3]))
+        convert(spec_of(kind, sys.argv[2]), Path(sys.argv[3]))
     except Exception as error:
         print(str(error).strip().split("\n")[0][:200] or type(error).__name__, flush=True)
         sys.exit(1)

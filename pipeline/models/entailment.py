@@ -8,9 +8,6 @@ import numpy as np
 from tokenizers import Encoding
 
 from pipeline.models.preparation import PreparedModel
-from pipeline.models.specs import ModelSpec
-
-ENTAILMENT = ModelSpec("entailment", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", 580)
 
 
 @dataclass(frozen=True)

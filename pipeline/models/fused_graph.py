@@ -44,13 +44,20 @@ def fused_graph(original: Original, samples: Sequence[Encoding]) -> onnx.ModelPr
         states = graph.layer(states, graph.first_token(states) if last else states, layer)
     if original.kind == "reader":
         return graph.model(graph.exact_linear(states, original.model.qa_outputs))
+    if original.kind == "judge":
+        answers = _classified(graph, graph.first_token(states), original)
+        tokens = graph.op("Concat", graph.op("Shape", "ids"), graph.constant([1]), axis=0)
+        rest = graph.exact_linear(states, original.model.heads)
+        return graph.model(graph.op("Concat", graph.op("Expand", answers, tokens), rest, axis=-1))
     states = graph.op("ReduceMean", states, graph.constant([1]), keepdims=0)
-    if original.kind == "embedder":
-        return graph.model(states)
-    head = original.model.classifier
+    return graph.model(states if original.kind == "embedder" else _classified(graph, states, original))
+
+
+def _classified(graph: "Graph", states: str, original: Original) -> str:
+    encoder, head = _encoder(original), original.model.classifier
     dense, out = (head.dense, head.out_proj) if hasattr(head, "dense") else (encoder.pooler.dense, head)
     activation = "Gelu" if encoder.config.model_type == "electra" else "Tanh"
-    return graph.model(graph.exact_linear(graph.op(activation, graph.exact_linear(states, dense)), out))
+    return graph.exact_linear(graph.op(activation, graph.exact_linear(states, dense)), out)
 
 
 def _encoder(original: Original) -> Any:

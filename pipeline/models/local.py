@@ -6,13 +6,16 @@ import numpy as np
 from tokenizers import Encoding
 
 from pipeline.models.encoding import encode_pairs, encode_windows
-from pipeline.models.entailment import ENTAILMENT, Entailment, LocalEntailment
+from pipeline.models.entailment import Entailment, LocalEntailment
+from pipeline.models.judge import ReplacedJudge, TrainedJudge
 from pipeline.models.preparation import PreparedModel, Progress
-from pipeline.models.protocols import Embedder, Reader, Reading, Reranker, Vectors
-from pipeline.models.specs import READER, RERANKER, ModelSpec
+from pipeline.models.protocols import Embedder, JudgeModel, Reader, Reading, Reranker, Vectors
+from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, READER, ModelSpec, spec_of
 from pipeline.settings import Settings
 
 _PAIR_WINDOW = 320
+_RELATED = 0.56
+_RELATED_ELSEWHERE = 0.3  # low, since a related passage keeps a confidential question off the web
 _LONGEST_ANSWER = 40  # tokens
 
 
@@ -20,6 +23,7 @@ class LocalEmbedder:
     def __init__(self, model: PreparedModel) -> None:
         self._model = model
         self.identity = model.spec.identity
+        self.related = _RELATED if model.spec == EMBEDDER else _RELATED_ELSEWHERE
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         return [len(each) for each in self._model.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
@@ -73,11 +77,20 @@ class Models:
     """Constructing it loads nothing."""
 
     def __init__(self, settings: Settings) -> None:
-        specs = ModelSpec("embedder", settings.embedding_model), RERANKER, READER
-        self._prepared = embedder, reranker, reader = [PreparedModel(spec, settings.cache) for spec in specs]
-        self.embedder: Embedder = LocalEmbedder(embedder)
-        self.reranker: Reranker = LocalReranker(reranker)
-        self.reader: Reader = LocalReader(reader)
+        self._prepared: list[PreparedModel] = []
+
+        def prepared(spec: ModelSpec) -> PreparedModel:
+            self._prepared.append(PreparedModel(spec, settings.cache))
+            return self._prepared[-1]
+
+        def cross_encoder(name: str | None) -> Reranker | None:
+            return LocalReranker(prepared(ModelSpec("scorer", name))) if name else None
+
+        self.embedder: Embedder = LocalEmbedder(prepared(spec_of("embedder", settings.embedding_model)))
+        trained, replacement = TrainedJudge(prepared(JUDGE)), cross_encoder(settings.judge_model)
+        self.judge: JudgeModel = ReplacedJudge(replacement, trained) if replacement else trained
+        self.reranker = cross_encoder(settings.reranker_model)  # without one, the judge ranks
+        self.reader: Reader = LocalReader(prepared(READER))
         self._on_demand = PreparedModel(ENTAILMENT, settings.cache)
         self.entailment: Entailment = LocalEntailment(self._on_demand)
 

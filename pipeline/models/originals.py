@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from tokenizers import Encoding, Tokenizer
 
+from pipeline.models import deltas, heads
 from pipeline.models.protocols import Vectors
 from pipeline.models.specs import ModelSpec
 
@@ -15,26 +16,31 @@ _LONGEST_WINDOW = 512
 
 
 class Original(torch.nn.Module):
-    """Token ids in; out come a vector (embedder), a logit (scorer) or start and end logits a token (reader)."""
+    """Token ids in; out come a vector (embedder), a logit (scorer), or a row of logits a token (judge, reader)."""
 
     def __init__(self, spec: ModelSpec, device: str = "cpu", cached_only: bool = False) -> None:
         super().__init__()
         self.kind = spec.kind
         self.prompts: dict[str, str] = {}
         self.model: Any
+        source: dict[str, Any] = {"revision": spec.revision, "local_files_only": cached_only}
         if spec.kind == "embedder":
             from sentence_transformers import SentenceTransformer
 
-            self.model = SentenceTransformer(spec.name, device=device, local_files_only=cached_only)
+            self.model = SentenceTransformer(spec.name, device="cpu", **source)
             self.prompts = {role: prompt for role, prompt in self.model.prompts.items() if prompt}
             tokenizer, window = self.model.tokenizer, self.model.max_seq_length
         else:
             from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClassification, AutoTokenizer
 
             loader = AutoModelForQuestionAnswering if spec.kind == "reader" else AutoModelForSequenceClassification
-            self.model = loader.from_pretrained(spec.name, local_files_only=cached_only)
-            tokenizer = AutoTokenizer.from_pretrained(spec.name, local_files_only=cached_only)
+            self.model = loader.from_pretrained(spec.name, **source)
+            tokenizer = AutoTokenizer.from_pretrained(spec.name, **source)
             window = tokenizer.model_max_length
+        if spec.kind == "judge":
+            add_heads(self.model)
+        if spec.delta:
+            deltas.apply(spec.delta, self.float().model[0].auto_model if spec.kind == "embedder" else self.model)
         self.window = int(min(window or _LONGEST_WINDOW, _LONGEST_WINDOW))
         self.tokenizer = Tokenizer.from_str(getattr(tokenizer, "backend_tokenizer", tokenizer).to_str())
         self.tokenizer.no_padding()
@@ -49,6 +55,8 @@ class Original(torch.nn.Module):
             inputs["token_type_ids"] = types
         if self.kind == "embedder":
             return self.model(inputs)["sentence_embedding"]
+        if self.kind == "judge":
+            return judge_outputs(self.model, self.model.base_model(**inputs).last_hidden_state)
         output = self.model(**inputs)
         return torch.stack([output.start_logits, output.end_logits], -1) if self.kind == "reader" else output.logits
 
@@ -63,5 +71,17 @@ class Original(torch.nn.Module):
                 for name in ("ids", "type_ids", "attention_mask")
             ]
             for each, output in zip(batch, np.asarray(self(*columns).cpu()), strict=True):
-                outputs.append(output[: len(each)] if self.kind == "reader" else output)
+                outputs.append(output[: len(each)] if self.kind in ("judge", "reader") else output)
         return outputs
+
+
+def add_heads(model: Any) -> None:
+    """A cross-encoder's own head says whether the text answers. The rest of the judge's columns start from zero."""
+    model.heads = torch.nn.Linear(model.config.hidden_size, heads.WIDTH - 1)
+    for weights in model.heads.parameters():
+        torch.nn.init.zeros_(weights)
+
+
+def judge_outputs(model: Any, states: torch.Tensor) -> torch.Tensor:
+    """The columns that `heads` names, for each token of each text."""
+    return torch.cat([model.classifier(states)[:, None].expand(-1, states.shape[1], 1), model.heads(states)], dim=-1)

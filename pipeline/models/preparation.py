@@ -21,7 +21,7 @@ from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Man
 
 _POLL_SECONDS = 0.3
 
-# The default embedder and reranker have one tokenizer, which takes most of a second and 250 MB to load.
+# The default embedder and judge have one tokenizer, which takes most of a second and 250 MB to load.
 _tokenizers: dict[str, Tokenizer] = {}
 _tokenizers_lock = threading.Lock()
 

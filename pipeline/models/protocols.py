@@ -1,7 +1,8 @@
 """What the rest of Glassrag needs from its models. Each loads on first use and is safe to share between threads."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,15 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 
+def probability(log_odds: float) -> float:
+    return 0.5 + math.tanh(log_odds / 2) / 2
+
+
 class Embedder(Protocol):
+    @property
+    def related(self) -> float:
+        """The cosine from which a passage is on a question's topic."""
+
     @property
     def identity(self) -> str:
         """Differs whenever two embedders' vectors must not be mixed. Loads nothing."""
@@ -18,7 +27,7 @@ class Embedder(Protocol):
     def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector a text. Pass a hundred or so at a time: they are batched by length."""
+        """One unit vector a text."""
 
     def embed_query(self, query: str) -> Vectors: ...
 
@@ -26,6 +35,35 @@ class Embedder(Protocol):
 class Reranker(Protocol):
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Logits: higher where the text answers the query better."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Whether a text answers. Supposing that it does: how likely each sentence is needed, and is the most direct."""
+
+    log_odds: float
+    needed: list[float]
+    direct: list[float]
+
+    @property
+    def probability(self) -> float:
+        return probability(self.log_odds)
+
+
+@dataclass(frozen=True)
+class Parse:
+    """How likely each intent is, the two questions if a message holds two, and how much it sounds like a quiz."""
+
+    intents: dict[str, float]
+    parts: list[str] = field(default_factory=list)
+    quiz: float = 0.0
+
+
+class JudgeModel(Protocol):
+    def read(self, question: str, texts: Sequence[Sequence[str]], contexts: Sequence[str]) -> list[Judgement]:
+        """A text is its sentences, or a row's cells. Its context says whose it is."""
+
+    def parse(self, message: str) -> Parse: ...
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,16 @@
 
 import hashlib
 import re
+import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypedDict
 
+_WEIGHTS = Path(__file__).with_name("weights")
 _CONVERSION = 2  # raise it when a conversion's output changes, so that cached ones are made again
+
+Kind = Literal["embedder", "scorer", "judge", "reader", "entailment"]
 
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -15,13 +20,17 @@ MANIFEST_FILE = "manifest.json"
 
 @dataclass(frozen=True)
 class ModelSpec:
-    kind: Literal["embedder", "scorer", "reader", "entailment"]
+    kind: Kind
     name: str
     megabytes: int | None = None  # the download, for the progress bar
+    revision: str | None = None
+    delta: Path | None = None  # our training, as a change to that revision
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """A model in a folder is another model once its files change."""
+        if self.delta:
+            return f"{self.name}+{zlib.crc32(self.delta.read_bytes()):08x}"
         if not Path(self.name).is_dir():
             return self.name
         files = sorted(path for path in Path(self.name).rglob("*") if path.is_file())
@@ -47,5 +56,30 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-RERANKER = ModelSpec("scorer", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", 490)
-READER = ModelSpec("reader", "deepset/roberta-base-squad2", 500)
+EMBEDDER = ModelSpec(
+    "embedder",
+    "ibm-granite/granite-embedding-107m-multilingual",
+    230,
+    "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+    _WEIGHTS / "embedder.npz",
+)
+JUDGE = ModelSpec(
+    "judge",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    490,
+    "1427fd652930e4ba29e8149678df786c240d8825",
+    _WEIGHTS / "judge.npz",
+)
+READER = ModelSpec("reader", "deepset/tinyroberta-squad2", 330, "12b287c9df677e28b07f0a023850dba68c997dbf")
+ENTAILMENT = ModelSpec(
+    "entailment",
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    580,
+    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+)
+
+
+def spec_of(kind: Kind, name: str) -> ModelSpec:
+    """A default model is pinned and carries our training. Any other is taken as it is."""
+    known = (each for each in (EMBEDDER, JUDGE, READER, ENTAILMENT) if (each.kind, each.name) == (kind, name))
+    return next(known, ModelSpec(kind, name))
