@@ -1,0 +1,1 @@
+"""Trains the embedder and the judge. README.md has the steps."""
