@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.chats import erasure, reruns, spans
 from pipeline.chats.records import Pause, Step, Turn, Values
@@ -13,6 +13,8 @@ from pipeline.graph.parts import Parts
 from pipeline.graph.questions import checked
 from pipeline.models.local import Models
 from pipeline.records import Message, Scope, WebMode
+from pipeline.search.local import search_library
+from pipeline.search.ranking import Ranking
 from pipeline.settings import Settings, from_environment, parse
 from pipeline.storage.preferences import read_preferences, write_preferences
 
@@ -32,7 +34,7 @@ class Assistant(Parts):
         self._runner = Runner(self, self.chats)
 
     @property
-    def graph(self) -> "CompiledStateGraph":
+    def graph(self) -> "CompiledStateGraph[Any, Any]":
         """The graph that every turn runs. The first use imports LangGraph and compiles it."""
         return self._runner.graph
 
@@ -98,6 +100,21 @@ class Assistant(Parts):
 
     def documents_only(self, turn_id: int) -> Turn:
         return self.rerun(turn_id, 1, reruns.Changes(documents_only=True))
+
+    def accept(self, turn_id: int, number: int) -> Turn:
+        """Takes `closest[number]` as the answer, in a rerun. A pause is answered by sending nothing."""
+        turn = self._stored(turn_id)
+        position = [step.node for step in turn.steps].index("grade")
+        found = [each["passage"]["id"] for each in turn.state_before(position)["candidates"]]
+        keep = [found.index(each["passage"]["id"]) for each in turn.closest[number : number + 1]]
+        if turn.removal or not keep or not self.library.passages([found[keep[0]]]):
+            raise QuestionError("A document has changed since that passage was offered. Ask again.")
+        self.skip_web(turn_id)
+        return self.rerun(turn_id, position, reruns.Changes(flag=1, keep=keep))
+
+    def search(self, query: str, count: int, scope: Scope | None = None) -> Ranking:
+        """Retrieval alone, with no grade and no web."""
+        return search_library(checked(query), self.library, self.models, scope, keep=count)
 
     def wait(self, turn_id: int) -> Turn:
         """Blocks until a turn that this process started has ended or paused."""

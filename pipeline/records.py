@@ -102,12 +102,14 @@ class Passage(TypedDict):
     valid_until: str | None
     fetched_at: str | None
     score: NotRequired[float]
+    match: NotRequired[list[float]]  # its fused score for each part of the question
 
 
 class Candidate(TypedDict):
     """One line of a search's table. A score is None where that stage never saw the passage.
 
-    `score` is `rerank + trust + date`. `dropped` says where it fell out, and is None for a passage that was kept.
+    `score` is `rerank + trust + date`, less a little for a low `fused`. `dropped` says where it fell out, and is None
+    for a passage that was kept.
     """
 
     passage: Passage
@@ -122,12 +124,16 @@ class Candidate(TypedDict):
 
 
 class Citation(TypedDict):
-    """`quote` stands word for word in `passage["text"]`. Citation n is `[n]` in the response, counted from 1."""
+    """`quote` stands word for word in `passage["text"]`. Citation n is `[n]` in the response, counted from 1.
+
+    `direct` is the sentence of the quote that answers most directly. One of `closest` also quotes the text around.
+    """
 
     source: str
     location: str
     quote: str
     passage: Passage
+    direct: NotRequired[str]
 
 
 class Answer(TypedDict):
@@ -138,8 +144,14 @@ class Answer(TypedDict):
 
 
 class Message(TypedDict):
+    """A stored chat's last reply also tells what its turn resolved, cited, offered and had been told was wrong."""
+
     role: Literal["user", "assistant"]
     content: str
+    question: NotRequired[str]
+    citations: NotRequired[list[Citation]]
+    closest: NotRequired[list[int]]
+    rejected: NotRequired[list[int]]
 
 
 class Scope(TypedDict, total=False):

@@ -6,8 +6,25 @@ import numpy as np
 
 from pipeline.language.sentences import sentence_spans
 from pipeline.language.terms import query_terms, terms
-from pipeline.models.entailment import Judgement
-from pipeline.models.protocols import Reading
+from pipeline.models import entailment
+from pipeline.models.heads import split_follow_up
+from pipeline.models.protocols import Judgement, Parse, Reading
+
+INTENTS = {
+    "hello": "greeting",
+    "안녕하세요": "greeting",
+    "thanks": "thanks",
+    "which documents": "documents",
+    "summarise": "summary",
+    "요약": "summary",
+    "are you sure": "sure",
+    "tell me more": "more",
+    "that is wrong": "wrong",
+    "the first one": "first",
+    "the second one": "second",
+    "and": "follow-up",
+    "그럼": "follow-up",
+}
 
 
 def overlap(query, text):
@@ -17,6 +34,8 @@ def overlap(query, text):
 
 
 class FakeEmbedder:
+    related = 0.45
+
     def __init__(self, dimensions=64, identity=None):
         self.dimensions = dimensions
         self.identity = identity or f"fake-{dimensions}"
@@ -36,9 +55,24 @@ class FakeEmbedder:
         return vector / np.linalg.norm(vector)
 
 
-class FakeReranker:
-    def score(self, query, texts):
-        return [20 * overlap(query, text) - 10 for text in texts]
+class FakeJudge:
+    """It knows a message's intent only from `INTENTS`, and splits a question only at " and also "."""
+
+    def read(self, question, texts, contexts):
+        return [self._judgement(question, text, context) for text, context in zip(texts, contexts, strict=True)]
+
+    def parse(self, message):
+        said = message.lower().strip("?!. ")
+        intent = next((intent for opening, intent in INTENTS.items() if f"{said} ".startswith(f"{opening} ")), "search")
+        return Parse({intent: 1.0}, message.split(" and also ") if " and also " in message else [])
+
+    def _judgement(self, question, sentences, context):
+        earlier, latest = split_follow_up(question)
+        whole = f"{context} {' '.join(sentences)}"
+        shared = overlap(latest, whole) * (1 if not earlier or overlap(earlier, whole) else 0.8)
+        shares = [overlap(latest, each) for each in sentences]
+        best = [float(number == shares.index(max(shares))) for number in range(len(shares))]
+        return Judgement(12 * shared - 6.5, best, best)
 
 
 class FakeReader:
@@ -54,7 +88,7 @@ class FakeEntailment:
     """A text supports a claim when it holds about two thirds of the claim's words or more."""
 
     def judge(self, pairs):
-        return [Judgement(float(overlap(claim, text) > 0.6), 0.0) for text, claim in pairs]
+        return [entailment.Judgement(float(overlap(claim, text) > 0.6), 0.0) for text, claim in pairs]
 
 
 class FakeModels:
@@ -64,7 +98,8 @@ class FakeModels:
 
     def __init__(self, embedder=None):
         self.embedder = embedder or FakeEmbedder()
-        self.reranker = FakeReranker()
+        self.judge = FakeJudge()
+        self.reranker = None
         self.reader = FakeReader()
         self.entailment = FakeEntailment()
 

@@ -1,65 +1,118 @@
-"""The default answer: the sources' own sentences."""
+"""The default answer: the sources' own words, whole and in their order."""
 
-import re
 from collections.abc import Sequence
 
-from pipeline.answers.grading import Grade
-from pipeline.answers.quote_choice import choose_quotes, quotes_of
-from pipeline.answers.rivals import contradict
-from pipeline.language.scripts import in_language_of
-from pipeline.models.local import Models
+from pipeline.answers.conflicts import differs, with_disagreements
+from pipeline.answers.extent import NEEDED, quotations
+from pipeline.answers.layout import Paragraph, laid_out
+from pipeline.judging.grades import Finding, Grade
+from pipeline.language.passages import cite
+from pipeline.language.terms import query_terms, terms
+from pipeline.library.library import Library
+from pipeline.models.heads import split_follow_up
+from pipeline.notes import Language, note, say
 from pipeline.records import Answer, Citation, Passage
+from pipeline.search.places import Place, place_named
 
-MOST_SENTENCES = 3
-_TRUST_IN_KOREAN = {"high": "높음", "normal": "보통", "low": "낮음"}
-
-
-def quote_answer(query: str, passages: Sequence[Passage], grade: Grade, models: Models) -> Answer:
-    """The sentence that answers comes first. The others are there only if they add to it."""
-    if not passages:
-        return Answer(response="", citations=[])
-    other = disagreement(query, passages, grade)
-    quotes = choose_quotes(query, passages, grade, models)
-    quotes = [each for each in quotes if not other or passages[each.passage]["source"] != other[1]["source"]]
-    citations = [_citation(passages[each.passage], each.text(passages)) for each in quotes]
-    citations = citations[: MOST_SENTENCES - bool(other)]
-    response = " ".join(f"{_shown(each['quote'])} [{number}]" for number, each in enumerate(citations, 1))
-    return with_disagreement(Answer(response=response, citations=citations), other)
+MOST_PASSAGES = 3
+ALSO_ANSWERS = 0.15  # the least odds of a further passage, as a share of the winner's
+_UNLIKELY = 0.15
+_ROOM = 1100  # characters, past which no further passage is added
+_NARROW_ROW = 200
+_NEIGHBOURS = (3, 6)  # passages before and after
 
 
-def with_disagreement(answer: Answer, other: tuple[str, Passage, str] | None) -> Answer:
-    if other is None:
-        return answer
-    introduction, passage, sentence = other
-    citations = [*answer["citations"], _citation(passage, sentence)]
-    response = f"{answer['response']}\n\n{introduction} {_shown(sentence)} [{len(citations)}]"
-    return Answer(response=response, citations=citations)
+def quote_answer(
+    parts: Sequence[str], passages: Sequence[Passage], grade: Grade, library: Library, language: Language
+) -> Answer:
+    paragraphs: list[Paragraph] = []
+    quoted: list[Citation] = []
+    for part, question in enumerate(parts):
+        findings = [each for each in grade["findings"] if each["part"] == part]
+        if not findings:
+            continue
+        # A flag of 1 that was set by hand quotes whatever came closest.
+        if grade["success"] and findings[0]["confidence"] < grade["threshold"]:
+            asked = split_follow_up(question)[1]
+            paragraphs.append(say(note("I found no clear answer to this part: “{part}”", part=asked), language))
+            continue
+        if (place := place_named(question)) and place.is_all_asked and (whole := _whole_place(place, passages)):
+            paragraphs.append(whole)
+            continue
+        further = [each for each in findings[1:] if _adds(findings[0], each, passages)]
+        new = _new(_quotations(question, [findings[0], *further], passages, library, _ROOM // len(parts)), quoted)
+        paragraphs.append(new)
+        quoted += new
+    return with_disagreements(laid_out(*paragraphs), passages, grade, language)
 
 
-def disagreement(query: str, passages: Sequence[Passage], grade: Grade) -> tuple[str, Passage, str] | None:
-    """Where another source answers differently: the words that introduce it, its passage, and its sentence."""
-    answering = [each for each in grade["findings"] if each["confidence"] >= grade["threshold"]]
-    said = [(passages[each["passage"]], quotes_of(each)[0].text(passages)) for each in answering]
-    for passage, sentence in said[1:]:
-        winner, first = said[0]
-        if passage["source"] != winner["source"] and contradict(query, first, sentence):
-            return _introduction(query, passage), passage, sentence
-    return None
+def _whole_place(place: Place, passages: Sequence[Passage]) -> list[Citation]:
+    """In the best-ranked document that has such a place."""
+    there = list(filter(place.holds, passages))
+    return [cite(each) for each in sorted(there, key=lambda each: each["id"]) if each["source"] == there[0]["source"]]
 
 
-def _introduction(query: str, passage: Passage) -> str:
-    source, date, trust = passage["source"], passage["date"], passage["trust"]
-    return in_language_of(
-        query,
-        f"Another source differs. {source} ({date or 'undated'}, {trust} trust) says:",
-        f"다른 출처는 다르게 말합니다. {source} ({date or '날짜 없음'}, 신뢰도 {_TRUST_IN_KOREAN[trust]}):",
-    )
+def _quotations(
+    question: str, findings: list[Finding], passages: Sequence[Passage], library: Library, room: int
+) -> list[Citation]:
+    """The winner's section comes first, and each section is quoted in the document's order."""
+    found: list[Citation] = []
+    for finding in findings[:MOST_PASSAGES]:
+        passage = passages[finding["passage"]]
+        if passage["row"]:
+            own = _cells(question, passage, finding)
+        else:
+            own = _new(quotations(passage, finding, section_around(passage, library)), found)
+        if not found or sum(len(each["quote"]) for each in found + own) <= room:
+            found += [cite(each["passage"], each["quote"]) for each in own] if found else own
+    sections = list(dict.fromkeys(_section(each["passage"]) for each in found))
+    return sorted(found, key=lambda each: (sections.index(_section(each["passage"])), each["passage"]["id"]))
 
 
-def _citation(passage: Passage, quote: str) -> Citation:
-    return Citation(source=passage["source"], location=passage["location"], quote=quote, passage=passage)
+def section_around(passage: Passage, library: Library) -> list[Passage]:
+    """The passage, among its unbroken neighbours under the same heading."""
+    stored = library.passages_around(passage["id"], *_NEIGHBOURS) if passage["origin"] == "local" else {}
+    alike = {at: each for at, each in stored.items() if _section(each) == _section(passage) and not each["row"]}
+    first = last = 0
+    while first - 1 in alike:
+        first -= 1
+    while last + 1 in alike:
+        last += 1
+    return [alike[at] if at else passage for at in range(first, last + 1)]
 
 
-def _shown(quote: str) -> str:
-    """A source's own footnote marks would pass for citations."""
-    return " ".join(re.sub(r"\[(\d[\d,– -]{0,20})\]", r"(\1)", quote).split())
+def _section(passage: Passage) -> tuple[str, str, int | None]:
+    return passage["source"], passage["heading"], passage["id"] if passage["row"] else None
+
+
+def _cells(question: str, row: Passage, finding: Finding) -> list[Citation]:
+    """A narrow row is quoted whole. A wide one gives the cell that answers, and those that tell which row it is."""
+    cells = [row["text"][each["start"] : each["end"]] for each in finding["sentences"]]
+    direct, asked = finding["direct"], set(query_terms(question))
+    if len(row["text"]) <= _NARROW_ROW:
+        return [cite(row) | {"direct": cells[direct]}]
+    naming = [at for at, cell in enumerate(cells) if len(cell) < 80 and asked & set(terms(cell.partition(": ")[2]))]
+    needed = [at for at, each in enumerate(finding["sentences"]) if each["needed"] >= NEEDED]
+    first, *rest = (cite(row, cells[at]) for at in dict.fromkeys([direct, *needed, *(naming[:2] or [0])]))
+    return [first | {"direct": cells[direct]}, *rest]
+
+
+def _new(citations: list[Citation], quoted: list[Citation]) -> list[Citation]:
+    """A wider quotation of words that are there already is left out too, since it would repeat them."""
+    return [
+        each
+        for each in citations
+        if not any(each["quote"] in old["quote"] or old["quote"] in each["quote"] for old in quoted)
+    ]
+
+
+def _adds(winner: Finding, other: Finding, passages: Sequence[Passage]) -> bool:
+    """An answer is not mixed with a source that differs, or that is less trusted or of another date."""
+    first, second = passages[winner["passage"]], passages[other["passage"]]
+    is_equal = (first["trust"], first["date"]) == (second["trust"], second["date"])
+    is_close = _odds(other) >= ALSO_ANSWERS * _odds(winner) and other["confidence"] >= _UNLIKELY
+    return is_close and is_equal and not (other["relation"] == "sibling" or differs(winner, other, passages))
+
+
+def _odds(finding: Finding) -> float:
+    return finding["confidence"] / max(1 - finding["confidence"], 1e-4)

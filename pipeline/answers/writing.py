@@ -6,9 +6,9 @@ from typing_extensions import TypedDict
 
 from pipeline.answers import prompts
 from pipeline.answers.claims import declines
-from pipeline.answers.history import split_into_turns
 from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
 from pipeline.models.tokens import clip_to_tokens, estimate_tokens
+from pipeline.planning.history import split_into_turns
 from pipeline.records import Message, Passage
 
 LONGEST_ANSWER = 2000  # characters

@@ -83,7 +83,9 @@ def _affected(connection: sqlite3.Connection, document_id: int) -> dict[int, boo
 def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
     quoted = document_id in _quoted(turn)
     kept = [[value for key, value in step.update.items() if key != "candidates"] for step in turn.steps]
-    rewritten = any(step.update.get("question", turn.query) != turn.query for step in turn.steps)
+    rewritten = any(
+        step.update.get("question", turn.query) != turn.query or "parts" in step.update for step in turn.steps
+    )
     if quoted or in_history or rewritten or document_id in _ids([kept, turn.edits]) | _read_whole(turn):
         turn = replace(
             turn,
@@ -91,6 +93,7 @@ def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
             steps=[_without_free_text(step, quoted, rewritten) for step in turn.steps],
             pause=turn.pause and replace(turn.pause, query=turn.pause.query and turn.query, reason=""),
         )
+    turn = replace(turn, closest=[each for each in turn.closest if each["passage"]["document_id"] != document_id])
     if quoted:
         turn = replace(turn, response=ERASED_ANSWER, citations=[])
     steps = [replace(step, update=_blanked(step.update, document_id)) for step in turn.steps]
@@ -104,7 +107,7 @@ def _without_free_text(step: Step, quoted: bool, rewritten: bool) -> Step:
     else:
         safe |= {"response"}
     if not rewritten:  # a grade names words of the question, and never quotes a document
-        safe |= {"question", "reason", "evidence"} if step.node in ("resolve_query", "grade") else set()
+        safe |= {"question", "resolution", "reason", "evidence"} if step.node in ("resolve_query", "grade") else set()
     update = {key: value for key, value in step.update.items() if key in safe}
     if disclosures := step.update.get("disclosures"):
         is_typed = step.node == "search_web" and not rewritten

@@ -17,7 +17,7 @@ def chat_as_markdown(chat: Chat, turns: list[Turn]) -> str:
         outcome = _ROUTES[turn.route] if turn.status == "done" else turn.status
         parts += [f"## {_line(turn.query)}", f"*{'Rerun, ' if turn.rerun_of else ''}{outcome}*"]
         parts += map(_line, (turn.response or turn.error or "").splitlines())
-        for number, citation in enumerate(turn.citations, 1):
+        for number, citation in enumerate(turn.citations or turn.closest, 1):
             place = ", ".join(filter(None, (citation["source"], citation["location"])))
             parts.append(f"> \\[{number}\\] {_line(place)}: “{_line(citation['quote'])}”")
     return "\n\n".join(filter(None, parts)) + "\n"

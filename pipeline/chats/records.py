@@ -81,6 +81,7 @@ class Turn:
     response: str = ""
     route: Route = "none"
     citations: list[Citation] = field(default_factory=list)
+    closest: list[Citation] = field(default_factory=list)
     error: str | None = None
     seconds: float = 0.0
     confidence: float | None = None  # of its last grade
@@ -90,6 +91,7 @@ class Turn:
     rerun_of: int | None = None
     step_through: bool = False
     removal: Literal["kept", "erased"] | None = None
+    outdated: bool = False  # its steps were made by an earlier release's graph
     input: Values = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)

@@ -29,9 +29,9 @@ def start_of(turn: Turn, position: int, changes: Changes) -> int:
     if not 0 <= position < len(nodes):
         raise QuestionError("That run has no such step to start from.")
     if changes.question is not None:
-        return min(position, 1) if "search_local" in nodes else 0
+        return 0
     if changes == Changes():
-        return position
+        return position - (nodes[position] == "search_web")  # leave to send is for one run only
     grades = [index for index, node in enumerate(nodes) if node == "grade"]
     if not grades:
         raise QuestionError("That run graded no passages, so only its question can be changed.")
@@ -43,7 +43,7 @@ def fork(turn: Turn, position: int, changes: Changes) -> Turn:
     start = start_of(turn, position, changes)
     given = turn.input | {"query": turn.query if changes.question is None else changes.question}
     # Earlier changes stay with the steps that they shaped.
-    edits = [edit for edit in turn.edits if edit["before"] < start + ("question" in edit["values"])]
+    edits = [edit for edit in turn.edits if edit["before"] < start]
     forked = Turn(
         id=0,
         chat_id=turn.chat_id,
@@ -52,6 +52,7 @@ def fork(turn: Turn, position: int, changes: Changes) -> Turn:
         created_at=now(),
         rerun_of=turn.id,
         removal=turn.removal,
+        outdated=turn.outdated,
         input=given,
         edits=edits,
         steps=turn.steps[:start],
@@ -61,15 +62,27 @@ def fork(turn: Turn, position: int, changes: Changes) -> Turn:
 
 
 def still_valid(turn: Turn, library: Library, scope: Scope | None) -> Turn:
-    """The turn as it is, or back at its start if its chat's scope has changed or its passages are gone or expired."""
+    """The turn as it is, or back at its start if its chat's scope has changed or its steps no longer hold."""
     updates = [step.update for step in turn.steps] + [edit["values"] for edit in turn.edits]
     held = {each["id"] for update in updates for each in update.get("passages", []) if each["origin"] == "local"}
     usable = {each["id"] for each in library.passages(sorted(held)) if not is_expired(each)}
-    if turn.removal is None and held == usable and scope in (None, turn.input.get("scope", scope)):
+    if (
+        turn.removal is None
+        and not turn.outdated
+        and held == usable
+        and scope in (None, turn.input.get("scope", scope))
+    ):
         return turn
     options = {key: value for edit in turn.edits for key, value in edit["values"].items() if key in _OPTIONS}
     given = turn.input if turn.chat_id is None else {"query": turn.query}  # a chat supplies the rest afresh
-    return replace(turn, input=given, edits=[Edit(before=0, values=options)] if options else [], steps=[], removal=None)
+    return replace(
+        turn,
+        input=given,
+        edits=[Edit(before=0, values=options)] if options else [],
+        steps=[],
+        removal=None,
+        outdated=False,
+    )
 
 
 def _changed_values(forked: Turn, changes: Changes) -> Values:
@@ -80,8 +93,6 @@ def _changed_values(forked: Turn, changes: Changes) -> Values:
     }
     if changes.threshold is not None:
         wanted["threshold"] = changes.threshold
-    if changes.question is not None:
-        wanted |= {"question": changes.question} if forked.steps else {}
-    elif changes.keep is not None:
+    if changes.question is None and changes.keep is not None:
         wanted["passages"] = [state["candidates"][index]["passage"] for index in changes.keep]
     return {key: value for key, value in wanted.items() if state.get(key) != value}

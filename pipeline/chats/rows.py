@@ -9,9 +9,9 @@ from pipeline.chats.records import Pause, Status, Step, Turn
 from pipeline.records import Citation
 
 _BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
-    removal, pause, confidence, exported_to"""
+    removal, pause, confidence, exported_to, closest, outdated"""
 _BRIEF_STEP = "node, status, started_at, seconds, error"
-_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage")
+_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage", "closest")
 
 
 def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = True) -> Turn | None:
@@ -23,12 +23,12 @@ def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = Tru
     columns = f'{_BRIEF_STEP}, branch, state_update AS "update"' if trace else _BRIEF_STEP
     steps = connection.execute(f"SELECT {columns} FROM steps WHERE turn_id = ? ORDER BY position", (turn_id,))
     citations = connection.execute(
-        "SELECT source, location, quote, passage FROM citations WHERE turn_id = ? ORDER BY number", (turn_id,)
+        "SELECT source, location, quote, passage, direct FROM citations WHERE turn_id = ? ORDER BY number", (turn_id,)
     )
     values = _decoded(row)
     values["pause"] = values["pause"] and Pause(**values["pause"])
-    values["step_through"] = bool(values["step_through"])
-    values["citations"] = list(map(_decoded, citations))
+    values |= {name: bool(values[name]) for name in ("step_through", "outdated")}
+    values["citations"] = [{k: v for k, v in _decoded(each).items() if v is not None} for each in citations]
     return Turn(**values, steps=[Step(**_decoded(step)) for step in steps])
 
 
@@ -50,6 +50,8 @@ def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) 
         "step_through": turn.step_through,
         "removal": turn.removal,
         "pause": turn.pause and _encoded(asdict(turn.pause)),
+        "closest": _encoded(turn.closest),
+        "outdated": turn.outdated,
         "edits": _encoded(turn.edits),
         "input": _encoded(turn.input),
     }
@@ -101,8 +103,16 @@ def _write_citations(connection: sqlite3.Connection, turn_id: int, citations: li
     connection.execute("DELETE FROM citations WHERE turn_id = ?", (turn_id,))
     for number, cited in enumerate(citations, 1):
         connection.execute(
-            "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?)",
-            (turn_id, number, cited["source"], cited["location"], cited["quote"], _encoded(cited["passage"])),
+            "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                turn_id,
+                number,
+                cited["source"],
+                cited["location"],
+                cited["quote"],
+                _encoded(cited["passage"]),
+                cited.get("direct"),
+            ),
         )
 
 

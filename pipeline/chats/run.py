@@ -19,8 +19,8 @@ from langgraph.types import Command, StreamMode
 
 from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
-from pipeline.graph.parts import Caller, StoppedError
-from pipeline.graph.state import Output, State
+from pipeline.graph.context import Given, StoppedError
+from pipeline.graph.state import State
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
 
@@ -39,9 +39,9 @@ class Listener:
 
 
 class Run:
-    def __init__(self, turn: Turn, graph: CompiledStateGraph[Any, Any], caller: Caller, listener: Listener) -> None:
+    def __init__(self, turn: Turn, graph: CompiledStateGraph[Any, Any], context: Given, listener: Listener) -> None:
         self.turn = replace(turn, status="running", pause=None, steps=[s for s in turn.steps if s.status == "done"])
-        self._caller = caller
+        self._context = context
         self._listener = listener
         self._graph = graph.copy({"checkpointer": InMemorySaver()})
         self._saved_steps = 0
@@ -67,12 +67,13 @@ class Run:
             pause = self._stream(Command(resume={"query": query}))
         if pause:
             self._change_step(status="paused")
-            self._save(status="paused", pause=pause)
+            self._save(status="paused", pause=pause, closest=self.turn.state.get("closest", []))
         elif self.turn.step_through and (waiting := self._graph.get_state(_THREAD).next):
             self._save(status="paused", pause=Pause("step", waiting[0]))
         else:
             state = self.turn.state
-            output = {key: state[key] for key in Output.__annotations__}
+            output = {key: state[key] for key in ("response", "citations", "route")}
+            output["closest"] = state.get("closest", [])
             self._save(status="done", confidence=state.get("evidence", {}).get("confidence"), **output)
 
     def _stream(self, command: Command | None) -> Pause | None:
@@ -83,7 +84,7 @@ class Run:
         for mode, event in self._graph.stream(
             command,
             _THREAD,
-            context=self._caller,
+            context=self._context,
             stream_mode=modes,
             interrupt_before="*" if self.turn.step_through else None,
             durability="exit",
@@ -138,8 +139,8 @@ class Run:
         elapsed = time.perf_counter() - self._clock
         self._clock += elapsed
         self.turn = replace(self.turn, seconds=self.turn.seconds + elapsed, **values)
-        if not self._listener.save(self.turn, self._saved_steps) or self._caller.stop.is_set():
-            self._caller.stop.set()  # the stream waits for a node that is under way, so tell it to give up
+        if not self._listener.save(self.turn, self._saved_steps) or self._context["caller"].stop.is_set():
+            self._context["caller"].stop.set()  # the stream waits for a node that is under way, so tell it to give up
             raise StoppedError
         self._saved_steps = sum(step.status == "done" for step in self.turn.steps)
 

@@ -9,14 +9,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.chats.records import Pause, Step, Turn
 from pipeline.chats.reruns import still_valid
 from pipeline.chats.spans import collector, export_turn
 from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
-from pipeline.graph.parts import Caller, Parts
+from pipeline.graph.context import Caller, Given
+from pipeline.graph.parts import Parts
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
@@ -41,7 +42,7 @@ class Runner:
         self._lock = threading.Lock()
 
     @cached_property
-    def graph(self) -> "CompiledStateGraph":
+    def graph(self) -> "CompiledStateGraph[Any, Any]":
         from pipeline.graph.build import build_graph  # imports LangGraph
 
         return build_graph(self._parts)
@@ -128,7 +129,7 @@ class Runner:
             drafts[turn.id] = drafts.get(turn.id, "") + text
 
         def save(changed: Turn, first_step: int) -> bool:
-            if changed.node not in (None, "answer", "review"):
+            if changed.node not in (None, "answer", "summarise", "review"):
                 drafts.pop(turn.id, None)
             if changed.status in _EXPORTED and settings.otel:
                 changed = replace(changed, exported_to=collector())
@@ -137,7 +138,7 @@ class Runner:
         try:
             with self._parts.library.question_running():
                 listener = Listener(save, on_draft, on_step or (lambda step: None), consent)
-                ended = Run(turn, self.graph, caller, listener).run()
+                ended = Run(turn, self.graph, Given(parts=self._parts, caller=caller), listener).run()
         finally:
             drafts.pop(turn.id, None)
         if ended.status in _EXPORTED:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from pipeline.chats.records import Step, Turn
+from pipeline.notes import say
 
 if TYPE_CHECKING:
     from pipeline.models.llm import ModelCall
@@ -57,7 +58,7 @@ def _node(step: Step, state: dict[str, Any]) -> Span:
         "output.value": json.dumps(update, ensure_ascii=False),
         "output.mime_type": "application/json",
         "glassrag.success_flag": update.get("success_flag"),
-        "glassrag.reason": update.get("reason"),
+        "glassrag.reason": say(update["reason"]) if update.get("reason") else None,
         "glassrag.branch": step.branch["label"] if step.branch else None,
     }
     for number, passage in enumerate(step.update.get("passages", [])):

@@ -92,18 +92,28 @@ class Chats:
         """The latest answered turns before turn `before`. An answer that quoted a removed document is left blank."""
         with self._database.reading() as connection:
             rows = connection.execute(
-                """SELECT query, iif(EXISTS (
+                """SELECT id, query, iif(EXISTS (
                        SELECT 1 FROM turn_documents
                        WHERE turn_id = turns.id AND quoted AND document_id NOT IN (SELECT id FROM documents)
                    ), '', response)
                 FROM turns WHERE chat_id = ? AND id < ? AND status = 'done' ORDER BY id DESC LIMIT ?""",
                 (chat_id, before, HISTORY_TURNS),
             ).fetchall()
-        return [
+            last = read_turn(connection, rows[0][0]) if rows and rows[0][2] else None
+        messages = [
             message
-            for query, response in reversed(rows)
+            for _, query, response in reversed(rows)
             for message in (Message(role="user", content=query), Message(role="assistant", content=response))
         ]
+        if last and not last.removal and not last.outdated and (last.graded or last.citations):
+            state = last.state
+            messages[-1] |= {
+                "question": state["question"],
+                "citations": last.citations,
+                "closest": [each["passage"]["id"] for each in last.closest if not last.citations],
+                "rejected": state.get("rejected", []),
+            }
+        return messages
 
     def add(self, turn: Turn) -> Turn:
         """Stores a new turn, which this process is about to run."""

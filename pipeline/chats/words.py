@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pipeline.chats.records import Step, Values
+from pipeline.notes import is_note, say
 from pipeline.records import Passage
 
 VALUE_CHARS = 240
@@ -15,6 +16,7 @@ _NOUNS = {
     "passages": "passage",
     "candidates": "candidate",
     "citations": "citation",
+    "closest": "passage",
     "calls": "model call",
     "checks": "checked sentence",
     "disclosures": "request",
@@ -57,10 +59,14 @@ def headline(step: Step) -> str:
             return _resolved(update)
         case "search_local":
             return _kept("your documents", update)
+        case "ask_web":
+            return say(update.get("web_problem") or "The query may go to the web.")
+        case "compute_table":
+            return say(update.get("reason", ""))
         case "search_web":
-            return update.get("web_problem") or _kept("the web", update)
+            return say(update.get("web_problem") or _kept("the web", update))
         case "grade":
-            return f"Weighed the passages and set the success flag to {update['success_flag']}."
+            return f"Set the success flag to {update['success_flag']}. {say(update.get('reason', ''))}".strip()
         case "answer":
             return "The language model wrote a draft." if "draft" in update else "Picked the sentences to quote."
         case "review":
@@ -68,14 +74,12 @@ def headline(step: Step) -> str:
         case "answer_directly":
             return "Replied without a search."
         case "abstain":
-            return "Said that there is no answer, and why."
+            return "Said that no clear answer was found, and why."
     return ""
 
 
 def _resolved(update: Values) -> str:
-    if request := update.get("request"):
-        return request["reason"]
-    return update.get("resolution") or "Took the question as it was asked."
+    return say(update.get("resolution") or (update.get("request") or {}).get("reason", ""))
 
 
 def _kept(where: str, update: Values) -> str:
@@ -96,7 +100,7 @@ def _source(passage: Passage) -> str:
 
 
 def _whence(key: str, held: list[Any]) -> str:
-    if key not in ("documents", "passages", "citations"):
+    if key not in ("documents", "passages", "citations", "closest"):
         return ""
     sources = list(dict.fromkeys(_source(each.get("passage", each)) for each in held))
     return f" from {sources[0]}" + (f" and {len(sources) - 1} more" if sources[1:] else "")
@@ -105,10 +109,12 @@ def _whence(key: str, held: list[Any]) -> str:
 def _value(key: str, held: Any) -> str:
     if held is None or held in ([], {}, ""):
         return "none"
+    if is_note(held):
+        return say(held)
     if isinstance(held, list) and key in _NOUNS:
         return count(len(held), _NOUNS[key]) + _whence(key, held)
     if isinstance(held, list):
-        return " ".join(map(str, held))
+        return (" · " if key == "parts" else " ").join(_value("", each) for each in held)
     if not isinstance(held, dict):
         return str(held)
     match key:

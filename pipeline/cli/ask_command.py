@@ -12,7 +12,7 @@ from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
-from pipeline.records import Message
+from pipeline.records import Citation, Message
 from pipeline.settings import WEB_MODES
 
 
@@ -62,7 +62,7 @@ def _history(line: Line) -> list[Message]:
 
 
 def _consent(assistant: Assistant, first_time: bool, pause: Pause) -> str:
-    tell(f"Your documents do not answer this. {pause.reason}".strip())
+    tell(f"No clear answer was found in your documents. {pause.reason}".strip())
     tell(f"This would be sent to {' or '.join(pause.providers)}:\n  {pause.query}")
     choices = "[y] this time, [a] always, [n] not now, [v] never" if first_time else "[y] send, [n] skip"
     tell(f"Search the web? {choices}, [e] edit the query: ", end="")
@@ -82,11 +82,17 @@ def _as_json(turn: Turn, started: float) -> Line:
     reply = {
         "response": turn.error or turn.response,
         "route": turn.route,
-        "citations": [{key: cited.get(key) for key in ("source", "location", "quote")} for cited in turn.citations],
+        "citations": list(map(_as_quotation, turn.citations)),
         "steps": [{"node": step.node, "update": step.update, "seconds": round(step.seconds, 4)} for step in turn.steps],
         "seconds": round(time.perf_counter() - started, 4),
     }
+    if turn.closest:
+        reply["closest"] = list(map(_as_quotation, turn.closest))
     return reply | {"error": turn.error} if turn.error else reply
+
+
+def _as_quotation(cited: Citation) -> Line:
+    return {key: held for key, held in cited.items() if key != "passage"}
 
 
 def _no_answer(message: str) -> Line:
@@ -99,6 +105,8 @@ def _print_answer(turn: Turn) -> None:
         show("\nFrom the web:" if turn.route == "web" else "\nFrom your documents:")
     for number, cited in enumerate(turn.citations, 1):
         show(f"[{number}] {', '.join(filter(None, (cited['source'], cited['location'])))}")
+    for near in [] if turn.citations else turn.closest:
+        show(f"\n{words.place(near['passage'])}:\n{near['quote']}")
 
 
 def _print_step(step: Step) -> None:

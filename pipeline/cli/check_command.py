@@ -10,8 +10,8 @@ from pipeline.assistant import Assistant
 from pipeline.cli.output import tell
 from pipeline.cli.questioning import Line, batch_lines, run_batch
 from pipeline.errors import QuestionError
-from pipeline.models.entailment import ENTAILMENT
 from pipeline.models.local import Models
+from pipeline.models.specs import ENTAILMENT
 from pipeline.notes import say
 from pipeline.records import Passage
 

@@ -7,7 +7,7 @@ from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
-from pipeline.search.local import search_library
+from pipeline.notes import say
 
 MOST_PASSAGES = 200
 
@@ -26,9 +26,9 @@ def _search(arguments: argparse.Namespace, assistant: Assistant) -> int:
         k = line.get("k", arguments.k)
         if type(k) is not int or not 1 <= k <= MOST_PASSAGES:
             raise QuestionError(f"k must be a whole number from 1 to {MOST_PASSAGES}.")
-        found = search_library(checked(line["query"]), assistant.library, assistant.models, scope, keep=k)
+        found = assistant.search(line["query"], k, scope)
         for note in found.notes:
-            tell(note)
+            tell(say(note))
         return {"passages": [{key: p.get(key) for key in ("source", "location", "text", "score")} for p in found.kept]}
 
     if arguments.batch is not None:

@@ -1,6 +1,7 @@
 """The whole graph: documents first, the web once at most, else an honest "no answer"."""
 
-from functools import partial
+from collections.abc import Hashable
+from typing import Any
 
 import langsmith
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -8,38 +9,59 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from pipeline.graph import nodes
+from pipeline.graph.binding import bound
+from pipeline.graph.context import Given
 from pipeline.graph.parts import Parts
-from pipeline.graph.routing import by_flag, by_kind
+from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply
 from pipeline.graph.state import Input, Output, State
 
 NODES = (
     nodes.resolve_query,
-    nodes.answer_directly,
     nodes.search_local,
     nodes.grade,
-    nodes.search_web,
     nodes.answer,
     nodes.review,
+    nodes.ask_web,
+    nodes.search_web,
     nodes.abstain,
+    nodes.compute_table,
+    nodes.summarise,
+    nodes.revisit,
+    nodes.answer_directly,
 )
+KINDS: dict[Hashable, str] = {
+    "question": "search_local",
+    "table": "compute_table",
+    "summary": "summarise",
+    "last answer": "revisit",
+    "direct": "answer_directly",
+}
 
 
-def build_graph(parts: Parts | None = None, checkpointer: BaseCheckpointSaver | None = None) -> CompiledStateGraph:
-    """With no arguments, settings come from the environment and the graph never pauses."""
+def build_graph(
+    parts: Parts | None = None, checkpointer: BaseCheckpointSaver | None = None
+) -> CompiledStateGraph[Any, Any]:
+    """With no arguments, settings come from the environment and the graph never pauses.
+
+    `parts` serve the runs that are given no others in their context.
+    """
     langsmith.configure(enabled=False)  # an inherited LANGSMITH_TRACING would upload every passage
     parts = parts or Parts()
 
-    graph = StateGraph(State, input_schema=Input, output_schema=Output)
+    graph = StateGraph(State, Given, input_schema=Input, output_schema=Output)
     for node in NODES:
-        graph.add_node(node.__name__, partial(node, parts=parts))
+        graph.add_node(node.__name__, bound(node, parts))
 
     graph.add_edge(START, "resolve_query")
-    graph.add_conditional_edges("resolve_query", by_kind, {"question": "search_local", "direct": "answer_directly"})
+    graph.add_conditional_edges("resolve_query", by_kind, KINDS)
     graph.add_edge("search_local", "grade")
-    graph.add_conditional_edges("grade", by_flag, {"success": "answer", "try web": "search_web", "give up": "abstain"})
-    graph.add_edge("search_web", "grade")
+    graph.add_conditional_edges("grade", by_flag, {"success": "answer", "try web": "ask_web", "give up": "abstain"})
     graph.add_edge("answer", "review")
-    graph.add_conditional_edges("review", by_flag, {"success": END, "try web": "search_web", "give up": "abstain"})
-    graph.add_edge("answer_directly", END)
-    graph.add_edge("abstain", END)
+    graph.add_conditional_edges("review", by_flag, {"success": END, "try web": "ask_web", "give up": "abstain"})
+    graph.add_conditional_edges("ask_web", by_leave, {"send": "search_web", "send nothing": "abstain"})
+    graph.add_edge("search_web", "grade")
+    graph.add_conditional_edges("compute_table", by_reply, {"replied": END, "go on": "search_local"})
+    graph.add_conditional_edges("summarise", by_reply, {"replied": END, "go on": "review"})
+    for last in ("abstain", "revisit", "answer_directly"):
+        graph.add_edge(last, END)
     return graph.compile(checkpointer=checkpointer, name="glassrag")

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from pipeline.graph.parts import Parts
+from pipeline.answers.writing import Draft
+from pipeline.graph.context import Context
 from pipeline.graph.state import Update
 from pipeline.models.llm import ModelCall
 from pipeline.records import Disclosure
 
 
-def of_calls(calls: Sequence[ModelCall], parts: Parts) -> Update:
+def of_calls(calls: Sequence[ModelCall], context: Context) -> Update:
     """The part of a node's update that records its model calls."""
     if not calls:
         return {}
-    if parts.llm is not None and parts.llm.is_on_this_machine:
+    if context.llm is not None and context.llm.is_on_this_machine:
         return {"calls": list(calls)}
     sent = [
         Disclosure(to=call["host"], purpose=call["purpose"], sent="\n\n".join(m["content"] for m in call["messages"]))
@@ -22,8 +23,12 @@ def of_calls(calls: Sequence[ModelCall], parts: Parts) -> Update:
     return {"calls": list(calls), "disclosures": sent}
 
 
-def to_chroma_server(question: str, parts: Parts) -> list[Disclosure]:
-    if parts.settings.chroma_url is None:
+def of_draft(draft: Draft | None, context: Context) -> Update:
+    return {"draft": draft} | of_calls([draft["call"]] if draft["call"] else [], context) if draft else {}
+
+
+def to_chroma_server(question: str, context: Context) -> list[Disclosure]:
+    if context.settings.chroma_url is None:
         return []
-    host = urlsplit(parts.settings.chroma_url).netloc.rpartition("@")[2]
+    host = urlsplit(context.settings.chroma_url).netloc.rpartition("@")[2]
     return [Disclosure(to=host, purpose="search the Chroma server", sent=f"The vector of: {question}")]

@@ -1,141 +1,205 @@
-"""The nodes. Each reads the state, calls plain code, and returns only the keys that it changes.
+"""The nodes. Each makes one decision: it reads the state, calls plain code, and returns only the keys that it changes.
 
 An expected failure, such as the web being down, is written to the state and ends in an honest reply. A bug raises.
 """
 
 from typing import cast
 
-from langgraph.runtime import Runtime
-
 from pipeline.answers import direct
-from pipeline.answers.grading import grade_passages
-from pipeline.answers.quoting import quote_answer
-from pipeline.answers.review import review_draft
-from pipeline.answers.writing import write_answer
+from pipeline.answers.revisiting import revisit_answer
+from pipeline.answers.summaries.summary import propose_summary, why_no_summary
+from pipeline.answers.writers import Brief
 from pipeline.errors import QuestionError
-from pipeline.graph import disclosures, replies
-from pipeline.graph.live import announce, caller_of, listen
-from pipeline.graph.parts import Parts
-from pipeline.graph.permission import permitted_query, web_refusal
-from pipeline.graph.questions import checked, follow_up
-from pipeline.graph.state import State, Update
-from pipeline.graph.wording import say
+from pipeline.graph import disclosures, grading, reviewing
+from pipeline.graph.context import Context
+from pipeline.graph.permission import permitted_query, web_query, web_refusal
+from pipeline.graph.questions import checked
+from pipeline.graph.state import State, Update, parts_of
+from pipeline.models.heads import split_follow_up
+from pipeline.notes import language_of, note, say
+from pipeline.planning.last_turn import LastTurn
+from pipeline.planning.plans import Request, request
 from pipeline.search.local import search_library
 from pipeline.search.pages import rank_pages
+from pipeline.search.ranking import Ranking, together
+from pipeline.tables import answer_from_tables
 
 
-def resolve_query(state: State, runtime: Runtime, parts: Parts) -> Update:
-    """Works out what is being asked: a follow-up is completed from the chat, and a greeting needs no search."""
-    history, scope = state.get("history"), state.get("scope")
+def resolve_query(state: State, context: Context) -> Update:
+    """Works out what is being asked: a question, a follow-up, two things at once, or something that needs no search."""
     try:
         query = checked(state.get("query", ""))
     except QuestionError as error:
-        return {"request": {"kind": "unusable", "reason": str(error)}}
-    request = direct.recognise(query, history or [], parts.library, parts.models, scope)
-    if request or not history:
-        return {"question": query, "request": request}
-    return {"request": None} | follow_up(query, history, scope, parts, listen(runtime, parts))
+        return {"request": request("unusable"), "resolution": str(error)}
+    plan = context.planner.plan(query, state.get("history") or [], state.get("scope"), context.listen())
+    update: Update = {"question": plan.question, "resolution": plan.resolution, "request": plan.request}
+    update |= _unless_empty(parts=plan.parts, leads=plan.leads, conversation=plan.conversation)
+    if plan.rejected is not None:
+        why = note("The web was not searched, because this was about the last answer.")
+        update |= {"rejected": plan.rejected, "web_status": "not allowed", "web_problem": why}
+    return update | disclosures.of_calls(plan.calls, context)
 
 
-def answer_directly(state: State, runtime: Runtime, parts: Parts) -> Update:
-    """Replies without a search: to a greeting, or with a document list, a summary or a total over a table."""
-    request, library = cast(direct.Request, state["request"]), parts.library
-    if "question" not in state:  # it was empty or too long
-        return {"response": request["reason"], "citations": [], "route": "none"}
-    on_text = listen(runtime, parts, show=True)
-    given = direct.answer_directly(
-        request, state["question"], library, parts.models, parts.llm, state.get("scope"), on_text
-    )
-    if fault := replies.unverified(given["citations"], library):
-        update: Update = {
-            "response": say("unsupported", state["query"]),
-            "citations": [],
-            "route": "none",
-            "reason": fault,
-        }
-    else:
-        update = {key: value for key, value in given.items() if key != "calls"}
-    return update | disclosures.of_calls(given["calls"], parts)
-
-
-def search_local(state: State, parts: Parts) -> Update:
-    """Searches your documents by keywords and by meaning, then reranks what it found."""
-    found = search_library(state["question"], parts.library, parts.models, state.get("scope"))
-    return {"documents": found.kept, "passages": found.kept, "candidates": found.candidates} | _unless_empty(
-        caveats=found.notes + replies.about_expired(found.expired, state, parts.models),
-        disclosures=disclosures.to_chroma_server(state["question"], parts),
+def search_local(state: State, context: Context) -> Update:
+    """Searches your documents by keywords and by meaning, and has the judge rank what it found."""
+    leads, rejected = state.get("leads") or [], state.get("rejected") or []
+    found = [
+        search_library(part, context.library, context.models, state.get("scope"), leads=leads, without=rejected)
+        for part in parts_of(state)
+    ]
+    searched = [each.question for each in found]
+    return _found(together(found)) | _unless_empty(
+        parts=searched != parts_of(state) and searched,
+        caveats=together(found).notes,
+        disclosures=disclosures.to_chroma_server(state["question"], context),
     )
 
 
-def grade(state: State, parts: Parts) -> Update:
+def grade(state: State, context: Context) -> Update:
     """Decides whether the latest search's passages answer the question, and sets the success flag."""
     threshold = state.get("threshold")
-    threshold = parts.settings.threshold if threshold is None else threshold
-    evidence = grade_passages(state["question"], state["passages"], parts.models, threshold)
-    update: Update = {"success_flag": int(evidence["success"]), "reason": evidence["reason"], "evidence": evidence}
+    threshold = context.settings.threshold if threshold is None else threshold
+    evidence = context.judge.grade(parts_of(state), state["passages"], threshold)
+    update: Update = {
+        "success_flag": int(evidence["success"]),
+        "reason": grading.reason(evidence),
+        "evidence": evidence,
+    }
+    if not state.get("web_status"):
+        update["web_status"] = "not tried"
     if (forced := state.get("forced_flag")) is not None:
         flag = int(bool(forced and state["passages"]))
-        update |= {"success_flag": flag, "reason": f"Set to {flag} by hand. {evidence['reason']}", "forced_flag": None}
-    elif why := replies.about_table(state, evidence):  # the web cannot know a table's total either
-        return update | {"success_flag": 0, "reason": why, "web_status": "not allowed", "web_problem": why}
-    if "web_status" not in state:
-        refusal = web_refusal(state, parts)
-        update |= {"web_status": "not allowed", "web_problem": refusal} if refusal else {"web_status": "not tried"}
+        why = note("Set to {flag} by hand. {reason}", flag=flag, reason=update["reason"])
+        update |= {"success_flag": flag, "reason": why if flag == forced else update["reason"], "forced_flag": None}
+    elif whole_table := grading.about_table(state, evidence):  # the web cannot know a table's total either
+        return update | {
+            "success_flag": 0,
+            "reason": whole_table,
+            "web_status": "not allowed",
+            "web_problem": whole_table,
+        }
     if not update["success_flag"]:
-        update |= _unless_empty(misses=replies.about_miss(state, evidence, parts.library))
+        update |= _unless_empty(
+            misses=grading.misses(state, evidence, context), closest=grading.closest(state, evidence, context)
+        )
     return update
 
 
-def search_web(state: State, runtime: Runtime, parts: Parts) -> Update:
-    """Asks first where it must, then searches the web and ranks the pages as it ranks your documents."""
-    query, refusal = permitted_query(state, parts, caller_of(runtime))
+def answer(state: State, context: Context) -> Update:
+    """Quotes what answers, whole and in the document's order. A language model, if one is set, also writes a draft."""
+    language, chat = language_of(state["query"]), state.get("conversation")
+    brief = Brief(state["question"], parts_of(state), state["passages"], state["evidence"], language, chat)
+    proposal, draft = context.writer.write(brief, context.listen(show=True))
+    return {"proposal": proposal} | disclosures.of_draft(draft, context)
+
+
+def review(state: State, context: Context) -> Update:
+    """Checks the answer against its sources. A draft that fails gives way to the quotations."""
+    chosen, update = reviewing.chosen_answer(state, context)
+    if chosen is None:
+        miss = note("The language model found no answer in the passages that matched.")
+    elif fault := reviewing.unverified(chosen["citations"], context.library):
+        miss = note("The answer could not be traced to a source that is still there, so it was withheld.")
+        update["reason"] = fault
+    else:
+        route = chosen["citations"][0]["passage"]["origin"]
+        return update | {
+            "success_flag": 1,
+            **chosen,
+            "response": _with_caveats(chosen["response"], state),
+            "route": route,
+        }
+    closest = chosen is None and grading.closest(state, state["evidence"], context)
+    return update | {"success_flag": 0, "misses": [miss]} | _unless_empty(closest=closest)
+
+
+def ask_web(state: State, context: Context) -> Update:
+    """Decides whether the question may go to the web, and asks you where it must."""
+    query, refusal = permitted_query(state, context)
     if not query:
-        return {"web_status": "not allowed", "web_problem": refusal, "passages": [], "candidates": []}
-    announce(runtime, {"to": " or ".join(parts.web.providers), "purpose": "web search", "sent": query})
-    result = parts.web.search(query)
-    found = rank_pages(state["question"], result.pages, parts.models)
-    update = {"web_status": "tried", "documents": found.kept, "passages": found.kept, "candidates": found.candidates}
-    return update | _unless_empty(
-        web_problem=result.problem and say("web failed", state["query"], problem=result.problem),
-        notes=[*result.notes, *found.notes],
+        return {"web_status": "not allowed", "web_problem": refusal}
+    # Pages are ranked and graded for what was sent.
+    return {"web_query": query} | ({} if query == web_query(state) else {"question": query, "parts": []})
+
+
+def search_web(state: State, context: Context) -> Update:
+    """Searches the web, and ranks the pages as your documents are ranked."""
+    if refusal := web_refusal(state, context):  # a step-through can wait here while the settings change
+        return {"web_status": "not allowed", "web_problem": refusal}
+    context.announce({"to": " or ".join(context.web.providers), "purpose": "web search", "sent": state["web_query"]})
+    result = context.web.search(state["web_query"])
+    found = together([rank_pages(part, result.pages, context.models) for part in parts_of(state)])
+    return {"web_status": "tried", **_found(found)} | _unless_empty(
+        web_problem=result.problem and note("The web search failed. {problem}", problem=result.problem),
+        notes=list(result.notes),
         disclosures=list(result.disclosures),
     )
 
 
-def answer(state: State, runtime: Runtime, parts: Parts) -> Update:
-    """Quotes the sentences that answer, or has the language model write a draft, which streams."""
-    question, passages = state["question"], state["passages"]
-    if parts.llm is None:
-        return {"proposal": quote_answer(question, passages, state["evidence"], parts.models)}
-    chat = state.get("conversation")
-    messages, summary = (chat["messages"], chat["summary"]) if chat else ([], "")
-    passages = replies.to_write_from(state)
-    draft = write_answer(question, passages, messages, parts.llm, listen(runtime, parts, show=True), summary)
-    return {"draft": draft, "proposal": None} | disclosures.of_calls([draft["call"]] if draft["call"] else [], parts)
+def abstain(state: State, context: Context) -> Update:
+    """Says that no clear answer was found, and why."""
+    why = [note("I found no clear answer."), *state.get("misses", []), state.get("web_problem") or ""]
+    if state.get("closest"):
+        why.append(note("The closest passages are below."))
+    said = dict.fromkeys(say(each, language_of(state["query"])) for each in why)
+    return {"response": _with_caveats(" ".join(filter(None, said)), state), "citations": [], "route": "none"}
 
 
-def review(state: State, parts: Parts) -> Update:
-    """Checks the answer against its sources. A draft that fails is replaced by quotations."""
-    question, query, proposal = state["question"], state["query"], state["proposal"]
-    update: Update = {"reason": "Each quotation stands word for word in its source."}
-    note = ""
-    if proposal is None:
-        verdict = review_draft(question, state["draft"], parts.models)
-        update = {"reason": verdict["reason"]} | _unless_empty(checks=verdict["checks"])
-        if verdict["outcome"] == "declined":
-            return update | {"success_flag": 0, "misses": [say("declined", query)]}
-        proposal, note = replies.from_verdict(verdict, state, parts.models)
-    if fault := replies.unverified(proposal["citations"], parts.library, required=True):
-        return update | {"success_flag": 0, "reason": fault, "misses": [say("unsupported", query)]}
-    response = replies.joined(proposal["response"], note, *state.get("caveats", []))
-    route = proposal["citations"][0]["passage"]["origin"]
-    return update | {"success_flag": 1, "response": response, "citations": proposal["citations"], "route": route}
+def compute_table(state: State, context: Context) -> Update:
+    """Answers from a table's rows, if the tables clearly hold what is asked. Otherwise the search goes on."""
+    earlier, latest = split_follow_up(state["question"])
+    outcome = answer_from_tables(latest, earlier, context.library, context.models, state.get("scope"))
+    if outcome is None:
+        return {"reason": note("No table clearly holds this, so it is searched for.")}
+    return {
+        "question": outcome.question,
+        "reason": outcome.reading,
+        "document_ids": outcome.document_ids,
+        "response": outcome.response,
+        "citations": outcome.citations,
+        "route": "local" if outcome.citations else "none",
+    }
 
 
-def abstain(state: State, parts: Parts) -> Update:
-    """Says that there is no answer, and why."""
-    why = [say("no answer", state["query"]), *dict.fromkeys(state.get("misses", [])), state.get("web_problem", "")]
-    return {"response": replies.joined(" ".join(why), *state.get("caveats", [])), "citations": [], "route": "none"}
+def summarise(state: State, context: Context) -> Update:
+    """Summarises a whole document, or asks which one is meant."""
+    wanted, language = cast(Request, state["request"])["documents"], language_of(state["query"])
+    documents = [each for each in context.library.documents(state.get("scope")) if each.id in set(wanted)]
+    if why := why_no_summary(documents, language):
+        return {"response": why, "citations": [], "route": "none"}
+    passages = context.library.document_passages(documents[0].name)
+    proposal, draft = propose_summary(state["query"], passages, context.llm, context.listen(show=True))
+    update = {"proposal": proposal, "document_ids": [documents[0].id], "web_status": "not allowed"}
+    return update | _unless_empty(caveats=documents[0].warnings) | disclosures.of_draft(draft, context)
+
+
+def revisit(state: State, context: Context) -> Update:
+    """Goes back to the last answer: shows its source, more of it, or the choice that was picked."""
+    last = LastTurn(state.get("history") or [], context.library, state.get("scope"))
+    given = revisit_answer(cast(Request, state["request"]), last, language_of(state["query"]))
+    return {**given, "route": given["citations"][0]["passage"]["origin"] if given["citations"] else "none"}
+
+
+def answer_directly(state: State, context: Context) -> Update:
+    """Replies without a search: to a greeting, or with the list of documents."""
+    kind = cast(Request, state["request"])["kind"]
+    if kind == "unusable":
+        return {"response": state["resolution"], "citations": [], "route": "none"}
+    language = language_of(state["query"])
+    if kind == "documents":
+        response = direct.list_documents(context.library.documents(state.get("scope")), language)
+    else:
+        response = say(direct.SMALL_TALK[kind], language)
+    return {"response": response, "citations": [], "route": "local"}
+
+
+def _found(ranking: Ranking) -> Update:
+    return {"documents": ranking.kept, "passages": ranking.kept, "candidates": ranking.candidates}
+
+
+def _with_caveats(response: str, state: State) -> str:
+    caveats = dict.fromkeys(say(each, language_of(state["query"])) for each in state.get("caveats", []))
+    return "\n\n".join([response, *caveats])
 
 
 def _unless_empty(**values: object) -> Update:

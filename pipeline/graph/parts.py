@@ -1,7 +1,4 @@
-"""What the nodes work with. None of it enters the state, so no client or key reaches a checkpoint or a trace."""
-
-import threading
-from dataclasses import dataclass, field
+"""The stores, models and clients that outlast a question."""
 
 from pipeline.library.library import Library
 from pipeline.models.llm import connect
@@ -10,6 +7,8 @@ from pipeline.settings import Settings, load_settings
 from pipeline.storage.database import Database
 from pipeline.storage.preferences import read_preferences
 from pipeline.web.fallback import Web
+
+_MODELS = ("embedding_model", "judge_model", "reranker_model")
 
 
 class Parts:
@@ -25,27 +24,11 @@ class Parts:
 
     def apply(self, settings: Settings) -> None:
         """Takes new settings, rebuilding the costly parts only if they are affected."""
-        new_embedder = settings.embedding_model != self.settings.embedding_model
-        if new_embedder:
+        new_models = any(getattr(settings, name) != getattr(self.settings, name) for name in _MODELS)
+        if new_models:
             self.models = Models(settings)
-        if new_embedder or settings.chroma_url != self.settings.chroma_url:
+        if new_models or settings.chroma_url != self.settings.chroma_url:
             self.library.close()
             self.library = Library(settings, self.database, self.models.embedder)
             self.library.start_indexing()
         self.web, self.llm, self.settings = Web(settings), connect(settings), settings
-
-
-class StoppedError(Exception):
-    """Ends a run that nobody is waiting for any more."""
-
-
-@dataclass(frozen=True)
-class Caller:
-    """The run's context: who is waiting for the answer. A plain `invoke` has none, and so never pauses.
-
-    `has_decided` is set when the user has just answered a pause, so that their word counts whatever the mode is by now.
-    """
-
-    can_ask: bool = False
-    has_decided: bool = False
-    stop: threading.Event = field(default_factory=threading.Event)

@@ -2,51 +2,67 @@
 
 from langgraph.types import interrupt
 
-from pipeline.graph.parts import Caller, Parts
+from pipeline.graph.context import Context
 from pipeline.graph.state import State
-from pipeline.graph.wording import say
 from pipeline.language.scripts import is_korean
+from pipeline.notes import Note, note
+from pipeline.search.ranking import is_near
 from pipeline.web.privacy import reason_to_ask
 
-# The reranker's logit from which a passage is on the question's topic, even if it lacks the answer. It is low on
-# purpose: a web search wrongly withheld costs less than a confidential question sent.
-CLOSE_MATCH = -4.0
+
+def web_query(state: State) -> str:
+    """A follow-up goes out with the question that it leans on."""
+    return state["question"].replace(" → ", " ")
 
 
-def web_refusal(state: State, parts: Parts) -> str | None:
-    """Why the web is closed to this question, whoever asks; None if it is open."""
-    if _mode(state, parts) == "off":
-        return say("web off here" if state.get("web_mode") else "web off", state["query"])
-    close = {
-        document_id
-        for candidate in state.get("candidates", [])
-        if (document_id := candidate["passage"]["document_id"]) is not None
-        and candidate["rerank"] is not None
-        and candidate["rerank"] >= CLOSE_MATCH
-    }
-    if collection := parts.library.web_forbidden(state.get("scope"), sorted(close)):
-        return say("web forbidden", state["query"], collection=collection)
-    return None
-
-
-def permitted_query(state: State, parts: Parts, caller: Caller) -> tuple[str, str]:
+def permitted_query(state: State, context: Context) -> tuple[str, Note | None]:
     """The exact query that may be sent; else "" and why not. Pauses the run where the user has to decide.
 
     A resumed node starts again from its first line, so nothing here has an effect.
     """
-    query, question = state["query"], state["question"]
-    if refusal := web_refusal(state, parts):
+    if refusal := web_refusal(state, context):
         return "", refusal
-    typed = [query, *(message["content"] for message in state.get("history") or [] if message["role"] == "user")]
-    reason = reason_to_ask(question, typed, is_korean(query))
-    if _mode(state, parts) == "auto" and not reason and not caller.has_decided:
-        return question, ""
+    typed = [state["query"], *(each["content"] for each in state.get("history") or [] if each["role"] == "user")]
+    query, caller = web_query(state), context.caller
+    reason = reason_to_ask(query, typed, is_korean(state["query"]))
+    if _mode(state, context) == "auto" and not reason and not caller.has_decided:
+        return query, None
     if not caller.can_ask:
-        return "", say("query needs leave", query, reason=reason) if reason else say("web needs leave", query)
-    decision = interrupt({"query": question, "providers": parts.web.providers, "reason": reason or ""})
-    return decision["query"].strip(), say("web skipped", query)
+        return "", _needs_leave(reason)
+    decision = interrupt({"query": query, "providers": context.web.providers, "reason": reason or ""})
+    return decision["query"].strip(), note("You chose not to search the web.")
 
 
-def _mode(state: State, parts: Parts) -> str:
-    mode = state.get("web_mode") or parts.settings.web
+def web_refusal(state: State, context: Context) -> Note | None:
+    """Why the web is closed to this question, whoever asks."""
+    if _mode(state, context) == "off":
+        if state.get("web_mode"):
+            return note("The web was not searched, because this question was limited to your documents.")
+        return note("The web was not searched, because web search is off.")
+    # Being on the topic is enough: a web search wrongly withheld costs less than a confidential question sent.
+    near = (each["passage"] for each in state["candidates"] if is_near(state["question"], each, context.models))
+    documents = sorted({each["document_id"] for each in near if each["document_id"] is not None})
+    if collection := context.library.web_forbidden(state.get("scope"), documents):
+        return note(
+            "The web was not searched, because the collection “{collection}” is marked “never use the web”.",
+            collection=collection,
+        )
+    return None
+
+
+def _needs_leave(reason: str | None) -> Note:
+    if reason:
+        return note(
+            "Nothing was sent to the web. {reason} Such a query needs your permission, and nobody could be asked. "
+            "To allow it, ask in the app or a terminal, where you can check the query first.",
+            reason=reason,
+        )
+    return note(
+        "Nothing was sent to the web, because that needs your permission and nobody could be asked. "
+        "To allow it, set GLASSRAG_WEB=auto or pass --web auto, or ask in the app or a terminal."
+    )
+
+
+def _mode(state: State, context: Context) -> str:
+    mode = state.get("web_mode") or context.settings.web
     return mode if mode in ("auto", "ask") else "off"

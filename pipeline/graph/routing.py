@@ -5,8 +5,9 @@ LangGraph hands a router just the keys of its type hint, so the hint is also the
 
 from typing import Literal, TypedDict
 
-from pipeline.answers.direct import Request
 from pipeline.graph.state import WebStatus
+from pipeline.planning.plans import Request
+from pipeline.records import Route
 
 
 class Kind(TypedDict):
@@ -18,11 +19,34 @@ class Flag(TypedDict):
     web_status: WebStatus
 
 
-def by_kind(state: Kind) -> Literal["question", "direct"]:
-    return "direct" if state["request"] else "question"
+class Leave(TypedDict):
+    web_status: WebStatus
+
+
+class Reply(TypedDict, total=False):
+    route: Route
+
+
+def by_kind(state: Kind) -> Literal["question", "table", "summary", "last answer", "direct"]:
+    match state["request"] and state["request"]["kind"]:
+        case None:
+            return "question"
+        case "table" | "summary" as kind:
+            return kind
+        case "sure" | "more" | "pick":
+            return "last answer"
+    return "direct"
 
 
 def by_flag(state: Flag) -> Literal["success", "try web", "give up"]:
     if state["success_flag"] == 1:
         return "success"
     return "try web" if state["web_status"] == "not tried" else "give up"
+
+
+def by_leave(state: Leave) -> Literal["send", "send nothing"]:
+    return "send nothing" if state["web_status"] == "not allowed" else "send"
+
+
+def by_reply(state: Reply) -> Literal["replied", "go on"]:
+    return "replied" if state.get("route") else "go on"

@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal, NotRequired, get_type_hints
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
-from pipeline.answers.direct import Request
-from pipeline.answers.grading import Grade
 from pipeline.answers.review import SentenceCheck
 from pipeline.answers.writing import Draft
+from pipeline.judging.grades import Grade
 from pipeline.models.llm import ModelCall
+from pipeline.notes import Note
+from pipeline.planning.plans import Conversation, Request
 from pipeline.records import Answer, Candidate, Citation, Disclosure, Message, Passage, Route, Scope, WebMode
 
 Update = dict[str, Any]  # what a node returns: the keys that it changes
@@ -33,21 +34,16 @@ class Output(TypedDict):
     response: str
     citations: list[Citation]
     route: Route
-
-
-class Conversation(TypedDict):
-    """The part of the history that this question uses."""
-
-    messages: list[Message]
-    summary: str
-    kept_turns: int
-    dropped_turns: int
+    closest: NotRequired[list[Citation]]  # offered for reading where the documents gave no clear answer
 
 
 class State(Input, Output, total=False):
     # The question
     question: str  # the query, made to stand alone
-    resolution: str  # how it got that way
+    resolution: Note | str  # how it got that way
+    parts: list[str]  # what is searched for, where that is not just the question
+    leads: list[int]  # passages to read in any case
+    rejected: list[int]  # passages that the user has called wrong
     conversation: Conversation
     request: Request | None  # a greeting, a summary or the like, which needs no search
 
@@ -59,18 +55,19 @@ class State(Input, Output, total=False):
 
     # The decision
     success_flag: int
-    reason: str
+    reason: Note | str
     evidence: Grade
     web_status: WebStatus
-    web_problem: str
-    misses: Annotated[list[str], add]  # what to tell the user if there is no answer
+    web_query: str
+    web_problem: Note
+    misses: Annotated[list[Note], add]  # what to tell the user if there is no answer
 
     # The answer
     draft: Draft  # written by a language model
-    proposal: Answer | None  # quoted
+    proposal: Answer  # quoted
     checks: list[SentenceCheck]
-    document_ids: list[int]  # read whole, for a direct answer
-    caveats: Annotated[list[str], add]  # what to tell the user in any case
+    document_ids: list[int]  # read whole, for a summary or a table's answer
+    caveats: Annotated[list[Note | str], add]  # what to tell the user in any case
 
     # The record
     calls: Annotated[list[ModelCall], add]
@@ -80,6 +77,10 @@ class State(Input, Output, total=False):
 APPENDED = frozenset(
     key for key, hint in get_type_hints(State, include_extras=True).items() if add in getattr(hint, "__metadata__", ())
 )
+
+
+def parts_of(state: State) -> list[str]:
+    return state.get("parts") or [state["question"]]
 
 
 def merged(state: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:

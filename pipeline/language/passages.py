@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from pipeline.language.sentences import Span, sentence_spans
+from pipeline.records import PATH_SEPARATOR, Citation, Passage
 
 _LONGEST_NAME = 80
 _NEAREST_HEADINGS = 3
@@ -14,13 +15,36 @@ def context_of(source: str, title: str, heading: str, text: str = "") -> str:
     """The file name, title and headings that a text leans on, each once, and none that the text opens with."""
     name = "" if "://" in source else re.sub(r"[\s_/-]+", " ", source.removesuffix(PurePosixPath(source).suffix))
     kept: list[str] = []
-    for each in (name[-_LONGEST_NAME:], title, *heading.split(" › ")[-_NEAREST_HEADINGS:]):
+    for each in (name[-_LONGEST_NAME:], title, *heading.split(PATH_SEPARATOR)[-_NEAREST_HEADINGS:]):
         each = each.strip()[:_LONGEST_NAME]
         if each and not text.startswith(each):
             kept = [other for other in kept if other.casefold() != each.casefold()] + [each]
-    return " › ".join(kept)
+    return PATH_SEPARATOR.join(kept)
 
 
 def pieces_of(text: str, *, is_row: bool) -> list[Span]:
     """The sentences of prose, or the cells of a row."""
     return [cell.span(1) for cell in _CELL.finditer(text)] if is_row else sentence_spans(text)
+
+
+def spans_of(passage: Passage) -> list[Span]:
+    return pieces_of(passage["text"], is_row=passage["row"] is not None)
+
+
+def sentences_of(passage: Passage) -> list[str]:
+    return [passage["text"][start:end] for start, end in spans_of(passage)]
+
+
+def context_for(passage: Passage) -> str:
+    return context_of(passage["source"], passage["title"], passage["heading"], passage["text"])
+
+
+def in_context(passage: Passage) -> str:
+    return f"{context_for(passage)}: {passage['text']}"
+
+
+def cite(passage: Passage, quote: str | None = None) -> Citation:
+    """Without a quote, the whole passage."""
+    return Citation(
+        source=passage["source"], location=passage["location"], quote=quote or passage["text"], passage=passage
+    )

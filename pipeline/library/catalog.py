@@ -60,11 +60,10 @@ def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage
     return [{**by_id[present[each]], "id": each} for each in wanted if present[each] in by_id]
 
 
-def neighbours(connection: sqlite3.Connection, passage_id: int) -> tuple[Passage | None, Passage | None]:
+def passages_around(connection: sqlite3.Connection, passage_id: int, before: int, after: int) -> dict[int, Passage]:
     middle = successors.of(connection, [passage_id], successors.SAME).get(passage_id, passage_id)
-    condition = "p.id IN (?1 - 1, ?1 + 1) AND +p.document_id = (SELECT document_id FROM passages WHERE id = ?1)"
-    near = {each["id"]: each for each in passages_where(connection, condition, middle)}
-    return near.get(middle - 1), near.get(middle + 1)
+    condition = "p.id BETWEEN ?1 - ?2 AND ?1 + ?3 AND +p.document_id = (SELECT document_id FROM passages WHERE id = ?1)"
+    return {each["id"] - middle: each for each in passages_where(connection, condition, middle, before, after)}
 
 
 def passages_at(

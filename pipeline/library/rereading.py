@@ -69,7 +69,7 @@ class Rereader:
 
     def _read(self, document: sqlite3.Row) -> Outcome:
         from pipeline.readers.isolation import read_document  # the readers are of no use to a question
-        from pipeline.readers.source import LockedError
+        from pipeline.readers.source import IN_DOUBT, LockedError
 
         original = originals.folder(self._database) / f"{document['sha256']}{document['suffix']}"
         if not _is_intact(original, document["sha256"]):
@@ -81,6 +81,8 @@ class Rereader:
             return f"{_KEPT} Its original is locked. Add the file again, with its password."
         except ReadError as error:
             return f"{_KEPT} Reading it again failed: {error}"
+        if any(IN_DOUBT in each for each in extraction.warnings):  # a guess must not replace text that may be right
+            return f"{_KEPT} Its encoding is in doubt. If any letters look wrong, save it as UTF-8 and add it again."
         chunks = cut_into_chunks(extraction, self._count_tokens)
         return (extraction, chunks) if chunks else f"{_KEPT} Reading it again found no text."
 

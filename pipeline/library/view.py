@@ -46,8 +46,13 @@ class LibraryView:
 
     def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
         """The passages before and after it in its document."""
+        near = self.passages_around(passage_id, 1, 1)
+        return near.get(-1), near.get(1)
+
+    def passages_around(self, passage_id: int, before: int, after: int) -> dict[int, Passage]:
+        """Those of the same document, by their distance from it."""
         with self.database.reading() as connection:
-            return catalog.neighbours(connection, passage_id)
+            return catalog.passages_around(connection, passage_id, before, after)
 
     def document_passages(self, name: str) -> list[Passage]:
         with self.database.reading() as connection:

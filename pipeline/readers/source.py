@@ -14,6 +14,7 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp850", "cp866"),
     *("mac-roman", "koi8-r", "cp949", "iso-2022-kr", "cp932", "euc-jp", "iso-2022-jp", "gb18030", "big5"),
 )
+IN_DOUBT = "The text's encoding is in doubt"
 _SURE = 0.05  # the detector's confidence, which is low even where it is right
 _MISREAD = re.compile("[\xa1-\xff]{4}|[ÃÂ][\xa0-\xbf]|â€")  # other scripts' bytes, shown as Western letters
 
@@ -68,7 +69,7 @@ def decode(data: bytes, doubts: list[str] | None = None) -> str:
     limits.refuse_over(limits.MAX_CHARACTERS, len(text), "characters of text")
     if doubts is not None and not encoding.startswith("utf") and (found["confidence"] < _SURE or _MISREAD.search(text)):
         doubts.append(
-            f"The text's encoding is in doubt: it was read as {encoding}. "
+            f"{IN_DOUBT}: it was read as {encoding}. "
             "If any letters look wrong, save the file as UTF-8 and add it again."
         )
     return text

@@ -1,19 +1,30 @@
 """From keyword and vector hits to a short list: fuse, rerank, then prefer the trusted and the new."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import pairwise
 
-from pipeline.models.protocols import Reranker
+from pipeline.language.passages import context_for, in_context, sentences_of
+from pipeline.language.terms import query_terms, terms
+from pipeline.models.local import Models
+from pipeline.notes import Note
 from pipeline.records import Candidate, Passage
 
 KEPT = 5
-RERANKED = 8
-RERANKED_FIRST = 4
-CLEAR_WINNER = 5.0  # reranker logit
-VECTOR_WEIGHT = 0.7  # against 1 for keywords; of 0.5 to 1.5, it put the answer in the top eight most often
+VECTOR_WEIGHT = 2.5  # against 1 for keywords
+_NARROWEST = 0.15  # cosines; in a small library the worst hit may be a good one
+MATCH_WEIGHT = 3.0  # log-odds between a passage that both searches put first and one that neither finds
 
-# All in the reranker's logits. Trust and date count only among passages this close to the best one.
-ABOUT_EQUAL = 3.0
+# The judge reads candidates in rounds, up to these ranks, until one clearly answers.
+ROUNDS = (4, 8, 14)
+RIVALS = 2  # passages read besides, because their trust or date could make them win
+CONTESTED_RIVALS = 24
+
+# All in the judge's log-odds. Trust and date count only among passages this close to the best one.
+CLEAR_WINNER = 2.0
+ABOUT_EQUAL = 2.0
+NEAR = -2.0
 TRUST_STEP = 6.0  # more than ABOUT_EQUAL and DATE_STEP together, so that trust comes first
 DATE_STEP = 3.0
 
@@ -22,34 +33,45 @@ _TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
 
 @dataclass(frozen=True)
 class Ranking:
-    """`notes` are for the user. `expired` are the best of the passages that are out of date."""
+    """`question` is as it was searched for, with its acronyms spelt out. `notes` are for the user."""
 
+    question: str
     kept: list[Passage]
     candidates: list[Candidate]
-    notes: list[str] = field(default_factory=list)
-    expired: list[Passage] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def together(rankings: list[Ranking]) -> Ranking:
+    """The rankings of a question's parts as one. A passage that several found keeps its best line."""
+    if len(rankings) == 1:
+        return rankings[0]
+    lines = [each for ranking in rankings for each in ranking.candidates]
+    lines.sort(key=lambda each: (not each["dropped"], each["rerank"] is not None, each["rerank"] or 0))
+    candidates = {_key(each["passage"]): each for each in lines}
+    kept = {_key(each): each for ranking in rankings for each in ranking.kept}
+    matches = [{_key(each["passage"]): each["fused"] for each in ranking.candidates} for ranking in rankings]
+    for passage in [*kept.values(), *(each["passage"] for each in candidates.values())]:
+        passage["match"] = [each.get(_key(passage), 0.0) for each in matches]
+    notes = [each for ranking in rankings for each in ranking.notes]
+    return Ranking(rankings[-1].question, list(kept.values()), list(candidates.values()), notes)
+
+
+def _key(passage: Passage) -> tuple[str, int]:
+    return passage["source"], passage["id"]
 
 
 def is_expired(passage: Passage) -> bool:
     return passage["valid_until"] is not None and passage["valid_until"] < date.today().isoformat()
 
 
-def in_context(passage: Passage, text: str | None = None) -> str:
-    """The passage, or a part of it, after the title and heading that it leans on without repeating."""
-    text = passage["text"] if text is None else text
-    names = dict.fromkeys(name[:120] for name in (passage["title"], passage["heading"]) if name)
-    context = " - ".join(name for name in names if not text.startswith(name))
-    return f"{context}: {text}" if context else text
-
-
 def fuse(passages: list[Passage], keyword: list[float | None], vector: list[float | None]) -> list[Candidate]:
-    """Best first. Each search's scores are scaled from 0, its worst hit, to 1, its best."""
+    """Best first. `fused` is 1 for the best, and falls towards 0."""
     candidates = [
         Candidate(
             passage=passage,
             keyword=by_keyword,
             vector=by_vector,
-            fused=round(scaled_keyword + VECTOR_WEIGHT * scaled_vector, 4),
+            fused=round((scaled_keyword + VECTOR_WEIGHT * scaled_vector) / (1 + VECTOR_WEIGHT), 4),
             rerank=None,
             trust=None,
             date=None,
@@ -57,27 +79,74 @@ def fuse(passages: list[Passage], keyword: list[float | None], vector: list[floa
             dropped="ranked too low by keyword and vector to be reranked",
         )
         for passage, by_keyword, by_vector, scaled_keyword, scaled_vector in zip(
-            passages, keyword, vector, _scaled(keyword), _scaled(vector), strict=True
+            passages, keyword, vector, _scaled(keyword, math.inf), _scaled(vector, _NARROWEST), strict=True
         )
     ]
+    best = max((each["fused"] for each in candidates), default=1)
+    for candidate in candidates:
+        candidate["fused"] = round(candidate["fused"] + 1 - best, 4)
+        candidate["passage"]["match"] = [candidate["fused"]]
     return sorted(candidates, key=lambda each: (-each["fused"], each["passage"]["source"]))
 
 
-def rerank(query: str, candidates: list[Candidate], reranker: Reranker) -> None:
-    scores = reranker.score(query, [in_context(each["passage"]) for each in candidates]) if candidates else []
+def rerank(question: str, candidates: list[Candidate], models: Models) -> None:
+    """The judge alone is sometimes taken in by a passage with the right kind of answer on another subject."""
+    passages = [each["passage"] for each in candidates]
+    if not passages:
+        return
+    if models.reranker:
+        scores = models.reranker.score(question, list(map(in_context, passages)))
+    else:
+        judged = models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
+        scores = [each.log_odds for each in judged]
     for candidate, score in zip(candidates, scores, strict=True):
-        candidate["rerank"] = candidate["passage"]["score"] = round(score, 3)
+        candidate["rerank"] = round(score, 3)
+        candidate["passage"]["score"] = round(score - MATCH_WEIGHT * (1 - candidate["fused"]), 3)
 
 
-def rerank_enough(query: str, candidates: list[Candidate], reranker: Reranker) -> list[Candidate]:
-    """The candidates that were reranked. After a clear winner, only those that trust or date could lift are."""
-    first, later = candidates[:RERANKED_FIRST], candidates[RERANKED_FIRST:RERANKED]
-    rerank(query, first, reranker)
-    best = max((each["passage"] for each in first), key=lambda passage: passage["score"], default=None)
-    if best and best["score"] >= CLEAR_WINNER:
-        later = [each for each in later if is_preferred(each["passage"], best)]
-    rerank(query, later, reranker)
-    return first + later
+def rerank_enough(question: str, candidates: list[Candidate], models: Models) -> None:
+    for first, last in pairwise((0, *ROUNDS)):
+        rerank(question, candidates[first:last], models)
+        if any(each["passage"]["score"] >= CLEAR_WINNER for each in candidates[:last]):
+            return
+
+
+def is_contested(candidates: list[Candidate]) -> bool:
+    """Several documents answer."""
+    return len({each["source"] for each in _answering(candidates)}) > 1
+
+
+def rerank_preferred(question: str, candidates: list[Candidate], models: Models) -> None:
+    """Reads the likeliest passage of the documents that would beat the best answer by their trust or date."""
+    if not (answering := _answering(candidates)):
+        return
+    best, is_open = max(answering, key=lambda each: each["score"]), is_contested(candidates)
+    likeliest = {
+        each["passage"]["source"]: each for each in reversed(candidates if is_open else candidates[: ROUNDS[-1]])
+    }
+    rivals = [each for each in likeliest.values() if each["rerank"] is None and is_preferred(each["passage"], best)]
+    rivals.sort(
+        key=lambda each: (
+            _TRUST_RANK[each["passage"]["trust"]],
+            is_open and (each["passage"]["date"] or ""),
+            each["fused"],
+        )
+    )
+    rerank(question, rivals[-(CONTESTED_RIVALS if is_open else RIVALS) :], models)
+
+
+def is_near(question: str, candidate: Candidate, models: Models) -> bool:
+    """Whether a passage is on the question's topic, by any of the three searches, even if it lacks the answer."""
+    if candidate["rerank"] is None:
+        return False
+    asked = set(query_terms(question))
+    shared = asked & set(terms(in_context(candidate["passage"])))
+    is_related = (candidate["vector"] or 0) >= models.embedder.related
+    return candidate["rerank"] >= NEAR or is_related or 3 * len(shared) >= len(asked) > 0
+
+
+def _answering(candidates: list[Candidate]) -> list[Passage]:
+    return [each["passage"] for each in candidates if each["rerank"] is not None and each["rerank"] >= 0]
 
 
 def is_preferred(passage: Passage, other: Passage) -> bool:
@@ -86,15 +155,15 @@ def is_preferred(passage: Passage, other: Passage) -> bool:
     return sum(preference(passage, pair)) > sum(preference(other, pair))
 
 
-def keep_best(reranked: list[Candidate], keep: int) -> list[Passage]:
-    if not reranked:
+def keep_best(candidates: list[Candidate], keep: int) -> list[Passage]:
+    if not (reranked := [each for each in candidates if each["rerank"] is not None]):
         return []
     by_relevance = sorted(reranked, key=lambda each: -each["passage"]["score"])
-    least = by_relevance[0]["passage"]["score"] - ABOUT_EQUAL
-    equals = [each["passage"] for each in by_relevance if each["passage"]["score"] >= least]
-    for place, candidate in enumerate(by_relevance):
+    least = (by_relevance[0]["rerank"] or 0) - ABOUT_EQUAL
+    equals = [each["passage"] for each in by_relevance if (each["rerank"] or 0) >= least]
+    for candidate in by_relevance:
         passage = candidate["passage"]
-        candidate["trust"], candidate["date"] = preference(passage, equals) if place < len(equals) else (0.0, 0.0)
+        candidate["trust"], candidate["date"] = preference(passage, equals) if passage in equals else (0.0, 0.0)
         candidate["score"] = round(passage["score"] + (candidate["trust"] or 0) + (candidate["date"] or 0), 3)
         candidate["dropped"] = f"not among the best {keep} after reranking"
     kept = sorted(by_relevance, key=lambda each: -(each["score"] or 0))[:keep]
@@ -113,7 +182,9 @@ def preference(passage: Passage, equals: list[Passage]) -> tuple[float, float]:
     return trust * TRUST_STEP, round(newness * DATE_STEP, 3)
 
 
-def _scaled(scores: list[float | None]) -> list[float]:
+def _scaled(scores: list[float | None], narrowest: float) -> list[float]:
+    """1 for the best hit, and 0 for the worst unless that lies within `narrowest` of the best."""
     known = [score for score in scores if score is not None]
     low, high = min(known, default=0), max(known, default=0)
-    return [0.0 if score is None else (score - low) / (high - low) if high > low else 1.0 for score in scores]
+    width = max(high - low, min(narrowest, abs(high)), 1e-9)
+    return [0.0 if score is None else 1 - (high - score) / width for score in scores]

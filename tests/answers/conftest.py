@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.models.llm import connect
 from tests.answers.scripted_llm import ScriptedLLM
-from tests.answers.shelf import shelf_of
+from tests.graph.world import assistant, chat, open_assistant, web  # noqa: F401
 
 
 @pytest.fixture
@@ -17,9 +17,3 @@ def scripted(settings):
             return server, connect(server.settings(settings, **changes))
 
         yield start
-
-
-@pytest.fixture
-def shelf(tmp_path):
-    with shelf_of(tmp_path / "shelf", {}) as opened:
-        yield opened

@@ -1,72 +1,164 @@
+"""What is quoted, given what the judge chose."""
+
 import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.answers.grading import grade_passages
-from pipeline.answers.quoting import MOST_SENTENCES, quote_answer
-from pipeline.answers.rivals import contradict
-from tests.answers.review_cases import passage
+from pipeline.answers.quoting import quote_answer
+from pipeline.judging.local import LocalJudge
+from pipeline.language.chunking import cut_into_chunks
+from pipeline.language.passages import cite
+from pipeline.records import Block, Extraction
 from tests.fakes import FakeModels
+from tests.graph.world import add, say
 
-WORDS = [
-    "The",
-    "It",
-    "pump",
-    "weighs",
-    "costs",
-    "not",
-    "X-203",
-    "X-204",
-    "4 kg",
-    "$9",
-    "[2]",
-    "펌프는",
-    "무게",
-    "\n",
-    ".",
-]
+WORDS = ["The", "pump", "weighs", "X-203", "4 kg", "[2]", "펌프는", "\n", "\n\n•", "\n\n1.", ".", ":", "?"]
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=30).map(" ".join).map(str.strip).filter(bool)
+ITEMS = [
+    f"Bring item {number}, which the front desk checks against the long list from last spring" for number in range(14)
+]
+
+
+def web_passage(text, number, trust):
+    (chunk,) = cut_into_chunks(Extraction([Block(text)]), lambda texts: [1] * len(texts))
+    labels = dict.fromkeys(("document_id", "page", "row", "date", "valid_until", "fetched_at"))
+    names = {"source": f"{number}.txt", "title": "", "heading": "", "location": ""}
+    return {"id": number, "origin": "web", "text": chunk.text, "trust": trust, **labels, **names}
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(TEXTS, st.lists(st.tuples(TEXTS, st.sampled_from(["low", "normal", "high"])), min_size=1, max_size=4))
 def test_every_mark_is_a_citation_and_every_quote_a_slice_of_its_passage(question, texts):
-    models = FakeModels()
-    passages = [
-        passage(text, number, source=f"{number}.txt", trust=trust, score=models.reranker.score(question, [text])[0])
-        for number, (text, trust) in enumerate(texts)
-    ]
-    grade = grade_passages(question, passages, models, 0.5)
-    answer = quote_answer(question, passages, grade, models)
+    passages = [web_passage(text, number, trust) for number, (text, trust) in enumerate(texts)]
+    grade = LocalJudge(FakeModels()).grade([question], passages, 0.5)
+    answer = quote_answer([question], passages, grade, None, "en")
     citations = answer["citations"]
     assert grade["success"] == (grade["confidence"] >= 0.5)
-    assert 1 <= len(citations) <= MOST_SENTENCES
     assert re.findall(r"\[(\d+)\]", answer["response"]) == [str(number + 1) for number in range(len(citations))]
     assert all(each["quote"] and each["quote"] in each["passage"]["text"] for each in citations)
-    assert citations[0]["passage"] is passages[grade["findings"][0]["passage"]]
+    assert all(each.get("direct", "") in each["quote"] for each in citations)
+    assert citations[0]["passage"] == cite(passages[grade["findings"][0]["passage"]])["passage"]
 
 
-@pytest.mark.parametrize(
-    ("question", "first", "second", "expected"),
-    [
-        ("How long is the warranty?", "The warranty lasts 24 months.", "We give a warranty of three years.", True),
-        ("보증 기간은 얼마인가요?", "보증 기간은 2년입니다.", "보증 기간은 1년입니다.", True),
-        ("Who leads Heron?", "Heron is led by Mira Holt.", "Heron is led by Tom Vance.", True),
-        ("Who leads Heron?", "Mira leads Project Heron.", "Tom leads Project Heron.", True),
-        ("What is the wifi password?", "The wifi password is maple77.", "The wifi password is birch12.", True),
-        ("Who is the CEO?", "The CEO is Ana Ruiz.", "The CEO of the company is Bo Lind.", True),
-        ("What is the refund window?", "The refund window is 14 days.", "Refunds are given within 30 days.", True),
-        ("How long is annual leave?", "Annual leave is 25 days.", "Sick leave is 10 days.", False),
-        ("Are dogs allowed?", "Dogs are allowed in the office.", "Dogs are not allowed in the office.", True),
-        ("How long is the warranty?", "The warranty lasts 24 months.", "The warranty period is 24 months.", False),
-        ("How long is the warranty?", "The warranty lasts 24 months.", "The warranty lasts two years.", False),
-        ("How long is the warranty?", "The warranty lasts 24 months.", "Delivery takes 3 days.", False),
-        ("What is the Heron budget?", "The budget of Heron is $900.", "The budget of Kite is $500.", False),
-        ("국내 출장 식비는 얼마인가요?", "국내 출장 식비는 3만 원이다.", "해외 출장 식비는 5만 원이다.", False),
-        ("How heavy is the valve?", "The X-203 valve weighs 2 kg.", "The X-310 valve weighs 5 kg.", False),
-    ],
-)
-def test_only_a_real_conflict_is_a_disagreement(question, first, second, expected):
-    assert contradict(question, first, second) is expected
+@pytest.fixture
+def ask(assistant):
+    def ask(text, question, name="guide.md"):
+        add(assistant, name, text)
+        return assistant.ask(question, web_mode="off")
+
+    return ask
+
+
+def test_a_fact_gets_its_sentence_under_its_heading(ask):
+    turn = ask(
+        "# House\n\n## Bins\n\nWelcome in. Glass goes out on Friday. Park in the lane.", "When does glass go out?"
+    )
+    assert turn.response == "Bins\nGlass goes out on Friday. [1]"
+
+
+def test_a_list_gets_all_its_items_even_over_several_passages(ask):
+    text = (
+        "# Day one\n\nNewcomers pack these things:\n\n"
+        + "\n".join(f"- {each}" for each in ITEMS)
+        + "\n\nLunch is free."
+    )
+    turn = ask(text, "Which things do newcomers pack?")
+    lines = re.sub(r" \[\d+\]", "", turn.response).split("\n")
+    assert lines == ["Day one", "Newcomers pack these things:", *(f"• {each}" for each in ITEMS)]
+    assert len(turn.citations) > 1 and turn.citations[0]["direct"] == "Newcomers pack these things:"
+
+
+def test_a_how_to_gets_its_command_with_its_line_breaks(ask):
+    turn = ask(
+        "Restore a snapshot so:\n\n```\ntool open \\\n  --latest\n```\n\nThen rest.", "How to restore a snapshot?"
+    )
+    assert turn.response == "Restore a snapshot so:\ntool open \\\n  --latest [1]"
+
+
+def test_an_faq_gets_its_answer_marked_and_not_the_next_question(ask):
+    turn = ask(
+        "Guests\n\nCan I bring a dog?\n\nOnly on a lead.\n\nIs there a lift?\n\nNo.", "Can I bring a dog?", "faq.txt"
+    )
+    assert turn.citations[0]["direct"] == "Only on a lead." and "lift" not in turn.response
+
+
+def test_a_wide_row_leads_with_the_cell_that_answers(ask):
+    fillers = [f"Note {number}" for number in range(12)]
+    rows = [["Boat", *fillers, "Harbour master"], ["Solveig", *["nothing to say"] * 12, "the elder"]]
+    turn = ask("\n".join(map(",".join, rows)), "Harbour master Solveig", "boats.csv")
+    assert "the elder" in turn.response[:120] and "Solveig" in turn.response and "nothing to say" not in turn.response
+
+
+def test_each_part_comes_from_its_own_source_and_a_missing_one_is_named(assistant):
+    both = assistant.ask("kettle warranty months and also orchard gate code", web_mode="off")
+    assert [each["source"] for each in both.citations] == ["manual.txt", "gate.txt"]
+    half = assistant.ask("kettle warranty months and also who painted Mars", web_mode="off")
+    assert half.route == "local" and half.response.endswith("no clear answer to this part: “who painted Mars”")
+
+
+def test_an_acronym_is_searched_for_in_both_its_forms(ask):
+    text = "# Terms\n\nWe call it remote travel fund (RTF).\n\n# Sums\n\nThe remote travel fund pays 80 pounds."
+    assert "80 pounds" in ask(text, "Pounds that the rtf pays?").response
+
+
+@pytest.mark.parametrize("question", ["What does article 12 say?", "section 12"])
+def test_a_numbered_article_is_found_and_not_one_that_refers_to_it(ask, question):
+    text = "# Article 1 Scope\n\nArticle 12 says more.\n\n"
+    text += "# Article 12 Pets\n\nCats may stay. Dogs may not.\n\n# Article 120 End\n\nNone."
+    assert ask(text, question).response == "Article 12 Pets\nCats may stay. Dogs may not. [1]"
+
+
+@pytest.mark.parametrize("position", [0, 17, 39])
+@pytest.mark.parametrize("labels", [{"trust": "high", "date": "2001-01-01"}, {"date": "2030-01-01"}])
+def test_the_trusted_or_newest_of_forty_answers_wins_and_another_is_shown(assistant, position, labels):
+    for number in range(40):
+        if number == position:
+            add(
+                assistant,
+                "rule.txt",
+                "After much debate on many things, the daily meal allowance became 99 euros.",
+                **labels,
+            )
+        else:
+            add(assistant, f"memo{number}.txt", f"The daily meal allowance is {number} euros.", date="2020-01-01")
+    assistant.library.wait_until_indexed()
+    first, other = assistant.ask("What is the daily meal allowance in euros?").response.split("\n\n")
+    assert "99 euros" in first and other.startswith("Another source may differ. memo")
+
+
+def test_a_decline_offers_the_closest_passages_with_the_text_around_them(ask):
+    turn = ask(
+        "# Boats\n\nThe ferry Solveig sails daily.\n\n# Fares\n\nAsk the crew.",
+        "Which dog does ferry Solveig hate most?",
+    )
+    assert turn.route == "none" and "no clear answer" in turn.response
+    assert turn.closest[0]["quote"] == "Boats\n\nThe ferry Solveig sails daily.\n\nFares\n\nAsk the crew."
+    assert ask("Nothing.", "Who painted Mars?", "other.txt").closest == []
+
+
+def test_a_closest_passage_is_on_the_pause_and_accepting_it_sends_nothing(assistant, chat, web):
+    assistant.choose(web="ask")
+    paused = say(assistant, chat, "Does the kettle warranty cover dents and rust abroad?")
+    assert paused.pause and assistant.chats.turn(paused.id, trace=False).closest[0]["source"] == "manual.txt"
+    accepted = assistant.wait(assistant.accept(paused.id, 0).id)
+    assert (accepted.route, accepted.citations[0]["source"], web.requests) == ("local", "manual.txt", [])
+    assistant.remove_document("manual.txt")
+    assert "24 months" not in repr(assistant.chats.turn(paused.id))
+
+
+@pytest.fixture
+def quotes(assistant):
+    add(assistant, "larch.txt", "The roof warranty lasts 5 years.", trust="high")
+    add(assistant, "rowan.txt", "The roof warranty lasts 8 years.")
+    return lambda question: assistant.ask(question, web_mode="off").response
+
+
+def test_a_named_file_is_the_only_one_searched_and_two_are_compared(quotes):
+    assert quotes("Roof warranty in ROWAN.txt?") == "The roof warranty lasts 8 years. [1]"
+    assert re.findall(r"\d years", quotes("Roof warranty: rowan.txt, larch.txt")) == ["5 years", "8 years"]
+
+
+def test_the_same_sentence_about_another_subject_neither_wins_nor_is_quoted(quotes):
+    assert quotes("How many years lasts the roof warranty of Rowan?") == "The roof warranty lasts 8 years. [1]"

@@ -36,7 +36,7 @@ def test_a_removed_document_is_erased_and_not_answered_from_in_any_chat(assistan
     assert spared.steps[2].update["reason"] == other.steps[2].update["reason"]
     assistant.choose(web="off")
     for each in (chat, assistant.chats.create()):
-        assert say(assistant, each, GATE).response.startswith("I found no answer")
+        assert say(assistant, each, GATE).response.startswith("I found no clear answer")
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -92,11 +92,11 @@ def test_a_resumed_pause_does_not_answer_from_a_document_removed_meanwhile(assis
 
 
 def test_a_removal_during_the_search_stops_the_run_and_stores_nothing(assistant, chat, open_assistant):
-    assistant.models.reranker.hold()
+    assistant.models.judge.hold()
     turn = assistant.send(chat.id, GATE)
-    assert assistant.models.reranker.reached.wait(60)
+    assert assistant.models.judge.reached.wait(60)
     open_assistant().remove_document("gate.txt")
-    assistant.models.reranker.gate.set()
+    assistant.models.judge.gate.set()
     assert "removed" in assistant.wait(turn.id).error
     assert files_holding(assistant, CANARY) == []
 

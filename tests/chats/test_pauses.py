@@ -13,7 +13,7 @@ def asking(assistant, open_assistant):
 @pytest.fixture
 def paused(asking, chat, web):
     turn = say(asking, chat, WEB)
-    assert turn.pause == Pause("web", "search_web", WEB, asking.web.providers, "")
+    assert turn.pause == Pause("web", "ask_web", WEB, asking.web.providers, "")
     assert web.requests == []
     return turn
 
@@ -22,10 +22,20 @@ def test_a_pause_survives_a_restart_and_sends_exactly_the_edited_query_once(paus
     restarted = open_assistant(web="ask")
     assert restarted.chats.turn(paused.id).pause == paused.pause
     for _click in range(2):
-        restarted.allow_web(paused.id, "otters food")
+        restarted.allow_web(paused.id, "otters eat")
     turn = restarted.wait(paused.id)
-    assert (turn.route, web.queries) == ("web", ["otters food"])
-    assert nodes_of(turn) == ["resolve_query", "search_local", "grade", "search_web", "grade", "answer", "review"]
+    assert (turn.route, web.queries) == ("web", ["otters eat"])
+    assert turn.state["question"] == "otters eat"
+    assert nodes_of(turn) == [
+        "resolve_query",
+        "search_local",
+        "grade",
+        "ask_web",
+        "search_web",
+        "grade",
+        "answer",
+        "review",
+    ]
     assert turn.steps[:3] == paused.steps[:3]
 
 
@@ -88,7 +98,7 @@ def test_step_through_pauses_before_each_node_and_for_the_web(asking, chat):
             asking.step(turn.id)
         turn = asking.wait(turn.id)
     assert [node for kind, node in pauses if kind == "step"] == nodes_of(turn)
-    assert (turn.route, pauses[4]) == ("web", ("web", "search_web"))
+    assert (turn.route, pauses[4]) == ("web", ("web", "ask_web"))
 
 
 def test_step_through_can_run_to_the_end(assistant, chat):

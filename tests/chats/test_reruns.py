@@ -15,13 +15,14 @@ def test_a_rerun_from_any_step_shares_the_earlier_ones_and_keeps_the_original(as
     for position in range(len(original.steps)):
         again = rerun(restarted, original, position)
         assert (nodes_of(again), again.response, again.rerun_of) == (nodes_of(original), original.response, original.id)
-        assert again.steps[:position] == original.steps[:position]
+        start = position - (nodes_of(original)[position] == "search_web")
+        assert again.steps[:start] == original.steps[:start]
         assert again.steps[position].started_at > original.steps[-1].started_at
-        found, found_before = ([each["text"] for each in run.state_before(7)["documents"]] for run in (again, original))
+        found, found_before = ([each["text"] for each in run.state_before(8)["documents"]] for run in (again, original))
         assert found == found_before
-        assert bool(again.disclosures) == (position <= 3)
+        assert bool(again.disclosures) == (position <= 4)
     assert restarted.chats.turn(original.id) == original
-    assert len(restarted.chats.reruns(original.id)) == 7
+    assert len(restarted.chats.reruns(original.id)) == 8
 
 
 @pytest.mark.parametrize("position", range(5))
@@ -45,7 +46,7 @@ def test_the_kept_passages_can_be_swapped(assistant, chat):
 
 def test_a_forced_flag_answers_from_the_best_passage_and_says_so_in_the_trace(assistant, chat):
     forced = rerun(assistant, say(assistant, chat, NOWHERE), 2, flag=1)
-    assert forced.route == "local" and "by hand" in forced.steps[2].update["reason"]
+    assert forced.route == "local" and "by hand" in forced.steps[2].update["reason"]["key"]
 
 
 def test_search_the_web_anyway_and_documents_only_undo_each_other(assistant, chat, web):
@@ -74,6 +75,7 @@ def test_no_rerun_reaches_the_web_past_a_webless_collection(assistant, chat, web
     web.requests.clear()
     for turn in (
         rerun(assistant, before, 3),
+        rerun(assistant, before, 4),
         rerun(assistant, before, 2, keep=[]),
         rerun(assistant, before, 2, flag=0),
     ):

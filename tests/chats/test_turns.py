@@ -29,27 +29,36 @@ assistant.wait(assistant.send(int(sys.argv[1]), "What is the code?").id)
 
 def test_a_turn_and_its_trace_open_again_after_a_restart(assistant, chat, open_assistant):
     turn = say(assistant, chat, WEB)
-    assert nodes_of(turn) == ["resolve_query", "search_local", "grade", "search_web", "grade", "answer", "review"]
+    assert nodes_of(turn) == [
+        "resolve_query",
+        "search_local",
+        "grade",
+        "ask_web",
+        "search_web",
+        "grade",
+        "answer",
+        "review",
+    ]
     assert turn.steps[2].branch == {
         "router": "by_flag",
         "read": {"success_flag": 0, "web_status": "not tried"},
         "label": "try web",
-        "path_map": {"success": "answer", "try web": "search_web", "give up": "abstain"},
+        "path_map": {"success": "answer", "try web": "ask_web", "give up": "abstain"},
     }
-    assert turn.confidence == turn.steps[4].update["evidence"]["confidence"]
+    assert turn.confidence == turn.steps[5].update["evidence"]["confidence"]
     restarted = open_assistant()
     assert restarted.chats.turn(turn.id) == turn
     assert restarted.chats.get(chat.id).title == WEB
 
 
 def test_a_step_is_stored_while_a_later_one_runs_and_a_second_message_waits(assistant, chat):
-    assistant.models.reranker.hold()
+    assistant.models.judge.hold()
     first, second = assistant.send(chat.id, LOCAL), assistant.send(chat.id, GATE)
-    assert assistant.models.reranker.reached.wait(60)
+    assert assistant.models.judge.reached.wait(60)
     running, queued = assistant.chats.turns(chat.id)
     assert ([step.status for step in running.steps], running.node) == (["done", "running"], "search_local")
     assert queued.status == "queued"
-    assistant.models.reranker.gate.set()
+    assistant.models.judge.gate.set()
     history = assistant.wait(second.id).input["history"]
     assert [message["content"] for message in history] == [LOCAL, assistant.wait(first.id).response]
 
@@ -68,12 +77,12 @@ def test_eight_chats_at_once_are_not_mixed_up_or_held_up_by_a_slow_one(assistant
 
 
 def test_stopping_shows_at_once_and_no_later_node_runs(assistant, chat, web):
-    assistant.models.reranker.hold()
+    assistant.models.judge.hold()
     turn = assistant.send(chat.id, WEB)
-    assert assistant.models.reranker.reached.wait(60)
+    assert assistant.models.judge.reached.wait(60)
     assistant.stop(turn.id)
     assert assistant.chats.turn(turn.id).status == "stopped"
-    assistant.models.reranker.gate.set()
+    assistant.models.judge.gate.set()
     assert [step.status for step in assistant.wait(turn.id).steps] == ["done", "stopped"]
     assert web.requests == []
     assert say(assistant, chat, LOCAL).route == "local"
@@ -120,10 +129,10 @@ def test_a_killed_process_leaves_a_crashed_run_and_a_live_one_does_not(assistant
     ("error", "shown"), [(ModelError("No model."), "No model."), (KeyError("x"), "KeyError in test_turns.py, line ")]
 )
 def test_an_error_is_shown_on_the_node_that_raised_it(assistant, chat, error, shown):
-    def fail(query, texts):
+    def fail(*given):
         raise error
 
-    assistant.models.reranker.score = fail
+    assistant.models.judge.read = fail
     turn = say(assistant, chat, LOCAL)
     assert turn.status == "failed" and shown in turn.error
     assert [(step.node, step.error) for step in turn.steps] == [("resolve_query", None), ("search_local", turn.error)]
@@ -147,11 +156,11 @@ def test_a_long_chat_stays_whole_and_gives_a_question_its_latest_turns(assistant
 
 
 def test_deleting_a_chat_ends_its_run_and_leaves_none_of_its_text(assistant, chat, web):
-    assistant.models.reranker.hold()
+    assistant.models.judge.hold()
     turn = assistant.send(chat.id, "Where do quokkas live?")
-    assert assistant.models.reranker.reached.wait(60)
+    assert assistant.models.judge.reached.wait(60)
     assistant.chats.delete(chat.id)
-    assistant.models.reranker.gate.set()
+    assistant.models.judge.gate.set()
     with pytest.raises(QuestionError, match="deleted"):
         assistant.wait(turn.id)
     with pytest.raises(QuestionError, match="deleted"):

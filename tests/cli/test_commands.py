@@ -13,7 +13,7 @@ from pipeline.cli.output import show, show_json
 from pipeline.errors import ModelError
 from pipeline.graph import parts
 from pipeline.storage.preferences import read_preferences
-from tests.fakes import FakeModels, FakeReranker
+from tests.fakes import FakeJudge, FakeModels
 from tests.graph.world import GATE, LOCAL, WEB, add, until
 
 ROOT = Path(__file__).parents[2]
@@ -62,7 +62,7 @@ def test_ask_prints_the_answer_and_its_source_and_the_trace_goes_to_standard_err
 def test_ask_json_has_the_contracts_shape(glassrag):
     (reply,) = replies(glassrag("ask", "--json", "--web", "auto", WEB)[1])
     assert set(reply) == {"response", "route", "citations", "steps", "seconds"}
-    assert reply["route"] == "web" and set(reply["citations"][0]) == {"source", "location", "quote"}
+    assert reply["route"] == "web" and set(reply["citations"][0]) == {"source", "location", "quote", "direct"}
     assert [step["update"]["success_flag"] for step in reply["steps"] if step["node"] == "grade"] == [0, 1]
     assert reply["seconds"] >= sum(step["seconds"] for step in reply["steps"]) > 0
 
@@ -97,7 +97,7 @@ def test_a_model_that_cannot_be_downloaded_is_one_line(glassrag, monkeypatch):
     def fail(*_):
         raise ModelError("The model cannot be downloaded.")
 
-    monkeypatch.setattr(FakeReranker, "score", fail)
+    monkeypatch.setattr(FakeJudge, "read", fail)
     monkeypatch.setattr(FakeModels, "warm_up", fail)
     assert glassrag("ask", LOCAL) == (1, "", "glassrag: The model cannot be downloaded.\n")
 
@@ -124,7 +124,7 @@ def test_a_batch_never_asks_even_at_a_terminal(glassrag, web):
     ("typed", "sent", "remembered"),
     [
         ("y\n", [WEB], {}),
-        ("e\notters food\n", ["otters food"], {}),
+        ("e\notters eat\n", ["otters eat"], {}),
         ("a\n", [WEB], {"web": "auto"}),
         ("v\n", [], {"web": "off"}),
         ("\n", [], {}),

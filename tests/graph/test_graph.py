@@ -5,9 +5,11 @@ from pathlib import Path
 import langsmith
 import pytest
 from langchain_core.tracers.context import _tracing_v2_is_enabled
+from langgraph.checkpoint.memory import InMemorySaver
 
 from pipeline import build_graph
 from pipeline.graph import nodes, parts
+from pipeline.graph.context import Context
 from pipeline.graph.questions import MAX_QUESTION_CHARS
 from pipeline.graph.routing import by_flag, by_kind
 from pipeline.graph.state import merged
@@ -35,12 +37,15 @@ def llm(assistant):
 def test_the_edges_are_those_of_the_contract(assistant):
     edges = {(edge.source, edge.target, edge.conditional) for edge in build_graph(assistant).get_graph().edges}
     conditional = {
-        "resolve_query": ["search_local", "answer_directly"],
-        "grade": ["answer", "search_web", "abstain"],
-        "review": ["__end__", "search_web", "abstain"],
+        "resolve_query": ["search_local", "compute_table", "summarise", "revisit", "answer_directly"],
+        "grade": ["answer", "ask_web", "abstain"],
+        "review": ["__end__", "ask_web", "abstain"],
+        "ask_web": ["search_web", "abstain"],
+        "compute_table": ["__end__", "search_local"],
+        "summarise": ["__end__", "review"],
     }
     fixed = {"__start__": "resolve_query", "search_local": "grade", "search_web": "grade", "answer": "review"}
-    fixed |= {"answer_directly": "__end__", "abstain": "__end__"}
+    fixed |= dict.fromkeys(["answer_directly", "revisit", "abstain"], "__end__")
     assert edges == {(a, b, True) for a, ends in conditional.items() for b in ends} | {
         (*e, False) for e in fixed.items()
     }
@@ -87,7 +92,7 @@ def test_a_local_answer_never_touches_the_web(assistant, web):
 
 def test_the_web_answers_when_the_documents_do_not(assistant, web):
     nodes, state = run(assistant, WEB)
-    assert nodes == [*SEARCH, "search_web", "grade", "answer", "review"]
+    assert nodes == [*SEARCH, "ask_web", "search_web", "grade", "answer", "review"]
     assert (state["route"], state["citations"][0]["source"]) == ("web", web.page_url("Otters"))
     assert "urchins" in state["response"]
     assert {passage["origin"] for passage in state["documents"]} == {"local", "web"}
@@ -102,9 +107,9 @@ def test_a_named_product_without_its_price_goes_to_the_web(assistant, web):
 
 def test_a_grader_that_always_refuses_ends_in_one_web_search_and_an_abstention(assistant, web):
     nodes, state = run(assistant, WEB, threshold=1.0)
-    assert nodes == [*SEARCH, "search_web", "grade", "abstain"]
+    assert nodes == [*SEARCH, "ask_web", "search_web", "grade", "abstain"]
     assert (state["route"], state["citations"], web.queries) == ("none", [], [WEB])
-    assert "documents do not answer" in state["response"] and "web pages" in state["response"]
+    assert "no clear answer" in state["response"] and "web pages" in state["response"]
 
 
 def test_nothing_carries_over_from_one_question_to_the_next(assistant):
@@ -133,10 +138,31 @@ def test_folding_the_updates_gives_langgraphs_own_state(assistant):
             assert {key: value for key, value in event.items() if key in state or value} == state
 
 
-@pytest.mark.parametrize("query", ["Hello!", "Which documents do I have?", "Summarise manual.txt"])
-def test_a_direct_request_skips_the_search_and_the_web(assistant, web, query):
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("Hello!", ["answer_directly"]),
+        ("Which documents do I have?", ["answer_directly"]),
+        ("Summarise manual.txt", ["summarise", "review"]),
+    ],
+)
+def test_a_direct_request_skips_the_search_and_the_web(assistant, web, query, path):
     nodes, state = run(assistant, query)
-    assert (nodes, state["route"], web.requests) == (["resolve_query", "answer_directly"], "local", [])
+    assert (nodes, state["route"], web.requests) == (["resolve_query", *path], "local", [])
+
+
+def test_a_second_question_on_a_checkpointed_thread_starts_clean(assistant, web):
+    graph, thread = build_graph(assistant, InMemorySaver()), {"configurable": {"thread_id": "one"}}
+    web.routes["/search"] = Response(status=403)
+    near_miss = "Does the kettle warranty cover dents and rust abroad?"
+    first = graph.invoke({"query": near_miss, "scope": {"documents": ["manual.txt"]}, "threshold": 0.9}, thread)
+    assert "web search failed" in first["response"] and first["closest"]
+    assert "4417" in graph.invoke({"query": GATE}, thread)["response"]
+    state = graph.get_state(thread).values
+    assert state["documents"] == state["passages"] and state["evidence"]["threshold"] == 0.5
+    assert not any(state[key] for key in ("closest", "misses", "disclosures", "web_problem"))
+    assert "failed" not in graph.invoke({"query": NOWHERE, "web_mode": "off"}, thread)["response"]
+    assert "empty" in graph.invoke({"query": ""}, thread)["response"]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +191,7 @@ def test_a_dead_web_is_named_in_the_abstention(assistant, web):
 
 def test_a_korean_question_is_refused_in_korean(assistant):
     response = run(assistant, "화성의 천장은 누가 그렸나요?", web_mode="off")[1]["response"]
-    assert response.startswith("답을 찾지 못했습니다.") and not any("a" <= letter <= "z" for letter in response)
+    assert response.startswith("분명한 답을 찾지 못했습니다.") and not any("a" <= letter <= "z" for letter in response)
 
 
 def test_an_expired_match_is_mentioned_and_not_quoted(assistant):
@@ -193,10 +219,11 @@ def test_a_private_question_is_not_sent_by_itself(assistant, web):
 
 def test_a_question_about_a_whole_table_is_not_answered_from_one_row_or_the_web(assistant, web):
     add(assistant, "valves.csv", "Valve,Note\nAlpha,brass\nBeta,steel\nGamma,zinc\n")
+    context = Context({"parts": assistant})
     state = {"query": "Which valve is cheapest?", "question": "Which valve is cheapest?", "threshold": 0.0}
-    update = nodes.grade(state | nodes.search_local(state, assistant), assistant)
+    update = nodes.grade(state := state | nodes.search_local(state, context), context)
     assert update["evidence"]["success"] and by_flag(update) == "give up"
-    assert "every row" in nodes.abstain(state | update, assistant)["response"]
+    assert "every row" in nodes.abstain(state | update, context)["response"]
 
 
 def test_a_webless_collection_closes_the_web_to_its_chats_and_its_topics(assistant, web):
@@ -230,7 +257,7 @@ def test_a_model_that_declines_sends_the_graph_to_the_web_once(assistant, llm, w
     web.pages["Shop"] = "The kettle warranty lasts 36 months."
     llm.replies = ["NO_ANSWER"]
     nodes, state = run(assistant, LOCAL)
-    assert nodes == [*SEARCH, "answer", "review", "search_web", "grade", "answer", "review", "abstain"]
+    assert nodes == [*SEARCH, "answer", "review", "ask_web", "search_web", "grade", "answer", "review", "abstain"]
     assert (state["route"], web.queries) == ("none", [LOCAL])
 
 
@@ -253,4 +280,10 @@ def test_langgraph_json_names_a_graph_whose_schemas_can_be_described(monkeypatch
     file, name = json.loads((root / "langgraph.json").read_text())["graphs"]["glassrag"].split(":")
     graph = runpy.run_path(root / file)[name]
     assert graph.get_input_jsonschema()["required"] == ["query"]
-    assert set(graph.get_output_jsonschema()["properties"]) == {"response", "citations", "route"}
+    assert set(graph.get_output_jsonschema()["properties"]) == {"response", "citations", "route", "closest"}
+
+
+def test_a_true_but_idle_draft_gives_way_to_quotation(assistant, llm):
+    llm.replies = ["Descale the kettle with citric acid. [1]"]
+    response = run(assistant, LOCAL)[1]["response"]
+    assert "24 months" in response and "citric" not in response

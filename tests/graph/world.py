@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.assistant import Assistant
-from tests.fakes import FakeModels, FakeReranker
+from tests.fakes import FakeJudge, FakeModels
 from tests.web.loopback import LoopbackWeb
 
 DOCUMENTS = {
@@ -23,17 +23,17 @@ WEB = "What do sea otters eat?"
 NOWHERE = "Who painted the ceiling of Mars?"
 
 
-class HeldReranker(FakeReranker):
+class HeldJudge(FakeJudge):
     """While `gate` is clear, a search waits here; `reached` tells that one has arrived."""
 
     def __init__(self):
         self.gate, self.reached = threading.Event(), threading.Event()
         self.gate.set()
 
-    def score(self, query, texts):
+    def read(self, question, texts, contexts):
         self.reached.set()
         assert self.gate.wait(60)
-        return super().score(query, texts)
+        return super().read(question, texts, contexts)
 
     def hold(self):
         self.gate.clear()
@@ -73,13 +73,13 @@ def open_assistant(settings, web):
 
     def open_one(**changes):
         models = FakeModels()
-        models.reranker = HeldReranker()
+        models.judge = HeldJudge()
         opened.append(Assistant(replace(web.settings(settings), **changes), models))
         return opened[-1]
 
     yield open_one
     for each in opened:
-        each.models.reranker.gate.set()
+        each.models.judge.gate.set()
         each.close()
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from pipeline.readers import formats, isolation
-from pipeline.records import Block
+from pipeline.readers.source import IN_DOUBT
+from pipeline.records import Block, Extraction
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, found, table, texts, write
 from tests.readers.files import lines, pdf
@@ -133,3 +134,13 @@ def test_a_replacement_made_during_the_reading_stands(held):
     slow.gate.set()
     library.wait_until_indexed()
     assert library.text("fees.md") == "A pass costs $30."
+
+
+def test_a_reading_whose_encoding_is_in_doubt_does_not_replace_the_stored_text(open_library, monkeypatch):
+    library = open_library()
+    library.add_upload("fees.txt", b"The fee is 25.")
+    guessed = Extraction([Block("ÃÂ")], warnings=[f"{IN_DOUBT}: it was read as cp1252."])
+    monkeypatch.setattr(isolation, "read_document", lambda *given: guessed)
+    monkeypatch.setattr(formats, "VERSION", formats.VERSION + 1)
+    library.wait_until_indexed()
+    assert texts(library) == {"fees.txt": "The fee is 25."} and "in doubt" in library.documents()[0].outdated

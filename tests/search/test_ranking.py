@@ -1,25 +1,30 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.search.ranking import ABOUT_EQUAL, RERANKED_FIRST, fuse, keep_best, rerank_enough
+from pipeline.search.ranking import ABOUT_EQUAL, ROUNDS, fuse, keep_best, rerank_enough, rerank_preferred
 from tests.answers.review_cases import passage
 
+RERANKED_FIRST = ROUNDS[0]
 
-class NumberReranker:
+
+class NumberModels:
     """A passage's text is its score."""
 
+    @property
+    def reranker(self):
+        return self
+
     def score(self, query, texts):
-        return [float(text) for text in texts]
-
-
-def candidates_of(*described):
-    passages = [passage(str(score), n, source=f"{n}.txt", **labels) for n, (score, labels) in enumerate(described)]
-    return fuse(passages, [-float(n) for n in range(len(passages))], [None] * len(passages))
+        return [float(text.rpartition(" ")[2]) for text in texts]
 
 
 def ranked(*described):
-    reranked = rerank_enough("", candidates_of(*described), NumberReranker())
-    return [each["id"] for each in keep_best(reranked, len(described))]
+    """The searches find all about equally good, in the order given."""
+    passages = [passage(str(score), n, source=f"{n}.txt", **labels) for n, (score, labels) in enumerate(described)]
+    candidates = fuse(passages, [1000.0 - n for n in range(len(passages))], [None] * len(passages))
+    rerank_enough("", candidates, NumberModels())
+    rerank_preferred("", candidates, NumberModels())
+    return [each["id"] for each in keep_best(candidates, len(described))]
 
 
 def test_trust_comes_before_date_and_an_unknown_date_lies_between():

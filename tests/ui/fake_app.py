@@ -1,6 +1,6 @@
 """`python -m tests.ui.fake_app PORT` serves the real app with the fake models.
 
-While a file named `hold` is in the working folder, the reranker waits, so that a test can look at a run half done.
+While a file named `hold` is in the working folder, the judge waits, so that a test can look at a run half done.
 While one named `download` is there, the models seem to be downloading.
 """
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from pipeline.models import local
 from pipeline.models.preparation import Progress
 from pipeline.ui.server import serve
-from tests.fakes import FakeModels, FakeReranker
+from tests.fakes import FakeJudge, FakeModels
 
 
 def wait_while(name):
@@ -19,16 +19,16 @@ def wait_while(name):
         time.sleep(0.05)
 
 
-class HeldReranker(FakeReranker):
-    def score(self, query, texts):
+class HeldJudge(FakeJudge):
+    def read(self, question, texts, contexts):
         wait_while("hold")
-        return super().score(query, texts)
+        return super().read(question, texts, contexts)
 
 
 class AppModels(FakeModels):
     def __init__(self, settings):
         super().__init__()
-        self.reranker = HeldReranker()
+        self.judge = HeldJudge()
 
     @property
     def progress(self):

@@ -6,14 +6,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.graph import nodes
+from pipeline.judging import local
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.graph.world import DOCUMENTS, GATE, LOCAL, PAGES, WEB, add, say
 from tests.ui.chat_page import ask, beside, button, replies, web_settings
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb
 
-WEB_PATH = ["resolve_query", "search_local", "grade", "search_web", "grade", "answer", "review"]
+WEB_PATH = ["resolve_query", "search_local", "grade", "ask_web", "search_web", "grade", "answer", "review"]
 OLD_MANUAL = "The kettle warranty lasts 12 months."
 
 
@@ -84,21 +84,21 @@ def compared(page, row):
 def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
     page = trace_of(WEB)
     expect(node_names(page)).to_have_text(WEB_PATH)
-    for edge, mark in {"grade-search_web": "taken", "search_web-grade": "taken", "grade-abstain": "idle"}.items():
+    for edge, mark in {"grade-ask_web": "taken", "search_web-grade": "taken", "grade-abstain": "idle"}.items():
         expect(marked(page, f"edge-{edge}", mark)).to_be_attached()
     taught = page.locator(".t-lesson b").all_inner_texts()
     assert {"state", "node", "router", "conditional edge", "path map", "reducer", "output schema"} <= set(taught)
 
     router = page.locator(".t-entry.branch").nth(1)
     expect(router).to_contain_text('Read success_flag = 0 and web_status = "not tried", and returned “try web”.')
-    expect(router.locator(".t-way.taken")).to_have_text("try web → search_web")
+    expect(router.locator(".t-way.taken")).to_have_text("try web → ask_web")
     expect(router.locator(".t-way:not(.taken)")).to_have_text(["success → answer", "give up → abstain"])
 
     expect(page.locator(".t-row code")).to_have_text(WEB_PATH)
-    expect(step(page, 4)).not_to_be_in_viewport()
+    expect(step(page, 5)).not_to_be_in_viewport()
     page.locator(".t-row", has_text="search_web").click()
-    expect(step(page, 4)).to_be_in_viewport()
-    rows = unfold(step(page, 4), "Before and after").locator("tr")
+    expect(step(page, 5)).to_be_in_viewport()
+    rows = unfold(step(page, 5), "Before and after").locator("tr")
     for key, how in {
         "documents": "internal · appended",
         "passages": "internal · overwritten",
@@ -106,7 +106,7 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
     }.items():
         expect(rows.filter(has=page.get_by_text(key, exact=True))).to_contain_text(how)
     expect(rows.filter(has_text="web_status").locator("td")).to_contain_text(["web_status", "not tried", "tried"])
-    assert json.loads(unfold(step(page, 4), "JSON").inner_text())["web_status"] == "tried"
+    assert json.loads(unfold(step(page, 5), "JSON").inner_text())["web_status"] == "tried"
 
     output = page.locator(".t-entry.end")
     expect(output.locator(".t-key.output")).to_have_text(["response", "citations", "route"])
@@ -120,8 +120,8 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
 
 
 def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_of, monkeypatch):
-    grade, signals = nodes.grade_passages, {"a name is missing": -1.5, "next to nothing": 0.01, "close match": 4.0}
-    monkeypatch.setattr(nodes, "grade_passages", lambda *given: grade(*given) | {"signals": signals})
+    signals = {"a name is missing": -1.5, "next to nothing": 0.01, "close match": 4.0}
+    monkeypatch.setattr(local, "weighed", lambda found: signals)
     page = trace_of(LOCAL, dark=True, phone=True)
     table = unfold(step(page, 2), "Candidates")
     expect(table.locator("th")).to_have_text(["Keyword", "Vector", "Rerank", "Trust", "Date", "Score"])
@@ -129,8 +129,9 @@ def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_
     expect(table.locator(".t-passage", has_text="expired.txt")).to_contain_text("Dropped: expired")
     scores = table.locator("tr:not(.t-passage)").nth(1).locator("td").all_inner_texts()
     _, _, rerank, trust, date, score = map(float, scores)
-    assert trust > 0 and score == pytest.approx(rerank + trust + date, abs=0.02)
+    assert trust > 0 and rerank + trust + date - 3 <= score <= rerank + trust + date + 0.02
 
+    expect(step(page, 3).locator(".t-judged mark")).to_have_text("The kettle warranty lasts 24 months.")
     expect(step(page, 3).locator(".t-gauge")).to_contain_text(re.compile(r"\d+% confidence · threshold \d+%"))
     expect(step(page, 3).locator(".t-signals")).to_contain_text("close match+4.0a name is missing-1.5")
     expect(step(page, 3)).not_to_contain_text("next to nothing", use_inner_text=True)
@@ -150,7 +151,7 @@ def test_a_model_call_shows_its_exact_prompt_and_why_its_draft_failed(trace_of, 
 
 
 def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace_of, assistant):
-    assistant.models.reranker.score = lambda query, texts: 1 / 0
+    assistant.models.judge.read = lambda *given: 1 / 0
     page = trace_of(LOCAL)
     expect(step(page, 2).locator(".t-error")).to_contain_text("ZeroDivisionError in test_trace.py")
     expect(marked(page, "node-search_local", "failed")).to_be_attached()

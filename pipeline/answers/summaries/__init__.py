@@ -1,1 +1,1 @@
-"""Summaries of whole documents: which one is meant, which sentences stand for it, and the reply."""
+"""Summaries of whole documents: which sentences stand for one, and the reply."""

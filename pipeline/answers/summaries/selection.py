@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TypeVar
 
+from pipeline.answers.layout import heading_of
 from pipeline.language.sentences import sentences
 from pipeline.language.terms import STOP_WORDS, terms
-from pipeline.records import Citation, Passage
+from pipeline.records import PATH_SEPARATOR, Citation, Passage
 
 MOST_SENTENCES = 12
 _SAMPLE_OF_A_STRETCH = 40  # passages; bounds the work on a long book
@@ -28,7 +29,7 @@ def spread(items: Sequence[T], count: int) -> list[T]:
 
 
 def key_sentences(passages: list[Passage]) -> list[Citation]:
-    body = [each for each in passages if not _BACK_MATTER.fullmatch(each["heading"].split(" › ")[-1])] or passages
+    body = [each for each in passages if not _BACK_MATTER.fullmatch(heading_of(each))] or passages
     prose = [each for each in body if not each["row"] and any(map(_is_prose, _sentences(each)))]
     if 4 * len(prose) < len(body):  # mostly rows, slides or lists
         rows = [each for each in body if each["row"]]
@@ -71,7 +72,7 @@ def _stretches(passages: list[Passage]) -> list[list[Passage]]:
 
 def _sentences(passage: Passage) -> list[str]:
     found = [passage["text"]] if passage["row"] else sentences(passage["text"])
-    return [each for each in found if each not in passage["heading"].split(" › ")] or found
+    return [each for each in found if each not in passage["heading"].split(PATH_SEPARATOR)] or found
 
 
 def _is_prose(sentence: str) -> bool:

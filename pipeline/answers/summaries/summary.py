@@ -1,46 +1,60 @@
-"""The summary itself: written by the language model where that passes review, and quoted otherwise."""
+"""The summary itself: quoted, and also written where a language model is set."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from pipeline.answers import prompts
-from pipeline.answers.review import review_draft
+from pipeline.answers.direct import numbered
+from pipeline.answers.layout import heading_of, shown
 from pipeline.answers.summaries.selection import key_sentences, spread
 from pipeline.answers.writing import Draft
-from pipeline.language.scripts import in_language_of
-from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
+from pipeline.library.records import Document
+from pipeline.models.llm import LanguageModel, OnText, PromptMessage, prompt_cost
+from pipeline.notes import Language, Note, language_of, note, say
 from pipeline.records import Answer, Citation, Passage
-
-if TYPE_CHECKING:
-    from pipeline.models.local import Models
 
 _LONGEST_SUMMARY = 3000  # characters
 _MOST_HEADINGS = 40
 _MOST_TABLES = 5
+_MOST_CHOICES = 10
 
 
-def summarise(
-    query: str, passages: list[Passage], models: "Models", llm: LanguageModel | None, on_text: OnText | None = None
-) -> tuple[Answer, str, list[ModelCall]]:
-    """`passages` are all of one document's. Returns the summary, how it came about, and any model call."""
-    quotes = key_sentences(passages)
-    name = passages[0]["source"]
-    opening = in_language_of(query, f"Summary of {name}:", f"{name} 요약:")
-    lines = [f"• {' '.join(quote['quote'].split())} [{number}]" for number, quote in enumerate(quotes, 1)]
-    reason = f"Quoted {len(quotes)} sentences, chosen from the first to the last of {len(passages):,} passages."
+def why_no_summary(documents: list[Document], language: Language) -> str | None:
+    """`documents` are those that may be meant."""
+    if len(documents) > 1:
+        asking = say(note("Which document shall I summarise?"), language)
+        return f"{asking}\n{numbered(documents, _MOST_CHOICES, language)}"
+    if not documents or not documents[0].passages:
+        return say(note("There is no such document to summarise. Upload it first."), language)
+    if (document := documents[0]).expired:
+        expired = note(
+            "{name} expired on {day}, so I do not answer from it.", name=document.name, day=document.valid_until
+        )
+        return say(expired, language)
+    return None
+
+
+def propose_summary(
+    query: str, passages: list[Passage], llm: LanguageModel | None, on_text: OnText | None = None
+) -> tuple[Answer, Draft | None]:
+    """`passages` are all of one document's. Gives the quoted summary, and any written one, which is not yet checked."""
+    quotes, language = key_sentences(passages), language_of(query)
+    lines = [f"• {' '.join(shown(quote['quote']).split())} [{number}]" for number, quote in enumerate(quotes, 1)]
+    told: list[Note | str] = [_opening(passages[0]), *_tables(passages), *lines, *_sections(passages)]
     prose = [quote for quote in quotes if not quote["passage"]["row"]]
     draft = _draft(query, prose, llm, on_text) if llm and prose else None
-    if draft:
-        verdict = review_draft(query, draft, models, summarising=True)
-        if verdict["answer"] and _covers(verdict["answer"], draft["passages"]):
-            lines, quotes = [verdict["answer"]["response"]], verdict["answer"]["citations"]
-            reason = f"The language model summarised passages from start to end. {verdict['reason']}"
-        else:
-            left_out = "The written summary left out the start, the middle or the end."
-            reason += f" {left_out if verdict['answer'] else verdict['reason']}"
-            lines += filter(None, [verdict["note"]])
-    response = "\n".join([opening, *_tables(query, passages), *lines, *_sections(query, passages)])
-    return Answer(response=response, citations=quotes), reason, [draft["call"]] if draft and draft["call"] else []
+    return Answer(response="\n".join(say(each, language) for each in told), citations=quotes), draft
+
+
+def written_summary(checked: Answer, draft: Draft, language: Language) -> Answer | None:
+    """None if it leaves out a third of the document."""
+    if not _covers(checked, draft["passages"]):
+        return None
+    response = f"{say(_opening(draft['passages'][0]), language)}\n{checked['response']}"
+    return Answer(response=response, citations=checked["citations"])
+
+
+def _opening(passage: Passage) -> Note:
+    return note("Summary of {name}:", name=passage["source"])
 
 
 def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnText | None) -> Draft | None:
@@ -49,10 +63,10 @@ def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnTe
     whole = [quote["passage"] for quote in quotes]
     system = prompts.SUMMARISE_DOCUMENT.format(language=prompts.language_of(query))
     for offered in (whole, *(spread(sentences, count) for count in range(len(quotes), 2, -1))):
-        shown = "".join(prompts.show_passage(number, passage) for number, passage in enumerate(offered, 1))
+        given = "".join(prompts.show_passage(number, passage) for number, passage in enumerate(offered, 1))
         messages: list[PromptMessage] = [
             {"role": "system", "content": system},
-            {"role": "user", "content": f"{shown}\nQuestion: {prompts.as_data(query)}"},
+            {"role": "user", "content": f"{given}\nQuestion: {prompts.as_data(query)}"},
         ]
         if prompt_cost(messages) <= llm.prompt_limit:
             call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text)
@@ -67,21 +81,19 @@ def _covers(answer: Answer, offered: list[Passage]) -> bool:
     return {third[citation["passage"]["id"]] for citation in answer["citations"]} == set(third.values())
 
 
-def _tables(query: str, passages: list[Passage]) -> list[str]:
+def _tables(passages: list[Passage]) -> list[Note]:
     """A table is told by its size and columns, since no few rows stand for it."""
     sizes = Counter((row["table"], ", ".join(row["columns"])) for each in passages if (row := each["row"]))
     return [
-        in_language_of(
-            query, f"It has a table of {size:,} rows: {columns}.", f"{size:,}행짜리 표가 있습니다: {columns}."
-        )
+        note("It has a table of {size:,} rows: {columns}.", size=size, columns=columns)
         for (_, columns), size in sizes.most_common(_MOST_TABLES)
         if 2 * sizes.total() > len(passages)
     ]
 
 
-def _sections(query: str, passages: list[Passage]) -> list[str]:
-    headings = list(dict.fromkeys(passage["heading"].split(" › ")[-1] for passage in passages if passage["heading"]))
+def _sections(passages: list[Passage]) -> list[Note]:
+    headings = list(dict.fromkeys(filter(None, map(heading_of, passages))))
     listed = "; ".join(spread(headings, _MOST_HEADINGS))
     if len(headings) > _MOST_HEADINGS:
-        return [in_language_of(query, f"Among its {len(headings):,} sections: {listed}.", f"주요 목차: {listed}.")]
-    return [in_language_of(query, f"Sections: {listed}.", f"목차: {listed}.")] if len(headings) > 2 else []
+        return [note("Among its {count:,} sections: {listed}.", count=len(headings), listed=listed)]
+    return [note("Sections: {listed}.", listed=listed)] if len(headings) > 2 else []

@@ -1,6 +1,5 @@
 """One question and what became of it."""
 
-import re
 from collections.abc import Callable
 
 import streamlit as st
@@ -10,6 +9,8 @@ from pipeline.chats.records import Turn
 from pipeline.evaluation.marks import can_be_marked, set_mark
 from pipeline.ui import text
 from pipeline.ui.chat import session
+from pipeline.ui.chat.closest import show_closest
+from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
 
@@ -19,7 +20,6 @@ _REMOVALS = {
     "kept": "A document that this run saw has been removed since.",
     "erased": "A document that this run saw has been removed, and its text erased.",
 }
-_MARKER = re.compile(r"\[(\d{1,3})\]")
 
 
 def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | None) -> None:
@@ -35,6 +35,8 @@ def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | No
             st.html(_answer(turn) if turn.status == "done" else _ending(turn))
             if turn.citations:
                 show_sources(assistant, turn)
+            elif turn.status == "done":
+                show_closest(assistant, turn)
             with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
                 _show_actions(assistant, turn, traced)
                 if can_be_marked(turn):
@@ -42,11 +44,6 @@ def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | No
 
 
 def _answer(turn: Turn) -> str:
-    def marker(found: re.Match[str]) -> str:
-        if not 1 <= int(found[1]) <= len(turn.citations):  # a footnote of the quoted text's own
-            return found[0]
-        return f'<span class="marker" data-opens="source_{turn.id}_{int(found[1])}">{found[0]}</span>'
-
     facts = [f"{turn.seconds:.1f} s"]
     if turn.citations and turn.confidence is not None:
         facts.insert(0, f"{min(turn.confidence, 0.99):.0%} confidence")  # rounding must not claim certainty
@@ -54,7 +51,7 @@ def _answer(turn: Turn) -> str:
     removal = f'<div class="muted removal">{_REMOVALS[turn.removal]}</div>' if turn.removal else ""
     return (
         f'<span class="origin {turn.route}">{origin}</span> <span class="muted">{" · ".join(facts)}</span>'
-        f'<div class="plain-text answer">{_MARKER.sub(marker, text.html(turn.response))}</div>{removal}'
+        f'<div class="plain-text answer">{reply_html(turn)}</div>{removal}'
     )
 
 

@@ -8,6 +8,7 @@ from pipeline.assistant import Assistant
 from pipeline.chats.records import Pause, Turn
 from pipeline.ui import text
 from pipeline.ui.chat import session
+from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.controls import provider_names
 
 POLL_SECONDS = 0.25
@@ -18,6 +19,8 @@ _DOING = {
     "grade": "Checking whether the passages answer",
     "search_web": "Searching the web",
     "answer": "Writing the answer",
+    "compute_table": "Working through your tables",
+    "summarise": "Summarising",
     "answer_directly": "Writing the answer",
     "review": "Checking the answer against its sources",
 }
@@ -105,7 +108,11 @@ def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
     def choice(label: str, kind: Literal["primary", "secondary", "tertiary"], send: bool, remember: bool) -> None:
         st.form_submit_button(label, type=kind, size="small", on_click=decide, args=(send, remember))
 
-    why = "" if turn.rerun_of else "No answer was found in your documents. "
+    why = "" if turn.rerun_of else "No clear answer was found in your documents. "
+    if turn.closest:
+        st.markdown(f"{why}These passages came closest:")
+        show_closest(assistant, turn)
+        why = ""
     with st.form(f"web_pause_{turn.id}"):
         st.markdown(f"**{why}Search the web?**  \n{text.label(f'Nothing has been sent yet. {pause.reason}')}")
         label = f"Exactly this goes to {text.label(provider_names(pause.providers))}. You can edit it."

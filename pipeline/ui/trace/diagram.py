@@ -10,7 +10,7 @@ from pipeline.chats.records import Turn
 
 START, END = "__start__", "__end__"
 
-_STYLE = """rankdir=LR; bgcolor=transparent; nodesep=0.16; ranksep=0.24; pad=0.04;
+_STYLE = """rankdir=LR; bgcolor=transparent; nodesep=0.07; ranksep=0.2; pad=0.04;
 node [shape=box style="rounded,filled" fontname=Helvetica fontsize=11 height=0.32 width=0 margin="0.05,0"];
 edge [arrowsize=0.55 fontname=Helvetica fontsize=9];"""
 
@@ -45,8 +45,8 @@ def shape_of(assistant: Assistant) -> Shape:
 
 def as_dot(shape: Shape, turn: Turn | None) -> str:
     marks, taken = _progress(turn)
-    depths = _depths(shape.edges)
     main_line = _main_line(shape.edges)
+    depths = _depths(shape.edges, main_line)
     lines = [_STYLE]
     for name in (START, *shape.purposes, END):
         end = 'shape=plaintext style="" fontsize=9 height=0.2 margin=0.01' if name in (START, END) else ""
@@ -59,8 +59,10 @@ def as_dot(shape: Shape, turn: Turn | None) -> str:
         mark = "taken" if (source, target) in taken else "idle"
         style = f'style=dashed tooltip="{condition}"' if condition else 'tooltip="always"'
         # Graphviz would give a loop's last node a column of its own, and the panel is narrow.
-        backward = target != END and depths[target] <= depths[source]
+        backward = target != END and depths[target] < depths[source]
         ends = f'"{target}" -> "{source}" [dir=back' if backward else f'"{source}" -> "{target}" ['
+        style += " weight=20" * (source in main_line and target in main_line[main_line.index(source) + 1 :][:1])
+        style += " constraint=false" * (depths[target] == depths[source] and target != END)
         lines.append(f'{ends} {style} class="{mark}" id="edge-{source}-{target}"];')
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
@@ -76,9 +78,9 @@ def _progress(turn: Turn | None) -> tuple[dict[str, str], set[tuple[str, str]]]:
     return dict(visits), set(pairwise(name for name, _ in visits))
 
 
-def _depths(edges: list[Edge]) -> dict[str, int]:
-    depths = {START: 0}
-    for name in (reached := [START]):
+def _depths(edges: list[Edge], main_line: list[str]) -> dict[str, int]:
+    depths = {name: depth for depth, name in enumerate(main_line)}
+    for name in (reached := list(main_line)):
         for edge in edges:
             if edge.source == name and edge.target not in depths:
                 depths[edge.target] = depths[name] + 1

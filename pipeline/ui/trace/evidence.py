@@ -1,10 +1,10 @@
 """What lies behind a step: a search's candidates, a grade's confidence, a model's calls and a review's checks."""
 
-from pipeline.answers.grading import Grade
 from pipeline.answers.review import SentenceCheck
 from pipeline.chats import words
-from pipeline.graph.state import Conversation
+from pipeline.judging.grades import Grade
 from pipeline.models.llm import ModelCall
+from pipeline.planning.plans import Conversation
 from pipeline.records import Candidate, Passage
 from pipeline.ui.trace.markup import Html, joined, lesson, table, tag
 
@@ -14,6 +14,20 @@ _SIGNAL_SCALE = 3.0  # so that a weak signal looks weak even when it is the stro
 
 def best_passage(passage: Passage) -> Html:
     return tag("div", "t-best", _passage(f"Best: {words.place(passage)}", passage))
+
+
+def judged(grade: Grade, passages: list[Passage]) -> Html:
+    """Each part's winner, with the sentence that answers most directly, or comes closest to it."""
+    winners = {each.get("part"): each for each in reversed(grade["findings"])}
+    shown = []
+    for finding in reversed(winners.values()) if passages else ():
+        passage = passages[finding["passage"]]
+        sentence = finding["sentences"][finding["direct"]] if "direct" in finding else None  # not in a version 3 trace
+        start, end, text = sentence["start"] if sentence else 0, sentence["end"] if sentence else 0, passage["text"]
+        title = tag("b", "", f"Judged at {words.percent(finding['confidence'])}: {words.place(passage)}")
+        marked = [text[:start], tag("mark", "", text[start:end]) if end else None, text[end:]]
+        shown.append(tag("div", "t-judged", title, tag("div", "", marked)))
+    return joined(shown)
 
 
 def gauge(grade: Grade) -> Html:
@@ -41,8 +55,9 @@ def candidates(found: list[Candidate]) -> Html:
         scores = [tag("td", "t-number", _number(candidate.get(name))) for name in _SCORES]
         rows.append(tag("tr", kind, scores))
     explained = lesson(
-        "Keyword (BM25) and vector (cosine) search nominate passages. The reranker reads the best of them, and "
-        "score = rerank + trust + date. A dash means that a stage never saw the passage."
+        "Keyword (BM25) and vector (cosine) search nominate passages. The judge reads the best of them, and "
+        "score = rerank + trust + date, less up to 3 for a poor match in those two. "
+        "A dash means that a stage never saw the passage."
     )
     return joined([explained, table("t-candidates", map(str.capitalize, _SCORES), rows)])
 

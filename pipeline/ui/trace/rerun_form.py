@@ -50,8 +50,7 @@ def _has_passages(turn: Turn) -> bool:
 def _ask_for_changes(assistant: Assistant, turn: Turn, position: int, subject: str | None) -> Changes:
     key = f"rerun_{subject}_{turn.id}_{position}"
     if subject == "Question":
-        asked = turn.state_before(position).get("question", turn.query)
-        return Changes(question=st.text_area("Question", asked, height="content", key=key))
+        return Changes(question=st.text_area("Question", turn.query, height="content", key=key))
     if subject in (None, "Nothing"):
         return Changes()
     start = start_of(turn, position, Changes(flag=0))

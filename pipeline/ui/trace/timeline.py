@@ -63,6 +63,7 @@ def _node(turn: Turn, position: int, purpose: str) -> Html:
         lessons.NODE if position == 0 else None,
         tag("p", "", words.headline(step) or purpose),
         evidence.best_passage(update["passages"][0]) if update.get("passages") else None,
+        evidence.judged(update["evidence"], before.get("passages", [])) if update.get("evidence") else None,
         evidence.gauge(update["evidence"]) if update.get("evidence") else None,
         state_view.changes(before, update),
         lessons.REDUCER if is_first_append else None,
@@ -106,7 +107,7 @@ def _literal(key: str, held: object) -> str:
 
 
 def _output(turn: Turn) -> Html:
-    output = {key: getattr(turn, key) for key in Output.__annotations__}
+    output = {key: getattr(turn, key) for key in Output.__annotations__ if key != "closest" or turn.closest}
     held_back = [key for key in turn.state if key not in output]
     return _entry(
         "end done",

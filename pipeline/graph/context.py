@@ -1,0 +1,85 @@
+"""What a run works with, and who is waiting for it. None of it enters the state, so no key can reach a trace."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from pipeline.answers.writers import ModelWriter, QuotingWriter, Writer
+from pipeline.graph.parts import Parts
+from pipeline.judging.grades import Judge
+from pipeline.judging.local import LocalJudge
+from pipeline.models.llm import OnText
+from pipeline.planning.local import LocalPlanner
+from pipeline.planning.modelled import ModelPlanner
+from pipeline.planning.plans import Planner
+from pipeline.records import Disclosure
+
+_PROMPT = "A prompt with the question, and passages or earlier turns. It is recorded in full once its step has ended."
+
+
+class StoppedError(Exception):
+    """Ends a run that nobody is waiting for any more."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is waiting for the answer. A plain `invoke` has nobody to ask, and so never pauses.
+
+    `has_decided` is set when the user has just answered a pause, so that their word counts whatever the mode is by now.
+    """
+
+    can_ask: bool = False
+    has_decided: bool = False
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+class Given(TypedDict, total=False):
+    """LangGraph's context: `graph.invoke(question, context={"judge": mine})`. What is left out comes from `parts`."""
+
+    parts: Parts
+    caller: Caller
+    planner: Planner
+    judge: Judge
+    writer: Writer
+
+
+class Context:
+    """What a node works with. `tell` writes to LangGraph's `custom` stream."""
+
+    def __init__(self, given: Given, tell: Callable[[Any], None] = lambda event: None) -> None:
+        parts = given["parts"]
+        self.settings, self.library, self.models = parts.settings, parts.library, parts.models
+        self.web, self.llm, self.caller, self.tell = parts.web, parts.llm, given.get("caller", Caller()), tell
+        planner: Planner = LocalPlanner(parts.library, parts.models)
+        writer: Writer = QuotingWriter(parts.library)
+        if parts.llm:
+            planner, writer = ModelPlanner(planner, parts.llm), ModelWriter(parts.library, parts.llm)
+        self.planner, self.writer = given.get("planner", planner), given.get("writer", writer)
+        self.judge = given.get("judge", LocalJudge(parts.models))
+
+    def announce(self, disclosure: Disclosure) -> None:
+        """Tells that something is leaving the machine. A run that has been stopped ends here."""
+        self._heed_stop()
+        self.tell({"sending": disclosure})
+
+    def listen(self, *, show: bool = False) -> OnText:
+        """For a language model's text: ends the request once the run is stopped, and with `show` streams the draft."""
+        host = self.llm.host if self.llm and not self.llm.is_on_this_machine else None
+
+        def on_text(text: str) -> None:
+            nonlocal host
+            if host:  # the first call shows that a prompt has gone out
+                self.announce({"to": host, "purpose": "language model", "sent": _PROMPT})
+                host = None
+            self._heed_stop()
+            if show and text:
+                self.tell({"draft": text})
+
+        return on_text
+
+    def _heed_stop(self) -> None:
+        if self.caller.stop.is_set():
+            raise StoppedError

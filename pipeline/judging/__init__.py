@@ -1,0 +1,1 @@
+"""Decides whether passages answer a question, how surely, and with which sentences."""

@@ -1,0 +1,138 @@
+"""The judge that runs on this machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pipeline.judging.grades import Finding, Grade, Relation, Sentence
+from pipeline.judging.signals import signals, weighed
+from pipeline.language.passages import context_for, in_context, sentences_of, spans_of
+from pipeline.language.terms import query_terms, terms
+from pipeline.models.heads import split_follow_up
+from pipeline.models.local import Models
+from pipeline.models.protocols import Judgement, Reading, probability
+from pipeline.records import Passage
+from pipeline.search.ranking import ABOUT_EQUAL, preference
+
+_SAME_MATTER = 0.09  # cosine, above that of a shared topic
+_BEYOND_DOUBT = 0.9
+_ALIKE = 0.45  # the share of their terms that two sentences have in common
+
+# The reader knows only English quiz questions, and is slow. It is asked where it could change the outcome.
+_QUIZ = 0.5
+_READ = 2
+_WORTH_READING = -3.0  # the judge's log-odds
+
+
+@dataclass(frozen=True)
+class Examination:
+    passage: Passage
+    judgement: Judgement
+    reading: Reading | None
+    signals: dict[str, float]
+
+    @property
+    def log_odds(self) -> float:
+        return sum(weighed(self.signals).values())
+
+    @property
+    def direct(self) -> int:
+        return self.judgement.direct.index(max(self.judgement.direct))
+
+    @property
+    def sentence(self) -> str:
+        return sentences_of(self.passage)[self.direct]
+
+
+class LocalJudge:
+    def __init__(self, models: Models) -> None:
+        self._models = models
+
+    def grade(self, parts: Sequence[str], passages: Sequence[Passage], threshold: float) -> Grade:
+        if not passages:
+            return Grade(success=False, confidence=0.0, threshold=threshold, signals={}, findings=[], preferred=False)
+        findings: list[Finding] = []
+        winners = []
+        for part, question in enumerate(parts):
+            examined = self.examine(question, part, passages)
+            by_odds = sorted(range(len(passages)), key=lambda at: -examined[at].log_odds)
+            related = {at: self._relation(question, examined[at], examined[by_odds[0]], threshold) for at in by_odds}
+            rivals = [at for at in by_odds if related[at] == "rival"]
+            winner = max(
+                rivals, key=lambda at: sum(preference(passages[at], [passages[n] for n in rivals])), default=by_odds[0]
+            )
+            findings += [_finding(part, at, examined[at], related[at]) for at in dict.fromkeys([winner, *by_odds])]
+            winners.append((examined[winner], winner != by_odds[0]))
+        best, preferred = max(winners, key=lambda each: each[0].log_odds)
+        confidence = round(probability(best.log_odds), 4)
+        return Grade(
+            success=confidence >= threshold,
+            confidence=confidence,
+            threshold=threshold,
+            signals=weighed(best.signals),
+            findings=findings,
+            preferred=preferred,
+        )
+
+    def examine(self, question: str, part: int, passages: Sequence[Passage]) -> list[Examination]:
+        judged = self._models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
+        readings = self._readings(question, passages, judged)
+        return [
+            Examination(
+                passage, judgement, readings.get(at), signals(question, part, passage, judgement, readings.get(at))
+            )
+            for at, (passage, judgement) in enumerate(zip(passages, judged, strict=True))
+        ]
+
+    def _relation(self, question: str, other: Examination, best: Examination, threshold: float) -> Relation:
+        """Trust and date choose among rivals. Without the last test, a new file could win with any doubtful passage."""
+        if _is_sibling(question, other, best):
+            return "sibling"
+        if probability(other.log_odds) < threshold or other.judgement.log_odds < best.judgement.log_odds - ABOUT_EQUAL:
+            return None
+        if other is best or other.passage["source"] == best.passage["source"]:
+            return "rival" if other is best else None
+        said, own = self._models.embedder.embed_passages([best.sentence, other.sentence])
+        is_alike = said @ own >= self._models.embedder.related + _SAME_MATTER
+        return "rival" if is_alike or probability(other.log_odds) >= _BEYOND_DOUBT else None
+
+    def _readings(self, question: str, passages: Sequence[Passage], judged: list[Judgement]) -> dict[int, Reading]:
+        best = sorted(range(len(passages)), key=lambda at: -judged[at].log_odds)[:_READ]
+        chosen = [at for at in best if judged[at].log_odds >= _WORTH_READING and _is_english_prose(passages[at])]
+        if not chosen or split_follow_up(question)[0] or not question.isascii():
+            return {}
+        if self._models.judge.parse(question).quiz < _QUIZ:
+            return {}
+        return dict(
+            zip(chosen, self._models.reader.read(question, [in_context(passages[at]) for at in chosen]), strict=True)
+        )
+
+
+def _is_english_prose(passage: Passage) -> bool:
+    return not passage["row"] and sum(map(str.isascii, passage["text"])) > 0.9 * len(passage["text"])
+
+
+def _is_sibling(question: str, other: Examination, best: Examination) -> bool:
+    """Their sentences run alike, and the other lacks a term of the question that the best has."""
+    said, own = (set(terms(each.sentence)) for each in (best, other))
+    lacking = set(query_terms(question)) & set(terms(in_context(best.passage))) - set(terms(in_context(other.passage)))
+    return bool(lacking) and len(said & own) >= _ALIKE * len(said | own)
+
+
+def _finding(part: int, position: int, examined: Examination, relation: Relation) -> Finding:
+    spans, judgement, reading = spans_of(examined.passage), examined.judgement, examined.reading
+    sentences = [
+        Sentence(start=a, end=b, needed=round(p, 3)) for (a, b), p in zip(spans, judgement.needed, strict=True)
+    ]
+    if reading and reading.margin > 0:
+        start = reading.start - (len(in_context(examined.passage)) - len(examined.passage["text"]))
+        for sentence in sentences:
+            if sentence["start"] <= start < sentence["end"]:
+                sentence["needed"] = 1.0
+    return Finding(
+        part=part,
+        passage=position,
+        confidence=round(probability(examined.log_odds), 4),
+        sentences=sentences,
+        direct=examined.direct,
+        relation=relation,
+    )

@@ -1,0 +1,1 @@
+"""Works out what a message asks for, before anything is searched."""

@@ -1,0 +1,55 @@
+"""A page, row, section or article that a question names by its number."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from pipeline.library.library import Library
+from pipeline.models.heads import split_follow_up
+from pipeline.records import PATH_SEPARATOR, Passage, Scope
+
+_MOST_PASSAGES = 12
+_FEW_WORDS = 5
+_NUMBER = r"(\d{1,6})(?!\d)"
+_MENTIONS: dict[Literal["page", "row", "section"], re.Pattern[str]] = {
+    "page": re.compile(rf"(?i)\b(?:page|slide|p\.) ?{_NUMBER}|(?<![\d.]){_NUMBER} ?(?:페이지|쪽)"),
+    "row": re.compile(rf"(?i)\brow {_NUMBER}|(?<![\d.]){_NUMBER} ?(?:번째 )?행(?![가-힣]{{3}})"),
+    "section": re.compile(
+        r"(?i)(?:\b(?:section|article|clause|chapter) |§ ?)(\d+(?:\.\d+)*)|(?<![\d.,])(\d+ ?조(?:의 ?\d+)?)(?! ?[원\d])"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Place:
+    """It `is_all_asked` where the question says little else, as in "What does article 12 say?"."""
+
+    kind: Literal["page", "row", "section"]
+    number: str
+    is_all_asked: bool
+
+    def holds(self, passage: Passage) -> bool:
+        if self.kind != "section":
+            return bool(
+                re.search(rf"\b(?:{self.kind.replace('page', 'page|slide')}) {self.number}\b", passage["location"])
+            )
+        label = rf"(?i)(?:제|§ ?|(?:section|article|clause|chapter) )?{re.escape(self.number)}(?!\d|의\d)"
+        return any(re.match(label, each) for each in passage["heading"].split(PATH_SEPARATOR)) or (
+            not self.number.isdecimal() and bool(re.search(rf"(?:\A|\n){label[4:]}", passage["text"]))
+        )
+
+    def passages(self, library: Library, scope: Scope | None) -> list[Passage]:
+        if self.kind == "section":
+            found = library.passages(number for number, _ in library.keyword_search(self.number, 200, scope))
+        else:
+            found = library.passages_at(scope, limit=4 * _MOST_PASSAGES, **{self.kind: int(self.number)})
+        return sorted(filter(self.holds, found), key=lambda each: each["id"])[:_MOST_PASSAGES]
+
+
+def place_named(question: str) -> Place | None:
+    question = split_follow_up(question)[1]  # an earlier question's place is not this one's
+    for kind, pattern in _MENTIONS.items():
+        if found := pattern.search(question):
+            rest = question[: found.start()] + question[found.end() :]
+            return Place(kind, (found[1] or found[2]).replace(" ", ""), len(rest.split()) <= _FEW_WORDS)
+    return None

@@ -1,0 +1,52 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.ui.chat_page import ask, beside, button, replies, web_settings
+from tests.ui.running_app import RunningApp
+from tests.web.loopback import LoopbackWeb
+
+GUIDE = """# Fares <b>
+
+Kids ride free.
+
+# Boarding
+
+Passengers must show these papers:
+
+- a ticket
+- a passport `<img src=/leak.png>`
+"""
+
+
+@pytest.fixture
+def web():
+    with LoopbackWeb({}) as serving:
+        yield serving
+
+
+@pytest.fixture
+def app(tmp_path, web):
+    running = RunningApp(tmp_path, **web_settings(web))
+    with beside(running) as assistant:
+        assistant.library.add_upload("ferry.md", GUIDE.encode())
+    with running:
+        yield running
+
+
+def test_a_list_is_quoted_under_its_heading_with_the_direct_sentence_marked(visit):
+    answer = ask(visit(), "Which papers must passengers show?").locator(".answer")
+    expect(answer.locator("b")).to_have_text("Boarding")
+    expect(answer.locator("mark")).to_have_text("Passengers must show these papers:")
+    assert answer.inner_text().split("\n")[2:] == ["• a ticket", "• a passport <img src=/leak.png> [1]"]
+
+
+def test_a_closest_passage_can_be_read_before_the_web_and_accepted_in_one_click(visit, web):
+    page = visit()
+    reply = ask(page, "Can passengers bring parrots, ferrets or papers?")
+    expect(reply).to_contain_text("Search the web?")
+    reply.locator(".closest summary").first.click()
+    expect(reply.locator(".closest[open]")).to_contain_text("Kids ride free.")
+    expect(reply.locator("img")).to_have_count(0)
+    button(reply, "Use as the answer").first.click()
+    expect(replies(page).last.locator(".answer")).to_contain_text("a ticket")
+    assert web.requests == []
