@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
+
+import Stemmer
 
 from pipeline.language.scripts import HAN_AND_KANA, HANGUL
 from pipeline.language.terms import STOP_WORDS
 
 _WORD = re.compile(rf"[{HANGUL}]+|[{HAN_AND_KANA}]|[^\W_{HANGUL}{HAN_AND_KANA}]+")
-_ENGLISH_ENDING = re.compile(r"(?<=\w\w\w)(?:ations?|ions?|ments?|ings?|ie[sd]|e[sd]|ly|(?<![su])s|e|y)$")
-_DOUBLED = re.compile(r"(?<=\w\w)(\w)\1$")
 _PARTICLES = (
     "은|는|이|가|을|를|의|에|에서|에게|께서|와|과|도|만|로|으로|부터|까지|보다|마다|처럼|이나|이란|이라는|라는|들"
 )
@@ -28,7 +29,7 @@ _IRREGULAR = dict(
     for pair in """began:begin begun:begin bought:buy brought:bring built:build came:come children:child chose:choose
     chosen:choose found:find gave:give given:give got:get grew:grow grown:grow held:hold kept:keep knew:know known:know
     led:lead left:leave lost:lose made:make men:man met:meet paid:pay people:person ran:run said:say sent:send
-    sold:sell spent:spend taken:take taught:teach took:take used:use using:use went:go women:woman won:win
+    sold:sell spent:spend taken:take taught:teach took:take went:go women:woman won:win
     wrote:write written:write""".split()  # noqa: SIM905
 )
 
@@ -53,10 +54,11 @@ def content_stems(text: str) -> set[str]:
     return {word.stem for word in words(text) if word.is_content}
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).casefold()
     if not word.isascii():
         return _KOREAN_ENDING.sub("", word)
     if not word.isalpha():
         return word
-    return _DOUBLED.sub(r"\1", _ENGLISH_ENDING.sub("", _IRREGULAR.get(word, word)))
+    return Stemmer.Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))  # one is cheap, and not thread-safe

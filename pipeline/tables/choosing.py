@@ -1,5 +1,10 @@
-"""Chooses a column for words that name none, and decides whether the words that are left over can be passed by."""
+"""Chooses a column for words that name none, and decides whether the words that are left over can be passed by.
 
+The embedder tells how near a word is to a column's name. The judge reads the whole question against the table's
+columns, or against the row that it names, and tells whether they hold the answer and where.
+"""
+
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,16 +12,16 @@ from pipeline.notes import note
 from pipeline.tables import vouching
 from pipeline.tables.columns import Column
 from pipeline.tables.doubts import Doubt, NotInTable
-from pipeline.tables.meaning import Meaning
+from pipeline.tables.meaning import Meaning, Verdict
 from pipeline.tables.mentions import Mention, Reading
 from pipeline.tables.spelling import key_of
 from pipeline.tables.vouching import Guess, signals_of
 
 _RELATED = 0.36  # likeness
 _OF_ROWS = 0.2
-_LIKENESS_WEIGHT = 8
+_LIKENESS_WEIGHT = 8  # against the logarithm of the judge's probability
 _CLEAR = 0.7  # the lead that a column needs on that scale
-_LIKELY = 0.8  # log-odds
+_FOR_A_FIGURE, _FOR_A_CELL = 0.3, 0.7  # log-odds; the search may still find a cell
 _SAME = 0.55
 
 
@@ -28,6 +33,16 @@ class Chooser:
         self.asked = reading.copy()
         self.row: int | None = None
         self._guesses: list[Guess] = []
+
+    @cached_property
+    def _verdict(self) -> Verdict:
+        named = [column for each in self.asked.of("column", "value") for column in each.columns]
+        return self.meaning.judge(
+            self.asked.about_one_row() if self.row is not None else self.asked.question,
+            self.asked.sheet,
+            self.row,
+            named,
+        )
 
     @cached_property
     def subject(self) -> Mention | None:
@@ -100,7 +115,8 @@ class Chooser:
         for index, column in enumerate(candidates):
             pairs = ((row[index], run) for row, (_, run) in zip(rows, texts, strict=True))
             likeness, run = max(pairs, key=lambda pair: pair[0], default=(0.0, []))
-            ranked.append((_LIKENESS_WEIGHT * likeness, likeness, column, run))
+            judged = math.log(0.02 + self._verdict.direct.get(column, 0)) if len(candidates) > 1 else 0
+            ranked.append((_LIKENESS_WEIGHT * likeness + judged, likeness, column, run))
         return sorted(ranked, key=lambda each: -each[0])
 
     def is_like(self, quality: str, column: Column) -> bool:
@@ -120,6 +136,7 @@ class Chooser:
         typed = self.asked.text(mention)
         is_its_own = mention.values and key_of(typed) in key_of(mention.values[0])
         is_rare = not (typed.islower() and self.meaning.is_everyday(typed))
+        is_rare = is_rare or (len(mention.values) == 1 and mention.values[0].lower().split()[:-1] == [typed])
         return bool(self.row is not None and is_its_own and mention.columns[0] in self.asked.sheet.labels and is_rare)
 
     def vouch(self) -> list[str]:
@@ -131,10 +148,13 @@ class Chooser:
         loose = [each for each in self.asked.of("column", "value") if not (each.exact or self._is_a_short_name(each))]
         if not (left or loose or self._guesses):
             return []
-        signals = signals_of(self.asked, left, self._guesses, self.meaning, of_a_row=self.row is not None)
-        if (odds := vouching.log_odds(signals)) < _LIKELY:
+        signals = signals_of(
+            self.asked, left, self._guesses, self._verdict, self.meaning, of_a_row=self.row is not None
+        )
+        if (odds := vouching.log_odds(signals)) < (_FOR_A_FIGURE if self.row is None else _FOR_A_CELL):
             raise NotInTable(f"The odds that the plan is what was asked are too low ({odds:.1f}).")
-        return [self.reading.text(each) for each in left]
+        counts = any(each.label == "count" for each in self.asked.of("operation"))
+        return [self.reading.text(each) for each in left if each != self.subject or counts]
 
 
 def which_column(columns: Sequence[Column]) -> Doubt:

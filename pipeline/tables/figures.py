@@ -85,6 +85,8 @@ def figures(draft: Draft) -> list[Plan]:
     if len(operations) > 1 and not is_listed:
         operations = sorted(operations, key=lambda each: each == "sum")[:1]  # "the average total"
     _check_no_other_columns(draft)
+    if operations != ["sum"] and any(each.is_identifier and each.variety < 1 for each in draft.others()):
+        raise NotInTable("What is averaged has several rows, as an order has lines.")
     if len(draft.amounts()) > 1 and is_listed:
         columns = [draft.chooser.narrow(each) for each in draft.amounts()]
     else:

@@ -1,0 +1,1 @@
+"""Fits and measures the model that vouches for a table plan."""
