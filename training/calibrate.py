@@ -17,12 +17,13 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import question_sets
 from pipeline.assistant import Assistant
 from pipeline.judging.local import LocalJudge
-from pipeline.judging.signals import PLACE, WEIGHTS
+from pipeline.judging.signals import JUDGE, MATCH, PLACE, WEIGHTS
 from pipeline.records import Message
+from pipeline.search.ranking import MATCH_WEIGHT
 from pipeline.settings import Settings
 from training.measure import held_out, history_of
 
-_FITTED = [name for name in WEIGHTS if name != PLACE]  # a place is exact, so its weight is set by design
+_FITTED = [name for name in WEIGHTS if name not in (PLACE, MATCH)]  # a place is exact, so its weight is by design
 _EVERYDAY_WEIGHT = 4  # against 1 for each public set
 
 Asked = tuple[str, list[Message], bool]
@@ -69,7 +70,8 @@ def calibrate(folder: Path, sets: list[Path]) -> None:
     for name, lines in {"everyday": everyday(folder), **{path.stem: public(folder, path) for path in sets}}.items():
         if not (kept := folder / "signals" / f"{name}.json").exists():
             kept.write_text(json.dumps(list(lines)))
-        rows = json.loads(kept.read_bytes())
+        # The search's preference keeps the proportion to the judge at which it ranks passages best.
+        rows = [row | {JUDGE: row[JUDGE] - MATCH_WEIGHT * row[MATCH]} for row in json.loads(kept.read_bytes())]
         data[name] = (
             np.array([[row[each] for each in _FITTED] for row in rows]),
             np.array([row["answerable"] for row in rows]),
@@ -78,7 +80,8 @@ def calibrate(folder: Path, sets: list[Path]) -> None:
     shares = [(_EVERYDAY_WEIGHT if name == "everyday" else 1) / np.bincount(y)[y * 1] for name, (_, y) in data.items()]
     signals, answerable = (np.concatenate(each) for each in zip(*data.values(), strict=True))
     model = LogisticRegression(fit_intercept=False).fit(signals, answerable, weights := 100 * np.concatenate(shares))
-    print(dict(zip(_FITTED, model.coef_[0].round(2).tolist(), strict=True)))
+    fitted = dict(zip(_FITTED, model.coef_[0].round(2).tolist(), strict=True))
+    print(fitted | {MATCH: round(-MATCH_WEIGHT * fitted[JUDGE], 2)})
     for name, (x, y) in data.items():
         odds = model.decision_function(x)
         stayed, left = (odds[y] >= 0).mean(), (odds[~y] < 0).mean()
