@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.answers.conflicts import differs, with_disagreements
-from pipeline.answers.extent import NEEDED, quotations
+from pipeline.answers.extent import quotations
 from pipeline.answers.layout import Paragraph, laid_out
 from pipeline.judging.grades import Finding, Grade
 from pipeline.language.passages import cite
@@ -14,10 +14,11 @@ from pipeline.notes import Language, note, say
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.places import Place, place_named
 
-MOST_PASSAGES = 3
 ALSO_ANSWERS = 0.15  # the least odds of a further passage, as a share of the winner's
 _UNLIKELY = 0.15
 _ROOM = 1100  # characters, past which no further passage is added
+_AT_A_GLANCE = 450
+_NEEDED_CELL = 0.25
 _NARROW_ROW = 200
 _NEIGHBOURS = (3, 6)  # passages before and after
 
@@ -55,9 +56,9 @@ def _whole_place(place: Place, passages: Sequence[Passage]) -> list[Citation]:
 def _quotations(
     question: str, findings: list[Finding], passages: Sequence[Passage], library: Library, room: int
 ) -> list[Citation]:
-    """The winner's section comes first, and each section is quoted in the document's order."""
+    """In the document's order, except that a long answer opens with the winner's section."""
     found: list[Citation] = []
-    for finding in findings[:MOST_PASSAGES]:
+    for finding in findings:
         passage = passages[finding["passage"]]
         if passage["row"]:
             own = _cells(question, passage, finding)
@@ -65,8 +66,10 @@ def _quotations(
             own = _new(quotations(passage, finding, section_around(passage, library)), found)
         if not found or sum(len(each["quote"]) for each in found + own) <= room:
             found += [cite(each["passage"], each["quote"]) for each in own] if found else own
-    sections = list(dict.fromkeys(_section(each["passage"]) for each in found))
-    return sorted(found, key=lambda each: (sections.index(_section(each["passage"])), each["passage"]["id"]))
+    is_short = sum(len(each["quote"]) for each in found) <= _AT_A_GLANCE and not found[0]["passage"]["row"]
+    places = [each["source"] if is_short else _section(each["passage"]) for each in found]
+    order = sorted(range(len(found)), key=lambda at: (places.index(places[at]), found[at]["passage"]["id"]))
+    return [found[at] for at in order]
 
 
 def section_around(passage: Passage, library: Library) -> list[Passage]:
@@ -92,7 +95,7 @@ def _cells(question: str, row: Passage, finding: Finding) -> list[Citation]:
     if len(row["text"]) <= _NARROW_ROW:
         return [cite(row) | {"direct": cells[direct]}]
     naming = [at for at, cell in enumerate(cells) if len(cell) < 80 and asked & set(terms(cell.partition(": ")[2]))]
-    needed = [at for at, each in enumerate(finding["sentences"]) if each["needed"] >= NEEDED]
+    needed = [at for at, each in enumerate(finding["sentences"]) if each["needed"] >= _NEEDED_CELL]
     first, *rest = (cite(row, cells[at]) for at in dict.fromkeys([direct, *needed, *(naming[:2] or [0])]))
     return [first | {"direct": cells[direct]}, *rest]
 

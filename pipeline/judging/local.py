@@ -15,7 +15,7 @@ from pipeline.search.ranking import ABOUT_EQUAL, preference
 
 _SAME_MATTER = 0.09  # cosine, above that of a shared topic
 _BEYOND_DOUBT = 0.9
-_ALIKE = 0.45  # the share of their terms that two sentences have in common
+_ALIKE = 0.4  # the share of their terms that two sentences have in common
 
 # The reader knows only English quiz questions, and is slow. It is asked where it could change the outcome.
 _QUIZ = 0.5
@@ -60,7 +60,9 @@ class LocalJudge:
             winner = max(
                 rivals, key=lambda at: sum(preference(passages[at], [passages[n] for n in rivals])), default=by_odds[0]
             )
-            findings += [_finding(part, at, examined[at], related[at]) for at in dict.fromkeys([winner, *by_odds])]
+            findings += [
+                _finding(question, part, at, examined[at], related[at]) for at in dict.fromkeys([winner, *by_odds])
+            ]
             winners.append((examined[winner], winner != by_odds[0]))
         best, preferred = max(winners, key=lambda each: each[0].log_odds)
         confidence = round(probability(best.log_odds), 4)
@@ -75,10 +77,14 @@ class LocalJudge:
 
     def examine(self, question: str, part: int, passages: Sequence[Passage]) -> list[Examination]:
         judged = self._models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
-        readings = self._readings(question, passages, judged)
+        quiz = 0.0 if split_follow_up(question)[0] else self._models.judge.parse(question).quiz
+        readings = self._readings(question, passages, judged) if quiz >= _QUIZ and question.isascii() else {}
         return [
             Examination(
-                passage, judgement, readings.get(at), signals(question, part, passage, judgement, readings.get(at))
+                passage,
+                judgement,
+                readings.get(at),
+                signals(question, part, passage, judgement, readings.get(at), quiz),
             )
             for at, (passage, judgement) in enumerate(zip(passages, judged, strict=True))
         ]
@@ -98,9 +104,7 @@ class LocalJudge:
     def _readings(self, question: str, passages: Sequence[Passage], judged: list[Judgement]) -> dict[int, Reading]:
         best = sorted(range(len(passages)), key=lambda at: -judged[at].log_odds)[:_READ]
         chosen = [at for at in best if judged[at].log_odds >= _WORTH_READING and _is_english_prose(passages[at])]
-        if not chosen or split_follow_up(question)[0] or not question.isascii():
-            return {}
-        if self._models.judge.parse(question).quiz < _QUIZ:
+        if not chosen:
             return {}
         return dict(
             zip(chosen, self._models.reader.read(question, [in_context(passages[at]) for at in chosen]), strict=True)
@@ -112,17 +116,29 @@ def _is_english_prose(passage: Passage) -> bool:
 
 
 def _is_sibling(question: str, other: Examination, best: Examination) -> bool:
-    """Their sentences run alike, and the other lacks a term of the question that the best has."""
-    said, own = (set(terms(each.sentence)) for each in (best, other))
-    lacking = set(query_terms(question)) & set(terms(in_context(best.passage))) - set(terms(in_context(other.passage)))
-    return bool(lacking) and len(said & own) >= _ALIKE * len(said | own)
+    return _run_alike(best.sentence, other.sentence) and _lacks(
+        question, *(in_context(e.passage) for e in (other, best))
+    )
 
 
-def _finding(part: int, position: int, examined: Examination, relation: Relation) -> Finding:
+def _run_alike(first: str, second: str) -> bool:
+    said, own = set(terms(first)), set(terms(second))
+    return len(said & own) >= _ALIKE * len(said | own)
+
+
+def _lacks(question: str, text: str, beside: str) -> bool:
+    """Whether `text` lacks a term of the question that `beside` has."""
+    return bool(set(query_terms(question)) & set(terms(beside)) - set(terms(text)))
+
+
+def _finding(question: str, part: int, position: int, examined: Examination, relation: Relation) -> Finding:
     spans, judgement, reading = spans_of(examined.passage), examined.judgement, examined.reading
     sentences = [
         Sentence(start=a, end=b, needed=round(p, 3)) for (a, b), p in zip(spans, judgement.needed, strict=True)
     ]
+    for sentence, text in zip(sentences, sentences_of(examined.passage), strict=True):
+        if _run_alike(text, examined.sentence) and _lacks(question, text, examined.sentence):
+            sentence["needed"] = 0.0  # the same statement about someone else
     if reading and reading.margin > 0:
         start = reading.start - (len(in_context(examined.passage)) - len(examined.passage["text"]))
         for sentence in sentences:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
+from pipeline.language.scripts import is_korean
 from pipeline.language.terms import terms
 from pipeline.library.library import Library
 from pipeline.models.heads import after
@@ -16,6 +17,7 @@ from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Revisit, SmallTalk, request
 from pipeline.records import Message, Scope
 from pipeline.search.files import files_named, has_file_name
+from pipeline.search.places import place_named
 from pipeline.tables import concerns_tables
 
 SURE = 0.6  # below it a message is searched for, which does least harm
@@ -23,7 +25,6 @@ FOLLOWS_UP = 0.2  # low, since the judge was taught to ignore an earlier questio
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 _LEADS = 2
-_SUMMARY_OF_A_FILE = 0.25
 
 
 class LocalPlanner:
@@ -40,12 +41,20 @@ class LocalPlanner:
             return Plan(query, note("It picks one of the documents that were listed."), request("summary", chosen))
         if intent in _SMALL_TALK:
             return Plan(query, note("It needs no search."), request(cast(SmallTalk, intent)))
-        if intent == "summary" or (has_file_name(query) and parse.intents.get("summary", 0) >= _SUMMARY_OF_A_FILE):
+        if intent == "summary" or self._asks_for_a_whole_file(query, last):
             why = note("It asks for a summary of a whole document, which a few passages cannot give.")
             return Plan(query, why, request("summary", [each.id for each in documents_meant(query, last)]))
         if intent in ("search", "follow-up"):
             return self._search(query, parse, last)
         return self._about_last_answer(query, intent, last)
+
+    def _asks_for_a_whole_file(self, query: str, last: LastTurn) -> bool:
+        """The words of a file's name would pass for a topic, so the message is read again without them."""
+        names = list(files_named(query, self._library.documents(last.scope))) if has_file_name(query) else []
+        if len(names) != 1 or place_named(query):
+            return False
+        plain = query.replace(names[0], "이 파일" if is_korean(query) else "this file")
+        return self._judge.parse(plain).intents.get("summary", 0) >= SURE
 
     def _search(self, query: str, parse: Parse, last: LastTurn) -> Plan:
         previous = last.question(self._judge) if _follows_up(parse) else ""
