@@ -75,6 +75,11 @@ class FakeJudge:
         return Judgement(12 * shared - 6.5, best, best)
 
 
+class FakeRelevance:
+    def score(self, query, texts):
+        return [0.0] * len(texts)
+
+
 class FakeReader:
     def read(self, question, texts):
         readings = []
@@ -100,6 +105,7 @@ class FakeModels:
         self.embedder = embedder or FakeEmbedder()
         self.judge = FakeJudge()
         self.reranker = None
+        self.relevance = FakeRelevance()
         self.reader = FakeReader()
         self.entailment = FakeEntailment()
 

@@ -6,6 +6,7 @@ are kept in FOLDER/signals, so a run that was cut off carries on. Delete that fo
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -17,13 +18,12 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import question_sets
 from pipeline.assistant import Assistant
 from pipeline.judging.local import LocalJudge
-from pipeline.judging.signals import JUDGE, MATCH, PLACE, WEIGHTS
+from pipeline.judging.signals import JUDGE, MATCH, WEIGHTS
 from pipeline.records import Message
 from pipeline.search.ranking import MATCH_WEIGHT
 from pipeline.settings import Settings
 from training.measure import held_out, history_of
 
-_FITTED = [name for name in WEIGHTS if name not in (PLACE, MATCH)]  # a place is exact, so its weight is by design
 _EVERYDAY_WEIGHT = 4  # against 1 for each public set
 
 Asked = tuple[str, list[Message], bool]
@@ -40,11 +40,8 @@ def signals_of(assistant: Assistant, questions: Iterable[Asked]) -> Iterator[dic
                 for part, asked in enumerate(state.get("parts") or [state["question"]])
                 for each in judge.examine(asked, part, state["passages"])
             )
-            yield {
-                "question": question,
-                "answerable": is_answerable,
-                **max(examined, key=lambda each: each.log_odds).signals,
-            }
+            best = max(examined, key=lambda each: each.log_odds)
+            yield {"question": question, "answerable": is_answerable, "style": best.style, **best.signals}
 
 
 def everyday(folder: Path) -> Iterator[dict]:
@@ -66,33 +63,44 @@ def public(folder: Path, path: Path) -> Iterator[dict]:
 
 def calibrate(folder: Path, sets: list[Path]) -> None:
     (folder / "signals").mkdir(exist_ok=True)
-    data = {}
+    rows = []
     for name, lines in {"everyday": everyday(folder), **{path.stem: public(folder, path) for path in sets}}.items():
         if not (kept := folder / "signals" / f"{name}.json").exists():
             kept.write_text(json.dumps(list(lines)))
-        # The search's preference keeps the proportion to the judge at which it ranks passages best.
-        rows = [row | {JUDGE: row[JUDGE] - MATCH_WEIGHT * row[MATCH]} for row in json.loads(kept.read_bytes())]
-        data[name] = (
-            np.array([[row[each] for each in _FITTED] for row in rows]),
-            np.array([row["answerable"] for row in rows]),
-        )
-    # As if half of each set's questions were answerable.
-    shares = [(_EVERYDAY_WEIGHT if name == "everyday" else 1) / np.bincount(y)[y * 1] for name, (_, y) in data.items()]
-    signals, answerable = (np.concatenate(each) for each in zip(*data.values(), strict=True))
-    model = LogisticRegression(fit_intercept=False).fit(signals, answerable, weights := 100 * np.concatenate(shares))
-    fitted = dict(zip(_FITTED, model.coef_[0].round(2).tolist(), strict=True))
-    print(fitted | {MATCH: round(-MATCH_WEIGHT * fitted[JUDGE], 2)})
-    for name, (x, y) in data.items():
-        odds = model.decision_function(x)
-        stayed, left = (odds[y] >= 0).mean(), (odds[~y] < 0).mean()
+        own = json.loads(kept.read_bytes())
+        sizes, weight = Counter(row["answerable"] for row in own), 100 * (_EVERYDAY_WEIGHT if name == "everyday" else 1)
+        # As if half of each set's questions were answerable.
+        rows += [row | {"set": name, "weight": weight / sizes[row["answerable"]]} for row in own]
+    for style in WEIGHTS:
         print(
-            f"{name}: area {roc_auc_score(y, odds):.3f}, routing {(stayed + left) / 2:.1%} ({stayed:.0%}, {left:.0%})"
+            style,
+            fit([row for row in rows if row["style"] == style], [each for each in WEIGHTS[style] if each != MATCH]),
         )
-    fifths = np.minimum(model.predict_proba(signals)[:, 1] * 5, 4).astype(int)
-    print(
-        "Answerable, by fifths of confidence:",
-        (np.bincount(fifths, weights * answerable) / np.bincount(fifths, weights)).round(2),
+    report(rows)
+
+
+def fit(rows: list[dict], names: list[str]) -> dict[str, float]:
+    """Also gives each row its confidence. The search keeps the proportion to the judge at which it ranks best."""
+    signals = [[row[name] - (name == JUDGE) * MATCH_WEIGHT * row[MATCH] for name in names] for row in rows]
+    model = LogisticRegression(fit_intercept=False)
+    model.fit(signals, [row["answerable"] for row in rows], [row["weight"] for row in rows])
+    for row, (_, confidence) in zip(rows, model.predict_proba(signals), strict=True):
+        row["confidence"] = confidence
+    fitted = dict(zip(names, model.coef_[0].round(2).tolist(), strict=True))
+    return fitted | {MATCH: round(-MATCH_WEIGHT * fitted[JUDGE], 2)}
+
+
+def report(rows: list[dict]) -> None:
+    sets, answerable, sure, weights = (
+        np.array([row[key] for row in rows]) for key in ("set", "answerable", "confidence", "weight")
     )
+    for name in dict.fromkeys(sets):
+        y, p = answerable[sets == name], sure[sets == name]
+        print(
+            f"{name}: area {roc_auc_score(y, p):.3f}, routing {((p[y] >= 0.5).mean() + (p[~y] < 0.5).mean()) / 2:.1%}"
+        )
+    fifths = np.minimum(sure * 5, 4).astype(int)
+    print("Answerable, by fifths:", (np.bincount(fifths, weights * answerable) / np.bincount(fifths, weights)).round(2))
 
 
 if __name__ == "__main__":

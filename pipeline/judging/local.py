@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.judging.grades import Finding, Grade, Relation, Sentence
-from pipeline.judging.signals import signals, weighed
+from pipeline.judging.signals import Style, signals, weighed
 from pipeline.language.passages import context_for, in_context, sentences_of, spans_of
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.heads import split_follow_up
@@ -13,12 +13,14 @@ from pipeline.models.protocols import Judgement, Reading, probability
 from pipeline.records import Passage
 from pipeline.search.ranking import ABOUT_EQUAL, preference
 
+_CHECKED = 3
+_CONTENDS = 2.5  # log-odds behind the best
 _SAME_MATTER = 0.09  # cosine, above that of a shared topic
 _BEYOND_DOUBT = 0.9
 _ALIKE = 0.4  # the share of their terms that two sentences have in common
 
-# The reader knows only English quiz questions, and is slow. It is asked where it could change the outcome.
 _QUIZ = 0.5
+# The reader knows only English, and is slow. It is asked where it could change the outcome.
 _READ = 2
 _WORTH_READING = -3.0  # the judge's log-odds
 
@@ -28,11 +30,12 @@ class Examination:
     passage: Passage
     judgement: Judgement
     reading: Reading | None
+    style: Style
     signals: dict[str, float]
 
     @property
     def log_odds(self) -> float:
-        return sum(weighed(self.signals).values())
+        return sum(weighed(self.signals, self.style).values())
 
     @property
     def direct(self) -> int:
@@ -70,24 +73,22 @@ class LocalJudge:
             success=confidence >= threshold,
             confidence=confidence,
             threshold=threshold,
-            signals=weighed(best.signals),
+            signals=weighed(best.signals, best.style),
             findings=findings,
             preferred=preferred,
         )
 
     def examine(self, question: str, part: int, passages: Sequence[Passage]) -> list[Examination]:
         judged = self._models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
-        quiz = 0.0 if split_follow_up(question)[0] else self._models.judge.parse(question).quiz
-        readings = self._readings(question, passages, judged) if quiz >= _QUIZ and question.isascii() else {}
-        return [
-            Examination(
-                passage,
-                judgement,
-                readings.get(at),
-                signals(question, part, passage, judgement, readings.get(at), quiz),
-            )
-            for at, (passage, judgement) in enumerate(zip(passages, judged, strict=True))
-        ]
+        is_quiz = not split_follow_up(question)[0] and self._models.judge.parse(question).quiz >= _QUIZ
+        style: Style = "quiz" if is_quiz else "everyday"
+        relevance = self._relevance(question, passages, judged) if is_quiz else [0.0] * len(passages)
+        readings = self._readings(question, passages, judged) if is_quiz and question.isascii() else {}
+        examined = []
+        for at, (passage, judgement) in enumerate(zip(passages, judged, strict=True)):
+            found = signals(question, part, passage, judgement, relevance[at], readings.get(at))
+            examined.append(Examination(passage, judgement, readings.get(at), style, found))
+        return examined
 
     def _relation(self, question: str, other: Examination, best: Examination, threshold: float) -> Relation:
         """Trust and date choose among rivals. Without the last test, a new file could win with any doubtful passage."""
@@ -100,6 +101,16 @@ class LocalJudge:
         said, own = self._models.embedder.embed_passages([best.sentence, other.sentence])
         is_alike = said @ own >= self._models.embedder.related + _SAME_MATTER
         return "rival" if is_alike or probability(other.log_odds) >= _BEYOND_DOUBT else None
+
+    def _relevance(self, question: str, passages: Sequence[Passage], judged: list[Judgement]) -> list[float]:
+        """Training taught the judge what answers, and cost it some of its sense of subject. Its base model keeps that.
+
+        Only the likeliest are worth the time, and the rest count as the worst of those.
+        """
+        best = sorted(range(len(passages)), key=lambda at: -judged[at].log_odds)[:_CHECKED]
+        chosen = [at for at in best if judged[at].log_odds >= judged[best[0]].log_odds - _CONTENDS]
+        scores = self._models.relevance.score(question, [in_context(passages[at]) for at in chosen])
+        return [scores[chosen.index(at)] if at in chosen else min(scores) for at in range(len(passages))]
 
     def _readings(self, question: str, passages: Sequence[Passage], judged: list[Judgement]) -> dict[int, Reading]:
         best = sorted(range(len(passages)), key=lambda at: -judged[at].log_odds)[:_READ]
@@ -116,9 +127,8 @@ def _is_english_prose(passage: Passage) -> bool:
 
 
 def _is_sibling(question: str, other: Examination, best: Examination) -> bool:
-    return _run_alike(best.sentence, other.sentence) and _lacks(
-        question, *(in_context(e.passage) for e in (other, best))
-    )
+    lacks_a_term = _lacks(question, in_context(other.passage), in_context(best.passage))
+    return lacks_a_term and _run_alike(best.sentence, other.sentence)
 
 
 def _run_alike(first: str, second: str) -> bool:

@@ -10,7 +10,7 @@ from pipeline.models.entailment import Entailment, LocalEntailment
 from pipeline.models.judge import ReplacedJudge, TrainedJudge
 from pipeline.models.preparation import PreparedModel, Progress
 from pipeline.models.protocols import Embedder, JudgeModel, Reader, Reading, Reranker, Vectors
-from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, READER, ModelSpec, spec_of
+from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, READER, RELEVANCE, ModelSpec, spec_of
 from pipeline.settings import Settings
 
 _PAIR_WINDOW = 320
@@ -84,12 +84,13 @@ class Models:
             return self._prepared[-1]
 
         def cross_encoder(name: str | None) -> Reranker | None:
-            return LocalReranker(prepared(ModelSpec("scorer", name))) if name else None
+            return LocalReranker(prepared(spec_of("scorer", name))) if name else None
 
         self.embedder: Embedder = LocalEmbedder(prepared(spec_of("embedder", settings.embedding_model)))
         trained, replacement = TrainedJudge(prepared(JUDGE)), cross_encoder(settings.judge_model)
         self.judge: JudgeModel = ReplacedJudge(replacement, trained) if replacement else trained
         self.reranker = cross_encoder(settings.reranker_model)  # without one, the judge ranks
+        self.relevance: Reranker = LocalReranker(prepared(RELEVANCE))
         self.reader: Reader = LocalReader(prepared(READER))
         self._on_demand = PreparedModel(ENTAILMENT, settings.cache)
         self.entailment: Entailment = LocalEntailment(self._on_demand)

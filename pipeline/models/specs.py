@@ -3,7 +3,7 @@
 import hashlib
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypedDict
@@ -70,6 +70,7 @@ JUDGE = ModelSpec(
     "1427fd652930e4ba29e8149678df786c240d8825",
     _WEIGHTS / "judge.npz",
 )
+RELEVANCE = replace(JUDGE, kind="scorer", delta=None)  # the judge before our training
 READER = ModelSpec("reader", "deepset/tinyroberta-squad2", 330, "12b287c9df677e28b07f0a023850dba68c997dbf")
 ENTAILMENT = ModelSpec(
     "entailment",
@@ -81,5 +82,7 @@ ENTAILMENT = ModelSpec(
 
 def spec_of(kind: Kind, name: str) -> ModelSpec:
     """A default model is pinned and carries our training. Any other is taken as it is."""
-    known = (each for each in (EMBEDDER, JUDGE, READER, ENTAILMENT) if (each.kind, each.name) == (kind, name))
+    known = (
+        each for each in (EMBEDDER, JUDGE, RELEVANCE, READER, ENTAILMENT) if (each.kind, each.name) == (kind, name)
+    )
     return next(known, ModelSpec(kind, name))

@@ -21,7 +21,7 @@ from pipeline.search.places import place_named
 from pipeline.tables import concerns_tables
 
 SURE = 0.6  # below it a message is searched for, which does least harm
-FOLLOWS_UP = 0.2  # low, since the judge was taught to ignore an earlier question that has no bearing
+FOLLOWS_UP = 0.15  # low, since the judge was taught to ignore an earlier question that has no bearing
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 _LEADS = 2

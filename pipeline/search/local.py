@@ -90,7 +90,8 @@ class _Search:
         except VectorsUnavailable as error:
             vector, self.problem = {}, error
         passages = self._library.passages(each for each in keyword | vector if each not in self._without)
-        return fuse(passages, [keyword.get(p["id"]) for p in passages], [vector.get(p["id"]) for p in passages])
+        by_keyword, by_vector = ([scores.get(each["id"]) for each in passages] for scores in (keyword, vector))
+        return fuse(passages, by_keyword, by_vector, is_indexing=bool(self._library.unindexed_count()))
 
     def current(self, passages: list[Passage]) -> list[Passage]:
         """Those that a search could have found."""

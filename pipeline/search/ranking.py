@@ -64,14 +64,26 @@ def is_expired(passage: Passage) -> bool:
     return passage["valid_until"] is not None and passage["valid_until"] < date.today().isoformat()
 
 
-def fuse(passages: list[Passage], keyword: list[float | None], vector: list[float | None]) -> list[Candidate]:
-    """Best first. `fused` is 1 for the best, and falls towards 0."""
+def fuse(
+    passages: list[Passage], keyword: list[float | None], vector: list[float | None], *, is_indexing: bool = False
+) -> list[Candidate]:
+    """Best first. `fused` is 1 for the best, and falls towards 0.
+
+    While vectors are still being made, a passage that has none yet must not lose to those that have.
+    """
     candidates = [
         Candidate(
             passage=passage,
             keyword=by_keyword,
             vector=by_vector,
-            fused=round((scaled_keyword + VECTOR_WEIGHT * scaled_vector) / (1 + VECTOR_WEIGHT), 4),
+            fused=round(
+                (
+                    scaled_keyword
+                    + VECTOR_WEIGHT * (scaled_keyword if is_indexing and by_vector is None else scaled_vector)
+                )
+                / (1 + VECTOR_WEIGHT),
+                4,
+            ),
             rerank=None,
             trust=None,
             date=None,

@@ -47,3 +47,9 @@ LABELS = st.fixed_dictionaries(
 @given(st.lists(st.tuples(st.integers(-10, 10), LABELS), min_size=1, max_size=RERANKED_FIRST))
 def test_no_label_lifts_a_passage_that_is_far_behind(described):
     assert described[ranked(*described)[0]][0] >= max(score for score, _ in described) - ABOUT_EQUAL
+
+
+def test_a_passage_that_has_no_vector_yet_is_ranked_by_its_words():
+    passages = [passage("old", 1), passage("new", 2)]
+    for is_indexing, first in ((False, "old"), (True, "new")):
+        assert fuse(passages, [None, 9.0], [0.4, None], is_indexing=is_indexing)[0]["passage"]["text"] == first

@@ -121,7 +121,7 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
 
 def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_of, monkeypatch):
     signals = {"a name is missing": -1.5, "next to nothing": 0.01, "close match": 4.0}
-    monkeypatch.setattr(local, "weighed", lambda found: signals)
+    monkeypatch.setattr(local, "weighed", lambda *given: signals)
     page = trace_of(LOCAL, dark=True, phone=True)
     table = unfold(step(page, 2), "Candidates")
     expect(table.locator("th")).to_have_text(["Keyword", "Vector", "Rerank", "Trust", "Date", "Score"])
@@ -187,20 +187,20 @@ def test_markup_in_a_question_a_name_or_a_passage_stays_text(trace_of, assistant
 def test_each_kind_of_change_reruns_and_compares_with_the_original(trace_of):
     page = trace_of(LOCAL)
 
-    def rerun(change, edit, changed):
+    def rerun(change, edit, changed, row="Changed"):
         button(replies(page).first, "Trace").click()
         expect(page.locator(".t-title b")).to_have_text("Trace")
         form = rerun_form(page, change)
         edit(form)
         button(form, "Rerun").click()
-        expect(compared(page, "Changed").last).to_contain_text(changed)
+        expect(compared(page, row).last).to_contain_text(changed)
 
     def keep_only_the_old_manual(form):
         box = form.get_by_test_id("stCheckbox").filter(has_text="24 months")
         box.locator("label").click()
         expect(box.get_by_role("checkbox")).not_to_be_checked()
 
-    rerun("Question", lambda form: form.get_by_role("textbox").fill(GATE), GATE)
+    rerun("Question", lambda form: form.get_by_role("textbox").fill(GATE), GATE, row="Question")
     expect(compared(page, "Answer")).to_contain_text(["24 months", "4417"])
     rerun("Flag", lambda form: expect(form.get_by_label("0: they do not answer")).to_be_checked(), "forced_flag = 0")
     expect(compared(page, "Path").last).to_contain_text("search_web")
