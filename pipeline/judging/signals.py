@@ -22,8 +22,8 @@ PLACE = "it is the place that was asked for"
 
 # `python -m training.calibrate` fits these on held-out questions.
 WEIGHTS: dict[Style, dict[str, float]] = {
-    "everyday": {BASE: 0.33, JUDGE: 0.76, MATCH: -2.28, OTHER_CODE: -1.0},
-    "quiz": {BASE: 0.14, JUDGE: 0.5, MATCH: -1.5, RELEVANCE: 0.21, READER: 0.12, OTHER_CODE: 0.0},
+    "everyday": {BASE: 0.32, JUDGE: 0.77, MATCH: -2.31, OTHER_CODE: -0.45},
+    "quiz": {BASE: 0.11, JUDGE: 0.51, MATCH: -1.53, RELEVANCE: 0.2, READER: 0.11},
 }
 _AT_THE_PLACE = 6.0  # exact, so not fitted
 

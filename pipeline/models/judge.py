@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from pipeline.models import heads
+from pipeline.models import chat_intents, heads
 from pipeline.models.preparation import PreparedModel
 from pipeline.models.protocols import Judgement, Parse, Reranker, Vectors, probability
 from pipeline.models.specs import digest
@@ -43,7 +43,9 @@ class TrainedJudge:
         (output,) = self._model.network.run([encoding])
         whole = output.mean(0)
         roles = _softmax(np.array([output[each or [0], heads.ROLE].mean(0) for each in tokens]))
-        intents = dict(zip(heads.INTENTS, _softmax(whole[heads.INTENT]).tolist(), strict=True))
+        odds = _softmax(whole[heads.INTENT])
+        odds[2:] = odds[2:].sum() * _softmax(chat_intents.logits(message, whole[heads.INTENT][2:]))
+        intents = dict(zip(heads.INTENTS, odds.tolist(), strict=True))
         return Parse(intents, _parts(words, roles), probability(float(whole[heads.QUIZ])))
 
 

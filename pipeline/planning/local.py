@@ -20,7 +20,7 @@ from pipeline.search.files import files_named, has_file_name
 from pipeline.search.places import place_named
 from pipeline.tables import concerns_tables
 
-SURE = 0.6  # below it a message is searched for, which does least harm
+SURE = 0.6  # that it is no question; below this it is searched for, which does least harm
 FOLLOWS_UP = 0.15  # low, since the judge was taught to ignore an earlier question that has no bearing
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
@@ -36,7 +36,7 @@ class LocalPlanner:
         query = focus(query)
         parse, last = self._judge.parse(query), LastTurn(history, self._library, scope)
         intent = max(parse.intents, key=parse.intents.__getitem__)
-        intent = intent if parse.intents[intent] >= SURE else "search"
+        intent = intent if 1 - parse.intents.get("search", 0) - parse.intents.get("follow-up", 0) >= SURE else "search"
         if chosen := _chosen_document(query, intent, last):
             return Plan(query, note("It picks one of the documents that were listed."), request("summary", chosen))
         if intent in _SMALL_TALK:
