@@ -96,7 +96,8 @@ def _cells(question: str, row: Passage, finding: Finding) -> list[Citation]:
         return [cite(row) | {"direct": cells[direct]}]
     naming = [at for at, cell in enumerate(cells) if len(cell) < 80 and asked & set(terms(cell.partition(": ")[2]))]
     needed = [at for at, each in enumerate(finding["sentences"]) if each["needed"] >= _NEEDED_CELL]
-    first, *rest = (cite(row, cells[at]) for at in dict.fromkeys([direct, *needed, *(naming[:2] or [0])]))
+    opening = [at for at, cell in enumerate(cells[:2]) if len(cell) < 80]
+    first, *rest = (cite(row, cells[at]) for at in dict.fromkeys([direct, *needed, *naming[:2], *opening]))
     return [first | {"direct": cells[direct]}, *rest]
 
 

@@ -52,6 +52,8 @@ def look_up(reading: Reading, where: list[Condition], chooser: Chooser) -> Plan:
     if not columns or any(len(each.cells[row]) > _LONGEST_CELL for each in columns for row in rows):
         raise NotInTable("It asks for no short cell.")
     chooser.vouch()
+    if not any(each.cells[row] for each in columns for row in rows):
+        raise Doubt(note("The cell for {column} is empty there.", column=columns[0].name))
     if len(rows) > _MOST_NAMESAKES and not reading.of("join"):
         names = ", ".join(map(sheet.label, rows[:8])) + ", …" * (len(rows) > 8)
         raise Doubt(note("Which one do you mean: {rows}?", rows=names))

@@ -32,7 +32,9 @@ def why_not_from_rows(question: str, passages: Sequence[Passage], answering: Pas
     rivals = [
         each["row"]
         for each in passages
-        if each["row"] and each["id"] != answering["id"] and each["document_id"] == answering["document_id"]
+        if each["row"]
+        and each["id"] != answering["id"]
+        and (each["document_id"], each["row"]["table"]) == (answering["document_id"], row["table"])
     ]
     named = (content_stems(question) - content_stems(" ".join(asked))) & _words_in(row)
     if not rivals or (named and not any(named <= _words_in(rival) for rival in rivals)):

@@ -90,11 +90,12 @@ def partial_values(reading: Reading, meaning: Meaning, shortest: int) -> Iterato
         if len(telling) < shortest or run[0] not in telling or run[-1] not in telling or run[0].text.isdigit():
             continue
         if len(run) <= _LONGEST_NAME and reading.is_free(run[0].start, run[-1].end):
-            for column in columns:
-                if values := _holding(column, run, meaning):
-                    end = run[-1].end if run[-1].text.isascii() else run[-1].start + len(run[-1].stem)
-                    yield Mention("value", run[0].start, end, columns=(column,), values=values, exact=False)
-                    break
+            holding = [(column, values) for column in columns if (values := _holding(column, run, meaning))]
+            # A word that several names share, and that a category has too, means the category.
+            holding.sort(key=lambda each: each[0].names_rows and len(each[1]) > 1)
+            for column, values in holding[:1]:
+                end = run[-1].end if run[-1].text.isascii() else run[-1].start + len(run[-1].stem)
+                yield Mention("value", run[0].start, end, columns=(column,), values=values, exact=False)
 
 
 def _holding(column: Column, run: list[Word], meaning: Meaning) -> tuple[str, ...]:
@@ -117,6 +118,8 @@ def _holding(column: Column, run: list[Word], meaning: Meaning) -> tuple[str, ..
         is_as_written = all(plain(run[0].text) in plain(value) for value in values) or stems[0] != run[0].stem
         if not is_as_written or (meaning.is_everyday(run[0].text) and not (whole or len(values) in (1, len(leading)))):
             return ()
+    elif len(run) == 1 and run[0].text.islower() and meaning.is_everyday(run[0].text):
+        values = [value for value in values if value in leading or len(_stems_of(value)) < 3]  # not by a passing word
     return tuple(whole or (leading if column.names_rows else ()) or values)
 
 
