@@ -11,7 +11,7 @@ from pipeline.models.local import Models
 from pipeline.notes import Note
 from pipeline.records import Candidate, Passage
 
-KEPT = 5
+KEPT = 7
 VECTOR_WEIGHT = 2.5  # against 1 for keywords
 _NARROWEST = 0.15  # cosines; in a small library the worst hit may be a good one
 MATCH_WEIGHT = 3.0  # log-odds between a passage that both searches put first and one that neither finds
