@@ -142,6 +142,7 @@ def test_an_expired_document_is_mentioned_only_where_it_would_have_answered(assi
 def test_any_cross_encoder_can_judge_or_rerank(settings, setting):
     settings = replace(settings, web="off", **{setting: JUDGE.name})
     with closing(Assistant(settings, Models(settings))) as assistant:
-        add(assistant, "house.txt", DOCUMENTS["house.txt"])
-        assert assistant.ask("What is the gate code?").citations[0]["direct"] == "The gate code is 4417."
+        add(assistant, "ship.txt", DOCUMENTS["ship.txt"])
+        turn = assistant.ask("When was the ferry Solveig launched?")
+        assert turn.citations[0]["direct"] == "The ferry Solveig was launched in 1987 at Bergen."
         assert assistant.ask("Who painted the Mona Lisa?").route == "none"

@@ -218,7 +218,7 @@ def test_a_private_question_is_not_sent_by_itself(assistant, web):
 
 
 def test_a_question_about_a_whole_table_is_not_answered_from_one_row_or_the_web(assistant, web):
-    add(assistant, "valves.csv", "Valve,Note\nAlpha,brass\nBeta,steel\nGamma,zinc\n")
+    add(assistant, "valves.csv", "Valve,Price\nAlpha,4\nBeta,3\nGamma,9\n")
     context = Context({"parts": assistant})
     state = {"query": "Which valve is cheapest?", "question": "Which valve is cheapest?", "threshold": 0.0}
     update = nodes.grade(state := state | nodes.search_local(state, context), context)

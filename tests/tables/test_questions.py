@@ -189,3 +189,24 @@ def test_an_item_of_a_cell_is_a_value_and_wins_over_part_of_a_name(desk):
 def test_a_column_after_a_name_is_what_is_asked_for(desk):
     desk.add("courses.csv", "Course,Prerequisite\nAlgebra,Counting\nCalculus,Algebra\nTopology,Calculus\n")
     assert desk.ask("Algebra prerequisite").response.startswith("Prerequisite: Counting — Algebra")
+
+
+FIRMS = """Name,Trade,Turnover
+Alder Bakeries,Craft Bakeries,40
+Birch Bakeries,Craft Bakeries,30
+Crumb House,Craft Bakeries,
+Dune Rentals,Hire Companies and Other Lenders,20
+Elm Works,Steel,90
+"""
+
+
+def test_a_shared_word_means_the_category_and_a_passing_word_means_nothing(real_desk):
+    real_desk.add("firms.csv", FIRMS)
+    assert "Crumb House" in real_desk.ask("list the bakeries").response
+    assert "Elm Works" in real_desk.ask("which company has the highest turnover").response
+
+
+def test_an_empty_cell_is_no_answer(real_desk):
+    real_desk.add("firms.csv", FIRMS)
+    outcome = real_desk.ask("Crumb House turnover")
+    assert outcome.citations == [] and "empty" in outcome.response
