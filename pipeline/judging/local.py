@@ -1,21 +1,22 @@
 """The judge that runs on this machine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline.judging.grades import Finding, Grade, Relation, Sentence
-from pipeline.judging.signals import Style, signals, weighed
+from pipeline.judging.signals import MATCH, Style, signals, weighed
 from pipeline.language.passages import context_for, in_context, sentences_of, spans_of
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.heads import split_follow_up
 from pipeline.models.local import Models
 from pipeline.models.protocols import Judgement, Reading, probability
 from pipeline.records import Passage
-from pipeline.search.ranking import ABOUT_EQUAL, preference
+from pipeline.search.ranking import ABOUT_EQUAL, is_preferred, preference
 
 _CHECKED = 3
 _CONTENDS = 2.5  # log-odds behind the best
 _SAME_MATTER = 0.09  # cosine, above that of a shared topic
+_SURE_BY_ITSELF = 1.5  # the judge's log-odds
 _BEYOND_DOUBT = 0.9
 _ALIKE = 0.4  # the share of their terms that two sentences have in common
 
@@ -58,6 +59,7 @@ class LocalJudge:
         for part, question in enumerate(parts):
             examined = self.examine(question, part, passages)
             by_odds = sorted(range(len(passages)), key=lambda at: -examined[at].log_odds)
+            examined = [_whatever_its_wording(each, examined[by_odds[0]]) for each in examined]
             related = {at: self._relation(question, examined[at], examined[by_odds[0]], threshold) for at in by_odds}
             rivals = [at for at in by_odds if related[at] == "rival"]
             winner = max(
@@ -94,7 +96,8 @@ class LocalJudge:
         """Trust and date choose among rivals. Without the last test, a new file could win with any doubtful passage."""
         if _is_sibling(question, other, best):
             return "sibling"
-        if probability(other.log_odds) < threshold or other.judgement.log_odds < best.judgement.log_odds - ABOUT_EQUAL:
+        least = min(best.judgement.log_odds - ABOUT_EQUAL, _SURE_BY_ITSELF)
+        if probability(other.log_odds) < threshold or other.judgement.log_odds < least:
             return None
         if other is best or other.passage["source"] == best.passage["source"]:
             return "rival" if other is best else None
@@ -124,6 +127,14 @@ class LocalJudge:
 
 def _is_english_prose(passage: Passage) -> bool:
     return not passage["row"] and sum(map(str.isascii, passage["text"])) > 0.9 * len(passage["text"])
+
+
+def _whatever_its_wording(other: Examination, best: Examination) -> Examination:
+    """A source that is more or less trusted, or of another date, does not lose for sharing fewer words."""
+    is_ranked = is_preferred(other.passage, best.passage) or is_preferred(best.passage, other.passage)
+    if not is_ranked or other.judgement.log_odds < _SURE_BY_ITSELF:
+        return other
+    return replace(other, signals=other.signals | {MATCH: 0.0})
 
 
 def _is_sibling(question: str, other: Examination, best: Examination) -> bool:
