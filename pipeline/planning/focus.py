@@ -1,15 +1,23 @@
 """Finds the question in a long message."""
 
-from pipeline.language.sentences import sentence_spans
+from collections.abc import Callable
+from itertools import groupby
 
-_SHORT = 200  # characters; the models were taught on questions with a sentence or two of background
+from pipeline.language.sentences import sentences
+
+_SHORT = 120  # characters; the models were taught on questions with a short sentence of background at most
+_LONG = 200
 
 
-def focus(message: str) -> str:
-    """The last sentence that asks, or else the last, with as much of what leads up to it as fits."""
-    spans = sentence_spans(message)
-    if len(message) <= _SHORT or len(spans) < 2:
+def focus(message: str, leans_back: Callable[[str], bool]) -> str:
+    """The last sentences that ask, or else the last one, with the sentence before only if they lean on it."""
+    if len(message) <= _SHORT:
         return message
-    last = max((at for at, (_, end) in enumerate(spans) if message[end - 1] in "?？"), default=len(spans) - 1)
-    start, end = spans[last]
-    return message[min((a for a, _ in spans[:last] if end - a <= _SHORT), default=start) : end]
+    said = list(dict.fromkeys(sentences(" ".join(word for word, _ in groupby(message.split())))))
+    asking = [at for at, each in enumerate(said) if each.endswith(("?", "？"))]
+    if not asking and len(message) <= _LONG:
+        return message
+    first = last = asking[-1] if asking else len(said) - 1
+    if last and (last - 1 in asking or leans_back(said[last])):
+        first -= 1
+    return " ".join(said[first : last + 1])

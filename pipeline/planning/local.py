@@ -33,7 +33,7 @@ class LocalPlanner:
         self._judge = models.judge
 
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None, on_text: OnText) -> Plan:
-        query = focus(query)
+        query = focus(query, lambda sentence: _follows_up(self._judge.parse(sentence)))
         parse, last = self._judge.parse(query), LastTurn(history, self._library, scope)
         intent = max(parse.intents, key=parse.intents.__getitem__)
         intent = intent if 1 - parse.intents.get("search", 0) - parse.intents.get("follow-up", 0) >= SURE else "search"
