@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from pipeline.answers.layout import BULLET
 from pipeline.judging.grades import Finding
 from pipeline.language.passages import cite, spans_of
 from pipeline.records import PATH_SEPARATOR, Citation, Passage
@@ -93,7 +94,12 @@ def _citations(units: list[_Unit], chosen: set[int], direct: _Unit) -> list[Cita
     for (is_chosen, _), group in groupby(enumerate(units), key=lambda each: (each[0] in chosen, each[1].passage["id"])):
         run = [unit for _, unit in group]
         if is_chosen:
-            citations.append(cite(run[0].passage, run[0].passage["text"][run[0].start : run[-1].end]))
+            citations.append(cite(run[0].passage, _without_bullet(run[0].passage["text"][run[0].start : run[-1].end])))
             if direct in run:
-                citations[-1]["direct"] = direct.text
+                citations[-1]["direct"] = _without_bullet(direct.text)
     return citations
+
+
+def _without_bullet(quote: str) -> str:
+    """The readers put it there, so it is not one of the source's words."""
+    return quote.removeprefix(BULLET).lstrip() or quote

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from pipeline.records import PATH_SEPARATOR, Answer, Citation, Passage
 
+BULLET = "• "
+
 Paragraph = str | Sequence[Citation]
 
 
@@ -40,5 +42,6 @@ def _quoted(citations: Sequence[Citation], first: int) -> str:
             text += "\n\n" * bool(last) + (f"{shown(heading)}\n" if heading and not quote.startswith(heading) else "")
         else:
             text += "\n" if last["id"] != passage["id"] else " · " if passage["row"] else " … "
-        text, last = f"{text}{shown(quote)} [{number}]", passage
+        bullet = BULLET * (f"{BULLET}{quote}" in passage["text"])
+        text, last = f"{text}{bullet}{shown(quote)} [{number}]", passage
     return text
