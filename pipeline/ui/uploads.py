@@ -69,16 +69,8 @@ def _activity(assistant: Assistant) -> tuple[bool, bool]:
 def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
     jobs = jobs_of(assistant)
     uploads = jobs.uploads
-    if waiting := [each for each in uploads if each.result is None]:
-        done = len(uploads) - len(waiting)
-        count = f" ({done + 1:,} of {len(uploads):,})" if len(uploads) > 1 else ""
-        st.progress(done / len(uploads), f"Reading {text.label(waiting[0].offer.name, 40)}{count}")
-    _show_indexing(assistant)
-    _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
-    for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
-        _ask_for_password(assistant, upload)
-    for upload in [each for each in uploads if each.is_expired][:QUESTIONS_AT_A_TIME]:
-        _ask_about_expiry(assistant, upload)
+    with st.container():  # always there, or the results would move and show twice until the redraw ends
+        _show_unfinished(assistant, uploads)
     if finished := [each for each in uploads if each.result and not (each.needs or each.is_expired)]:
         results = [each.result for each in finished if each.result]
         with st.container(gap="xxsmall"):
@@ -90,6 +82,19 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
             show_results(results)
     if _activity(assistant) != drawn_for:  # last, or the rerun would drop a click on a button above
         st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
+
+
+def _show_unfinished(assistant: Assistant, uploads: Sequence[Upload]) -> None:
+    if waiting := [each for each in uploads if each.result is None]:
+        done = len(uploads) - len(waiting)
+        count = f" ({done + 1:,} of {len(uploads):,})" if len(uploads) > 1 else ""
+        st.progress(done / len(uploads), f"Reading {text.label(waiting[0].offer.name, 40)}{count}")
+    _show_indexing(assistant)
+    _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
+    for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
+        _ask_for_password(assistant, upload)
+    for upload in [each for each in uploads if each.is_expired][:QUESTIONS_AT_A_TIME]:
+        _ask_about_expiry(assistant, upload)
 
 
 def _show_indexing(assistant: Assistant) -> None:

@@ -119,8 +119,10 @@ def app(tmp_path_factory):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)  # typing opens the list again if a scroll has closed it
+    page.get_by_role("option", name=option).first.click()
 
 
 def test_choices_survive_a_restart_and_keys_do_not(app, visit):
@@ -138,6 +140,7 @@ def test_choices_survive_a_restart_and_keys_do_not(app, visit):
         page.get_by_label("Server key").fill(KEY)
         page.get_by_role("button", name="Connect and list models").click()
         page.get_by_text("lists 2 models").wait_for()
+        page.get_by_role("button", name="Use this model").scroll_into_view_if_needed()
         choose(page, "Model", "scripted")
         page.get_by_role("button", name="Use this model").click()
         page.get_by_role("button", name="Test the connection").click()
