@@ -12,7 +12,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.records import Message, Passage
+from pipeline.records import Message
 
 CASES = Path(__file__).parent / "cases"
 _LONG_ANSWER = 8  # words; four fifths of such an answer's words are enough
@@ -33,9 +33,6 @@ class Question:
             or (len(wanted) >= _LONG_ANSWER and sum(word in said for word in wanted) >= 0.8 * len(wanted))
             for wanted in filter(None, map(_words, self.answers))
         )
-
-    def is_answered_in(self, passage: Passage) -> bool:
-        return self.is_answered_by(passage["text"]) if self.answers else passage["source"] in self.documents
 
 
 @dataclass(frozen=True)

@@ -144,13 +144,9 @@ class Assistant(Parts):
         turn = replace(turn, input=turn.input | options)
         return self._runner.run_here(self.chats.add(turn) if store else turn, on_step, consent)
 
-    def quotations(self, name: str) -> int:
-        """How many stored answers quote a document."""
-        return erasure.count_quotations(self.database, name)
-
     def remove_document(self, name: str, *, keep_quotations: bool = False) -> int:
         """Removes it, and by default its text in chats and traces too. Returns how many answers quoted it."""
-        count = self.quotations(name)
+        count = self.library.answers_quoting(each.id for each in self.library.documents({"documents": [name]}))
         self.library.remove(name, also=self.removal_hook(keep_quotations=keep_quotations))
         return count
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from pipeline.chats.records import Step, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
-from pipeline.storage.database import Database
 
 Hook = Callable[[sqlite3.Connection, int], None]
 
@@ -39,15 +38,6 @@ def note_documents(connection: sqlite3.Connection, turn: Turn, first_step: int =
     connection.execute("DELETE FROM turn_documents WHERE turn_id = ?", (turn.id,))
     connection.executemany("INSERT INTO turn_documents VALUES (?, ?, ?)", [(turn.id, d, d in quoted) for d in seen])
     return True
-
-
-def count_quotations(database: Database, name: str) -> int:
-    with database.reading() as connection:
-        return connection.execute(
-            """SELECT count(*) FROM turn_documents
-            WHERE quoted AND document_id = (SELECT id FROM documents WHERE name = ?)""",
-            (name,),
-        ).fetchone()[0]
 
 
 def keep_quotations(connection: sqlite3.Connection, document_id: int) -> None:

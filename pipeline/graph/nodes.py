@@ -47,10 +47,10 @@ def search_local(state: State, context: Context) -> Update:
         search_library(part, context.library, context.models, state.get("scope"), leads=leads, without=rejected)
         for part in parts_of(state)
     ]
-    searched = [each.question for each in found]
-    return _found(together(found)) | _unless_empty(
+    searched, ranking = [each.question for each in found], together(found)
+    return _found(ranking) | _unless_empty(
         parts=searched != parts_of(state) and searched,
-        caveats=together(found).notes,
+        caveats=ranking.notes,
         disclosures=disclosures.to_chroma_server(state["question"], context),
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pipeline.judging.grades import Finding, Grade, Relation, Sentence
 from pipeline.judging.signals import MATCH, Style, signals, weighed
@@ -42,7 +43,7 @@ class Examination:
     def direct(self) -> int:
         return self.judgement.direct.index(max(self.judgement.direct))
 
-    @property
+    @cached_property
     def sentence(self) -> str:
         return sentences_of(self.passage)[self.direct]
 

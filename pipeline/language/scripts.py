@@ -13,7 +13,3 @@ def is_korean(text: str) -> bool:
     """Korean prose borrows Latin names freely, so only lower-case words count against it."""
     korean = len(_HANGUL_WORD.findall(text))
     return korean > 0 and korean >= len(_LOWER_CASE_WORD.findall(text))
-
-
-def in_language_of(question: str, english: str, korean: str) -> str:
-    return korean if is_korean(question) else english

@@ -44,6 +44,11 @@ class LibraryView:
         with self.database.reading() as connection:
             return catalog.passages_at(connection, scope, page, row, limit)
 
+    def current(self, passages: list[Passage], scope: Scope | None) -> list[Passage]:
+        """Those that a search could find: in the scope, and not expired."""
+        usable = {each.id for each in self.documents(scope) if not each.expired} if passages else set()
+        return [each for each in passages if each["document_id"] in usable]
+
     def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
         """The passages before and after it in its document."""
         near = self.passages_around(passage_id, 1, 1)

@@ -57,8 +57,7 @@ class LastTurn:
         return self._usable(self.reply.get("closest", []))
 
     def _usable(self, ids: list[int]) -> list[Passage]:
-        documents = {each.id for each in self.library.documents(self.scope) if not each.expired} if ids else set()
-        return [each for each in self.library.passages(ids) if each["document_id"] in documents]
+        return self.library.current(self.library.passages(ids), self.scope)
 
     def _typed_chain(self, judge: JudgeModel) -> list[str]:
         chain: list[str] = []

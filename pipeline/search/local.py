@@ -95,10 +95,7 @@ class _Search:
 
     def current(self, passages: list[Passage]) -> list[Passage]:
         """Those that a search could have found."""
-        if not passages:
-            return []
-        usable = {each.id for each in self._library.documents(self._scope) if not each.expired}
-        return [each for each in passages if each["document_id"] in usable and each["id"] not in self._without]
+        return [each for each in self._library.current(passages, self._scope) if each["id"] not in self._without]
 
 
 def _led_by(leads: list[Passage], candidates: list[Candidate]) -> list[Candidate]:

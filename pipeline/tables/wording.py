@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pipeline.language.passages import cite
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
 from pipeline.tables.computing import Entry, Result
@@ -59,7 +60,7 @@ class Reply:
             passage = result.sheet.passages[row]
             cells = [f"{name}: {result.sheet.column(name).cells[row]}" for name in result.plan.columns]
             quote = cells[0] if len(cells) == 1 and cells[0] in passage["text"] else passage["text"]
-            citation = Citation(source=passage["source"], location=passage["location"], quote=quote, passage=passage)
+            citation = cite(passage, quote)
             if citation not in self.citations:
                 self.citations.append(citation)
             marks.append(f"[{self.citations.index(citation) + 1}]")

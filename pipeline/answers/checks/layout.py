@@ -9,8 +9,9 @@ from pipeline.answers.checks.evidence import Evidence
 from pipeline.answers.checks.reasons import why
 from pipeline.answers.checks.support import Finding
 from pipeline.answers.claims import Line, cells
+from pipeline.language.passages import cite
 from pipeline.notes import Language, note, say
-from pipeline.records import Answer, Citation, Passage
+from pipeline.records import Answer, Passage
 
 _LONGEST_GAP = 80  # characters; sentences this close together are one quotation
 
@@ -46,10 +47,7 @@ def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], langua
             )
             shown.append(line.marker + " ".join(text for text, _ in groupby(sentences)))
     cited = [(passages[number - 1], start, end) for number, start, end in numbers]
-    citations = [
-        Citation(source=passage["source"], location=passage["location"], quote=passage["text"][a:b], passage=passage)
-        for passage, a, b in cited
-    ]
+    citations = [cite(passage, passage["text"][a:b]) for passage, a, b in cited]
     return Answer(response=re.sub(r"\n{3,}", "\n\n", "\n".join(shown)).strip(), citations=citations)
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from pipeline.answers.layout import heading_of
+from pipeline.language.passages import cite
 from pipeline.language.sentences import sentences
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.records import PATH_SEPARATOR, Citation, Passage
@@ -52,9 +53,7 @@ def key_sentences(passages: list[Passage]) -> list[Citation]:
         ]
         if options:
             _, quote, passage = max(options, key=lambda option: (_is_prose(option[1]), option[0]))
-            chosen[quote] = Citation(
-                source=passage["source"], location=passage["location"], quote=quote, passage=passage
-            )
+            chosen[quote] = cite(passage, quote)
     return list(chosen.values())
 
 
