@@ -27,6 +27,11 @@ def note(key: str, /, **values: Any) -> Note:
     return Note(key=key, values=values)
 
 
+def counted(one: str, many: str, count: int, /, **values: Any) -> Note:
+    """As gettext's ngettext. The number is the value `count`."""
+    return Note(key=one if count == 1 else many, values={"count": count, **values})
+
+
 def say(message: Note | str, language: Language = "en") -> str:
     """Text, such as an error's, is shown as it is."""
     if isinstance(message, str):
@@ -50,5 +55,9 @@ def translations(language: Language) -> dict[str, str]:
         from babel.messages.pofile import read_po  # English needs no catalogue
 
         with path.open("rb") as file:
-            found |= {str(each.id): str(each.string) for each in read_po(file) if each.id and each.string}
+            for each in read_po(file, locale=language):
+                if isinstance(each.id, str):
+                    found |= {each.id: str(each.string)} if each.id and each.string else {}
+                elif each.string:  # Korean has one form for any number
+                    found |= dict.fromkeys(each.id, each.string[0])
     return found

@@ -43,6 +43,7 @@ class Settings:
     reranker_model: str | None = None
     chroma_url: str | None = None
     threshold: float = 0.5
+    language: str | None = None
     otel: bool = False
 
 
@@ -118,5 +119,6 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "llm_timeout": _between(float, 1, 3600),
     "chroma_url": _url,
     "threshold": _between(float, 0, 1),
+    "language": _one_of("en", "ko"),
     "otel": lambda value: _one_of("on", "off", "1", "0", "true", "false")(value) in ("on", "1", "true"),
 }

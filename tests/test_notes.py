@@ -10,7 +10,8 @@ def _fields(text):
 
 
 def test_every_note_has_its_korean_with_the_same_values_and_none_is_left_over():
-    keys = {found[2] for found in extract_from_dir(LOCALE.parent, keywords={"note": None})}
+    found = [each[2] for each in extract_from_dir(LOCALE.parent, keywords={"note": None, "_": None, "counted": (1, 2)})]
+    keys = {key for each in found for key in ([each] if isinstance(each, str) else each)}
     korean = translations("ko")
     assert keys == korean.keys()
     assert [key for key in keys if _fields(key) != _fields(korean[key])] == []

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
-from pipeline.ui import startup, text
+from pipeline.ui import language, startup, text
 
 _FOLDER = Path(__file__).parent
 
@@ -37,7 +37,7 @@ def show() -> None:
 def show_error(error: Exception) -> bool:
     """Streamlit has already logged the traceback; the browser gets one line."""
     if isinstance(error, GlassragError):
-        st.error(text.markdown(str(error)), icon=":material/error:")
+        st.error(text.markdown(language.said(error)), icon=":material/error:")
     else:
         st.error(
             "Something went wrong in Glassrag. Your documents and chats are safe. "
@@ -50,7 +50,9 @@ def show_error(error: Exception) -> bool:
 def _page(title: str, icon: str, module: str) -> st.Page:
     def run() -> None:
         try:
-            import_module(f"pipeline.ui.{module}").show(startup.assistant())
+            assistant = startup.assistant()
+            language.follow_setting(assistant.settings.language)
+            import_module(f"pipeline.ui.{module}").show(assistant)
         except RecordUnusable as error:
             import_module("pipeline.ui.library_page.backups").show_recovery(error)
         except GlassragError as error:

@@ -58,8 +58,12 @@ def visit(chromium, app):
         if url.scheme in ("http", "https") and url.netloc != f"127.0.0.1:{app.port}":
             strays.append(request.url)
 
-    def open_page(path="", dark=False, phone=False):
-        context = chromium.new_context(viewport=PHONE if phone else LAPTOP, color_scheme="dark" if dark else "light")
+    def open_page(path="", dark=False, phone=False, korean=False):
+        context = chromium.new_context(
+            viewport=PHONE if phone else LAPTOP,
+            color_scheme="dark" if dark else "light",
+            locale="ko-KR" if korean else "en-US",
+        )
         contexts.append(context)
         context.set_default_timeout(WAIT_MILLISECONDS)
         context.on("request", note)
