@@ -1,5 +1,6 @@
 """Chromium, and the app for it to open. Starting the app costs seconds, so a test module shares one."""
 
+import os
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from tests.ui.running_app import RunningApp
 
 LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
-WAIT_MILLISECONDS = 60_000
+WAIT_MILLISECONDS = int(os.environ.get("GLASSRAG_TEST_WAIT", 60_000))
 
 
 def pytest_collection_modifyitems(items):
