@@ -73,6 +73,12 @@ def load_settings(chosen: Mapping[str, str] | None = None) -> Settings:
     return Settings(**parse({**(chosen or {}), **from_environment()}))
 
 
+def home_folder() -> Path:
+    """Known even while another setting is wrong."""
+    given = from_environment().get("home")
+    return _folder(given) if given else Settings().home
+
+
 def _one_of(*choices: str) -> Callable[[str], str]:
     def choose(value: str) -> str:
         if value.lower() not in choices:

@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from starlette.requests import HTTPConnection
 
 from pipeline.errors import GlassragError
 from pipeline.settings import SECRETS, load_settings
@@ -57,6 +58,11 @@ def assistant() -> "Assistant":
     with _building:
         _follow_stored_settings(built := _build())
         return built
+
+
+def assistant_of(request: HTTPConnection) -> "Assistant":
+    """The Assistant of whoever the guard admitted. It may open a library, so call it in a worker thread."""
+    return assistant()
 
 
 @asynccontextmanager

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
+from pipeline.access import tokens
+
 ROOT = Path(__file__).parents[2]
 START_SECONDS = 120
 
@@ -68,6 +70,10 @@ class RunningApp:
     @property
     def log(self):
         return (self.folder / "app.log").read_text(encoding="utf-8")
+
+    @property
+    def token(self):
+        return tokens.issue(self.home)
 
     @contextmanager
     def held(self):

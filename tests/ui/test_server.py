@@ -1,9 +1,13 @@
 import tomllib
 
+import httpx
 import pytest
+from playwright.sync_api import expect
 
+from pipeline.access import tokens
 from pipeline.readers.limits import MAX_FILE_BYTES
 from pipeline.ui.guard import is_own
+from tests.ui.other_account import IS_REAL, other_account
 from tests.ui.running_app import ROOT
 
 WEBSOCKET = {
@@ -64,6 +68,70 @@ def test_the_server_is_private():
 
 def test_the_upload_limit_is_the_readers_limit():
     assert CONFIG["server"]["maxUploadSize"] * 2**20 == MAX_FILE_BYTES
+
+
+@pytest.fixture(scope="module")
+def stranger(app):
+    with other_account(app) as address:
+        yield address
+
+
+def status(address, path, method="GET", **headers):
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    with httpx.stream(method, address + path, headers=named, trust_env=False, verify=False) as response:
+        return response.status_code
+
+
+def test_another_account_needs_the_token_everywhere(app, stranger):
+    for path in ("/", "/library", "/media/a.png", "/_stcore/metrics", "/_stcore/upload_file/a/b"):
+        assert status(app.url, path) != 401
+        assert status(stranger, path) == status(stranger, path, "PUT") == 401
+        assert status(stranger, f"{path}?token={app.token}", Authorization="Bearer wrong") == 401
+        assert status(stranger, path, Authorization=f"Bearer {app.token}") != 401
+    assert status(stranger, "/_stcore/stream", **WEBSOCKET) == 403
+    assert status(stranger, "/_stcore/stream", Authorization=f"Bearer {app.token}", **WEBSOCKET) == 101
+
+
+@pytest.mark.parametrize("header", ["X_Forwarded_For", "X_Forwarded_Host", "Forwarded", "Via", "X_Real_IP"])
+def test_a_request_through_the_owners_proxy_is_not_the_owners(app, header):
+    assert status(app.url, "/", **{header: "127.0.0.1"}) == 401
+
+
+@pytest.mark.parametrize("path", ["/api", "/api/ask", "/v1/models"])
+def test_programs_need_the_token_even_in_the_owners_account(app, path):
+    refused = httpx.get(app.url + path, trust_env=False, verify=False)
+    assert refused.status_code == 401
+    assert "glassrag token" in refused.json()["error"]["message"]
+    assert status(app.url, path, Authorization=f"bearer {app.token}") != 401
+
+
+def test_another_accounts_browser_gets_in_with_the_token_and_its_cookie_is_of_no_use_to_others(app, stranger, chromium):
+    with chromium.new_context(locale="ko-KR") as korean:
+        page = korean.new_page()
+        page.goto(stranger)
+        expect(page.get_by_role("heading")).to_have_text("비공개 라이브러리입니다")
+    with chromium.new_context(locale="en-US") as context:
+        page = context.new_page()
+        page.goto(stranger)
+        page.get_by_label("Token").fill("wrong")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("not the token")
+        page.get_by_label("Token").fill(app.token)
+        page.keyboard.press("Enter")
+        expect(page.get_by_test_id("stChatInput")).to_be_visible()
+
+        cookies = "; ".join(f"{each['name']}={each['value']}" for each in context.cookies())
+        assert app.token not in cookies + page.url + page.evaluate("JSON.stringify(localStorage)") + app.log
+        assert status(stranger, "/media/a.png", Cookie=cookies) == 404
+        assert status(stranger, "/_stcore/stream", Cookie=cookies, **WEBSOCKET) == 403
+        assert status(stranger, "/api/ask", Cookie=cookies) == 401
+        if IS_REAL:
+            with other_account(app, "daemon") as third:
+                assert status(third, "/", Cookie=cookies, Host=stranger.removeprefix("http://")) == 401
+
+        tokens.issue(app.home, renew=True)
+        page.reload()
+        expect(page.get_by_role("heading")).to_have_text("This library is private")
 
 
 def test_starting_logs_the_address_and_nothing_else(app):

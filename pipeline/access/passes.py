@@ -1,0 +1,41 @@
+"""What a browser is given for the token, so that it never keeps the token itself.
+
+A browser sends a cookie to every port of a host, and so to other accounts' servers too. A pass therefore has two
+halves. The cookie opens only the empty page and files whose address is already known, and where the account that
+brings it can be told, only for that account. The page's socket, which carries everything else, also needs the key,
+which the browser keeps in storage that belongs to one port.
+"""
+
+import hmac
+import time
+from dataclasses import dataclass
+
+from pipeline.access.tokens import same
+
+SECONDS = 30 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Pass:
+    cookie: str
+    key: str
+
+
+def issue(token: str, account: str | None) -> Pass:
+    return _signed(token, account, str(int(time.time()) + SECONDS))
+
+
+def recognise(cookie: str, token: str | None, account: str | None) -> Pass | None:
+    """None if it is forged, has expired, was given to another account, or the token has been renewed."""
+    expiry = cookie.partition(".")[0]
+    if token is None:
+        return None
+    expected = _signed(token, account, expiry)
+    return expected if same(cookie, expected.cookie) and time.time() < int(expiry) else None
+
+
+def _signed(token: str, account: str | None, expiry: str) -> Pass:
+    def signature(half: str) -> str:
+        return hmac.new(token.encode(), f"{half} {account} {expiry}".encode(), "sha256").hexdigest()
+
+    return Pass(cookie=f"{expiry}.{signature('cookie')}", key=signature("key"))

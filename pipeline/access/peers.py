@@ -1,0 +1,80 @@
+"""Which account on this machine holds the client's end of a connection. In any doubt, none."""
+
+import os
+import sys
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import Path
+
+import psutil
+
+End = tuple[str, int]
+_TABLES = Path("/proc/net")
+
+
+def own_account() -> str:
+    return str(os.geteuid()) if sys.platform == "linux" else psutil.Process().username()
+
+
+def account_at(client: End, server: End) -> str | None:
+    """Outside Linux only our own account can be recognised."""
+    try:
+        if not _address(client[0]).is_loopback:
+            return None
+        return from_kernel_tables(client, server) if sys.platform == "linux" else from_own_processes(client, server)
+    except (OSError, ValueError, psutil.Error):
+        return None
+
+
+def from_kernel_tables(client: End, server: End) -> str | None:
+    """Linux names each socket's account, also that of a sandboxed browser, whose open files cannot be listed."""
+    for table, width in (("tcp", 4), ("tcp6", 16)):
+        wanted = f" {_as_in_table(client, width)} {_as_in_table(server, width)} "
+        with (_TABLES / table).open(encoding="ascii") as rows:
+            for row in rows:
+                if wanted in row:
+                    account, _timeout, inode = row.split()[7:10]
+                    if inode != "0":  # a socket that was closed is listed as root's
+                        return account
+    return None
+
+
+def from_own_processes(client: End, server: End) -> str | None:
+    """macOS and Windows let an account list the connections of its own processes."""
+    account, wanted = psutil.Process().username(), [_plain(client), _plain(server)]
+    for process in _candidates(client):
+        with suppress(psutil.Error):
+            if process.username() == account:
+                ends = (
+                    [_plain(each.laddr), _plain(each.raddr)] for each in process.net_connections("tcp") if each.raddr
+                )
+                if wanted in ends:
+                    return own_account()
+    return None
+
+
+def _candidates(client: End) -> list[psutil.Process]:
+    """Windows says which process has a port. macOS tells only root, so there every process is asked, newest first."""
+    try:
+        holders = {each.pid for each in psutil.net_connections("tcp") if each.laddr and each.laddr[1] == client[1]}
+    except psutil.AccessDenied:
+        return list(psutil.process_iter())[::-1]
+    return [psutil.Process(pid) for pid in holders if pid]
+
+
+def _address(text: str) -> IPv4Address | IPv6Address:
+    address = ip_address(text)
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def _plain(end: tuple) -> tuple[IPv4Address | IPv6Address, int]:
+    return _address(end[0]), end[1]
+
+
+def _as_in_table(end: End, width: int) -> str:
+    """Words of four bytes in the machine's byte order. An IPv6 socket that reaches IPv4 has a mapped address."""
+    packed = _address(end[0]).packed
+    if len(packed) < width:
+        packed = bytes(10) + b"\xff\xff" + packed
+    words = (int.from_bytes(packed[start : start + 4], sys.byteorder) for start in range(0, len(packed), 4))
+    return "".join(f"{word:08X}" for word in words) + f":{end[1]:04X}"

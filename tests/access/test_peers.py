@@ -1,0 +1,47 @@
+import socket
+import sys
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from pipeline.access import peers
+
+WAYS = [peers.from_own_processes, *([peers.from_kernel_tables] if sys.platform == "linux" else [])]
+
+
+@contextmanager
+def connected(family=socket.AF_INET, address="127.0.0.1"):
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket(family) as client:
+        client.connect((address, listener.getsockname()[1]))
+        accepted, _ = listener.accept()
+        with accepted:
+            yield client, (accepted.getpeername(), accepted.getsockname())
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("client", [(socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::ffff:127.0.0.1")])
+def test_our_own_connection_is_ours_until_it_is_closed(way, client):
+    with connected(*client) as (end, ends):
+        assert way(*ends) == peers.own_account()
+        assert way(ends[0], ("127.0.0.2", ends[1][1])) is None
+        end.close()
+        assert way(*ends) is None
+
+
+def test_where_only_root_may_list_all_connections_our_processes_are_asked(monkeypatch):
+    def refuse(kind):
+        raise psutil.AccessDenied
+
+    monkeypatch.setattr(psutil, "net_connections", refuse)
+    monkeypatch.setattr(psutil, "process_iter", lambda: [psutil.Process()])
+    with connected() as (_, ends):
+        assert peers.from_own_processes(*ends) == peers.own_account()
+
+
+def test_a_connection_that_cannot_be_looked_up_is_nobodys(monkeypatch, tmp_path):
+    monkeypatch.setattr(peers, "_TABLES", tmp_path)
+    monkeypatch.setattr(psutil, "net_connections", lambda kind: [])
+    with connected() as (_, ends):
+        assert peers.account_at(*ends) is None
+        assert peers.account_at(("not an address", 1), ends[1]) is None
