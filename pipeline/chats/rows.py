@@ -79,16 +79,6 @@ def end_turn(connection: sqlite3.Connection, turn_id: int, status: Status, why: 
         )
 
 
-def write_late_requests(connection: sqlite3.Connection, turn: Turn) -> None:
-    """A web search that is under way when its run is stopped still downloads its pages, and the trace must say so."""
-    for position, step in enumerate(turn.steps):
-        if step.node == "search_web" and "disclosures" in step.update:
-            connection.execute(
-                "UPDATE steps SET state_update = ? WHERE turn_id = ? AND position = ? AND status = 'stopped'",
-                (_encoded({"disclosures": step.update["disclosures"]}), turn.id, position),
-            )
-
-
 def _write_steps(connection: sqlite3.Connection, turn_id: int, steps: list[Step], first: int) -> None:
     connection.execute("DELETE FROM steps WHERE turn_id = ? AND position >= ?", (turn_id, first))
     for position, step in enumerate(steps[first:], first):

@@ -6,7 +6,7 @@ the lasting record: a resumed turn or a rerun starts from a checkpoint that is r
 
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,13 @@ from langgraph.types import Command, StreamMode
 
 from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
-from pipeline.graph.context import Given, StoppedError
+from pipeline.graph.context import Given
 from pipeline.graph.state import State
+from pipeline.outgoing import StoppedError
+from pipeline.records import Disclosure
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
+_NOT_KEPT = "Its text is not kept, because its step was run again."
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,19 @@ class Listener:
 
 
 class Run:
-    def __init__(self, turn: Turn, graph: CompiledStateGraph[Any, Any], context: Given, listener: Listener) -> None:
+    """`earlier` are the turn's steps as they were stored. Some may be run again, but what they sent stays listed."""
+
+    def __init__(
+        self,
+        turn: Turn,
+        graph: CompiledStateGraph[Any, Any],
+        context: Given,
+        listener: Listener,
+        earlier: Sequence[Step] = (),
+    ) -> None:
         self.turn = replace(turn, status="running", pause=None, steps=[s for s in turn.steps if s.status == "done"])
-        self._context = context
+        self._carried = _sent_by([step for step in earlier[len(self.turn.steps) :] if not turn.inherits(step)])
+        self._context = context | {"caller": replace(context["caller"], on_send=self._record)}
         self._listener = listener
         self._graph = graph.copy({"checkpointer": InMemorySaver()})
         self._saved_steps = 0
@@ -63,6 +76,7 @@ class Run:
         self._graph.update_state(_THREAD, self.turn.state, as_node=steps[-1].node if steps else START)
         pause = self._stream(None)
         while pause and (query := self._ask(pause)) is not None:
+            self._carried = _sent_by(self.turn.steps[-1:])
             self.turn = replace(self.turn, steps=self.turn.steps[:-1])
             pause = self._stream(Command(resume={"query": query}))
         if pause:
@@ -90,18 +104,27 @@ class Run:
             durability="exit",
         ):
             if mode == "tasks" and "input" in event:
-                self._save(steps=[*self.turn.steps, Step(event["name"], "running", time.time())])
+                self._save(steps=[*self.turn.steps, Step(event["name"], "running", time.time(), 0, self._listing())])
                 self._step_clock = time.perf_counter()
             elif mode == "custom" and "draft" in event:
                 self._listener.on_draft(event["draft"])
-            elif mode == "custom":  # saved as it is sent, so that a run cut short still shows it
-                self._change_step(update={"disclosures": [event["sending"]]})
-                self._save()
             elif mode == "updates" and "__interrupt__" not in event:
                 self._finish_step(*event.values())
             elif mode == "updates" and event["__interrupt__"]:
                 pause = Pause("web", self.turn.steps[-1].node, **event["__interrupt__"][0].value)
         return pause
+
+    def _record(self, disclosure: Disclosure) -> None:
+        """Stored before it leaves, so that no stop, failure or crash can come between. A stopped run stores nothing."""
+        before = self.turn
+        self._change_step(update={"disclosures": [*before.steps[-1].update.get("disclosures", []), disclosure]})
+        if not self._listener.save(self.turn, self._saved_steps):
+            self.turn = before
+            self._give_up()
+
+    def _listing(self, sent: Sequence[Disclosure] = ()) -> Values:
+        listed = [*self._carried, *sent]
+        return {"disclosures": listed} if listed else {}
 
     def _ask(self, pause: Pause) -> str | None:
         asked = time.perf_counter()
@@ -111,7 +134,9 @@ class Run:
 
     def _finish_step(self, update: Values | None) -> None:
         """It is saved with whatever follows it at once: the next step's start, a pause or the end."""
-        self._change_step(status="done", seconds=time.perf_counter() - self._step_clock, update=update or {})
+        update = update or {}
+        update, self._carried = update | self._listing(update.get("disclosures", [])), []
+        self._change_step(status="done", seconds=time.perf_counter() - self._step_clock, update=update)
         self._change_step(branch=self._branch(self.turn.steps[-1].node))
         self._listener.on_step(self.turn.steps[-1])
 
@@ -140,9 +165,21 @@ class Run:
         self._clock += elapsed
         self.turn = replace(self.turn, seconds=self.turn.seconds + elapsed, **values)
         if not self._listener.save(self.turn, self._saved_steps) or self._context["caller"].stop.is_set():
-            self._context["caller"].stop.set()  # the stream waits for a node that is under way, so tell it to give up
-            raise StoppedError
+            self._give_up()
         self._saved_steps = sum(step.status == "done" for step in self.turn.steps)
+
+    def _give_up(self) -> None:
+        self._context["caller"].stop.set()  # the stream waits for a node that is under way, so tell it too
+        raise StoppedError
+
+
+def _sent_by(steps: Sequence[Step]) -> list[Disclosure]:
+    """A prompt's text goes with its step, which alone tells whose text it holds."""
+    return [
+        each if step.node == "search_web" else each | {"sent": _NOT_KEPT}
+        for step in steps
+        for each in step.update.get("disclosures", [])
+    ]
 
 
 def _about_bug(error: Exception) -> str:

@@ -1,15 +1,17 @@
 """Runs turns on threads of their own, so that a click or a reload in the page loses nothing.
 
-Each busy chat has one thread, which takes that chat's turns in order. No chat waits for another.
+Each busy chat has one thread, which takes that chat's turns in order. No chat waits for another, and none for a
+stopped run, whose node may be in the middle of work that cannot be cut short.
 """
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from pipeline.chats.records import Pause, Step, Turn
 from pipeline.chats.reruns import still_valid
@@ -39,6 +41,7 @@ class Runner:
         self._parts = parts
         self._chats = chats
         self._queues: dict[int | None, deque[_Job]] = {}
+        self._workers: WeakSet[threading.Thread] = WeakSet()
         self._lock = threading.Lock()
 
     @cached_property
@@ -64,17 +67,19 @@ class Runner:
         self._chats.stop(turn_id)
         for job in self._jobs(turn_id):
             job.stop.set()
+            job.over.set()
 
     def wait(self, turn_id: int) -> None:
         for job in self._jobs(turn_id):
             job.over.wait()
 
     def close(self) -> None:
-        jobs = self._jobs()
-        for job in jobs:
+        for job in self._jobs():
             self.stop(job.turn_id)
-        for job in jobs:
-            job.over.wait(CLOSING_SECONDS)
+        with self._lock:
+            workers = list(self._workers)
+        for worker in workers:
+            worker.join(CLOSING_SECONDS)
 
     def run_here(
         self, turn: Turn, on_step: Callable[[Step], None] | None, consent: Callable[[Pause], str] | None
@@ -89,30 +94,40 @@ class Runner:
         queue = self._queues[chat_id]
         while True:
             job = queue[0]
-            try:
-                self._work(job)
-            except Exception as error:  # the chat's later turns must still run
-                with suppress(GlassragError):
-                    self._chats.stop(job.turn_id, f"This run could not go on: {error}")
-            job.over.set()
+            worker = threading.Thread(target=self._try, args=(job,), name="glassrag-turn", daemon=True)
+            with self._lock:
+                if not job.stop.is_set():
+                    worker.start()
+                    self._workers.add(worker)
+            job.over.wait()
             with self._lock:
                 queue.popleft()
                 if not queue:
                     del self._queues[chat_id]
                     return
 
+    def _try(self, job: _Job) -> None:
+        try:
+            self._work(job)
+        except Exception as error:  # the chat's later turns must still run
+            with suppress(GlassragError):
+                self._chats.stop(job.turn_id, f"This run could not go on: {error}")
+        finally:
+            job.over.set()
+
     def _work(self, job: _Job) -> None:
         turn = self._chats.begin(job.turn_id)
         if turn is None:
             return
         chat = self._chats.get(turn.chat_id) if turn.chat_id else None
+        earlier = turn.steps
         turn = still_valid(turn, self._parts.library, chat.scope if chat else None)
         if chat and "history" not in turn.input:
             # Read now, not as the turn was queued, so that a quick second message can follow up on the first.
             history = self._chats.history(chat.id, before=turn.rerun_of or turn.id)
             turn = replace(turn, input=turn.input | {"history": history, "scope": chat.scope})
         caller = Caller(can_ask=True, has_decided=job.web_query is not None, stop=job.stop)
-        self._run(turn, caller, lambda pause: job.web_query)
+        self._run(turn, caller, lambda pause: job.web_query, earlier=earlier)
 
     def _run(
         self,
@@ -120,6 +135,7 @@ class Runner:
         caller: Caller,
         consent: Callable[[Pause], str | None],
         on_step: Callable[[Step], None] | None = None,
+        earlier: Sequence[Step] = (),
     ) -> Turn:
         from pipeline.chats.run import Listener, Run  # imports LangGraph
 
@@ -138,7 +154,7 @@ class Runner:
         try:
             with self._parts.library.question_running():
                 listener = Listener(save, on_draft, on_step or (lambda step: None), consent)
-                ended = Run(turn, self.graph, Given(parts=self._parts, caller=caller), listener).run()
+                ended = Run(turn, self.graph, Given(parts=self._parts, caller=caller), listener, earlier).run()
         finally:
             drafts.pop(turn.id, None)
         if ended.status in _EXPORTED:

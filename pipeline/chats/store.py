@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pipeline.chats import liveness
 from pipeline.chats.erasure import REMOVED_MEANWHILE, note_documents
 from pipeline.chats.records import Chat, Turn
-from pipeline.chats.rows import end_turn, read_turn, write_late_requests, write_turn
+from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.errors import QuestionError
 from pipeline.records import Message, Scope
 from pipeline.storage.database import Database
@@ -152,9 +152,7 @@ class Chats:
     def save(self, turn: Turn, first_step: int = 0) -> bool:
         """False if the run must end: it was stopped, or its chat or a document has gone."""
         with self._database.writing() as connection:
-            row = connection.execute("SELECT status, removal FROM turns WHERE id = ?", (turn.id,)).fetchone()
-            if row and row["status"] == "stopped" and not row["removal"]:
-                write_late_requests(connection, turn)
+            row = connection.execute("SELECT status FROM turns WHERE id = ?", (turn.id,)).fetchone()
             if row is None or row["status"] not in ("queued", "running"):
                 return False
             if not note_documents(connection, turn, first_step):

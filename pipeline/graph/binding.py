@@ -1,4 +1,4 @@
-"""Fits a plain node to LangGraph: hands it its context, and keeps one question's state from the next."""
+"""Fits a plain node to LangGraph: hands it its context, lists what it sent, and keeps questions apart."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +10,7 @@ from pipeline.graph.context import Context, Given
 from pipeline.graph.nodes import resolve_query
 from pipeline.graph.parts import Parts
 from pipeline.graph.state import APPENDED, Input, State, Update
+from pipeline.outgoing import Outbox
 
 Node = Callable[[State, Context], Update]
 
@@ -17,9 +18,13 @@ Node = Callable[[State, Context], Update]
 def bound(node: Node, parts: Parts) -> Any:
     def run(state: State, runtime: Runtime[Given]) -> Update:
         given = Given(parts=parts) | (runtime.context or {})
-        update = node(state, Context(given, runtime.stream_writer))
+        context = Context(given, runtime.stream_writer)
+        with Outbox(context.caller.stop, context.caller.on_send) as outbox:
+            update = node(state, context)
+        recorded = {"calls": outbox.calls, "disclosures": outbox.sent}
+        update = update | {key: listed for key, listed in recorded.items() if listed}
         if node is resolve_query:
-            return _cleared(state) | update
+            return _afresh(state, update)
         if (
             "route" in update and "caller" not in given
         ):  # a caller's own checkpointer would keep the options for the next question
@@ -29,9 +34,8 @@ def bound(node: Node, parts: Parts) -> Any:
     return run
 
 
-def _cleared(state: State) -> Update:
+def _afresh(state: State, update: Update) -> Update:
     """On a checkpointed thread, every key still holds the last question's value."""
-    stale = (key for key, held in state.items() if key not in Input.__annotations__ and held not in (None, []))
-    return {
-        key: Overwrite([]) if key in APPENDED else [] if isinstance(state.get(key), list) else None for key in stale
-    }
+    stale = [key for key, held in state.items() if key not in Input.__annotations__ and held not in (None, [])]
+    cleared: Update = {key: [] if isinstance(state.get(key), list) else None for key in stale}
+    return cleared | update | {key: Overwrite(update.get(key, [])) for key in stale if key in APPENDED}

@@ -12,16 +12,10 @@ from pipeline.graph.parts import Parts
 from pipeline.judging.grades import Judge
 from pipeline.judging.local import LocalJudge
 from pipeline.models.llm import OnText
+from pipeline.outgoing import OnSend, StoppedError
 from pipeline.planning.local import LocalPlanner
 from pipeline.planning.modelled import ModelPlanner
 from pipeline.planning.plans import Planner
-from pipeline.records import Disclosure
-
-_PROMPT = "A prompt with the question, and passages or earlier turns. It is recorded in full once its step has ended."
-
-
-class StoppedError(Exception):
-    """Ends a run that nobody is waiting for any more."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +23,13 @@ class Caller:
     """Who is waiting for the answer. A plain `invoke` has nobody to ask, and so never pauses.
 
     `has_decided` is set when the user has just answered a pause, so that their word counts whatever the mode is by now.
+    `on_send` hears of each request as it leaves the machine.
     """
 
     can_ask: bool = False
     has_decided: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
+    on_send: OnSend | None = None
 
 
 class Given(TypedDict, total=False):
@@ -60,26 +56,13 @@ class Context:
         self.planner, self.writer = given.get("planner", planner), given.get("writer", writer)
         self.judge = given.get("judge", LocalJudge(parts.models))
 
-    def announce(self, disclosure: Disclosure) -> None:
-        """Tells that something is leaving the machine. A run that has been stopped ends here."""
-        self._heed_stop()
-        self.tell({"sending": disclosure})
-
     def listen(self, *, show: bool = False) -> OnText:
         """For a language model's text: ends the request once the run is stopped, and with `show` streams the draft."""
-        host = self.llm.host if self.llm and not self.llm.is_on_this_machine else None
 
         def on_text(text: str) -> None:
-            nonlocal host
-            if host:  # the first call shows that a prompt has gone out
-                self.announce({"to": host, "purpose": "language model", "sent": _PROMPT})
-                host = None
-            self._heed_stop()
+            if self.caller.stop.is_set():
+                raise StoppedError
             if show and text:
                 self.tell({"draft": text})
 
         return on_text
-
-    def _heed_stop(self) -> None:
-        if self.caller.stop.is_set():
-            raise StoppedError

@@ -10,7 +10,7 @@ from pipeline.answers.revisiting import revisit_answer
 from pipeline.answers.summaries.summary import propose_summary, why_no_summary
 from pipeline.answers.writers import Brief
 from pipeline.errors import QuestionError
-from pipeline.graph import disclosures, grading, reviewing
+from pipeline.graph import grading, reviewing
 from pipeline.graph.context import Context
 from pipeline.graph.permission import permitted_query, web_query, web_refusal
 from pipeline.graph.questions import checked
@@ -37,7 +37,7 @@ def resolve_query(state: State, context: Context) -> Update:
     if plan.rejected is not None:
         why = note("The web was not searched, because this was about the last answer.")
         update |= {"rejected": plan.rejected, "web_status": "not allowed", "web_problem": why}
-    return update | disclosures.of_calls(plan.calls, context)
+    return update
 
 
 def search_local(state: State, context: Context) -> Update:
@@ -51,7 +51,6 @@ def search_local(state: State, context: Context) -> Update:
     return _found(ranking) | _unless_empty(
         parts=searched != parts_of(state) and searched,
         caveats=ranking.notes,
-        disclosures=disclosures.to_chroma_server(state["question"], context),
     )
 
 
@@ -90,7 +89,7 @@ def answer(state: State, context: Context) -> Update:
     language, chat = language_of(state["query"]), state.get("conversation")
     brief = Brief(state["question"], parts_of(state), state["passages"], state["evidence"], language, chat)
     proposal, draft = context.writer.write(brief, context.listen(show=True))
-    return {"proposal": proposal} | disclosures.of_draft(draft, context)
+    return {"proposal": proposal} | _unless_empty(draft=draft)
 
 
 def review(state: State, context: Context) -> Update:
@@ -118,21 +117,22 @@ def ask_web(state: State, context: Context) -> Update:
     query, refusal = permitted_query(state, context)
     if not query:
         return {"web_status": "not allowed", "web_problem": refusal}
-    # Pages are ranked and graded for what was sent.
-    return {"web_query": query} | ({} if query == web_query(state) else {"question": query, "parts": []})
+    if query == web_query(state):
+        return {"web_query": query}
+    # Pages are ranked and graded for what was sent, so the reply must say what that was.
+    sent = note("The web was searched for your rewording: “{query}”", query=query)
+    return {"web_query": query, "question": query, "parts": [], "caveats": [sent]}
 
 
 def search_web(state: State, context: Context) -> Update:
     """Searches the web, and ranks the pages as your documents are ranked."""
     if refusal := web_refusal(state, context):  # a step-through can wait here while the settings change
         return {"web_status": "not allowed", "web_problem": refusal}
-    context.announce({"to": " or ".join(context.web.providers), "purpose": "web search", "sent": state["web_query"]})
     result = context.web.search(state["web_query"])
     found = together([rank_pages(part, result.pages, context.models) for part in parts_of(state)])
     return {"web_status": "tried", **_found(found)} | _unless_empty(
         web_problem=result.problem and note("The web search failed. {problem}", problem=result.problem),
         notes=list(result.notes),
-        disclosures=list(result.disclosures),
     )
 
 
@@ -170,7 +170,7 @@ def summarise(state: State, context: Context) -> Update:
     passages = context.library.document_passages(documents[0].name)
     proposal, draft = propose_summary(state["query"], passages, context.llm, context.listen(show=True))
     update = {"proposal": proposal, "document_ids": [documents[0].id], "web_status": "not allowed"}
-    return update | _unless_empty(caveats=documents[0].warnings) | disclosures.of_draft(draft, context)
+    return update | _unless_empty(caveats=documents[0].warnings, draft=draft)
 
 
 def revisit(state: State, context: Context) -> Update:

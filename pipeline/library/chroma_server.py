@@ -1,6 +1,7 @@
 """A Chroma server, through its HTTP API. Chroma's own client has no time-out, so a stalled server would stall us."""
 
 import hashlib
+import json
 import os
 import socket
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from pipeline import outgoing
 from pipeline.library.chroma import CONFIGURATION
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.vectors import Hits
@@ -30,6 +32,7 @@ class ChromaServer:
 
     def __init__(self, url: str, home: Path) -> None:
         self._url = url
+        self._host = urlsplit(url).netloc.rpartition("@")[2]
         self._ids: dict[str, str] = {}
         self._resting_until = 0.0
         # A copy of a library must not write into its original's collection.
@@ -87,8 +90,10 @@ class ChromaServer:
         if time.monotonic() < self._resting_until:
             raise self._unavailable("does not answer in time")
         url = f"{self._url}/api/v2/tenants/default_tenant/databases/default_database/collections{path}"
+        sent = f"{method} collections{path}" + (f"\n{json.dumps(body)}" if path.endswith("/query") else "")
+        trace = outgoing.http_trace(lambda: outgoing.record(self._host, "search the Chroma server", sent))
         try:
-            response = self._client.request(method, url, json=body, timeout=seconds)
+            response = self._client.request(method, url, json=body, timeout=seconds, extensions={"trace": trace})
             if response.status_code == 404 and path.startswith("/") and "NotFoundError" in response.text:
                 raise IndexDamaged("The Chroma server no longer has this library's collection.")
             return response.raise_for_status().json()
@@ -103,5 +108,6 @@ class ChromaServer:
             raise self._unavailable("does not answer as Chroma does") from error
 
     def _unavailable(self, how: str) -> VectorsUnavailable:
-        host = urlsplit(self._url).netloc.rpartition("@")[2]
-        return VectorsUnavailable(f"The Chroma server at {host} {how}. Until it is back, search is by keyword only.")
+        return VectorsUnavailable(
+            f"The Chroma server at {self._host} {how}. Until it is back, search is by keyword only."
+        )

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+from pipeline import outgoing
 from pipeline.errors import ModelError
 from pipeline.models.llm_address import Address
 from pipeline.models.llm_errors import RefusedError, SlowError, too_slow
@@ -25,6 +26,7 @@ DEFAULT_CONTEXT = 4096  # where neither the user nor the server gives a size
 MODEST_CONTEXT = 16384  # the most that is used unasked, since every token costs money or time
 MOST_REPLY_TOKENS = 16384  # generous, since a model thinks out of the same allowance
 REST_SECONDS = 20  # after a time-out, so that one question's calls do not each wait in turn
+_PROMPT = "A prompt with the question, and passages or earlier turns. It is recorded in full once its step has ended."
 _RETRY_SECONDS = (1, 3)  # for a busy server that does not say how long to wait
 _LONGEST_RETRY_SECONDS = 15
 _TEMPLATE_TOKENS = 40  # what a chat template adds to a prompt
@@ -165,6 +167,7 @@ class LanguageModel:
                 self._resting_until = time.monotonic() + REST_SECONDS
         call["reply"] = self._server.without_key(call["reply"]).strip()
         call["seconds"] = time.monotonic() - started
+        outgoing.keep_call(call)
         return call
 
     @cached_property
@@ -226,7 +229,7 @@ class LanguageModel:
         patience, started = self._settings.llm_timeout, time.monotonic()
         deadline = started + 2 * patience
         reply = Reply(False if self._facts and self._facts.is_ollama else self._opens_thinking)
-        with closing(with_pulse(lambda: self._server.chat(body, patience))) as deltas:
+        with closing(with_pulse(lambda: self._server.chat(body, patience, lambda: self._record(call)))) as deltas:
             for delta in (each or Delta() for each in deltas):
                 reply.add(delta)
                 _pass_on(reply.text[: longest + 1], call, on_text)
@@ -243,6 +246,12 @@ class LanguageModel:
         call["cut_short"] = reply.is_cut_off or len(call["reply"]) > longest
         self._opens_thinking, self._has_thought = reply.opens_thinking, self._has_thought or reply.has_thought
         return reply
+
+    def _record(self, call: ModelCall) -> None:
+        outgoing.heed_stop()  # a stopped run gives no more work to a model on this machine either
+        if not self.is_on_this_machine:
+            prompt = "\n\n".join(message["content"] for message in call["messages"])
+            outgoing.record(self.host, call["purpose"], prompt, meanwhile=_PROMPT)
 
     def _check_after(self, call: ModelCall, reply: Reply) -> None:
         counted = call["prompt_tokens"] or 0

@@ -6,8 +6,10 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pipeline import outgoing
 from pipeline.errors import ModelError
 from pipeline.models import llm_errors
 from pipeline.models.llm_address import Address
@@ -22,6 +24,7 @@ _PULSE_SECONDS = 0.25
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length"}
 
 Item = TypeVar("Item")
+OnSend = Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,9 @@ class Server:
             for line in filter(None, stream.response.iter_lines()):
                 yield self._without_error(json.loads(line))
 
-    def chat(self, body: dict[str, Any], silence: float) -> Iterator[Delta]:
-        with self._post("chat/completions", body, silence) as stream:
+    def chat(self, body: dict[str, Any], silence: float, on_send: OnSend) -> Iterator[Delta]:
+        """`on_send` is called just before the prompt is written."""
+        with self._post("chat/completions", body, silence, on_send=on_send) as stream:
             if "application/json" in stream.response.headers.get("content-type", ""):  # a server that does not stream
                 yield _delta(self._without_error(json.loads(stream.response.read())))
                 return
@@ -80,23 +84,26 @@ class Server:
         return event
 
     @contextmanager
-    def _post(self, path: str, body: dict[str, Any], silence: float, bounded: bool = True) -> Iterator[Any]:
+    def _post(
+        self, path: str, body: dict[str, Any], silence: float, bounded: bool = True, on_send: OnSend | None = None
+    ) -> Iterator[Any]:
         from openai import Stream
 
-        with self._client(silence, bounded) as client:
+        with self._client(silence, bounded, on_send) as client:
             yield client.post(path, body=body, cast_to=object, stream=True, stream_cls=Stream[object])
 
     @contextmanager
-    def _client(self, silence: float, bounded: bool = True) -> Iterator["OpenAI"]:
+    def _client(self, silence: float, bounded: bool = True, on_send: OnSend | None = None) -> Iterator["OpenAI"]:
         import httpx2
         import openai  # takes a second, which only a question for a model should pay
 
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError("The language model's key holds characters that no key has. Enter it again.")
+        hooks: list[Any] = [self._set_headers, partial(self._watch, on_send)]
         try:
             transport = httpx2.Client(
                 trust_env=not self.address.is_nearby,  # a proxy must not see what was meant to stay here
-                event_hooks={"request": [self._set_headers], "response": [self._bound] if bounded else []},
+                event_hooks={"request": hooks, "response": [self._bound] if bounded else []},
             )
         except (ValueError, OSError, httpx2.InvalidURL) as error:
             raise ModelError("This machine's proxy or certificate settings cannot be used. Check them.") from error
@@ -114,6 +121,15 @@ class Server:
             raise llm_errors.explained(error, self.host, bool(self._key), self.without_key) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise llm_errors.not_compatible(self.host) from error
+
+    def _watch(self, on_prompt: OnSend | None, request: "httpx2.Request") -> None:
+        """Only a prompt's request ends with its step: Ollama would abandon loading a model if we hung up."""
+
+        def on_enquiry() -> None:
+            if not self.address.is_on_this_machine:
+                outgoing.record(self.host, "ask about the language model", f"{request.method} {request.url.path}")
+
+        request.extensions["trace"] = outgoing.http_trace(on_prompt or on_enquiry, ends_with_step=bool(on_prompt))
 
     def _set_headers(self, request: "httpx2.Request") -> None:
         """The client describes this machine and passes on OPENAI_* variables, which are no other server's business."""
@@ -175,7 +191,7 @@ def with_pulse(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, 
         except Exception as error:
             arrived.put(error)
 
-    threading.Thread(target=read, name="language-model", daemon=True).start()
+    threading.Thread(target=outgoing.in_this_run(read), name="language-model", daemon=True).start()
     try:
         while True:
             try:

@@ -3,10 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from pipeline import outgoing
+
 Result = TypeVar("Result")
+_PULSE_SECONDS = 0.1
 
 
 def seconds_left(deadline: float) -> float:
@@ -24,5 +27,13 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="glassrag-web", daemon=True).start()
+    threading.Thread(target=outgoing.in_this_run(run), name="glassrag-web", daemon=True).start()
     return future
+
+
+def awaited(future: Future[Result], deadline: float) -> Result:
+    """Raises TimeoutError at the deadline, and StoppedError as soon as the run is stopped."""
+    while not future.done() and seconds_left(deadline):
+        outgoing.heed_stop()
+        wait([future], min(_PULSE_SECONDS, seconds_left(deadline)))
+    return future.result(0)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,9 +10,9 @@ from functools import partial
 from cachetools import TTLCache
 
 from pipeline.language.scripts import is_korean
-from pipeline.records import Disclosure, WebPage
+from pipeline.records import WebPage
 from pipeline.settings import Settings
-from pipeline.web.deadlines import in_background, seconds_left
+from pipeline.web.deadlines import awaited, in_background, seconds_left
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.pages import download_page, now
 from pipeline.web.providers import Hit, Provider, providers_for
@@ -37,7 +37,6 @@ class WebResult:
     """
 
     pages: list[WebPage]
-    disclosures: list[Disclosure]
     notes: list[str]
     problem: str | None = None
     failures: Sequence[Failure] = ()
@@ -62,47 +61,46 @@ class Web:
     def search(self, query: str) -> WebResult:
         """Sends the query without asking; see `privacy.reason_to_ask`. Never raises for a failure of the web."""
         deadline = time.monotonic() + SEARCH_SECONDS
-        disclosures: list[Disclosure] = []
         errors: list[WebError] = []
         unread: list[str] = []
         for position, searcher in enumerate(self._searchers):
             share = seconds_left(deadline) / (len(self._searchers) - position)
             try:
-                hits = searcher.find(query, time.monotonic() + share, disclosures.append)
+                hits = searcher.find(query, time.monotonic() + share)
             except WebError as error:
                 errors.append(error)
                 continue
-            pages = self._read_all(hits, disclosures.append)
+            pages = self._read_all(hits)
             unread += [_why_unread(page) for page in pages if page.problem]
             if readable := [page for page in pages if page.text]:
-                return WebResult(readable, list(disclosures), [*map(str, errors), *unread])
+                return WebResult(readable, [*map(str, errors), *unread])
             errors.append(WebError(Failure.NO_READABLE_RESULTS, searcher.provider.name))
         problem = " ".join(error.sentence(is_korean(query)) for error in errors)
-        return WebResult([], list(disclosures), unread, problem, [error.failure for error in errors])
+        return WebResult([], unread, problem, [error.failure for error in errors])
 
     def page(self, url: str) -> WebPage:
         """The whole page, from the cache or else downloaded, for saving. Raises WebError."""
-        return self._page(url, time.monotonic() + SEARCH_SECONDS, lambda _: None)
+        return self._page(url, time.monotonic() + SEARCH_SECONDS)
 
-    def _page(self, url: str, deadline: float, disclose: Callable[[Disclosure], None], title: str = "") -> WebPage:
+    def _page(self, url: str, deadline: float, title: str = "") -> WebPage:
         with self._lock:
             page = self._cache.get(url)
         if page is None:
-            page = download_page(url, deadline, self._private_hosts, disclose)
+            page = download_page(url, deadline, self._private_hosts)
             page = replace(page, title=page.title or title or url)
             with self._lock:
                 self._cache[url] = page
         return page
 
-    def _read_all(self, hits: list[Hit], disclose: Callable[[Disclosure], None]) -> list[WebPage]:
+    def _read_all(self, hits: list[Hit]) -> list[WebPage]:
         deadline = time.monotonic() + DOWNLOAD_SECONDS
-        downloads = [in_background(partial(self._page, hit.url, deadline, disclose, hit.title)) for hit in hits]
+        downloads = [in_background(partial(self._page, hit.url, deadline, hit.title)) for hit in hits]
         return [_or_snippet(*pair, deadline + READING_SECONDS) for pair in zip(downloads, hits, strict=True)]
 
 
 def _or_snippet(download: Future[WebPage], hit: Hit, deadline: float) -> WebPage:
     try:
-        page = download.result(seconds_left(deadline))
+        page = awaited(download, deadline)
         if len(page.text) >= min(len(hit.snippet), _SHORTEST_TEXT):
             return page
         problem = WebError(Failure.UNREADABLE, "The page")

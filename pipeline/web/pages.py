@@ -1,11 +1,11 @@
 """Downloads a result page through the address guard and reads its text."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import UTC, datetime
 from urllib.parse import urljoin
 
-from pipeline.records import Disclosure, WebPage
+from pipeline.records import WebPage
 from pipeline.web.article import Article, read_article, tidy
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.transport import Reply, Request, exchange
@@ -23,10 +23,8 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def download_page(
-    url: str, deadline: float, private_hosts: Collection[str], disclose: Callable[[Disclosure], None]
-) -> WebPage:
-    reply = _follow(url, deadline, private_hosts, disclose)
+def download_page(url: str, deadline: float, private_hosts: Collection[str]) -> WebPage:
+    reply = _follow(url, deadline, private_hosts)
     if reply.status != 200:
         failure = Failure.BLOCKED if reply.status in (401, 403, 429) else Failure.SERVER_ERROR
         raise WebError(failure, "The page", f"HTTP {reply.status}")
@@ -38,12 +36,9 @@ def download_page(
     return WebPage(url, article.title, article.text, now(), article.date)
 
 
-def _follow(url: str, deadline: float, private_hosts: Collection[str], disclose: Callable[[Disclosure], None]) -> Reply:
-    def on_send(host: str) -> None:
-        disclose(Disclosure(to=host, purpose="page download", sent=url))
-
+def _follow(url: str, deadline: float, private_hosts: Collection[str]) -> Reply:
     for _ in range(MAX_REDIRECTS + 1):
-        reply = exchange(Request(url, _ACCEPT), deadline, on_send, private_hosts=private_hosts)
+        reply = exchange(Request(url, _ACCEPT), deadline, "page download", url, private_hosts=private_hosts)
         if reply.status not in (301, 302, 303, 307, 308):
             return reply
         try:

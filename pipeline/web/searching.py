@@ -1,14 +1,13 @@
 """Asks one provider, retrying once and never sooner than it asked."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from time import monotonic, sleep
+from time import monotonic
 
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from pipeline.records import Disclosure
+from pipeline.outgoing import sleep
 from pipeline.web.deadlines import seconds_left
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.providers import Hit, Provider
@@ -25,19 +24,19 @@ class Searcher:
         self.provider = provider
         self._not_before = 0.0
 
-    def find(self, query: str, deadline: float, disclose: Callable[[Disclosure], None]) -> list[Hit]:
+    def find(self, query: str, deadline: float) -> list[Hit]:
         """The best distinct results that are web addresses. Having none is a WebError too."""
         for wording in filter(None, self.provider.wordings(query)):
             hits: dict[str, Hit] = {}
-            for hit in self._ask(wording, deadline, disclose):
+            for hit in self._ask(wording, deadline):
                 if web_address(hit.url):
                     hits.setdefault(hit.url.partition("#")[0], hit)
             if hits:
                 return list(hits.values())[: self.provider.pages]
         raise WebError(Failure.NO_RESULTS, self.provider.name)
 
-    def _ask(self, wording: str, deadline: float, disclose: Callable[[Disclosure], None]) -> list[Hit]:
-        send = partial(self._send, wording, deadline, disclose)
+    def _ask(self, wording: str, deadline: float) -> list[Hit]:
+        send = partial(self._send, wording, deadline)
         reply = send()
         if reply.status in _PASSING_TROUBLE and self._can_wait(deadline):
             reply = send()
@@ -51,18 +50,14 @@ class Searcher:
     def _can_wait(self, deadline: float) -> bool:
         return seconds_left(self._not_before) < seconds_left(deadline) * 0.75
 
-    def _send(self, wording: str, deadline: float, disclose: Callable[[Disclosure], None]) -> Reply:
+    def _send(self, wording: str, deadline: float) -> Reply:
         name, request = self.provider.name, self.provider.request(wording)
         if pause := seconds_left(self._not_before):
             if not self._can_wait(deadline):
                 raise WebError(Failure.RATE_LIMIT, name, f"Retry-After: {pause:.0f} s")
             sleep(pause)
-
-        def on_send(host: str) -> None:
-            disclose(Disclosure(to=host, purpose=f"{name} search", sent=wording))
-
         try:
-            reply = exchange(request, deadline, on_send, private_hosts=None)
+            reply = exchange(request, deadline, f"{name} search", wording, private_hosts=None)
         except WebError as error:
             raise WebError(error.failure, name, error.detail) from None
         if reply.status in _PASSING_TROUBLE or (reply.status != 200 and "Retry-After" in reply.headers):

@@ -2,10 +2,11 @@
 
 import socket
 import ssl
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPException
+from typing import cast
 from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
@@ -14,8 +15,9 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import Url, parse_url
 
+from pipeline import outgoing
 from pipeline.web import addresses
-from pipeline.web.deadlines import in_background, seconds_left
+from pipeline.web.deadlines import awaited, in_background, seconds_left
 from pipeline.web.errors import Failure, WebError
 
 MAX_BYTES = 5_000_000
@@ -50,9 +52,9 @@ def web_address(url: str) -> Url | None:
 
 
 def exchange(
-    request: Request, deadline: float, on_send: Callable[[str], None], *, private_hosts: Collection[str] | None
+    request: Request, deadline: float, purpose: str, sent: str, *, private_hosts: Collection[str] | None
 ) -> Reply:
-    """`on_send` gets the host, and any proxy on the way, once it is connected and the request is about to leave.
+    """`purpose` and `sent` go into the run's trace, with the host and any proxy, as the request leaves.
 
     `private_hosts` are the exceptions to the address guard. None lifts it, for a server that the user chose.
     """
@@ -61,7 +63,7 @@ def exchange(
         raise WebError(Failure.NOT_PUBLIC, "The link")
     call = _Call(url, deadline, private_hosts)
     try:
-        return in_background(lambda: call.run(request, on_send)).result(seconds_left(deadline))
+        return awaited(in_background(lambda: call.run(request, purpose, sent)), deadline)
     except (OSError, ValueError, HTTPException, urllib3.exceptions.HTTPError) as error:
         call.hang_up()
         raise _explained(error, call.host, call.proxy) from None  # the original may quote a header, and so a key
@@ -75,24 +77,24 @@ class _Call:
         self._socket: socket.socket | None = None
         self.proxy = _proxy_for(url.scheme or "", self.host, self._port)
 
-    def run(self, request: Request, on_send: Callable[[str], None]) -> Reply:
+    def run(self, request: Request, purpose: str, sent: str) -> Reply:
         headers = {"Host": self._url.netloc or "", "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
         with closing(self._connect()) as connection:
             self._socket = connection.sock
             connection.timeout = self._time_left()
-            on_send(f"{self.host} via {self.proxy.host}" if self.proxy else self.host)
+            outgoing.record(f"{self.host} via {self.proxy.host}" if self.proxy else self.host, purpose, sent)
             method = "GET" if request.body is None else "POST"
             connection.request(
                 method, self._url.request_uri, request.body, {**headers, **request.headers}, preload_content=False
             )
+            outgoing.end_with_step(cast(socket.socket, self._socket))
             with connection.getresponse() as response:
                 return Reply(response.status, response.headers, self._read(response))
 
     def hang_up(self) -> None:
         """Frees the thread from a server that drips bytes, which no socket time-out would."""
         if self._socket:
-            with suppress(OSError):
-                self._socket.shutdown(socket.SHUT_RDWR)
+            outgoing.hang_up(self._socket)
 
     def _time_left(self) -> float:
         if not (seconds := seconds_left(self._deadline)):

@@ -88,18 +88,6 @@ def test_stopping_shows_at_once_and_no_later_node_runs(assistant, chat, web):
     assert say(assistant, chat, LOCAL).route == "local"
 
 
-def test_a_run_stopped_during_a_web_search_still_lists_all_that_was_sent(assistant, chat, web):
-    web.gate.clear()
-    turn = assistant.send(chat.id, WEB)
-    until(lambda: web.queries and assistant.chats.turn(turn.id).disclosures)
-    assistant.stop(turn.id)
-    assert [each["sent"] for each in assistant.chats.turn(turn.id).disclosures] == [WEB]
-    web.gate.set()
-    stopped = assistant.wait(turn.id)
-    assert (stopped.status, stopped.steps[-1].status) == ("stopped", "stopped")
-    assert [each["sent"] for each in stopped.disclosures] == [WEB, web.page_url("Otters")]
-
-
 def test_a_draft_shows_while_it_streams_and_stopping_ends_the_request(assistant, chat):
     with ScriptedLLM(Reply("The warranty lasts 24 months. [1]", gate=Event())) as server:
         assistant.apply(server.settings(assistant.settings))

@@ -1,10 +1,8 @@
 """Each node alone: a dictionary in, the changed keys out, and no graph."""
 
-from dataclasses import replace
-
 import pytest
 
-from pipeline.graph import disclosures, nodes
+from pipeline.graph import nodes
 from pipeline.graph.context import Context
 from pipeline.graph.state import State, merged
 from tests.graph.world import LOCAL, NOWHERE, WEB
@@ -60,10 +58,10 @@ def test_a_forced_flag_counts_once_and_cannot_answer_from_nothing(context):
     assert nodes.grade(graded(context, LOCAL) | {"passages": [], "forced_flag": 1}, context)["success_flag"] == 0
 
 
-def test_search_web_ranks_pages_and_lists_what_it_sent(context):
+def test_search_web_ranks_pages(context, web):
     state = after(context, nodes.search_local, nodes.grade, nodes.ask_web, nodes.search_web, query=WEB)
     assert "urchins" in state["passages"][0]["text"]
-    assert (state["web_status"], state["disclosures"][0]["sent"]) == ("tried", WEB)
+    assert (state["web_status"], web.queries) == ("tried", [WEB])
 
 
 def test_ask_web_does_not_let_out_words_that_the_user_never_typed(context):
@@ -99,9 +97,3 @@ def test_abstain_gives_every_reason_once(context):
     state = {"query": WEB, "misses": ["Not here.", "Not here."], "web_problem": "No web.", "caveats": ["One expired."]}
     response = "I found no clear answer. Not here. No web.\n\nOne expired."
     assert nodes.abstain(state, context) == {"response": response, "citations": [], "route": "none"}
-
-
-def test_a_chroma_server_is_named_without_its_password(context):
-    context.settings = replace(context.settings, chroma_url="http://ann:secret@127.0.0.1:9")
-    (sent,) = disclosures.to_chroma_server(LOCAL, context)
-    assert sent["to"] == "127.0.0.1:9"

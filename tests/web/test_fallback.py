@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from pipeline.outgoing import Outbox
 from pipeline.web import fallback
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.fallback import Web
@@ -79,11 +80,13 @@ def test_half_a_surrogate_pair_is_not_passed_on(site, web):
 
 
 def test_a_cached_page_keeps_its_time_and_is_neither_fetched_nor_disclosed_again(site, web):
-    first, second = web.search("otters"), web.search("swim")
+    first = web.search("otters")
+    with Outbox() as outbox:
+        second = web.search("swim")
     assert second.pages == first.pages
     assert datetime.fromisoformat(first.pages[0].fetched_at).tzinfo
     assert web.page(first.pages[0].url) == first.pages[0]
-    assert [each["purpose"] for each in second.disclosures] == ["SearXNG search"]
+    assert [each["purpose"] for each in outbox.sent] == ["SearXNG search"]
     assert len(downloads(site)) == 5
 
 

@@ -13,6 +13,7 @@ from socketserver import StreamRequestHandler, TCPServer
 import pytest
 import trustme
 
+from pipeline.outgoing import Outbox
 from pipeline.web import addresses, transport
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.pages import download_page
@@ -34,8 +35,8 @@ def lookups(monkeypatch):
     return asked
 
 
-def download(url, allowed=("127.0.0.1",), seconds=30, disclosures=None):
-    return download_page(url, time.monotonic() + seconds, allowed, ([] if disclosures is None else disclosures).append)
+def download(url, allowed=("127.0.0.1",), seconds=30):
+    return download_page(url, time.monotonic() + seconds, allowed)
 
 
 def failure(*arguments, **options):
@@ -86,9 +87,9 @@ def test_only_http_and_https_are_followed(server, tmp_path):
 
 def test_each_hop_of_a_redirect_is_disclosed(server):
     server.routes |= {"/old": redirect("/수달"), "/수달": PAGE}
-    disclosures = []
-    assert download(f"{server.url}/old", disclosures=disclosures).url == f"{server.url}/old"
-    assert [each["sent"] for each in disclosures] == [f"{server.url}/old", f"{server.url}/수달"]
+    with Outbox() as outbox:
+        assert download(f"{server.url}/old").url == f"{server.url}/old"
+    assert [each["sent"] for each in outbox.sent] == [f"{server.url}/old", f"{server.url}/수달"]
 
 
 def test_a_redirect_loop_ends(server):
@@ -229,16 +230,16 @@ class Tunnel(StreamRequestHandler):
 
 def test_a_proxy_is_given_the_vetted_address_and_is_disclosed(secure, authority, monkeypatch, lookups):
     trust(authority, monkeypatch)
-    url, disclosures = f"https://example.test:{secure.server_port}/", []
-    with TCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+    url = f"https://example.test:{secure.server_port}/"
+    with TCPServer(("127.0.0.1", 0), Tunnel) as proxy, Outbox() as outbox:
         proxy.target = secure.server_port
         threading.Thread(target=proxy.handle_request, daemon=True).start()
         monkeypatch.setenv("HTTPS_PROXY", f"http://me:word@127.0.0.1:{proxy.server_address[1]}")
-        assert download(url, ["example.test"], disclosures=disclosures).text == "Otters swim."
+        assert download(url, ["example.test"]).text == "Otters swim."
     assert proxy.asked.startswith(f"CONNECT 127.0.0.1:{secure.server_port} ")
     assert f"Proxy-Authorization: Basic {b64encode(b'me:word').decode()}".lower() in proxy.asked.lower()
     assert "Proxy-Authorization" not in secure.requests[0].headers
-    assert disclosures[0]["to"] == "example.test via 127.0.0.1"
+    assert outbox.sent[0]["to"] == "example.test via 127.0.0.1"
 
 
 def test_a_proxy_does_not_lift_the_guard_and_is_never_gone_around(server, monkeypatch, lookups):

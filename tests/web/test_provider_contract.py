@@ -6,6 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
+from pipeline.outgoing import Outbox
 from pipeline.web import searching
 from pipeline.web.errors import Failure
 from pipeline.web.fallback import Web
@@ -25,7 +26,9 @@ class Setup:
 
     def search(self, *replies, query="otters"):
         self.server.routes[self.service.path] = list(replies)
-        return self.web.search(query)
+        with Outbox() as outbox:
+            self.disclosures = outbox.sent
+            return self.web.search(query)
 
     @property
     def sent(self):
@@ -54,9 +57,9 @@ def test_a_result_page_comes_back_with_its_text_and_address(provider):
 
 
 def test_the_disclosures_are_exactly_what_the_server_got(provider):
-    result = provider.search(provider.found, query="수달 weight")
+    provider.search(provider.found, query="수달 weight")
     assert provider.sent == ["수달 weight"]
-    assert result.disclosures == [
+    assert provider.disclosures == [
         {"to": "127.0.0.1", "purpose": f"{provider.name} search", "sent": "수달 weight"},
         {"to": "127.0.0.1", "purpose": "page download", "sent": provider.url},
     ]
@@ -71,11 +74,11 @@ def test_the_snippet_serves_as_plain_text_where_the_page_cannot_be_read(provider
 
 
 def test_a_long_query_is_cut_between_words_to_the_services_limit(provider):
-    result = provider.search(provider.found, query="extraordinary " * 100)
+    provider.search(provider.found, query="extraordinary " * 100)
     [sent] = provider.sent
     assert 200 < len(sent) <= provider.service.longest_query
     assert set(sent.split()) == {"extraordinary"}
-    assert result.disclosures[0]["sent"] == sent
+    assert provider.disclosures[0]["sent"] == sent
 
 
 def test_no_results_is_not_an_error_of_the_service(provider):
@@ -97,7 +100,7 @@ def test_failures_are_told_apart_and_retried_once_at_most(provider, reply, failu
     result = provider.search(reply)
     assert (result.pages, result.failures) == ([], [failure])
     assert result.problem.startswith(provider.name)
-    assert len(provider.server.requests) == len(result.disclosures) == requests
+    assert len(provider.server.requests) == len(provider.disclosures) == requests
 
 
 @pytest.mark.parametrize(
@@ -122,7 +125,7 @@ def test_a_dead_service_is_unreachable_and_was_told_nothing(provider):
     provider.server.shutdown()
     provider.server.server_close()
     result = provider.search(provider.found)
-    assert (result.failures, result.disclosures) == ([Failure.UNREACHABLE], [])
+    assert (result.failures, provider.disclosures) == ([Failure.UNREACHABLE], [])
 
 
 def test_a_short_retry_after_is_waited_out(provider, pauses):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.outgoing import Outbox
 from pipeline.web.errors import Failure
 from pipeline.web.fallback import Web
 from pipeline.web.providers import DuckDuckGo, SearXNG, Tavily, Wikipedia
@@ -138,10 +139,11 @@ def chain(server, settings):
 )
 def test_wikipedia_is_tried_when_duckduckgo_gives_nothing(server, chain, impatient, reply, note):
     server.routes |= {"/html/": reply, "/w/api.php": SERVICES["Wikipedia"].results([("", "Otters", "They swim.")])}
-    result = chain.search("otters")
+    with Outbox() as outbox:
+        result = chain.search("otters")
     assert (result.pages[0].url, result.pages[0].text) == (f"{server.url}/wiki/Otters", "They swim.")
     assert result.notes[0].startswith("DuckDuckGo") and note in result.notes[0]
-    assert {each["purpose"] for each in result.disclosures} == {"DuckDuckGo search", "Wikipedia search"}
+    assert {each["purpose"] for each in outbox.sent} == {"DuckDuckGo search", "Wikipedia search"}
 
 
 def test_wikipedia_hears_nothing_when_duckduckgo_answers(server, chain):
