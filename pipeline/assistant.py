@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from pipeline.chats import erasure, reruns, spans
-from pipeline.chats.records import Pause, Step, Turn, Values
-from pipeline.chats.runner import Runner
+from pipeline.chats import erasure, programs, reruns, spans
+from pipeline.chats.records import Door, Pause, Step, Turn, Values
+from pipeline.chats.runner import OnStep, Runner
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
@@ -64,18 +64,39 @@ class Assistant(Parts):
         self._runner.start(turn)
         return turn
 
-    def allow_web(self, turn_id: int, query: str, *, always: bool = False) -> None:
+    def send_from(
+        self,
+        door: Door,
+        query: str,
+        history: Sequence[Message] = (),
+        *,
+        scope: Scope | None = None,
+        documents_only: bool = False,
+        can_ask: bool = False,
+        on_step: OnStep | None = None,
+    ) -> Turn:
+        """Starts another program's question, in a chat of its own. It pauses only if the program `can_ask` its user."""
+        turn = _new_turn(query)
+        given: Values = {"history": programs.recalled(self.chats, self.database, history), "scope": scope or {}}
+        if documents_only:
+            given["web_mode"] = "off"
+        programs.make_room(self.database)
+        turn = self.chats.add(replace(turn, chat_id=self.chats.create(scope, door).id, input=turn.input | given))
+        self._runner.start(turn, on_step=on_step, can_ask=can_ask)
+        return turn
+
+    def allow_web(self, turn_id: int, query: str, *, always: bool = False, on_step: OnStep | None = None) -> None:
         """Answers a web pause by sending exactly `query`."""
         query = checked(query)
         if always:
             self.choose(web="auto")
-        self._runner.resume(turn_id, web_query=query)
+        self._runner.resume(turn_id, web_query=query, on_step=on_step)
 
-    def skip_web(self, turn_id: int, *, never: bool = False) -> None:
+    def skip_web(self, turn_id: int, *, never: bool = False, on_step: OnStep | None = None) -> None:
         """Answers a web pause by sending nothing."""
         if never:
             self.choose(web="off")
-        self._runner.resume(turn_id, web_query="")
+        self._runner.resume(turn_id, web_query="", on_step=on_step)
 
     def step(self, turn_id: int, *, to_end: bool = False) -> None:
         """Answers a step-through pause: runs the next node, or all the rest."""

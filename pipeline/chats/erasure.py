@@ -64,6 +64,10 @@ def _affected(connection: sqlite3.Connection, document_id: int) -> dict[int, boo
         (document_id,),
     )
     affected |= {turn_id: True for (turn_id,) in followed}
+    # A program sends its own history, and nothing tells which documents that quotes.
+    told = """SELECT turns.id FROM chats JOIN turns ON chat_id = chats.id
+        WHERE door IS NOT NULL AND json_array_length(input, '$.history')"""
+    affected |= {turn_id: True for (turn_id,) in connection.execute(told)}
     for (turn_id,) in connection.execute("SELECT id FROM turns WHERE status = 'running'").fetchall():
         if turn_id in affected:
             end_turn(connection, turn_id, "stopped", REMOVED_MEANWHILE)

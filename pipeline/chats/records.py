@@ -8,6 +8,7 @@ from pipeline.graph.state import merged
 from pipeline.records import Citation, Disclosure, Route, Scope
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
+Door = Literal["HTTP", "OpenAI", "MCP"]  # how another program asked
 Values = dict[str, Any]
 
 
@@ -20,6 +21,7 @@ class Chat:
     scope: Scope
     created_at: str
     updated_at: str
+    door: Door | None = None
 
 
 class Branch(TypedDict):

@@ -27,11 +27,15 @@ if TYPE_CHECKING:
 CLOSING_SECONDS = 5
 _EXPORTED = ("done", "failed")
 
+OnStep = Callable[[Step], None]
+
 
 @dataclass
 class _Job:
     turn_id: int
     web_query: str | None = None
+    on_step: OnStep | None = None
+    can_ask: bool = True
     stop: threading.Event = field(default_factory=threading.Event)
     over: threading.Event = field(default_factory=threading.Event)
 
@@ -50,18 +54,22 @@ class Runner:
 
         return build_graph(self._parts)
 
-    def start(self, turn: Turn, web_query: str | None = None) -> None:
+    def start(
+        self, turn: Turn, web_query: str | None = None, on_step: OnStep | None = None, *, can_ask: bool = True
+    ) -> None:
         with self._lock:
             is_idle = turn.chat_id not in self._queues
-            self._queues.setdefault(turn.chat_id, deque()).append(_Job(turn.id, web_query))
+            self._queues.setdefault(turn.chat_id, deque()).append(_Job(turn.id, web_query, on_step, can_ask))
         if is_idle:
             threading.Thread(target=self._serve, args=(turn.chat_id,), name="glassrag-turns", daemon=True).start()
 
-    def resume(self, turn_id: int, *, web_query: str | None = None, step_through: bool = True) -> None:
+    def resume(
+        self, turn_id: int, *, web_query: str | None = None, step_through: bool = True, on_step: OnStep | None = None
+    ) -> None:
         """Does nothing unless the turn is in the pause that this answers, so a second click is harmless."""
         kind = "step" if web_query is None else "web"
         if turn := self._chats.claim(turn_id, kind, step_through=step_through):
-            self.start(turn, web_query)
+            self.start(turn, web_query, on_step)
 
     def stop(self, turn_id: int) -> None:
         self._chats.stop(turn_id)
@@ -126,8 +134,8 @@ class Runner:
             # Read now, not as the turn was queued, so that a quick second message can follow up on the first.
             history = self._chats.history(chat.id, before=turn.rerun_of or turn.id)
             turn = replace(turn, input=turn.input | {"history": history, "scope": chat.scope})
-        caller = Caller(can_ask=True, has_decided=job.web_query is not None, stop=job.stop)
-        self._run(turn, caller, lambda pause: job.web_query, earlier=earlier)
+        caller = Caller(can_ask=job.can_ask, has_decided=job.web_query is not None, stop=job.stop)
+        self._run(turn, caller, lambda pause: job.web_query, job.on_step, earlier)
 
     def _run(
         self,

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from pipeline.chats import liveness
 from pipeline.chats.erasure import REMOVED_MEANWHILE, note_documents
-from pipeline.chats.records import Chat, Turn
+from pipeline.chats.records import Chat, Door, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.errors import QuestionError
 from pipeline.records import Message, Scope
@@ -26,10 +26,10 @@ class Chats:
         self._presence = liveness.Presence(database.path.parent)
         self.drafts: dict[int, str] = {}  # unchecked text is shown while it streams, and never stored
 
-    def create(self, scope: Scope | None = None) -> Chat:
+    def create(self, scope: Scope | None = None, door: Door | None = None) -> Chat:
         with self._database.writing() as connection:
-            values = (NEW_CHAT, json.dumps(scope or {}), now(), now())
-            row = connection.execute("INSERT INTO chats VALUES (NULL, ?, ?, ?, ?) RETURNING *", values).fetchone()
+            values = (NEW_CHAT, json.dumps(scope or {}), now(), now(), door)
+            row = connection.execute("INSERT INTO chats VALUES (NULL, ?, ?, ?, ?, ?) RETURNING *", values).fetchone()
             return _chat(row)
 
     def get(self, chat_id: int) -> Chat | None:
@@ -37,10 +37,13 @@ class Chats:
             row = connection.execute("SELECT * FROM chats WHERE id = ?", (chat_id,)).fetchone()
             return row and _chat(row)
 
-    def recent(self, limit: int = -1) -> list[Chat]:
+    def recent(self, limit: int = -1, *, of_programs: bool = False) -> list[Chat]:
         """The chats, last used first."""
         with self._database.reading() as connection:
-            rows = connection.execute("SELECT * FROM chats ORDER BY updated_at DESC, id DESC LIMIT ?", (limit,))
+            rows = connection.execute(
+                "SELECT * FROM chats WHERE (door IS NOT NULL) = ? ORDER BY updated_at DESC, id DESC LIMIT ?",
+                (of_programs, limit),
+            )
             return list(map(_chat, rows))
 
     def rename(self, chat_id: int, title: str) -> None:

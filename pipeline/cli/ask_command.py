@@ -5,6 +5,8 @@ import sys
 import time
 from functools import partial
 
+from pipeline.api.inputs import checked_history
+from pipeline.api.outputs import answer_of, place_of
 from pipeline.assistant import Assistant
 from pipeline.chats import words
 from pipeline.chats.records import Pause, Step, Turn
@@ -12,7 +14,6 @@ from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
-from pipeline.records import Citation, Message
 from pipeline.settings import WEB_MODES
 
 
@@ -31,7 +32,7 @@ def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
 
         def reply(line: Line) -> Line:
             asked = time.perf_counter()
-            return _as_json(ask(line["query"], _history(line)), asked)
+            return dict(answer_of(ask(line["query"], checked_history(line.get("history"))), asked))
 
         lines = batch_lines(arguments.batch)
         warm_up(assistant)
@@ -45,20 +46,10 @@ def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
     if turn.error:
         raise QuestionError(turn.error)
     if arguments.json:
-        show_json(_as_json(turn, started))
+        show_json(answer_of(turn, started))
     else:
         _print_answer(turn)
     return 0
-
-
-def _history(line: Line) -> list[Message]:
-    history = line.get("history") or []
-    if not isinstance(history, list) or not all(
-        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
-        for each in history
-    ):
-        raise QuestionError('"history" must be a list of {"role": "user" or "assistant", "content": text}.')
-    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in history]
 
 
 def _consent(assistant: Assistant, first_time: bool, pause: Pause) -> str:
@@ -78,23 +69,6 @@ def _consent(assistant: Assistant, first_time: bool, pause: Pause) -> str:
     return pause.query if choice in ("y", "yes") else ""
 
 
-def _as_json(turn: Turn, started: float) -> Line:
-    reply = {
-        "response": turn.error or turn.response,
-        "route": turn.route,
-        "citations": list(map(_as_quotation, turn.citations)),
-        "steps": [{"node": step.node, "update": step.update, "seconds": round(step.seconds, 4)} for step in turn.steps],
-        "seconds": round(time.perf_counter() - started, 4),
-    }
-    if turn.closest:
-        reply["closest"] = list(map(_as_quotation, turn.closest))
-    return reply | {"error": turn.error} if turn.error else reply
-
-
-def _as_quotation(cited: Citation) -> Line:
-    return {key: held for key, held in cited.items() if key != "passage"}
-
-
 def _no_answer(message: str) -> Line:
     return {"response": message, "route": "none", "citations": [], "steps": [], "seconds": 0.0}
 
@@ -104,7 +78,7 @@ def _print_answer(turn: Turn) -> None:
     if turn.citations:
         show("\nFrom the web:" if turn.route == "web" else "\nFrom your documents:")
     for number, cited in enumerate(turn.citations, 1):
-        show(f"[{number}] {', '.join(filter(None, (cited['source'], cited['location'])))}")
+        show(f"[{number}] {place_of(cited)}")
     for near in [] if turn.citations else turn.closest:
         show(f"\n{words.place(near['passage'])}:\n{near['quote']}")
 

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
 
+from pipeline.api.outputs import document_of, result_of
 from pipeline.assistant import Assistant
 from pipeline.cli.output import show, show_json, tell
 from pipeline.errors import GlassragError, LibraryError
@@ -112,7 +113,7 @@ def _list(arguments: Arguments, assistant: Assistant) -> int:
             *wording.cautions(each),
         ]
         line = f"{each.name}  ({', '.join(str(fact) for fact in facts if fact)})"
-        _print(arguments, asdict(each) | {"expired": each.expired}, line)
+        _print(arguments, document_of(each), line)
     return 0
 
 
@@ -250,7 +251,7 @@ def _reporter(arguments: Arguments) -> Callable[[Result], None]:
         if result.status == "failed" and not arguments.json:
             tell(line)
         else:
-            _print(arguments, {"name": result.name, "status": result.status, "message": result.message}, line)
+            _print(arguments, result_of(result), line)
 
     return report
 
@@ -266,7 +267,7 @@ def _path(typed: str) -> Path:
     return Path(typed).expanduser()
 
 
-def _print(arguments: Arguments, fields: dict[str, Any], line: str) -> None:
+def _print(arguments: Arguments, fields: object, line: str) -> None:
     if arguments.json:
         show_json(fields)
     else:

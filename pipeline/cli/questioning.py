@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pipeline.api.inputs import checked_scope
 from pipeline.assistant import Assistant
 from pipeline.cli.output import show_json, tell
 from pipeline.errors import GlassragError, QuestionError
@@ -32,16 +33,7 @@ def add_options(parser: argparse.ArgumentParser, subject: str, line: str) -> Non
 
 
 def scope_of(arguments: argparse.Namespace, assistant: Assistant) -> Scope:
-    """A misspelt name is refused: it would match nothing and send the question to the web."""
-    for name in arguments.collection:
-        if not assistant.library.documents({"collections": [name]}):
-            raise QuestionError(f"No document is in a collection named {name!r}. See `glassrag list`.")
-    for name in arguments.document:
-        if not assistant.library.documents({"documents": [name]}):
-            raise QuestionError(f"No document is named {name!r}. See `glassrag list`.")
-    if not (arguments.collection or arguments.document):
-        return {}
-    return {"collections": arguments.collection, "documents": arguments.document}
+    return checked_scope(assistant, arguments.collection, arguments.document)
 
 
 def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:

@@ -2,14 +2,12 @@
 
 import argparse
 
+from pipeline.api.inputs import MOST_PASSAGES, checked_count
+from pipeline.api.outputs import found_of, place_of
 from pipeline.assistant import Assistant
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
-from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
-from pipeline.notes import say
-
-MOST_PASSAGES = 200
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -23,13 +21,10 @@ def _search(arguments: argparse.Namespace, assistant: Assistant) -> int:
     scope = scope_of(arguments, assistant)
 
     def reply(line: Line) -> Line:
-        k = line.get("k", arguments.k)
-        if type(k) is not int or not 1 <= k <= MOST_PASSAGES:
-            raise QuestionError(f"k must be a whole number from 1 to {MOST_PASSAGES}.")
-        found = assistant.search(line["query"], k, scope)
-        for note in found.notes:
-            tell(say(note))
-        return {"passages": [{key: p.get(key) for key in ("source", "location", "text", "score")} for p in found.kept]}
+        found = found_of(assistant.search(line["query"], checked_count(line.get("k", arguments.k)), scope))
+        for note in found["notes"]:
+            tell(note)
+        return {"passages": found["passages"]}
 
     if arguments.batch is not None:
         lines = batch_lines(arguments.batch)
@@ -42,8 +37,7 @@ def _search(arguments: argparse.Namespace, assistant: Assistant) -> int:
         show_json(result)
         return 0
     for passage in result["passages"]:
-        place = ", ".join(filter(None, (passage["source"], passage["location"])))
-        show(f"{passage['score']:.2f}  {place}\n{passage['text']}\n")
+        show(f"{passage['score']:.2f}  {place_of(passage)}\n{passage['text']}\n")
     if not result["passages"]:
         tell("No passage was found. Add documents with `glassrag add`.")
     return 0

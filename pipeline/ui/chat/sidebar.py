@@ -6,6 +6,7 @@ from pipeline.assistant import Assistant
 from pipeline.chats.records import Chat
 from pipeline.ui import text
 from pipeline.ui.chat import session
+from pipeline.ui.chat.programs import show_program_runs
 from pipeline.ui.uploads import show_uploader
 
 CHATS_AT_A_TIME = 15
@@ -31,6 +32,7 @@ def show_sidebar(assistant: Assistant, current: Chat | None) -> None:
                     on_click=st.session_state.update,
                     args=(more,),
                 )
+    show_program_runs(assistant, current)
 
 
 def _show_chat(chat: Chat, *, is_open: bool) -> None:

@@ -1,0 +1,30 @@
+"""The HTTP API, below /api, and the OpenAI chat protocol, below /v1."""
+
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+from pipeline.api.http import chat_protocol, documents, errors, limits, questions
+from pipeline.api.mount import AssistantOf
+
+
+def build_api(assistant_of: AssistantOf) -> FastAPI:
+    described_only = HTTPBearer(auto_error=False, description="`glassrag token` prints it.")
+    api = FastAPI(
+        title="Glassrag",
+        version="1",
+        description=f"Ask a library, search it and fill it. {limits.STATED}",
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # both of these pages load scripts from another site
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        dependencies=[Depends(described_only)],
+        responses={"default": {"model": errors.Failure, "description": "What went wrong"}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    api.state.assistant_of = assistant_of
+    api.add_middleware(limits.BodyLimit)
+    errors.answer_as_json(api)
+    for module in (questions, documents, chat_protocol):
+        api.include_router(module.router)
+    return api

@@ -1,0 +1,105 @@
+"""Adding, listing, reading and removing documents. A file comes in the request: no route takes a path on the server."""
+
+from functools import partial
+from typing import Annotated, Any, Literal, cast
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
+
+from pipeline.api.following import in_lane
+from pipeline.api.http.errors import failure
+from pipeline.api.http.wire import Caller, Json, while_connected
+from pipeline.api.outputs import FileResult, document_of, result_of
+from pipeline.assistant import Assistant
+from pipeline.errors import GlassragError
+from pipeline.library import labels
+from pipeline.library.records import Clash, Labels
+from pipeline.records import Trust
+
+router = APIRouter(prefix="/api/documents", tags=["Documents"])
+
+_CLASHES: dict[str, Clash] = {"fail": "ask", "replace": "replace", "keep_both": "keep both"}
+_WAIT_SECONDS = 1  # at a time, so that a client that has left is soon noticed
+
+
+class Upload(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt "collection" must not leave a file unprotected
+
+    file: list[UploadFile] = Field(description="Repeatable. A file's name becomes its document's.")
+    trust: Trust | None = None
+    date: str | None = Field(None, description="YYYY-MM-DD")
+    valid_until: str | None = Field(None, description="YYYY-MM-DD, the last day on which it is answered from.")
+    collection: str | None = None
+    password: str | None = Field(None, description="Opens protected files, and is not stored.")
+    if_exists: Literal["fail", "replace", "keep_both"] = Field("fail", description="If another document has the name.")
+    wait: bool = Field(True, description="Until all is indexed. Before that, a passage is found by keyword only.")
+
+
+class Added(TypedDict):
+    results: list[FileResult]
+
+
+class Listed(TypedDict):
+    """Each is as a line of `glassrag list --json`, with `name`."""
+
+    documents: list[dict[str, Any]]
+
+
+class Text(TypedDict):
+    name: str
+    text: str
+
+
+class Removed(TypedDict):
+    name: str
+    answers_that_quoted_it: int
+
+
+@router.post("", response_model=Added)
+async def add_documents(
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")], request: Request, assistant: Caller
+) -> Response:
+    """A bad file fails alone. The status is then 422, and `results` stands beside `error`."""
+    try:
+        given = labels.checked(cast(Labels, upload.model_dump(include=set(Labels.__annotations__), exclude_none=True)))
+    except GlassragError as error:
+        raise HTTPException(400, str(error)) from error
+
+    def add(file: UploadFile) -> FileResult:
+        name, clash = file.filename or "", _CLASHES[upload.if_exists]
+        return result_of(assistant.library.add_upload(name, file.file.read(), given, upload.password, clash))
+
+    if not all(file.filename for file in upload.file):
+        raise HTTPException(400, "Each file needs a name.")
+    results = [await in_lane(assistant, "changes", partial(add, file)) for file in upload.file]
+    failed = [f"{each['name']}: {each['message']}" for each in results if each["status"] == "failed"]
+    if upload.wait and len(failed) < len(results):
+        await while_connected(request.receive, lambda: _until_indexed(assistant))
+    return Json({"results": results, **failure(422, " ".join(failed))}, 422) if failed else Json({"results": results})
+
+
+@router.get("", response_model=Listed)
+def list_documents(assistant: Caller) -> Response:
+    return Json(Listed(documents=list(map(document_of, assistant.library.documents()))))
+
+
+@router.get("/text", response_model=Text)
+def read_document(name: str, assistant: Caller) -> Response:
+    """The text that was extracted from it."""
+    return Json(Text(name=name, text=assistant.library.text(name)))
+
+
+@router.delete("", response_model=Removed)
+async def remove_document(name: str, assistant: Caller, keep_quotations: bool = False) -> Response:
+    """Erases it and, unless `keep_quotations`, its text in stored chats and traces."""
+    remove = partial(assistant.remove_document, name, keep_quotations=keep_quotations)
+    return Json(Removed(name=name, answers_that_quoted_it=await in_lane(assistant, "changes", remove)))
+
+
+async def _until_indexed(assistant: Assistant) -> None:
+    try:
+        while not await in_lane(assistant, "indexing", lambda: assistant.library.wait_until_indexed(_WAIT_SECONDS)):
+            pass
+    except GlassragError as error:
+        raise HTTPException(503, f"The text is stored, but indexing is not finished. {error}") from error

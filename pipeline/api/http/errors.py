@@ -1,0 +1,68 @@
+"""Every error is JSON, in the shape that OpenAI's clients read."""
+
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
+
+from pipeline.api.http.wire import Json
+from pipeline.errors import GlassragError, LibraryError, ModelError, QuestionError
+from pipeline.library.errors import NoSuchDocument, VectorsUnavailable
+from pipeline.storage.database import RecordUnusable
+
+_FAULTS_NAMED = 3
+# The first that fits counts.
+_STATUSES: dict[type[Exception] | tuple[type[Exception], ...], int] = {
+    NoSuchDocument: 404,
+    (ModelError, RecordUnusable, VectorsUnavailable): 503,
+    QuestionError: 400,
+    LibraryError: 409,
+}
+
+
+class Problem(TypedDict):
+    message: str
+    type: str
+    code: int
+
+
+class Failure(TypedDict):
+    error: Problem
+
+
+def answer_as_json(api: FastAPI) -> None:
+    for kind in (GlassragError, HTTPException, RequestValidationError, Exception):
+        api.add_exception_handler(kind, _respond)
+
+
+def failure(status: int, message: str) -> Failure:
+    return Failure(error=Problem(message=message, type=HTTPStatus(status).name.lower(), code=status))
+
+
+def failure_of(error: Exception) -> Failure:
+    if isinstance(error, HTTPException):
+        return failure(error.status_code, error.detail)
+    if isinstance(error, RequestValidationError):
+        return failure(400, _about_invalid(error))
+    if isinstance(error, GlassragError):
+        return failure(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500), str(error))
+    logging.getLogger(__name__).error("A request failed", exc_info=error)
+    return failure(500, "Something went wrong in Glassrag. The server's terminal has the details.")
+
+
+async def _respond(_request: Request, error: Exception) -> Response:
+    failed = failure_of(error)
+    # OpenAI's clients would run a failed question twice more.
+    headers = {"x-should-retry": "false", **(getattr(error, "headers", None) or {})}
+    return Json(failed, failed["error"]["code"], headers)
+
+
+def _about_invalid(error: RequestValidationError) -> str:
+    faults = error.errors()
+    if isinstance(error.body, bytes) or faults[0]["type"] == "json_invalid":
+        return "The body must be JSON, sent with the header Content-Type: application/json."
+    places = (".".join(map(str, each["loc"][1:] or each["loc"])) for each in faults)
+    return " ".join(f"{place[:100]}: {each['msg']}." for place, each in zip(places, faults[:_FAULTS_NAMED], strict=False))

@@ -1,0 +1,169 @@
+"""Asking, answering a web pause, and searching."""
+
+import time
+from typing import Annotated, Any, Literal, NotRequired
+
+from fastapi import APIRouter, HTTPException, Path, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
+
+from pipeline.api import inputs, outputs
+from pipeline.api.following import Begin, OnEvent, follow, in_lane
+from pipeline.api.http.events import MEDIA_TYPE, Events, EventStream
+from pipeline.api.http.wire import Caller, Json, while_connected
+from pipeline.assistant import Assistant
+from pipeline.chats.records import Status, Step, Turn
+from pipeline.chats.runner import OnStep
+from pipeline.graph.questions import MAX_QUESTION_CHARS
+from pipeline.notes import say
+
+router = APIRouter(prefix="/api", tags=["Questions"])
+RunId = Annotated[int, Path(ge=1, lt=2**63)]
+
+_WAITING = "No clear answer was found in your documents. Nothing has been sent to the web yet: answer the pause."
+_STREAM = "Sends the events `run`, then a `step` as each node ends, then `answer` or `error`."
+_OR_EVENTS: dict[int | str, dict[str, Any]] = {200: {"content": {MEDIA_TYPE: {"schema": {"type": "string"}}}}}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt "documents_only" must not let a question out
+
+
+class _Query(_Strict):
+    query: str = Field(description=f"At most {MAX_QUESTION_CHARS:,} characters.")
+    collections: list[str] = Field([], description="Only these collections and `documents`, taken together.")
+    documents: list[str] = []
+
+
+class Earlier(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Question(_Query):
+    history: list[Earlier] | None = None
+    documents_only: bool = Field(False, description="Never use the web for this question.")
+    pause: bool = Field(False, description="Where the web needs permission, pause. Otherwise nothing is sent.")
+    stream: bool = Field(False, description=_STREAM)
+
+
+class Search(_Query):
+    k: int = Field(5, description=f"How many passages, up to {inputs.MOST_PASSAGES}.")
+
+
+class Decision(_Strict):
+    send: bool
+    query: str | None = Field(None, description="Sent in place of the pause's own query.")
+    stream: bool = Field(False, description=_STREAM)
+
+
+class WebPause(TypedDict):
+    """Exactly `query` would go to `providers`. `reason` says why it looks private, if it does."""
+
+    query: str
+    providers: list[str]
+    reason: str
+
+
+class Run(outputs.Answer):
+    """`trace` is the address of the run in the app."""
+
+    id: int
+    status: Status
+    trace: str
+    pause: NotRequired[WebPause]
+
+
+@router.post("/ask", response_model=Run, responses=_OR_EVENTS)
+async def ask(question: Question, request: Request, assistant: Caller) -> Response:
+    """Answers from the documents, else from the web where the library's settings allow it."""
+
+    def begin(on_step: OnStep) -> Turn:
+        return assistant.send_from(
+            "HTTP",
+            question.query,
+            inputs.checked_history([each.model_dump() for each in question.history or []]),
+            scope=inputs.checked_scope(assistant, question.collections, question.documents),
+            documents_only=question.documents_only,
+            can_ask=question.pause,
+            on_step=on_step,
+        )
+
+    return await _respond(request, assistant, begin, question.stream)
+
+
+@router.post("/runs/{run_id}/web", response_model=Run, responses=_OR_EVENTS)
+async def answer_web_pause(run_id: RunId, decision: Decision, request: Request, assistant: Caller) -> Response:
+    """Lets a paused run go on, with or without the web. It counts for this run alone."""
+
+    def begin(on_step: OnStep) -> Turn:
+        turn = _stored(assistant, run_id)
+        if not turn.pause or turn.pause.kind != "web":
+            raise HTTPException(409, f"This run is not waiting for permission to use the web: it is {turn.status}.")
+        if decision.send:
+            query = turn.pause.query if decision.query is None else decision.query
+            assistant.allow_web(run_id, query, on_step=on_step)
+        else:
+            assistant.skip_web(run_id, on_step=on_step)
+        return turn
+
+    return await _respond(request, assistant, begin, decision.stream)
+
+
+@router.get("/runs/{run_id}", response_model=Run)
+def get_run(run_id: RunId, request: Request, assistant: Caller) -> Response:
+    """A run that a program started, as it stands now."""
+    return Json(_run_of(_stored(assistant, run_id), request))
+
+
+@router.post("/search", response_model=outputs.Found)
+async def search(wanted: Search, assistant: Caller) -> Response:
+    """Retrieval alone, with no grade and no web."""
+
+    def find() -> outputs.Found:
+        scope = inputs.checked_scope(assistant, wanted.collections, wanted.documents)
+        return outputs.found_of(assistant.search(wanted.query, inputs.checked_count(wanted.k), scope))
+
+    return Json(await in_lane(assistant, "questions", find))
+
+
+async def outcome(assistant: Assistant, begin: Begin, on_event: OnEvent | None = None) -> Turn:
+    """The run once it is done or paused. One that broke or was stopped is an error."""
+    turn = await follow(assistant, begin, on_event)
+    if turn.error:
+        raise HTTPException(409 if turn.status == "stopped" else 500, say(turn.error))
+    return turn
+
+
+async def _respond(request: Request, assistant: Assistant, begin: Begin, stream: bool) -> Response:
+    asked = time.perf_counter()
+
+    async def produce(events: Events) -> None:
+        async def tell(event: Turn | Step) -> None:
+            if isinstance(event, Step):
+                await events.data(outputs.update_of(event), "step")
+            else:
+                await events.data({"id": event.id, "trace": outputs.trace_address(str(request.base_url), event)}, "run")
+
+        await events.data(_run_of(await outcome(assistant, begin, tell), request, asked), "answer")
+
+    if stream:
+        return EventStream(produce)
+    return Json(_run_of(await while_connected(request.receive, lambda: outcome(assistant, begin)), request, asked))
+
+
+def _stored(assistant: Assistant, run_id: int) -> Turn:
+    turn = assistant.chats.turn(run_id)
+    chat = assistant.chats.get(turn.chat_id) if turn and turn.chat_id else None
+    if not (turn and chat and chat.door):
+        raise HTTPException(404, "There is no such run. Only the latest are kept.")
+    return turn
+
+
+def _run_of(turn: Turn, request: Request, asked: float | None = None) -> Run:
+    trace = outputs.trace_address(str(request.base_url), turn)
+    run: Run = {**outputs.answer_of(turn, asked), "id": turn.id, "status": turn.status, "trace": trace}
+    if (pause := turn.pause) and pause.kind == "web":
+        run["pause"] = WebPause(query=pause.query, providers=pause.providers, reason=say(pause.reason))
+        run["response"] = _WAITING
+    return run

@@ -1,0 +1,39 @@
+"""Checks what a program or a command gives beside its question. Each raises an error that names the fault."""
+
+from collections.abc import Sequence
+
+from pipeline.assistant import Assistant
+from pipeline.errors import QuestionError
+from pipeline.library.errors import NoSuchDocument
+from pipeline.library.names import clean_name
+from pipeline.records import Message, Scope
+
+MOST_PASSAGES = 200
+
+
+def checked_history(history: object) -> list[Message]:
+    history = history or []
+    if not isinstance(history, list) or not all(
+        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
+        for each in history
+    ):
+        raise QuestionError('"history" must be a list of {"role": "user" or "assistant", "content": text}.')
+    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in history]
+
+
+def checked_scope(assistant: Assistant, collections: Sequence[str], documents: Sequence[str]) -> Scope:
+    """A misspelt name is refused: it would match nothing and send the question to the web."""
+    collections, documents = (list(dict.fromkeys(map(clean_name, names))) for names in (collections, documents))
+    for name in collections:
+        if not assistant.library.documents({"collections": [name]}):
+            raise NoSuchDocument(f"No document is in a collection named {name!r}.")
+    for name in documents:
+        if not assistant.library.documents({"documents": [name]}):
+            raise NoSuchDocument(f"No document is named {name!r}.")
+    return {"collections": collections, "documents": documents} if collections or documents else {}
+
+
+def checked_count(k: object) -> int:
+    if type(k) is not int or not 1 <= k <= MOST_PASSAGES:
+        raise QuestionError(f"k must be a whole number from 1 to {MOST_PASSAGES}.")
+    return k

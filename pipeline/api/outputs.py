@@ -1,0 +1,113 @@
+"""The JSON that every door gives. The types also describe it, in OpenAPI and to MCP clients."""
+
+import time
+from dataclasses import asdict
+from typing import Any, NotRequired, cast
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
+
+from pipeline.chats.records import Step, Turn
+from pipeline.library.records import Document, Result, Status
+from pipeline.notes import say
+from pipeline.records import Citation, Route
+from pipeline.search.ranking import Ranking
+
+
+class Place(TypedDict):
+    source: str
+    location: str
+
+
+class Quotation(Place):
+    """`quote` stands word for word in `source`. `direct` is the sentence of it that answers most directly."""
+
+    quote: str
+    direct: NotRequired[str]
+
+
+class NodeUpdate(TypedDict):
+    node: str
+    update: dict[str, Any]
+    seconds: float
+
+
+class Reply(TypedDict):
+    """`response` is plain text, where `[n]` is citation n. `closest` is offered for reading, never as the answer."""
+
+    response: str
+    route: Route
+    citations: list[Quotation]
+    closest: NotRequired[list[Quotation]]
+
+
+class Answer(Reply):
+    steps: list[NodeUpdate]
+    seconds: float
+    error: NotRequired[str]
+
+
+class FoundPassage(Place):
+    text: str
+    score: float | None
+
+
+class Found(TypedDict):
+    """The best comes first. `notes` say what the search had to do without."""
+
+    passages: list[FoundPassage]
+    notes: list[str]
+
+
+class FileResult(TypedDict):
+    name: str
+    status: Status
+    message: str
+
+
+def reply_of(turn: Turn) -> Reply:
+    citations = list(map(_quotation, turn.citations))
+    reply = Reply(response=say(turn.error or turn.response), route=turn.route, citations=citations)
+    if turn.closest:
+        reply["closest"] = list(map(_quotation, turn.closest))
+    return reply
+
+
+def answer_of(turn: Turn, asked: float | None = None) -> Answer:
+    """`asked` is `time.perf_counter()` as the question came in. Without it, `seconds` is the run's own."""
+    seconds = turn.seconds if asked is None else time.perf_counter() - asked
+    answer: Answer = {**reply_of(turn), "steps": list(map(update_of, turn.steps)), "seconds": round(seconds, 4)}
+    if turn.error:
+        answer["error"] = say(turn.error)
+    return answer
+
+
+def update_of(step: Step) -> NodeUpdate:
+    return NodeUpdate(node=step.node, update=step.update, seconds=round(step.seconds, 4))
+
+
+def found_of(ranking: Ranking) -> Found:
+    passages = [
+        FoundPassage(source=each["source"], location=each["location"], text=each["text"], score=each.get("score"))
+        for each in ranking.kept
+    ]
+    return Found(passages=passages, notes=list(map(say, ranking.notes)))
+
+
+def document_of(document: Document) -> dict[str, Any]:
+    return asdict(document) | {"expired": document.expired}
+
+
+def result_of(result: Result) -> FileResult:
+    return FileResult(name=result.name, status=result.status, message=say(result.message))
+
+
+def place_of(cited: Place | Citation) -> str:
+    return ", ".join(filter(None, (cited["source"], cited["location"])))
+
+
+def trace_address(app_address: str, turn: Turn) -> str:
+    return f"{app_address.rstrip('/')}/?chat={turn.chat_id}"
+
+
+def _quotation(cited: Citation) -> Quotation:
+    return cast(Quotation, {key: held for key, held in cited.items() if key != "passage"})

@@ -1,0 +1,25 @@
+"""`glassrag mcp`: serves the library to an MCP client on standard input and output."""
+
+import argparse
+import threading
+
+from pipeline.assistant import Assistant
+from pipeline.cli.questioning import warm_up
+
+
+def register(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser("mcp", help="let an MCP client ask and read the library")
+    parser.add_argument(
+        "--app", default="http://localhost:8501", metavar="URL", help="where traces open; default: %(default)s"
+    )
+    parser.set_defaults(run=_serve)
+
+
+def _serve(arguments: argparse.Namespace, assistant: Assistant) -> int:
+    from pipeline.api.mcp_server import build_server  # imports the SDK
+
+    server = build_server(assistant, arguments.app)
+    # In the background, since a client gives up on a server that is slow to greet it.
+    threading.Thread(target=warm_up, args=(assistant,), kwargs={"one_question": True}, daemon=True).start()
+    server.run()
+    return 0
