@@ -5,4 +5,10 @@ import streamlit as st
 from pipeline.api.mount import routes
 from pipeline.ui import guard, shell, startup
 
-app = st.App(shell.show, routes=routes(startup.assistant_of), middleware=guard.MIDDLEWARE, lifespan=startup.lifespan, on_script_error=shell.show_error)
+app = st.App(
+    shell.show,
+    routes=routes(startup.assistant_of),
+    middleware=guard.MIDDLEWARE,
+    lifespan=startup.lifespan,
+    on_script_error=shell.show_error,
+)

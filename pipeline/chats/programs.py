@@ -1,4 +1,4 @@
-"""Questions from other programs. Each is a chat of one turn, so the page shows, traces and continues it as any other."""
+"""Questions from other programs. Each is a chat of one turn, which the page traces and continues as any other."""
 
 import json
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ def make_room(database: Database) -> None:
             """DELETE FROM chats WHERE id IN (
                 SELECT chats.id FROM chats LEFT JOIN turns ON chat_id = chats.id WHERE door IS NOT NULL
                 GROUP BY chats.id HAVING count(*) = 1 ORDER BY chats.id DESC LIMIT -1 OFFSET ?
-            ) AND id NOT IN (SELECT chat_id FROM turns WHERE status IN ('queued', 'running') AND chat_id IS NOT NULL)""",
+            ) AND NOT EXISTS (SELECT 1 FROM turns WHERE chat_id = chats.id AND status IN ('queued', 'running'))""",
             (RUNS_KEPT - 1,),
         )
 

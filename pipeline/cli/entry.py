@@ -65,13 +65,29 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     # Imported here, so that Ctrl-C during the imports gives one line too.
-    from pipeline.cli import ask_command, check_command, eval_command, library_commands, mcp_command, search_command, token_command
+    from pipeline.cli import (
+        ask_command,
+        check_command,
+        eval_command,
+        library_commands,
+        mcp_command,
+        search_command,
+        token_command,
+    )
 
     parser = _Parser(prog="glassrag", description="Ask your documents, fall back to the web, and see every step.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     serve = commands.add_parser("serve", help="open the app in a browser")
     serve.add_argument("--port", type=_port, help="default: the first free one from 8501")
-    for module in (ask_command, search_command, check_command, library_commands, eval_command, mcp_command, token_command):
+    for module in (
+        ask_command,
+        search_command,
+        check_command,
+        library_commands,
+        eval_command,
+        mcp_command,
+        token_command,
+    ):
         module.register(commands)
     return parser
 

@@ -26,7 +26,7 @@ _STATUSES: dict[type[Exception] | tuple[type[Exception], ...], int] = {
 class Problem(TypedDict):
     message: str
     type: str
-    code: int
+    code: str
 
 
 class Failure(TypedDict):
@@ -39,25 +39,27 @@ def answer_as_json(api: FastAPI) -> None:
 
 
 def failure(status: int, message: str) -> Failure:
-    return Failure(error=Problem(message=message, type=HTTPStatus(status).name.lower(), code=status))
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return Failure(error=Problem(message=message, type=kind, code=HTTPStatus(status).name.lower()))
 
 
-def failure_of(error: Exception) -> Failure:
+def explained(error: Exception) -> tuple[int, str]:
+    """Its status and its message."""
     if isinstance(error, HTTPException):
-        return failure(error.status_code, error.detail)
+        return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
-        return failure(400, _about_invalid(error))
+        return 400, _about_invalid(error)
     if isinstance(error, GlassragError):
-        return failure(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500), str(error))
+        return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500), str(error)
     logging.getLogger(__name__).error("A request failed", exc_info=error)
-    return failure(500, "Something went wrong in Glassrag. The server's terminal has the details.")
+    return 500, "Something went wrong in Glassrag. The server's terminal has the details."
 
 
 async def _respond(_request: Request, error: Exception) -> Response:
-    failed = failure_of(error)
+    status, message = explained(error)
     # OpenAI's clients would run a failed question twice more.
     headers = {"x-should-retry": "false", **(getattr(error, "headers", None) or {})}
-    return Json(failed, failed["error"]["code"], headers)
+    return Json(failure(status, message), status, headers)
 
 
 def _about_invalid(error: RequestValidationError) -> str:
@@ -65,4 +67,6 @@ def _about_invalid(error: RequestValidationError) -> str:
     if isinstance(error.body, bytes) or faults[0]["type"] == "json_invalid":
         return "The body must be JSON, sent with the header Content-Type: application/json."
     places = (".".join(map(str, each["loc"][1:] or each["loc"])) for each in faults)
-    return " ".join(f"{place[:100]}: {each['msg']}." for place, each in zip(places, faults[:_FAULTS_NAMED], strict=False))
+    return " ".join(
+        f"{place[:100]}: {each['msg']}." for place, each in zip(places, faults[:_FAULTS_NAMED], strict=False)
+    )

@@ -8,11 +8,15 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from pipeline.api.http.errors import failure_of
+from pipeline.api.http.errors import explained, failure
 from pipeline.api.http.wire import while_connected
 
 MEDIA_TYPE = "text/event-stream"
-_HEADERS = {"content-type": MEDIA_TYPE, "cache-control": "no-store", "x-accel-buffering": "no"}  # or nginx holds it back
+_HEADERS = {
+    "content-type": MEDIA_TYPE,
+    "cache-control": "no-store",
+    "x-accel-buffering": "no",
+}  # or nginx holds it back
 
 
 @dataclass
@@ -45,5 +49,5 @@ class EventStream(Response):
         except Exception as error:
             if not events.has_begun:
                 raise
-            await events.data(failure_of(error), "error")
+            await events.data(failure(*explained(error)), "error")
         await send({"type": "http.response.body"})

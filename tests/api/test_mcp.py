@@ -1,0 +1,89 @@
+import asyncio
+import os
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from pipeline.api import mcp_server
+from pipeline.assistant import Assistant
+from tests.graph.world import DOCUMENTS, LOCAL, WEB, add, until
+from tests.ui.running_app import ROOT
+
+
+def talk(server, conversation):
+    async def connected():
+        async with Client(server) as client:
+            await conversation(client)
+
+    asyncio.run(connected())
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+def test_the_tools_read_the_library_and_change_nothing(assistant, web, monkeypatch):
+    monkeypatch.setattr(mcp_server, "PAGE_CHARACTERS", 50)
+    monkeypatch.setattr(mcp_server, "PAGE_DOCUMENTS", 2)
+    assistant.choose(web="ask")
+    before = assistant.library.documents(), assistant.settings
+
+    async def conversation(client):
+        tools = (await client.list_tools()).tools
+        assert {each.name for each in tools} == {"ask", "search", "list_documents", "read_document"}
+        assert all(each.annotations.read_only_hint for each in tools)
+
+        answer = await call(client, "ask", query=LOCAL)
+        (chat,) = assistant.chats.recent(of_programs=True)
+        assert (answer["citations"][0]["source"], answer["trace"]) == ("manual.txt", f"http://app/?chat={chat.id}")
+        assert (await call(client, "ask", query=WEB))["route"] == "none"
+        assert "24 months" in (await call(client, "search", query=LOCAL, k=1))["passages"][0]["text"]
+
+        for tool, key, arguments in [
+            ("list_documents", "documents", {}),
+            ("read_document", "text", {"name": "manual.txt"}),
+        ]:
+            first = await call(client, tool, **arguments)
+            rest = await call(client, tool, **arguments, offset=first["next_offset"])
+            assert rest["next_offset"] is None and len(first[key] + rest[key]) == first["total"]
+        assert first["text"] + rest["text"] == DOCUMENTS["manual.txt"]
+
+        for tool, arguments, words in [("read_document", {"name": "nope"}, "nope"), ("ask", {"query": " "}, "empty")]:
+            refused = await client.call_tool(tool, arguments)
+            assert refused.is_error and words in refused.content[0].text
+
+    talk(mcp_server.build_server(assistant, "http://app"), conversation)
+    assert (assistant.library.documents(), assistant.settings) == before
+    assert web.queries == []
+
+
+def test_a_cancelled_call_stops_its_run(assistant):
+    def status():
+        (chat,) = assistant.chats.recent(of_programs=True)
+        return assistant.chats.turns(chat.id)[0].status
+
+    async def conversation(client):
+        assistant.models.judge.hold()
+        asking = asyncio.create_task(call(client, "ask", query=LOCAL))
+        await asyncio.to_thread(assistant.models.judge.reached.wait, 60)
+        asking.cancel()
+        await asyncio.to_thread(until, lambda: status() == "stopped")
+
+    talk(mcp_server.build_server(assistant, "http://app"), conversation)
+
+
+@pytest.mark.models
+def test_the_command_answers_with_the_real_models(settings, real_models):
+    owner = Assistant(settings, real_models)
+    add(owner, "manual.txt", DOCUMENTS["manual.txt"])
+    owner.library.wait_until_indexed()
+    owner.close()
+
+    async def conversation(client):
+        assert "24 months" in (await call(client, "ask", query="How long is the kettle's warranty?"))["response"]
+
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "GLASSRAG_WEB": "off"}
+    talk(StdioServerParameters(command=sys.executable, args=["-m", "pipeline", "mcp"], env=environment), conversation)
