@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pipeline.judging.grades import Finding, Grade, Relation, Sentence
-from pipeline.judging.signals import MATCH, Style, signals, weighed
+from pipeline.judging.signals import MATCH, Style, mismatch, signals, weighed
 from pipeline.language.passages import context_for, in_context, sentences_of, spans_of
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.heads import split_follow_up
 from pipeline.models.local import Models
 from pipeline.models.protocols import Judgement, Reading, probability
 from pipeline.records import Passage
-from pipeline.search.ranking import ABOUT_EQUAL, is_preferred, preference
+from pipeline.search.ranking import ABOUT_EQUAL, MATCH_WEIGHT, is_preferred, preference
 
 _CHECKED = 3
 _CONTENDS = 2.5  # log-odds behind the best
@@ -85,8 +85,9 @@ class LocalJudge:
         judged = self._models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
         is_quiz = not split_follow_up(question)[0] and self._models.judge.parse(question).quiz >= _QUIZ
         style: Style = "quiz" if is_quiz else "everyday"
-        relevance = self._relevance(question, passages, judged) if is_quiz else [0.0] * len(passages)
-        readings = self._readings(question, passages, judged) if is_quiz and question.isascii() else {}
+        chosen = _contenders(part, passages, judged) if is_quiz else []
+        relevance = self._relevance(question, passages, chosen)
+        readings = self._readings(question, passages, [at for at in chosen if judged[at].log_odds >= _WORTH_READING])
         examined = []
         for at, (passage, judgement) in enumerate(zip(passages, judged, strict=True)):
             found = signals(question, part, passage, judgement, relevance[at], readings.get(at))
@@ -106,24 +107,30 @@ class LocalJudge:
         is_alike = said @ own >= self._models.embedder.related + _SAME_MATTER
         return "rival" if is_alike or probability(other.log_odds) >= _BEYOND_DOUBT else None
 
-    def _relevance(self, question: str, passages: Sequence[Passage], judged: list[Judgement]) -> list[float]:
+    def _relevance(self, question: str, passages: Sequence[Passage], chosen: list[int]) -> list[float]:
         """Training taught the judge what answers, and cost it some of its sense of subject. Its base model keeps that.
 
-        Only the likeliest are worth the time, and the rest count as the worst of those.
+        Only the chosen are worth the time, and the rest count as the worst of those.
         """
-        best = sorted(range(len(passages)), key=lambda at: -judged[at].log_odds)[:_CHECKED]
-        chosen = [at for at in best if judged[at].log_odds >= judged[best[0]].log_odds - _CONTENDS]
+        if not chosen:
+            return [0.0] * len(passages)
         scores = self._models.relevance.score(question, [in_context(passages[at]) for at in chosen])
         return [scores[chosen.index(at)] if at in chosen else min(scores) for at in range(len(passages))]
 
-    def _readings(self, question: str, passages: Sequence[Passage], judged: list[Judgement]) -> dict[int, Reading]:
-        best = sorted(range(len(passages)), key=lambda at: -judged[at].log_odds)[:_READ]
-        chosen = [at for at in best if judged[at].log_odds >= _WORTH_READING and _is_english_prose(passages[at])]
-        if not chosen:
+    def _readings(self, question: str, passages: Sequence[Passage], likeliest: list[int]) -> dict[int, Reading]:
+        chosen = [at for at in likeliest[:_READ] if _is_english_prose(passages[at])]
+        if not (chosen and question.isascii()):
             return {}
         return dict(
             zip(chosen, self._models.reader.read(question, [in_context(passages[at]) for at in chosen]), strict=True)
         )
+
+
+def _contenders(part: int, passages: Sequence[Passage], judged: list[Judgement]) -> list[int]:
+    """The passages that a second opinion could make the winner, likeliest first."""
+    scores = [judged[at].log_odds - MATCH_WEIGHT * mismatch(each, part) for at, each in enumerate(passages)]
+    best = sorted(range(len(passages)), key=lambda at: -scores[at])[:_CHECKED]
+    return [at for at in best if scores[at] >= scores[best[0]] - _CONTENDS]
 
 
 def _is_english_prose(passage: Passage) -> bool:

@@ -38,12 +38,17 @@ def signals(
     return {
         BASE: 1.0,
         JUDGE: judgement.log_odds,
-        MATCH: 1 - next(iter(passage.get("match", [])[part:]), 1),
+        MATCH: mismatch(passage, part),
         RELEVANCE: relevance,
         READER: max(-_SUREST_READING, min(reading.margin, _SUREST_READING)) if reading else 0.0,
         OTHER_CODE: float(has_another_code(split_follow_up(question)[1], in_context(passage))),
         PLACE: float(place is not None and place.is_all_asked and place.holds(passage)),
     }
+
+
+def mismatch(passage: Passage, part: int) -> float:
+    """0 for the passage that the search for this part put first, and towards 1 for those far behind it."""
+    return 1 - next(iter(passage.get("match", [])[part:]), 1)
 
 
 def weighed(found: dict[str, float], style: Style) -> dict[str, float]:

@@ -8,18 +8,27 @@ from pipeline.records import PATH_SEPARATOR, Citation, Passage
 
 _LONGEST_NAME = 80
 _NEAREST_HEADINGS = 3
+_REPEATED = 5  # words of a file name that its title has too
 _CELL = re.compile(r"(?s)(.+?)(?: \| |\Z)")
 
 
 def context_of(source: str, title: str, heading: str, text: str = "") -> str:
     """The file name, title and headings that a text leans on, each once, and none that the text opens with."""
     name = "" if "://" in source else re.sub(r"[\s_/-]+", " ", source.removesuffix(PurePosixPath(source).suffix))
+    name = _unless_repeated(name[-_LONGEST_NAME:], title[:_LONGEST_NAME])
     kept: list[str] = []
-    for each in (name[-_LONGEST_NAME:], title, *heading.split(PATH_SEPARATOR)[-_NEAREST_HEADINGS:]):
+    for each in (name, title, *heading.split(PATH_SEPARATOR)[-_NEAREST_HEADINGS:]):
         each = each.strip()[:_LONGEST_NAME]
         if each and not text.startswith(each):
             kept = [other for other in kept if other.casefold() != each.casefold()] + [each]
     return PATH_SEPARATOR.join(kept)
+
+
+def _unless_repeated(name: str, title: str) -> str:
+    """Of a file that is named after its long title, only the words that the title lacks. The rest would cost time."""
+    words, told = name.split(), set(re.findall(r"\w+", title.casefold()))
+    rest = [word for word in words if word.casefold() not in told]
+    return " ".join(rest) if len(words) - len(rest) >= _REPEATED else name
 
 
 def pieces_of(text: str, *, is_row: bool) -> list[Span]:

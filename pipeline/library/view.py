@@ -49,6 +49,12 @@ class LibraryView:
         usable = {each.id for each in self.documents(scope) if not each.expired} if passages else set()
         return [each for each in passages if each["document_id"] in usable]
 
+    def holds_preferred(self, passage: Passage) -> bool:
+        """Whether any document could win over this passage's: it has another trust, or a later date."""
+        with self.database.reading() as connection:
+            select = "SELECT 1 FROM documents WHERE trust != :trust OR date > :date"
+            return connection.execute(select, passage).fetchone() is not None
+
     def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
         """The passages before and after it in its document."""
         near = self.passages_around(passage_id, 1, 1)

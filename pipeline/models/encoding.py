@@ -11,7 +11,12 @@ def encode_pairs(tokenizer: Tokenizer, question: str, texts: Sequence[str], wind
     """The question takes half of the window at most, and each text is cut to the rest."""
     question, asked = _head(tokenizer, question, window // 2)
     room = window - asked - tokenizer.num_special_tokens_to_add(True)
-    return [tokenizer.encode(question, _head(tokenizer, text, room)[0]) for text in texts]
+
+    def encode(text: str) -> Encoding:
+        pair = tokenizer.encode(question, text[: room * _CHARACTERS_A_TOKEN])
+        return pair if len(pair) <= window else tokenizer.encode(question, _head(tokenizer, text, room)[0])
+
+    return list(map(encode, texts))
 
 
 def encode_windows(tokenizer: Tokenizer, text: str, window: int) -> list[Encoding]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from cachetools import LRUCache
+from tokenizers import Encoding
 
 from pipeline.models import chat_intents, heads
 from pipeline.models.preparation import PreparedModel
@@ -20,6 +21,7 @@ class TrainedJudge:
     def __init__(self, model: PreparedModel) -> None:
         self._model = model
         self._recent: LRUCache[str, Judgement] = LRUCache(_REMEMBERED)
+        self._messages: LRUCache[str, Vectors] = LRUCache(_REMEMBERED)  # planning and grading both read a message
         self._lock = threading.Lock()
 
     def read(self, question: str, texts: Sequence[Sequence[str]], contexts: Sequence[str]) -> list[Judgement]:
@@ -40,13 +42,22 @@ class TrainedJudge:
         encoding, tokens = heads.encode_words(self._model.tokenizer, words)
         if len(encoding) > _LONGEST_MESSAGE or not words:
             return Parse({"search": 1.0})
-        (output,) = self._model.network.run([encoding])
+        output = self._read_message(message, encoding)
         whole = output.mean(0)
         roles = _softmax(np.array([output[each or [0], heads.ROLE].mean(0) for each in tokens]))
         odds = _softmax(whole[heads.INTENT])
         odds[2:] = odds[2:].sum() * _softmax(chat_intents.logits(message, whole[heads.INTENT][2:]))
         intents = dict(zip(heads.INTENTS, odds.tolist(), strict=True))
         return Parse(intents, _parts(words, roles), probability(float(whole[heads.QUIZ])))
+
+    def _read_message(self, message: str, encoding: Encoding) -> Vectors:
+        with self._lock:
+            output = self._messages.get(digest(repr(message)))
+        if output is None:
+            (output,) = self._model.network.run([encoding])
+            with self._lock:
+                self._messages[digest(repr(message))] = output
+        return output
 
 
 class ReplacedJudge:

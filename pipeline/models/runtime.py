@@ -32,12 +32,17 @@ class Converted:
         self._inputs = {each.name for each in self._session.get_inputs()}
 
     def run(self, encodings: Sequence[Encoding]) -> list[Vectors]:
-        if len(encodings) == 1:
-            return [self._run_one(encodings[0])]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        if (threads := min(len(encodings), _cores(), _MOST_THREADS)) <= 1:
+            return list(map(self._run_one, encodings))
+        with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(self._run_one, encodings))
 
     def _run_one(self, encoding: Encoding) -> Vectors:
         given = {"ids": encoding.ids, "types": encoding.type_ids}
         inputs = {name: np.array([given[name]], dtype=np.int64) for name in self._inputs}
         return self._session.run(None, inputs)[0][0]
+
+
+def _cores() -> int:
+    """Those that this process may use, which in a container can be few of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

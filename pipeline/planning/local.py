@@ -16,7 +16,7 @@ from pipeline.planning.focus import focus
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Revisit, SmallTalk, request
 from pipeline.records import Message, Scope
-from pipeline.search.files import files_named, has_file_name
+from pipeline.search.files import files_named_in, has_file_name
 from pipeline.search.places import place_named
 from pipeline.tables import concerns_tables
 
@@ -50,7 +50,7 @@ class LocalPlanner:
 
     def _asks_for_a_whole_file(self, query: str, last: LastTurn) -> bool:
         """The words of a file's name would pass for a topic, so the message is read again without them."""
-        names = list(files_named(query, self._library.documents(last.scope))) if has_file_name(query) else []
+        names = list(files_named_in(query, self._library, last.scope))
         if len(names) != 1 or place_named(query):
             return False
         plain = query.replace(names[0], "이 파일" if is_korean(query) else "this file")
@@ -70,7 +70,7 @@ class LocalPlanner:
         return Plan(question, why, table, [after(f"{previous} {names}", query)] if names else [], leads)
 
     def _parts(self, query: str, previous: str, parse: Parse, last: LastTurn) -> list[str]:
-        files = list(files_named(query, self._library.documents(last.scope))) if has_file_name(query) else []
+        files = list(files_named_in(query, self._library, last.scope))
         if len(files) == 2 and not (parse.parts and all(map(has_file_name, parse.parts))):
             return [after(previous, query.replace(other, "")) for other in reversed(files)]
         if not parse.parts:

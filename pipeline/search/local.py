@@ -10,11 +10,12 @@ from pipeline.models.local import Models
 from pipeline.notes import note
 from pipeline.records import Candidate, Passage, Scope
 from pipeline.search.acronyms import spelt_out
-from pipeline.search.files import files_named, has_file_name
+from pipeline.search.files import files_named_in
 from pipeline.search.places import place_named
 from pipeline.search.ranking import (
     KEPT,
     Ranking,
+    best_answer,
     fuse,
     is_contested,
     keep_best,
@@ -56,7 +57,8 @@ def search_library(
         rerank(asked, candidates[: len(placed) if not keep else max(_LEAST_RERANKED, keep)], models)
     else:
         rerank_enough(asked, candidates, models)
-        if is_contested(candidates):  # the most trusted or newest of many answers may have fallen outside the hits
+        # The most trusted or newest of many answers may have fallen outside the hits.
+        if is_contested(candidates) and (best := best_answer(candidates)) and library.holds_preferred(best):
             known = {each["passage"]["id"] for each in candidates}
             more = [each for each in search.nominate(asked, _CONTESTED_HITS) if each["passage"]["id"] not in known]
             rerank_preferred(asked, candidates + more, models)
@@ -69,8 +71,8 @@ def search_library(
 
 def _narrowed(question: str, library: Library, scope: Scope | None) -> Scope | None:
     """To the files that the question names, or else that the question before it named."""
-    for text in filter(has_file_name, reversed(split_follow_up(question))):
-        if named := files_named(text, library.documents(scope)):
+    for text in reversed(split_follow_up(question)):
+        if named := files_named_in(text, library, scope):
             return Scope(documents=[each.name for documents in named.values() for each in documents])
     return scope
 

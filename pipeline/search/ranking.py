@@ -16,13 +16,15 @@ VECTOR_WEIGHT = 2.5  # against 1 for keywords
 _NARROWEST = 0.15  # cosines; in a small library the worst hit may be a good one
 MATCH_WEIGHT = 3.0  # log-odds between a passage that both searches put first and one that neither finds
 
-# The judge reads candidates in rounds, up to these ranks, until one clearly answers.
-ROUNDS = (4, 8, 14)
+# The judge reads candidates in rounds, up to these ranks, while any is likely to beat the best so far.
+ROUNDS = (4, 6, 8, 10, 12, 14)
 RIVALS = 2  # passages read besides, because their trust or date could make them win
 CONTESTED_RIVALS = 24
 
+# The most that an unread candidate is likely to score. It falls with its match and its rank.
+_HOPE, _LESS_BY_MATCH, _LESS_BY_RANK = 5.0, 6.0, 0.3
+
 # All in the judge's log-odds. Trust and date count only among passages this close to the best one.
-CLEAR_WINNER = 2.0
 ABOUT_EQUAL = 2.0
 NEAR = -2.0
 TRUST_STEP = 6.0  # more than ABOUT_EQUAL and DATE_STEP together, so that trust comes first
@@ -117,10 +119,14 @@ def rerank(question: str, candidates: list[Candidate], models: Models) -> None:
 
 
 def rerank_enough(question: str, candidates: list[Candidate], models: Models) -> None:
-    for first, last in pairwise((0, *ROUNDS)):
-        rerank(question, candidates[first:last], models)
-        if any(each["passage"]["score"] >= CLEAR_WINNER for each in candidates[:last]):
-            return
+    rerank(question, candidates[: ROUNDS[0]], models)
+    for first, last in pairwise(ROUNDS):
+        best = max([NEAR, *(each["passage"]["score"] for each in candidates[:first] if each["rerank"] is not None)])
+        rerank(question, [each for each in candidates[first:last] if _hope(each, first) > best], models)
+
+
+def _hope(candidate: Candidate, rank: int) -> float:
+    return _HOPE - _LESS_BY_MATCH * (1 - candidate["fused"]) - _LESS_BY_RANK * rank
 
 
 def is_contested(candidates: list[Candidate]) -> bool:
@@ -128,11 +134,15 @@ def is_contested(candidates: list[Candidate]) -> bool:
     return len({each["source"] for each in _answering(candidates)}) > 1
 
 
+def best_answer(candidates: list[Candidate]) -> Passage | None:
+    return max(_answering(candidates), key=lambda each: each["score"], default=None)
+
+
 def rerank_preferred(question: str, candidates: list[Candidate], models: Models) -> None:
     """Reads the likeliest passage of the documents that would beat the best answer by their trust or date."""
-    if not (answering := _answering(candidates)):
+    if not (best := best_answer(candidates)):
         return
-    best, is_open = max(answering, key=lambda each: each["score"]), is_contested(candidates)
+    is_open = is_contested(candidates)
     likeliest = {
         each["passage"]["source"]: each for each in reversed(candidates if is_open else candidates[: ROUNDS[-1]])
     }

@@ -3,6 +3,7 @@
 import pytest
 
 from pipeline import samples
+from pipeline.language.passages import context_of
 from tests.fakes import FakeEmbedder
 from tests.library.support import found, table, write
 
@@ -20,6 +21,12 @@ def test_a_file_name_tells_like_passages_apart(open_library):
     library.wait_until_indexed()
     assert best_sources(library, "Marlow notice") == [["lease_marlow.txt"]] * 2
     assert best_sources(library, "Oakden notice") == [["lease_oakden.txt"]] * 2
+
+
+def test_a_file_name_that_repeats_a_long_title_keeps_only_what_tells_it_apart():
+    title = "Rules for the use of company cars"
+    assert context_of("rules-for-the-use-of-company-cars-B.pdf", title, "") == f"B › {title}"
+    assert context_of("company-cars-B.pdf", title, "") == f"company cars B › {title}"
 
 
 def test_a_rename_indexes_that_document_again_under_the_same_ids(open_library, chroma_url):

@@ -38,6 +38,14 @@ def test_after_a_clear_winner_only_a_preferred_passage_is_still_reranked():
     assert ranked(*[(0, {})] * RERANKED_FIRST, (9, {}))[0] == RERANKED_FIRST
 
 
+def test_a_doubtful_best_passage_has_the_next_ones_read_unless_the_search_put_them_far_behind():
+    for cosine, is_read in ((0.79, True), (0.5, False)):
+        passages = [passage("0", n) for n in range(RERANKED_FIRST + 1)]
+        candidates = fuse(passages, [None] * len(passages), [0.8] * RERANKED_FIRST + [cosine])
+        rerank_enough("", candidates, NumberModels())
+        assert (candidates[-1]["rerank"] is not None) == is_read
+
+
 LABELS = st.fixed_dictionaries(
     {"trust": st.sampled_from(["low", "normal", "high"]), "date": st.sampled_from([None, "2020-01-01", "2025-01-01"])}
 )
