@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pipeline.chats import erasure, programs, reruns, spans
+from pipeline.chats.choices import Changes, Choices, choices_of, tidy, with_choices
 from pipeline.chats.records import Door, Pause, Step, Turn, Values
 from pipeline.chats.runner import OnStep, Runner
 from pipeline.chats.store import Chats, now
@@ -12,6 +13,7 @@ from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
 from pipeline.graph.questions import checked
 from pipeline.models.local import Models
+from pipeline.notes import note
 from pipeline.records import Message, Scope, WebMode
 from pipeline.search.local import search_library
 from pipeline.search.ranking import Ranking
@@ -55,14 +57,9 @@ class Assistant(Parts):
 
     def send(self, chat_id: int, query: str, *, step_through: bool = False) -> Turn:
         """Queues a question behind the chat's earlier ones. Raises QuestionError if it cannot be asked."""
-        turn = replace(_new_turn(query), chat_id=chat_id)
-        if step_through:
-            return self.chats.add(
-                replace(turn, step_through=True, status="paused", pause=Pause("step", "resolve_query"))
-            )
-        turn = self.chats.add(turn)
-        self._runner.start(turn)
-        return turn
+        turn, chat = replace(_new_turn(query), chat_id=chat_id), self.chats.get(chat_id)
+        choices = Choices(turn.query, tidy(chat.scope if chat else {}))
+        return self._queue(with_choices(turn, choices, self.settings), step_through)
 
     def send_from(
         self,
@@ -105,33 +102,40 @@ class Assistant(Parts):
     def stop(self, turn_id: int) -> None:
         self._runner.stop(turn_id)
 
-    def rerun(self, turn_id: int, position: int, changes: reruns.Changes | None = None) -> Turn:
-        """A new turn in the same chat that shares the steps before `position`. The original stays as it is."""
-        changes = changes or reruns.Changes()
-        if changes.question is not None:
-            changes = replace(changes, question=checked(changes.question))
-        forked = reruns.fork(self._stored(turn_id), position, changes)
-        turn = self.chats.add(reruns.still_valid(forked, self.library, scope=None))
-        self._runner.start(turn)
-        return turn
+    def rerun(self, turn_id: int, position: int, changes: Changes | None = None) -> Turn:
+        """A new turn with the same history and choices, but for `changes`. The original stays as it is.
+
+        It shares the steps before `position`, or before the first step that a change affects.
+        """
+        turn = self._stored(turn_id)
+        return self._queue(reruns.fork(turn, position, reruns.changed(turn, changes or {}, self.settings), self))
+
+    def ask_again(self, turn_id: int, *, step_through: bool = False) -> Turn:
+        """A rerun from the start with nothing changed. A second click while it runs asks once."""
+        turn = self._stored(turn_id)
+        forked = reruns.fork(turn, 0, reruns.changed(turn, {}, self.settings), self)
+        for earlier in filter(None, map(self.chats.turn, self.chats.reruns(turn_id)[-1:])):
+            if earlier.active and choices_of(earlier) == choices_of(forked):
+                return earlier
+        return self._queue(forked, step_through)
 
     def search_web_anyway(self, turn_id: int) -> Turn:
-        """The web mode and "never use the web" still hold."""
-        return self.rerun(turn_id, 1, reruns.Changes(flag=0))
+        """The web setting and "never use the web" still hold."""
+        return self._regrade(self._stored(turn_id), Changes(flag=0, web_mode=self.settings.web))
 
     def documents_only(self, turn_id: int) -> Turn:
-        return self.rerun(turn_id, 1, reruns.Changes(documents_only=True))
+        """It undoes "Search the web anyway" too."""
+        turn = self._stored(turn_id)
+        return self._regrade(turn, Changes(flag=choices_of(turn).flag or None, web_mode="off"))
 
     def accept(self, turn_id: int, number: int) -> Turn:
         """Takes `closest[number]` as the answer, in a rerun. A pause is answered by sending nothing."""
         turn = self._stored(turn_id)
-        position = [step.node for step in turn.steps].index("grade")
-        found = [each["passage"]["id"] for each in turn.state_before(position)["candidates"]]
-        keep = [found.index(each["passage"]["id"]) for each in turn.closest[number : number + 1]]
-        if turn.removal or not keep or not self.library.passages([found[keep[0]]]):
-            raise QuestionError("A document has changed since that passage was offered. Ask again.")
+        keep = [each["passage"]["id"] for each in turn.closest[number : number + 1]]
+        if turn.removal or not self.library.current(self.library.passages(keep), choices_of(turn).scope):
+            raise QuestionError(note("A document has changed since that passage was offered. Ask again."))
         self.skip_web(turn_id)
-        return self.rerun(turn_id, position, reruns.Changes(flag=1, keep=keep))
+        return self._regrade(turn, Changes(flag=1, keep=keep, web_mode="off"))
 
     def search(self, query: str, count: int, scope: Scope | None = None) -> Ranking:
         """Retrieval alone, with no grade and no web."""
@@ -162,7 +166,8 @@ class Assistant(Parts):
         given: Values = {"history": list(history), "scope": scope, "web_mode": web_mode, "threshold": threshold}
         options = {key: value for key, value in given.items() if value not in (None, [], {})}
         turn = _new_turn(query)
-        turn = replace(turn, input=turn.input | options)
+        own = {"web_mode": self.settings.web, "threshold": self.settings.threshold}
+        turn = replace(turn, input=turn.input | options, settings={key: options.get(key, own[key]) for key in own})
         return self._runner.run_here(self.chats.add(turn) if store else turn, on_step, consent)
 
     def remove_document(self, name: str, *, keep_quotations: bool = False) -> int:
@@ -182,10 +187,22 @@ class Assistant(Parts):
         self.library.close()
         self.database.close()
 
+    def _regrade(self, turn: Turn, changes: Changes) -> Turn:
+        return self.rerun(turn.id, turn.position_of("grade") or 0, changes)
+
+    def _queue(self, turn: Turn, step_through: bool = False) -> Turn:
+        if step_through:
+            return self.chats.add(
+                replace(turn, step_through=True, status="paused", pause=Pause("step", "resolve_query"))
+            )
+        turn = self.chats.add(turn)
+        self._runner.start(turn)
+        return turn
+
     def _stored(self, turn_id: int) -> Turn:
         if turn := self.chats.turn(turn_id):
             return turn
-        raise QuestionError("That run is no longer stored: its chat has been deleted.")
+        raise QuestionError(note("That run is no longer stored: its chat has been deleted."))
 
 
 def _new_turn(query: str) -> Turn:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 from pipeline.graph.state import merged
-from pipeline.records import Citation, Disclosure, Route, Scope
+from pipeline.records import Candidate, Citation, Disclosure, Route, Scope
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
 Door = Literal["HTTP", "OpenAI", "MCP"]  # how another program asked
@@ -94,6 +94,7 @@ class Turn:
     step_through: bool = False
     removal: Literal["kept", "erased"] | None = None
     outdated: bool = False  # its steps were made by an earlier release's graph
+    settings: Values = field(default_factory=dict)  # its own `web_mode` and `threshold`
     input: Values = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -126,6 +127,15 @@ class Turn:
     def state(self) -> Values:
         """As the last step left it."""
         return self.state_before(len(self.steps))
+
+    def position_of(self, node: str) -> int | None:
+        """Of the first step that ran this node."""
+        return next((position for position, step in enumerate(self.steps) if step.node == node), None)
+
+    def found_by(self, node: str) -> list[Candidate]:
+        """The candidates of every search by this node. A passage that was found twice has its later line."""
+        lines = [each for step in self.steps if step.node == node for each in step.update.get("candidates", [])]
+        return list({(each["passage"]["source"], each["passage"]["id"]): each for each in lines}.values())
 
     def inherits(self, step: Step) -> bool:
         """A rerun takes over the steps before its start, and does not run them again."""

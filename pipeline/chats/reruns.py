@@ -1,98 +1,98 @@
-"""Where a rerun or a resumed turn picks up, and with what changed."""
+"""Where a rerun or a resumed turn picks up, and with which choices."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from pipeline.chats.choices import Changes, Choices, choices_of, is_of_web, tidy, with_choices, within
 from pipeline.chats.records import Edit, Turn, Values
-from pipeline.chats.store import now
+from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
+from pipeline.graph.parts import Parts
+from pipeline.graph.questions import checked
 from pipeline.library.library import Library
-from pipeline.records import Scope
-from pipeline.search.ranking import is_expired
+from pipeline.notes import note
+from pipeline.settings import Settings
 
-_OPTIONS = ("threshold", "forced_flag", "web_mode")
-
-
-@dataclass(frozen=True)
-class Changes:
-    """`keep` picks passages by their position among the latest search's candidates."""
-
-    question: str | None = None
-    flag: int | None = None
-    threshold: float | None = None
-    keep: list[int] | None = None
-    documents_only: bool = False
+# The node that first reads each choice. The question and the scope count from the start.
+_READ_BY = {"keep": "search_local", "threshold": "grade", "flag": "grade", "web_mode": "ask_web"}
+_OF_WEB_PAGES = {"web_keep", "web_flag"}
 
 
-def start_of(turn: Turn, position: int, changes: Changes) -> int:
-    """`position`, or the nearest step at which the changes still have an effect."""
-    nodes = [step.node for step in turn.steps]
-    if not 0 <= position < len(nodes):
-        raise QuestionError("That run has no such step to start from.")
-    if changes.question is not None:
+def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
+    """The turn's choices with these changes. Raises QuestionError if they cannot be run."""
+    wanted = within(replace(choices_of(turn), **changes), settings)
+    if not 0 <= (wanted.threshold or 0) <= 1:
+        raise QuestionError(note("The threshold must lie between 0 and 1."))
+    found = range(len(turn.found_by("search_web")))
+    if any(position not in found for position in wanted.web_keep or []):
+        raise QuestionError(note("That run found no such passage on the web."))
+    keep = None if wanted.keep is None else sorted(set(wanted.keep))
+    return replace(wanted, question=checked(wanted.question), scope=tidy(wanted.scope), keep=keep)
+
+
+def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
+    """`position`, or the earlier step from which the run has to be made again for `wanted` to hold."""
+    if not 0 <= position < max(len(turn.steps), 1):
+        raise QuestionError(note("That run has no such step to start from."))
+    differing = set(wanted.differences(choices_of(turn)))
+    if differing & {"question", "scope"} or not holds(turn, parts.library):
         return 0
-    if changes == Changes():
-        return position - (nodes[position] == "search_web")  # leave to send is for one run only
-    grades = [index for index, node in enumerate(nodes) if node == "grade"]
-    if not grades:
-        raise QuestionError("That run graded no passages, so only its question can be changed.")
-    return max((index for index in grades if index <= position), default=grades[0])
+    if turn.status == "done" and not turn.graded and differing & {"keep", "flag"}:
+        raise QuestionError(note("That run graded no passages, so only its question and its documents can be changed."))
+    readers = [turn.position_of(_READ_BY[name]) for name in differing - _OF_WEB_PAGES]
+    if (search := turn.position_of("search_web")) is not None and differing & _OF_WEB_PAGES:
+        readers.append(search + 1)
+    start = min([position, *(each for each in readers if each is not None)])
+    return (turn.position_of("ask_web") or 0) if start == search else start  # leave to send is for one run only
 
 
-def fork(turn: Turn, position: int, changes: Changes) -> Turn:
-    """A new turn that shares the steps before its start."""
-    start = start_of(turn, position, changes)
-    given = turn.input | {"query": turn.query if changes.question is None else changes.question}
-    # Earlier changes stay with the steps that they shaped.
-    edits = [edit for edit in turn.edits if edit["before"] < start]
+def fork(turn: Turn, position: int, wanted: Choices, parts: Parts) -> Turn:
+    """A new turn that shares the steps before its start. What was decided about web pages lapses with the pages."""
     forked = Turn(
         id=0,
         chat_id=turn.chat_id,
-        query=given["query"],
+        query=wanted.question,
         status="queued",
         created_at=now(),
         rerun_of=turn.id,
-        removal=turn.removal,
-        outdated=turn.outdated,
-        input=given,
-        edits=edits,
-        steps=turn.steps[:start],
+        input=_reusable_input(turn),
+        steps=turn.steps[: start_of(turn, position, wanted, parts)],
     )
-    values = _changed_values(forked, changes)
-    return replace(forked, edits=[*edits, Edit(before=start, values=values)]) if values else forked
+    return replace(with_choices(forked, wanted, parts.settings), edits=_web_edits(forked, wanted))
 
 
-def still_valid(turn: Turn, library: Library, scope: Scope | None) -> Turn:
-    """The turn as it is, or back at its start if its chat's scope has changed or its steps no longer hold."""
-    updates = [step.update for step in turn.steps] + [edit["values"] for edit in turn.edits]
-    held = {each["id"] for update in updates for each in update.get("passages", []) if each["origin"] == "local"}
-    usable = {each["id"] for each in library.passages(sorted(held)) if not is_expired(each)}
-    if (
-        turn.removal is None
-        and not turn.outdated
-        and held == usable
-        and scope in (None, turn.input.get("scope", scope))
-    ):
-        return turn
-    options = {key: value for edit in turn.edits for key, value in edit["values"].items() if key in _OPTIONS}
-    given = turn.input if turn.chat_id is None else {"query": turn.query}  # a chat supplies the rest afresh
-    return replace(
-        turn,
-        input=given,
-        edits=[Edit(before=0, values=options)] if options else [],
-        steps=[],
-        removal=None,
-        outdated=False,
-    )
+def ready(turn: Turn, chats: Chats, parts: Parts) -> Turn:
+    """A queued turn as it can be run now: back at its start if its steps no longer hold, and with its history."""
+    choices = choices_of(turn)
+    if not holds(turn, parts.library):
+        turn = replace(turn, input=_reusable_input(turn), edits=[], steps=[], removal=None, outdated=False)
+    if turn.chat_id is not None and "history" not in turn.input:
+        # Read now, not as the turn was queued, so that a quick second message can follow up on the first.
+        history = chats.history(turn.chat_id, before=chats.family(turn.id)[0])
+        turn = replace(turn, input=turn.input | {"history": history})
+    return with_choices(turn, choices, parts.settings)
 
 
-def _changed_values(forked: Turn, changes: Changes) -> Values:
-    state = forked.state
-    wanted: Values = {
-        "forced_flag": changes.flag,
-        "web_mode": "off" if changes.documents_only else forked.input.get("web_mode"),
-    }
-    if changes.threshold is not None:
-        wanted["threshold"] = changes.threshold
-    if changes.question is None and changes.keep is not None:
-        wanted["passages"] = [state["candidates"][index]["passage"] for index in changes.keep]
-    return {key: value for key, value in wanted.items() if state.get(key) != value}
+def holds(turn: Turn, library: Library) -> bool:
+    """Whether a run can go on from its steps: this graph made them, and their passages could still be found."""
+    if turn.removal or turn.outdated or not all(is_of_web(turn, edit) for edit in turn.edits):
+        return False
+    kept = (each for step in turn.steps for each in step.update.get("passages", []))
+    held = {each["id"] for each in kept if each["origin"] == "local"}
+    return held == {each["id"] for each in library.current(library.passages(sorted(held)), turn.input.get("scope"))}
+
+
+def _reusable_input(turn: Turn) -> Values:
+    """A history that may quote a removed document, or is of an earlier format, is read from the chat again."""
+    is_stale = turn.chat_id is not None and (turn.removal or turn.outdated)
+    return {key: value for key, value in turn.input.items() if key != "history" or not is_stale}
+
+
+def _web_edits(forked: Turn, wanted: Choices) -> list[Edit]:
+    search, values = forked.position_of("search_web"), Values()
+    if search is None:
+        return []
+    if wanted.web_keep is not None:
+        values["passages"] = [forked.found_by("search_web")[at]["passage"] for at in wanted.web_keep]
+    if wanted.web_flag is not None:
+        values["forced_flag"] = wanted.web_flag
+    return [Edit(before=search + 1, values=values)] if values else []

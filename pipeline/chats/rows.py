@@ -9,9 +9,9 @@ from pipeline.chats.records import Pause, Status, Step, Turn
 from pipeline.records import Citation
 
 _BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
-    removal, pause, confidence, exported_to, closest, outdated"""
+    removal, pause, confidence, exported_to, closest, outdated, settings"""
 _BRIEF_STEP = "node, status, started_at, seconds, error"
-_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage", "closest")
+_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage", "closest", "settings")
 
 
 def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = True) -> Turn | None:
@@ -52,6 +52,7 @@ def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) 
         "pause": turn.pause and _encoded(asdict(turn.pause)),
         "closest": _encoded(turn.closest),
         "outdated": turn.outdated,
+        "settings": _encoded(turn.settings),
         "edits": _encoded(turn.edits),
         "input": _encoded(turn.input),
     }

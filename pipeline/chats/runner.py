@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from pipeline.chats.records import Pause, Step, Turn
-from pipeline.chats.reruns import still_valid
+from pipeline.chats.reruns import ready
 from pipeline.chats.spans import collector, export_turn
 from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
@@ -127,13 +127,8 @@ class Runner:
         turn = self._chats.begin(job.turn_id)
         if turn is None:
             return
-        chat = self._chats.get(turn.chat_id) if turn.chat_id else None
         earlier = turn.steps
-        turn = still_valid(turn, self._parts.library, chat.scope if chat else None)
-        if chat and "history" not in turn.input:
-            # Read now, not as the turn was queued, so that a quick second message can follow up on the first.
-            history = self._chats.history(chat.id, before=turn.rerun_of or turn.id)
-            turn = replace(turn, input=turn.input | {"history": history, "scope": chat.scope})
+        turn = ready(turn, self._chats, self._parts)
         caller = Caller(can_ask=job.can_ask, has_decided=job.web_query is not None, stop=job.stop)
         self._run(turn, caller, lambda pause: job.web_query, job.on_step, earlier)
 

@@ -11,6 +11,7 @@ from pipeline.chats.erasure import REMOVED_MEANWHILE, note_documents
 from pipeline.chats.records import Chat, Door, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.errors import QuestionError
+from pipeline.notes import note
 from pipeline.records import Message, Scope
 from pipeline.storage.database import Database
 
@@ -91,6 +92,18 @@ class Chats:
         with self._database.reading() as connection:
             return [row["id"] for row in connection.execute("SELECT id FROM turns WHERE rerun_of = ?", (turn_id,))]
 
+    def family(self, turn_id: int) -> list[int]:
+        """The turn that this one goes back to, and then all its reruns and theirs, oldest first."""
+        with self._database.reading() as connection:
+            rows = connection.execute(
+                """WITH RECURSIVE
+                    up (id) AS (SELECT ? UNION SELECT rerun_of FROM turns JOIN up USING (id)),
+                    down (id) AS (SELECT min(id) FROM up UNION SELECT t.id FROM turns t JOIN down ON rerun_of = down.id)
+                SELECT id FROM down ORDER BY id""",
+                (turn_id,),
+            )
+            return [row["id"] for row in rows]
+
     def history(self, chat_id: int, before: int) -> list[Message]:
         """The latest answered turns before turn `before`. An answer that quoted a removed document is left blank."""
         with self._database.reading() as connection:
@@ -127,7 +140,7 @@ class Chats:
                     (now(), NEW_CHAT, _title(turn.query), turn.chat_id),
                 )
                 if not touched.rowcount:
-                    raise QuestionError("This chat has been deleted. Start a new one.")
+                    raise QuestionError(note("This chat has been deleted. Start a new one."))
             turn = replace(turn, id=write_turn(connection, turn))
             if not note_documents(connection, turn):
                 raise QuestionError(REMOVED_MEANWHILE)

@@ -21,6 +21,7 @@ from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request, request
 from pipeline.search.local import search_library
 from pipeline.search.pages import rank_pages
+from pipeline.search.picking import with_picked
 from pipeline.search.ranking import Ranking, together
 from pipeline.tables import answer_from_tables
 
@@ -48,6 +49,7 @@ def search_local(state: State, context: Context) -> Update:
         for part in parts_of(state)
     ]
     searched, ranking = [each.question for each in found], together(found)
+    ranking = with_picked(ranking, state.get("picked"), context.library, state.get("scope"))
     return _found(ranking) | _unless_empty(
         parts=searched != parts_of(state) and searched,
         caveats=ranking.notes,

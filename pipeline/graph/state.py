@@ -27,6 +27,7 @@ class Input(TypedDict):
     scope: NotRequired[Scope]
     web_mode: NotRequired[WebMode | None]  # these two stand in for the settings, for one question
     threshold: NotRequired[float | None]
+    picked: NotRequired[list[int] | None]  # ids of the passages to keep, whatever the search prefers
     forced_flag: NotRequired[int | None]  # overrules the next grade; reruns use it
 
 

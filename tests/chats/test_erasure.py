@@ -3,9 +3,9 @@ from threading import Event
 
 import pytest
 
+from pipeline.chats.choices import Changes
 from pipeline.chats.erasure import ERASED_ANSWER
 from pipeline.chats.export import trace_as_json
-from pipeline.chats.reruns import Changes
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 from tests.graph.world import DOCUMENTS, GATE, LOCAL, NOWHERE, WEB, add, say, until
 

@@ -1,12 +1,24 @@
+import random
+from dataclasses import replace
+
 import pytest
 
-from pipeline.chats.reruns import Changes
+from pipeline.chats.choices import Changes, choices_of
+from pipeline.chats.records import Edit
 from pipeline.errors import QuestionError
 from tests.graph.world import GATE, LOCAL, NOWHERE, WEB, add, nodes_of, say
 
 
 def rerun(assistant, turn, position, **changes):
     return assistant.wait(assistant.rerun(turn.id, position, Changes(**changes)).id)
+
+
+def passage_of(turn, name):
+    return next(each["passage"]["id"] for each in turn.found_by("search_local") if each["passage"]["source"] == name)
+
+
+def asked_again(assistant, turn):
+    return assistant.wait(assistant.ask_again(turn.id).id)
 
 
 def test_a_rerun_from_any_step_shares_the_earlier_ones_and_keeps_the_original(assistant, chat, open_assistant):
@@ -38,9 +50,8 @@ def test_each_change_takes_effect_from_whichever_step_it_is_made(assistant, chat
 def test_the_kept_passages_can_be_swapped(assistant, chat):
     add(assistant, "old.txt", "The kettle warranty lasts 12 months.")
     original = say(assistant, chat, LOCAL)
-    sources = [each["passage"]["source"] for each in original.steps[1].update["candidates"]]
     for name in ("old.txt", "manual.txt"):
-        again = rerun(assistant, original, 2, keep=[sources.index(name)])
+        again = rerun(assistant, original, 2, keep=[passage_of(original, name)])
         assert [citation["source"] for citation in again.citations] == [name]
 
 
@@ -83,12 +94,95 @@ def test_no_rerun_reaches_the_web_past_a_webless_collection(assistant, chat, web
     assert web.requests == []
 
 
-def test_a_rerun_obeys_the_chats_present_scope(assistant, chat, web):
-    original = say(assistant, chat, WEB)
-    assistant.library.edit(["gate.txt"], {"collection": "secret"})
-    assistant.library.set_never_web("secret", True)
-    assistant.chats.set_scope(chat.id, {"collections": ["secret"]})
-    assert (rerun(assistant, original, 3).route, web.queries) == ("none", [WEB])
+def test_a_pick_outlasts_other_changes_and_a_new_limit_on_the_chat(assistant, chat):
+    add(assistant, "old.txt", "The kettle warranty lasts 12 months.", trust="low")
+    turn = say(assistant, chat, LOCAL)
+    assistant.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
+    picked = Changes(keep=[passage_of(turn, "old.txt")])
+    for changes in (picked, Changes(flag=1), Changes(threshold=0.9), Changes(question=GATE)):
+        turn = rerun(assistant, turn, 2, **changes)
+        assert [each["source"] for each in turn.citations] == ["old.txt"]
+    assert "4417" in rerun(assistant, turn, 2, keep=None).response
+
+
+def test_a_picked_passage_that_has_gone_is_left_out_and_the_reply_says_so(assistant, chat):
+    turn = say(assistant, chat, GATE)
+    turn = rerun(assistant, turn, 2, keep=[passage_of(turn, "gate.txt")], flag=1, web_mode="off")
+    assert "you picked was left out" in rerun(assistant, turn, 2, scope={"documents": ["manual.txt"]}).response
+    assistant.remove_document("gate.txt")
+    assert "you picked was left out" in asked_again(assistant, turn).response
+
+
+def test_a_rerun_is_no_more_open_to_the_web_than_its_run_or_the_setting(assistant, chat, web):
+    limited = assistant.wait(assistant.documents_only(say(assistant, chat, WEB).id).id)
+    assistant.choose(web="off")
+    while_off = say(assistant, chat, WEB)
+    assert rerun(assistant, limited, 0, web_mode="auto").route == "none"
+    assistant.choose(web="auto")
+    for turn in (limited, while_off):
+        assert [rerun(assistant, turn, 2, threshold=0.9).route, asked_again(assistant, turn).route] == ["none", "none"]
+    assert web.queries == [WEB]
+    assert rerun(assistant, limited, 4, web_mode="auto").route == "web"
+
+
+def test_web_pages_can_be_overruled_without_a_second_search(assistant, chat, web):
+    turn = rerun(assistant, say(assistant, chat, WEB), 7, web_keep=[0])
+    turn = rerun(assistant, turn, 7, web_flag=0)
+    assert (turn.route, choices_of(turn).web_keep, web.queries) == ("none", [0], [WEB])
+    afresh = rerun(assistant, turn, 4)
+    assert (afresh.route, choices_of(afresh).web_flag) == ("web", None)
+
+
+def test_a_changed_question_is_planned_afresh(assistant, chat):
+    summary = rerun(assistant, say(assistant, chat, LOCAL), 3, question="Summarise gate.txt")
+    assert "summarise" in nodes_of(summary) and "4417" in summary.response
+    assert "24 months" in rerun(assistant, summary, 1, question=LOCAL).response
+
+
+def test_asking_again_reads_the_history_that_the_question_had(assistant, chat):
+    say(assistant, chat, LOCAL)
+    follow_up = say(assistant, chat, "Who painted it?")
+    say(assistant, chat, GATE)
+    second = asked_again(assistant, follow_up)
+    assistant.remove_document("gate.txt")  # so the history has to be read again
+    for turn in (second, asked_again(assistant, second)):
+        assert [each["content"] for each in turn.input["history"][::2]] == [LOCAL]
+        assert turn.state["question"] == follow_up.state["question"]
+
+
+def test_a_turn_that_never_began_can_be_asked_again(assistant, chat):
+    assistant.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
+    turn = assistant.send(chat.id, GATE, step_through=True)
+    assistant.stop(turn.id)
+    assistant.chats.set_scope(chat.id, {"documents": ["manual.txt"]})
+    assert "4417" in asked_again(assistant, turn).response
+
+
+def test_changes_that_were_stored_as_edits_are_inherited(assistant, chat, web):
+    turn = say(assistant, chat, LOCAL)
+    edits = [Edit(before=2, values={"passages": [], "web_mode": "off", "threshold": 0.3})]
+    old = assistant.chats.add(replace(turn, id=0, settings={}, edits=edits))
+    inherited = rerun(assistant, old, 3)
+    assert (choices_of(inherited), inherited.route, web.queries) == (choices_of(old), "none", [])
+
+
+def test_a_chain_of_reruns_ends_as_one_run_with_the_same_choices_would(assistant, chat):
+    chance, turn = random.Random(0), say(assistant, chat, LOCAL)
+    offered = {
+        "question": [LOCAL, GATE, WEB],
+        "scope": [{}, {"collections": [], "documents": ["manual.txt"]}],
+        "web_mode": ["off", "auto"],
+        "threshold": [0.3, 1.0],
+        "keep": [None, [], [passage_of(turn, "manual.txt")]],
+        "flag": [None, 0, 1],
+    }
+    for _ in range(25):
+        changes = {name: chance.choice(offered[name]) for name in chance.sample(list(offered), chance.randrange(3))}
+        wanted = replace(choices_of(turn), **changes)
+        turn = rerun(assistant, turn, chance.randrange(len(turn.steps)), **changes)
+        whole = asked_again(assistant, turn)
+        assert choices_of(turn) == choices_of(whole) == wanted
+        assert (nodes_of(turn), turn.response) == (nodes_of(whole), whole.response)
 
 
 def test_a_rerun_does_not_quote_text_that_was_since_edited_or_expired(assistant, chat):

@@ -206,12 +206,12 @@ def test_each_kind_of_change_reruns_and_compares_with_the_original(trace_of):
     expect(compared(page, "Path").last).to_contain_text("search_web")
     rerun("Threshold", lambda form: form.get_by_role("slider").press("End"), "threshold = 1")
     expect(compared(page, "Outcome")).to_have_text(["From your documents", "No answer"])
-    rerun("Passages", keep_only_the_old_manual, "old.txt")
+    rerun("Passages", keep_only_the_old_manual, "picked")
     expect(compared(page, "Answer")).to_contain_text(["24 months", OLD_MANUAL])
 
     page.get_by_role("tab", name="Steps").click()
-    expect(step(page, 2)).to_contain_text("from the original run")
-    expect(page.locator(".t-entry.edit")).to_contain_text("passages")
+    expect(step(page, 1)).to_contain_text("from the original run")
+    expect(page.locator(".t-entry.start")).to_contain_text("picked")
     expect(replies(page)).to_have_count(5)
 
 

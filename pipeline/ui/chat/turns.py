@@ -1,6 +1,7 @@
 """One question and what became of it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -71,9 +72,10 @@ def _show_actions(assistant: Assistant, turn: Turn, traced: bool) -> None:
         with session.noticing():
             session.open_chat(start(turn.id).chat_id)
 
+    again = partial(assistant.ask_again, step_through=st.session_state.get("step_through", False))
     action(":primary[Trace]" if traced else "Trace", "account_tree", "open_trace", lambda: session.trace(turn.id))
     if turn.status != "done" or turn.route == "none":
-        action("Ask again", "refresh", "again", lambda: session.ask(assistant, turn.query))
+        action("Ask again", "refresh", "again", lambda: rerun(again))
     elif turn.route == "web":
         action("Documents only", "description", "local", lambda: rerun(assistant.documents_only))
     elif turn.graded and assistant.settings.web != "off":

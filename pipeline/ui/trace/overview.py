@@ -63,7 +63,7 @@ def comparison(original: Turn, rerun: Turn) -> Html:
 
 
 def _edits(turn: Turn) -> str:
-    return "\n".join(f"{key} = {words.value(key, held)}" for edit in turn.edits for key, held in edit["values"].items())
+    return "\n".join(f"{key} = {turn.input[key]}" for key in turn.input if key not in ("history", "query"))
 
 
 def _outcome(step: Step) -> Html:

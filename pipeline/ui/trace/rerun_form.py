@@ -4,8 +4,8 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats import words
+from pipeline.chats.choices import Changes
 from pipeline.chats.records import Turn
-from pipeline.chats.reruns import Changes, start_of
 from pipeline.errors import GlassragError
 from pipeline.search.ranking import is_expired
 from pipeline.ui import text
@@ -33,12 +33,6 @@ def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
     choices = ["Nothing", "Question"] + ["Flag", "Threshold"] * turn.graded + ["Passages"] * _has_passages(turn)
     subject = st.segmented_control("Change", choices, default="Nothing", required=True, key=f"rerun_what_{turn.id}")
     changes = _ask_for_changes(assistant, turn, position, subject)
-    if turn.removal:
-        st.caption("A document that this run saw has been removed, so the rerun starts from the first step.")
-    elif (start := start_of(turn, position, changes)) != position:
-        st.caption(
-            text.markdown(f"The rerun starts at step {start + 1}, {nodes[start]}, where this change takes effect.")
-        )
     if st.button("Rerun", type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
         _start(assistant, turn, position, changes)
 
@@ -53,7 +47,7 @@ def _ask_for_changes(assistant: Assistant, turn: Turn, position: int, subject: s
         return Changes(question=st.text_area("Question", turn.query, height="content", key=key))
     if subject in (None, "Nothing"):
         return Changes()
-    start = start_of(turn, position, Changes(flag=0))
+    start = turn.position_of("grade") or 0
     graded = turn.steps[start].update
     if subject == "Flag":
         flipped = graded.get("success_flag", 0)
@@ -74,7 +68,7 @@ def _pick_passages(turn: Turn, start: int, key: str) -> list[int]:
             label = f"**{text.label(words.place(passage), 50)}** {text.label(passage['text'], 110)}"
             was_kept = (passage["source"], passage["id"]) in kept
             if st.checkbox(label, was_kept, key=f"{key}_{index}", disabled=is_expired(passage)):
-                chosen.append(index)
+                chosen.append(passage["id"])
     return chosen
 
 

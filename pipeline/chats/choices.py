@@ -1,0 +1,114 @@
+"""What a run was told to do. A rerun inherits all of it."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import TypedDict
+
+from pipeline.chats.records import Edit, Turn, Values
+from pipeline.records import Scope, WebMode
+from pipeline.settings import Settings
+
+WEB_MODES: tuple[WebMode, ...] = ("off", "ask", "auto")  # the strictest first
+
+
+@dataclass(frozen=True)
+class Choices:
+    """`keep` holds the ids of passages picked by hand, and `flag` overrules their grade. None leaves it to the graph.
+
+    `web_keep` and `web_flag` do the same for the web pages that the run found, picked by their position among the
+    candidates. The web mode and the threshold are None in a run that was stored without them.
+    """
+
+    question: str
+    scope: Scope = field(default_factory=Scope)
+    web_mode: WebMode | None = None
+    threshold: float | None = None
+    keep: list[int] | None = None
+    flag: int | None = None
+    web_keep: list[int] | None = None
+    web_flag: int | None = None
+
+    def differences(self, other: "Choices") -> list[str]:
+        theirs = asdict(other)
+        return [name for name, own in asdict(self).items() if own != theirs[name]]
+
+
+class Changes(TypedDict, total=False):
+    """The choices that a rerun does not inherit."""
+
+    question: str
+    scope: Scope
+    web_mode: WebMode
+    threshold: float
+    keep: list[int] | None
+    flag: int | None
+    web_keep: list[int] | None
+    web_flag: int | None
+
+
+def choices_of(turn: Turn) -> Choices:
+    """The turn must have been read with its trace."""
+    given, of_web = turn.input | turn.settings, {}
+    for edit in turn.edits:
+        if is_of_web(turn, edit):
+            of_web |= edit["values"]
+        else:  # earlier releases stored every change as an edit
+            given |= edit["values"]
+    kept = [each["id"] for each in given["passages"]] if "passages" in given else given.get("picked")
+    return Choices(
+        question=turn.query,
+        scope=tidy(given.get("scope") or {}),
+        web_mode=given.get("web_mode"),
+        threshold=of_web.get("threshold", given.get("threshold")),
+        keep=None if kept is None else sorted(kept),
+        flag=given.get("forced_flag"),
+        web_keep=_positions(turn, of_web),
+        web_flag=of_web.get("forced_flag"),
+    )
+
+
+def within(choices: Choices, settings: Settings) -> Choices:
+    """As they can be run now: the web is never more open than the setting."""
+    return replace(
+        choices,
+        web_mode=min(choices.web_mode or settings.web, settings.web, key=WEB_MODES.index),
+        threshold=settings.threshold if choices.threshold is None else choices.threshold,
+    )
+
+
+def with_choices(turn: Turn, choices: Choices, settings: Settings) -> Turn:
+    """The graph gets a stand-in only for a setting that differs, so that turning the web off reaches a waiting run."""
+    allowed = within(choices, settings)
+    given: Values = {
+        "query": choices.question,
+        "history": turn.input.get("history"),
+        "scope": choices.scope,
+        "web_mode": None if allowed.web_mode == settings.web else allowed.web_mode,
+        "threshold": None if allowed.threshold == settings.threshold else allowed.threshold,
+        "picked": choices.keep,
+        "forced_flag": choices.flag,
+    }
+    return replace(
+        turn,
+        query=choices.question,
+        input={key: value for key, value in given.items() if value is not None},
+        settings={"web_mode": choices.web_mode or allowed.web_mode, "threshold": allowed.threshold},
+    )
+
+
+def tidy(scope: Scope) -> Scope:
+    """Equal limits compare equal."""
+    collections, documents = sorted(scope.get("collections", [])), sorted(scope.get("documents", []))
+    return Scope(collections=collections, documents=documents) if collections or documents else Scope()
+
+
+def is_of_web(turn: Turn, edit: Edit) -> bool:
+    search = turn.position_of("search_web")
+    return search is not None and edit["before"] > search
+
+
+def _positions(turn: Turn, edited: Values) -> list[int] | None:
+    if "passages" not in edited:
+        return None
+    kept = {(each["source"], each["id"]) for each in edited["passages"]}
+    found = (each["passage"] for each in turn.found_by("search_web"))
+    return [at for at, each in enumerate(found) if (each["source"], each["id"]) in kept]
