@@ -111,9 +111,14 @@ class Assistant(Parts):
         return self._queue(reruns.fork(turn, position, reruns.changed(turn, changes or {}, self.settings), self))
 
     def ask_again(self, turn_id: int, *, step_through: bool = False) -> Turn:
-        """A rerun from the start with nothing changed. A second click while it runs asks once."""
+        """A rerun from the start with the same choices. A second click while it runs asks once.
+
+        If only the setting kept the run off the web, and that has been turned on since, the new run asks for leave.
+        """
         turn = self._stored(turn_id)
-        forked = reruns.fork(turn, 0, reruns.changed(turn, {}, self.settings), self)
+        was_set_off = choices_of(turn).web_mode == "off" and "web_mode" not in turn.input and not turn.edits
+        changes = Changes(web_mode="ask") if was_set_off else Changes()
+        forked = reruns.fork(turn, 0, reruns.changed(turn, changes, self.settings), self)
         for earlier in filter(None, map(self.chats.turn, self.chats.reruns(turn_id)[-1:])):
             if earlier.active and choices_of(earlier) == choices_of(forked):
                 return earlier

@@ -47,7 +47,7 @@ class Changes(TypedDict, total=False):
 
 def choices_of(turn: Turn) -> Choices:
     """The turn must have been read with its trace."""
-    given, of_web = turn.input | turn.settings, {}
+    given, of_web = turn.input | turn.settings, Values()
     for edit in turn.edits:
         if is_of_web(turn, edit):
             of_web |= edit["values"]

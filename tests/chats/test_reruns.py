@@ -119,8 +119,8 @@ def test_a_rerun_is_no_more_open_to_the_web_than_its_run_or_the_setting(assistan
     while_off = say(assistant, chat, WEB)
     assert rerun(assistant, limited, 0, web_mode="auto").route == "none"
     assistant.choose(web="auto")
-    for turn in (limited, while_off):
-        assert [rerun(assistant, turn, 2, threshold=0.9).route, asked_again(assistant, turn).route] == ["none", "none"]
+    assert [rerun(assistant, turn, 2, threshold=0.9).route for turn in (limited, while_off)] == ["none", "none"]
+    assert [asked_again(assistant, turn).status for turn in (limited, while_off)] == ["done", "paused"]
     assert web.queries == [WEB]
     assert rerun(assistant, limited, 4, web_mode="auto").route == "web"
 
