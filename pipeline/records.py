@@ -8,6 +8,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
+from pipeline.notes import Note
+
 Trust = Literal["high", "normal", "low"]
 Route = Literal["local", "web", "none"]
 WebMode = Literal["auto", "ask", "off"]
@@ -178,4 +180,4 @@ class WebPage:
     text: str
     fetched_at: str
     date: str | None = None
-    problem: str | None = None
+    problem: Note | str | None = None

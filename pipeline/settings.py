@@ -1,6 +1,7 @@
 """Settings: the environment wins, then `.env`, then what the user chose in the app, then the defaults here."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -27,6 +28,7 @@ class Settings:
     cache: Path = field(default_factory=lambda: user_cache_path("glassrag", appauthor=False))
     web: WebMode = "ask"
     web_provider: str | None = None
+    web_contact: str | None = None
     searxng_url: str | None = None
     tavily_key: str | None = field(default=None, repr=False)
     brave_key: str | None = field(default=None, repr=False)
@@ -107,6 +109,12 @@ def _url(value: str) -> str:
     return value.rstrip("/")
 
 
+def _contact(value: str) -> str:
+    if not re.fullmatch(r"(?=[!-'*-~]{3,200}\Z)(?:https?://.+|.+@.+)", value):  # it stands in a header's brackets
+        raise ValueError("must be an e-mail or web address, in plain ASCII")
+    return value
+
+
 def _folder(value: str) -> Path:
     return Path(value).expanduser().absolute()
 
@@ -116,6 +124,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "cache": _folder,
     "web": _one_of(*WEB_MODES),
     "web_provider": _one_of(*WEB_PROVIDERS),
+    "web_contact": _contact,
     "searxng_url": _url,
     "allow_private_hosts": lambda value: tuple(host.strip().lower() for host in value.split(",") if host.strip()),
     "llm_url": _url,

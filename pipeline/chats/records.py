@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 from pipeline.graph.state import merged
+from pipeline.notes import Note
 from pipeline.records import Candidate, Citation, Disclosure, Route, Scope
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
@@ -57,7 +58,7 @@ class Pause:
     node: str
     query: str = ""
     providers: list[str] = field(default_factory=list)
-    reason: str = ""
+    reason: Note | str = ""
 
 
 class Edit(TypedDict):

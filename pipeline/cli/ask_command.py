@@ -14,6 +14,7 @@ from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
+from pipeline.notes import say
 from pipeline.settings import WEB_MODES
 
 
@@ -53,7 +54,7 @@ def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
 
 
 def _consent(assistant: Assistant, first_time: bool, pause: Pause) -> str:
-    tell(f"No clear answer was found in your documents. {pause.reason}".strip())
+    tell(f"No clear answer was found in your documents. {say(pause.reason)}".strip())
     tell(f"This would be sent to {' or '.join(pause.providers)}:\n  {pause.query}")
     choices = "[y] this time, [a] always, [n] not now, [v] never" if first_time else "[y] send, [n] skip"
     tell(f"Search the web? {choices}, [e] edit the query: ", end="")

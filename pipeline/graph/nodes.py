@@ -135,6 +135,7 @@ def search_web(state: State, context: Context) -> Update:
     return {"web_status": "tried", **_found(found)} | _unless_empty(
         web_problem=result.problem and note("The web search failed. {problem}", problem=result.problem),
         notes=list(result.notes),
+        misses=list(result.hindrances),
     )
 
 

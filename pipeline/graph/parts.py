@@ -31,4 +31,6 @@ class Parts:
             self.library.close()
             self.library = Library(settings, self.database, self.models.embedder)
             self.library.start_indexing()
-        self.web, self.llm, self.settings = Web(settings), connect(settings), settings
+        web = Web(settings)
+        web.keep_rests(self.web)
+        self.web, self.llm, self.settings = web, connect(settings), settings

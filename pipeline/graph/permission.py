@@ -4,7 +4,6 @@ from langgraph.types import interrupt
 
 from pipeline.graph.context import Context
 from pipeline.graph.state import State
-from pipeline.language.scripts import is_korean
 from pipeline.notes import Note, note
 from pipeline.search.ranking import is_near
 from pipeline.web.privacy import reason_to_ask
@@ -24,7 +23,7 @@ def permitted_query(state: State, context: Context) -> tuple[str, Note | None]:
         return "", refusal
     typed = [state["query"], *(each["content"] for each in state.get("history") or [] if each["role"] == "user")]
     query, caller = web_query(state), context.caller
-    reason = reason_to_ask(query, typed, is_korean(state["query"]))
+    reason = reason_to_ask(query, typed)
     if _mode(state, context) == "auto" and not reason and not caller.has_decided:
         return query, None
     if not caller.can_ask:
@@ -50,7 +49,7 @@ def web_refusal(state: State, context: Context) -> Note | None:
     return None
 
 
-def _needs_leave(reason: str | None) -> Note:
+def _needs_leave(reason: Note | None) -> Note:
     if reason:
         return note(
             "Nothing was sent to the web. {reason} Such a query needs your permission, and nobody could be asked. "

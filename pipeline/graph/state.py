@@ -52,7 +52,7 @@ class State(Input, Output, total=False):
     documents: Annotated[list[Passage], add]  # what every search so far has kept
     passages: list[Passage]  # what the latest one kept
     candidates: list[Candidate]
-    notes: list[str]
+    notes: list[Note | str]
 
     # The decision
     success_flag: int

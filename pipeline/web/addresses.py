@@ -36,5 +36,5 @@ def vetted_addresses(host: str, port: int, allowed_private_hosts: Collection[str
     addresses = resolve(host, port)
     allowed = any(name in allowed_private_hosts for name in (host, f"[{host}]", f"{host}:{port}"))
     if not allowed and not all(map(is_public, addresses)):
-        raise WebError(Failure.NOT_PUBLIC, host, "GLASSRAG_ALLOW_PRIVATE_HOSTS can allow it")
+        raise WebError(Failure.NOT_PUBLIC, host)
     return addresses

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection
 from datetime import UTC, datetime
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
+from pipeline.notes import note
 from pipeline.records import WebPage
 from pipeline.web.article import Article, read_article, tidy
-from pipeline.web.errors import Failure, WebError
-from pipeline.web.transport import Reply, Request, exchange
+from pipeline.web.errors import THE_PAGE, Failure, WebError
+from pipeline.web.transport import Reply, Request, exchange, user_agent
 
 MAX_REDIRECTS = 5
 _ACCEPT = {"Accept": "text/html, application/xhtml+xml, text/plain;q=0.9"}
@@ -23,30 +24,38 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def download_page(url: str, deadline: float, private_hosts: Collection[str]) -> WebPage:
-    reply = _follow(url, deadline, private_hosts)
+def download_page(url: str, deadline: float, private_hosts: Collection[str], contact: str | None = None) -> WebPage:
+    """`contact` is told to the page's own site, and to none that it redirects to."""
+    reply = _follow(url, deadline, private_hosts, contact)
     if reply.status != 200:
         failure = Failure.BLOCKED if reply.status in (401, 403, 429) else Failure.SERVER_ERROR
-        raise WebError(failure, "The page", f"HTTP {reply.status}")
+        raise WebError(failure, THE_PAGE, f"HTTP {reply.status}")
     article = _read(reply)
     if not article.text:
-        raise WebError(Failure.UNREADABLE, "The page")
+        raise WebError(Failure.UNREADABLE, THE_PAGE)
     if len(article.text) < _LONGEST_GATE and _GATE.search(article.text):
-        raise WebError(Failure.BLOCK_PAGE, "The page")
+        raise WebError(Failure.BLOCK_PAGE, THE_PAGE)
     return WebPage(url, article.title, article.text, now(), article.date)
 
 
-def _follow(url: str, deadline: float, private_hosts: Collection[str]) -> Reply:
+def _follow(url: str, deadline: float, private_hosts: Collection[str], contact: str | None) -> Reply:
     for _ in range(MAX_REDIRECTS + 1):
-        reply = exchange(Request(url, _ACCEPT), deadline, "page download", url, private_hosts=private_hosts)
+        reply = exchange(
+            Request(url, _ACCEPT | {"User-Agent": user_agent(contact)}),
+            deadline,
+            "page download",
+            url,
+            private_hosts=private_hosts,
+        )
         if reply.status not in (301, 302, 303, 307, 308):
             return reply
         try:
             # Headers arrive as Latin-1, but servers write addresses in UTF-8.
-            url = urljoin(url, reply.headers["Location"].encode("latin-1").decode())
+            target = urljoin(url, reply.headers["Location"].encode("latin-1").decode())
+            url, contact = target, contact if urlsplit(target).netloc == urlsplit(url).netloc else None
         except (KeyError, ValueError):
-            raise WebError(Failure.BAD_REPLY, "The page", "it redirects to no valid address") from None
-    raise WebError(Failure.BAD_REPLY, "The page", "too many redirects")
+            raise WebError(Failure.BAD_REPLY, THE_PAGE, note("it redirects to no valid address")) from None
+    raise WebError(Failure.BAD_REPLY, THE_PAGE, note("too many redirects"))
 
 
 def _read(reply: Reply) -> Article:
@@ -55,11 +64,11 @@ def _read(reply: Reply) -> Article:
     content_type = reply.headers.get("Content-Type", "text/html")
     kind = content_type.partition(";")[0].strip().lower()
     if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown"):
-        raise WebError(Failure.UNREADABLE, "The page", "it is not HTML or plain text")
+        raise WebError(Failure.UNREADABLE, THE_PAGE, note("it is not HTML or plain text"))
     _, text = html_to_unicode(content_type, reply.body)
     if "html" in kind:
         try:
             return read_article(text)
         except (ValueError, SyntaxError) as error:  # lxml's errors are SyntaxErrors
-            raise WebError(Failure.UNREADABLE, "The page", "its markup is broken") from error
+            raise WebError(Failure.UNREADABLE, THE_PAGE, note("its markup is broken")) from error
     return Article("", "\n\n".join(filter(None, map(tidy, re.split(r"\n[ \t\r]*+\n", text)))), None)

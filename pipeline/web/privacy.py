@@ -4,36 +4,32 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from pipeline.notes import Note, note
 from pipeline.web.identifiers import find_identifier
 from pipeline.web.own_affairs import find_own_affair
 
 _WORD = re.compile(r"[^\W_]+")
 _PARTICLE = re.compile(r"(?:에서|에게|으로|[은는이가을를의에와과도로])\Z")
 _IDENTIFIERS = {
-    "email": ("an e-mail address", "이메일 주소가"),
-    "key": ("what looks like a key or password", "키나 비밀번호로 보이는 내용이"),
-    "number": ("a long number that could identify someone", "개인을 식별할 수 있는 긴 번호가"),
+    "email": note("The query holds an e-mail address."),
+    "key": note("The query holds what looks like a key or password."),
+    "number": note("The query holds a long number that could identify someone."),
 }
 
 
-def reason_to_ask(query: str, typed: Sequence[str], korean: bool = False) -> str | None:
+def reason_to_ask(query: str, typed: Sequence[str]) -> Note | None:
     """A sentence for the user, or None if the query may go. `typed` is the user's own messages in this chat.
 
     The sentence never repeats an identifier, since it is stored and exported with the trace.
     """
     query = _normalised(query)
     if kind := find_identifier(query):
-        in_english, in_korean = _IDENTIFIERS[kind]
-        return f"검색어에 {in_korean} 들어 있습니다." if korean else f"The query holds {in_english}."
+        return _IDENTIFIERS[kind]
     messages = [_normalised(message) for message in typed]
     if _words(query) - _words(" ".join(messages)):
-        if korean:
-            return "검색어에 직접 입력하지 않은 단어가 있으며, 문서에서 나온 내용일 수 있습니다."
-        return "The query holds words that you did not type, which may come from your documents."
+        return note("The query holds words that you did not type, which may come from your documents.")
     if phrase := find_own_affair(query) or _borrowed_affair(query, messages):
-        if korean:
-            return f"질문이 본인의 일이나 파일에 관한 것으로 보입니다(“{phrase}”)."
-        return f"The question seems to be about your own affairs or files (“{phrase}”)."
+        return note("The question seems to be about your own affairs or files (“{phrase}”).", phrase=phrase)
     return None
 
 

@@ -5,18 +5,19 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
-from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlencode, urljoin, urlsplit
 
 from lxml import etree
 from lxml.html import HTMLParser
 from urllib3 import make_headers
 
 from pipeline.language.scripts import is_korean
-from pipeline.language.terms import query_terms, terms
-from pipeline.settings import Settings, variable
+from pipeline.notes import Note, language_of, note
+from pipeline.settings import Settings
 from pipeline.web.article import plain_text, tidy
 from pipeline.web.errors import Failure, WebError
-from pipeline.web.transport import Reply, Request
+from pipeline.web.transport import Reply, Request, user_agent
+from pipeline.web.wikipedia_words import search_words
 
 RESULTS = 8  # more than are downloaded, since some are repeats or not web addresses
 _STATUSES = {401: Failure.BLOCKED, 403: Failure.BLOCKED, 429: Failure.RATE_LIMIT, 504: Failure.TIMEOUT}
@@ -38,6 +39,9 @@ class Hit:
 class Provider(ABC):
     name: ClassVar[str]
     pages: ClassVar[int] = 5
+    is_public: ClassVar[bool] = False  # open to anyone, and so quick to block a program
+    rate_advice: ClassVar[Note | None] = None
+    contact: str | None = None  # for the user agent
     statuses: ClassVar[dict[int, Failure]] = {}  # those with a meaning of their own here
     signs: ClassVar[dict[bytes, Failure]] = {}  # in a refusal's body, where its status does not tell
 
@@ -56,7 +60,8 @@ class Provider(ABC):
         """Of a reply with any other status."""
         by_status = (_STATUSES | self.statuses).get(reply.status, Failure.SERVER_ERROR)
         failure = next((failure for sign, failure in self.signs.items() if sign in reply.body), by_status)
-        return WebError(failure, self.name, f"HTTP {reply.status}")
+        advice = self.rate_advice if failure is Failure.RATE_LIMIT else None
+        return WebError(failure, self.name, f"HTTP {reply.status}", advice)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,8 @@ class DuckDuckGo(Provider):
 
     url: str = "https://html.duckduckgo.com/html/"
     name = "DuckDuckGo"
-    statuses: ClassVar = {202: Failure.RATE_LIMIT, 418: Failure.BLOCKED}
+    is_public = True
+    statuses: ClassVar = {202: Failure.BLOCKED, 418: Failure.BLOCKED}
     signs: ClassVar = {b"anomaly-modal": Failure.BLOCK_PAGE, b"challenge-form": Failure.BLOCK_PAGE}
 
     def wordings(self, query: str) -> list[str]:
@@ -74,7 +80,15 @@ class DuckDuckGo(Provider):
 
     def request(self, wording: str) -> Request:
         form = {"q": wording, "b": "", "kl": "kr-kr" if is_korean(wording) else "wt-wt"}  # as its own page posts it
-        return Request(self.url, {"Content-Type": "application/x-www-form-urlencoded"}, urlencode(form).encode())
+        headers = {
+            **_accepting("text/html", wording),
+            "Content-Type": "application/x-www-form-urlencoded",
+            "Referer": urljoin(self.url, "/"),
+            "Sec-Fetch-Dest": "document",
+            "Sec-Fetch-Mode": "navigate",
+            "Sec-Fetch-Site": "same-origin",
+        }
+        return Request(self.url, headers, urlencode(form).encode())
 
     def hits(self, reply: Reply, wording: str) -> list[Hit]:
         page = etree.fromstring(reply.body, HTMLParser(encoding="utf-8"))
@@ -93,19 +107,22 @@ class DuckDuckGo(Provider):
 @dataclass(frozen=True)
 class Wikipedia(Provider):
     url: str = "https://{language}.wikipedia.org"
+    contact: str | None = None
     name = "Wikipedia"
+    is_public = True
+    rate_advice = note("It allows more requests once you give a contact in Settings.")
     pages = 3  # Wikimedia asks for no more requests than this at a time
 
     def wordings(self, query: str) -> list[str]:
         """Its search wants every word to match, which a whole question seldom does."""
-        telling = set(query_terms(query))
-        words = [word for word in re.findall(r"\w+", query.lower()) if telling.intersection(terms(word))]
+        words = search_words(query)
         every, any_of = _shortened(" ".join(words), 300), _shortened(" OR ".join(words), 300).removesuffix(" OR")
         return list(dict.fromkeys([every, any_of]))
 
     def request(self, wording: str) -> Request:
         search = {"action": "query", "list": "search", "srsearch": wording, "srlimit": self.pages, "srprop": "snippet"}
-        return Request(f"{self._site(wording)}/w/api.php?{urlencode({**search, 'format': 'json'})}")
+        headers = _accepting("application/json", wording) | {"User-Agent": user_agent(self.contact)}
+        return Request(f"{self._site(wording)}/w/api.php?{urlencode({**search, 'format': 'json'})}", headers)
 
     def hits(self, reply: Reply, wording: str) -> list[Hit]:
         found = _json(reply, self.name)
@@ -129,6 +146,10 @@ class Wikipedia(Provider):
 class SearXNG(Provider):
     url: str | None = field(repr=False)  # it may hold a password
     name = "SearXNG"
+    rate_advice = note(
+        "Its limiter allows a program only 4 searches an hour. "
+        "Turn off server.limiter in its settings.yml, or add this machine to pass_ip in its limiter.toml."
+    )
     statuses: ClassVar = {403: Failure.JSON_OFF} | dict.fromkeys((301, 302, 307, 308, 404), Failure.BAD_ADDRESS)
 
     def wordings(self, query: str) -> list[str]:
@@ -137,9 +158,10 @@ class SearXNG(Provider):
 
     def request(self, wording: str) -> Request:
         if not self.url:
-            raise WebError(Failure.NEEDS_ADDRESS, self.name, variable("searxng_url"))
+            raise WebError(Failure.NEEDS_ADDRESS, self.name)
         login = urlsplit(self.url).netloc.rpartition("@")[0]
         headers = make_headers(basic_auth=unquote(login), basic_auth_encoding="utf-8") if login else {}
+        headers |= _accepting("application/json, text/html;q=0.9", wording)  # its limiter refuses any without HTML
         return Request(
             f"{self.url.removesuffix('/search')}/search?{urlencode({'q': wording, 'format': 'json'})}", headers
         )
@@ -198,12 +220,16 @@ def providers_for(settings: Settings) -> list[Provider]:
     """The one that the user chose and no other, or else the keyless ones in the order they are tried."""
     every: dict[str, Provider] = {
         "duckduckgo": DuckDuckGo(),
-        "wikipedia": Wikipedia(),
+        "wikipedia": Wikipedia(contact=settings.web_contact),
         "searxng": SearXNG(settings.searxng_url),
         "tavily": Tavily(settings.tavily_key),
         "brave": Brave(settings.brave_key),
     }
     return [every[name] for name in ([settings.web_provider] if settings.web_provider else ["duckduckgo", "wikipedia"])]
+
+
+def _accepting(kinds: str, wording: str) -> dict[str, str]:
+    return {"Accept": kinds, "Accept-Language": "ko, en;q=0.8" if language_of(wording) == "ko" else "en"}
 
 
 def _shortened(query: str, limit: int) -> str:
@@ -223,5 +249,5 @@ def _hit(result: dict[str, Any], snippet_key: str) -> Hit:
 
 def _usable(key: str | None, name: str) -> str:
     if not (key and key.isascii() and key.isprintable()):
-        raise WebError(Failure.NEEDS_KEY, name, variable(f"{name}_key"))
+        raise WebError(Failure.NEEDS_KEY, name)
     return key

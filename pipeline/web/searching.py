@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from functools import partial
+from math import ceil
 from time import monotonic
 
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
+from pipeline.notes import Note, counted
 from pipeline.outgoing import sleep
 from pipeline.web.deadlines import seconds_left
 from pipeline.web.errors import Failure, WebError
@@ -14,18 +16,38 @@ from pipeline.web.providers import Hit, Provider
 from pipeline.web.transport import Reply, exchange, web_address
 
 RETRY_PAUSE = 1.0  # seconds, where the provider names none; Brave's pace is counted by the second
+REST_SECONDS = 3600  # a block lifts only after a quiet while
 _PASSING_TROUBLE = (429, 500, 502, 503)
+_BLOCKS = (Failure.BLOCKED, Failure.BLOCK_PAGE)
 
 
 class Searcher:
-    """Remembers a Retry-After from one question to the next."""
+    """Remembers a block or a Retry-After from one question to the next."""
 
     def __init__(self, provider: Provider) -> None:
         self.provider = provider
-        self._not_before = 0.0
+        self._not_before = self._resting_until = 0.0
 
     def find(self, query: str, deadline: float) -> list[Hit]:
         """The best distinct results that are web addresses. Having none is a WebError too."""
+        if seconds_left(self._resting_until):
+            raise WebError(Failure.RESTING, self.provider.name, advice=self._about_rest())
+        try:
+            return self._find(query, deadline)
+        except WebError as error:
+            if not (self.provider.is_public and error.failure in _BLOCKS):
+                raise
+            self._resting_until = monotonic() + REST_SECONDS
+            raise WebError(error.failure, self.provider.name, error.detail, self._about_rest()) from None
+
+    def _about_rest(self) -> Note:
+        return counted(
+            "It is left to rest for {count} minute. Brave and Tavily, with a key in Settings, are steadier.",
+            "It is left to rest for {count} minutes. Brave and Tavily, with a key in Settings, are steadier.",
+            ceil(seconds_left(self._resting_until) / 60),
+        )
+
+    def _find(self, query: str, deadline: float) -> list[Hit]:
         for wording in filter(None, self.provider.wordings(query)):
             hits: dict[str, Hit] = {}
             for hit in self._ask(wording, deadline):
@@ -54,7 +76,7 @@ class Searcher:
         name, request = self.provider.name, self.provider.request(wording)
         if pause := seconds_left(self._not_before):
             if not self._can_wait(deadline):
-                raise WebError(Failure.RATE_LIMIT, name, f"Retry-After: {pause:.0f} s")
+                raise WebError(Failure.RATE_LIMIT, name, f"Retry-After: {pause:.0f} s", self.provider.rate_advice)
             sleep(pause)
         try:
             reply = exchange(request, deadline, f"{name} search", wording, private_hosts=None)

@@ -16,13 +16,13 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import Url, parse_url
 
 from pipeline import outgoing
+from pipeline.notes import note
 from pipeline.web import addresses
 from pipeline.web.deadlines import awaited, in_background, seconds_left
 from pipeline.web.errors import Failure, WebError
 
 MAX_BYTES = 5_000_000
 MAX_UNPACKED_BYTES = 10_000_000
-USER_AGENT = "Glassrag/0.1 (desktop app; fetches only when its user asks)"
 _PIECE = 65_536
 
 
@@ -40,6 +40,10 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+
+def user_agent(contact: str | None = None) -> str:
+    return f"Glassrag/0.1 ({contact or 'desktop app'}; fetches only when its user asks)"
 
 
 def web_address(url: str) -> Url | None:
@@ -60,7 +64,7 @@ def exchange(
     """
     url = web_address(request.url)
     if url is None:
-        raise WebError(Failure.NOT_PUBLIC, "The link")
+        raise WebError(Failure.NOT_PUBLIC, note("The link"))
     call = _Call(url, deadline, private_hosts)
     try:
         return awaited(in_background(lambda: call.run(request, purpose, sent)), deadline)
@@ -78,7 +82,7 @@ class _Call:
         self.proxy = _proxy_for(url.scheme or "", self.host, self._port)
 
     def run(self, request: Request, purpose: str, sent: str) -> Reply:
-        headers = {"Host": self._url.netloc or "", "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
+        headers = {"Host": self._url.netloc or "", "User-Agent": user_agent(), "Accept-Encoding": "gzip"}
         with closing(self._connect()) as connection:
             self._socket = connection.sock
             connection.timeout = self._time_left()

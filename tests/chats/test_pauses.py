@@ -73,7 +73,7 @@ def test_a_pause_does_not_hold_up_the_chat_and_can_be_stopped(asking, paused, ch
 
 def test_auto_pauses_for_a_private_question_and_gives_the_reason(assistant, chat, web):
     turn = say(assistant, chat, "Who is ann@example.com?")
-    assert "e-mail" in turn.pause.reason
+    assert "e-mail" in turn.pause.reason["key"]
     assert web.requests == []
 
 

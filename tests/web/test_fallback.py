@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from pipeline.notes import say
 from pipeline.outgoing import Outbox
 from pipeline.web import fallback
 from pipeline.web.errors import Failure, WebError
@@ -43,15 +44,15 @@ def test_a_page_that_hangs_gives_its_snippet_and_the_rest_their_text(site, web, 
     site.routes["/page/Otters 0"] = HANG
     result = web.search("otters")
     slow, *rest = result.pages
-    assert (slow.text, slow.problem) == ("Otters swim.", "127.0.0.1 timed out.")
+    assert (slow.text, say(slow.problem)) == ("Otters swim.", "127.0.0.1 timed out.")
     assert ["This is fact" in page.text for page in rest] == [True] * 4
-    assert site.page_url("Otters 0") in result.notes[0]
+    assert site.page_url("Otters 0") in say(result.notes[0])
 
 
 def test_a_private_search_server_does_not_open_its_pages_to_download(site, settings):
     result = Web(replace(site.settings(settings), allow_private_hosts=())).search("otters")
     assert {page.text for page in result.pages} == {"Otters swim."}
-    assert "GLASSRAG_ALLOW_PRIVATE_HOSTS" in result.pages[0].problem
+    assert "not a public" in say(result.pages[0].problem)
     assert downloads(site) == []
 
 
@@ -66,7 +67,7 @@ def test_results_with_neither_text_nor_snippet_are_a_failure(site, web):
     site.routes["/search"] = Response({"results": [{"url": site.page_url("Gone"), "content": None}]})
     result = web.search("otters")
     assert (result.pages, result.failures) == ([], [Failure.NO_READABLE_RESULTS])
-    assert "404" in result.notes[0]
+    assert "404" in say(result.notes[0])
 
 
 def test_the_snippet_serves_for_a_page_that_scripts_would_fill(site, web):

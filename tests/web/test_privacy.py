@@ -4,11 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.web.privacy import reason_to_ask
+from pipeline.notes import say
+from pipeline.web import privacy
 
 
 def cases(text):
     return [line.strip() for line in text.strip().splitlines()]
+
+
+def reason_to_ask(query, typed, language="en"):
+    found = privacy.reason_to_ask(query, typed)
+    return found and say(found, language)
 
 
 def reason(query):
@@ -200,9 +206,7 @@ def test_a_word_from_an_answer_is_held_back():
     typed = ["Who leads Project Heron?", "When did she join?"]
     assert "did not type" in reason_to_ask("When did Okonkwo join?", typed)
     assert "did not type" in reason_to_ask("When did Her join?", typed)
-    assert "입력하지 않은" in reason_to_ask(
-        "김서연은 언제 입사했나요?", ["팀장은 누구?", "언제 입사했나요?"], korean=True
-    )
+    assert "입력하지 않은" in reason_to_ask("김서연은 언제 입사했나요?", ["팀장은 누구?", "언제 입사했나요?"], "ko")
 
 
 def test_words_typed_earlier_in_the_chat_may_be_carried_over():
@@ -218,4 +222,4 @@ def test_words_from_a_private_message_stay_private_in_a_follow_up():
 
 def test_the_reason_points_at_the_words_in_the_users_language():
     assert "“my lease”" in reason("When does my lease end?")
-    assert reason_to_ask("제 연봉은?", ["제 연봉은?"], korean=True).startswith("질문이 본인의 일")
+    assert reason_to_ask("제 연봉은?", ["제 연봉은?"], "ko").startswith("질문이 본인의 일")

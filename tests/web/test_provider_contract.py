@@ -6,6 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
+from pipeline.notes import say
 from pipeline.outgoing import Outbox
 from pipeline.web import searching
 from pipeline.web.errors import Failure
@@ -70,7 +71,7 @@ def test_the_snippet_serves_as_plain_text_where_the_page_cannot_be_read(provider
     del provider.server.routes["/wiki/Otters"]
     [page] = provider.search(provider.found).pages
     assert page.text == SNIPPET
-    assert "404" in page.problem
+    assert "404" in say(page.problem)
 
 
 def test_a_long_query_is_cut_between_words_to_the_services_limit(provider):
@@ -83,7 +84,7 @@ def test_a_long_query_is_cut_between_words_to_the_services_limit(provider):
 
 def test_no_results_is_not_an_error_of_the_service(provider):
     result = provider.search(provider.service.results([]))
-    assert (result.pages, result.problem) == ([], f"{provider.name} found no results.")
+    assert (result.pages, say(result.problem)) == ([], f"{provider.name} found no results.")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,7 @@ def test_no_results_is_not_an_error_of_the_service(provider):
 def test_failures_are_told_apart_and_retried_once_at_most(provider, reply, failure, requests):
     result = provider.search(reply)
     assert (result.pages, result.failures) == ([], [failure])
-    assert result.problem.startswith(provider.name)
+    assert say(result.problem).startswith(provider.name)
     assert len(provider.server.requests) == len(provider.disclosures) == requests
 
 
@@ -113,7 +114,7 @@ def test_a_reply_of_the_wrong_shape_is_a_failure_and_not_a_crash(provider, body)
 def test_a_redirect_is_not_followed(provider):
     with Server() as elsewhere:
         result = provider.search(Response(status=302, headers={"Location": elsewhere.url}))
-    assert "HTTP 302" in result.problem
+    assert "HTTP 302" in say(result.problem)
     assert elsewhere.connections == 0
 
 

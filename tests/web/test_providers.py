@@ -6,7 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.errors import SettingError
+from pipeline.notes import say
 from pipeline.outgoing import Outbox
+from pipeline.settings import parse
+from pipeline.web import searching
 from pipeline.web.errors import Failure
 from pipeline.web.fallback import Web
 from pipeline.web.providers import DuckDuckGo, SearXNG, Tavily, Wikipedia
@@ -37,7 +41,7 @@ def broken_engine(reason):
 @pytest.mark.parametrize(
     ("name", "reply", "failure"),
     [
-        ("DuckDuckGo", Response(status=202), Failure.RATE_LIMIT),
+        ("DuckDuckGo", Response(status=202), Failure.BLOCKED),
         ("DuckDuckGo", Response('<div class="anomaly-modal__title">', 202), Failure.BLOCK_PAGE),
         ("DuckDuckGo", Response(status=403), Failure.BLOCKED),
         ("Wikipedia", Response({"error": {"code": "ratelimited"}}), Failure.RATE_LIMIT),
@@ -120,7 +124,7 @@ def test_the_keyless_chain_is_the_default_and_a_choice_stands_alone(settings):
 
 
 def test_a_chosen_provider_that_is_not_set_up_says_what_is_missing(settings):
-    assert "GLASSRAG_SEARXNG_URL" in Web(replace(settings, web_provider="searxng")).search("otters").problem
+    assert "needs an address" in say(Web(replace(settings, web_provider="searxng")).search("otters").problem)
 
 
 @pytest.fixture
@@ -131,7 +135,7 @@ def chain(server, settings):
 @pytest.mark.parametrize(
     ("reply", "note"),
     [
-        (Response(status=202), "rate limiting"),
+        (Response(status=202), "blocked"),
         (Response(status=429), "rate limiting"),
         (HANG, "timed out"),
         (SERVICES["DuckDuckGo"].results([]), "no results"),
@@ -142,7 +146,7 @@ def test_wikipedia_is_tried_when_duckduckgo_gives_nothing(server, chain, impatie
     with Outbox() as outbox:
         result = chain.search("otters")
     assert (result.pages[0].url, result.pages[0].text) == (f"{server.url}/wiki/Otters", "They swim.")
-    assert result.notes[0].startswith("DuckDuckGo") and note in result.notes[0]
+    assert say(result.notes[0]).startswith("DuckDuckGo") and note in say(result.notes[0])
     assert {each["purpose"] for each in outbox.sent} == {"DuckDuckGo search", "Wikipedia search"}
 
 
@@ -152,8 +156,64 @@ def test_wikipedia_hears_nothing_when_duckduckgo_answers(server, chain):
     assert [request.path for request in server.requests] == ["/html/"]
 
 
-def test_when_both_fail_both_reasons_are_given_in_the_querys_language(server, chain):
+def test_when_both_fail_both_reasons_are_given(server, chain):
     server.routes |= {"/html/": Response(status=202), "/w/api.php": SERVICES["Wikipedia"].results([])}
-    result = chain.search("해달")
-    assert "DuckDuckGo: 요청 한도" in result.problem
-    assert "Wikipedia: 검색 결과가 없습니다" in result.problem
+    problem = say(chain.search("해달").problem, "ko")
+    assert "DuckDuckGo에서 요청을 차단" in problem and "Wikipedia에서 검색 결과를 찾지 못했습니다" in problem
+
+
+def test_a_provider_that_blocks_is_left_to_rest_whatever_else_is_set(server, chain, settings, monkeypatch):
+    server.routes |= {"/html/": Response(status=202), "/w/api.php": SERVICES["Wikipedia"].results([("", "A", "B")])}
+    assert "60 minutes. Brave and Tavily" in say(chain.search("otters").hindrances[0])
+    later = Web(settings, [DuckDuckGo(f"{server.url}/html/")])
+    later.keep_rests(chain)
+    assert later.search("otters").failures == [Failure.RESTING]
+    assert [request.path for request in server.requests].count("/html/") == 1
+    monkeypatch.setattr(searching, "seconds_left", lambda deadline: 0)
+    assert later.search("otters").failures == [Failure.BLOCKED]
+
+
+@pytest.mark.parametrize(
+    ("query", "sent"),
+    [
+        ("Who founded AT&T?", "founded AT&T"),
+        ("Who is the drummer of The Who?", "drummer The Who"),
+        ("What is C++?", "C++"),
+        ("what's new in Python 3.12, and in .NET (or C#)?", "new Python 3.12 .NET C#"),
+        ("US population in 1900", "US population 1900"),
+        ("Is -40 °C cold, OR is “A*” intitle:x?", '"-40" °C cold or "A*" "intitle:x"'),
+        ("Who is he?", "Who is he"),
+    ],
+)
+def test_names_and_symbols_reach_wikipedia_as_typed_and_never_as_commands(query, sent):
+    assert Wikipedia().wordings(query)[0] == sent
+
+
+@pytest.mark.parametrize("name", ["DuckDuckGo", "SearXNG"])
+def test_the_ordinary_headers_are_sent_under_our_own_name(search, server, name):
+    search(name, query="해달")
+    headers = server.requests[0].headers
+    assert "text/html" in headers["Accept"] and headers["Accept-Language"].startswith("ko")
+    assert headers["User-Agent"].startswith("Glassrag/")
+    assert (headers["Sec-Fetch-Mode"] == "navigate" and "Referer" in headers) == (name == "DuckDuckGo")
+
+
+def test_searxngs_limiter_is_named_when_it_refuses(search):
+    problem = say(search("SearXNG", Response(status=429)).problem)
+    assert "server.limiter" in problem and "pass_ip" in problem
+
+
+def test_the_contact_is_told_to_wikipedia_alone(server, settings):
+    providers = [DuckDuckGo(f"{server.url}/html/"), Wikipedia(server.url, "ann@example.org")]
+    with Server() as elsewhere:
+        server.routes["/w/api.php"] = SERVICES["Wikipedia"].results([("", "Otters", "They swim.")])
+        server.routes["/wiki/Otters"] = Response(status=302, headers={"Location": elsewhere.url})
+        Web(replace(settings, allow_private_hosts=("127.0.0.1",)), providers).search("otters")
+    told = ["(ann@example.org;" in each.headers["User-Agent"] for each in server.requests + elsewhere.requests]
+    assert told == [False, True, True, False]
+
+
+@pytest.mark.parametrize("contact", ["ann", "ann@example.org\r\nCookie: x", "안@example.org"])
+def test_a_contact_that_cannot_stand_in_a_header_is_refused(contact):
+    with pytest.raises(SettingError):
+        parse({"web_contact": contact})

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from pipeline.notes import say
 from pipeline.web.errors import Failure
 from pipeline.web.fallback import Web
 from tests.web.loopback import LoopbackWeb
@@ -88,4 +89,4 @@ def test_a_real_server_leads_to_the_whole_page(web, site, query, title):
 
 def test_finding_nothing_is_told_apart_from_a_broken_engine(web):
     assert web.search("granite").failures == [Failure.NO_RESULTS]
-    assert web.search("crash").problem == "SearXNG (pages) failed."
+    assert say(web.search("crash").problem) == "SearXNG (pages) failed."

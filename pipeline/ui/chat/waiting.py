@@ -10,6 +10,7 @@ from pipeline.ui import text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.controls import provider_names
+from pipeline.ui.language import said
 
 POLL_SECONDS = 0.25
 
@@ -114,7 +115,7 @@ def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
         show_closest(assistant, turn)
         why = ""
     with st.form(f"web_pause_{turn.id}"):
-        st.markdown(f"**{why}Search the web?**  \n{text.label(f'Nothing has been sent yet. {pause.reason}')}")
+        st.markdown(f"**{why}Search the web?**  \n{text.label(f'Nothing has been sent yet. {said(pause.reason)}')}")
         label = f"Exactly this goes to {text.label(provider_names(pause.providers))}. You can edit it."
         st.text_area(label, pause.query, key=query_key, height="content")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
