@@ -3,12 +3,16 @@
 import unicodedata
 
 from pipeline.errors import QuestionError
-from pipeline.notes import language_of, note, say
+from pipeline.notes import Note, language_of, note, say
 
 MAX_QUESTION_CHARS = 4000
 
 
 def question_problem(query: str) -> str | None:
+    return say(problem) if (problem := _problem(query)) else None
+
+
+def _problem(query: str) -> Note | str | None:
     if len(query) > MAX_QUESTION_CHARS:
         too_long = note(
             "The question is too long: {length:,} characters, and the limit is {limit:,}. "
@@ -18,15 +22,15 @@ def question_problem(query: str) -> str | None:
         )
         return say(too_long, language_of(query[:MAX_QUESTION_CHARS]))
     if not query.strip():
-        return "The question is empty. Type what you would like to know."
+        return note("The question is empty. Type what you would like to know.")
     if not any(character.isalnum() for character in query):
-        return "The question has no words in it. Type what you would like to know."
+        return note("The question has no words in it. Type what you would like to know.")
     return None
 
 
 def checked(query: str) -> str:
     """The question as it is stored and searched. Raises QuestionError."""
-    if problem := question_problem(query):
+    if problem := _problem(query):
         raise QuestionError(problem)
     whole = query.encode(errors="replace").decode()  # half a surrogate pair can be neither stored nor tokenised
     whole = whole.replace(" → ", " -> ")  # that arrow joins a follow-up to its question

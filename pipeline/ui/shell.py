@@ -1,6 +1,6 @@
 """What every page shares: the frame, the navigation, the styles and the last word on errors."""
 
-from functools import cache
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -8,23 +8,23 @@ import streamlit as st
 
 from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
-from pipeline.ui import language, startup, text
+from pipeline.ui import browser, language, startup, text
+from pipeline.ui.language import _, said
 
-_FOLDER = Path(__file__).parent
+_STATIC = Path(__file__).with_name("static")
 
 
 def show() -> None:
-    icon, logo = _FOLDER / "static" / "icon.svg", _FOLDER / "static" / "logo.svg"
-    st.set_page_config(page_icon=str(icon), layout="wide", initial_sidebar_state=280)
-    st.logo(str(logo), size="large")
-    with st.container(key="unseen"):
-        st.markdown(_styles(), unsafe_allow_html=True)  # st.html loads later, so the page would first show unstyled
-        st.html(_script(), unsafe_allow_javascript=True)
+    with suppress(GlassragError):  # the page meets it again, and says what to do
+        language.follow_setting(startup.assistant().settings.language)
+    st.set_page_config(page_icon=str(_STATIC / "icon.svg"), layout="wide", initial_sidebar_state=280)
+    st.logo(str(_STATIC / "logo.svg"), size="large")
+    browser.equip()
     pages = [
-        _page("Chat", "forum", "chat.page"),
-        _page("Library", "library_books", "library_page"),
-        _page("Evaluate", "fact_check", "evaluation_page"),
-        _page("Settings", "tune", "settings_page"),
+        _page(_("Chat"), "chat", "forum", "chat.page"),
+        _page(_("Library"), "library", "library_books", "library_page"),
+        _page(_("Evaluate"), "evaluate", "fact_check", "evaluation_page"),
+        _page(_("Settings"), "settings", "tune", "settings_page"),
     ]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Glassrag")
@@ -37,28 +37,29 @@ def show() -> None:
 def show_error(error: Exception) -> bool:
     """Streamlit has already logged the traceback; the browser gets one line."""
     if isinstance(error, GlassragError):
-        st.error(text.markdown(language.said(error)), icon=":material/error:")
+        st.error(text.markdown(said(error)), icon=":material/error:")
     else:
         st.error(
-            "Something went wrong in Glassrag. Your documents and chats are safe. "
-            "Reload the page; the terminal has the details.",
+            _(
+                "Something went wrong in Glassrag. Your documents and chats are safe. "
+                "Reload the page; the terminal has the details."
+            ),
             icon=":material/error:",
         )
     return True
 
 
-def _page(title: str, icon: str, module: str) -> st.Page:
+def _page(title: str, path: str, icon: str, module: str) -> st.Page:
     def run() -> None:
         try:
             assistant = startup.assistant()
-            language.follow_setting(assistant.settings.language)
             import_module(f"pipeline.ui.{module}").show(assistant)
         except RecordUnusable as error:
             import_module("pipeline.ui.library_page.backups").show_recovery(error)
         except GlassragError as error:
             show_error(error)
 
-    return st.Page(run, title=title, icon=f":material/{icon}:", url_path=title.lower(), default=title == "Chat")
+    return st.Page(run, title=title, icon=f":material/{icon}:", url_path=path, default=path == "chat")
 
 
 @st.fragment(run_every=1)
@@ -67,19 +68,9 @@ def _show_model_progress() -> None:
     if not startup.warm_up.running:
         st.rerun()
     progress = startup.assistant().models.progress
+    message = text.label(said(progress.message)) if progress else _("Loading the models")
     with st.container(key="model_progress"):
         if progress and progress.fraction is not None:
-            st.progress(progress.fraction, text.label(progress.message))
+            st.progress(progress.fraction, message)
         else:
-            st.caption(f":shimmer[{text.label(progress.message) if progress else 'Loading the models'}]")
-
-
-@cache
-def _styles() -> str:
-    sheets = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.rglob("*.css")))
-    return f"<style>{''.join(sheets)}</style>"
-
-
-@cache
-def _script() -> str:
-    return f"<script>{(_FOLDER / 'static' / 'page.js').read_text(encoding='utf-8')}</script>"
+            st.caption(f":shimmer[{message}]")

@@ -17,6 +17,7 @@ from starlette.requests import HTTPConnection
 from pipeline.errors import GlassragError
 from pipeline.settings import SECRETS, load_settings
 from pipeline.storage.preferences import read_preferences
+from pipeline.ui.inputs import keep_every_input
 from pipeline.ui.polling import spare_ending_runs
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def assistant_of(request: HTTPConnection) -> "Assistant":
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     spare_ending_runs()
+    keep_every_input()
     warm_up.start()
     url = f"http://localhost:{st.get_option('server.port')}"
     print(f"Glassrag is at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)

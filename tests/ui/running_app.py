@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
+import psutil
+
 from pipeline.access import tokens
 
 ROOT = Path(__file__).parents[2]
@@ -83,6 +85,16 @@ class RunningApp:
             yield
         finally:
             (self.folder / "hold").unlink()
+
+    @contextmanager
+    def frozen(self):
+        """The app's process gets no time at all until this ends."""
+        process = psutil.Process(self._process.pid)
+        process.suspend()
+        try:
+            yield
+        finally:
+            process.resume()
 
     def request(self, path, method="GET", **headers):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=30)

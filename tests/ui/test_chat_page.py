@@ -103,6 +103,36 @@ def test_chats_are_renamed_downloaded_reopened_and_deleted(app, visit):
     button(page, "Delete chat").click()
     expect(page.get_by_text("Ask your documents")).to_be_visible()
     expect(button(chats, "Visitors")).to_have_count(0)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_questions_sent_in_a_burst_are_all_asked_and_a_chat_deleted_elsewhere_says_so(app, visit):
+    def delete_the_chat():
+        with beside(app) as assistant:
+            assistant.chats.delete(assistant.chats.recent()[0].id)
+
+    page, downloads = visit(), []
+    page.on("download", lambda download: downloads.append(download))
+    expect(question_box(page)).to_be_visible()
+    with app.frozen():  # the busiest machine there is: all three arrive together
+        for question in (WARRANTY, PARKING, KETTLE):
+            send(page, question)
+            expect(question_box(page)).to_have_value("")
+    expect(replies(page)).to_contain_text([fact for _, fact in FACTS.values()])
+
+    delete_the_chat()
+    send(page, PARKING)
+    expect(page.get_by_role("alert")).to_contain_text("That chat has been deleted")
+    expect(question_box(page)).to_have_value(PARKING)
+    expect(replies(page)).to_have_count(0)
+    question_box(page).press("Enter")
+    expect(replies(page)).to_contain_text(["behind the bakery"])
+    expect(page.locator(".st-key-trace_pane")).to_contain_text("Output")
+
+    delete_the_chat()
+    button(page, "Download").click()
+    expect(page.get_by_role("alert")).to_contain_text("That chat has been deleted")
+    assert downloads == []
 
 
 def test_a_chat_can_be_limited_to_a_collection_and_a_document(visit):
@@ -217,6 +247,14 @@ def test_a_long_chat_draws_its_end_and_follows_a_new_question(app, visit):
     button(page, "Show earlier questions (194)").click()
     expect(questions).to_have_count(26)
     expect(questions.nth(20)).to_be_in_viewport()
+    button(page, "Show earlier questions (174)").press("Enter")
+    expect(questions).to_have_text([f"Question {number}" for number in range(155, 181)])
+    expect(questions.nth(20)).to_be_in_viewport()
+    button(page, "Show later questions (20)").press("Enter")
+    expect(questions.last).to_have_text("Question 200")
+    expect(questions.nth(5)).to_be_in_viewport()
+    page.keyboard.press("/")
+    expect(question_box(page)).to_be_focused()
     send(page, KETTLE)
     expect(page.locator(".answer").filter(has_text="2 litres")).to_be_in_viewport()
     button(replies(page).last, "Trace").click()

@@ -7,6 +7,7 @@ from pipeline.chats import words
 from pipeline.chats.records import Turn
 from pipeline.ui import text
 from pipeline.ui.chat import session
+from pipeline.ui.language import _
 
 
 def show_closest(assistant: Assistant, turn: Turn) -> None:
@@ -25,7 +26,7 @@ def show_closest(assistant: Assistant, turn: Turn) -> None:
                 f'{text.html(found or before)}<span class="muted">{text.html(after)}</span></div></details>'
             )
             st.button(
-                "Use as the answer",
+                _("Use as the answer"),
                 key=f"accept_{turn.id}_{number}",
                 icon=":material/check:",
                 type="tertiary",

@@ -4,30 +4,46 @@ A widget that shows a stored value has that value in its key. So it follows a ch
 and a poll that was already under way cannot put the old value back.
 """
 
+import uuid
 from collections.abc import Sequence
+from functools import reduce
 
 import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.export import chat_as_markdown
 from pipeline.chats.records import Chat
+from pipeline.chats.store import NEW_CHAT
+from pipeline.notes import note
 from pipeline.records import Scope
-from pipeline.ui import text
+from pipeline.ui import language, text
 from pipeline.ui.chat import session
+from pipeline.ui.language import _, said
 
-_WHEN_SENT = {
-    "auto": "When your documents have no answer, the question goes to {}. If it looks private, you are asked first.",
-    "ask": "When your documents have no answer, you are asked before the question goes to {}.",
-    "off": "Web search is off. When it is on, a question that your documents cannot answer may go to {}.",
-}
+_WEB_MODES = {"auto": note("Auto"), "ask": note("Ask"), "off": note("Off")}
 
 
 def provider_names(providers: Sequence[str]) -> str:
-    return " or, failing that, ".join(providers)
+    return reduce(lambda rest, first: _("{first} or, failing that, {rest}", first=first, rest=rest), providers[::-1])
 
 
 def when_the_web_is_used(assistant: Assistant) -> str:
-    return _WHEN_SENT[assistant.settings.web].format(provider_names(assistant.web.providers))
+    names = provider_names(assistant.web.providers)
+    if assistant.settings.web == "auto":
+        return _(
+            "When your documents have no answer, the question goes to {names}. "
+            "If it looks private, you are asked first.",
+            names=names,
+        )
+    if assistant.settings.web == "ask":
+        return _("When your documents have no answer, you are asked before the question goes to {names}.", names=names)
+    return _(
+        "Web search is off. When it is on, a question that your documents cannot answer may go to {names}.", names=names
+    )
+
+
+def title_of(chat: Chat) -> str:
+    return _("New chat") if chat.title == NEW_CHAT else chat.title
 
 
 def show_chat_header(assistant: Assistant, chat: Chat) -> None:
@@ -36,44 +52,60 @@ def show_chat_header(assistant: Assistant, chat: Chat) -> None:
     def rename() -> None:
         assistant.chats.rename(chat.id, st.session_state[title_key])
 
-    st.html(f'<h1 class="chat-title">{text.html(chat.title)}</h1>')
-    with st.popover("Rename", icon=":material/edit:", type="tertiary", size="small"):
-        st.text_input("Chat name", chat.title, key=title_key, on_change=rename, width=320)
-    st.download_button(
-        "Download",
-        lambda: chat_as_markdown(chat, assistant.chats.turns(chat.id)),
-        file_name=f"glassrag-chat-{chat.id}.md",
-        mime="text/markdown",
-        on_click="ignore",
+    def delete() -> None:
+        session.open_chat(None)
+        assistant.chats.delete(chat.id)
+
+    st.html(f'<h1 class="chat-title">{text.html(title_of(chat))}</h1>')
+    with st.popover(_("Rename"), icon=":material/edit:", type="tertiary", size="small"):
+        st.text_input(_("Chat name"), title_of(chat), key=title_key, on_change=rename, width=320)
+    _show_download(assistant, chat)
+    with st.popover(_("Delete"), icon=":material/delete:", type="tertiary", size="small"):
+        st.markdown(_("Delete this chat and its traces for good? Your documents stay."))
+        st.button(_("Delete chat"), type="primary", on_click=delete)
+
+
+def _show_download(assistant: Assistant, chat: Chat) -> None:
+    """The click redraws the page first, so a chat that was deleted elsewhere gives a notice and no file."""
+    st.button(
+        _("Download"),
         icon=":material/download:",
         type="tertiary",
         size="small",
+        on_click=lambda: st.session_state.update(download=uuid.uuid4().hex),
     )
-    with st.popover("Delete", icon=":material/delete:", type="tertiary", size="small"):
-        st.markdown("Delete this chat and its traces for good?  \nYour documents stay.")
-        st.button("Delete chat", type="primary", on_click=assistant.chats.delete, args=(chat.id,))
+    with st.container(key="delivery"):
+        if click := st.session_state.get("download"):
+            st.download_button(  # chat.js presses it
+                ":material/download:",
+                lambda: chat_as_markdown(chat, assistant.chats.turns(chat.id)),
+                file_name=f"glassrag-chat-{chat.id}.md",
+                mime="text/markdown",
+                key=f"deliver_{click}",
+                on_click="ignore",
+            )
 
 
 def show_options(assistant: Assistant, chat: Chat | None) -> None:
     _show_web_mode(assistant)
     st.space("stretch")
     _show_scope(assistant, chat.scope if chat else {})
-    st.toggle("Step through", key="step_through", persist_state="session")
+    st.toggle(_("Step through"), key="step_through", persist_state="session")
 
 
 def _show_web_mode(assistant: Assistant) -> None:
-    key = f"web_mode_{assistant.settings.web}"
+    key = f"web_mode_{assistant.settings.web}_{language.current()}"
 
     def choose() -> None:
         with session.noticing():
             assistant.choose(web=st.session_state[key])
 
-    st.caption("Web search", width="content", help=text.markdown(when_the_web_is_used(assistant)))
+    st.caption(_("Web search"), width="content", help=text.markdown(when_the_web_is_used(assistant)))
     st.segmented_control(
-        "Web search",
-        list(_WHEN_SENT),
+        _("Web search"),
+        list(_WEB_MODES),
         default=assistant.settings.web,
-        format_func=str.capitalize,
+        format_func={mode: said(name) for mode, name in _WEB_MODES.items()}.__getitem__,
         key=key,
         required=True,
         on_change=choose,
@@ -88,7 +120,8 @@ def _show_scope(assistant: Assistant, scope: Scope) -> None:
 
     def limit() -> None:
         new = Scope(collections=st.session_state[keys["collections"]], documents=st.session_state[keys["documents"]])
-        assistant.chats.set_scope(session.current_or_new_chat(assistant).id, new if any(new.values()) else {})
+        with session.noticing():
+            assistant.chats.set_scope(session.current_or_new_chat(assistant).id, new if any(new.values()) else {})
 
     if not st.session_state.get("scope"):  # a new label would close it after every choice
         st.session_state["scope_label"] = _scope_label(chosen["collections"] + chosen["documents"])
@@ -107,14 +140,15 @@ def _show_scope(assistant: Assistant, scope: Scope) -> None:
         "collections": {document.collection for document in documents if document.collection},
         "documents": {document.name for document in documents},
     }
-    popover.caption("Limit this chat to some collections or documents.")
+    popover.caption(_("Limit this chat to some collections or documents."))
+    labels = {"collections": _("Collections"), "documents": _("Documents")}
     for kind, names in chosen.items():
         options = sorted(known[kind].union(names), key=str.casefold)  # one that was removed stays, so the limit is seen
         st.session_state[keys[kind]] = names  # the chat's own record counts, also after a change of chat
-        popover.multiselect(kind.capitalize(), options, key=keys[kind], on_change=limit, width=320, select_all=False)
+        popover.multiselect(labels[kind], options, key=keys[kind], on_change=limit, width=320, select_all=False)
 
 
 def _scope_label(names: list[str]) -> str:
     if not names:
-        return "All documents"
+        return _("All documents")
     return f":primary[{text.label(names[0], 16)}{f' +{len(names) - 1}' if len(names) > 1 else ''}]"

@@ -1,29 +1,36 @@
 """The conversation on the left and the trace on the right, each scrolling by itself."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Chat, Turn
 from pipeline.evaluation.marks import marks_of
-from pipeline.ui import startup, text
+from pipeline.ui import browser, startup, text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.controls import show_chat_header, show_options
 from pipeline.ui.chat.sidebar import show_sidebar
 from pipeline.ui.chat.sources import show_open_source
 from pipeline.ui.chat.turns import show_turn
 from pipeline.ui.chat.welcome import show_welcome
+from pipeline.ui.language import _, said
 from pipeline.ui.trace.panel import show_trace
+from pipeline.ui.uploads import show_uploader
 
 
 def show(assistant: Assistant) -> None:
     chat = session.current_chat(assistant)
     turns = assistant.chats.turns(chat.id, session.turns_shown()) if chat else []
-    traced = session.traced_turn_id(turns)
+    traced = session.traced_turn_id(turns[: session.MOST_TURNS])
     with st.sidebar:  # first, so that an upload which ends while the rest is drawn still redraws it
         show_sidebar(assistant, chat)
     with st.container(key="workspace"):
         left, right = st.columns([11, 9], gap="medium")
     with left.container(key="conversation", gap="xsmall"):
+        with st.container(key="page_uploader", gap="xsmall"):
+            if browser.is_narrow():
+                show_uploader(assistant)
         _show_conversation(assistant, chat, turns, traced)
     with right.container(key="trace_pane"):
         st.fragment(show_trace)(assistant, traced)
@@ -35,8 +42,8 @@ def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn
     with st.container(key="chat_header", horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         if chat:
             show_chat_header(assistant, chat)
-    # chat.css stretches this to the window; Streamlit follows new content only in a container with a fixed height.
-    with st.container(key=f"messages_{chat and chat.id}", height=400, border=False, autoscroll=bool(turns)):
+    # chat.css stretches this to the window, and chat.js scrolls it.
+    with st.container(key=f"messages_{chat and chat.id}", height=400, border=False, autoscroll=False):
         if chat and turns:
             _show_turns(assistant, chat, turns, traced)
         else:
@@ -44,7 +51,7 @@ def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn
     with st.container(key="notices", gap="xsmall"):
         _show_notices()
     st.chat_input(
-        "Ask about your documents",
+        _("Ask about your documents"),
         key=session.QUESTION,
         on_submit=lambda: session.ask(assistant, st.session_state[session.QUESTION]),
     )
@@ -53,19 +60,28 @@ def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn
 
 
 def _show_turns(assistant: Assistant, chat: Chat, turns: list[Turn], traced: int | None) -> None:
-    with st.container(key="earlier", horizontal_alignment="center"):
+    def more(label: str, icon: str, key: str, on_click: Callable[[], None]) -> None:
+        st.button(label, key=key, on_click=on_click, type="tertiary", size="small", icon=f":material/{icon}:")
+
+    drawn = turns[: session.MOST_TURNS]
+    with st.container(key=f"newest_{turns[-1].id}"):  # a new key takes chat.js to the end
+        skip = _("Skip to the question box")
+        st.html(f'<button class="skip-to-question">{skip}</button>')
+    with st.container(horizontal_alignment="center"):
         if (earlier := assistant.chats.turn_count(chat.id) - len(turns)) > 0:
-            label = f"Show earlier questions ({earlier})"
-            st.button(label, on_click=session.show_earlier, type="tertiary", size="small", icon=":material/history:")
-    marks = marks_of(assistant, [turn.id for turn in turns])
-    for turn in turns:
+            more(_("Show earlier questions ({count})", count=earlier), "history", "earlier", session.show_earlier)
+    marks = marks_of(assistant, [turn.id for turn in drawn])
+    for turn in drawn:
         with st.container(key=f"turn_{turn.id}", gap="xsmall"):
             show_turn(assistant, turn, traced=turn.id == traced, mark=marks.get(turn.id))
+    if later := len(turns) - len(drawn):
+        with st.container(horizontal_alignment="center"):
+            more(_("Show later questions ({count})", count=later), "update", "later", session.show_later)
 
 
 def _show_notices() -> None:
     if notice := session.notice():
-        st.warning(text.markdown(notice), icon=":material/error:")
+        st.warning(text.markdown(said(notice)), icon=":material/error:")
     if problem := startup.warm_up.problem:
-        st.warning(text.markdown(problem), icon=":material/cloud_off:")
-        st.button("Try loading the models again", on_click=startup.warm_up.start, icon=":material/refresh:")
+        st.warning(text.markdown(said(problem)), icon=":material/cloud_off:")
+        st.button(_("Try loading the models again"), on_click=startup.warm_up.start, icon=":material/refresh:")

@@ -8,13 +8,15 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Chat, Turn
-from pipeline.errors import GlassragError
+from pipeline.errors import GlassragError, QuestionError
 from pipeline.graph.questions import checked
+from pipeline.notes import Note, note
 from pipeline.ui import startup
 
 QUESTION = "question"  # the chat input's key
 RECENT_TURNS = 6  # older ones are drawn on request, so a long chat redraws as fast as a short one
 EARLIER_TURNS = 20  # added by each "Show earlier"
+MOST_TURNS = RECENT_TURNS + EARLIER_TURNS  # drawn at a time, however far back one reads
 
 
 def current_chat(assistant: Assistant) -> Chat | None:
@@ -24,19 +26,27 @@ def current_chat(assistant: Assistant) -> Chat | None:
         st.session_state["chat"] = _number_in_url("chat")
     chat_id = st.session_state["chat"]
     chat = assistant.chats.get(chat_id) if chat_id else None
-    if _number_in_url("chat") != (chat and chat.id):
-        open_chat(chat.id if chat else None)
+    if chat_id and not chat:
+        open_chat(None)
+        st.session_state["notice"] = note("That chat has been deleted. Your next question starts a new one.")
+    elif _number_in_url("chat") != chat_id:
+        open_chat(chat_id)
     return chat
 
 
 def current_or_new_chat(assistant: Assistant) -> Chat:
-    chat = current_chat(assistant) or assistant.chats.create()
+    """Raises QuestionError, once, if the open chat has been deleted elsewhere."""
+    was_open = st.session_state.get("chat")
+    chat = current_chat(assistant)
+    if was_open and not chat:
+        raise QuestionError(notice())
+    chat = chat or assistant.chats.create()
     st.session_state["chat"] = chat.id
     return chat
 
 
 def open_chat(chat_id: int | None) -> None:
-    st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None)
+    st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None, download=None)
     parameters = {"chat": str(chat_id)} if chat_id else {}
     if st.query_params.to_dict() != parameters:  # each change is an entry in the browser's history
         st.query_params.from_dict(parameters)
@@ -55,11 +65,16 @@ def trace(turn_id: int) -> None:
 
 
 def turns_shown() -> int:
+    """How far back the first drawn turn is."""
     return st.session_state.get("turns_shown", RECENT_TURNS)
 
 
 def show_earlier() -> None:
     st.session_state["turns_shown"] = turns_shown() + EARLIER_TURNS
+
+
+def show_later() -> None:
+    st.session_state["turns_shown"] = max(MOST_TURNS, turns_shown() - EARLIER_TURNS)
 
 
 def ask(assistant: Assistant, query: str) -> None:
@@ -76,7 +91,7 @@ def ask(assistant: Assistant, query: str) -> None:
         st.session_state[QUESTION] = query  # back into the input, to be mended
 
 
-def notice() -> str | None:
+def notice() -> Note | str | None:
     """Why the last thing that the user tried did not work."""
     return st.session_state.get("notice")
 
@@ -88,7 +103,7 @@ def noticing() -> Iterator[None]:
     try:
         yield
     except GlassragError as error:
-        st.session_state["notice"] = str(error)
+        st.session_state["notice"] = error.message
 
 
 def _number_in_url(name: str) -> int | None:

@@ -7,9 +7,11 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import LibraryError
+from pipeline.notes import note
 from pipeline.records import Citation
 from pipeline.ui import text
 from pipeline.ui.chat import session
+from pipeline.ui.language import _, said
 
 _OPEN = "open_source"
 
@@ -27,7 +29,7 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
             )
             if citation["passage"]["origin"] == "web" and last_of_page[citation["source"]] == number:
                 st.button(
-                    "Save to library",
+                    _("Save to library"),
                     key=f"save_{turn.id}_{number}",
                     icon=":material/library_add:",
                     type="tertiary",
@@ -36,7 +38,7 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
                     args=(assistant, citation["source"], turn.id),
                 )
     if saved := st.session_state.get(f"saved_{turn.id}"):
-        st.caption(text.markdown(saved))
+        st.caption(text.markdown(said(saved)))
 
 
 def show_open_source(assistant: Assistant) -> None:
@@ -48,7 +50,9 @@ def show_open_source(assistant: Assistant) -> None:
     turn_id, number = st.session_state[_OPEN]
     turn = assistant.chats.turn(turn_id, trace=False)
     if turn and number <= len(turn.citations):
-        dialog = st.dialog(f"Source {number}", width="medium", on_dismiss=lambda: st.session_state.pop(_OPEN, None))
+        dialog = st.dialog(
+            _("Source {number}", number=number), width="medium", on_dismiss=lambda: st.session_state.pop(_OPEN, None)
+        )
         dialog(show_citation)(assistant, turn.citations[number - 1])
 
 
@@ -56,10 +60,13 @@ def _save_page(assistant: Assistant, url: str, turn_id: int) -> None:
     with session.noticing():
         result = assistant.library.add_page(assistant.web.page(url))
         if result.status == "failed":
-            raise LibraryError(f"The page was not saved. {result.message}")
-        outcome = "is already in your library" if result.status == "unchanged" else "is in your library, at low trust"
+            raise LibraryError(note("The page was not saved. {why}", why=result.message))
         # Not a toast, which the redraw at the start of indexing can swallow.
-        st.session_state[f"saved_{turn_id}"] = f"{result.name} {outcome}."
+        st.session_state[f"saved_{turn_id}"] = (
+            note("{name} is already in your library.", name=result.name)
+            if result.status == "unchanged"
+            else note("{name} is in your library, at low trust.", name=result.name)
+        )
 
 
 def _name(citation: Citation) -> str:

@@ -8,24 +8,27 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.evaluation.marks import can_be_marked, set_mark
+from pipeline.notes import note
 from pipeline.ui import text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
+from pipeline.ui.language import _, said
 
-_ORIGINS = {"local": "From your documents", "web": "From the web", "none": "No answer"}
-_ENDINGS = {"failed": "Failed", "stopped": "Stopped", "crashed": "Cut off"}
+_RERUN = note("Rerun")
+_ORIGINS = {"local": note("From your documents"), "web": note("From the web"), "none": note("No answer")}
+_ENDINGS = {"failed": note("Failed"), "stopped": note("Stopped"), "crashed": note("Cut off")}
 _REMOVALS = {
-    "kept": "A document that this run saw has been removed since.",
-    "erased": "A document that this run saw has been removed, and its text erased.",
+    "kept": note("A document that this run saw has been removed since."),
+    "erased": note("A document that this run saw has been removed, and its text erased."),
 }
 
 
 def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | None) -> None:
     with st.chat_message("user"):
-        rerun = '<div class="muted">Rerun</div>' if turn.rerun_of else ""
+        rerun = f'<div class="muted">{said(_RERUN)}</div>' if turn.rerun_of else ""
         st.html(f'{rerun}<div class="plain-text question">{text.html(turn.query)}</div>', width="content")
     with st.chat_message("assistant"), st.container(key=f"reply_{turn.id}", gap="xsmall"):
         if turn.active:
@@ -45,11 +48,12 @@ def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | No
 
 
 def _answer(turn: Turn) -> str:
-    facts = [f"{turn.seconds:.1f} s"]
+    facts = [_("{seconds:.1f} s", seconds=turn.seconds)]
     if turn.citations and turn.confidence is not None:
-        facts.insert(0, f"{min(turn.confidence, 0.99):.0%} confidence")  # rounding must not claim certainty
-    origin = _ORIGINS[turn.route] if turn.graded or turn.citations or turn.route != "local" else "Without a search"
-    removal = f'<div class="muted removal">{_REMOVALS[turn.removal]}</div>' if turn.removal else ""
+        facts.insert(0, _("{share:.0%} confidence", share=min(turn.confidence, 0.99)))  # rounding must not claim 100%
+    searched = turn.graded or turn.citations or turn.route != "local"
+    origin = said(_ORIGINS[turn.route]) if searched else _("Without a search")
+    removal = f'<div class="muted removal">{said(_REMOVALS[turn.removal])}</div>' if turn.removal else ""
     return (
         f'<span class="origin {turn.route}">{origin}</span> <span class="muted">{" · ".join(facts)}</span>'
         f'<div class="plain-text answer">{reply_html(turn)}</div>{removal}'
@@ -58,8 +62,8 @@ def _answer(turn: Turn) -> str:
 
 def _ending(turn: Turn) -> str:
     return (
-        f'<span class="origin {turn.status}">{_ENDINGS[turn.status]}</span>'
-        f'<div class="plain-text answer">{text.html(turn.error or "")}</div>'
+        f'<span class="origin {turn.status}">{said(_ENDINGS[turn.status])}</span>'
+        f'<div class="plain-text answer">{text.html(said(turn.error or ""))}</div>'
     )
 
 
@@ -73,13 +77,14 @@ def _show_actions(assistant: Assistant, turn: Turn, traced: bool) -> None:
             session.open_chat(start(turn.id).chat_id)
 
     again = partial(assistant.ask_again, step_through=st.session_state.get("step_through", False))
-    action(":primary[Trace]" if traced else "Trace", "account_tree", "open_trace", lambda: session.trace(turn.id))
+    label = _("Trace")
+    action(f":primary[{label}]" if traced else label, "account_tree", "open_trace", lambda: session.trace(turn.id))
     if turn.status != "done" or turn.route == "none":
-        action("Ask again", "refresh", "again", lambda: rerun(again))
+        action(_("Ask again"), "refresh", "again", lambda: rerun(again))
     elif turn.route == "web":
-        action("Documents only", "description", "local", lambda: rerun(assistant.documents_only))
+        action(_("Documents only"), "description", "local", lambda: rerun(assistant.documents_only))
     elif turn.graded and assistant.settings.web != "off":
-        action("Search the web anyway", "language", "web", lambda: rerun(assistant.search_web_anyway))
+        action(_("Search the web anyway"), "language", "web", lambda: rerun(assistant.search_web_anyway))
 
 
 def _show_mark(assistant: Assistant, turn: Turn, mark: bool | None) -> None:
@@ -89,7 +94,9 @@ def _show_mark(assistant: Assistant, turn: Turn, mark: bool | None) -> None:
         right = None if st.session_state[key] is None else bool(st.session_state[key])
         with session.noticing():
             set_mark(assistant, turn.id, right)
-            if right is not None:
-                st.toast(f"Marked {'right' if right else 'wrong'}. You can measure on it under Evaluate.")
+            if right:
+                st.toast(_("Marked right. You can measure on it under Evaluate."))
+            elif right is not None:
+                st.toast(_("Marked wrong. You can measure on it under Evaluate."))
 
     st.feedback("thumbs", key=key, default=None if mark is None else int(mark), on_change=change)

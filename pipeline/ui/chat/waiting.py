@@ -6,24 +6,25 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Pause, Turn
+from pipeline.notes import note
 from pipeline.ui import text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.controls import provider_names
-from pipeline.ui.language import said
+from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.25
 
 _DOING = {
-    "resolve_query": "Reading the question",
-    "search_local": "Searching your documents",
-    "grade": "Checking whether the passages answer",
-    "search_web": "Searching the web",
-    "answer": "Writing the answer",
-    "compute_table": "Working through your tables",
-    "summarise": "Summarising",
-    "answer_directly": "Writing the answer",
-    "review": "Checking the answer against its sources",
+    "resolve_query": note("Reading the question"),
+    "search_local": note("Searching your documents"),
+    "grade": note("Checking whether the passages answer"),
+    "search_web": note("Searching the web"),
+    "answer": note("Writing the answer"),
+    "compute_table": note("Working through your tables"),
+    "summarise": note("Summarising"),
+    "answer_directly": note("Writing the answer"),
+    "review": note("Checking the answer against its sources"),
 }
 
 
@@ -47,9 +48,9 @@ def show_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
     if pause.kind == "web":
         _show_web_pause(assistant, turn, pause)
         return
-    st.markdown(f":orange-badge[:material/pause: Paused] before **{text.label(pause.node)}**")
+    st.markdown(_(":orange-badge[:material/pause: Paused] before **{node}**", node=text.label(pause.node)))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for label, to_end in (("Next step", False), ("Run to the end", True)):
+        for label, to_end in ((_("Next step"), False), (_("Run to the end"), True)):
             st.button(
                 label,
                 key=f"step_{turn.id}_{to_end}",
@@ -67,19 +68,21 @@ def _stage(turn: Turn) -> tuple[str, int, str | None]:
 
 def _show_progress(assistant: Assistant, turn: Turn) -> None:
     if assistant.models.progress:
-        doing = "Waiting for the models"
+        doing = _("Waiting for the models")
+    elif turn.status == "queued":
+        doing = _("Waiting to start")
     else:
-        doing = "Waiting to start" if turn.status == "queued" else _DOING.get(turn.node or "", "Working")
+        doing = said(_DOING.get(turn.node or "", note("Working")))
     markup = f'<div class="working" role="status">{doing}</div>'
     if turn.draft:
-        draft = text.html(turn.draft)
-        markup += f'<span class="origin unchecked">Not yet checked</span><div class="plain-text draft">{draft}</div>'
+        label, draft = _("Not yet checked"), text.html(turn.draft)
+        markup += f'<span class="origin unchecked">{label}</span><div class="plain-text draft">{draft}</div>'
     st.html(markup)
 
 
 def _show_stop(assistant: Assistant, turn: Turn) -> None:
     st.button(
-        "Stop",
+        _("Stop"),
         key=f"stop_{turn.id}",
         icon=":material/stop_circle:",
         type="tertiary",
@@ -109,23 +112,27 @@ def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
     def choice(label: str, kind: Literal["primary", "secondary", "tertiary"], send: bool, remember: bool) -> None:
         st.form_submit_button(label, type=kind, size="small", on_click=decide, args=(send, remember))
 
-    why = "" if turn.rerun_of else "No clear answer was found in your documents. "
+    why = "" if turn.rerun_of else _("No clear answer was found in your documents.")
     if turn.closest:
-        st.markdown(f"{why}These passages came closest:")
+        st.markdown(" ".join([why, _("These passages came closest:")]).strip())
         show_closest(assistant, turn)
         why = ""
     with st.form(f"web_pause_{turn.id}"):
-        st.markdown(f"**{why}Search the web?**  \n{text.label(f'Nothing has been sent yet. {said(pause.reason)}')}")
-        label = f"Exactly this goes to {text.label(provider_names(pause.providers))}. You can edit it."
+        question = " ".join([why, _("Search the web?")]).strip()
+        reason = " ".join([_("Nothing has been sent yet."), said(pause.reason)])
+        st.markdown(f"**{question}**  \n{text.label(reason)}")
+        label = _("Exactly this goes to {names}. You can edit it.", names=text.label(provider_names(pause.providers)))
         st.text_area(label, pause.query, key=query_key, height="content")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if assistant.web_mode_chosen:
-                choice("Send", "primary", send=True, remember=False)
-                choice("Skip", "secondary", send=False, remember=False)
+                choice(_("Send"), "primary", send=True, remember=False)
+                choice(_("Skip"), "secondary", send=False, remember=False)
                 return
-            choice("This time", "primary", send=True, remember=False)
-            choice("Always", "secondary", send=True, remember=True)
-            choice("Never", "secondary", send=False, remember=True)
+            choice(_("This time"), "primary", send=True, remember=False)
+            choice(_("Always"), "secondary", send=True, remember=True)
+            choice(_("Never"), "secondary", send=False, remember=True)
             st.space("stretch")
-            choice("Skip", "tertiary", send=False, remember=False)
-        st.caption("After “Always” you are still asked about a question that looks private. Change it any time below.")
+            choice(_("Skip"), "tertiary", send=False, remember=False)
+        st.caption(
+            _("After “Always” you are still asked about a question that looks private. Change it any time below.")
+        )

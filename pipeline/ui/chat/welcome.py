@@ -3,77 +3,106 @@
 import streamlit as st
 
 from pipeline.assistant import Assistant
+from pipeline.library.records import Document
+from pipeline.notes import counted, language_of
 from pipeline.samples import sample_documents, sample_questions
-from pipeline.ui import text
+from pipeline.ui import language, text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.controls import when_the_web_is_used
-from pipeline.ui.uploads import load_samples
+from pipeline.ui.language import _, said
+from pipeline.ui.uploads import jobs_of, load_samples
 
 
 def show_welcome(assistant: Assistant) -> None:
+    # In this order, so that a file which is stored between the two is in one of them.
+    arriving = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None}
     documents = assistant.library.documents()
-    has_samples = {path.name for path in sample_documents()} <= {document.name for document in documents}
-    questions = sample_questions()
-    if documents and not has_samples:
-        latest = max(documents, key=lambda document: document.id)
-        questions["local"] = ["Which documents do I have?", f"Summarise {latest.name}"]
+    samples = {path.name for path in sample_documents()}
+    has_samples = samples <= {document.name for document in documents}
+    loads_samples = not has_samples and bool(samples & arriving)
+    own = [each for each in documents if each.name not in samples] if has_samples or loads_samples else documents
     with st.container(key="welcome"):
-        st.title("Ask your documents", anchor=False)
-        st.markdown(_what_to_do(len(documents)))
-        if not has_samples:
-            st.button(
-                "Load sample documents",
-                icon=":material/library_add:",
-                type="secondary" if documents else "primary",
-                on_click=load_samples,
-                args=(assistant,),
-            )
+        st.title(_("Ask your documents"), anchor=False)
+        st.markdown(_("Reading the samples. Ask in English or Korean.") if loads_samples else _what_to_do(documents))
+        with st.container():  # always there, or what follows would move up, and show twice until the redraw ends
+            if not has_samples:
+                st.button(
+                    _("Load sample documents"),
+                    icon=":material/library_add:",
+                    type="secondary" if own else "primary",
+                    disabled=loads_samples,
+                    on_click=load_samples,
+                    args=(assistant,),
+                )
         with st.container(key="examples", horizontal=True, gap="xsmall"):
-            local = "From your documents" if documents else "From the samples, once loaded"
-            _show_questions(assistant, "local", local, questions["local"], disabled=not documents)
-            _show_questions(assistant, "web", "From the web", questions["web"])
+            with st.container(key="examples_local", gap=None):
+                if own:
+                    _show_own_questions(assistant, own)
+                else:
+                    heading = _("From your documents") if has_samples else _("From the samples, once loaded")
+                    _show_questions(assistant, "local", heading, _samples("local"), disabled=not has_samples)
+            with st.container(key="examples_web", gap=None):
+                _show_questions(assistant, "web", _("From the web"), _samples("web"))
         if not assistant.llm:
             _offer_a_model()
         st.caption(f":material/lock: {text.markdown(_what_is_sent(assistant))}")
 
 
+def _samples(route: str) -> list[str]:
+    return sorted(sample_questions()[route], key=lambda question: language_of(question) != language.current())
+
+
+def _show_own_questions(assistant: Assistant, documents: list[Document]) -> None:
+    latest = max(documents, key=lambda document: (document.stored_at, document.id))
+    questions = [_("Which documents do I have?"), _("Summarise {name}", name=latest.name)]
+    _show_questions(assistant, "local", _("From your documents"), questions)
+
+
 def _offer_a_model() -> None:
     with st.container(gap=None):
         st.caption(
-            "Answers now quote your documents. A language model, on this machine or hosted, writes them instead: in "
-            "your language, drawn from several passages, with every sentence checked."
+            _(
+                "Answers now quote your documents. A language model, on this machine or hosted, writes them instead: "
+                "in your language, drawn from several passages, with every sentence checked."
+            )
         )
-        settings = st.Page(lambda: None, title="Settings", url_path="settings")  # a page is known by its path
-        st.page_link(settings, label="Connect a language model", icon=":material/link:")
+        settings = st.Page(lambda: None, title=_("Settings"), url_path="settings")  # a page is known by its path
+        st.page_link(settings, label=_("Connect a language model"), icon=":material/link:")
 
 
-def _what_to_do(documents: int) -> str:
+def _what_to_do(documents: list[Document]) -> str:
     if not documents:
-        return "Your library is empty. Drop your files onto this page, or try the samples. Ask in English or Korean."
-    count = "1 document" if documents == 1 else f"{documents:,} documents"
-    return f"Your library has {count}. Ask in English or Korean: answers cite their sources, and the trace shows why."
+        return _("Your library is empty. Add your files, or try the samples. Ask in English or Korean.")
+    return said(
+        counted(
+            "Your library has {count} document. Ask in English or Korean: answers cite their sources.",
+            "Your library has {count:,} documents. Ask in English or Korean: answers cite their sources.",
+            len(documents),
+        )
+    )
 
 
 def _what_is_sent(assistant: Assistant) -> str:
-    sent = when_the_web_is_used(assistant)
-    sent += " The top result pages are then downloaded. Your documents never go to a search provider."
+    sentences = [
+        when_the_web_is_used(assistant),
+        _("The top result pages are then downloaded. Your documents never go to a search provider."),
+    ]
     if assistant.llm:
-        sent += " Your questions and the passages found go to the language model chosen in Settings."
-    return sent
+        sentences.append(_("Your questions and the passages found go to the language model chosen in Settings."))
+    return " ".join(sentences)
 
 
 def _show_questions(
     assistant: Assistant, route: str, heading: str, questions: list[str], disabled: bool = False
 ) -> None:
-    with st.container(key=f"examples_{route}", gap=None):
-        st.html(f'<span class="origin {route}">{heading}</span>')
-        for question in questions:
-            st.button(
-                text.label(question, 80),
-                type="tertiary",
-                width="stretch",
-                wrap=True,
-                disabled=disabled,
-                on_click=session.ask,
-                args=(assistant, question),
-            )
+    st.html(f'<span class="origin {route}">{heading}</span>')
+    for question in questions:
+        st.button(
+            text.label(question, 100),
+            type="tertiary",
+            width="stretch",
+            wrap=True,
+            disabled=disabled,
+            on_click=session.ask,
+            args=(assistant, question),
+        )

@@ -1,45 +1,24 @@
-// What Streamlit has no means for. It only passes on clicks and drops, and scrolls.
-if (!window.glassragListens) {
-  window.glassragListens = true;
-  const find = (selector) => document.querySelector(selector);
+// What Streamlit has no means for, on every page. The other scripts use the three helpers.
+const find = (selector, within = document) => within.querySelector(selector);
+const keyOf = (element) => element?.className.match(/st-key-\S+/)?.[0];
+const onRedraw = (act, attributeFilter = ["class"]) => {
+  new MutationObserver(act).observe(document.body, { childList: true, subtree: true, attributeFilter });
+  act();
+};
 
-  const turns = () => [...document.querySelectorAll('[class*="st-key-turn_"]')];
-  const keyOf = (turn) => turn?.className.match(/st-key-turn_\d+/)[0];
-  let beingRead;
+// Files dropped anywhere go to the uploader.
+const DROP_ZONE = '[data-testid="stFileUploaderDropzone"]';
+document.addEventListener("drop", ({ target, dataTransfer }) => {
+  if (dataTransfer.files.length && !target.closest(DROP_ZONE)) {
+    find(DROP_ZONE)?.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  }
+});
 
-  document.addEventListener("click", ({ target }) => {
-    if (target.closest(".st-key-earlier button")) {
-      beingRead = keyOf(turns()[0]);
-      setTimeout(() => (beingRead = undefined), 10_000); // in case a new question comes between
-    }
-    const marker = target.closest("[data-opens]");
-    if (marker) find(`.st-key-${marker.dataset.opens} button`)?.click();
-    // On a phone the trace is below the conversation.
-    if (target.closest('[class*="st-key-open_trace_"]')) {
-      find(".st-key-trace_pane").scrollIntoView({ behavior: "smooth", block: "nearest" });
-    }
-  });
-
-  // Files dropped anywhere go to the uploader.
-  const DROP_ZONE = '[data-testid="stFileUploaderDropzone"]';
-  document.addEventListener("drop", ({ target, dataTransfer }) => {
-    if (dataTransfer.files.length && !target.closest(DROP_ZONE)) {
-      find(DROP_ZONE)?.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }
-  });
-
-  // Streamlit follows new text only from the bottom, but a new question should be seen from wherever one was reading.
-  let newest;
-  new MutationObserver(() => {
-    const all = turns(), turn = all.at(-1), key = keyOf(turn);
-    // Earlier questions are put in above, and the one that was being read stays in view.
-    if (beingRead) {
-      if (key !== newest || keyOf(all[0]) === beingRead) return;
-      const anchor = all.find((each) => keyOf(each) === beingRead);
-      setTimeout(() => anchor?.scrollIntoView({ block: "center" }), 200);
-      beingRead = undefined;
-    }
-    if (key && key !== newest) turn.closest('[class*="st-key-messages_"]').scrollTo(0, 1e9);
-    newest = key;
-  }).observe(document.body, { childList: true, subtree: true });
-}
+// The server learns of a narrow window from a hidden tick box.
+const narrow = matchMedia("(max-width: 768px)");
+const tellWidth = () => {
+  const box = find(".st-key-narrow input");
+  if (box && box.checked !== narrow.matches) box.click();
+};
+narrow.addEventListener("change", tellWidth);
+onRedraw(tellWidth);
