@@ -39,6 +39,7 @@ class Settings:
     llm_key_store: str | None = None
     llm_context: int | None = None
     llm_thinking: str | None = None
+    llm_role: str | None = None
     llm_timeout: float = 60
     embedding_model: str = EMBEDDER.name
     judge_model: str | None = None
@@ -130,6 +131,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "llm_url": _url,
     "llm_key_store": _one_of("keyring", "memory"),
     "llm_thinking": _one_of("none", "low", "medium", "high"),
+    "llm_role": _one_of("judge", "writer"),
     "llm_context": _between(int, 512, 10_000_000),
     "llm_timeout": _between(float, 1, 3600),
     "chroma_url": _url,

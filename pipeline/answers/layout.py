@@ -23,6 +23,11 @@ def laid_out(*paragraphs: Paragraph) -> Answer:
     return Answer(response="\n\n".join(texts), citations=citations)
 
 
+def followed_by(first: Answer, second: Answer) -> Answer:
+    renumbered = re.sub(r"\[(\d+)\]", lambda mark: f"[{int(mark[1]) + len(first['citations'])}]", second["response"])
+    return Answer(response=f"{first['response']}\n\n{renumbered}", citations=first["citations"] + second["citations"])
+
+
 def shown(quote: str) -> str:
     """A source's own footnote marks would pass for citations."""
     return re.sub(r"\[(\d[\d,– -]{0,20})\]", r"(\1)", quote).replace("\n\n", "\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
@@ -34,11 +34,10 @@ class SentenceCheck(TypedDict):
 class Verdict(TypedDict):
     """`answer` is set where the draft is accepted, and itself says where a sentence was withheld, and why.
 
-    "rejected" means: quote instead, with `note` as a line under the quotation. `reason` and `checks` repeat the
+    Otherwise quote instead, with `note` as a line under the quotation. `reason` and `checks` repeat the
     draft's words, and so may hold document text. All are in the question's language.
     """
 
-    outcome: Literal["accepted", "rejected", "declined"]
     reason: str
     note: str
     checks: list[SentenceCheck]
@@ -52,8 +51,10 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
         line = note("This is quoted, since no answer could be written. {problem}", problem=problem)
         return _rejected(problem, language, line=line)
     if draft["declined"]:
-        reason = say(note("The language model says that the passages do not answer the question."), language)
-        return Verdict(outcome="declined", reason=reason, note="", checks=[], answer=None)
+        line = note("This is quoted. The language model found no answer in it, so read it with care.")
+        return _rejected(
+            note("The language model says that the passages do not answer the question."), language, line=line
+        )
     lines = split_into_lines(draft["text"])
     if draft["call"] and draft["call"]["cut_short"]:
         lines = _without_last_claim(lines)
@@ -101,7 +102,7 @@ def _verdict(
         )
     else:
         reason = note("Each sentence is supported by the words that it cites.")
-    return Verdict(outcome="accepted", reason=say(reason, language), note="", checks=checks, answer=answer)
+    return Verdict(reason=say(reason, language), note="", checks=checks, answer=answer)
 
 
 def _as_check(claim: Claim, finding: Finding, language: Language) -> SentenceCheck:
@@ -119,7 +120,7 @@ def _rejected(
 ) -> Verdict:
     line = line or note("This is quoted, since the written answer did not pass its check against the sources.")
     said = say(reason, language)
-    return Verdict(outcome="rejected", reason=said, note=say(line, language), checks=list(checks), answer=None)
+    return Verdict(reason=said, note=say(line, language), checks=list(checks), answer=None)
 
 
 def _without_last_claim(lines: list[Line]) -> list[Line]:

@@ -11,8 +11,9 @@ from pipeline.judging.grades import Grade
 from pipeline.library.library import Library
 from pipeline.models.llm import LanguageModel, OnText
 from pipeline.notes import Language
-from pipeline.planning.plans import Conversation
 from pipeline.records import Answer, Passage
+
+_LONGEST_DRAFT = 600  # characters
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,6 @@ class Brief:
     passages: Sequence[Passage]
     grade: Grade
     language: Language
-    conversation: Conversation | None
 
 
 class Writer(Protocol):
@@ -46,11 +46,9 @@ class ModelWriter:
         self._llm = llm
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
-        """The winner comes first. A source that differs from it is left out, and quoted afterwards."""
+        """It is given only the passages that are quoted, and not a source that differs from them."""
+        quoted, _ = self._quoting.write(brief, on_text)
         differing = {each["source"] for each in disagreements(brief.passages, brief.grade)}
-        ranked = dict.fromkeys(each["passage"] for each in brief.grade["findings"])
-        passages = [brief.passages[at] for at in ranked if brief.passages[at]["source"] not in differing]
-        chat = brief.conversation
-        messages, summary = (chat["messages"], chat["summary"]) if chat else ([], "")
-        draft = write_answer(brief.question, passages, messages, self._llm, on_text, summary)
-        return self._quoting.write(brief, on_text)[0], draft
+        passages = {(each["source"], each["passage"]["id"]): each["passage"] for each in quoted["citations"]}
+        offered = [each for each in passages.values() if each["source"] not in differing]
+        return quoted, write_answer(brief.question, offered, self._llm, on_text, longest=_LONGEST_DRAFT)

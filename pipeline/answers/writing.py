@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
-from pipeline.answers import prompts
-from pipeline.answers.claims import declines
+from pipeline.answers import prompts, showing
+from pipeline.answers.claims import declines, split_into_claims
 from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
-from pipeline.models.tokens import clip_to_tokens, estimate_tokens
-from pipeline.planning.history import split_into_turns
-from pipeline.records import Message, Passage
+from pipeline.records import Passage
 
-LONGEST_ANSWER = 2000  # characters
-_LEAST_PASSAGE_TOKENS = 40
+LONGEST_ANSWER = 3000  # characters
+_MOST_REWORDINGS = 2
+_LONGEST_REWORDING = 200
 
 
 class Draft(TypedDict):
@@ -25,59 +24,46 @@ class Draft(TypedDict):
     call: ModelCall | None
 
 
+def room_for_passages(question: str, instructions: str, llm: LanguageModel) -> int:
+    return llm.prompt_limit - prompt_cost(_messages(question, instructions, ""))
+
+
 def write_answer(
-    query: str,
+    question: str,
     passages: Sequence[Passage],
-    history: Sequence[Message],
     llm: LanguageModel,
     on_text: OnText | None = None,
-    summary: str = "",
+    instructions: str = prompts.ANSWER,
+    longest: int = LONGEST_ANSWER,
 ) -> Draft:
-    """Passages come best first, and take the room before the chat does. `on_text` is as for `llm.complete`."""
-    system = prompts.ANSWER.format(language=prompts.language_of(query))
-    question = f"\nQuestion: {prompts.as_data(query)}"
-    room = llm.prompt_limit - prompt_cost(_messages(system, question))
-    offered = _fitting_passages(passages, room)
+    """Passages come best first. `on_text` is as for `llm.complete`."""
+    offered = showing.in_reading_order(showing.fitting(passages, room_for_passages(question, instructions, llm)))
     if not offered:
         problem = f"The question and a passage do not fit in {llm.context} tokens. Raise the context size."
         return Draft(text="", declined=False, problem=problem, passages=[], call=None)
-    shown = "".join(prompts.show_passage(number, passage) for number, passage in enumerate(offered, 1))
-    chat = _fitting_chat(history, summary, room - estimate_tokens(shown))
-    messages = _messages(system, chat + shown + question)
-    call = llm.complete("write the answer", messages, LONGEST_ANSWER, on_text and _hiding_refusal(on_text))
+    messages = _messages(question, instructions, showing.shown(offered))
+    call = llm.complete("write the answer", messages, longest, on_text and _hiding_refusal(on_text))
     declined = not (call["problem"] or call["cut_short"]) and declines(call["reply"])
     return Draft(text=call["reply"], declined=declined, problem=call["problem"], passages=offered, call=call)
 
 
-def _messages(system: str, user: str) -> list[PromptMessage]:
-    return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+def cited_in(draft: Draft) -> list[Passage]:
+    """In order of first use."""
+    numbers = dict.fromkeys(number for claim in split_into_claims(draft["text"]) for number in claim.cited)
+    return [draft["passages"][number - 1] for number in numbers if 1 <= number <= len(draft["passages"])]
 
 
-def _fitting_passages(passages: Sequence[Passage], room: int) -> list[Passage]:
-    offered: list[Passage] = []
-    for number, passage in enumerate(passages, 1):
-        cost = estimate_tokens(prompts.show_passage(number, passage))
-        if cost > room:
-            return offered or _start_of(passage, room)
-        offered.append(passage)
-        room -= cost
-    return offered
+def rewordings_in(draft: Draft) -> list[str]:
+    """The searches that the model offers on declining."""
+    offered = (line.partition(prompts.SEARCH)[2].strip(' "') for line in draft["text"].splitlines())
+    return [each[:_LONGEST_REWORDING] for each in offered if each][:_MOST_REWORDINGS] if draft["declined"] else []
 
 
-def _start_of(passage: Passage, room: int) -> list[Passage]:
-    room -= estimate_tokens(prompts.show_passage(1, {**passage, "text": ""}))
-    return [{**passage, "text": clip_to_tokens(passage["text"], room)}] if room >= _LEAST_PASSAGE_TOKENS else []
-
-
-def _fitting_chat(history: Sequence[Message], summary: str, room: int) -> str:
-    """The latest whole turns that fit, and the summary of the earlier ones if that fits too."""
-    kept: list[Message] = []
-    for turn in reversed(split_into_turns(history)):
-        if estimate_tokens(prompts.show_chat(turn + kept)) > room:
-            break
-        kept = turn + kept
-    with_summary = prompts.show_chat(kept, summary)
-    return with_summary if estimate_tokens(with_summary) <= room else prompts.show_chat(kept)
+def _messages(question: str, instructions: str, passages: str) -> list[PromptMessage]:
+    return [
+        {"role": "system", "content": instructions.format(language=prompts.language_of(question))},
+        {"role": "user", "content": f"{passages}\nQuestion: {prompts.as_data(question)}"},
+    ]
 
 
 def _hiding_refusal(on_text: OnText) -> OnText:

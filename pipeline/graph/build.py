@@ -12,13 +12,14 @@ from pipeline.graph import nodes
 from pipeline.graph.binding import bound
 from pipeline.graph.context import Given
 from pipeline.graph.parts import Parts
-from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply
+from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply, by_verdict
 from pipeline.graph.state import Input, Output, State
 
 NODES = (
     nodes.resolve_query,
     nodes.search_local,
     nodes.grade,
+    nodes.reword,
     nodes.answer,
     nodes.review,
     nodes.ask_web,
@@ -36,6 +37,7 @@ KINDS: dict[Hashable, str] = {
     "last answer": "revisit",
     "direct": "answer_directly",
 }
+MISSES: dict[Hashable, str] = {"try web": "ask_web", "give up": "abstain"}
 
 
 def build_graph(
@@ -55,9 +57,10 @@ def build_graph(
     graph.add_edge(START, "resolve_query")
     graph.add_conditional_edges("resolve_query", by_kind, KINDS)
     graph.add_edge("search_local", "grade")
-    graph.add_conditional_edges("grade", by_flag, {"success": "answer", "try web": "ask_web", "give up": "abstain"})
+    graph.add_conditional_edges("grade", by_verdict, {"success": "answer", "search again": "reword", **MISSES})
+    graph.add_edge("reword", "search_local")
     graph.add_edge("answer", "review")
-    graph.add_conditional_edges("review", by_flag, {"success": END, "try web": "ask_web", "give up": "abstain"})
+    graph.add_conditional_edges("review", by_flag, {"success": END, **MISSES})
     graph.add_conditional_edges("ask_web", by_leave, {"send": "search_web", "send nothing": "abstain"})
     graph.add_edge("search_web", "grade")
     graph.add_conditional_edges("compute_table", by_reply, {"replied": END, "go on": "search_local"})

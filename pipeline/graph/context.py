@@ -12,6 +12,7 @@ from pipeline.graph.parts import Parts
 from pipeline.judging.grades import Judge
 from pipeline.judging.local import LocalJudge
 from pipeline.models.llm import OnText
+from pipeline.models.llm_trial import may_judge
 from pipeline.outgoing import OnSend, StoppedError
 from pipeline.planning.local import LocalPlanner
 from pipeline.planning.modelled import ModelPlanner
@@ -52,9 +53,12 @@ class Context:
         planner: Planner = LocalPlanner(parts.library, parts.models)
         writer: Writer = QuotingWriter(parts.library)
         if parts.llm:
-            planner, writer = ModelPlanner(planner, parts.llm), ModelWriter(parts.library, parts.llm)
+            planner = ModelPlanner(planner, parts.llm, parts.library, parts.models, parts.settings)
+            writer = ModelWriter(parts.library, parts.llm)
         self.planner, self.writer = given.get("planner", planner), given.get("writer", writer)
         self.judge = given.get("judge", LocalJudge(parts.models))
+        is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
+        self.judging_llm = parts.llm if is_trusted else None
 
     def listen(self, *, show: bool = False) -> OnText:
         """For a language model's text: ends the request once the run is stopped, and with `show` streams the draft."""

@@ -1,5 +1,6 @@
 """What follows from a grade: its reason in plain words, and what to tell and offer the user after a miss."""
 
+from pipeline.answers.writing import Draft, cited_in
 from pipeline.graph.context import Context
 from pipeline.graph.state import State
 from pipeline.judging.closest import closest_passages
@@ -13,6 +14,10 @@ from pipeline.tables import why_not_from_rows
 
 def reason(grade: Grade) -> Note:
     """It holds no document text, so it can outlive an erasure."""
+    if grade.get("by_model") and grade["success"]:
+        return note("The language model read the passages and found the answer in them.")
+    if grade.get("by_model"):
+        return note("The language model says that the passages do not answer the question.")
     if not grade["findings"]:
         return note("The search found nothing to judge.")
     figures = {"sure": min(grade["confidence"], 0.99), "needed": grade["threshold"]}
@@ -29,11 +34,14 @@ def reason(grade: Grade) -> Note:
     )
 
 
-def about_table(state: State, grade: Grade) -> Note | None:
+def about_table(state: State, grade: Grade, draft: Draft | None) -> Note | None:
     """Why a row that seems to answer must not be quoted: the question is about all the rows."""
     if not grade["success"] or not grade["findings"]:
         return None
-    return why_not_from_rows(state["question"], state["passages"], state["passages"][grade["findings"][0]["passage"]])
+    answering = (
+        cited_in(draft)[0] if draft and grade.get("by_model") else state["passages"][grade["findings"][0]["passage"]]
+    )
+    return why_not_from_rows(state["question"], state["passages"], answering)
 
 
 def misses(state: State, grade: Grade, context: Context) -> list[Note]:

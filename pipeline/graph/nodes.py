@@ -8,9 +8,9 @@ from typing import cast
 from pipeline.answers import direct
 from pipeline.answers.revisiting import revisit_answer
 from pipeline.answers.summaries.summary import propose_summary, why_no_summary
-from pipeline.answers.writers import Brief
+from pipeline.answers.writers import Brief, QuotingWriter
 from pipeline.errors import QuestionError
-from pipeline.graph import grading, reviewing
+from pipeline.graph import grading, reading, reviewing
 from pipeline.graph.context import Context
 from pipeline.graph.permission import permitted_query, web_query, web_refusal
 from pipeline.graph.questions import checked
@@ -19,11 +19,11 @@ from pipeline.models.heads import split_follow_up
 from pipeline.notes import language_of, note, say
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request, request
-from pipeline.search.local import search_library
+from pipeline.search.local import narrowed, search_library
 from pipeline.search.pages import rank_pages
 from pipeline.search.picking import with_picked
 from pipeline.search.ranking import Ranking, together
-from pipeline.tables import answer_from_tables
+from pipeline.tables import NotInTable, answer_from_plans, answer_from_tables
 
 
 def resolve_query(state: State, context: Context) -> Update:
@@ -35,6 +35,7 @@ def resolve_query(state: State, context: Context) -> Update:
     plan = context.planner.plan(query, state.get("history") or [], state.get("scope"), context.listen())
     update: Update = {"question": plan.question, "resolution": plan.resolution, "request": plan.request}
     update |= _unless_empty(parts=plan.parts, leads=plan.leads, conversation=plan.conversation)
+    update |= _unless_empty(searches=plan.searches, table_plans=plan.table_plans, excerpts=plan.excerpts)
     if plan.rejected is not None:
         why = note("The web was not searched, because this was about the last answer.")
         update |= {"rejected": plan.rejected, "web_status": "not allowed", "web_problem": why}
@@ -43,13 +44,14 @@ def resolve_query(state: State, context: Context) -> Update:
 
 def search_local(state: State, context: Context) -> Update:
     """Searches your documents by keywords and by meaning, and has the judge rank what it found."""
+    library, models, scope = context.library, context.models, state.get("scope")
     leads, rejected = state.get("leads") or [], state.get("rejected") or []
-    found = [
-        search_library(part, context.library, context.models, state.get("scope"), leads=leads, without=rejected)
-        for part in parts_of(state)
-    ]
-    searched, ranking = [each.question for each in found], together(found)
-    ranking = with_picked(ranking, state.get("picked"), context.library, state.get("scope"))
+    found = [search_library(part, library, models, scope, leads=leads, without=rejected) for part in parts_of(state)]
+    searched = [each.question for each in found]
+    for wording in state.get("searches") or []:
+        named = narrowed(state["question"], library, scope)
+        found.append(search_library(wording, library, models, named, without=rejected))
+    ranking = with_picked(_kept(found, state, context), state.get("picked"), library, scope)
     return _found(ranking) | _unless_empty(
         parts=searched != parts_of(state) and searched,
         caveats=ranking.notes,
@@ -60,19 +62,22 @@ def grade(state: State, context: Context) -> Update:
     """Decides whether the latest search's passages answer the question, and sets the success flag."""
     threshold = state.get("threshold")
     threshold = context.settings.threshold if threshold is None else threshold
-    evidence = context.judge.grade(parts_of(state), state["passages"], threshold)
-    update: Update = {
-        "success_flag": int(evidence["success"]),
-        "reason": grading.reason(evidence),
-        "evidence": evidence,
-    }
+    update: Update = {"draft": None} if state.get("draft") else {}  # it was written from other passages
+    if not context.judging_llm:
+        evidence = context.judge.grade(parts_of(state), state["passages"], threshold)
+    elif state["passages"] and state.get("forced_flag") is None:
+        evidence, update = reading.read(state, context.judging_llm, threshold, context)
+    else:
+        evidence = reading.local_grade(state, [], threshold, context)
+    update |= {"success_flag": int(evidence["success"]), "reason": grading.reason(evidence), "evidence": evidence}
     if not state.get("web_status"):
         update["web_status"] = "not tried"
     if (forced := state.get("forced_flag")) is not None:
         flag = int(bool(forced and state["passages"]))
         why = note("Set to {flag} by hand. {reason}", flag=flag, reason=update["reason"])
         update |= {"success_flag": flag, "reason": why if flag == forced else update["reason"], "forced_flag": None}
-    elif whole_table := grading.about_table(state, evidence):  # the web cannot know a table's total either
+    elif whole_table := grading.about_table(state, evidence, update.get("draft")):
+        # The web cannot know a table's total either.
         return update | {
             "success_flag": 0,
             "reason": whole_table,
@@ -80,38 +85,37 @@ def grade(state: State, context: Context) -> Update:
             "web_problem": whole_table,
         }
     if not update["success_flag"]:
-        update |= _unless_empty(
-            misses=grading.misses(state, evidence, context), closest=grading.closest(state, evidence, context)
-        )
+        closest = not state.get("closest") and grading.closest(state, evidence, context)
+        update |= _unless_empty(misses=grading.misses(state, evidence, context), closest=closest)
     return update
+
+
+def reword(state: State, context: Context) -> Update:
+    """After a miss, has the documents searched once more, in the other words that the language model offered."""
+    return {"searches": state["rewordings"], "rewordings": [], "reworded": True}
 
 
 def answer(state: State, context: Context) -> Update:
     """Quotes what answers, whole and in the document's order. A language model, if one is set, also writes a draft."""
-    language, chat = language_of(state["query"]), state.get("conversation")
-    brief = Brief(state["question"], parts_of(state), state["passages"], state["evidence"], language, chat)
-    proposal, draft = context.writer.write(brief, context.listen(show=True))
+    evidence, writer = state["evidence"], context.writer
+    if written := state.get("draft"):  # it came with the verdict
+        writer = QuotingWriter(context.library)
+        evidence = reading.of_cited(evidence, written, state["passages"]) if evidence.get("by_model") else evidence
+    brief = Brief(state["question"], parts_of(state), state["passages"], evidence, language_of(state["query"]))
+    proposal, draft = writer.write(brief, context.listen(show=True))
     return {"proposal": proposal} | _unless_empty(draft=draft)
 
 
 def review(state: State, context: Context) -> Update:
     """Checks the answer against its sources. A draft that fails gives way to the quotations."""
     chosen, update = reviewing.chosen_answer(state, context)
-    if chosen is None:
-        miss = note("The language model found no answer in the passages that matched.")
-    elif fault := reviewing.unverified(chosen["citations"], context.library):
+    if fault := reviewing.unverified(chosen["citations"], context.library):
         miss = note("The answer could not be traced to a source that is still there, so it was withheld.")
-        update["reason"] = fault
-    else:
-        route = chosen["citations"][0]["passage"]["origin"]
-        return update | {
-            "success_flag": 1,
-            **chosen,
-            "response": _with_caveats(chosen["response"], state),
-            "route": route,
-        }
-    closest = chosen is None and grading.closest(state, state["evidence"], context)
-    return update | {"success_flag": 0, "misses": [miss]} | _unless_empty(closest=closest)
+        return update | {"success_flag": 0, "reason": fault, "misses": [miss]}
+    response, route = _with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
+    if route == "local" and state.get("closest"):  # left from before the rewording
+        update["closest"] = []
+    return update | {"success_flag": 1, **chosen, "response": response, "route": route}
 
 
 def ask_web(state: State, context: Context) -> Update:
@@ -131,7 +135,7 @@ def search_web(state: State, context: Context) -> Update:
     if refusal := web_refusal(state, context):  # a step-through can wait here while the settings change
         return {"web_status": "not allowed", "web_problem": refusal}
     result = context.web.search(state["web_query"])
-    found = together([rank_pages(part, result.pages, context.models) for part in parts_of(state)])
+    found = _kept([rank_pages(part, result.pages, context.models) for part in parts_of(state)], state, context)
     return {"web_status": "tried", **_found(found)} | _unless_empty(
         web_problem=result.problem and note("The web search failed. {problem}", problem=result.problem),
         notes=list(result.notes),
@@ -151,10 +155,15 @@ def abstain(state: State, context: Context) -> Update:
 def compute_table(state: State, context: Context) -> Update:
     """Answers from a table's rows, if the tables clearly hold what is asked. Otherwise the search goes on."""
     earlier, latest = split_follow_up(state["question"])
-    outcome = answer_from_tables(latest, earlier, context.library, context.models, state.get("scope"))
+    update: Update = {}
+    try:
+        outcome = answer_from_plans(state.get("table_plans") or [], latest, context.library, state.get("scope"))
+    except NotInTable as why:
+        outcome, update = None, {"notes": [note("The language model's plan was set aside. {why}", why=str(why))]}
+    outcome = outcome or answer_from_tables(latest, earlier, context.library, context.models, state.get("scope"))
     if outcome is None:
-        return {"reason": note("No table clearly holds this, so it is searched for.")}
-    return {
+        return update | {"reason": note("No table clearly holds this, so it is searched for.")}
+    return update | {
         "question": outcome.question,
         "reason": outcome.reading,
         "document_ids": outcome.document_ids,
@@ -194,6 +203,11 @@ def answer_directly(state: State, context: Context) -> Update:
     else:
         response = say(direct.SMALL_TALK[kind], language)
     return {"response": response, "citations": [], "route": "local"}
+
+
+def _kept(rankings: list[Ranking], state: State, context: Context) -> Ranking:
+    llm = context.judging_llm
+    return reading.widened(rankings, state, llm, context) if llm else together(rankings)
 
 
 def _found(ranking: Ranking) -> Update:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pipeline.answers.conflicts import with_disagreements
+from pipeline.answers.conflicts import disagreements, with_disagreements
+from pipeline.answers.layout import followed_by
 from pipeline.answers.review import review_draft
 from pipeline.answers.summaries.summary import written_summary
 from pipeline.graph.context import Context
@@ -10,31 +11,48 @@ from pipeline.graph.state import State, Update, parts_of
 from pipeline.language.passages import context_for
 from pipeline.language.sentences import sentences
 from pipeline.library.library import Library
-from pipeline.notes import Note, language_of, note, say
+from pipeline.notes import Note, language_of, note
 from pipeline.records import Answer, Citation
 from pipeline.search.ranking import NEAR
 
 
-def chosen_answer(state: State, context: Context) -> tuple[Answer | None, Update]:
-    """None where the language model says that the passages do not answer. The update tells why."""
+def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
+    """The update tells why."""
     quoted, draft, language = state["proposal"], state.get("draft"), language_of(state["query"])
     if not draft:
         return quoted, {"reason": note("Each quotation stands word for word in its source.")}
     is_summary = bool(state.get("document_ids"))
     verdict = review_draft(state["question"], draft, context.models, summarising=is_summary)
     update: Update = {"reason": verdict["reason"]} | ({"checks": verdict["checks"]} if verdict["checks"] else {})
-    if verdict["outcome"] == "declined":
-        return None, update
-    if verdict["answer"] is None:
-        response = "\n\n".join([quoted["response"], say(verdict["note"], language)])
-        return Answer(response=response, citations=quoted["citations"]), update
-    if not is_summary and not _is_to_the_point(verdict["answer"], state, context):
+    if (written := verdict["answer"]) is None:
+        return Answer(response=f"{quoted['response']}\n\n{verdict['note']}", citations=quoted["citations"]), update
+    if is_summary:
+        if summary := written_summary(written, draft, language):
+            return summary, update
+        return quoted, update | {"reason": note("The written summary left out the start, the middle or the end.")}
+    if state["evidence"].get("by_model"):
+        return _with_the_other_side(written, state), update
+    if not _is_to_the_point(written, state, context):
         return quoted, update | {"reason": note("The written answer is true to its source, but not to the question.")}
-    if not is_summary:
-        return with_disagreements(verdict["answer"], state["passages"], state["evidence"], language), update
-    if written := written_summary(verdict["answer"], draft, language):
-        return written, update
-    return quoted, update | {"reason": note("The written summary left out the start, the middle or the end.")}
+    return _with_nothing_lost(written, quoted), update
+
+
+def _with_the_other_side(written: Answer, state: State) -> Answer:
+    """Adds a source that differs from the one that the model used, unless the model told of both."""
+    passages, grade = state["passages"], state["evidence"]
+    used = {each["source"] for each in written["citations"]}
+    differing = {each["source"] for each in disagreements(passages, grade)}
+    if used & differing or passages[grade["findings"][0]["passage"]]["source"] not in used:
+        return written
+    return with_disagreements(written, passages, grade, language_of(state["query"]))
+
+
+def _with_nothing_lost(written: Answer, quoted: Answer) -> Answer:
+    """A model that is not trusted to judge may drop a condition, so the quotations follow unless it used them all."""
+    used = " ".join(each["quote"] for each in written["citations"])
+    if all(sentence in used for each in quoted["citations"] for sentence in sentences(each["quote"])):
+        return written
+    return followed_by(written, quoted)
 
 
 def _is_to_the_point(written: Answer, state: State, context: Context) -> bool:

@@ -19,6 +19,10 @@ class Flag(TypedDict):
     web_status: WebStatus
 
 
+class Verdict(Flag, total=False):
+    rewordings: list[str]
+
+
 class Leave(TypedDict):
     web_status: WebStatus
 
@@ -42,6 +46,10 @@ def by_flag(state: Flag) -> Literal["success", "try web", "give up"]:
     if state["success_flag"] == 1:
         return "success"
     return "try web" if state["web_status"] == "not tried" else "give up"
+
+
+def by_verdict(state: Verdict) -> Literal["success", "search again", "try web", "give up"]:
+    return "search again" if state["success_flag"] == 0 and state.get("rewordings") else by_flag(state)
 
 
 def by_leave(state: Leave) -> Literal["send", "send nothing"]:

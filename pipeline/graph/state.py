@@ -43,6 +43,9 @@ class State(Input, Output, total=False):
     question: str  # the query, made to stand alone
     resolution: Note | str  # how it got that way
     parts: list[str]  # what is searched for, where that is not just the question
+    searches: list[str]  # further wordings, by a language model
+    table_plans: list[dict[str, Any]]  # what it wants computed
+    excerpts: list[Passage]  # what it was shown to plan with
     leads: list[int]  # passages to read in any case
     rejected: list[int]  # passages that the user has called wrong
     conversation: Conversation
@@ -58,13 +61,15 @@ class State(Input, Output, total=False):
     success_flag: int
     reason: Note | str
     evidence: Grade
+    rewordings: list[str]  # what a language model would search for after a miss
+    reworded: bool
     web_status: WebStatus
     web_query: str
     web_problem: Note
     misses: Annotated[list[Note], add]  # what to tell the user if there is no answer
 
     # The answer
-    draft: Draft  # written by a language model
+    draft: Draft | None  # written by a language model
     proposal: Answer  # quoted
     checks: list[SentenceCheck]
     document_ids: list[int]  # read whole, for a summary or a table's answer

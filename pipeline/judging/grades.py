@@ -1,7 +1,7 @@
 """What a judge gives."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Literal, NotRequired, Protocol
 
 from typing_extensions import TypedDict
 
@@ -36,7 +36,8 @@ class Finding(TypedDict):
 class Grade(TypedDict):
     """Each part's winner is the first of its `findings`. `signals` add up to the log-odds of `confidence`.
 
-    `preferred` tells that trust or date chose the winner over a passage that answers as well.
+    `preferred` tells that trust or date chose the winner over a passage that answers as well. With `by_model`, a
+    language model's verdict is `success`, and the rest is only the local judge's opinion.
     """
 
     success: bool
@@ -45,6 +46,7 @@ class Grade(TypedDict):
     signals: dict[str, float]
     findings: list[Finding]
     preferred: bool
+    by_model: NotRequired[bool]
 
 
 class Judge(Protocol):

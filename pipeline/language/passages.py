@@ -48,6 +48,10 @@ def context_for(passage: Passage) -> str:
     return context_of(passage["source"], passage["title"], passage["heading"], passage["text"])
 
 
+def section_of(passage: Passage) -> tuple[str, str]:
+    return passage["source"], passage["heading"]
+
+
 def in_context(passage: Passage) -> str:
     return f"{context_for(passage)}: {passage['text']}"
 

@@ -25,4 +25,4 @@ def _cost(piece: re.Match[str]) -> int:
     word = piece[1]
     if word is None:
         return len(piece[0].encode(errors="replace"))
-    return len(word) if _UNPRONOUNCEABLE.search(word) else len(word) // 2 + 1 - (len(word) == 2)
+    return len(word) if _UNPRONOUNCEABLE.search(word) else len(word) // 4 + 1

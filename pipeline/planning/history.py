@@ -26,7 +26,7 @@ _summaries_lock = threading.Lock()
 
 
 class Trimmed(TypedDict):
-    """`messages` are the latest turns. `summary` stands for the dropped ones, and is empty without a model."""
+    """`messages` are the latest turns. `summary` stands for the dropped ones, where one was asked for."""
 
     messages: list[Message]
     summary: str
@@ -35,10 +35,12 @@ class Trimmed(TypedDict):
     calls: list[ModelCall]
 
 
-def trim_history(history: Sequence[Message], llm: LanguageModel | None, on_text: OnText | None = None) -> Trimmed:
+def trim_history(
+    history: Sequence[Message], llm: LanguageModel, on_text: OnText | None = None, *, summarise: bool = True
+) -> Trimmed:
     """Keeps whole turns. Only a latest turn that alone passes the budget is shortened, as a follow-up needs it."""
     turns = split_into_turns(history)
-    budget = room = min(HISTORY_TOKENS, llm.context // 3) if llm else HISTORY_TOKENS
+    budget = room = min(HISTORY_TOKENS, llm.context // 3)
     kept: list[Turn] = []
     for turn in reversed(turns[-MOST_TURNS:]):
         room -= sum(estimate_tokens(message["content"]) for message in turn)
@@ -49,7 +51,7 @@ def trim_history(history: Sequence[Message], llm: LanguageModel | None, on_text:
     dropped = len(turns) - len(kept)
     # Reaching a little into the kept turns lets one summary serve the next few questions.
     covered = turns[: dropped + -dropped % SUMMARY_STRIDE]
-    summary, calls = _summarise(covered, llm, on_text) if llm and dropped else ("", [])
+    summary, calls = _summarise(covered, llm, on_text) if summarise and dropped else ("", [])
     messages = [message for turn in kept for message in turn]
     return Trimmed(messages=messages, summary=summary, kept_turns=len(kept), dropped_turns=dropped, calls=calls)
 

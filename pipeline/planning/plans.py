@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from typing_extensions import TypedDict
 
 from pipeline.models.llm import ModelCall, OnText
 from pipeline.notes import Note
-from pipeline.records import Message, Scope
+from pipeline.records import Message, Passage, Scope
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "help", "documents", "unusable"]
 Revisit = Literal["sure", "more", "pick"]
@@ -38,7 +38,8 @@ class Conversation(TypedDict):
 class Plan:
     """`question` can be understood without the chat; `parts` are its halves, if it asks two things.
 
-    `leads` are passages to read whatever the search finds, and `rejected` ones must not be used.
+    `leads` are passages to read whatever the search finds, and `rejected` ones must not be used. A language model,
+    which was shown `excerpts`, may add `searches` in the documents' words, and `table_plans`.
     """
 
     question: str
@@ -48,6 +49,9 @@ class Plan:
     leads: list[int] = field(default_factory=list)
     rejected: list[int] | None = None
     conversation: Conversation | None = None
+    searches: list[str] = field(default_factory=list)
+    table_plans: list[dict[str, Any]] = field(default_factory=list)
+    excerpts: list[Passage] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
 
 

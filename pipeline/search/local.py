@@ -45,7 +45,7 @@ def search_library(
 
     `leads` are passages worth reading whatever their words, such as those that the last answer cited.
     """
-    scope = _narrowed(question, library, scope)
+    scope = narrowed(question, library, scope)
     search = _Search(library, scope, without)
     candidates = search.nominate(question, max(_HITS, keep or 0))
     if (asked := spelt_out(question, (each["passage"]["text"] for each in candidates))) != question:
@@ -69,7 +69,7 @@ def search_library(
     return _with_expired(ranking, search, models)
 
 
-def _narrowed(question: str, library: Library, scope: Scope | None) -> Scope | None:
+def narrowed(question: str, library: Library, scope: Scope | None) -> Scope | None:
     """To the files that the question names, or else that the question before it named."""
     for text in reversed(split_follow_up(question)):
         if named := files_named_in(text, library, scope):

@@ -8,15 +8,13 @@ language model instead.
 from pipeline.tables.answering import answer_from_tables, concerns_tables
 from pipeline.tables.doubts import NotInTable
 from pipeline.tables.outcomes import Outcome
-from pipeline.tables.plan import Plan
-from pipeline.tables.prompting import answer_from_plan, describe_tables
+from pipeline.tables.prompting import answer_from_plans, describe_tables
 from pipeline.tables.single_rows import why_not_from_rows
 
 __all__ = [
     "NotInTable",
     "Outcome",
-    "Plan",
-    "answer_from_plan",
+    "answer_from_plans",
     "answer_from_tables",
     "concerns_tables",
     "describe_tables",

@@ -63,7 +63,7 @@ def _likeliest(question: str, tables: list[Table], hits: list[Passage]) -> list[
 
     def shared(table: Table) -> float:
         names, stems = _words_of(table.document, table.key, *table.columns)
-        found = next((place for place, hit in enumerate(hits) if _is_in(hit, table)), None)
+        found = next((place for place, hit in enumerate(hits) if is_in(hit, table)), None)
         return len(asked & stems) + sum(stem in names for stem in korean) + (0 if found is None else 2 / (1 + found))
 
     scores = {table.id: shared(table) for table in tables}
@@ -83,7 +83,7 @@ def glance(library: Library, table: Table, hits: list[Passage]) -> Sheet:
     if table.row_count <= _SHORT:
         return whole(library, table)
     first = library.table_rows(table, _FIRST_ROWS)
-    return Sheet(table, first + [hit for hit in hits if first and _is_in(hit, table) and hit["id"] > first[-1]["id"]])
+    return Sheet(table, first + [hit for hit in hits if first and is_in(hit, table) and hit["id"] > first[-1]["id"]])
 
 
 def whole(library: Library, table: Table) -> Sheet:
@@ -100,7 +100,7 @@ def _whole(library: Library, table: Table, first_row: str) -> Sheet:
     return Sheet(table, library.table_rows(table))
 
 
-def _is_in(hit: Passage, table: Table) -> bool:
+def is_in(hit: Passage, table: Table) -> bool:
     row = hit["row"]
     return (
         hit["document_id"] == table.document_id

@@ -27,9 +27,8 @@ def answered(results: Sequence[Result], question: str, language: Language, remar
         reply.add(result)
     for remark in remarks:
         reply.remark(remark)
-    return Outcome(
-        reply.response, reply.citations, reading_of(results[0]), question, [results[0].sheet.table.document_id]
-    )
+    documents = sorted({each.sheet.table.document_id for each in results})
+    return Outcome(reply.response, reply.citations, reading_of(results[0]), question, documents)
 
 
 def declined(sheets: Sequence[Sheet], why: Note, question: str, language: Language) -> Outcome:

@@ -1,5 +1,8 @@
 """Lets a language model write the plan: what to tell it of the tables, and what to do with its reply."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from pydantic import ValidationError
 
 from pipeline.library.library import Library
@@ -13,41 +16,49 @@ from pipeline.tables.outcomes import Outcome, answered, declined
 from pipeline.tables.plan import Plan
 from pipeline.tables.sheet import Sheet
 
+_MOST_TABLES = 3
 _MOST_COLUMNS = 40
 _ALL_VALUES, _EXAMPLES = 12, 3
 _LONGEST_EXAMPLE = 40  # characters
 
 
-def describe_tables(question: str, previous: str, library: Library, scope: Scope | None, most: int = 3) -> str:
-    """The likeliest tables, each with its number for `Plan.table`, or "". It holds document text."""
+def describe_tables(
+    question: str, previous: str, found: Sequence[Passage], library: Library, scope: Scope | None
+) -> list[tuple[str, Passage]]:
+    """The likeliest tables, each with its number for `Plan.table`, and its first row. A search has `found` some."""
     tables, hits = loading.candidates(question, previous, library, scope)
-    sheets = (loading.glance(library, table, hits) for table in tables[:most])
-    return "\n\n".join(_described(sheet, hits) for sheet in sheets if sheet.passages)
+    holding = (
+        each for hit in found for each in library.tables(scope) if each.row_count > 1 and loading.is_in(hit, each)
+    )
+    likeliest = list({each.id: each for each in [*tables[:1], *holding, *tables]}.values())[:_MOST_TABLES]
+    sheets = (loading.glance(library, table, hits) for table in likeliest)
+    return [(_described(sheet, [*hits, *found]), sheet.passages[0]) for sheet in sheets if sheet.passages]
 
 
-def answer_from_plan(plan_json: str, question: str, library: Library, scope: Scope | None) -> Outcome:
-    """`Plan.model_json_schema()` describes the JSON. Raises NotInTable, with a reason that the model can act on."""
+def answer_from_plans(
+    written: Sequence[dict[str, Any]], question: str, library: Library, scope: Scope | None
+) -> Outcome | None:
+    """None where there are no plans. Raises NotInTable unless each is a `Plan` that fits its table."""
+    tables, language = {each.id: each for each in library.tables(scope)} if written else {}, language_of(question)
+    results = []
     try:
-        plan = Plan.model_validate_json(plan_json)
+        for plan in map(Plan.model_validate, written):
+            if plan.table not in tables or not (sheet := loading.whole(library, tables[plan.table])).passages:
+                raise NotInTable(f"There is no table {plan.table}.")
+            if until := loading.expired(library, scope).get(sheet.table.document_id):
+                raise Doubt(note("It expired on {day}.", day=until))
+            loading.check_is_whole(sheet.table, list(tables.values()))
+            results.append(compute(plan, sheet))
     except ValidationError as error:
         first = error.errors()[0]
         raise NotInTable(f"It is not a plan. {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-    tables = library.tables(scope)
-    table = next((each for each in tables if each.id == plan.table), None)
-    if table is None or not (sheet := loading.whole(library, table)).passages:
-        raise NotInTable(f"There is no table {plan.table}.")
-    language = language_of(question)
-    try:
-        if until := loading.expired(library, scope).get(table.document_id):
-            raise Doubt(note("It expired on {day}.", day=until))
-        loading.check_is_whole(table, tables)
-        return answered([compute(plan, sheet)], question, language)
     except Doubt as doubt:
         return declined([sheet], doubt.why, question, language)
+    return answered(results, question, language) if results else None
 
 
 def _described(sheet: Sheet, hits: list[Passage]) -> str:
-    found = {hit["id"]: place for place, hit in enumerate(hits)}
+    found = {hit["id"]: place for place, hit in reversed(list(enumerate(hits)))}
     rows = sorted(
         (row for row, each in enumerate(sheet.passages) if each["id"] in found),
         key=lambda row: found[sheet.passages[row]["id"]],

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pipeline.answers import prompts
+from pipeline.answers import prompts, showing
 from pipeline.answers.direct import numbered
 from pipeline.answers.layout import heading_of, shown
 from pipeline.answers.summaries.selection import key_sentences, spread
@@ -63,7 +63,7 @@ def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnTe
     whole = [quote["passage"] for quote in quotes]
     system = prompts.SUMMARISE_DOCUMENT.format(language=prompts.language_of(query))
     for offered in (whole, *(spread(sentences, count) for count in range(len(quotes), 2, -1))):
-        given = "".join(prompts.show_passage(number, passage) for number, passage in enumerate(offered, 1))
+        given = showing.shown(offered)
         messages: list[PromptMessage] = [
             {"role": "system", "content": system},
             {"role": "user", "content": f"{given}\nQuestion: {prompts.as_data(query)}"},
