@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from pipeline.library.library import Library
 from pipeline.notes import language_of, note
-from pipeline.records import Passage, Scope
+from pipeline.records import PATH_SEPARATOR, Passage, Scope
 from pipeline.tables import loading
 from pipeline.tables.columns import Column
 from pipeline.tables.computing import compute
@@ -19,7 +19,7 @@ from pipeline.tables.sheet import Sheet
 _MOST_TABLES = 3
 _MOST_COLUMNS = 40
 _ALL_VALUES, _EXAMPLES = 12, 3
-_LONGEST_EXAMPLE = 40  # characters
+_LONGEST_EXAMPLE, _LONGEST_CAPTION = 40, 160  # characters
 
 
 def describe_tables(
@@ -64,7 +64,9 @@ def _described(sheet: Sheet, hits: list[Passage]) -> str:
         key=lambda row: found[sheet.passages[row]["id"]],
     )
     columns = (f"- {each.name} ({_kind(each)}): {_examples(each, rows)}" for each in sheet.columns[:_MOST_COLUMNS])
-    return "\n".join([f"Table {sheet.table.id}: {sheet.title}, {sheet.table.row_count:,} rows", *columns])
+    caption = sheet.passages[0]["heading"].rpartition(PATH_SEPARATOR)[2][:_LONGEST_CAPTION]
+    about = ", ".join(filter(None, (sheet.title, caption and f"“{caption}”", f"{sheet.table.row_count:,} rows")))
+    return "\n".join([f"Table number {sheet.table.id}: {about}", *columns])
 
 
 def _kind(column: Column) -> str:
