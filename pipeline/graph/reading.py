@@ -64,6 +64,6 @@ def _positions(wanted: Sequence[Passage], passages: Sequence[Passage]) -> list[i
 
 
 def _may_reword(state: State, context: Context) -> bool:
-    """Once, before the web, and only if there is more to find."""
+    """Once, before the web, and only if there is more to find and the user has not picked the passages."""
     is_first = state.get("web_status") != "tried" and not state.get("reworded")
-    return is_first and len(state["passages"]) < context.library.passage_count()
+    return is_first and state.get("picked") is None and len(state["passages"]) < context.library.passage_count()

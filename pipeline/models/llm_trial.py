@@ -7,7 +7,7 @@ its source, not that it answers the question.
 import hashlib
 from pathlib import Path
 
-from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage
+from pipeline.models.llm import LanguageModel, OnText, PromptMessage
 from pipeline.models.llm_reply import json_in
 from pipeline.settings import Settings
 
@@ -49,7 +49,7 @@ def may_judge(settings: Settings) -> bool | None:
     return record.read_text(encoding="ascii") == "passed" if record.is_file() else None
 
 
-def try_out(llm: LanguageModel, settings: Settings, on_text: OnText | None = None) -> ModelCall:
+def try_out(llm: LanguageModel, settings: Settings, on_text: OnText | None = None) -> None:
     """A server that fails decides nothing, so the model is tried again with the next question."""
     messages: list[PromptMessage] = [{"role": "user", "content": _PROMPT}]
     call = llm.complete("try the model on near misses", messages, _LONGEST_REPLY, on_text)
@@ -58,7 +58,6 @@ def try_out(llm: LanguageModel, settings: Settings, on_text: OnText | None = Non
         mistakes = sum(str(given.get(letter)) != str(number) for letter, (_, number) in _QUESTIONS.items())
         _record(settings).parent.mkdir(exist_ok=True)
         _record(settings).write_text("passed" if mistakes <= _MISTAKES_ALLOWED else "failed", encoding="ascii")
-    return call
 
 
 def forget_trial(settings: Settings) -> None:

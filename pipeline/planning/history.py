@@ -5,11 +5,11 @@ import threading
 from collections.abc import Sequence
 
 from cachetools import LRUCache
-from typing_extensions import TypedDict
 
 from pipeline.answers import prompts
-from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
+from pipeline.models.llm import LanguageModel, OnText, PromptMessage, prompt_cost
 from pipeline.models.tokens import clip_to_tokens, estimate_tokens
+from pipeline.planning.plans import Conversation
 from pipeline.records import Message
 
 HISTORY_TOKENS = 3000
@@ -25,19 +25,9 @@ _summaries: LRUCache[bytes, str] = LRUCache(maxsize=64)
 _summaries_lock = threading.Lock()
 
 
-class Trimmed(TypedDict):
-    """`messages` are the latest turns. `summary` stands for the dropped ones, where one was asked for."""
-
-    messages: list[Message]
-    summary: str
-    kept_turns: int
-    dropped_turns: int
-    calls: list[ModelCall]
-
-
 def trim_history(
     history: Sequence[Message], llm: LanguageModel, on_text: OnText | None = None, *, summarise: bool = True
-) -> Trimmed:
+) -> Conversation:
     """Keeps whole turns. Only a latest turn that alone passes the budget is shortened, as a follow-up needs it."""
     turns = split_into_turns(history)
     budget = room = min(HISTORY_TOKENS, llm.context // 3)
@@ -51,9 +41,9 @@ def trim_history(
     dropped = len(turns) - len(kept)
     # Reaching a little into the kept turns lets one summary serve the next few questions.
     covered = turns[: dropped + -dropped % SUMMARY_STRIDE]
-    summary, calls = _summarise(covered, llm, on_text) if summarise and dropped else ("", [])
+    summary = _summarise(covered, llm, on_text) if summarise and dropped else ""
     messages = [message for turn in kept for message in turn]
-    return Trimmed(messages=messages, summary=summary, kept_turns=len(kept), dropped_turns=dropped, calls=calls)
+    return Conversation(messages=messages, summary=summary, kept_turns=len(kept), dropped_turns=dropped)
 
 
 def split_into_turns(history: Sequence[Message]) -> list[Turn]:
@@ -69,19 +59,19 @@ def _shortened(turn: Turn, tokens: int) -> Turn:
     return [{"role": message["role"], "content": clip_to_tokens(message["content"], tokens)} for message in turn]
 
 
-def _summarise(turns: list[Turn], llm: LanguageModel, on_text: OnText | None) -> tuple[str, list[ModelCall]]:
+def _summarise(turns: list[Turn], llm: LanguageModel, on_text: OnText | None) -> str:
     messages = _summary_prompt(turns, min(llm.prompt_limit, _SUMMARY_PROMPT_TOKENS))
     key = hashlib.sha256(repr((llm.host, llm.model, messages)).encode()).digest()
     with _summaries_lock:
         if known := _summaries.get(key):
-            return known, []
+            return known
     call = llm.complete("summarise the chat", messages, _LONGEST_SUMMARY, on_text)
     if call["problem"]:
-        return "", [call]
+        return ""
     summary = call["reply"][:_LONGEST_SUMMARY]
     with _summaries_lock:
         _summaries[key] = summary
-    return summary, [call]
+    return summary
 
 
 def _summary_prompt(turns: list[Turn], limit: int) -> list[PromptMessage]:

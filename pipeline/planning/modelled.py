@@ -18,7 +18,7 @@ from pipeline.models.local import Models
 from pipeline.models.tokens import clip_to_tokens, estimate_tokens
 from pipeline.notes import Note, note
 from pipeline.planning.history import trim_history
-from pipeline.planning.plans import Conversation, Plan, Planner, request
+from pipeline.planning.plans import Plan, Planner, request
 from pipeline.records import Message, Passage, Scope
 from pipeline.search.local import search_library
 from pipeline.settings import Settings
@@ -52,7 +52,7 @@ class ModelPlanner:
         if plan.rejected is not None or (plan.request and plan.request["kind"] != "table"):
             return plan
         if may_judge(self._settings) is None:
-            plan = replace(plan, calls=[try_out(self._llm, self._settings, on_text)])
+            try_out(self._llm, self._settings, on_text)
             if not (history or plan.request):  # a simple question costs two calls at most
                 return plan
         if not may_judge(self._settings) or not (history or self._library.passage_count()):
@@ -63,19 +63,13 @@ class ModelPlanner:
         if not history:
             return plan
         said = [Message(role=each["role"], content=each["content"]) for each in history]
-        chat = trim_history(said, self._llm, on_text, summarise=bool(split_follow_up(plan.question)[0]))
-        conversation = Conversation(
-            messages=chat["messages"],
-            summary=chat["summary"],
-            kept_turns=chat["kept_turns"],
-            dropped_turns=chat["dropped_turns"],
-        )
-        return replace(plan, conversation=conversation, calls=plan.calls + chat["calls"])
+        is_follow_up = bool(split_follow_up(plan.question)[0])
+        return replace(plan, conversation=trim_history(said, self._llm, on_text, summarise=is_follow_up))
 
     def _planned(self, query: str, plan: Plan, scope: Scope | None, on_text: OnText) -> Plan:
         messages, excerpts = self._prompt(query, plan, scope)
         call = self._llm.complete("plan the search", messages, _LONGEST_REPLY, on_text)
-        plan = replace(plan, calls=[*plan.calls, call], excerpts=excerpts)
+        plan = replace(plan, excerpts=excerpts)
         reply = _read(call, query)
         if not isinstance(reply, _Reply):
             return replace(plan, resolution=note("{fault} {local_plan}", fault=reply, local_plan=plan.resolution))

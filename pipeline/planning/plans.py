@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 
 from typing_extensions import TypedDict
 
-from pipeline.models.llm import ModelCall, OnText
+from pipeline.models.llm import OnText
 from pipeline.notes import Note
 from pipeline.records import Message, Passage, Scope
 
@@ -26,7 +26,7 @@ class Request(TypedDict):
 
 
 class Conversation(TypedDict):
-    """The part of the history that this question uses."""
+    """The part of the history that this question uses: the latest turns, and perhaps a summary of the dropped."""
 
     messages: list[Message]
     summary: str
@@ -52,7 +52,6 @@ class Plan:
     searches: list[str] = field(default_factory=list)
     table_plans: list[dict[str, Any]] = field(default_factory=list)
     excerpts: list[Passage] = field(default_factory=list)
-    calls: list[ModelCall] = field(default_factory=list)
 
 
 class Planner(Protocol):

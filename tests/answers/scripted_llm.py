@@ -7,6 +7,7 @@
 
 Replies are used in order, and the last one repeats. Each is a string, a `Reply`, or a function from the request's
 body to either. `pages` holds what else the server has, by path: JSON, or a function from a posted body to JSON Lines.
+It takes the trial of near misses without using up a reply, and passes it only with `judges`.
 """
 
 import json
@@ -16,6 +17,7 @@ from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MODEL = "scripted"
+PASSED_TRIAL = json.dumps(dict(zip("abcdefgh", (0, 2, 0, 3, 0, 1, 0, 1), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Reply:
 
 
 class ScriptedLLM:
-    def __init__(self, *replies):
+    def __init__(self, *replies, judges=False):
+        self.judges, self.trials = judges, 0
         self.replies = list(replies) or ["OK"]
         self.requests = []
         self.keys = []
@@ -71,6 +74,9 @@ class ScriptedLLM:
         return self
 
     def next_reply(self, body):
+        if "For each question, give the number" in body["messages"][0]["content"]:
+            self.trials += 1
+            return Reply(PASSED_TRIAL if self.judges else "They all do.")
         self.requests.append(body)
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
         reply = reply(body) if callable(reply) else reply

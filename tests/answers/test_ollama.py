@@ -16,6 +16,7 @@ from pipeline.errors import ModelError
 from pipeline.models import llm_local
 from pipeline.models.llm import connect
 from pipeline.models.llm_reply import json_in
+from pipeline.models.llm_trial import may_judge
 from pipeline.settings import Settings
 from tests.answers.review_cases import passage
 from tests.fakes import FakeModels
@@ -86,7 +87,7 @@ def test_an_overlong_passage_is_fitted_and_ollama_counts_no_more_than_was_estima
     pieces = []
 
     llm = connect(Settings(**ollama))
-    call = write_answer("How long is the warranty?", [passage(text * 200)], [], llm, pieces.append)["call"]
+    call = write_answer("How long is the warranty?", [passage(text * 200)], llm, pieces.append)["call"]
     assert call["problem"] is None
     assert call["prompt_tokens"] <= call["estimated_tokens"] <= llm.prompt_limit
     assert "".join(pieces).strip() == call["reply"]
@@ -122,5 +123,6 @@ def test_whatever_the_model_writes_the_answer_has_only_the_documents_number(olla
         assistant.close()
     [draft] = [step.update["draft"] for step in turn.steps if step.node == "answer"]
     assert draft["text"]
+    assert may_judge(replace(settings, **ollama)) is False
     assert turn.route == "local"
     assert set(re.findall(r"\d+", turn.response.replace("[1]", ""))) == {"24"}

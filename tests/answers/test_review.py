@@ -28,7 +28,7 @@ def quotes(verdict):
 @pytest.mark.parametrize(("question", "reply"), cases.FAITHFUL + cases.FAITHFUL_IN_TRANSLATION)
 def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, real_models):
     verdict = verdict_on(reply, question, real_models)
-    assert verdict["outcome"] == "accepted", verdict["reason"]
+    assert verdict["answer"], verdict["reason"]
     assert [check for check in verdict["checks"] if check["problem"]] == []
     assert all(each["quote"] and each["quote"] in each["passage"]["text"] for each in verdict["answer"]["citations"])
 
@@ -37,7 +37,7 @@ def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, real_mo
 @pytest.mark.parametrize(("question", "reply"), cases.UNFAITHFUL + cases.UNFAITHFUL_IN_TRANSLATION)
 def test_an_unfaithful_direct_answer_is_not_left_standing(question, reply, real_models):
     verdict = verdict_on(reply, question, real_models)
-    assert (verdict["outcome"], verdict["answer"]) == ("rejected", None)
+    assert verdict["answer"] is None
 
 
 def test_a_failed_sentence_is_withheld_with_why_and_the_rest_cites_its_own_words():
@@ -52,7 +52,7 @@ def test_a_failed_sentence_is_withheld_with_why_and_the_rest_cites_its_own_words
 
 def test_a_failed_first_sentence_means_quoting_but_not_in_a_summary():
     reply = "The warranty lasts 36 months [1]. It covers manufacturing defects [1]."
-    assert verdict_on(reply)["outcome"] == "rejected"
+    assert verdict_on(reply)["answer"] is None
     assert "quoted" in verdict_on(reply)["note"]
     assert verdict_on(reply, summarising=True)["answer"]["response"].startswith(NUMBER_GAP)
 
@@ -105,7 +105,7 @@ def test_without_the_entailment_model_the_answer_is_quoted_and_says_why(monkeypa
     models = FakeModels()
     monkeypatch.setattr(models.entailment, "judge", fail)
     verdict = verdict_on("The warranty lasts 24 months. [1]", models=models)
-    assert verdict["outcome"] == "rejected"
+    assert verdict["answer"] is None
     assert "could not be downloaded" in verdict["note"]
 
 

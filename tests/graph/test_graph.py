@@ -38,13 +38,14 @@ def test_the_edges_are_those_of_the_contract(assistant):
     edges = {(edge.source, edge.target, edge.conditional) for edge in build_graph(assistant).get_graph().edges}
     conditional = {
         "resolve_query": ["search_local", "compute_table", "summarise", "revisit", "answer_directly"],
-        "grade": ["answer", "ask_web", "abstain"],
+        "grade": ["answer", "reword", "ask_web", "abstain"],
         "review": ["__end__", "ask_web", "abstain"],
         "ask_web": ["search_web", "abstain"],
         "compute_table": ["__end__", "search_local"],
         "summarise": ["__end__", "review"],
     }
     fixed = {"__start__": "resolve_query", "search_local": "grade", "search_web": "grade", "answer": "review"}
+    fixed["reword"] = "search_local"
     fixed |= dict.fromkeys(["answer_directly", "revisit", "abstain"], "__end__")
     assert edges == {(a, b, True) for a, ends in conditional.items() for b in ends} | {
         (*e, False) for e in fixed.items()
@@ -253,12 +254,11 @@ def test_a_failed_draft_falls_back_to_quotation_and_says_so(assistant, llm, repl
     assert "24 months" in state["response"] and "quoted" in state["response"] and "99" not in state["response"]
 
 
-def test_a_model_that_declines_sends_the_graph_to_the_web_once(assistant, llm, web):
-    web.pages["Shop"] = "The kettle warranty lasts 36 months."
+def test_a_model_that_failed_its_trial_cannot_take_an_answer_away(assistant, llm):
     llm.replies = ["NO_ANSWER"]
     nodes, state = run(assistant, LOCAL)
-    assert nodes == [*SEARCH, "answer", "review", "ask_web", "search_web", "grade", "answer", "review", "abstain"]
-    assert (state["route"], web.queries) == ("none", [LOCAL])
+    assert nodes == [*SEARCH, "answer", "review"]
+    assert "24 months" in state["response"] and "read it with care" in state["response"]
 
 
 def test_a_prompt_is_a_disclosure_only_when_the_model_is_elsewhere(assistant, llm):

@@ -3,13 +3,7 @@ import pytest
 from pipeline.models.llm import prompt_cost
 from pipeline.models.tokens import estimate_tokens
 from pipeline.planning.history import HISTORY_TOKENS, MOST_TURNS, SUMMARY_STRIDE, trim_history
-from pipeline.planning.rewriting import rewrite_followup
 from tests.answers.scripted_llm import Reply
-
-ABOUT_MIRA = [
-    {"role": "user", "content": "When did Mira Holt join?"},
-    {"role": "assistant", "content": "Mira Holt joined in 2019. [1]"},
-]
 
 
 def chat_of(turns, topic="part", padding=""):
@@ -24,17 +18,17 @@ def test_a_short_chat_is_kept_whole_and_needs_no_model(scripted):
 
 
 @pytest.mark.parametrize("padding", ["", " 길게 쓴 답변입니다." * 40])
-def test_a_long_chat_keeps_its_latest_whole_turns_within_the_budget(padding):
+def test_a_long_chat_keeps_its_latest_whole_turns_within_the_budget(scripted, padding):
     chat = chat_of(500, padding=padding)
-    trimmed = trim_history(chat, None)
+    trimmed = trim_history(chat, scripted(llm_context=16384)[1], summarise=False)
     assert 0 < trimmed["kept_turns"] == 500 - trimmed["dropped_turns"] <= MOST_TURNS
     assert trimmed["messages"] == chat[-2 * trimmed["kept_turns"] :]
     assert sum(estimate_tokens(message["content"]) for message in trimmed["messages"]) <= HISTORY_TOKENS
     assert chat == chat_of(500, padding=padding)
 
 
-def test_a_latest_turn_over_the_budget_is_shortened_not_lost():
-    question, answer = trim_history(chat_of(2, padding=" word" * 5000), None)["messages"]
+def test_a_latest_turn_over_the_budget_is_shortened_not_lost(scripted):
+    question, answer = trim_history(chat_of(2, padding=" word" * 5000), scripted()[1], summarise=False)["messages"]
     assert question["content"] == "What is part 1?"
     assert answer["content"].startswith("It is number 1.")
 
@@ -51,39 +45,3 @@ def test_dropped_turns_are_summarised_from_the_first_on_and_not_at_every_turn(sc
 def test_a_failed_summary_costs_only_the_summary(scripted):
     trimmed = trim_history(chat_of(50, "gear"), scripted(Reply(status=500))[1])
     assert (trimmed["summary"], trimmed["kept_turns"]) == ("", MOST_TURNS)
-    assert "HTTP 500" in trimmed["calls"][0]["problem"]
-
-
-@pytest.mark.parametrize(
-    ("reply", "resolved"),
-    [
-        ("When did Mira Holt leave?", "When did Mira Holt leave?"),
-        ('Question: "When did Mira Holt leave?"', "When did Mira Holt leave?"),
-        ("When did Mira Holt join?", None),
-        ("When did Mira Holt leave Acme?", None),
-        ("Mira Holt left in 2021.", None),
-        (Reply(status=500), None),
-    ],
-)
-def test_a_rewrite_keeps_the_question_and_adds_only_words_of_the_chat(scripted, reply, resolved):
-    assert rewrite_followup("and when did she leave?", ABOUT_MIRA, scripted(reply)[1])["query"] == resolved
-
-
-def test_only_a_follow_up_reaches_the_model_and_the_trace_shows_how_much_chat_was_kept(assistant, scripted):
-    server, assistant.llm = scripted("When did Mira Holt leave?")
-    assert (
-        assistant.ask("What is the capital of Peru?", ABOUT_MIRA, web_mode="off").state["conversation"]["kept_turns"]
-        == 1
-    )
-    assert server.requests == []
-    assert (
-        assistant.ask("and when did she leave?", ABOUT_MIRA, web_mode="off").state["question"]
-        == "When did Mira Holt leave?"
-    )
-
-
-def test_a_follow_up_is_resolved_after_500_turns_as_after_one(scripted):
-    _, llm = scripted(lambda body: "When did Mira Holt leave?" if "Mira" in str(body["messages"]) else "Parts.")
-    trimmed = trim_history(chat_of(499) + ABOUT_MIRA, llm)
-    rewrite = rewrite_followup("and when did she leave?", trimmed["messages"], llm, trimmed["summary"])
-    assert rewrite["query"] == "When did Mira Holt leave?"

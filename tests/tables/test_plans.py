@@ -1,10 +1,8 @@
 """Plans as a language model would write them."""
 
-import json
-
 import pytest
 
-from pipeline.tables import NotInTable, answer_from_plan, describe_tables
+from pipeline.tables import NotInTable, answer_from_plans, describe_tables
 from tests.tables.conftest import states
 from tests.tables.sample_tables import FILES, SALES
 from tests.tables.table_cases import cells, top_group
@@ -14,14 +12,16 @@ from tests.tables.table_cases import cells, top_group
 def run(desk):
     desk.add("sales.csv", FILES["sales.csv"])
     number = desk.library.tables()[0].id
-    return lambda scope=None, **plan: answer_from_plan(json.dumps({"table": number} | plan), "?", desk.library, scope)
+    return lambda scope=None, **plan: answer_from_plans([{"table": number} | plan], "?", desk.library, scope)
 
 
 def test_the_description_gives_the_number_the_columns_and_every_category(desk):
-    assert describe_tables("revenue in the north", "", desk.library, None) == ""
+    assert describe_tables("revenue in the north", "", [], desk.library, None) == []
     desk.add("sales.csv", FILES["sales.csv"])
-    lines = describe_tables("revenue in the north", "", desk.library, None).splitlines()
-    assert lines[0] == f"Table {desk.library.tables()[0].id}: sales.csv, 48 rows"
+    [(description, row)] = describe_tables("revenue in the north", "", [], desk.library, None)
+    lines = description.splitlines()
+    assert row["source"] == "sales.csv"
+    assert lines[0] == f"Table number {desk.library.tables()[0].id}: sales.csv, 48 rows"
     assert lines[1] == "- Region (text): North | South | East | West"
     assert lines[5].startswith("- Revenue (numbers): $")
 

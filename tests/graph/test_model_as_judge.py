@@ -1,0 +1,151 @@
+"""The graph with a language model that has passed its trial."""
+
+import json
+
+import pytest
+
+from pipeline.models.llm_trial import may_judge
+from tests.answers.scripted_llm import Reply, ScriptedLLM
+from tests.graph.world import GATE, LOCAL, NOWHERE, add, nodes_of, say
+from tests.library.support import files_holding
+
+SEARCH = ["search_local", "grade"]
+OWN_WORDS = "How long am I covered if it breaks?"
+WARRANTY = "The kettle warranty lasts 24 months."
+ABOUT_GATE = [{"role": "user", "content": GATE}, {"role": "assistant", "content": "It is 4417 zephyrine."}]
+
+
+def plan(question, **more):
+    return json.dumps({"question": question, **more})
+
+
+def citing(sentence, says=None, otherwise="NO_ANSWER"):
+    """A reader that answers only if the prompt holds the sentence."""
+
+    def reply(body):
+        holding = [line for line in body["messages"][1]["content"].splitlines() if sentence in line]
+        return f"{says or sentence} {holding[0].split()[0]}" if holding else otherwise
+
+    return reply
+
+
+def purposes(turn):
+    return [call["purpose"] for call in turn.state["calls"]]
+
+
+def add_filler(assistant):
+    for number in range(40):
+        add(assistant, f"claims-{number}.txt", f"If it breaks, how long am I covered? Ask desk {number}. " * 4)
+    assistant.library.wait_until_indexed()
+
+
+@pytest.fixture
+def llm(assistant):
+    with ScriptedLLM() as server:
+        assistant.apply(server.settings(assistant.settings, llm_role="judge", llm_context=2048))
+        yield server
+
+
+@pytest.mark.parametrize("judges", [True, False])
+def test_a_model_is_tried_once_and_no_simple_question_costs_more_than_two_calls(assistant, open_assistant, judges):
+    with ScriptedLLM(citing(WARRANTY, otherwise=plan(LOCAL)), judges=judges) as server:
+        assistant.apply(server.settings(assistant.settings))
+        assert purposes(assistant.ask(LOCAL)) == ["try the model on near misses", "write the answer"]
+        later = open_assistant(llm_url=server.url, llm_model=assistant.settings.llm_model).ask(LOCAL)
+    assert purposes(later) == ["plan the search"] * judges + ["write the answer"]
+    assert (server.trials, later.state["evidence"].get("by_model", False)) == (1, judges)
+
+
+def test_a_server_that_is_down_decides_no_trial(assistant):
+    with ScriptedLLM() as server:
+        assistant.apply(server.settings(assistant.settings))
+    assert "24 months" in assistant.ask(LOCAL).response
+    assert may_judge(assistant.settings) is None
+
+
+def test_its_searches_find_and_its_verdict_keeps_what_the_local_judge_would_turn_away(assistant, llm):
+    add_filler(assistant)
+    llm.replies = [plan(OWN_WORDS, searches=["kettle warranty lasts months"]), citing(WARRANTY)]
+    turn = assistant.ask(OWN_WORDS)
+    assert (turn.response, turn.citations[0]["source"]) == (f"{WARRANTY} [1]", "manual.txt")
+    assert (nodes_of(turn), len(llm.requests)) == (["resolve_query", *SEARCH, "answer", "review"], 2)
+
+
+def test_its_no_overrules_the_local_judge_and_it_reads_the_web_pages_too(assistant, llm, web):
+    web.pages["Shop"] = shop = "The kettle warranty lasts 36 months."
+    llm.replies = [plan(LOCAL), citing(shop)]
+    turn = assistant.ask(LOCAL)
+    assert turn.steps[2].update["evidence"]["confidence"] > 0.5
+    assert (turn.route, turn.response, web.queries) == ("web", f"{shop} [1]", [LOCAL])
+
+
+def test_after_a_miss_it_may_reword_once(assistant, llm, web):
+    add_filler(assistant)
+    again = "NO_ANSWER\nSEARCH: kettle warranty lasts months"
+    llm.replies = [plan(OWN_WORDS), citing(WARRANTY, otherwise=again)]
+    found = assistant.ask(OWN_WORDS)
+    assert nodes_of(found) == ["resolve_query", *SEARCH, "reword", *SEARCH, "answer", "review"]
+    assert (found.response, found.closest) == (f"{WARRANTY} [1]", [])
+    llm.replies = [plan(NOWHERE), again]
+    assert nodes_of(assistant.ask(NOWHERE)).count("reword") == 1
+    assert web.queries == [NOWHERE]
+
+
+def test_it_is_given_the_whole_section_in_order(assistant, llm):
+    steps = [f"Turn valve {number} by a quarter. " + "Wait until all is calm. " * 12 for number in range(5)]
+    add(assistant, "boiler.md", "# Bleeding\n\nBleed the boiler every autumn.\n\n" + "\n\n".join(steps))
+    assistant.library.wait_until_indexed()
+    llm.replies = [plan("When do I bleed the boiler?"), "NO_ANSWER"]
+    assistant.ask("When do I bleed the boiler?", web_mode="off")
+    section = llm.requests[1]["messages"][1]["content"].split("</passage>")[0]
+    places = [section.index(f"valve {number} ") for number in range(5)]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Certainly!", plan(""), plan("보증 기간은?"), plan(LOCAL, searches="kettle"), Reply("Overloaded", status=400)],
+)
+def test_a_reply_that_is_no_plan_and_no_verdict_leaves_both_to_the_local_models(assistant, llm, reply):
+    llm.replies = [reply]
+    turn = assistant.ask(LOCAL)
+    assert ("searches" in turn.state, "by_model" in turn.state["evidence"]) == (False, False)
+    assert WARRANTY in turn.response and "quoted" in turn.response
+
+
+def test_a_false_answer_gives_way_to_the_passage_that_it_cited(assistant, llm):
+    llm.replies = [plan(OWN_WORDS, searches=["kettle warranty"]), citing(WARRANTY, "The warranty lasts 99 months.")]
+    response = assistant.ask(OWN_WORDS).response
+    assert WARRANTY in response and "99" not in response
+
+
+def test_a_web_query_with_words_that_the_user_did_not_type_waits_for_leave(assistant, llm, web):
+    llm.replies = [plan("Who chose the code zephyrine?"), "NO_ANSWER"]
+    turn = assistant.ask("Who chose it?", ABOUT_GATE)
+    assert (turn.state["question"], turn.route, web.queries) == ("Who chose the code zephyrine?", "none", [])
+    llm.replies = [plan("Who painted zephyrine?", searches=["zephyrine"]), "NO_ANSWER"]
+    assistant.ask(NOWHERE)
+    assert web.queries == [NOWHERE]
+
+
+def test_code_computes_its_table_plan_and_sets_aside_one_that_does_not_fit(assistant, llm):
+    add(assistant, "sales.csv", "Region,Units\nNorth,40\nSouth,7\nNorth,2\n")
+    total = {"table": assistant.library.tables()[0].id, "operation": "sum", "columns": ["Units"]}
+    question = "What did we shift up north?"
+    llm.replies = [plan(question, tables=[total | {"where": [{"column": "Region", "values": ["North"]}]}])]
+    turn = assistant.ask(question)
+    assert turn.response.startswith("Sum of Units: 42")
+    assert "North | South" in llm.requests[0]["messages"][1]["content"]
+    llm.replies = [plan(question, tables=[total | {"columns": ["Profit"]}]), "NO_ANSWER"]
+    assert "no column 'Profit'" in str(assistant.ask(question, web_mode="off").steps[1].update["notes"])
+
+
+def test_what_the_planner_was_shown_is_erased_with_its_document(assistant, chat, llm):
+    add(assistant, "sales.csv", "Gate,Units\nNorth,40\nSouth,7\n")
+    total = {"table": assistant.library.tables()[0].id, "operation": "sum", "columns": ["Units"]}
+    question = "How many units went through the orchard gate?"
+    llm.replies = [plan(question, searches=["zephyrine"], tables=[total])]
+    assert "47" in say(assistant, chat, question).response
+    assert "zephyrine" in str(llm.requests)
+    assistant.remove_document("gate.txt")
+    assert files_holding(assistant, "zephyrine") == []
