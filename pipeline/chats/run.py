@@ -21,6 +21,7 @@ from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
 from pipeline.graph.context import Given
 from pipeline.graph.state import State
+from pipeline.judging.grades import deciding_confidence
 from pipeline.outgoing import StoppedError
 from pipeline.records import Disclosure
 
@@ -88,7 +89,7 @@ class Run:
             state = self.turn.state
             output = {key: state[key] for key in ("response", "citations", "route")}
             output["closest"] = state.get("closest", [])
-            self._save(status="done", confidence=state.get("evidence", {}).get("confidence"), **output)
+            self._save(status="done", confidence=deciding_confidence(state.get("evidence")), **output)
 
     def _stream(self, command: Command | None) -> Pause | None:
         # "custom" moves the nodes to another thread, which Ctrl-C cannot reach. Only a stored turn is watched mid-node.

@@ -12,7 +12,7 @@ from pipeline.graph import nodes
 from pipeline.graph.binding import bound
 from pipeline.graph.context import Given
 from pipeline.graph.parts import Parts
-from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply, by_verdict
+from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply
 from pipeline.graph.state import Input, Output, State
 
 NODES = (
@@ -57,7 +57,7 @@ def build_graph(
     graph.add_edge(START, "resolve_query")
     graph.add_conditional_edges("resolve_query", by_kind, KINDS)
     graph.add_edge("search_local", "grade")
-    graph.add_conditional_edges("grade", by_verdict, {"success": "answer", "search again": "reword", **MISSES})
+    graph.add_conditional_edges("grade", by_flag, {"success": "answer", "search again": "reword", **MISSES})
     graph.add_edge("reword", "search_local")
     graph.add_edge("answer", "review")
     graph.add_conditional_edges("review", by_flag, {"success": END, **MISSES})

@@ -3,7 +3,7 @@
 LangGraph hands a router just the keys of its type hint, so the hint is also the list of what it may read.
 """
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from pipeline.graph.state import WebStatus
 from pipeline.planning.plans import Request
@@ -17,10 +17,7 @@ class Kind(TypedDict):
 class Flag(TypedDict):
     success_flag: int
     web_status: WebStatus
-
-
-class Verdict(Flag, total=False):
-    rewordings: list[str]
+    rewordings: NotRequired[list[str]]
 
 
 class Leave(TypedDict):
@@ -42,14 +39,12 @@ def by_kind(state: Kind) -> Literal["question", "table", "summary", "last answer
     return "direct"
 
 
-def by_flag(state: Flag) -> Literal["success", "try web", "give up"]:
+def by_flag(state: Flag) -> Literal["success", "search again", "try web", "give up"]:
     if state["success_flag"] == 1:
         return "success"
+    if state.get("rewordings"):
+        return "search again"
     return "try web" if state["web_status"] == "not tried" else "give up"
-
-
-def by_verdict(state: Verdict) -> Literal["success", "search again", "try web", "give up"]:
-    return "search again" if state["success_flag"] == 0 and state.get("rewordings") else by_flag(state)
 
 
 def by_leave(state: Leave) -> Literal["send", "send nothing"]:

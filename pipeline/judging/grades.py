@@ -49,6 +49,11 @@ class Grade(TypedDict):
     by_model: NotRequired[bool]
 
 
+def deciding_confidence(grade: Grade | None) -> float | None:
+    """None where no threshold decided."""
+    return grade["confidence"] if grade and not grade.get("by_model") else None
+
+
 class Judge(Protocol):
     def grade(self, parts: Sequence[str], passages: Sequence[Passage], threshold: float) -> Grade:
         """It succeeds if any part of the question is answered."""

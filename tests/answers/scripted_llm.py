@@ -51,7 +51,7 @@ class ScriptedLLM:
         self.environment = {"GLASSRAG_LLM_URL": self.url, "GLASSRAG_LLM_MODEL": MODEL}
 
     def settings(self, settings, **changes):
-        return replace(settings, **{"llm_url": self.url, "llm_model": MODEL, **changes})
+        return replace(settings, **{"llm_url": self.url, "llm_model": MODEL, "llm_role": "writer", **changes})
 
     def as_ollama(self, context=8192, models=(MODEL,)):
         """Like Ollama, it tells a model's context size only once that is loaded."""

@@ -3,6 +3,7 @@
 import socket
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -102,6 +103,7 @@ def test_a_turn_that_starts_again_still_lists_what_it_had_sent(assistant, chat):
     with ScriptedLLM("NO_ANSWER") as server:
         assistant.choose(web="ask")
         hosted(assistant, server)
+        assistant.settings = replace(assistant.settings, llm_role="judge")
         turn = say(assistant, chat, LOCAL)
         assert turn.pause and turn.disclosures
         assistant.remove_document("manual.txt", keep_quotations=True)

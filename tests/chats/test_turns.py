@@ -43,7 +43,7 @@ def test_a_turn_and_its_trace_open_again_after_a_restart(assistant, chat, open_a
         "router": "by_flag",
         "read": {"success_flag": 0, "web_status": "not tried"},
         "label": "try web",
-        "path_map": {"success": "answer", "try web": "ask_web", "give up": "abstain"},
+        "path_map": {"success": "answer", "search again": "reword", "try web": "ask_web", "give up": "abstain"},
     }
     assert turn.confidence == turn.steps[5].update["evidence"]["confidence"]
     restarted = open_assistant()

@@ -49,7 +49,7 @@ def llm(assistant):
 @pytest.mark.parametrize("judges", [True, False])
 def test_a_model_is_tried_once_and_no_simple_question_costs_more_than_two_calls(assistant, open_assistant, judges):
     with ScriptedLLM(citing(WARRANTY, otherwise=plan(LOCAL)), judges=judges) as server:
-        assistant.apply(server.settings(assistant.settings))
+        assistant.apply(server.settings(assistant.settings, llm_role=None))
         assert purposes(assistant.ask(LOCAL)) == ["try the model on near misses", "write the answer"]
         later = open_assistant(llm_url=server.url, llm_model=assistant.settings.llm_model).ask(LOCAL)
     assert purposes(later) == ["plan the search"] * judges + ["write the answer"]
@@ -58,7 +58,7 @@ def test_a_model_is_tried_once_and_no_simple_question_costs_more_than_two_calls(
 
 def test_a_server_that_is_down_decides_no_trial(assistant):
     with ScriptedLLM() as server:
-        assistant.apply(server.settings(assistant.settings))
+        assistant.apply(server.settings(assistant.settings, llm_role=None))
     assert "24 months" in assistant.ask(LOCAL).response
     assert may_judge(assistant.settings) is None
 
@@ -75,7 +75,7 @@ def test_its_no_overrules_the_local_judge_and_it_reads_the_web_pages_too(assista
     web.pages["Shop"] = shop = "The kettle warranty lasts 36 months."
     llm.replies = [plan(LOCAL), citing(shop)]
     turn = assistant.ask(LOCAL)
-    assert turn.steps[2].update["evidence"]["confidence"] > 0.5
+    assert (turn.steps[2].update["evidence"]["confidence"] > 0.5, turn.confidence) == (True, None)
     assert (turn.route, turn.response, web.queries) == ("web", f"{shop} [1]", [LOCAL])
 
 
@@ -148,4 +148,4 @@ def test_what_the_planner_was_shown_is_erased_with_its_document(assistant, chat,
     assert "47" in say(assistant, chat, question).response
     assert "zephyrine" in str(llm.requests)
     assistant.remove_document("gate.txt")
-    assert files_holding(assistant, "zephyrine") == []
+    assert files_holding(assistant.settings.home, "zephyrine") == []

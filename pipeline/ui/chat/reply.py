@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pipeline.answers.layout import heading_of, shown
 from pipeline.chats.records import Turn
 from pipeline.ui import text
+from pipeline.ui.formatting import formatted
 
 _MARKER = re.compile(r"\[(\d{1,3})\]")
 
@@ -16,6 +17,8 @@ def reply_html(turn: Turn) -> str:
             return found[0]
         return f'<span class="marker" data-opens="source_{turn.id}_{int(found[1])}">{found[0]}</span>'
 
+    if turn.citations and not any("direct" in each for each in turn.citations):  # a quotation keeps its own look
+        return formatted(turn.response, lambda said: _MARKER.sub(marker, text.html(said)))
     pieces, at = [], 0
     for start, end, element in sorted(_emphases(turn)):
         if start >= at:
