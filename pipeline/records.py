@@ -8,7 +8,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
-from pipeline.notes import Note
+from pipeline.notes import Note, Worded
 
 Trust = Literal["high", "normal", "low"]
 Route = Literal["local", "web", "none"]
@@ -60,7 +60,7 @@ class Extraction:
     blocks: list[Block]
     title: str = ""
     date: str | None = None
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Worded] = field(default_factory=list)
 
     @property
     def text(self) -> str:

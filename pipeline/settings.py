@@ -1,8 +1,10 @@
 """Settings: the environment wins, then `.env`, then what the user chose in the app, then the defaults here."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from platformdirs import user_cache_path, user_data_path
 
 from pipeline.errors import SettingError
 from pipeline.models.specs import EMBEDDER
+from pipeline.notes import Note, note
 from pipeline.records import WebMode
 
 WEB_MODES = ("auto", "ask", "off")
@@ -31,7 +34,9 @@ class Settings:
     web_contact: str | None = None
     searxng_url: str | None = None
     tavily_key: str | None = field(default=None, repr=False)
+    tavily_key_store: str | None = None
     brave_key: str | None = field(default=None, repr=False)
+    brave_key_store: str | None = None
     allow_private_hosts: tuple[str, ...] = ()
     llm_url: str | None = None
     llm_model: str | None = None
@@ -56,24 +61,19 @@ def variable(name: str) -> str:
 
 def from_environment() -> dict[str, str]:
     """The settings given in the environment or the working folder's `.env`, by field name."""
-    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+    given = {**_env_file(Path(".env")), **os.environ}
     values = {each.name: (given.get(variable(each.name)) or "").strip() for each in fields(Settings)}
     return {name: value for name, value in values.items() if value}
 
 
 def parse(values: Mapping[str, str]) -> dict[str, Any]:
-    """Typed values for `Settings(**...)` or `dataclasses.replace`."""
-    parsed = {}
-    for name, value in values.items():
-        try:
-            parsed[name] = _PARSERS.get(name, str)(value)
-        except ValueError as error:
-            raise SettingError(f"{variable(name)} {error}.") from error
-    return parsed
+    """Typed values for `Settings(**...)` or `dataclasses.replace`. For what was chosen in the app."""
+    return {name: _parsed(name, value, note("This setting")) for name, value in values.items()}
 
 
 def load_settings(chosen: Mapping[str, str] | None = None) -> Settings:
-    return Settings(**parse({**(chosen or {}), **from_environment()}))
+    given = {**(chosen or {}), **from_environment()}
+    return Settings(**{name: _parsed(name, value, variable(name)) for name, value in given.items()})
 
 
 def home_folder() -> Path:
@@ -82,10 +82,26 @@ def home_folder() -> Path:
     return _folder(given) if given else Settings().home
 
 
+def _env_file(path: Path) -> dict[str, str | None]:
+    """Windows PowerShell writes it as UTF-16."""
+    encoding = json.detect_encoding(path.read_bytes()) if path.is_file() else "utf-8"
+    try:
+        return dotenv_values(path, encoding=encoding)
+    except UnicodeDecodeError as error:
+        raise SettingError(note("{path} cannot be read. Save it as UTF-8.", path=str(path.absolute()))) from error
+
+
+def _parsed(name: str, value: str, called: Note | str) -> Any:
+    try:
+        return _PARSERS.get(name, str)(value)
+    except ValueError as error:
+        raise SettingError(note("{setting} must be {wanted}.", setting=called, wanted=error.args[0])) from error
+
+
 def _one_of(*choices: str) -> Callable[[str], str]:
     def choose(value: str) -> str:
         if value.lower() not in choices:
-            raise ValueError(f"must be one of {', '.join(choices)}, not {value!r}")
+            raise ValueError(note("one of {choices}, not {value!r}", choices=", ".join(choices), value=value))
         return value.lower()
 
     return choose
@@ -98,16 +114,16 @@ def _between(kind: Callable[[str], float], low: float, high: float) -> Callable[
                 return number
         except ValueError:
             pass
-        raise ValueError(f"must be a number from {low} to {high}, not {value!r}")
+        raise ValueError(note("a number from {low} to {high}, not {value!r}", low=low, high=high, value=value))
 
     return bounded
 
 
 def _url(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("must be an address that starts with http:// or https://")
-    return value.rstrip("/")
+    with suppress(ValueError):  # an unclosed bracket, say
+        if (parts := urlsplit(value)).scheme in ("http", "https") and parts.hostname:
+            return value.rstrip("/")
+    raise ValueError(note("an address that starts with http:// or https://"))
 
 
 def _contact(value: str) -> str:
@@ -129,7 +145,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "searxng_url": _url,
     "allow_private_hosts": lambda value: tuple(host.strip().lower() for host in value.split(",") if host.strip()),
     "llm_url": _url,
-    "llm_key_store": _one_of("keyring", "memory"),
+    **{f"{name}_store": _one_of("keyring", "memory") for name in SECRETS},
     "llm_thinking": _one_of("none", "low", "medium", "high"),
     "llm_role": _one_of("judge", "writer"),
     "llm_context": _between(int, 512, 10_000_000),

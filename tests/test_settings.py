@@ -15,6 +15,18 @@ def test_the_environment_beats_the_env_file_which_beats_the_users_choice(monkeyp
     assert (settings.web, settings.llm_model, settings.threshold) == ("off", "from-environment", 0.7)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_an_env_file_may_be_as_powershell_writes_it(encoding):
+    Path(".env").write_text("GLASSRAG_LLM_MODEL=모델\r\n", encoding=encoding)
+    assert load_settings().llm_model == "모델"
+
+
+def test_an_env_file_in_a_code_page_is_refused_by_name():
+    Path(".env").write_text("GLASSRAG_LLM_MODEL=모델", encoding="cp949")
+    with pytest.raises(SettingError, match=r"\.env cannot be read"):
+        load_settings()
+
+
 def test_letter_case_and_spaces_do_not_matter(monkeypatch):
     monkeypatch.setenv("GLASSRAG_WEB", " AUTO ")
     monkeypatch.setenv("GLASSRAG_ALLOW_PRIVATE_HOSTS", "Wiki.Local, 127.0.0.1,")

@@ -17,6 +17,7 @@ from pipeline.library.jobs import answers_quoting_removed
 from pipeline.library.labels import TRUSTS, collection_name, known_collection
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, Result
+from pipeline.notes import say
 from pipeline.settings import load_settings
 
 Arguments = argparse.Namespace
@@ -105,7 +106,7 @@ def _list(arguments: Arguments, assistant: Assistant) -> int:
         tell("The library is empty. Fill it with `glassrag add PATH`.")
     for each in documents:
         facts = [
-            wording.counted(each.passages, "passage"),
+            _counted(each.passages, "passage"),
             f"{each.trust} trust",
             each.date and f"dated {each.date}",
             each.valid_until and f"{'expired after' if each.expired else 'valid until'} {each.valid_until}",
@@ -126,7 +127,7 @@ def _edit(arguments: Arguments, assistant: Assistant) -> int:
     if not (labels := _labels(arguments)):
         raise LibraryError("Say what to change: --trust, --date, --valid-until or --collection.")
     assistant.library.edit(arguments.names, labels)
-    tell(f"Changed {wording.counted(len(set(arguments.names)), 'document')}.")
+    tell(f"Changed {_counted(len(set(arguments.names)), 'document')}.")
     return 0
 
 
@@ -134,7 +135,7 @@ def _remove(arguments: Arguments, assistant: Assistant) -> int:
     names = list(dict.fromkeys(map(clean_name, arguments.names)))
     answers = assistant.library.answers_quoting(each.id for each in assistant.library.documents({"documents": names}))
     assistant.library.remove_many(names, assistant.removal_hook(keep_quotations=arguments.keep_quotations))
-    tell(f"Removed {names[0] if len(names) == 1 else wording.counted(len(names), 'document')}.")
+    tell(f"Removed {names[0] if len(names) == 1 else _counted(len(names), 'document')}.")
     if answers:
         tell(wording.quotations(answers, arguments.keep_quotations))
     with suppress(GlassragError):  # the removal stands, and Chroma catches up when it can
@@ -154,7 +155,7 @@ def _collection(arguments: Arguments, assistant: Assistant) -> int:
         assistant.library.set_never_web(name or "", arguments.web == "never")
         shown = [each for each in assistant.library.collections() if name == each.name]
     for each in shown:
-        line = f"{each.name}  ({wording.counted(each.documents, 'document')}{', never uses the web' * each.never_web})"
+        line = f"{each.name}  ({_counted(each.documents, 'document')}{', never uses the web' * each.never_web})"
         _print(arguments, asdict(each), line)
     return 0
 
@@ -183,9 +184,9 @@ def _restore(arguments: Arguments) -> int:
 
     restore(load_settings().home, arguments.file, arguments.replace)
     with closing(Assistant()) as assistant:
-        tell(f"Restored {wording.counted(len(assistant.library.documents()), 'document')} and the chats.")
+        tell(f"Restored {_counted(len(assistant.library.documents()), 'document')} and the chats.")
         if strays := recovery.strays(assistant.database):
-            tell(f"The backup lacks {wording.counted(len(strays), 'stored file')}, which `glassrag rebuild` adds.")
+            tell(f"The backup lacks {_counted(len(strays), 'stored file')}, which `glassrag rebuild` adds.")
         _tell_of_damaged_records(assistant.settings.home)
         _wait_for_index(assistant)
     return 0
@@ -198,7 +199,7 @@ def _rebuild(arguments: Arguments) -> int:
         with _telling_progress(assistant):
             offers = recovery.offers(assistant.database, arguments.password)
             results = assistant.library.take(offers, _reporter(arguments))
-        tell(recovery.LOST_LABELS if results else "No stored original is without its document.")
+        tell(say(recovery.LOST_LABELS) if results else "No stored original is without its document.")
         return _finish(results, assistant)
 
 
@@ -247,13 +248,18 @@ def _telling_progress(assistant: Assistant) -> Iterator[None]:
 
 def _reporter(arguments: Arguments) -> Callable[[Result], None]:
     def report(result: Result) -> None:
-        line = f"{result.status:9} {result.name}{result.message and ': '}{result.message}"
+        message = f"{result.message} Give it with --password." if result.needs == "password" else result.message
+        line = f"{result.status:9} {result.name}{message and ': '}{message}"
         if result.status == "failed" and not arguments.json:
             tell(line)
         else:
             _print(arguments, result_of(result), line)
 
     return report
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _labels(arguments: Arguments) -> Labels:

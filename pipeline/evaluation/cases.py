@@ -11,7 +11,7 @@ from typing import Any
 
 from pipeline.errors import GlassragError
 from pipeline.graph.questions import question_problem
-from pipeline.readers.source import decode
+from pipeline.readers.decoding import decode
 from pipeline.records import Message, Route, Scope
 
 MOST_BYTES = 20 * 2**20

@@ -13,7 +13,7 @@ from pipeline.errors import QuestionError
 from pipeline.graph import grading, reading, reviewing
 from pipeline.graph.context import Context
 from pipeline.graph.permission import permitted_query, web_query, web_refusal
-from pipeline.graph.questions import checked
+from pipeline.graph.questions import MAX_QUESTION_CHARS, checked
 from pipeline.graph.state import State, Update, parts_of
 from pipeline.models.heads import split_follow_up
 from pipeline.notes import language_of, note, say
@@ -31,7 +31,8 @@ def resolve_query(state: State, context: Context) -> Update:
     try:
         query = checked(state.get("query", ""))
     except QuestionError as error:
-        return {"request": request("unusable"), "resolution": str(error)}
+        why_not = say(error.message, language_of(state.get("query", "")[:MAX_QUESTION_CHARS]))
+        return {"request": request("unusable"), "resolution": why_not}
     plan = context.planner.plan(query, state.get("history") or [], state.get("scope"), context.listen())
     update: Update = {"question": plan.question, "resolution": plan.resolution, "request": plan.request}
     update |= _unless_empty(parts=plan.parts, leads=plan.leads, conversation=plan.conversation)

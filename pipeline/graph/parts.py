@@ -5,6 +5,7 @@ from pipeline.models.llm import connect
 from pipeline.models.local import Models
 from pipeline.settings import Settings, load_settings
 from pipeline.storage.database import Database
+from pipeline.storage.keys import with_provider_keys
 from pipeline.storage.preferences import read_preferences
 from pipeline.web.fallback import Web
 
@@ -16,7 +17,7 @@ class Parts:
 
     def __init__(self, settings: Settings | None = None, models: Models | None = None) -> None:
         self.database = Database((settings or load_settings()).home)
-        self.settings = settings or load_settings(read_preferences(self.database))
+        self.settings = settings or with_provider_keys(load_settings(read_preferences(self.database)))
         self.models = models or Models(self.settings)
         self.library = Library(self.settings, self.database, self.models.embedder)
         self.web = Web(self.settings)

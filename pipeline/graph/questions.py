@@ -3,16 +3,12 @@
 import unicodedata
 
 from pipeline.errors import QuestionError
-from pipeline.notes import Note, language_of, note, say
+from pipeline.notes import Worded, note
 
 MAX_QUESTION_CHARS = 4000
 
 
-def question_problem(query: str) -> str | None:
-    return say(problem) if (problem := _problem(query)) else None
-
-
-def _problem(query: str) -> Note | str | None:
+def question_problem(query: str) -> Worded | None:
     if len(query) > MAX_QUESTION_CHARS:
         too_long = note(
             "The question is too long: {length:,} characters, and the limit is {limit:,}. "
@@ -20,17 +16,17 @@ def _problem(query: str) -> Note | str | None:
             length=len(query),
             limit=MAX_QUESTION_CHARS,
         )
-        return say(too_long, language_of(query[:MAX_QUESTION_CHARS]))
+        return Worded(too_long)
     if not query.strip():
-        return note("The question is empty. Type what you would like to know.")
+        return Worded(note("The question is empty. Type what you would like to know."))
     if not any(character.isalnum() for character in query):
-        return note("The question has no words in it. Type what you would like to know.")
+        return Worded(note("The question has no words in it. Type what you would like to know."))
     return None
 
 
 def checked(query: str) -> str:
     """The question as it is stored and searched. Raises QuestionError."""
-    if problem := _problem(query):
+    if problem := question_problem(query):
         raise QuestionError(problem)
     whole = query.encode(errors="replace").decode()  # half a surrogate pair can be neither stored nor tokenised
     whole = whole.replace(" → ", " -> ")  # that arrow joins a follow-up to its question

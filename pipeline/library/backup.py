@@ -17,6 +17,7 @@ from pipeline.library import catalog, erasure, originals, recovery
 from pipeline.library.errors import NotEmpty
 from pipeline.library.indexer import LOCK_NAME
 from pipeline.library.priority import RESTORE_LOCK
+from pipeline.notes import note
 from pipeline.storage.database import FILE_NAME, ORIGINALS, Database, RecordUnusable
 
 _ORIGINAL = re.compile(f"{ORIGINALS}/{originals.NAME}")
@@ -64,9 +65,13 @@ def restore(home: Path, archive: Path, replace: bool = False) -> None:
                 with closing(Database(home)) as database:
                     _swap_in(database, workspace, replace)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, sqlite3.Error) as error:
-        raise LibraryError(f"{archive} is damaged or is not a Glassrag backup ({error}).") from error
+        raise LibraryError(
+            note("{archive} is damaged or is not a Glassrag backup ({error}).", archive=str(archive), error=str(error))
+        ) from error
     except OSError as error:
-        raise LibraryError(f"{archive} cannot be restored: {error.strerror}.") from error
+        raise LibraryError(
+            note("{archive} cannot be restored: {cause}.", archive=str(archive), cause=error.strerror)
+        ) from error
     for path in recovery.damaged_records(home) if replace else []:
         path.unlink()
     with closing(Database(home)) as database:
@@ -76,13 +81,15 @@ def restore(home: Path, archive: Path, replace: bool = False) -> None:
 @contextmanager
 def _scratch_beside(archive: Path) -> Iterator[Path]:
     if archive.exists():
-        raise LibraryError(f"{archive} already exists. Choose another name.")
+        raise LibraryError(note("{archive} already exists. Choose another name.", archive=str(archive)))
     try:
         with tempfile.TemporaryDirectory(".partial", ".", archive.parent) as scratch:
             yield Path(scratch)
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise LibraryError(f"The backup cannot be written to {archive}: {cause}.") from error
+        raise LibraryError(
+            note("The backup cannot be written to {archive}: {cause}.", archive=str(archive), cause=str(cause))
+        ) from error
 
 
 def _write_archive(database: Database, stored: Path, scratch: Path, archive: Path) -> None:
@@ -112,7 +119,7 @@ def _refuse_if_in_use(home: Path) -> None:
     with suppress(RecordUnusable), closing(Database(home)) as database, database.reading() as connection:
         if connection.execute(_IS_IN_USE).fetchone():
             recovery.check(database)
-            raise NotEmpty(f"The library in {home} is not empty.")
+            raise NotEmpty(note("The library in {home} is not empty.", home=str(home)))
 
 
 def _unpack(archive: Path, folder: Path) -> None:
@@ -123,7 +130,13 @@ def _unpack(archive: Path, folder: Path) -> None:
         # The record is written twice more: into the log, and from there into the library.
         needed = sum(each.file_size for each in packed.infolist()) + 2 * packed.getinfo(FILE_NAME).file_size
         if needed > shutil.disk_usage(folder.parent).free:
-            raise LibraryError(f"Restoring {archive} needs {needed >> 20:,} MB, more than the disk has free.")
+            raise LibraryError(
+                note(
+                    "Restoring {archive} needs {size:,} MB, more than the disk has free.",
+                    archive=str(archive),
+                    size=needed >> 20,
+                )
+            )
         packed.extractall(folder)
 
 
@@ -136,7 +149,7 @@ def _check_record(folder: Path, blank: Path) -> None:
     with closing(Database(blank)) as model, model.reading() as connection:
         schema = _schema(connection)
         if version > connection.execute("PRAGMA user_version").fetchone()[0]:
-            raise LibraryError("This backup was made by a newer Glassrag. Upgrade to restore it.")
+            raise LibraryError(note("This backup was made by a newer Glassrag. Upgrade to restore it."))
     with closing(Database(folder)) as unpacked, unpacked.reading() as connection:
         if _schema(connection) != schema:
             raise sqlite3.DatabaseError("its tables are not Glassrag's")

@@ -5,10 +5,11 @@ import os
 import sqlite3
 from collections.abc import Iterable
 
-from pipeline.library import successors
+from pipeline.library import stored_messages, successors
 from pipeline.library.errors import NoSuchDocument
 from pipeline.library.names import clean_name
 from pipeline.library.records import Collection, Document, Table
+from pipeline.notes import note
 from pipeline.records import Passage, Row, Scope
 
 # SQL for the ids of the documents that `scope_values` describes.
@@ -31,7 +32,7 @@ def state(connection: sqlite3.Connection) -> sqlite3.Row:
 def document_id(connection: sqlite3.Connection, name: str) -> int:
     found = connection.execute("SELECT id FROM documents WHERE name = ?", [clean_name(name)]).fetchone()
     if found is None:
-        raise NoSuchDocument(f'There is no document named "{clean_name(name)}".')
+        raise NoSuchDocument(note('There is no document named "{name}".', name=clean_name(name)))
     return found["id"]
 
 
@@ -44,12 +45,7 @@ def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Docum
             FROM documents {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY name COLLATE NOCASE""",
         values,
     )
-    return [
-        Document(
-            **{**row, "warnings": row["warnings"].splitlines(), "source": clean_name(os.fsdecode(row["source"] or ""))}
-        )
-        for row in rows
-    ]
+    return [_document(row) for row in rows]
 
 
 def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage]:
@@ -121,6 +117,15 @@ def webless_collection(connection: sqlite3.Connection, scope: Scope | None, docu
         {"collections": "[]", "names": "[]", **scope_values(scope), "ids": json.dumps(list(document_ids))},
     ).fetchone()
     return found["name"] if found else None
+
+
+def _document(row: sqlite3.Row) -> Document:
+    decoded = {
+        "warnings": [stored_messages.load(line) for line in row["warnings"].splitlines()],
+        "outdated": stored_messages.load(row["outdated"]),
+        "source": clean_name(os.fsdecode(row["source"] or "")),
+    }
+    return Document(**{**row, **decoded})
 
 
 def _table_row(row: sqlite3.Row) -> Row:

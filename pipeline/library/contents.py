@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.library import catalog, originals, queues, successors
+from pipeline.library import catalog, originals, queues, stored_messages, successors
 from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
 
@@ -85,7 +85,7 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
     connection.execute(
         """UPDATE documents SET title = ?1, warnings = ?2, read_by = ?3, tried_by = ?3, reading_problem = ''
            WHERE id = ?4""",
-        [extraction.title, "\n".join(extraction.warnings), formats.VERSION, document_id],
+        [extraction.title, "\n".join(map(stored_messages.dump, extraction.warnings)), formats.VERSION, document_id],
     )
     if extraction.date:
         set_date(connection, document_id, extraction.date[:10], "document")

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from pipeline.errors import LibraryError
 from pipeline.library import catalog, originals
+from pipeline.notes import note
 from pipeline.storage.database import BUSY_SECONDS, INCOMING, Database
 
 READER_PATIENCE_SECONDS = 10
@@ -26,7 +27,9 @@ def workspace(home: Path) -> Iterator[Path]:
             lock = FileLock(folder / "lock", thread_local=False)
             lock.acquire()
     except OSError as error:
-        raise LibraryError(f"The library in {home} cannot be written to: {error.strerror}.") from error
+        raise LibraryError(
+            note("The library in {home} cannot be written to: {cause}.", home=str(home), cause=error.strerror)
+        ) from error
     try:
         yield folder
     finally:
@@ -62,9 +65,13 @@ def purge(database: Database) -> None:
             _empty_log(connection)
             connection.execute("UPDATE library_state SET erasures_done = ?", [state["erasures_asked"]])
     except (LibraryError, OSError) as error:
+        cause = error.__cause__ or error
         raise LibraryError(
-            f"The old text is no longer searched, but is not yet erased from the disk ({error.__cause__ or error}). "
-            "Glassrag tries again each time it starts."
+            note(
+                "The old text is no longer searched, but is not yet erased from the disk ({cause}). "
+                "Glassrag tries again each time it starts.",
+                cause=cause.message if isinstance(cause, LibraryError) else str(cause),
+            )
         ) from error
 
 
@@ -84,7 +91,7 @@ def _empty_log(connection: sqlite3.Connection) -> None:
     finally:
         connection.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
     if blocked:
-        raise LibraryError("another program is still reading the library")
+        raise LibraryError(note("another program is still reading the library"))
 
 
 def _is_abandoned(folder: Path) -> bool:

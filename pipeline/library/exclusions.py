@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from pipeline.library.records import Offer
+from pipeline.notes import Note, listed, note
 
-_REMOVED = "Left out, because you removed it. Add it to bring it back."
+_REMOVED = note("Left out, because you removed it. Add it to bring it back.")
 
 
 def note_removal(connection: sqlite3.Connection, document_id: int) -> None:
@@ -26,13 +27,14 @@ def note_replacement(connection: sqlite3.Connection, address: bytes, document_id
     connection.execute("REPLACE INTO replaced_files VALUES (?, ?, ?)", [address, document_id, sha256])
 
 
-def reason(connection: sqlite3.Connection, offer: Offer, sha256: str) -> str | None:
+def reason(connection: sqlite3.Connection, offer: Offer, sha256: str) -> Note | None:
     """Why a sync leaves out a file that no document is following."""
     if not offer.by_sync or connection.execute("SELECT 1 FROM documents WHERE sha256 = ?", [sha256]).fetchone():
         return None
     if replaced := _replaced(connection, offer, sha256):
-        changed = "" if replaced["sha256"] == sha256 else " The file has changed since: upload it to use it instead."
-        return f"Left out, because your upload {replaced['name']} replaced it.{changed}"
+        left_out = note("Left out, because your upload {name} replaced it.", name=replaced["name"])
+        changed = note("The file has changed since: upload it to use it instead.")
+        return left_out if replaced["sha256"] == sha256 else listed([left_out, changed])
     removed = connection.execute(
         "SELECT 1 FROM removed_contents WHERE sha256 = ? UNION ALL SELECT 1 FROM removed_files WHERE path = ?",
         [sha256, _hashed(offer.address or b"")],

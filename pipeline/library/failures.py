@@ -4,6 +4,7 @@ import os
 import sqlite3
 from pathlib import Path
 
+from pipeline.library import stored_messages
 from pipeline.library.contents import now
 from pipeline.library.folders import addresses_below
 from pipeline.library.records import Failure, Offer, Result
@@ -13,14 +14,15 @@ def note(connection: sqlite3.Connection, offer: Offer, result: Result) -> None:
     """Lists a failure, or takes a file off the list once it has been added."""
     address = offer.address or offer.name.encode()
     if result.status == "failed":
-        connection.execute("REPLACE INTO failures VALUES (?, ?, ?, ?)", [address, offer.name, result.message, now()])
+        message = stored_messages.dump(result.message)
+        connection.execute("REPLACE INTO failures VALUES (?, ?, ?, ?)", [address, offer.name, message, now()])
     else:
         connection.execute("DELETE FROM failures WHERE address = ?", [address])
 
 
 def listed(connection: sqlite3.Connection) -> list[Failure]:
     rows = connection.execute("SELECT name, message, failed_at FROM failures ORDER BY failed_at DESC, name")
-    return [Failure(**row) for row in rows]
+    return [Failure(name, stored_messages.load(message), failed_at) for name, message, failed_at in rows]
 
 
 def forget_deleted(connection: sqlite3.Connection, folder: Path) -> None:

@@ -13,6 +13,7 @@ from pipeline.library import contents, exclusions, labels, queues, references, v
 from pipeline.library.contents import Contents
 from pipeline.library.names import free_name, name_from, stand_in_name
 from pipeline.library.records import Offer, Result, Status
+from pipeline.notes import Note, Worded, listed, note
 
 OnRemoval = Callable[[sqlite3.Connection, int], None]
 
@@ -24,16 +25,20 @@ def file(
     if read and (outdated := _outdated_twin(connection, offer, sha256)):
         contents.renew(connection, outdated, read.extraction, read.chunks)
         result = file(connection, offer, sha256, mount, read)
-        return Result(_name(connection, outdated), "updated", "Read again.") if result.status == "unchanged" else result
+        return (
+            Result(_name(connection, outdated), "updated", Worded(note("Read again.")))
+            if result.status == "unchanged"
+            else result
+        )
     source, twin = _source(connection, offer, sha256), _twin(connection, sha256)
     if source and source["sha256"] == sha256:
         connection.execute("UPDATE sources SET mount = ? WHERE address = ?", [mount, offer.address])
         return _relabelled(connection, source["document_id"], offer)
     if not source and (reason := exclusions.reason(connection, offer, sha256)):
         exclusions.follow(connection, offer, sha256)
-        return Result(offer.name, "unchanged", reason)
+        return Result(offer.name, "unchanged", Worded(reason))
     if source and offer.kind == "upload" and offer.clash == "ask":
-        return Result(offer.name, "failed", "A different document already has this name.", needs="choice")
+        return Result(offer.name, "failed", Worded(note("A different document already has this name.")), needs="choice")
     exclusions.lift(connection, offer, sha256)
     if twin and not source:
         return _file_copy(connection, offer, sha256, mount, twin)
@@ -41,13 +46,13 @@ def file(
     return _file_text(connection, offer, sha256, mount, read, source)
 
 
-def outcome(connection: sqlite3.Connection, document_id: int, status: Status, message: str) -> Result:
+def outcome(connection: sqlite3.Connection, document_id: int, status: Status, message: Note) -> Result:
     """Says so where new text comes under an old valid-until."""
     name, until = connection.execute("SELECT name, valid_until FROM documents WHERE id = ?", [document_id]).fetchone()
     if status == "updated" and until and until < datetime.date.today().isoformat():
-        warning = f"It is not answered from until you change or clear its valid-until, {until}."
-        return Result(name, status, f"{message} {warning}".strip(), expired=True)
-    return Result(name, status, message)
+        warning = note("It is not answered from until you change or clear its valid-until, {until}.", until=until)
+        return Result(name, status, Worded(listed([Worded(message), warning])), expired=True)
+    return Result(name, status, Worded(message))
 
 
 def rename(connection: sqlite3.Connection, document_id: int, name: str) -> None:
@@ -84,10 +89,10 @@ def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval 
     document_id, name = source["document_id"], _name(connection, source["document_id"])
     if len(_sources(connection, document_id)) == 1:
         remove(connection, document_id, also)
-        return Result(name, "removed", "Its file was deleted.")
+        return Result(name, "removed", Worded(note("Its file was deleted.")))
     _unlink(connection, source)
     renamed = _name(connection, document_id)
-    return Result(renamed, "updated", f"Renamed from {name}.") if renamed != name else None
+    return Result(renamed, "updated", Worded(note("Renamed from {name}.", name=name))) if renamed != name else None
 
 
 def _file_text(
@@ -113,7 +118,7 @@ def _file_text(
         versions.date_by_upload(connection, document_id, offer.name)
         if source and source["kind"] == "file":
             exclusions.note_replacement(connection, source["address"], document_id, source["sha256"])
-    return outcome(connection, document_id, "updated" if source else "added", " ".join(read.extraction.warnings))
+    return outcome(connection, document_id, "updated" if source else "added", listed(read.extraction.warnings))
 
 
 def _source(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite3.Row | None:
@@ -143,10 +148,11 @@ def _outdated_twin(connection: sqlite3.Connection, offer: Offer, sha256: str) ->
 def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Result:
     name = _name(connection, document_id)
     if not _is_namesake(connection, document_id, offer):
-        unapplied = " Edit that document to change its trust, dates or collection." if offer.labels else ""
-        return Result(offer.name, "unchanged", f"Already in the library as {name}.{unapplied}")
+        copy = note("Already in the library as {name}.", name=name)
+        unapplied = note("Edit that document to change its trust, dates or collection.") if offer.labels else ""
+        return Result(offer.name, "unchanged", Worded(listed([copy, unapplied])))
     if labels.apply(connection, document_id, offer.labels):
-        return Result(name, "updated", "Same text, with new trust, dates or collection.")
+        return Result(name, "updated", Worded(note("Same text, with new trust, dates or collection.")))
     return Result(name, "unchanged")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pipeline.library.names import clean_name
 from pipeline.library.records import Offer
+from pipeline.notes import note, say
 from pipeline.readers.clutter import is_clutter, is_tool_folder
 from pipeline.readers.formats import is_supported, unsupported_files
 
@@ -76,8 +77,8 @@ def _summed_up(found: list[Offer]) -> list[Offer]:
     if len(others) < 2:
         return found
     names = dict.fromkeys(each.name for each in others)
-    problem = f"They were left out. Among them: {', '.join(islice(names, 3))}."
-    summary = replace(others[0], name=unsupported_files(names), problem=problem)
+    problem = note("They were left out. Among them: {names}.", names=", ".join(islice(names, 3)))
+    summary = replace(others[0], name=say(unsupported_files(names)), problem=problem)
     return [*(each for each in found if each.name not in names), summary]
 
 

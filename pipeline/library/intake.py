@@ -20,6 +20,7 @@ from pipeline.library import failures, filing, folders, originals
 from pipeline.library.contents import Contents
 from pipeline.library.records import Offer, Result
 from pipeline.models.protocols import Embedder
+from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats
 from pipeline.readers.isolation import read_document
 from pipeline.readers.source import LockedError
@@ -103,7 +104,7 @@ class Intake:
                 extraction = read_document(copy, offer.name, offer.password)
             chunks = cut_into_chunks(extraction, self._embedder.count_tokens)
             if not chunks:
-                raise ReadError("It holds no text.")
+                raise ReadError(note("It holds no text."))
         except (GlassragError, OSError) as error:
             copy.unlink(missing_ok=True)
             if isinstance(error, ModelError):
@@ -122,7 +123,7 @@ class Intake:
                 return [result for each in batch for result in self._store([each])]
             if isinstance(batch[0], _Prepared):
                 return self._store([_Refused(batch[0].offer, error)])
-            return [Result(batch[0].offer.name, "failed", _reason(batch[0].error))]
+            return [Result(batch[0].offer.name, "failed", Worded(_reason(batch[0].error)))]
 
     def _store_one(self, connection: sqlite3.Connection, item: _Prepared | _Refused) -> Result:
         offer = item.offer
@@ -131,8 +132,9 @@ class Intake:
         if isinstance(item, _Refused):
             message = _reason(item.error)
             if connection.execute("SELECT 1 FROM sources WHERE address = ?", [offer.address]).fetchone():
-                message += " The earlier version stays in the library."
-            result = Result(offer.name, "failed", message, "password" if isinstance(item.error, LockedError) else None)
+                message = listed([message, note("The earlier version stays in the library.")])
+            is_locked = isinstance(item.error, LockedError)
+            result = Result(offer.name, "failed", Worded(message), "password" if is_locked else None)
         else:
             result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if item.contents and result.status != "failed":
@@ -157,7 +159,7 @@ def _identify(offer: Offer) -> tuple[str, bytes | None]:
     if not isinstance(offer.content, Path):
         return hashlib.sha256(_bytes(offer.content)).hexdigest(), None
     if stat.S_ISDIR(offer.content.stat().st_mode):
-        raise ReadError("This folder cannot be listed.")
+        raise ReadError(note("This folder cannot be listed."))
     formats.check(offer.content, offer.name)
     return originals.digest(offer.content), folders.mount_point(offer.content)
 
@@ -174,9 +176,10 @@ def _file_date(path: Path) -> str | None:
 
 def _page_extraction(page: WebPage) -> Extraction:
     paragraphs = [each.strip() for each in _bytes(page).decode().split("\n\n")]
-    warnings = [f"Only the search snippet was saved: {page.problem}"] if page.problem else []
+    snippet = note("Only the search snippet was saved: {problem}", problem=page.problem)
+    warnings = [Worded(snippet)] if page.problem else []
     return Extraction([Block(each) for each in paragraphs if each], page.title, page.date, warnings)
 
 
-def _reason(error: GlassragError | OSError) -> str:
-    return f"{error.strerror or error}." if isinstance(error, OSError) else str(error)
+def _reason(error: GlassragError | OSError) -> Note | str:
+    return f"{error.strerror or error}." if isinstance(error, OSError) else error.message

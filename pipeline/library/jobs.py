@@ -15,8 +15,9 @@ from pipeline.library.filing import OnRemoval
 from pipeline.library.library import Library
 from pipeline.library.names import clean_name
 from pipeline.library.records import Clash, Document, Labels, Offer, Result
+from pipeline.notes import Worded, note
 
-_UNFINISHED = "Glassrag was closed before it had read this file. Upload it again."
+_UNFINISHED = Worded(note("Glassrag was closed before it had read this file. Upload it again."))
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Upload:
 class Sync:
     folder: Path
     results: list[Result] = field(default_factory=list)
-    problem: str | None = None
+    problem: Worded | None = None
     running: bool = True
     keeps_quotations: bool = False
     answers: int = 0  # that quoted the documents that it removed
@@ -89,7 +90,7 @@ class Jobs:
         if upload.result:
             with suppress(NoSuchDocument):  # removed meanwhile
                 library.edit([upload.result.name], labels)
-            message = "" if labels else upload.result.message
+            message = Worded() if labels else upload.result.message
             upload.result = replace(upload.result, expired=False, message=message)
 
     def start_sync(self, library: Library, folder: Path, also: OnRemoval, keeps_quotations: bool) -> None:
@@ -147,12 +148,12 @@ def _finish(upload: Upload, result: Result) -> None:
     upload.result = result
 
 
-def _problem_in(work: Callable[[], object]) -> str | None:
+def _problem_in(work: Callable[[], object]) -> Worded | None:
     try:
         work()
     except GlassragError as error:
-        return str(error)
+        return Worded(error.message)
     except Exception:  # nobody else would hear of it, and the page would wait for ever
         logging.getLogger(__name__).exception("Adding files failed")
-        return "Something went wrong in Glassrag. The terminal has the details."
+        return Worded(note("Something went wrong in Glassrag. The terminal has the details."))
     return None

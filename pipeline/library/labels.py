@@ -8,6 +8,7 @@ from pipeline.errors import LibraryError
 from pipeline.library import catalog
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels
+from pipeline.notes import note
 from pipeline.records import Trust
 
 TRUSTS: tuple[Trust, ...] = get_args(Trust)
@@ -18,7 +19,7 @@ def checked(labels: Labels) -> Labels:
     clean = Labels()
     if "trust" in labels:
         if labels["trust"] not in TRUSTS:
-            raise LibraryError(f"Trust must be high, normal or low, not {labels['trust']!r}.")
+            raise LibraryError(note("Trust must be high, normal or low, not {trust!r}.", trust=labels["trust"]))
         clean["trust"] = labels["trust"]
     if "date" in labels:
         clean["date"] = _day(labels["date"])
@@ -33,7 +34,11 @@ def checked(labels: Labels) -> Labels:
 def check_order(date: str | None, valid_until: str | None) -> None:
     if date and valid_until and valid_until < date[:10]:
         raise LibraryError(
-            f"Valid until ({valid_until}) is before the date ({date[:10]}). Change or clear one of them."
+            note(
+                "Valid until ({until}) is before the date ({date}). Change or clear one of them.",
+                until=valid_until,
+                date=date[:10],
+            )
         )
 
 
@@ -72,4 +77,4 @@ def _day(typed: str | None) -> str | None:
     try:
         return datetime.date.fromisoformat(typed).isoformat() if typed else None
     except ValueError as error:
-        raise LibraryError(f"{typed!r} is not a date. Write it as YYYY-MM-DD.") from error
+        raise LibraryError(note("{typed!r} is not a date. Write it as YYYY-MM-DD.", typed=typed)) from error

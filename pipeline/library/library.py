@@ -31,6 +31,7 @@ from pipeline.library.records import Clash, IndexProgress, Labels, Offer, Result
 from pipeline.library.selection import select
 from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
+from pipeline.notes import note
 from pipeline.records import Scope, WebPage
 from pipeline.settings import Settings
 from pipeline.storage.database import Database
@@ -111,8 +112,11 @@ class Library(LibraryView):
         found = [offer for offer in folders.offers(folder, self._home) if offer.content != folder]
         if not found:
             raise LibraryError(
-                f"{clean_name(str(folder))} is missing, empty or not a folder. Nothing was removed, "
-                "in case its drive is not connected. Remove any documents that should go."
+                note(
+                    "{folder} is missing, empty or not a folder. Nothing was removed, "
+                    "in case its drive is not connected. Remove any documents that should go.",
+                    folder=clean_name(str(folder)),
+                )
             )
         offers = [replace(offer, labels=checked, password=password, by_sync=True) for offer in found]
         results = self._take(offers, report)
@@ -130,7 +134,7 @@ class Library(LibraryView):
         addresses = [os.fsencode(each) for each in (folder, folder.expanduser().resolve())]
         with self.database.writing() as connection:
             if not connection.execute("DELETE FROM synced_folders WHERE address IN (?, ?)", addresses).rowcount:
-                raise LibraryError(f"{clean_name(str(folder))} is not a synced folder.")
+                raise LibraryError(note("{folder} is not a synced folder.", folder=clean_name(str(folder))))
 
     def edit(self, names: Sequence[str], labels: Labels) -> None:
         checked = labelling.checked(labels)
@@ -151,7 +155,7 @@ class Library(LibraryView):
 
     def set_never_web(self, collection: str, never_web: bool) -> None:
         if not (name := labelling.collection_name(collection)):
-            raise LibraryError("A collection needs a name.")
+            raise LibraryError(note("A collection needs a name."))
         with self.database.writing() as connection:
             name = labelling.known_collection(connection, name)
             connection.execute("DELETE FROM webless_collections WHERE name = ?", [name])

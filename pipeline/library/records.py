@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypedDict
 
+from pipeline.notes import Note, Worded
 from pipeline.records import Trust, WebPage
 
 Status = Literal["added", "updated", "unchanged", "removed", "failed"]
 Stage = Literal["", "embedding", "indexing"]
 Clash = Literal["ask", "replace", "keep both"]
+
+NO_MESSAGE = Worded()
 
 
 class Labels(TypedDict, total=False):
@@ -38,10 +41,10 @@ class Document:
     collection: str | None
     size: int
     passages: int
-    warnings: list[str]
+    warnings: list[Worded]
     source: str
     stored_at: str
-    outdated: str = ""
+    outdated: Worded = NO_MESSAGE
 
     @property
     def expired(self) -> bool:
@@ -68,7 +71,7 @@ class Collection:
 @dataclass(frozen=True)
 class Failure:
     name: str
-    message: str
+    message: Worded
     failed_at: str
 
 
@@ -81,7 +84,7 @@ class Result:
 
     name: str
     status: Status
-    message: str = ""
+    message: Worded = NO_MESSAGE
     needs: Literal["password", "choice"] | None = None
     expired: bool = False
 
@@ -109,7 +112,7 @@ class Offer:
     password: str | None = field(default=None, repr=False)
     clash: Clash = "keep both"
     by_sync: bool = False
-    problem: str = ""  # why it fails, where that is known beforehand
+    problem: Note | str = ""  # why it fails, where that is known beforehand
 
     @property
     def suffix(self) -> str:

@@ -8,9 +8,10 @@ from pathlib import Path
 from pipeline.library import originals
 from pipeline.library.names import stand_in_name
 from pipeline.library.records import Offer
+from pipeline.notes import note
 from pipeline.storage.database import FILE_NAME, Database, RecordUnusable
 
-LOST_LABELS = (
+LOST_LABELS = note(
     "Their labels and chats were in the lost record, and so was any “never use the web”. "
     "Each is named after its title until you add or sync its file again."
 )

@@ -8,14 +8,13 @@ from pathlib import Path, PurePosixPath
 
 from pipeline.errors import ReadError
 from pipeline.language.chunking import CountTokens, cut_into_chunks
-from pipeline.library import contents, originals
+from pipeline.library import contents, originals, stored_messages
+from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction
 from pipeline.storage.database import Database
 
-Outcome = tuple[Extraction, list[Chunk]] | str  # a string says why there is no new text
-
-_KEPT = "This text is as an earlier Glassrag read it, and may hold errors that have been fixed since."
+Outcome = tuple[Extraction, list[Chunk]] | Worded  # a message says why there is no new text
 
 
 def next_due(connection: sqlite3.Connection) -> sqlite3.Row | None:
@@ -60,7 +59,9 @@ class Rereader:
 
         def read() -> None:
             try:
-                outcome.set_result("" if document["is_page"] else self._read(document))  # no reader made a page's text
+                outcome.set_result(
+                    Worded() if document["is_page"] else self._read(document)
+                )  # no reader made a page's text
             except Exception as error:
                 outcome.set_exception(error)
 
@@ -69,22 +70,20 @@ class Rereader:
 
     def _read(self, document: sqlite3.Row) -> Outcome:
         from pipeline.readers.isolation import read_document  # the readers are of no use to a question
-        from pipeline.readers.source import IN_DOUBT, LockedError
+        from pipeline.readers.source import LockedError
 
         original = originals.folder(self._database) / f"{document['sha256']}{document['suffix']}"
         if not _is_intact(original, document["sha256"]):
-            return f"{_KEPT} Its stored original is missing or damaged. Add the file again."
+            return _kept(note("Its stored original is missing or damaged. Add the file again."))
         keeps_its_type = PurePosixPath(document["name"]).suffix.lower() == document["suffix"]
         try:
             extraction = read_document(original, document["name"] if keeps_its_type else original.name)
         except LockedError:
-            return f"{_KEPT} Its original is locked. Add the file again, with its password."
+            return _kept(note("Its original is locked. Add the file again, with its password."))
         except ReadError as error:
-            return f"{_KEPT} Reading it again failed: {error}"
-        if any(IN_DOUBT in each for each in extraction.warnings):  # a guess must not replace text that may be right
-            return f"{_KEPT} Its encoding is in doubt. If any letters look wrong, save it as UTF-8 and add it again."
+            return _kept(note("Reading it again failed: {error}", error=error.message))
         chunks = cut_into_chunks(extraction, self._count_tokens)
-        return (extraction, chunks) if chunks else f"{_KEPT} Reading it again found no text."
+        return (extraction, chunks) if chunks else _kept(note("Reading it again found no text."))
 
     def _store(self, document: sqlite3.Row, outcome: Outcome) -> None:
         with self._database.writing() as connection:
@@ -93,9 +92,15 @@ class Rereader:
                 [formats.VERSION, document["id"], document["sha256"]],
             ).rowcount
             if still_due and isinstance(outcome, str):
-                connection.execute("UPDATE documents SET reading_problem = ? WHERE id = ?", [outcome, document["id"]])
+                problem = stored_messages.dump(outcome)
+                connection.execute("UPDATE documents SET reading_problem = ? WHERE id = ?", [problem, document["id"]])
             elif still_due and isinstance(outcome, tuple):
                 contents.renew(connection, document["id"], *outcome)
+
+
+def _kept(why: Note) -> Worded:
+    kept = note("This text is as an earlier Glassrag read it, and may hold errors that have been fixed since.")
+    return Worded(listed([kept, why]))
 
 
 def _is_intact(original: Path, sha256: str) -> bool:

@@ -11,6 +11,7 @@ from pipeline.language.terms import terms
 from pipeline.library import catalog, contents, failures, filing, folders, labels, references, wording
 from pipeline.library.filing import OnRemoval
 from pipeline.library.records import Document, Labels, Result
+from pipeline.notes import Worded, listed, note
 from pipeline.storage.database import Database
 
 ALIKE = 0.7  # the share of their words that a file and its edited self have in common
@@ -98,10 +99,11 @@ def _inherit(
     connection.execute("DELETE FROM documents WHERE id = ?", [heir.id])
     filing.rename(connection, old.id, heir.name)
     labels.apply(connection, old.id, given)
-    message = f"Renamed from {old.name}, and edited. It keeps its labels and chats."
+    message = note("Renamed from {name}, and edited. It keeps its labels and chats.", name=old.name)
     return filing.outcome(connection, old.id, "updated", message)
 
 
 def _with_warning(result: Result, old: Document) -> Result:
-    lost = wording.chosen_labels(old) or "a chat limited to it"
-    return replace(result, message=f"{result.message} If a new file takes its place, note that it had {lost}.")
+    lost = listed(wording.chosen_labels(old) or [note("a chat limited to it")], ", ")
+    warning = note("If a new file takes its place, note that it had: {lost}.", lost=lost)
+    return replace(result, message=Worded(listed([result.message, warning])))

@@ -5,48 +5,79 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pipeline.library.records import Document, IndexProgress, Result
+from pipeline.notes import Note, Worded, counted, listed, note
 
-_OCR_CAUTION = "was read by OCR"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+TRUST = {"high": note("high trust"), "normal": note("normal trust"), "low": note("low trust")}
+_OCR_CAUTION = "was read by OCR"  # in the English, which is all that a warning from an earlier version has
 
 
-def summary(results: Iterable[Result]) -> str:
-    return ", ".join(f"{count:,} {status}" for status, count in Counter(each.status for each in results).items())
+def passages(count: int) -> Note:
+    return counted("{count:,} passage", "{count:,} passages", count)
 
 
-def cautions(document: Document) -> list[str]:
+def documents(count: int) -> Note:
+    return counted("{count:,} document", "{count:,} documents", count)
+
+
+def summary(results: Iterable[Result]) -> Worded:
+    counts = Counter(each.status for each in results)
+    parts = {
+        "added": note("{count:,} added", count=counts["added"]),
+        "updated": note("{count:,} updated", count=counts["updated"]),
+        "unchanged": note("{count:,} unchanged", count=counts["unchanged"]),
+        "removed": note("{count:,} removed", count=counts["removed"]),
+        "failed": note("{count:,} failed", count=counts["failed"]),
+    }
+    return Worded(listed((parts[status] for status in counts), ", "))
+
+
+def cautions(document: Document) -> list[Worded]:
     """Short tags for its warnings."""
-    tags = ["read by OCR" if _OCR_CAUTION in warning else "partly unread" for warning in document.warnings]
-    return list(dict.fromkeys(tags + ["read by an earlier version"] * bool(document.outdated)))
+    tags = [note("read by OCR") if _OCR_CAUTION in each else note("partly unread") for each in document.warnings]
+    return list(dict.fromkeys(map(Worded, tags + [note("read by an earlier version")] * bool(document.outdated))))
 
 
-def chosen_labels(document: Document) -> str:
-    """Empty where the user has set none."""
-    labels = [
-        document.trust != "normal" and f"{document.trust} trust",
-        document.collection and f"the collection {document.collection}",
-        document.date_from == "user" and document.date and f"the date {document.date}",
-        document.valid_until and f"the valid-until {document.valid_until}",
-    ]
-    return " and ".join(label for label in labels if label)
+def chosen_labels(document: Document) -> list[Note]:
+    """Those that the user has set."""
+    labels = (
+        (document.trust != "normal", TRUST[document.trust]),
+        (document.collection, note("the collection {name}", name=document.collection)),
+        (document.date_from == "user" and document.date, note("the date {date}", date=document.date)),
+        (document.valid_until, note("the valid-until {date}", date=document.valid_until)),
+    )
+    return [label for is_set, label in labels if is_set]
 
 
-def indexing(progress: IndexProgress) -> str:
-    line = f"Indexed {progress.done:,} of {counted(progress.total, 'passage')}"
-    if progress.seconds_left is None:
-        return line
-    if progress.seconds_left < 60:
-        return f"{line}, about {counted(max(1, round(progress.seconds_left)), 'second')} left"
-    return f"{line}, about {counted(round(progress.seconds_left / 60), 'minute')} left"
+def indexing(progress: IndexProgress) -> Worded:
+    done = counted(
+        "Indexed {done:,} of {count:,} passage",
+        "Indexed {done:,} of {count:,} passages",
+        progress.total,
+        done=progress.done,
+    )
+    if (seconds := progress.seconds_left) is None:
+        return Worded(done)
+    if seconds < 60:
+        left = counted("about {count} second left", "about {count} seconds left", max(1, round(seconds)))
+    else:
+        left = counted("about {count:,} minute left", "about {count:,} minutes left", round(seconds / 60))
+    return Worded(listed([done, left], ", "))
 
 
-def set_aside(record: Path) -> str:
-    return f"The damaged record is kept as {record}. It still holds old text: delete it once you do not need it."
+def set_aside(record: Path) -> Worded:
+    return Worded(
+        note(
+            "The damaged record is kept as {path}. It still holds old text: delete it once you do not need it.",
+            path=str(record),
+        )
+    )
 
 
-def quotations(answers: int, kept: bool) -> str:
-    fate = "The quotations stay there, as you asked." if kept else "The quotations were erased too."
-    return f"Removed text was quoted by {counted(answers, 'answer')} in your chats. {fate}"
+def quotations(answers: int, kept: bool) -> Worded:
+    quoted = counted(
+        "Removed text was quoted by {count:,} answer in your chats.",
+        "Removed text was quoted by {count:,} answers in your chats.",
+        answers,
+    )
+    fate = note("The quotations stay there, as you asked.") if kept else note("The quotations were erased too.")
+    return Worded(listed([quoted, fate]))

@@ -13,12 +13,13 @@ from pipeline import outgoing
 from pipeline.errors import ModelError
 from pipeline.models.llm_address import Address
 from pipeline.models.llm_errors import RefusedError, SlowError, too_slow
-from pipeline.models.llm_keys import key_for
 from pipeline.models.llm_local import Facts, facts_of, loaded_facts
 from pipeline.models.llm_reply import Reply
 from pipeline.models.llm_server import Delta, Server, with_pulse
 from pipeline.models.tokens import estimate_tokens
+from pipeline.notes import Worded, note
 from pipeline.settings import Settings
+from pipeline.storage.keys import key_for
 
 OnText = Callable[[str], None]
 
@@ -94,7 +95,7 @@ class LanguageModel:
 
     @cached_property
     def key(self) -> str | None:
-        return key_for(self._settings)
+        return key_for(self._settings, "llm_key")
 
     @property
     def server_context(self) -> int | None:
@@ -125,7 +126,14 @@ class LanguageModel:
         call = self.complete("test the connection", [{"role": "user", "content": "Reply with the word OK."}], 20)
         if call["problem"]:
             raise ModelError(call["problem"])
-        return f"{self.model} at {self.host} replied in {call['seconds']:.1f} s."
+        return Worded(
+            note(
+                "{model} at {host} replied in {seconds:.1f} s.",
+                model=self.model,
+                host=self.host,
+                seconds=call["seconds"],
+            )
+        )
 
     def complete(
         self,
@@ -162,7 +170,7 @@ class LanguageModel:
             self._prepare(call, listen)
             self._check_after(call, self._request(call, schema, longest, listen))
         except ModelError as error:
-            call["problem"] = str(error)
+            call["problem"] = Worded(error.message)
             if isinstance(error, SlowError):
                 self._resting_until = time.monotonic() + REST_SECONDS
         call["reply"] = self._server.without_key(call["reply"]).strip()

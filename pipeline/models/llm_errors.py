@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pipeline.errors import ModelError
+from pipeline.notes import Note, listed, note
 
 
 class UnreachableError(ModelError):
@@ -18,25 +19,29 @@ class SlowError(ModelError):
 class RefusedError(ModelError):
     """`complaint` is the server's own words, and `retry_after` the seconds that it asks for."""
 
-    def __init__(self, message: str, status: int, complaint: str = "", retry_after: float | None = None) -> None:
+    def __init__(self, message: Note, status: int, complaint: str = "", retry_after: float | None = None) -> None:
         super().__init__(message)
         self.status, self.complaint, self.retry_after = status, complaint, retry_after
 
 
 def too_slow(host: str) -> SlowError:
-    return SlowError(f"The language model at {host} was too slow. Choose a smaller model or a longer wait in Settings.")
+    return SlowError(
+        note(
+            "The language model at {host} was too slow. Choose a smaller model or a longer wait in Settings.", host=host
+        )
+    )
 
 
 def broke_off(host: str) -> ModelError:
-    return ModelError(f"The reply from {host} broke off before its end.")
+    return ModelError(note("The reply from {host} broke off before its end.", host=host))
 
 
 def not_compatible(host: str) -> ModelError:
-    return ModelError(f"{host} does not reply as an OpenAI-compatible server does.")
+    return ModelError(note("{host} does not reply as an OpenAI-compatible server does.", host=host))
 
 
 def failed(host: str, complaint: str) -> ModelError:
-    return ModelError(f"The language model at {host} failed: {complaint[:200]}")
+    return ModelError(note("The language model at {host} failed: {complaint}", host=host, complaint=complaint[:200]))
 
 
 def complaint_in(body: Any) -> str:
@@ -62,11 +67,13 @@ def explained(error: Exception, host: str, has_key: bool, without_key: Callable[
         if isinstance(cause, ModelError):
             return cause
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return UnreachableError(f"The certificate of {host} is not one that this machine trusts.")
+            return UnreachableError(note("The certificate of {host} is not one that this machine trusts.", host=host))
         if isinstance(cause, httpx2.ProxyError):
-            return UnreachableError(f"This machine's proxy does not let a request through to {host}.")
+            return UnreachableError(note("This machine's proxy does not let a request through to {host}.", host=host))
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.InvalidURL):
-            return UnreachableError(f"No language model answers at {host}. Check the address and the server.")
+            return UnreachableError(
+                note("No language model answers at {host}. Check the address and the server.", host=host)
+            )
         if isinstance(cause, httpx2.TimeoutException):
             return too_slow(host)
     if isinstance(error, openai.APIError) and error.body:
@@ -76,10 +83,14 @@ def explained(error: Exception, host: str, has_key: bool, without_key: Callable[
 
 def _refusal(host: str, status: int, complaint: str, has_key: bool, retry_after: str) -> RefusedError:
     if status in (401, 403):  # the server's own words may repeat a part of the key
-        problem = "refused the key" if has_key else "needs a key"
-        return RefusedError(f"{host} {problem} (HTTP {status}). Enter a valid one in Settings.", status)
-    hint = "Check the address, which usually ends in /v1." if status < 400 or status in (404, 405) else ""
-    message = f"{host} refused the request (HTTP {status}). {complaint[:200] or hint}".strip()
+        refused = note(
+            "{host} refused the key (HTTP {status}). Enter a valid one in Settings.", host=host, status=status
+        )
+        needed = note("{host} needs a key (HTTP {status}). Enter a valid one in Settings.", host=host, status=status)
+        return RefusedError(refused if has_key else needed, status)
+    hint = note("Check the address, which usually ends in /v1.") if status < 400 or status in (404, 405) else ""
+    refused = note("{host} refused the request (HTTP {status}).", host=host, status=status)
+    message = listed([refused, complaint[:200] or hint])
     return RefusedError(message, status, complaint, float(retry_after) if retry_after.isdecimal() else None)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from pipeline.errors import ModelError
 from pipeline.models.llm_errors import SlowError, UnreachableError
 from pipeline.models.llm_server import Server
+from pipeline.notes import note
 
 USUAL_SERVERS = {
     "Ollama": "http://127.0.0.1:11434/v1",
@@ -119,7 +120,9 @@ def pull(server: Server, model: str) -> Iterator[tuple[int, int]]:
         if event.get("total"):
             layers[event.get("digest", "")] = event.get("completed", 0), event["total"]
             yield sum(done for done, _ in layers.values()), sum(total for _, total in layers.values())
-    raise ModelError(f"The download of {model} broke off. Start it again, and it goes on from where it stopped.")
+    raise ModelError(
+        note("The download of {model} broke off. Start it again, and it goes on from where it stopped.", model=model)
+    )
 
 
 def _size(value: Any) -> int | None:

@@ -13,6 +13,7 @@ from pipeline import outgoing
 from pipeline.errors import ModelError
 from pipeline.models import llm_errors
 from pipeline.models.llm_address import Address
+from pipeline.notes import note
 
 if TYPE_CHECKING:
     import httpx2
@@ -98,7 +99,7 @@ class Server:
         import openai  # takes a second, which only a question for a model should pay
 
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("The language model's key holds characters that no key has. Enter it again.")
+            raise ModelError(note("The language model's key holds characters that no key has. Enter it again."))
         hooks: list[Any] = [self._set_headers, partial(self._watch, on_send)]
         try:
             transport = httpx2.Client(
@@ -106,7 +107,9 @@ class Server:
                 event_hooks={"request": hooks, "response": [self._bound] if bounded else []},
             )
         except (ValueError, OSError, httpx2.InvalidURL) as error:
-            raise ModelError("This machine's proxy or certificate settings cannot be used. Check them.") from error
+            raise ModelError(
+                note("This machine's proxy or certificate settings cannot be used. Check them.")
+            ) from error
         try:
             with transport:
                 yield openai.OpenAI(
@@ -153,7 +156,7 @@ class Server:
                 size = 0
                 for chunk in source:
                     if (size := size + len(chunk)) > MOST_BYTES:
-                        raise ModelError(f"The reply from {host} is too large to be an answer.")
+                        raise ModelError(note("The reply from {host} is too large to be an answer.", host=host))
                     extensions["tail"] = (extensions["tail"] + chunk)[-32:]
                     yield chunk
 

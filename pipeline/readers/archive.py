@@ -11,8 +11,9 @@ from urllib.parse import unquote
 from lxml import etree
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import limits
-from pipeline.readers.source import Source
+from pipeline.readers.source import Source, WrongFormat
 
 Element = Any  # lxml has no types of its own
 
@@ -23,10 +24,12 @@ SAFE_XML = {"resolve_entities": False, "no_network": True, "remove_comments": Tr
 class Archive:
     def __init__(self, file: zipfile.ZipFile) -> None:
         parts = file.infolist()
-        limits.refuse_over(limits.MAX_PARTS, len(parts), "parts")
-        limits.refuse_over_size(limits.MAX_UNPACKED_BYTES, sum(part.file_size for part in parts), "once unpacked")
+        limits.refuse_over(limits.MAX_PARTS, len(parts), note("parts"))
+        limits.refuse_over_size(
+            limits.MAX_UNPACKED_BYTES, sum(part.file_size for part in parts), note("MB once unpacked")
+        )
         if any(part.flag_bits & 1 for part in parts):
-            raise ReadError("The file is encrypted with a zip password. Add an unprotected copy.")
+            raise ReadError(note("The file is encrypted with a zip password. Add an unprotected copy."))
         self._file = file
         self._parts = {part.filename.lower(): part for part in parts}
 
@@ -38,8 +41,8 @@ class Archive:
 
     def open(self, name: str, limit: int = limits.MAX_PART_BYTES) -> IO[bytes]:
         if name not in self:
-            raise ValueError(f"it has no {name}")
-        limits.refuse_over_size(limit, self._parts[name.lower()].file_size, "for one unpacked part")
+            raise WrongFormat(note("it has no {part}", part=name))
+        limits.refuse_over_size(limit, self._parts[name.lower()].file_size, limits.ONE_PART)
         return self._file.open(self._parts[name.lower()])
 
     def read(self, name: str) -> bytes:
@@ -48,7 +51,7 @@ class Archive:
 
     def read_part(self, part: zipfile.ZipInfo) -> bytes:
         """Unlike `read`, it tells apart names that differ only in case."""
-        limits.refuse_over_size(limits.MAX_PART_BYTES, part.file_size, "for one unpacked part")
+        limits.refuse_over_size(limits.MAX_PART_BYTES, part.file_size, limits.ONE_PART)
         with self._file.open(part) as file:
             return file.read(part.file_size + 1)
 
@@ -92,7 +95,7 @@ def decrypted(source: Source) -> io.BytesIO:
     with source.path.open("rb") as file:
         office = msoffcrypto.OfficeFile(file)
         if not office.is_encrypted():
-            raise ValueError("it is in the Office format of before 2007")
+            raise WrongFormat(note("it is in the Office format of before 2007"))
         if not source.password:
             raise source.locked()
         try:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from pipeline.errors import ReadError
+from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats, limits
 from pipeline.readers.outline import tidy
 from pipeline.readers.source import Source
@@ -20,17 +21,17 @@ class Bundle:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._blocks: list[Block] = []
-        self._warnings: list[str] = []
+        self._warnings: list[Note | str] = []
         self._unsupported: list[str] = []
         self._characters = 0
 
     def add(self, found: Extraction, place: str = "", owner: str = "") -> None:
         """`place` starts each block's location, and `owner` its path."""
-        self._warnings += [f"{place}: {warning}" if place else warning for warning in found.warnings]
+        self._warnings += [listed([place, warning], ": ") for warning in found.warnings]
         self._blocks += [_within(block, place, owner) for block in found.blocks]
         self._characters += sum(len(block.text) for block in found.blocks)
-        limits.refuse_over(limits.MAX_CHARACTERS, self._characters, "characters of text")
-        limits.refuse_over(limits.MAX_BLOCKS, len(self._blocks), "paragraphs and rows")
+        limits.refuse_over(limits.MAX_CHARACTERS, self._characters, limits.CHARACTERS)
+        limits.refuse_over(limits.MAX_BLOCKS, len(self._blocks), limits.BLOCKS)
         self._source.progress()
 
     def wants(self, name: str) -> bool:
@@ -46,30 +47,36 @@ class Bundle:
         try:
             found = self._read(name, data)
         except ReadError as error:
-            self.warn(f"{place} was not read. {error}")
+            self.pass_over(place, error)
         else:
             self.add(found, place, PATH_SEPARATOR.join(filter(None, (owner, name))))
 
-    def warn(self, warning: str) -> None:
+    def pass_over(self, name: str, error: Exception) -> None:
+        why = error.message if isinstance(error, ReadError) else str(error)
+        self.warn(note("{name} was not read. {why}", name=name, why=why))
+
+    def warn(self, warning: Note) -> None:
         self._warnings.append(warning)
 
     def finish(self, title: str = "", date: str | None = None) -> Extraction:
         warnings = self._warnings[:_MOST_WARNINGS]
         if more := len(self._warnings) - len(warnings):
-            warnings.append(f"There are {more:,} more such notes. Add the files separately to see them.")
+            warnings.append(
+                note("There are {more:,} more such notes. Add the files separately to see them.", more=more)
+            )
         if self._unsupported:
-            warnings.append(f"Left out: {formats.unsupported_files(self._unsupported)}.")
-        return Extraction(self._blocks, title, date, warnings)
+            warnings.append(note("Left out: {what}.", what=formats.unsupported_files(self._unsupported)))
+        return Extraction(self._blocks, title, date, [Worded(each) for each in warnings])
 
     def _read(self, name: str, data: bytes) -> Extraction:
         suffix, around = PurePosixPath(name).suffix.lower(), (*self._source.within, self._source.path.suffix.lower())
         if len(around) > _DEEPEST or (suffix == ".zip" and suffix in around):
-            raise ReadError("It is packed too deep. Unpack it and add it separately.")
+            raise ReadError(note("It is packed too deep. Unpack it and add it separately."))
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, f"part{suffix}")  # the name itself is not trusted as a path
             path.write_bytes(data)
             formats.check(path, name)
-            return formats.extract(replace(self._source, path=path, doubts=[], within=around), name)
+            return formats.extract(replace(self._source, path=path, within=around), name)
 
 
 def _within(block: Block, place: str, owner: str) -> Block:

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import limits
 from pipeline.readers.merging import Ambiguous
-from pipeline.readers.ocr import named
 from pipeline.readers.outline import Outline
+from pipeline.readers.places import named
 from pipeline.readers.ragged import realign
 from pipeline.readers.source import Source
 from pipeline.readers.tables import add_table
@@ -36,13 +37,22 @@ def read(source: Source) -> Extraction:
     rows = list(_rows(text, separator))
     if doubtful := realign(rows, separator):
         outline.warnings.append(
-            f"The values of {named('row', doubtful[:_ROWS_NAMED])} do not line up with the columns, and could be read "
-            f'in several ways. Put quotation marks around any value that holds a "{separator}".'
+            note(
+                "The values of {rows} do not line up with the columns, and could be read "
+                'in several ways. Put quotation marks around any value that holds a "{separator}".',
+                rows=named("row", doubtful[:_ROWS_NAMED]),
+                separator=separator,
+            )
         )
     if separator == ";" and (example := _mark_ambiguous(rows)):
         outline.warnings.append(
-            f"Figures such as {example} could mean {example.readings}, so they are not calculated with. "
-            "Save the file as XLSX and add that."
+            note(
+                "Figures such as {example} could mean {decimal} or {whole}, so they are not calculated with. "
+                "Save the file as XLSX and add that.",
+                example=str(example),
+                decimal=example.replace(",", "."),
+                whole=example.replace(",", ""),
+            )
         )
     add_table(outline, rows, sheet="")
     return outline.finish()
@@ -83,7 +93,7 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             if (used := reader.line_num - before) > 1:
                 _check_quotes(lines[start : start + used], separator, start + 1)
         start, count, above = start + used, count + any(row), row
-        limits.refuse_over(limits.MAX_BLOCKS, count, "paragraphs and rows")
+        limits.refuse_over(limits.MAX_BLOCKS, count, limits.BLOCKS)
         yield [kept[1] if cell[:1] == "=" and (kept := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in row]
 
 
@@ -100,4 +110,6 @@ def _check_quotes(lines: list[str], separator: str, number: int) -> None:
     try:
         list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error as error:
-        raise ReadError(f'A quotation mark (") on line {number} is never closed. Close or remove it.') from error
+        raise ReadError(
+            note('A quotation mark (") on line {number} is never closed. Close or remove it.', number=number)
+        ) from error

@@ -1,13 +1,15 @@
 """EPUB books, chapter by chapter."""
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import ocr
 from pipeline.readers.archive import Archive, open_archive, resolve
 from pipeline.readers.dates import first_date
+from pipeline.readers.decoding import decode
 from pipeline.readers.html import add_html
 from pipeline.readers.outline import Outline
 from pipeline.readers.pictures import add_pictures
-from pipeline.readers.source import Source, decode
+from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -24,13 +26,15 @@ def read(source: Source) -> Extraction:
         items = {item.get("id"): item for item in package.iter("{*}item")}
         chapters = [resolve(name, items[each.get("idref")].get("href")) for each in package.iter("{*}itemref")]
         if _encrypted(archive) & set(chapters):
-            raise ReadError("The book is copy-protected (DRM). Add an unprotected copy.")
+            raise ReadError(note("The book is copy-protected (DRM). Add an unprotected copy."))
         for number, chapter in enumerate(chapters, 1):
             outline.start_section()
             if chapter in archive:
-                add_html(outline, decode(archive.read(chapter), source.doubts))
+                add_html(outline, decode(archive.read(chapter)))
             else:
-                outline.warnings.append(f"Chapter {number} ({chapter}) is missing from the file.")
+                outline.warnings.append(
+                    note("Chapter {number} ({name}) is missing from the file.", number=number, name=chapter)
+                )
             source.progress()
         outline.start_section()
         pictures = [

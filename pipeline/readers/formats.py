@@ -7,11 +7,12 @@ from importlib import import_module
 from pathlib import Path, PurePath
 
 from pipeline.errors import ReadError
+from pipeline.notes import Note, counted, listed, note
 from pipeline.readers import limits
-from pipeline.readers.source import Source
+from pipeline.readers.source import Source, WrongFormat
 from pipeline.records import Extraction
 
-VERSION = 3  # raised when a reader improves, so that stored documents are read again
+VERSION = 4  # raised when a reader improves, so that stored documents are read again
 
 # By module name, so that a parser is imported only when a file needs it.
 _READERS = {
@@ -44,7 +45,7 @@ _READERS = {
 }
 _READER_OF = {suffix: reader for reader, suffixes in _READERS.items() for suffix in suffixes.split()}
 _SAVE_AS = {".pages": "DOCX", ".key": "PPTX", ".xlsb": "XLSX", ".numbers": "XLSX", ".heic": "JPEG"}
-_TOO_DEEP = f"The file is over the limit of {limits.MAX_NESTING} levels of nesting."
+_TOO_DEEP = note("The file is over the limit of {limit} levels of nesting.", limit=limits.MAX_NESTING)
 
 SUFFIXES = frozenset(_READER_OF)
 
@@ -53,27 +54,43 @@ def is_supported(name: str) -> bool:
     return PurePath(name).suffix.lower() in SUFFIXES
 
 
-def unsupported_files(names: Iterable[str]) -> str:
+def unsupported_files(names: Iterable[str]) -> Note:
     """One line for them all, such as "3 unsupported files (.exe, .mp4)"."""
-    counts = Counter(PurePath(name).suffix.lower() or "no ending" for name in names)
-    kinds = ", ".join(kind for kind, _ in counts.most_common(8)) + ", …" * (len(counts) > 8)
-    return f"{counts.total():,} unsupported file{'s' * (counts.total() > 1)} ({kinds})"
+    counts = Counter(PurePath(name).suffix.lower() for name in names)
+    kinds = [kind or note("no ending") for kind, _ in counts.most_common(8)] + ["…"] * (len(counts) > 8)
+    return counted(
+        "{count:,} unsupported file ({kinds})",
+        "{count:,} unsupported files ({kinds})",
+        counts.total(),
+        kinds=listed(kinds, ", "),
+    )
 
 
 def check(path: Path, name: str) -> None:
     """Refuses what can be refused without opening the file."""
     suffix = PurePath(name).suffix.lower()
     if suffix in _SAVE_AS:
-        raise ReadError(f"{suffix} files cannot be read. Save the file as {_SAVE_AS[suffix]} and add that.")
+        raise ReadError(
+            note(
+                "{suffix} files cannot be read. Save the file as {other} and add that.",
+                suffix=suffix,
+                other=_SAVE_AS[suffix],
+            )
+        )
+    if not suffix:
+        raise ReadError(
+            note("A file without an ending is not supported. Save it as PDF, DOCX, XLSX or text, and add that.")
+        )
     if suffix not in SUFFIXES:
-        kind = f"{suffix} files are" if suffix else "A file without an ending is"
-        raise ReadError(f"{kind} not supported. Save it as PDF, DOCX, XLSX or text, and add that.")
+        raise ReadError(
+            note("{suffix} files are not supported. Save it as PDF, DOCX, XLSX or text, and add that.", suffix=suffix)
+        )
     if not path.is_file():
-        raise ReadError("The file does not exist, or is not an ordinary file.")
+        raise ReadError(note("The file does not exist, or is not an ordinary file."))
     size = path.stat().st_size
     if not size:
-        raise ReadError("The file is empty.")
-    limits.refuse_over_size(limits.MAX_FILE_BYTES, size, "in size")
+        raise ReadError(note("The file is empty."))
+    limits.refuse_over_size(limits.MAX_FILE_BYTES, size, note("MB in size"))
 
 
 def extract(source: Source, name: str) -> Extraction:
@@ -87,12 +104,17 @@ def extract(source: Source, name: str) -> Extraction:
     except RecursionError as error:
         raise ReadError(_TOO_DEEP) from error
     except PermissionError as error:
-        raise ReadError("The file cannot be opened: permission denied.") from error
+        raise ReadError(note("The file cannot be opened: permission denied.")) from error
     except Exception as error:  # parsers raise anything at all on a damaged file
         if "Excessive depth" in str(error):
             raise ReadError(_TOO_DEEP) from error
-        detail = " ".join(str(error).replace(str(source.path), name).split())[:160] or type(error).__name__
-        raise ReadError(f"The file is damaged or is not a {suffix} file ({detail}). Save it again.") from error
+        said = " ".join(str(error).replace(str(source.path), name).split())[:160] or type(error).__name__
+        detail = error.args[0] if isinstance(error, WrongFormat) else said
+        raise ReadError(
+            note(
+                "The file is damaged or is not a {suffix} file ({detail}). Save it again.", suffix=suffix, detail=detail
+            )
+        ) from error
     if not extraction.blocks:
-        raise ReadError(" ".join(extraction.warnings) or "The file holds no text.")
-    return replace(extraction, warnings=list(dict.fromkeys(extraction.warnings + source.doubts)))
+        raise ReadError(listed(extraction.warnings) if extraction.warnings else note("The file holds no text."))
+    return replace(extraction, warnings=list(dict.fromkeys(extraction.warnings)))

@@ -158,7 +158,7 @@ def _letters(element: Element) -> int:
 
 def _add_table(outline: Outline, table: Element, pictures: bool) -> None:
     rows = [row for row in _rows(table) if row]
-    limits.refuse_over(limits.MAX_BLOCKS, len(rows), "paragraphs and rows")
+    limits.refuse_over(limits.MAX_BLOCKS, len(rows), limits.BLOCKS)
     caption = tidy(" ".join(map(flat, table.iterfind("caption"))))
     outline.add_paragraph(caption)
     grid = spread([_with_signs([_cell(cell, pictures) for cell in row]) for row in rows])

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from lxml import etree
 
+from pipeline.notes import Note
 from pipeline.readers.archive import Element
 from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline, tidy
 from pipeline.readers.runs import Run, joined
@@ -57,7 +58,7 @@ def _never_hidden(page: Element) -> set[Element]:
     return panels | set(page.xpath(".//body | (.//h1 | .//main)[position() <= 20]/ancestor::*"))
 
 
-def _empty(outline: Outline, element: Element, what: str) -> None:
+def _empty(outline: Outline, element: Element, what: Note) -> None:
     if any(text.strip() for text in element.itertext()):
         outline.leave_out(what)
     element.text = None

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import ocr
 from pipeline.readers.archive import OLE_SIGNATURE, Archive, Element, open_archive, tag
 from pipeline.readers.dates import first_date
@@ -18,7 +19,9 @@ from pipeline.readers.source import Source
 from pipeline.readers.tables import add_table
 from pipeline.records import Extraction
 
-_LOCKED = "The document is protected by a password, by encryption or for distribution only. Add an unprotected copy."
+_LOCKED = note(
+    "The document is protected by a password, by encryption or for distribution only. Add an unprotected copy."
+)
 _LONGEST_HEADING = 60  # outline styles are used for numbered body text too
 _MANIFEST = "META-INF/manifest.xml"
 
@@ -46,7 +49,7 @@ def read(source: Source) -> Extraction:
 @contextmanager
 def _open(source: Source) -> Iterator[Archive]:
     if source.starts_with(b"HWP Document File V"):
-        raise ReadError("The document is in the Hangul 97 format, which cannot be read. Save it as HWPX.")
+        raise ReadError(note("The document is in the Hangul 97 format, which cannot be read. Save it as HWPX."))
     if not source.starts_with(OLE_SIGNATURE):
         with open_archive(source) as archive:
             yield archive

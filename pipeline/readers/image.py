@@ -5,6 +5,7 @@ from typing import IO
 
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 
+from pipeline.notes import note
 from pipeline.readers import limits, ocr
 from pipeline.readers.dates import first_date
 from pipeline.readers.layout.assembly import add_pages
@@ -40,7 +41,7 @@ def open_image(file: IO[bytes]) -> Image.Image:
 
 def flattened(image: Image.Image) -> Image.Image:
     """Upright, on white, and near the size that OCR reads best."""
-    limits.refuse_over(limits.MAX_PIXELS, image.width * image.height, "pixels")
+    limits.refuse_over(limits.MAX_PIXELS, image.width * image.height, note("pixels"))
     picture = ImageOps.exif_transpose(image)
     if picture.mode.startswith("I;16"):
         picture = picture.point(lambda level: level / 256)
@@ -56,5 +57,5 @@ def _pages(image: Image.Image) -> Iterator[Image.Image]:
     """Only a TIFF's frames are pages; those of other formats are animations or previews."""
     if image.format != "TIFF":
         return map(flattened, [image])
-    limits.refuse_over(limits.MAX_PAGES, getattr(image, "n_frames", 1), "pages")
+    limits.refuse_over(limits.MAX_PAGES, getattr(image, "n_frames", 1), limits.PAGES)
     return map(flattened, ImageSequence.Iterator(image))

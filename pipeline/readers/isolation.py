@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import formats, limits
 from pipeline.records import Extraction
 
@@ -20,11 +21,11 @@ Result = TypeVar("Result")
 _POLL_SECONDS = 0.05
 _RETIRE_AFTER_SECONDS = 5  # a child that worked this long may be holding much memory
 _START = "import sys; sys.path[:] = sys.argv[1:]; from pipeline.readers.child import serve; serve()"
-OUT_OF_MEMORY = (
-    f"Reading the file needs more than the limit of {limits.MAX_MEMORY_BYTES // limits.MEGABYTE:,} MB of memory. "
-    "Split it into smaller files."
+OUT_OF_MEMORY = note(
+    "Reading the file needs more than the limit of {limit:,} MB of memory. Split it into smaller files.",
+    limit=limits.MAX_MEMORY_BYTES // limits.MEGABYTE,
 )
-_CRASHED = "The parser crashed on this file, or ran out of memory. Save the file again, or split it."
+_CRASHED = note("The parser crashed on this file, or ran out of memory. Save the file again, or split it.")
 
 _idle: SimpleQueue["_Child"] = SimpleQueue()
 _places = threading.BoundedSemaphore(4)
@@ -35,7 +36,7 @@ def read_document(path: Path, name: str, password: str | None = None) -> Extract
     try:
         formats.check(path, name)
     except OSError as error:
-        raise ReadError(f"The file cannot be opened: {error.strerror}.") from error
+        raise ReadError(note("The file cannot be opened: {cause}.", cause=error.strerror)) from error
     return run_isolated(formats.extract, path, password, name)
 
 
@@ -72,7 +73,7 @@ class _Child:
         threading.Thread(target=self._attend, name="reader", daemon=True).start()
         kind, started = self._replies.get()
         if kind != "started":
-            raise ReadError(f"The file reader could not be started: {started}.")
+            raise ReadError(note("The file reader could not be started: {started}.", started=started))
         self.process: subprocess.Popen[bytes] = started
 
     def call(self, request: object) -> Any:
@@ -94,7 +95,12 @@ class _Child:
             if kind == "failed":
                 raise ReadError(value)
             silent_polls = 0
-        raise ReadError(f"Reading made no progress for {limits.MAX_SILENT_SECONDS} seconds. The file may be damaged.")
+        raise ReadError(
+            note(
+                "Reading made no progress for {seconds} seconds. The file may be damaged.",
+                seconds=limits.MAX_SILENT_SECONDS,
+            )
+        )
 
     def stop(self) -> None:
         import psutil

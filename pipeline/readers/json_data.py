@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import limits
 from pipeline.readers.outline import Outline
 from pipeline.readers.source import Source
@@ -25,7 +26,9 @@ def read(source: Source) -> Extraction:
             value, position = decoder.raw_decode(text, space.end())
             values.append(value)
     except json.JSONDecodeError as error:
-        raise ReadError(f"The file is not valid JSON at line {error.lineno}: {error.msg}. Correct it.") from error
+        raise ReadError(
+            note("The file is not valid JSON at line {line}: {cause}. Correct it.", line=error.lineno, cause=error.msg)
+        ) from error
     add_data(outline, values[0] if len(values) == 1 else values)
     return outline.finish()
 
@@ -39,7 +42,7 @@ def grouped(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def add_data(outline: Outline, value: Any, path: tuple[str, ...] = ()) -> None:
-    limits.refuse_over(limits.MAX_NESTING, len(path), "levels of nesting")
+    limits.refuse_over(limits.MAX_NESTING, len(path), note("levels of nesting"))
     outline.start_section(*path)
     outline.place = " > ".join(path)[-200:]
     if _is_plain(value):

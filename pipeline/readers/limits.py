@@ -1,6 +1,7 @@
 """What one file may cost. docs/formats.md states these."""
 
 from pipeline.errors import ReadError
+from pipeline.notes import Note, note
 
 MEGABYTE = 1024 * 1024
 
@@ -19,10 +20,21 @@ MAX_MEMORY_BYTES = 1400 * MEGABYTE
 MAX_SILENT_SECONDS = 120  # without finishing a page, a slide or a run of rows
 
 
-def refuse_over(limit: int, amount: int, unit: str) -> None:
+# What a limit counts.
+CHARACTERS = note("characters of text")
+BLOCKS = note("paragraphs and rows")
+COLUMNS = note("columns")
+PAGES = note("pages")
+SLIDES = note("slides")
+ONE_PART = note("MB for one unpacked part")
+
+
+def refuse_over(limit: int, amount: int, unit: Note) -> None:
     if amount > limit:
-        raise ReadError(f"The file is over the limit of {limit:,} {unit}. Split it into smaller files.")
+        raise ReadError(
+            note("The file is over the limit of {limit:,} {unit}. Split it into smaller files.", limit=limit, unit=unit)
+        )
 
 
-def refuse_over_size(limit: int, size: int, what: str) -> None:
-    refuse_over(limit // MEGABYTE, -(-size // MEGABYTE), f"MB {what}")
+def refuse_over_size(limit: int, size: int, unit: Note) -> None:
+    refuse_over(limit // MEGABYTE, -(-size // MEGABYTE), unit)

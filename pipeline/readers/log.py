@@ -2,9 +2,10 @@
 
 import re
 
+from pipeline.readers.decoding import decode
 from pipeline.readers.outline import Outline
 from pipeline.readers.plain_text import add_text
-from pipeline.readers.source import Source, decode
+from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
 _NOT_WRITTEN_TEXT = re.compile(rb"\x1b\[[\d;]*[mK]|\0{8,}")
@@ -12,5 +13,5 @@ _NOT_WRITTEN_TEXT = re.compile(rb"\x1b\[[\d;]*[mK]|\0{8,}")
 
 def read(source: Source) -> Extraction:
     outline = Outline(source)
-    add_text(outline, decode(_NOT_WRITTEN_TEXT.sub(b"", source.data()), source.doubts))
+    add_text(outline, decode(_NOT_WRITTEN_TEXT.sub(b"", source.data())))
     return outline.finish()

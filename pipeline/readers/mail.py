@@ -12,13 +12,15 @@ from itertools import groupby
 
 from w3lib.encoding import resolve_encoding
 
+from pipeline.notes import note
 from pipeline.readers.archive import OLE_SIGNATURE
 from pipeline.readers.bundle import Bundle
 from pipeline.readers.dates import first_date
+from pipeline.readers.decoding import decode
 from pipeline.readers.html import add_html
 from pipeline.readers.outline import Outline, tidy
 from pipeline.readers.plain_text import add_text
-from pipeline.readers.source import Source, decode
+from pipeline.readers.source import Source, WrongFormat
 from pipeline.records import PATH_SEPARATOR, Extraction
 
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+")
@@ -51,9 +53,9 @@ def _messages(source: Source, many: bool) -> Iterator[_Message]:
     elif many:
         with closing(mailbox.mbox(source.path, create=False)) as box:
             for key in box.iterkeys():
-                yield _from_mime(box.get_bytes(key), source.doubts)
+                yield _from_mime(box.get_bytes(key))
     else:
-        yield _from_mime(source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip(), source.doubts)
+        yield _from_mime(source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
 def _add(bundle: Bundle, message: _Message, place: str) -> None:
@@ -72,26 +74,26 @@ def _add(bundle: Bundle, message: _Message, place: str) -> None:
     bundle.add(outline.finish(), place, owner)
     for name, data in message.attachments:
         if data is None:
-            bundle.warn(f"The attachment {name} was not read. Save it, and add it separately.")
+            bundle.warn(note("The attachment {name} was not read. Save it, and add it separately.", name=name))
         elif bundle.wants(name):
             bundle.add_file(name, data, place, owner)
 
 
-def _from_mime(data: bytes, doubts: list[str]) -> _Message:
+def _from_mime(data: bytes) -> _Message:
     message = email.message_from_bytes(data, EmailMessage, policy=email.policy.default)
     if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
-        raise ValueError("it has no message header")
+        raise WrongFormat(note("it has no message header"))
     fields = {name: tidy(str(message.get(name, ""))) for name in ("From", "To", "Cc", "Date")}
     if sent := getattr(message["Date"], "datetime", None):
         fields["Date"] = f"{sent:%Y-%m-%d %H:%M %z}".strip()
     body = message.get_body(("html", "plain"))  # only HTML shows what is struck out or raised
-    text, is_html = (_text(body, doubts), body.get_content_subtype() == "html") if body is not None else ("", False)
+    text, is_html = (_text(body), body.get_content_subtype() == "html") if body is not None else ("", False)
     return _Message(tidy(str(message.get("Subject", ""))), fields, text, is_html, list(_attachments(message, body)))
 
 
-def _text(part: MIMEPart, doubts: list[str]) -> str:
+def _text(part: MIMEPart) -> str:
     data, declared = _payload(part), resolve_encoding(part.get_content_charset() or "")
-    return data.decode(declared, "replace") if declared else decode(data, doubts)
+    return data.decode(declared, "replace") if declared else decode(data)
 
 
 def _payload(part: MIMEPart) -> bytes:

@@ -56,7 +56,7 @@ def spread(rows: list[list[Spanning]]) -> list[list[str]]:
         for cell in row:
             while left in grid[top]:
                 left += 1
-            limits.refuse_over(limits.MAX_COLUMNS, left + cell.columns, "columns")
+            limits.refuse_over(limits.MAX_COLUMNS, left + cell.columns, limits.COLUMNS)
             for number, covered in enumerate(grid[top : top + cell.rows]):
                 covered[left] = FromAbove(cell.text) if number else cell.text
                 covered.update(dict.fromkeys(range(left + 1, left + cell.columns), FromLeft(cell.text)))

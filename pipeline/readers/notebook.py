@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from pipeline.notes import note
 from pipeline.readers.html import add_html
 from pipeline.readers.markdown import add_markdown
 from pipeline.readers.outline import Outline
@@ -28,7 +29,7 @@ def _add_output(outline: Outline, output: dict[str, Any]) -> None:
         kind: "".join(value) for kind, value in output.get("data", {}).items() if kind.startswith(("text/", "image/"))
     }
     if any(kind.startswith("image/") for kind in data):
-        outline.leave_out("pictures", outline.place)
+        outline.leave_out(note("pictures"), outline.place)
     elif (
         "<table" in data.get("text/html", "") and ">...<" not in data["text/html"]
     ):  # a shortened one is no table to total

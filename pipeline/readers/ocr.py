@@ -14,15 +14,17 @@ from statistics import mean
 from PIL import Image
 
 from pipeline.language.scripts import HANGUL
+from pipeline.notes import Note
 from pipeline.readers.layout.geometry import Box, Style, Word, around
 from pipeline.readers.layout.grid import Grid
 from pipeline.readers.layout.page import lay_out
 from pipeline.readers.layout.prose import Paragraph
+from pipeline.readers.ocr_warnings import Problem, warning
+from pipeline.readers.places import Unit, named
 
 DPI = 300  # at 200, small print loses its decimal points
 LONGEST_SIDE = 4200  # pixels
 
-_INSTALL = "Install Tesseract (tesseract-ocr and tesseract-ocr-kor), then remove the file and add it again."
 _NOISE = 25  # Tesseract's confidence, out of 100, below which a line is specks or part of a drawing
 _UNSURE = 70
 _SURE = 85
@@ -36,9 +38,9 @@ _STYLE = Style(11, False)  # a scan's letter sizes are too uneven to tell headin
 class Scanner:
     """Reads one document's pictures, and remembers which it could not."""
 
-    def __init__(self, unit: str = "page") -> None:
+    def __init__(self, unit: Unit = "page") -> None:
         self._unit = unit
-        self._problems: dict[str, list[int]] = defaultdict(list)
+        self._problems: dict[Problem, list[int]] = defaultdict(list)
         # The Windows installer does not put Tesseract on the path.
         self._program = shutil.which("tesseract") or shutil.which("tesseract", path=r"C:\Program Files\Tesseract-OCR")
 
@@ -53,29 +55,28 @@ class Scanner:
         if sum(grey.histogram()[:200]) < 20:  # a blank page
             return []
         if not self._program or not self._languages:
-            self._problems[f"Text in {{}} was not read, because it needs OCR. {_INSTALL}"].append(number)
+            self._problems["needs OCR"].append(number)
             return []
         try:
             words, confidence = self._best_reading(self._program, grey)
         except (subprocess.SubprocessError, OSError):
-            self._problems["Tesseract failed on {}, so the text there was not read."].append(number)
+            self._problems["failed"].append(number)
             return []
         if "kor" not in self._languages:
-            self._problems["Any Korean in {} was not read. Install tesseract-ocr-kor for it."].append(number)
+            self._problems["needs Korean"].append(number)
         elif not words:
-            self._problems["No text could be made out in {}."].append(number)
+            self._problems["blank"].append(number)
         elif confidence < _UNSURE:
-            self._problems["The scan of {} is hard to read, so words may be wrong or missing."].append(number)
+            self._problems["unsure"].append(number)
         else:
-            self._problems["Text in {} was read by OCR, which can miss or misread a word."].append(number)
+            self._problems["read"].append(number)
         return words
 
     def skip(self, number: int) -> None:
-        where = "{}" if self._unit == "picture" else "the pictures on {}"
-        self._problems[f"Any text inside {where} was not read."].append(number)
+        self._problems["skipped" if self._unit == "picture" else "skipped within"].append(number)
 
-    def warnings(self) -> list[str]:
-        return [problem.format(named(self._unit, numbers)) for problem, numbers in self._problems.items()]
+    def warnings(self) -> list[Note]:
+        return [warning(problem, named(self._unit, numbers)) for problem, numbers in self._problems.items()]
 
     @cached_property
     def _languages(self) -> list[str]:
@@ -104,18 +105,6 @@ class Scanner:
                 timeout=_SECONDS,
             )
             return Path(folder, "page.txt").read_text("utf-8"), Path(folder, "page.tsv").read_text("utf-8")
-
-
-def named(unit: str, numbers: list[int]) -> str:
-    """Such as "pages 2-4, 9"."""
-    runs: list[list[int]] = []
-    for number in sorted(set(numbers)):
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1].append(number)
-        else:
-            runs.append([number])
-    listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"{unit}{'s' * (len(set(numbers)) > 1)} {listed}"
 
 
 def _recognised(text: str, table: str) -> tuple[list[Word], float]:

@@ -1,6 +1,7 @@
 """OpenDocument texts, spreadsheets and presentations."""
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import limits, ocr
 from pipeline.readers.archive import Archive, Element, attribute, open_archive, tag
 from pipeline.readers.dates import first_date
@@ -8,7 +9,7 @@ from pipeline.readers.html import add_element
 from pipeline.readers.html_text import flat, keep_what_is_shown
 from pipeline.readers.merging import span
 from pipeline.readers.odf_text import Converter, Styles
-from pipeline.readers.outline import Outline
+from pipeline.readers.outline import HIDDEN_SHEETS, HIDDEN_SLIDES, Outline
 from pipeline.readers.pictures import add_pictures
 from pipeline.readers.sheets import Sheet, add_sheet, with_exact
 from pipeline.readers.source import Source
@@ -23,7 +24,7 @@ def read(source: Source) -> Extraction:
     with open_archive(source) as archive:
         if _MANIFEST in archive and archive.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
             raise ReadError(
-                "The document is protected by a password, which cannot be opened here. Add an unprotected copy."
+                note("The document is protected by a password, which cannot be opened here. Add an unprotected copy.")
             )
         _add_properties(outline, archive)
         content, shared = archive.xml("content.xml"), [archive.xml("styles.xml")] if "styles.xml" in archive else []
@@ -49,7 +50,7 @@ def read(source: Source) -> Extraction:
                 outline, scanner, (archive.read(name) for name in names if name in archive), outline.characters
             )
         if embedded := sum(1 for _ in body.iter("{*}object", "{*}object-ole")):
-            outline.warnings.append(f"Embedded charts and files ({embedded}) were not read.")
+            outline.warnings.append(note("Embedded charts and files ({count}) were not read.", count=embedded))
     outline.warnings += scanner.warnings()
     return outline.finish()
 
@@ -63,10 +64,10 @@ def _add_properties(outline: Outline, archive: Archive) -> None:
 
 def _add_slides(outline: Outline, body: Element, styles: Styles, converter: Converter) -> None:
     slides = body.findall("{*}page")
-    limits.refuse_over(limits.MAX_PAGES, len(slides), "slides")
+    limits.refuse_over(limits.MAX_PAGES, len(slides), limits.SLIDES)
     for number, slide in enumerate(slides, 1):
         if styles.of(attribute(slide, "style-name")).get("visibility") == "hidden":
-            outline.leave_out("hidden slides", str(number))
+            outline.leave_out(HIDDEN_SLIDES, str(number))
             continue
         outline.place = f"slide {number}"
         outline.start_section()
@@ -82,7 +83,7 @@ def _add_sheets(outline: Outline, body: Element, styles: Styles, converter: Conv
     for table in body.iterfind("{*}table"):
         sheet = Sheet(attribute(table, "name") or "")
         if styles.of(attribute(table, "style-name")).get("display") == "false":
-            outline.leave_out("hidden sheets", sheet.name)
+            outline.leave_out(HIDDEN_SHEETS, sheet.name)
             continue
         outline.place = sheet.name
         outline.start_section()
@@ -94,7 +95,7 @@ def _add_sheets(outline: Outline, body: Element, styles: Styles, converter: Conv
         for row in table.iter("{*}table-row"):
             repeats = _repeats(row, "rows", _LAST_ROW)
             if cells := _cells(outline, sheet, row, number, columns, converter):
-                limits.refuse_over(limits.MAX_BLOCKS, number + repeats, "paragraphs and rows")
+                limits.refuse_over(limits.MAX_BLOCKS, number + repeats, limits.BLOCKS)
                 sheet.grid += [[] for _ in range(number - len(sheet.grid))] + [cells.copy() for _ in range(repeats)]
                 sheet.hidden_rows.update(range(number, number + repeats) if _is_hidden(row) else ())
             number += repeats
@@ -112,7 +113,7 @@ def _cells(
         repeats = _repeats(cell, "columns", _LAST_ROW)
         style = attribute(columns[left], "default-cell-style-name") if left < len(columns) else None
         if len(cell) and (text := _text(outline, cell, converter, style)):
-            limits.refuse_over(limits.MAX_COLUMNS, left + repeats, "columns")
+            limits.refuse_over(limits.MAX_COLUMNS, left + repeats, limits.COLUMNS)
             cells += [""] * (left - len(cells)) + [text] * repeats
             down, across = (span(attribute(cell, f"number-{way}-spanned")) for way in ("rows", "columns"))
             if down * across > 1:

@@ -2,10 +2,12 @@
 
 import re
 
+from pipeline.notes import note
 from pipeline.readers.archive import Archive, Element, tag
 from pipeline.readers.dates import first_date
 from pipeline.readers.outline import STRUCK_OUT, Outline
 from pipeline.readers.runs import Run, joined
+from pipeline.readers.source import WrongFormat
 from pipeline.readers.tables import add_table
 
 _DEFAULT_TITLE = re.compile(
@@ -17,7 +19,7 @@ def main_part(archive: Archive, root: str) -> tuple[str, Element]:
     for name in archive.linked("", "officeDocument"):
         if tag(element := archive.xml(name)) == root:
             return name, element
-    raise ValueError(f"it holds no {root}")
+    raise WrongFormat(note("it has no {part}", part=root))
 
 
 def add_properties(outline: Outline, archive: Archive) -> None:
@@ -56,8 +58,15 @@ def add_graphics(outline: Outline, archive: Archive, part: str) -> None:
         if points:
             add_table(outline, [names, *([column.get(n, "") for column in columns] for n in points)], header=any(names))
     if embedded := archive.linked(part, "oleObject", "package", "aFChunk"):
-        where = f" on {outline.place}" if outline.place else ""
-        outline.warnings.append(f"Embedded files{where} ({len(embedded)}) were not read. Add them separately.")
+        if outline.place:
+            unread = note(
+                "Embedded files on {place} ({count}) were not read. Add them separately.",
+                place=outline.place,
+                count=len(embedded),
+            )
+        else:
+            unread = note("Embedded files ({count}) were not read. Add them separately.", count=len(embedded))
+        outline.warnings.append(unread)
 
 
 def _points(series: Element, *tags: str) -> dict[int, str]:

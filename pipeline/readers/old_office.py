@@ -6,11 +6,12 @@ from typing import Literal
 import office_oxide
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import docx, html, pptx, rtf
 from pipeline.readers.archive import OLE_SIGNATURE, decrypted, is_encrypted
 from pipeline.readers.dates import first_date
-from pipeline.readers.outline import Outline
-from pipeline.readers.source import Source
+from pipeline.readers.outline import HIDDEN_SLIDES, Outline
+from pipeline.readers.source import Source, WrongFormat
 from pipeline.records import Extraction
 
 
@@ -23,7 +24,7 @@ def read(source: Source) -> Extraction:
         return rtf.read(source)
     if not source.starts_with(OLE_SIGNATURE):
         if not source.text().lstrip().startswith("<"):
-            raise ValueError("it is no Office file")
+            raise WrongFormat(note("it is no Office file"))
         return html.read(source)
     data = decrypted(source).getvalue() if is_encrypted(source) else source.path.read_bytes()
     document = office_oxide.Document.from_bytes(data, kind)
@@ -39,10 +40,10 @@ def read(source: Source) -> Extraction:
 
 def _add_slides(outline: Outline, slides: list[dict[str, object]], pages: list[str]) -> None:
     if len(slides) != len(pages):
-        raise ReadError("The slides cannot be told apart. Save the file as PPTX and add that.")
+        raise ReadError(note("The slides cannot be told apart. Save the file as PPTX and add that."))
     for number, (slide, page) in enumerate(zip(slides, pages, strict=True), 1):
         if slide.get("hidden"):
-            outline.leave_out("hidden slides", str(number))
+            outline.leave_out(HIDDEN_SLIDES, str(number))
             continue
         shown, _, notes = page.partition('<aside class="speaker-notes">')
         outline.start_section()

@@ -3,8 +3,10 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 
+from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import limits
 from pipeline.readers.owners.clauses import nests_under
 from pipeline.readers.owners.paths import with_owners
@@ -13,8 +15,10 @@ from pipeline.readers.wrapping import CAPTION, LIST_MARK, is_caption
 from pipeline.records import PATH_SEPARATOR, Block, BlockKind, Extraction, Row
 
 BULLET = "•"
-STRUCK_OUT = "struck-out text"
-HIDDEN_TEXT = "hidden text"
+STRUCK_OUT = note("struck-out text")
+HIDDEN_TEXT = note("hidden text")
+HIDDEN_SHEETS = note("hidden sheets")
+HIDDEN_SLIDES = note("hidden slides")
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*[mK]|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
 _LIGATURE = re.compile("[ﬀ-ﬆ]")
@@ -46,7 +50,7 @@ class Outline:
     def __init__(self, source: Source | None = None) -> None:
         self.title = ""
         self.date: str | None = None
-        self.warnings: list[str] = []
+        self.warnings: list[Note] = []
         self.blocks: list[Block] = []
         self.place = ""
         self.page: int | None = None
@@ -57,7 +61,7 @@ class Outline:
         self._path = ""
         self._section_starts: list[int] = []
         self._labels: dict[int, tuple[str, ...]] = {}
-        self._left_out: dict[str, dict[str, None]] = {}
+        self._left_out: dict[Worded, dict[Worded, None]] = {}
         self._tables = 0
 
     @property
@@ -119,16 +123,13 @@ class Outline:
         self._tables += 1
         return f"table {self._tables}"
 
-    def leave_out(self, what: str, which: str = "") -> None:
+    def leave_out(self, what: Note, which: Note | str = "") -> None:
         """For the file's result, as in "hidden sheets" and "Old prices"."""
-        self._left_out.setdefault(what, {})[which] = None
+        self._left_out.setdefault(Worded(what), {})[Worded(which)] = None
 
     def finish(self) -> Extraction:
-        warnings = self.warnings.copy()
-        for what, which in self._left_out.items():
-            names = list(filter(None, which))
-            more = f" and {len(names) - _THINGS_NAMED:,} more" if len(names) > _THINGS_NAMED else ""
-            warnings.append(f"Left out: {what}" + (f" ({', '.join(names[:_THINGS_NAMED])}{more})." if names else "."))
+        left_out = [_left_out(what.message, list(filter(None, which))) for what, which in self._left_out.items()]
+        warnings = [Worded(each) for each in self.warnings + left_out]
         blocks = _numbered(list(with_owners(self.blocks, self._section_starts, self._labels)))
         return Extraction(blocks, tidy(self.title)[:_LONGEST_HEADING], self.date, warnings)
 
@@ -143,10 +144,21 @@ class Outline:
         location = ", ".join(filter(None, (self.place or self.heading, position)))
         self.blocks.append(Block(text, location, self._path, self.page, kind, row, depth=self.depth))
         self.characters += len(text)
-        limits.refuse_over(limits.MAX_CHARACTERS, self.characters, "characters of text")
-        limits.refuse_over(limits.MAX_BLOCKS, len(self.blocks), "paragraphs and rows")
+        limits.refuse_over(limits.MAX_CHARACTERS, self.characters, limits.CHARACTERS)
+        limits.refuse_over(limits.MAX_BLOCKS, len(self.blocks), limits.BLOCKS)
         if len(self.blocks) % 5_000 == 0:
             self.progress()
+
+
+def first_few(things: Sequence[Note | str], most: int = _THINGS_NAMED) -> Note:
+    named = listed(things[:most], ", ")
+    return note("{named} and {count:,} more", named=named, count=len(things) - most) if len(things) > most else named
+
+
+def _left_out(what: Note | str, which: Sequence[Worded]) -> Note:
+    if which:
+        return note("Left out: {what} ({which}).", what=what, which=first_few(which))
+    return note("Left out: {what}.", what=what)
 
 
 def _numbered(blocks: list[Block]) -> list[Block]:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
+from pipeline.notes import note
 from pipeline.readers import limits, ocr
 from pipeline.readers.dates import first_date
 from pipeline.readers.layout.assembly import add_pages
@@ -14,6 +15,7 @@ from pipeline.readers.layout.page import Page, lay_out
 from pipeline.readers.outline import STRUCK_OUT, Outline
 from pipeline.readers.pdf_page import annotations, draw, drawings, open_pdf, page_box, strike_outs
 from pipeline.readers.pdf_text import PageText
+from pipeline.readers.places import named
 from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
@@ -31,7 +33,7 @@ def read(source: Source) -> Extraction:
     pages: list[Page] = []
     broken: list[int] = []
     with open_pdf(source) as document:
-        limits.refuse_over(limits.MAX_PAGES, len(document), "pages")
+        limits.refuse_over(limits.MAX_PAGES, len(document), limits.PAGES)
         title = document.get_metadata_value("Title").strip()
         outline.title = "" if _MACHINE_TITLE.search(title) else title
         outline.date = first_date(*map(document.get_metadata_value, ("ModDate", "CreationDate")))
@@ -43,13 +45,15 @@ def read(source: Source) -> Extraction:
                 broken.append(number)
             source.progress()
         if attached := document.count_attachments():
-            outline.warnings.append(f"Files attached to the PDF ({attached}) were not read. Add them separately.")
+            outline.warnings.append(
+                note("Files attached to the PDF ({count}) were not read. Add them separately.", count=attached)
+            )
         if document.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
-            outline.warnings.append("The PDF is an XFA form, whose content was not read. Print it to a new PDF.")
+            outline.warnings.append(note("The PDF is an XFA form, whose content was not read. Print it to a new PDF."))
     add_pages(outline, pages)
     outline.warnings += scanner.warnings()
     if broken:
-        outline.warnings.append(f"The file is damaged at {ocr.named('page', broken)}, which went unread.")
+        outline.warnings.append(note("The file is damaged at {pages}, which went unread.", pages=named("page", broken)))
     return outline.finish()
 
 
@@ -66,14 +70,14 @@ def _read_page(outline: Outline, page: pdfium.PdfPage, number: int, scanner: ocr
     ]
     upright = [path.turned(turn) for path in paths]
     if text.remove_struck(turn, [*upright, *(line.turned(turn) for line in strike_outs(page))]):
-        outline.leave_out(STRUCK_OUT, f"page {number}")
+        outline.leave_out(STRUCK_OUT, named("page", [number]))
     if text.watermarked:
-        outline.leave_out("watermarks and slanted text")
+        outline.leave_out(note("watermarks and slanted text"))
     words, rules, found.labels = without_charts(
         text.words.get(turn, []), upright, [picture.turned(turn) for picture in pictures], text.style_of
     )
     if found.labels:
-        outline.leave_out("the labels of charts", f"page {number}")
+        outline.leave_out(note("the labels of charts"), named("page", [number]))
     found.items = lay_out(words, text.style_of, rules, turned)
     share = _share_of_bare_pictures(page_box(page), pictures, text)
     mostly_drawn = text.length < _LITTLE_TEXT and (share >= _LARGE_PICTURE or len(paths) > _OUTLINED_LETTERS)

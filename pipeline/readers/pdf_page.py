@@ -10,6 +10,7 @@ import pypdfium2.raw as raw
 from PIL import Image
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers.layout.geometry import Box, around
 from pipeline.readers.source import Source
 
@@ -23,7 +24,7 @@ def open_pdf(source: Source) -> Iterator[pdfium.PdfDocument]:
         document = pdfium.PdfDocument(source.path, password=source.password)
     except pdfium.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_SECURITY:
-            raise ReadError("The PDF is protected by rights management. Add an unprotected copy.") from error
+            raise ReadError(note("The PDF is protected by rights management. Add an unprotected copy.")) from error
         if error.err_code != raw.FPDF_ERR_PASSWORD:
             raise
         if not source.password:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers.isolation import run_isolated
 from pipeline.readers.layout.geometry import Box, Word, around
 from pipeline.readers.source import Source
@@ -42,7 +43,7 @@ def _render(source: Source, number: int, quote: str) -> bytes:
                 found = _locate(quote, ocr.Scanner().words(scan, number))
                 boxes = [Box(*(side * picture.width / scan.width for side in box)) for box in found]
     except (PdfiumError, OSError) as error:
-        raise ReadError(f"Page {number} of the original file cannot be opened.") from error
+        raise ReadError(note("Page {number} of the original file cannot be opened.", number=number)) from error
     png = io.BytesIO()
     _highlighted(picture, boxes).save(png, "PNG", compress_level=2)
     return png.getvalue()

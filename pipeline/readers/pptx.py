@@ -6,7 +6,7 @@ from pipeline.readers import limits, ocr, office
 from pipeline.readers.archive import Archive, Element, attribute, open_archive, tag
 from pipeline.readers.merging import Spanning, span, spread
 from pipeline.readers.numbering import spelt
-from pipeline.readers.outline import BULLET, HIDDEN_TEXT, Outline
+from pipeline.readers.outline import BULLET, HIDDEN_SLIDES, HIDDEN_TEXT, Outline
 from pipeline.readers.pictures import add_pictures
 from pipeline.readers.source import Source
 from pipeline.readers.tables import add_table
@@ -24,7 +24,7 @@ def read(source: Source) -> Extraction:
         office.add_properties(outline, archive)
         links = archive.links(name)
         slides = [links[attribute(each, "id") or ""][1] for each in presentation.iterfind("{*}sldIdLst/{*}sldId")]
-        limits.refuse_over(limits.MAX_PAGES, len(slides), "slides")
+        limits.refuse_over(limits.MAX_PAGES, len(slides), limits.SLIDES)
         for number, slide in enumerate(slides, 1):
             _add_slide(outline, archive, slide, number, scanner)
             source.progress()
@@ -35,7 +35,7 @@ def read(source: Source) -> Extraction:
 def _add_slide(outline: Outline, archive: Archive, part: str, number: int, scanner: ocr.Scanner) -> None:
     slide = archive.xml(part)
     if slide.get("show") in ("0", "false"):
-        outline.leave_out("hidden slides", str(number))
+        outline.leave_out(HIDDEN_SLIDES, str(number))
         return
     outline.place, before = f"slide {number}", outline.characters
     outline.start_section()

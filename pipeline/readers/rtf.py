@@ -6,10 +6,11 @@ from html import escape
 
 import anydoc
 
+from pipeline.notes import note
 from pipeline.readers.dates import first_date
 from pipeline.readers.html import add_html
 from pipeline.readers.outline import Outline
-from pipeline.readers.source import Source
+from pipeline.readers.source import Source, WrongFormat
 from pipeline.records import Extraction
 
 SIGNATURE = b"{\\rtf"
@@ -26,17 +27,17 @@ _LONGEST_BOLD_HEADING = 80
 def read(source: Source) -> Extraction:
     outline, data = Outline(source), source.path.read_bytes()
     if SIGNATURE not in data[:20]:
-        raise ValueError("it has no RTF header")
+        raise WrongFormat(note("it has no RTF header"))
     outline.date = max(
         filter(None, (first_date(b"-".join(day).decode()) for day in _CHANGED.findall(data))), default=None
     )
     document = anydoc.to_document(_STYLE_WORD.sub(_restyled, data[data.index(SIGNATURE) :]), "rtf")
-    markup = _Markup([note.id for note in document.notes])
+    markup = _Markup([each.id for each in document.notes])
     add_html(outline, "".join(markup.blocks(document.blocks, may_head=True)))
     outline.start_section()
     outline.place = "footnotes"
-    for number, note in enumerate(document.notes, 1):
-        add_html(outline, f"<ol start={number}><li>{''.join(markup.blocks(note.blocks))}</ol>")
+    for number, footnote in enumerate(document.notes, 1):
+        add_html(outline, f"<ol start={number}><li>{''.join(markup.blocks(footnote.blocks))}</ol>")
     return outline.finish()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from pipeline.notes import note
 from pipeline.readers import cell_formats
 from pipeline.readers.merging import Number, fill_merged
 from pipeline.readers.outline import Outline
@@ -28,10 +29,10 @@ def add_sheet(outline: Outline, sheet: Sheet) -> None:
     fill_merged(sheet.grid, sheet.merged)
     for number, row in enumerate(sheet.grid):
         if number in sheet.hidden_rows and any(row):
-            outline.leave_out(f"hidden rows of sheet {sheet.name}", str(number + 1))
+            outline.leave_out(note("hidden rows of sheet {name}", name=sheet.name), str(number + 1))
             row.clear()
         for column in _filled(row, sheet.hidden_columns):
-            outline.leave_out(f"hidden columns of sheet {sheet.name}", _letters(column))
+            outline.leave_out(note("hidden columns of sheet {name}", name=sheet.name), _letters(column))
             row[column] = ""
     add_table(outline, sheet.grid, sheet=sheet.name)
 

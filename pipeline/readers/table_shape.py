@@ -50,8 +50,8 @@ def lines_of(grid: Iterable[Sequence[str]]) -> list[Line]:
         cells = [retyped(cell, tidy(cell)) if cell else "" for cell in raw]
         own = [column for column, cell in enumerate(cells) if cell and not isinstance(cell, FromLeft)]
         if any(not isinstance(cells[column], FromAbove) for column in own):
-            limits.refuse_over(limits.MAX_COLUMNS, len(own), "columns")
-            limits.refuse_over(limits.MAX_BLOCKS, len(lines), "paragraphs and rows")
+            limits.refuse_over(limits.MAX_COLUMNS, len(own), limits.COLUMNS)
+            limits.refuse_over(limits.MAX_BLOCKS, len(lines), limits.BLOCKS)
             while not cells[-1]:
                 cells.pop()
             lines.append(Line(number, cells, own, bool(lines) and number > lines[-1].number + 1))

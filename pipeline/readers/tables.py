@@ -112,7 +112,7 @@ def _add_rows(outline: Outline, table: _Table, numbered: bool, pages: Sequence[i
     if any(name and column not in filled for column, name in enumerate(names)):
         outline.add_paragraph(" | ".join(dict.fromkeys(filter(None, names))))
     shown = sorted(filled | {column for column, name in enumerate(names) if name})
-    limits.refuse_over(limits.MAX_COLUMNS, len(shown), "columns")
+    limits.refuse_over(limits.MAX_COLUMNS, len(shown), limits.COLUMNS)
     labels = [names[column] if column < len(names) else "" for column in shown]
     columns = _distinct(labels + [SECTION_COLUMN] * bool(sections))
     section = ""

@@ -6,11 +6,12 @@ from itertools import pairwise
 import olefile
 import xlrd
 
+from pipeline.notes import note
 from pipeline.readers import delimited, html, xlsx
 from pipeline.readers.archive import OLE_SIGNATURE, decrypted
 from pipeline.readers.cell_formats import BUILT_IN
 from pipeline.readers.dates import first_date
-from pipeline.readers.outline import STRUCK_OUT, Outline
+from pipeline.readers.outline import HIDDEN_SHEETS, STRUCK_OUT, Outline
 from pipeline.readers.runs import Run, Shift, joined
 from pipeline.readers.sheets import Sheet, add_sheet, formatted
 from pipeline.readers.source import Source
@@ -39,7 +40,7 @@ def read(source: Source) -> Extraction:
     formats = [codes.get(style.format_key, "") for style in book.xf_list]
     for sheet in book.sheets():
         if sheet.visibility:
-            outline.leave_out("hidden sheets", sheet.name)
+            outline.leave_out(HIDDEN_SHEETS, sheet.name)
             continue
         outline.place = sheet.name
         outline.start_section()
@@ -48,8 +49,8 @@ def read(source: Source) -> Extraction:
             {n for n, info in each.items() if info.hidden} for each in (sheet.rowinfo_map, sheet.colinfo_map)
         )
         add_sheet(outline, Sheet(sheet.name, grid, sheet.merged_cells, rows, columns))
-        for (row, column), note in sheet.cell_note_map.items():
-            outline.add_paragraph(f"{xlrd.cellname(row, column)}: {note.text}")
+        for (row, column), comment in sheet.cell_note_map.items():
+            outline.add_paragraph(f"{xlrd.cellname(row, column)}: {comment.text}")
     return outline.finish()
 
 
@@ -67,7 +68,7 @@ def _cell(outline: Outline, sheet: xlrd.sheet.Sheet, row: int, column: int, form
         if not font.struck_out:
             runs.append(Run(text[start:end], _SHIFTS[font.escapement % 3]))
         elif text[start:end]:
-            outline.leave_out(STRUCK_OUT, f"sheet {sheet.name}")
+            outline.leave_out(STRUCK_OUT, note("sheet {name}", name=sheet.name))
     return text if runs == [Run(text)] else joined(runs)
 
 

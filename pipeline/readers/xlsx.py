@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from lxml import etree
 
+from pipeline.notes import Note, note
 from pipeline.readers import limits, ocr, office
 from pipeline.readers.archive import SAFE_XML, Archive, Element, attribute, open_archive, tag
 from pipeline.readers.cell_formats import BUILT_IN
-from pipeline.readers.outline import STRUCK_OUT, Outline
+from pipeline.readers.outline import HIDDEN_SHEETS, STRUCK_OUT, Outline, first_few
 from pipeline.readers.pictures import add_pictures
 from pipeline.readers.runs import SHIFTS, Run, joined
 from pipeline.readers.sheets import Sheet, add_sheet, formatted
@@ -30,7 +31,7 @@ def read(source: Source) -> Extraction:
         cells, links = _Cells(outline, archive, name, workbook), archive.links(name)
         for number, sheet in enumerate(workbook.iterfind("{*}sheets/{*}sheet"), 1):
             if sheet.get("state", "visible") != "visible":
-                outline.leave_out("hidden sheets", sheet.get("name"))
+                outline.leave_out(HIDDEN_SHEETS, sheet.get("name"))
                 continue
             outline.place, before = sheet.get("name"), outline.characters
             outline.start_section()
@@ -91,7 +92,7 @@ class _Cells:
     def _current(self, text: str, struck_runs: str, struck: bool) -> str:
         """Runs that have their own formatting go by that, and not by the cell's."""
         if struck_runs or (struck and text):
-            self._outline.leave_out(STRUCK_OUT, f"sheet {self._outline.place}")
+            self._outline.leave_out(STRUCK_OUT, note("sheet {name}", name=self._outline.place))
         return "" if struck and not struck_runs else text
 
 
@@ -110,7 +111,7 @@ def _sheet(outline: Outline, archive: Archive, part: str, cells: _Cells) -> Shee
                 sheet.merged.append((int(found[2]) - 1, int(found[4]), _column(found[1]), _column(found[3]) + 1))
             continue
         number = int(element.get("r", len(grid) + 1))
-        limits.refuse_over(_LAST_ROW, number, "rows")
+        limits.refuse_over(_LAST_ROW, number, note("rows"))
         grid += [[] for _ in range(number - len(grid))]
         if hidden:
             sheet.hidden_rows.add(number - 1)
@@ -120,11 +121,11 @@ def _sheet(outline: Outline, archive: Archive, part: str, cells: _Cells) -> Shee
             if (text := cells.text(cell)) is None:
                 unsaved.append(cell.get("r") or f"row {number}")
             elif text:
-                limits.refuse_over(limits.MAX_COLUMNS, column + 1, "columns")
+                limits.refuse_over(limits.MAX_COLUMNS, column + 1, limits.COLUMNS)
                 row += [""] * (column + 1 - len(row))
                 row[column] = text
         filled += bool(row)
-        limits.refuse_over(limits.MAX_BLOCKS, filled, "paragraphs and rows")
+        limits.refuse_over(limits.MAX_BLOCKS, filled, limits.BLOCKS)
         if number % 5_000 == 0:
             outline.progress()
     if unsaved:
@@ -132,11 +133,12 @@ def _sheet(outline: Outline, archive: Archive, part: str, cells: _Cells) -> Shee
     return sheet
 
 
-def _unsaved_formulas(sheet: str, cells: list[str]) -> str:
-    more = f" and {len(cells) - _CELLS_NAMED:,} more" if len(cells) > _CELLS_NAMED else ""
-    return (
-        f"Formulas on sheet {sheet} ({', '.join(cells[:_CELLS_NAMED])}{more}) have no saved value and were left out. "
-        "Open the file in a spreadsheet program, save it and add it again."
+def _unsaved_formulas(sheet: str, cells: list[str]) -> Note:
+    return note(
+        "Formulas on sheet {sheet} ({cells}) have no saved value and were left out. "
+        "Open the file in a spreadsheet program, save it and add it again.",
+        sheet=sheet,
+        cells=first_few(cells, _CELLS_NAMED),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from lxml import etree
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers.archive import SAFE_XML, Element, tag
 from pipeline.readers.json_data import add_data, grouped
 from pipeline.readers.outline import Outline
@@ -26,7 +27,7 @@ def read(source: Source) -> Extraction:
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
             raise RecursionError from error
-        raise ReadError(f"The file is not valid XML: {error.msg}. Correct it.") from error
+        raise ReadError(note("The file is not valid XML: {cause}. Correct it.", cause=error.msg)) from error
     add_data(outline, _value(root), (tag(root),))
     return outline.finish()
 

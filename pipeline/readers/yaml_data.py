@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from pipeline.errors import ReadError
+from pipeline.notes import note
 from pipeline.readers import limits
 from pipeline.readers.json_data import add_data
 from pipeline.readers.outline import Outline
@@ -20,7 +21,9 @@ def read(source: Source) -> Extraction:
         documents = list(yaml.compose_all(text, yaml.BaseLoader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ReadError(f"The file is not valid YAML at line {line}: {error.problem}. Correct it.") from error
+        raise ReadError(
+            note("The file is not valid YAML at line {line}: {cause}. Correct it.", line=line, cause=error.problem)
+        ) from error
     visits = count()
     values = [_value(document, visits, len(text) + limits.MAX_BLOCKS) for document in documents]
     add_data(outline, values[0] if len(values) == 1 else values)
@@ -33,7 +36,7 @@ def read(source: Source) -> Extraction:
 
 def _value(node: yaml.Node, visits: Iterator[int], most: int) -> Any:
     """`most` bounds the work, since aliases of aliases multiply."""
-    limits.refuse_over(most, next(visits), "values")
+    limits.refuse_over(most, next(visits), note("values"))
     if isinstance(node, yaml.SequenceNode):
         return [_value(each, visits, most) for each in node.value]
     if not isinstance(node, yaml.MappingNode):

@@ -7,7 +7,8 @@ from pipeline.errors import ReadError
 from pipeline.readers.archive import open_archive
 from pipeline.readers.bundle import Bundle
 from pipeline.readers.clutter import is_clutter, is_tool_folder
-from pipeline.readers.source import Source, decode
+from pipeline.readers.decoding import decode_names
+from pipeline.readers.source import Source
 from pipeline.records import Extraction
 
 _UTF8_NAME = 0x800
@@ -27,7 +28,7 @@ def read(source: Source) -> Extraction:
                 try:
                     data = archive.read_part(part)
                 except (ReadError, zipfile.BadZipFile, NotImplementedError) as error:
-                    bundle.warn(f"{path} was not read. {error}")
+                    bundle.pass_over(str(path), error)
                 else:
                     bundle.add_file(str(path), data)
     return bundle.finish()
@@ -36,6 +37,6 @@ def read(source: Source) -> Extraction:
 def _names(parts: list[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in the computer's own code page, and macOS in UTF-8 without saying so."""
     unmarked = [part.filename for part in parts if not part.flag_bits & _UTF8_NAME and not part.filename.isascii()]
-    decoded = decode("\n".join(unmarked).encode("cp437")).split("\n") if unmarked else []
+    decoded = decode_names([name.encode("cp437") for name in unmarked]) if unmarked else []
     spelt = dict(zip(unmarked, decoded, strict=False))
     return [spelt.get(part.filename, part.filename) for part in parts]

@@ -11,12 +11,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from pipeline.errors import LibraryError
+from pipeline.notes import Note, counted, listed, note
 
 FILE_NAME = "glassrag.sqlite3"
 ORIGINALS = "originals"
 INCOMING = "incoming"
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 120
+OLDEST_SQLITE = (3, 35)  # for RETURNING; Chroma needs it too
 _WAS_NEVER_USED = "SELECT NOT recovered AND 'documents' NOT IN (SELECT name FROM sqlite_sequence) FROM library_state"
 
 
@@ -25,10 +27,15 @@ class RecordUnusable(LibraryError):
 
     def __init__(self, home: Path, damage: object = None) -> None:
         self.home, self.is_damaged = home, damage is not None
-        state = f"is damaged ({damage})" if self.is_damaged else "is missing or empty"
+        if self.is_damaged:
+            cause = note("its record, {file}, is damaged ({damage})", file=FILE_NAME, damage=str(damage))
+        else:
+            cause = note("its record, {file}, is missing or empty", file=FILE_NAME)
         kept = sum(1 for _ in (home / ORIGINALS).glob("*"))
-        safe = f" Glassrag still has its copy of {kept:,} {'file' if kept == 1 else 'files'}." if kept else ""
-        super().__init__(f"The library in {home} cannot be used: its record, {FILE_NAME}, {state}.{safe}")
+        safe = counted(
+            "Glassrag still has its copy of {count:,} file.", "Glassrag still has its copy of {count:,} files.", kept
+        )
+        super().__init__(listed([_unusable(home, cause), safe if kept else ""]))
 
 
 class Database:
@@ -38,6 +45,7 @@ class Database:
     """
 
     def __init__(self, home: Path, *, afresh: bool = False) -> None:
+        _check_sqlite()
         self.path = home / FILE_NAME
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
@@ -132,7 +140,10 @@ class Database:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version > max(scripts, default=0):
                 raise LibraryError(
-                    f"The library in {self.path.parent} was saved by a newer Glassrag. Upgrade to open it."
+                    note(
+                        "The library in {home} was saved by a newer Glassrag. Upgrade to open it.",
+                        home=str(self.path.parent),
+                    )
                 )
             for number, path in scripts.items():
                 if number > version:
@@ -151,8 +162,24 @@ class Database:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise RecordUnusable(home, error) from error
             is_full = home.is_dir() and shutil.disk_usage(home).free < 1 << 20  # SQLite may call it an I/O error
-            cause = "the disk is full" if is_full else error
-            raise LibraryError(f"The library in {home} cannot be used: {cause}.") from error
+            cause = note("the disk is full") if is_full else str(error)
+            raise LibraryError(_unusable(home, cause)) from error
+
+
+def _unusable(home: Path, cause: Note | str) -> Note:
+    return note("The library in {home} cannot be used: {cause}.", home=str(home), cause=cause)
+
+
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise LibraryError(
+            note(
+                "Glassrag needs SQLite {needed} or later, but this Python has {found}. "
+                "Use a Python that brings its own, such as one from uv or conda.",
+                needed=".".join(map(str, OLDEST_SQLITE)),
+                found=sqlite3.sqlite_version,
+            )
+        )
 
 
 def _has_originals(home: Path) -> bool:

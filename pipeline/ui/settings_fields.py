@@ -7,8 +7,11 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError, SettingError
-from pipeline.settings import from_environment, variable
+from pipeline.notes import note
+from pipeline.settings import Settings, from_environment
+from pipeline.storage.keys import has_keyring, keep_key
 from pipeline.ui import text
+from pipeline.ui.language import _, said
 
 
 def is_fixed(name: str) -> bool:
@@ -17,7 +20,7 @@ def is_fixed(name: str) -> bool:
 
 def mark_if_fixed(name: str) -> None:
     if is_fixed(name):
-        st.caption(f":material/lock: Fixed by `{variable(name)}` in the environment or `.env`.")
+        st.caption(":material/lock: " + _("This was set when Glassrag was started, so it cannot be changed here."))
 
 
 def bound(
@@ -43,25 +46,52 @@ def address_field(assistant: Assistant, name: str, label: str, example: str, *, 
     scheme, slashes, rest = (getattr(assistant.settings, name) or "").partition("//")
     without_password = scheme + slashes + rest.rpartition("@")[2]
     disabled = locked or is_fixed(name)
-    typed = st.text_input(label, without_password, placeholder=f"For example, {example}", disabled=disabled)
+    typed = st.text_input(
+        label, without_password, placeholder=_("For example, {example}", example=example), disabled=disabled
+    )
     mark_if_fixed(name)
     return typed.strip()
 
 
-def key_field(assistant: Assistant, name: str, label: str) -> str:
-    """For a form. A key is never sent back to the browser, and the field empties once it has been taken."""
+def key_fields(assistant: Assistant, name: str, label: str) -> tuple[str, bool]:
+    """For a form: the key, and whether to keep it. It is never sent back to the browser, and its field empties."""
     typed = st.text_input(
         label,
         key=f"setting_{name}_{st.session_state.get('keys_taken', 0)}",
         type="password",
         autocomplete="off",
-        placeholder="A key is set" if getattr(assistant.settings, name) else "",
+        placeholder=_("A key is set") if getattr(assistant.settings, name) else "",
         disabled=is_fixed(name),
-    )
+    ).strip()
     mark_if_fixed(name)
-    if not is_fixed(name):
-        st.caption(f"Kept in memory only, until Glassrag stops. To keep it for good, set `{variable(name)}`.")
-    return typed.strip()
+    if is_fixed(name):
+        return "", False
+    if has_keyring():
+        return typed, st.checkbox(_("Keep the key in this system's keyring"), value=True, key=f"keep_{name}")
+    st.caption(_("This system has no keyring, so a key typed here lasts until Glassrag stops."))
+    return typed, False
+
+
+def store_key(settings: Settings, name: str, keep: bool) -> str | None:
+    """Returns where the key is now kept. A refusal by the keyring is left for `show_problem(name)`."""
+    if is_fixed(name) or not (key := getattr(settings, name)):
+        return None
+    try:
+        if keep:
+            keep_key(settings, name, key)
+            return "keyring"
+    except SettingError as error:
+        leave_problem(name, error)
+    return "memory"
+
+
+def warn_of_lost_key(settings: Settings, name: str) -> None:
+    """For a key that was entered once, and is missing now."""
+    if getattr(settings, f"{name}_store") == "keyring":
+        lost = _("The key could not be read from the keyring. Enter it again.")
+    else:
+        lost = _("The key was kept only until Glassrag stopped. Enter it again.")
+    st.warning(lost, icon=":material/key_off:")
 
 
 def save(assistant: Assistant, place: str, **chosen: Any) -> bool:
@@ -69,10 +99,10 @@ def save(assistant: Assistant, place: str, **chosen: Any) -> bool:
     try:
         for name, value in chosen.items():
             if name.endswith("_url") and "@" in (value or ""):
-                raise SettingError(f"An address with a password is not stored. Put it in {variable(name)} instead.")
+                raise SettingError(note("An address with a password is not stored. Give it without one."))
         assistant.choose(**chosen)
     except GlassragError as error:
-        st.session_state[f"problem_{place}"] = str(error)
+        leave_problem(place, error)
         return False
     if any(name.endswith("_key") for name in chosen):
         st.session_state["keys_taken"] = st.session_state.get("keys_taken", 0) + 1
@@ -80,6 +110,10 @@ def save(assistant: Assistant, place: str, **chosen: Any) -> bool:
     return True
 
 
+def leave_problem(place: str, error: GlassragError) -> None:
+    st.session_state[f"problem_{place}"] = error.message
+
+
 def show_problem(place: str) -> None:
     if problem := st.session_state.pop(f"problem_{place}", None):
-        st.error(text.markdown(problem), icon=":material/error:")
+        st.error(text.markdown(said(problem)), icon=":material/error:")

@@ -5,19 +5,20 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
 from pipeline.models.llm import LanguageModel
-from pipeline.models.llm_keys import forget_key
+from pipeline.storage.keys import forget_key
 from pipeline.ui import text
-from pipeline.ui.settings_fields import bound, is_fixed, save, show_problem
+from pipeline.ui.language import _, said
+from pipeline.ui.settings_fields import bound, is_fixed, save, show_problem, warn_of_lost_key
 from pipeline.ui.settings_llm_connect import is_locked, show_connecting, warn_of_leaving
-
-_THINKING = {"": "Automatic", "none": "None", "low": "Low", "medium": "Medium", "high": "High"}
 
 
 def show_language_model(assistant: Assistant) -> None:
-    st.subheader("Language model", anchor=False)
+    st.subheader(_("Language model"), anchor=False)
     st.caption(
-        "Optional. Without one, answers quote their sources. With one, they are written in your language, as steps "
-        "or a table where that helps, and every sentence is checked against the sources."
+        _(
+            "Optional. Without one, answers quote their sources. With one, they are written in your language, as steps "
+            "or a table where that helps, and every sentence is checked against the sources."
+        )
     )
     with st.container():
         show_problem("llm_key")
@@ -29,39 +30,48 @@ def show_language_model(assistant: Assistant) -> None:
 
 def _show_model_in_use(assistant: Assistant, llm: LanguageModel) -> None:
     if llm.model:
-        st.markdown(
-            f":material/check_circle: **{text.label(llm.model)}** at {text.label(llm.host)} writes the answers."
-        )
+        writes = _("**{model}** at {host} writes the answers.", model=text.label(llm.model), host=text.label(llm.host))
+        st.markdown(f":material/check_circle: {writes}")
     else:
-        st.warning("Answers are quoted until a model is chosen.", icon=":material/warning:")
+        st.warning(_("Answers are quoted until a model is chosen."), icon=":material/warning:")
     warn_of_leaving(assistant.settings)
     if assistant.settings.llm_key_store and not llm.key:
-        kept = assistant.settings.llm_key_store == "keyring"
-        why = "could not be read from the keyring" if kept else "was kept only until Glassrag stopped"
-        st.warning(f"This server's key {why}. Enter it again below.", icon=":material/key_off:")
-    with st.expander("Context size, thinking and waiting"):
+        warn_of_lost_key(assistant.settings, "llm_key")
+    with st.expander(_("Context size, thinking and waiting")):
         _show_limits(assistant, llm)
     with st.container(horizontal=True):
-        test = st.button("Test the connection", icon=":material/network_check:")
+        test = st.button(_("Test the connection"), icon=":material/network_check:")
         if not is_locked():
-            st.button("Disconnect", type="tertiary", on_click=_disconnect, args=(assistant,))
+            st.button(_("Disconnect"), type="tertiary", on_click=_disconnect, args=(assistant,))
     if test:
         try:
-            with st.spinner("Waiting for the model to reply"):
-                st.success(text.markdown(llm.test_connection()), icon=":material/check_circle:")
+            with st.spinner(_("Waiting for the model to reply")):
+                st.success(text.markdown(said(llm.test_connection())), icon=":material/check_circle:")
         except ModelError as error:
-            st.error(text.markdown(str(error)), icon=":material/error:")
+            st.error(text.markdown(said(error)), icon=":material/error:")
 
 
 def _show_limits(assistant: Assistant, llm: LanguageModel) -> None:
-    label = "Context size in tokens"
+    label = _("Context size in tokens")
     bound(
-        assistant, "llm_context", st.number_input, label, value=None, min_value=512, step=512, placeholder="Automatic"
+        assistant,
+        "llm_context",
+        st.number_input,
+        label,
+        value=None,
+        min_value=512,
+        step=512,
+        placeholder=_("Automatic"),
     )
-    told = f"The server holds {llm.server_context:,}." if llm.server_context else "The server does not give its size."
-    st.caption(f"{llm.context:,} tokens are used. {told}")
-    bound(assistant, "llm_thinking", st.selectbox, "Thinking", "", options=list(_THINKING), format_func=_THINKING.get)
-    label, limits = "Seconds to wait for a reply", {"min_value": 1.0, "max_value": 3600.0, "step": 30.0}
+    told = (
+        _("The server holds {size:,}.", size=llm.server_context)
+        if llm.server_context
+        else _("The server does not give its size.")
+    )
+    st.caption(_("{size:,} tokens are used. {told}", size=llm.context, told=told))
+    efforts = {"": _("Automatic"), "none": _("No thinking"), "low": _("Low"), "medium": _("Medium"), "high": _("High")}
+    bound(assistant, "llm_thinking", st.selectbox, _("Thinking"), "", options=list(efforts), format_func=efforts.get)
+    label, limits = _("Seconds to wait for a reply"), {"min_value": 1.0, "max_value": 3600.0, "step": 30.0}
     bound(assistant, "llm_timeout", st.number_input, label, None, value=None, format="%g", **limits)
 
 
@@ -69,4 +79,4 @@ def _disconnect(assistant: Assistant) -> None:
     before = assistant.settings
     forgotten = ("llm_url", "llm_key", "llm_key_store", "llm_model", "llm_context")
     if save(assistant, "llm_key", **{name: None for name in forgotten if not is_fixed(name)}):
-        forget_key(before)
+        forget_key(before, "llm_key")

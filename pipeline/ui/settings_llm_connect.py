@@ -10,14 +10,24 @@ from pipeline.models import llm_local
 from pipeline.models.llm import LanguageModel
 from pipeline.models.llm_address import AZURE, SERVICES, Address
 from pipeline.models.llm_errors import RefusedError
-from pipeline.models.llm_keys import forget_key, has_keyring, keep_key
 from pipeline.models.llm_local import RECOMMENDED, RECOMMENDED_SIZE, Offer
 from pipeline.models.llm_server import Server
+from pipeline.notes import counted, note
 from pipeline.settings import Settings, parse
+from pipeline.storage.keys import forget_key
 from pipeline.ui import text
-from pipeline.ui.settings_fields import address_field, is_fixed, mark_if_fixed, save, show_problem
+from pipeline.ui.language import _, said
+from pipeline.ui.settings_fields import (
+    address_field,
+    is_fixed,
+    key_fields,
+    leave_problem,
+    mark_if_fixed,
+    save,
+    show_problem,
+    store_key,
+)
 
-_OWN_SERVER = "A server of my own"
 _SERVICES = {service.name: service for service in SERVICES}
 
 
@@ -36,7 +46,7 @@ def is_locked() -> bool:
 
 
 def show_connecting(assistant: Assistant) -> None:
-    if not is_locked() and st.button("Find a server on this machine", icon=":material/search:"):
+    if not is_locked() and st.button(_("Find a server on this machine"), icon=":material/search:"):
         _find()
     found = st.container()
     _show_form(assistant)
@@ -46,7 +56,9 @@ def show_connecting(assistant: Assistant) -> None:
         if candidates := st.session_state.get("llm_candidates"):
             with st.container(border=True):
                 name = (
-                    st.radio("Server", candidates, horizontal=True) if len(candidates) > 1 else next(iter(candidates))
+                    st.radio(_("Server"), candidates, horizontal=True)
+                    if len(candidates) > 1
+                    else next(iter(candidates))
                 )
                 _show_candidate(assistant, name, candidates[name])
 
@@ -55,59 +67,52 @@ def warn_of_leaving(settings: Settings) -> None:
     llm, address = LanguageModel(settings), Address(settings.llm_url or "")
     if not llm.is_on_this_machine:
         server = address.service.name if address.service else address.host
-        to = "Ollama's cloud" if address.is_on_this_machine else text.label(server)
+        to = _("Ollama's cloud") if address.is_on_this_machine else text.label(server)
         st.warning(
-            f"Your questions, the chat and passages of your documents leave this machine for {to}.",
+            _("Your questions, the chat and passages of your documents leave this machine for {to}.", to=to),
             icon=":material/cloud_upload:",
         )
 
 
 def _find() -> None:
-    with st.spinner("Looking for Ollama, LM Studio and llama.cpp"):
+    with st.spinner(_("Looking for Ollama, LM Studio and llama.cpp")):
         offers = llm_local.find_servers()
     st.session_state["llm_was_found"] = True
     st.session_state["llm_candidates"] = {name: _Candidate(offer) for name, offer in offers.items()}
     if not offers:
-        st.session_state["problem_llm_url"] = (
+        none = note(
             "No Ollama, LM Studio or llama.cpp server answers on its usual port. Start one, or give its address below."
         )
+        leave_problem("llm_url", SettingError(none))
 
 
 def _show_form(assistant: Assistant) -> None:
-    choices = [_OWN_SERVER, *_SERVICES]
-    chosen = _OWN_SERVER if is_locked() else st.selectbox("Or connect to", choices, on_change=_start_afresh)
+    choices = [_("A server of my own"), *_SERVICES]
+    chosen = "" if is_locked() else st.selectbox(_("Or connect to"), choices, on_change=_start_afresh)
     if service := _SERVICES.get(chosen):
         warn_of_leaving(Settings(llm_url=service.url))
     # One form, so that an address and its key change together and neither meets the other's predecessor.
     with st.form("llm_server", border=False):
         if service is None:
-            url = address_field(assistant, "llm_url", "Server address", "http://localhost:11434/v1", locked=is_locked())
+            url = address_field(
+                assistant, "llm_url", _("Server address"), "http://localhost:11434/v1", locked=is_locked()
+            )
         elif service is AZURE:
-            url = st.text_input("Your resource's address", placeholder=service.url).strip()
+            url = st.text_input(_("Your resource's address"), placeholder=service.url).strip()
         else:
-            url = st.text_input("Service address", service.url, disabled=True)
+            url = st.text_input(_("Service address"), service.url, disabled=True)
         if is_locked() and not is_fixed("llm_url"):
-            st.caption(":material/lock: The key is in the environment, so set its server there: `GLASSRAG_LLM_URL`.")
-        key, keep = _key_fields("Key" if service else "Server key, if it needs one")
-        if st.form_submit_button("Connect and list models", icon=":material/link:"):
+            st.caption(
+                ":material/lock: "
+                + _("The key was set when Glassrag was started. Its server must be set in the same place.")
+            )
+        key, keep = key_fields(assistant, "llm_key", _("Key") if service else _("Server key, if it needs one"))
+        if st.form_submit_button(_("Connect and list models"), icon=":material/link:"):
             st.session_state["llm_was_found"], st.session_state["llm_candidates"] = False, {}
             try:
                 _list_models(assistant, url, key, keep)
             except GlassragError as error:
-                st.session_state["problem_llm_url"] = str(error)
-
-
-def _key_fields(label: str) -> tuple[str, bool]:
-    """A key is never sent back to the browser, and the field empties once it has been taken."""
-    name = f"setting_llm_key_{st.session_state.get('keys_taken', 0)}"
-    key = st.text_input(label, key=name, type="password", autocomplete="off", disabled=is_fixed("llm_key")).strip()
-    mark_if_fixed("llm_key")
-    if is_fixed("llm_key"):
-        return "", False
-    if has_keyring():
-        return key, st.checkbox("Keep the key in this system's keyring", value=True)
-    st.caption("This system has no keyring, so a key typed here lasts until Glassrag stops.")
-    return key, False
+                leave_problem("llm_url", error)
 
 
 def _start_afresh() -> None:
@@ -119,11 +124,11 @@ def _start_afresh() -> None:
 def _list_models(assistant: Assistant, typed: str, key: str | None, keep: bool) -> None:
     url = (assistant.settings.llm_url or "") if is_locked() else _checked(typed)
     if not url:
-        raise SettingError("Give the server's address first.")
+        raise SettingError(note("Give the server's address first."))
     if not key and assistant.llm and url == assistant.settings.llm_url:
         key = assistant.llm.key
     try:
-        with st.spinner("Asking the server for its models"):
+        with st.spinner(_("Asking the server for its models")):
             offer = llm_local.offer_at(url, key)
     except RefusedError as error:
         if error.status == 404:  # some servers have no list, and their model can still be named
@@ -134,68 +139,71 @@ def _list_models(assistant: Assistant, typed: str, key: str | None, keep: bool) 
 
 def _checked(typed: str) -> str:
     if "@" in typed:
-        raise SettingError("An address with a password is not stored. Give the key in its own field.")
+        raise SettingError(note("An address with a password is not stored. Give the key in its own field."))
     try:
         return parse({"llm_url": typed})["llm_url"] if typed else ""
     except SettingError as error:
-        raise SettingError("The server must be an address that starts with http:// or https://.") from error
+        raise SettingError(note("The server must be an address that starts with http:// or https://.")) from error
 
 
 def _show_candidate(assistant: Assistant, name: str, candidate: _Candidate) -> None:
     models, current = candidate.offer.models, assistant.settings.llm_model
-    st.markdown(f"**{text.label(name)}** lists {len(models) or 'no'} model{'s' * (len(models) != 1)}.")
+    lists = counted(
+        "**{server}** lists {count} model.", "**{server}** lists {count} models.", len(models), server=text.label(name)
+    )
+    st.markdown(said(lists))
     options = [current] if is_fixed("llm_model") else models
     likely = next((each for each in (current, RECOMMENDED) if each in options), None)
     model = st.selectbox(
-        "Model",
+        _("Model"),
         options,
         index=options.index(likely) if likely else 0 if len(options) == 1 else None,
-        accept_new_options=True,
-        placeholder="Choose a model, or type its name",
-        disabled=is_fixed("llm_model"),
+        placeholder=_("Choose a model"),
+        disabled=is_fixed("llm_model") or not options,
     )
     mark_if_fixed("llm_model")
+    if not is_fixed("llm_model"):
+        # A field of its own, since a select box drops what is typed into it unless Enter is pressed.
+        model = st.text_input(_("Or type a model's name"), live=True).strip() or model
     settings = replace(assistant.settings, llm_url=candidate.offer.url, llm_model=model, llm_key=candidate.key)
     if not Address(candidate.offer.url).service:
         warn_of_leaving(settings)
     try:
-        if st.button("Use this model", type="primary", disabled=not model):
+        if st.button(_("Use this model"), type="primary", disabled=not model):
             _adopt(assistant, settings, candidate.keep)
         if candidate.offer.is_ollama and RECOMMENDED not in models:
             _offer_download(name, candidate)
     except GlassragError as error:
-        st.error(text.markdown(str(error)), icon=":material/error:")
+        st.error(text.markdown(said(error)), icon=":material/error:")
 
 
 def _offer_download(name: str, candidate: _Candidate) -> None:
-    if not st.button(text.label(f"Download {RECOMMENDED} ({RECOMMENDED_SIZE})"), icon=":material/download:"):
-        st.caption("Recommended for a laptop: it is small, and writes English and Korean. Ollama downloads it.")
+    if not st.button(
+        text.label(_("Download {model} ({size})", model=RECOMMENDED, size=RECOMMENDED_SIZE)), icon=":material/download:"
+    ):
+        st.caption(_("Recommended for a laptop: it is small, and writes English and Korean. Ollama downloads it."))
         return
-    bar = st.progress(0.0, "Starting the download")
+    bar = st.progress(0.0, _("Starting the download"))
     for done, total in llm_local.pull(Server(candidate.offer.url, candidate.key), RECOMMENDED):
-        bar.progress(min(1.0, done / total), f"Downloaded {done / 1e6:,.0f} of {total / 1e6:,.0f} MB")
+        bar.progress(
+            min(1.0, done / total), _("Downloaded {done:,.0f} of {total:,.0f} MB", done=done / 1e6, total=total / 1e6)
+        )
     offer = llm_local.offer_at(candidate.offer.url, candidate.key)
     st.session_state["llm_candidates"][name] = replace(candidate, offer=offer)
     st.rerun()
 
 
 def _adopt(assistant: Assistant, settings: Settings, keep: bool) -> None:
-    before, key = assistant.settings, settings.llm_key
+    before = assistant.settings
     if settings.llm_url != before.llm_url and not is_fixed("llm_context"):
         settings = replace(settings, llm_context=None)
-    with st.spinner("Waiting for the model to reply"):
+    with st.spinner(_("Waiting for the model to reply")):
         LanguageModel(settings).test_connection()
-    store = "memory" if key and not is_fixed("llm_key") else None
-    if store and keep:
-        try:
-            keep_key(settings, key or "")
-            store = "keyring"
-        except SettingError as error:
-            st.session_state["problem_llm_key"] = str(error)
+    store = store_key(settings, "llm_key", keep)
     chosen = {name: getattr(settings, name) for name in ("llm_url", "llm_model", "llm_key", "llm_context")}
     chosen = {name: value for name, value in chosen.items() if not is_fixed(name)}
     if save(assistant, "llm_url", llm_key_store=store, **chosen):
         if (settings.llm_url, store) != (before.llm_url, "keyring"):
-            forget_key(before)
+            forget_key(before, "llm_key")
         _start_afresh()
     st.rerun()

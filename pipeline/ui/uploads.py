@@ -9,12 +9,22 @@ from pipeline.assistant import Assistant
 from pipeline.library import wording
 from pipeline.library.jobs import Jobs, Upload
 from pipeline.library.records import Clash, Labels, Result
+from pipeline.notes import note
 from pipeline.samples import sample_documents
 from pipeline.ui import text
+from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.5
 QUESTIONS_AT_A_TIME = 3
 RESULTS_SHOWN = 200
+
+_STATUSES = {
+    "added": note("Added"),
+    "updated": note("Updated"),
+    "unchanged": note("Unchanged"),
+    "removed": note("Removed"),
+    "failed": note("Failed"),
+}
 
 
 @cache
@@ -32,7 +42,7 @@ def show_uploader(assistant: Assistant) -> None:
     # A new key empties the drop zone; otherwise it would hand over the same files on every run.
     key = f"dropped_{st.session_state.get('drops', 0)}"
     st.file_uploader(
-        "Add documents",
+        _("Add documents"),
         accept_multiple_files=True,
         key=key,
         on_change=_take_dropped,
@@ -46,13 +56,15 @@ def show_results(results: Sequence[Result]) -> None:
     """Those that need attention come first."""
     ordered = sorted(results, key=lambda each: (each.status != "failed", not each.message))
     items = [
-        f'<li class="{each.status}"><b>{each.status.capitalize()}</b> {text.html(each.name)}'
-        f"<small>{text.html(each.message)}</small></li>"
+        f'<li class="{each.status}"><b>{said(_STATUSES[each.status])}</b> {text.html(each.name)}'
+        f"<small>{text.html(said(each.message))}</small></li>"
         for each in ordered[:RESULTS_SHOWN]
     ]
     if len(ordered) > RESULTS_SHOWN:
-        items.append(f"<li><small>and {len(ordered) - RESULTS_SHOWN:,} more</small></li>")
-    st.html(f'<ul class="file-results">{"".join(items)}</ul>')
+        more = _("and {count:,} more", count=len(ordered) - RESULTS_SHOWN)
+        items.append(f"<li><small>{more}</small></li>")
+    label = _("What became of each file")
+    st.html(f'<ul class="file-results" tabindex="0" aria-label="{label}">{"".join(items)}</ul>')
 
 
 def _take_dropped(assistant: Assistant, key: str) -> None:
@@ -75,9 +87,13 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
         results = [each.result for each in finished if each.result]
         with st.container(gap="xxsmall"):
             with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-                st.caption(wording.summary(results), width="content")
+                st.caption(said(wording.summary(results)), width="content")
                 st.button(
-                    "Dismiss", type="tertiary", size="small", on_click=jobs.dismiss, args=(assistant.library, finished)
+                    _("Dismiss"),
+                    type="tertiary",
+                    size="small",
+                    on_click=jobs.dismiss,
+                    args=(assistant.library, finished),
                 )
             show_results(results)
     if _activity(assistant) != drawn_for:  # last, or the rerun would drop a click on a button above
@@ -87,8 +103,9 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
 def _show_unfinished(assistant: Assistant, uploads: Sequence[Upload]) -> None:
     if waiting := [each for each in uploads if each.result is None]:
         done = len(uploads) - len(waiting)
-        count = f" ({done + 1:,} of {len(uploads):,})" if len(uploads) > 1 else ""
-        st.progress(done / len(uploads), f"Reading {text.label(waiting[0].offer.name, 40)}{count}")
+        reading = _("Reading {name}", name=text.label(waiting[0].offer.name, 40))
+        count = _("({number:,} of {total:,})", number=done + 1, total=len(uploads)) if len(uploads) > 1 else ""
+        st.progress(done / len(uploads), f"{reading} {count}")
     _show_indexing(assistant)
     _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
     for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
@@ -102,42 +119,46 @@ def _show_indexing(assistant: Assistant) -> None:
     if not progress.stage:
         return
     if progress.problem:
-        st.warning(text.markdown(f"Indexing is paused. {progress.problem}"))
-        st.button("Try again", size="small", key="retry_indexing", on_click=assistant.library.start_indexing)
+        st.warning(text.markdown(_("Indexing is paused. {problem}", problem=progress.problem)))
+        st.button(_("Try again"), size="small", key="retry_indexing", on_click=assistant.library.start_indexing)
         return
     assistant.library.start_indexing()  # a command that was killed may have left the work
     with st.container(gap="xxsmall"):
-        st.progress(progress.done / progress.total, wording.indexing(progress))
-        st.caption("You can ask already; the rest is found by keyword.")
+        st.progress(progress.done / progress.total, said(wording.indexing(progress)))
+        st.caption(_("You can ask already; the rest is found by keyword."))
 
 
 def _ask_about_clashes(assistant: Assistant, uploads: list[Upload]) -> None:
     if len(uploads) > QUESTIONS_AT_A_TIME:
         _ask_to_choose(
-            assistant, uploads, f"{len(uploads):,} files have the names of other documents. For all of them:"
+            assistant,
+            uploads,
+            _("{count:,} files have the names of other documents. For all of them:", count=len(uploads)),
         )
     for upload in uploads[:QUESTIONS_AT_A_TIME]:
-        _ask_to_choose(assistant, [upload], f"A different document is already named {upload.offer.name}.")
+        _ask_to_choose(assistant, [upload], _("A different document is already named {name}.", name=upload.offer.name))
 
 
 def _ask_to_choose(assistant: Assistant, uploads: list[Upload], question: str) -> None:
     jobs, key = jobs_of(assistant), f"{uploads[0].key}_{len(uploads)}"
-    choices: tuple[Clash, ...] = ("replace", "keep both")
+    choices: dict[Clash, str] = {"replace": _("Replace"), "keep both": _("Keep both")}
     with st.container(border=True, gap="xsmall"):
         st.html(f'<div class="plain-text file-question">{text.html(question)}</div>')
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-            for choice in choices:
-                if st.button(choice.capitalize(), size="small", key=f"{choice}_{key}"):
+            for choice, label in choices.items():
+                if st.button(label, size="small", key=f"{choice}_{key}"):
                     jobs.answer(assistant.library, uploads, choice, None)
                     st.rerun()
-            if st.button("Skip", size="small", type="tertiary", key=f"skip_{key}"):
+            if st.button(_("Skip"), size="small", type="tertiary", key=f"skip_{key}"):
                 jobs.dismiss(assistant.library, uploads)
                 st.rerun()
 
 
 def _ask_about_expiry(assistant: Assistant, upload: Upload) -> None:
-    question = f"{upload.offer.name} is replaced, but its valid-until has passed, so it is not answered from."
-    choices: dict[str, Labels] = {"Clear its valid-until": {"valid_until": None}, "Keep it expired": {}}
+    question = _(
+        "{name} is replaced, but its valid-until has passed, so it is not answered from.", name=upload.offer.name
+    )
+    choices: dict[str, Labels] = {_("Clear its valid-until"): {"valid_until": None}, _("Keep it expired"): {}}
     with st.container(border=True, gap="xsmall"):
         st.html(f'<div class="plain-text file-question">{text.html(question)}</div>')
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
@@ -149,21 +170,26 @@ def _ask_about_expiry(assistant: Assistant, upload: Upload) -> None:
 
 def _ask_for_password(assistant: Assistant, upload: Upload) -> None:
     jobs = jobs_of(assistant)
-    trouble = "That password does not open {}." if upload.offer.password else "{} needs its password."
+    name = upload.offer.name
+    trouble = (
+        _("That password does not open {name}.", name=name)
+        if upload.offer.password
+        else _("{name} needs its password.", name=name)
+    )
     with st.form(f"password_{upload.key}", clear_on_submit=True):
-        st.html(f'<div class="plain-text file-question">{text.html(trouble.format(upload.offer.name))}</div>')
+        st.html(f'<div class="plain-text file-question">{text.html(trouble)}</div>')
         password = st.text_input(
-            "Password",
+            _("Password"),
             type="password",
-            placeholder="Not stored",
+            placeholder=_("Not stored"),
             autocomplete="off",
             label_visibility="collapsed",
             key=f"typed_{upload.key}",
         )
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-            if st.form_submit_button("Open", size="small") and password:
+            if st.form_submit_button(_("Open"), size="small") and password:
                 jobs.answer(assistant.library, [upload], None, password)
                 st.rerun()
-            if st.form_submit_button("Skip", size="small", type="tertiary"):
+            if st.form_submit_button(_("Skip"), size="small", type="tertiary"):
                 jobs.dismiss(assistant.library, [upload])
                 st.rerun()

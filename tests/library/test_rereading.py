@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.errors import ReadError
 from pipeline.readers import formats, isolation
-from pipeline.readers.source import IN_DOUBT
-from pipeline.records import Block, Extraction
+from pipeline.records import Block
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, found, table, texts, write
 from tests.readers.files import lines, pdf
@@ -136,11 +136,13 @@ def test_a_replacement_made_during_the_reading_stands(held):
     assert library.text("fees.md") == "A pass costs $30."
 
 
-def test_a_reading_whose_encoding_is_in_doubt_does_not_replace_the_stored_text(open_library, monkeypatch):
+def test_a_file_that_is_refused_now_keeps_its_stored_text(open_library, monkeypatch):
+    def refuse(*given):
+        raise ReadError("The text's encoding cannot be told.")
+
     library = open_library()
     library.add_upload("fees.txt", b"The fee is 25.")
-    guessed = Extraction([Block("ÃÂ")], warnings=[f"{IN_DOUBT}: it was read as cp1252."])
-    monkeypatch.setattr(isolation, "read_document", lambda *given: guessed)
+    monkeypatch.setattr(isolation, "read_document", refuse)
     monkeypatch.setattr(formats, "VERSION", formats.VERSION + 1)
     library.wait_until_indexed()
-    assert texts(library) == {"fees.txt": "The fee is 25."} and "in doubt" in library.documents()[0].outdated
+    assert texts(library) == {"fees.txt": "The fee is 25."} and "cannot be told" in library.documents()[0].outdated

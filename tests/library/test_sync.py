@@ -180,7 +180,7 @@ def test_labels_that_no_new_file_inherits_are_named(synced):
     synced.edit(["a.txt"], {"trust": "high", "collection": "HR"})
     Path("folder/a.txt").unlink()
     write("folder/c.txt", "Wholly other words.")
-    assert "it had high trust and the collection HR" in synced.sync(FOLDER)[-1].message
+    assert "it had: high trust, the collection HR" in synced.sync(FOLDER)[-1].message
     assert {each.trust for each in synced.documents()} == {"normal"}
 
 

@@ -96,10 +96,11 @@ def test_a_zip_gives_each_document_under_its_name_and_names_the_rest(read):
     assert others == "Left out: 2 unsupported files (.mp4)."
 
 
-def test_a_zip_from_korean_windows_keeps_its_names(read):
-    name = "연차 휴가 규정.txt".encode("cp949")
+@pytest.mark.parametrize(("spelt", "encoding"), [("연차 휴가 규정.txt", "cp949"), ("Größe für Männer.txt", "cp850")])
+def test_a_zip_from_windows_keeps_its_names(read, spelt, encoding):
+    name = spelt.encode(encoding)
     data = zipped({"x" * len(name): "15일"}).replace(b"x" * len(name), name)
-    assert read("a.zip", data).blocks[0].heading == "연차 휴가 규정.txt"
+    assert read("a.zip", data).blocks[0].heading == spelt
 
 
 def test_a_zips_documents_share_the_limits(read, monkeypatch):

@@ -9,6 +9,9 @@ import pytest
 from PIL import ImageFont
 
 from pipeline.errors import ReadError
+from pipeline.notes import say
+from pipeline.readers import ocr_warnings
+from pipeline.readers.places import named
 from tests.readers.files import lines, pdf, placed, rotated, saved, scan, scanned, together
 from tests.readers.test_pdf import highlight
 
@@ -69,7 +72,7 @@ def test_without_tesseract_the_unread_pages_and_the_remedy_are_named(read, no_te
     found = read("a.pdf", pdf(lines("Cover."), page, page, lambda _: None, stamped))
     (warning,) = found.warnings
     assert "pages 2-3, 5 was not read" in warning
-    assert "tesseract-ocr and tesseract-ocr-kor" in warning
+    assert "Install Tesseract with Korean" in warning
     assert "picture 1 was not read" in read("a.docx", word_with_a_scan()).warnings[0]
 
 
@@ -82,3 +85,21 @@ def test_without_tesseract_a_file_that_is_all_scan_fails(read, no_tesseract):
 def test_a_large_picture_beside_text_is_named_as_unread(read):
     found = read("a.pdf", pdf(together(scanned(scan(*ROWS)), lines(*ROWS * 3, top=400))))
     assert found.warnings == ["Any text inside the pictures on page 1 was not read."]
+
+
+@pytest.mark.parametrize(
+    ("system", "release", "hint"),
+    [
+        ("darwin", {}, "brew install"),
+        ("win32", {}, "installer"),
+        ("linux", {"ID": "ubuntu", "ID_LIKE": "debian"}, "apt install"),
+        ("linux", {"ID": "rocky", "ID_LIKE": "rhel centos fedora"}, "dnf install"),
+        ("linux", {"ID": "nixos"}, "package manager"),
+    ],
+)
+def test_the_way_to_install_ocr_is_that_of_this_system(monkeypatch, system, release, hint):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", system)
+        patch.setattr("platform.freedesktop_os_release", lambda: release)
+        warning = ocr_warnings.warning("needs OCR", named("page", [1]))
+    assert hint in say(warning)

@@ -1,8 +1,11 @@
 """Plain text, Markdown, JSON and XML, in the encodings that programs write."""
 
+import random
+
 import pytest
 
 from pipeline.errors import ReadError
+from pipeline.readers.decoding import decode
 from tests.readers.files import placed, records, texts
 
 KOREAN = "보증 기간은 24개월입니다. 똠방각하 영수증을 보관하세요."
@@ -22,7 +25,7 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
         ("cp1254", "Sözleşme İstanbul’da imzalandı ve beş yıl geçerlidir."),
         ("cp1256", "تم توقيع العقد في القاهرة"),
         ("koi8-r", "Гарантия действует двадцать четыре месяца."),
-        ("mac-roman", "La crème brûlée coûte sept francs à Genève."),
+        ("iso2022_kr", "보증 기간은 24개월입니다."),
         ("utf-16", "a"),
         ("utf-8", "é"),
     ],
@@ -33,20 +36,46 @@ def test_text_reads_the_same_in_any_usual_encoding(read, encoding, text):
 
 
 @pytest.mark.parametrize(
-    "data",
+    ("encoding", "words"),
     [
-        (ENGLISH + "담당: 총무팀").encode("cp949"),
-        "naïve résumé".encode("cp1252"),
-        "The café’s crème. ".encode() * 3 + b"Caf\xe9 shuts.",
+        ("cp949", ["김민수", "총무팀", "서울", "담당: 이영희", "회의실은 3층입니다.", "it’s", "“fine”", "①"]),
+        ("cp1252", ["café", "£20", "€5", "it’s", "“fine”", "–", "naïve", "Müller", "25°C", "½", "©", "m²", "5 µg"]),
     ],
-    ids=["a little Korean", "too short", "mixed"],
 )
-def test_an_encoding_that_cannot_be_told_is_said_to_be_in_doubt(read, data):
-    assert "encoding is in doubt" in read("note.txt", data).warnings[0]
+def test_english_with_a_few_other_words_reads_as_it_was_written(encoding, words):
+    chance = random.Random(1)
+    for _ in range(40):
+        parts = (ENGLISH * chance.choice([1, 10])).split()
+        for word in chance.sample(words, chance.randint(1, 3)):
+            parts.insert(chance.randrange(len(parts)), word)
+        text = " ".join(parts)
+        assert decode(text.encode(encoding)) == text
 
 
-def test_ordinary_windows_text_is_not_in_doubt(read):
-    assert read("note.txt", (ENGLISH + "It’s £5.").encode("cp1252")).warnings == []
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("The café’s crème.\n".encode() * 3 + b"Caf\xe9 shuts.", "is UTF-8, but line 4 holds"),
+        (KOREAN.encode() + b"\n\xa0" + KOREAN.encode(), "is UTF-8, but line 2 holds"),
+        (b"\xef\xbb\xbf" + ENGLISH.encode() + b"\nCaf\xe9 shuts.", "is UTF-8, but line 2 holds"),
+        (f"{ENGLISH}\nLa crème brûlée à Genève.".encode("mac-roman"), "cannot be told: line 2"),
+        (f"{ENGLISH}\nIt’s late.".encode("mac-roman"), "cannot be told: line 2"),
+        (f"{ENGLISH * 9}\n똠방각하 담당".encode("cp949"), "cannot be told: line 2"),
+        ("合同在北京签署，有效期为五年。".encode("gbk"), "cannot be told: line 1"),
+    ],
+    ids=[
+        "a stray byte",
+        "one in Korean",
+        "one after a mark",
+        "Mac accents",
+        "a Mac apostrophe",
+        "rare Hangul",
+        "Chinese",
+    ],
+)
+def test_text_that_would_be_garbled_is_refused_with_its_line(read, data, cause):
+    with pytest.raises(ReadError, match=cause):
+        read("note.txt", data)
 
 
 def test_a_log_is_read_past_the_zero_bytes_of_a_crash(read):

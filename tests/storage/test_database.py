@@ -1,4 +1,5 @@
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -69,3 +70,10 @@ def test_a_record_that_is_deleted_while_open_is_reported_and_not_written_to(data
     with pytest.raises(storage.RecordUnusable, match="missing"), database.writing():
         pass
     assert not database.path.exists()
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(LibraryError, match=r"needs SQLite 3\.35"):
+        Database(tmp_path / "home")
+    assert not (tmp_path / "home").exists()

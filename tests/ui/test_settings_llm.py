@@ -86,6 +86,25 @@ def test_a_key_in_the_keyring_outlives_a_restart_until_disconnecting(start, syst
     assert (page.assistant.llm, system_keyring.entries, read_preferences(page.assistant.database)) == (None, {}, {})
 
 
+def test_a_search_providers_key_is_kept_in_the_keyring_until_it_is_forgotten(start, system_keyring):
+    page = start()
+    select(page, "Provider", "brave")
+    page.submit("Use this key", Brave_key=KEY)
+    page = start()
+    assert (page.assistant.settings.brave_key, page.assistant.settings.tavily_key) == (KEY, None)
+    page.submit("Forget the key")
+    assert (start().assistant.settings.brave_key, system_keyring.entries) == (None, {})
+
+
+def test_a_typed_model_name_is_used_in_place_of_the_one_that_was_selected(start):
+    page = start()
+    with ScriptedLLM() as server:
+        page.submit("Connect", Server_address=server.url)
+        select(page, "Model", MODEL)
+        page.submit("Use this model", Or_type="unlisted")
+    assert page.assistant.settings.llm_model == "unlisted"
+
+
 def test_a_key_that_the_keyring_refuses_is_used_and_the_page_says_for_how_long(start, system_keyring, monkeypatch):
     def locked(*entry):
         raise keyring.errors.KeyringLocked

@@ -73,7 +73,7 @@ def test_a_value_from_the_environment_is_locked_and_its_password_hidden(open_pag
     (tmp_path / ".env").write_text(variables)
     page = open_page()
     assert (page.app.slider[0].value, page.app.slider[0].disabled) == (0.7, True)
-    assert "Fixed by `GLASSRAG_THRESHOLD`" in page.said("caption")
+    assert "cannot be changed here" in page.said("caption") and "GLASSRAG_" not in page.said("caption")
     assert page.field("SearXNG address").value == "http://127.0.0.1:9"
 
 
@@ -153,6 +153,6 @@ def test_choices_survive_a_restart_and_keys_do_not(app, visit):
     page = visit("/settings", dark=True, phone=True)
     expect(page.get_by_role("radio", name="Off")).to_be_checked()
     expect(page.get_by_label("Server address")).to_have_value(server.url)
-    expect(page.get_by_text("key was kept only until Glassrag stopped")).to_be_visible()
+    expect(page.get_by_text("key was kept only until Glassrag stopped")).to_have_count(2)
     expect(page.get_by_label("Tavily key")).not_to_have_attribute("placeholder", "A key is set")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -10,54 +10,65 @@ from pipeline.errors import GlassragError
 from pipeline.library import recovery, wording
 from pipeline.library.backup import back_up, restore
 from pipeline.library.errors import NotEmpty
+from pipeline.notes import counted, listed, note
 from pipeline.storage.database import RecordUnusable
 from pipeline.ui import startup, text
+from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import jobs_of
 
-_ERASE = "Erase the documents and chats that are here now"
+_ERASE = note("Erase the documents and chats that are here now")
 
 
 def show_backup(assistant: Assistant) -> None:
     st.caption(
-        "A backup is one file with every document, chat and setting. It holds no keys or passwords, and is not "
-        "encrypted."
+        _(
+            "A backup is one file with every document, chat and setting. It holds no keys or passwords, and is not "
+            "encrypted."
+        )
     )
     with st.form("backup", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = st.text_input("Save as", str(Path.home() / f"glassrag-{datetime.date.today()}.zip"))
-        confirmed = st.form_submit_button("Back up", icon=":material/save:", type="primary")
+        typed = st.text_input(_("Save as"), str(Path.home() / f"glassrag-{datetime.date.today()}.zip"))
+        confirmed = st.form_submit_button(_("Back up"), icon=":material/save:", type="primary")
     if confirmed and (archive := full_path(typed)):
         try:
-            with st.spinner("Saving"):
+            with st.spinner(_("Saving the backup")):
                 back_up(assistant.database, archive)
-            st.success(text.markdown(f"Saved to {archive}"))
+            st.success(text.markdown(_("Saved to {path}", path=archive)))
         except GlassragError as error:
-            st.error(text.markdown(str(error)))
+            st.error(text.markdown(said(error)))
     st.divider()
     _show_restore(assistant.settings.home, can_erase=True, is_busy=jobs_of(assistant).busy)
     if damaged := recovery.damaged_records(assistant.settings.home):
-        st.info(text.markdown(wording.set_aside(damaged[0])))
+        st.info(text.markdown(said(wording.set_aside(damaged[0]))))
 
 
 def show_strays(assistant: Assistant) -> None:
     """After a restore of a backup that is older than the lost record."""
     if not jobs_of(assistant).busy and (strays := recovery.strays(assistant.database)):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f"Glassrag still has its copy of {wording.counted(len(strays), 'file')} that this list lacks.")
-            st.button("Add again", size="small", on_click=jobs_of(assistant).recover, args=(assistant.library,))
+            kept = counted(
+                "Glassrag still has its copy of {count:,} file that this list lacks.",
+                "Glassrag still has its copy of {count:,} files that this list lacks.",
+                len(strays),
+            )
+            st.markdown(said(kept))
+            st.button(_("Add again"), size="small", on_click=jobs_of(assistant).recover, args=(assistant.library,))
 
 
 def show_recovery(error: RecordUnusable) -> None:
     with st.container(key="library"):
-        st.title("Your library needs mending", anchor=False)
-        st.error(text.markdown(str(error)), icon=":material/error:")
-        st.markdown("Nothing has been deleted. If you moved that file, put it back and reload this page.")
-        st.subheader("Restore a backup", anchor=False)
-        st.caption("This brings back documents, labels, chats and settings. Newer files can be added again afterwards.")
+        st.title(_("Your library needs mending"), anchor=False)
+        st.error(text.markdown(said(error)), icon=":material/error:")
+        st.markdown(_("Nothing has been deleted. If you moved that file, put it back and reload this page."))
+        st.subheader(_("Restore a backup"), anchor=False)
+        st.caption(
+            _("This brings back documents, labels, chats and settings. Newer files can be added again afterwards.")
+        )
         _show_restore(error.home, can_erase=False)
-        st.subheader("Or rebuild from the copies", anchor=False)
-        st.caption(f"This brings back the documents. {recovery.LOST_LABELS}")
-        if st.button("Rebuild", icon=":material/build:"):
+        st.subheader(_("Or rebuild from the copies"), anchor=False)
+        st.caption(_("This brings back the documents. {lost}", lost=recovery.LOST_LABELS))
+        if st.button(_("Rebuild"), icon=":material/build:"):
             recovery.make_usable(error.home)
             assistant = startup.assistant()
             jobs_of(assistant).recover(assistant.library)
@@ -68,21 +79,21 @@ def show_recovery(error: RecordUnusable) -> None:
 def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None:
     with st.form("restore", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            typed = st.text_input("Backup to restore", placeholder=str(Path.home() / "glassrag.zip"))
-            confirmed = st.form_submit_button("Restore", icon=":material/history:", disabled=is_busy)
+            typed = st.text_input(_("Backup to restore"), placeholder=str(Path.home() / "glassrag.zip"))
+            confirmed = st.form_submit_button(_("Restore"), icon=":material/history:", disabled=is_busy)
         # Under a new key it is unticked again, so that one tick never allows a second erasure.
-        erase = can_erase and st.checkbox(_ERASE, key=f"erase_{st.session_state.get('restores', 0)}")
+        erase = can_erase and st.checkbox(said(_ERASE), key=f"erase_{st.session_state.get('restores', 0)}")
     if not (confirmed and (archive := full_path(typed))):
         return
     try:
-        with st.spinner("Restoring"):
+        with st.spinner(_("Restoring")):
             restore(home, archive, erase)
     except GlassragError as error:
-        advice = f" Back it up first, then tick “{_ERASE}”." if isinstance(error, NotEmpty) else ""
-        st.error(text.markdown(f"{error}{advice}"))
+        advice = note("Back it up first, then tick “{box}”.", box=_ERASE) if isinstance(error, NotEmpty) else ""
+        st.error(text.markdown(said(listed([error.message, advice]))))
         return
     startup.warm_up.start()
     st.session_state.update(ticked=set(), restores=st.session_state.get("restores", 0) + 1)
-    restored = wording.counted(len(startup.assistant().library.documents()), "document")
-    st.toast(f"Restored {restored}, with the chats and settings.", icon=":material/check:")
+    restored = wording.documents(len(startup.assistant().library.documents()))
+    st.toast(_("Restored {documents}, with the chats and settings.", documents=restored), icon=":material/check:")
     st.rerun()

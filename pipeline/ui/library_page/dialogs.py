@@ -7,20 +7,27 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
+from pipeline.library import wording
 from pipeline.library.labels import TRUSTS, check_order
 from pipeline.library.records import Document, Labels
-from pipeline.library.wording import counted
+from pipeline.notes import counted, note
 from pipeline.ui import text
+from pipeline.ui.language import _, said
 
 PART_CHARACTERS = 30_000
 NAMES_SHOWN = 5
 
-_LABELS = {"trust": "Trust", "collection": "Collection", "date": "Date", "valid_until": "Valid until"}
+_LABELS = {
+    "trust": note("Trust"),
+    "collection": note("Collection"),
+    "date": note("Date"),
+    "valid_until": note("Valid until"),
+}
 _DATE_FROM = {
-    "user": "set by you",
-    "document": "from the document",
-    "file": "from the file",
-    "upload": "when it was uploaded",
+    "user": note("set by you"),
+    "document": note("from the document"),
+    "file": note("from the file"),
+    "upload": note("when it was uploaded"),
 }
 
 
@@ -32,11 +39,13 @@ def show_dialog(assistant: Assistant, documents: list[Document]) -> None:
     action, ids = st.session_state.get("library_dialog", ("", set()))
     if not (chosen := [each for each in documents if each.id in ids]):
         return
-    subject = text.label(chosen[0].name, 60) if len(chosen) == 1 else counted(len(chosen), "document")
+    subject = text.label(chosen[0].name, 60) if len(chosen) == 1 else said(wording.documents(len(chosen)))
     if action == "View":
         st.dialog(subject, width="medium", on_dismiss=_close)(_view)(assistant, chosen[0])
+    elif action == "Edit":
+        st.dialog(_("Edit {documents}", documents=subject), on_dismiss=_close)(_edit)(assistant, chosen)
     else:
-        st.dialog(f"{action} {subject}", on_dismiss=_close)(_edit if action == "Edit" else _remove)(assistant, chosen)
+        st.dialog(_("Remove {documents}", documents=subject), on_dismiss=_close)(_remove)(assistant, chosen)
 
 
 def _close() -> None:
@@ -45,14 +54,17 @@ def _close() -> None:
 
 def _view(assistant: Assistant, document: Document) -> None:
     origin = "upload" if document.date_from == "file" and not document.source else document.date_from
-    dated = f"Dated {document.date} ({_DATE_FROM[origin]})" if document.date and origin else ""
-    st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or "Uploaded", dated]))))
+    dated = (
+        _("Dated {date} ({origin})", date=document.date, origin=_DATE_FROM[origin]) if document.date and origin else ""
+    )
+    st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or _("Uploaded"), dated]))))
     for warning in filter(None, [document.outdated, *document.warnings]):
-        st.warning(text.markdown(warning))
+        st.warning(text.markdown(said(warning)))
     whole = assistant.library.text(document.name)
     parts = -(-len(whole) // PART_CHARACTERS)
     start = (st.pagination(parts, max_visible_pages=5) - 1) * PART_CHARACTERS if parts > 1 else 0
-    st.html(f'<div class="plain-text document-text">{text.html(whole[start : start + PART_CHARACTERS])}</div>')
+    part = text.html(whole[start : start + PART_CHARACTERS])
+    st.html(f'<div class="plain-text document-text" tabindex="0">{part}</div>')
 
 
 def _edit(assistant: Assistant, documents: list[Document]) -> None:
@@ -62,26 +74,32 @@ def _edit(assistant: Assistant, documents: list[Document]) -> None:
     before = {key: None if key in mixed else values[key].pop() for key in _LABELS}
     with st.form("edit", border=False, enter_to_submit=False):
         if mixed:
-            st.caption("Where the documents differ, a field is empty. Leave it so, and each keeps its own.")
+            st.caption(_("Where the documents differ, a field is empty. Leave it so, and each keeps its own."))
         after = _label_fields(before, [each.name for each in assistant.library.collections()])
         clearable = [key for key in _LABELS if key != "trust" and (key in mixed or before[key])]
         if clearable:
-            cleared = st.pills("Clear", clearable, format_func=_LABELS.__getitem__, selection_mode="multi")
+            names = {key: said(_LABELS[key]) for key in clearable}
+            cleared = st.pills(_("Clear these"), clearable, format_func=names.__getitem__, selection_mode="multi")
         else:
             cleared = []
-        if st.form_submit_button("Save", type="primary"):
+        if st.form_submit_button(_("Save"), type="primary"):
             changes = {key: value for key, value in after.items() if value != before[key]} | dict.fromkeys(cleared)
             _save(assistant, documents, cast(Labels, changes))
 
 
 def _label_fields(before: dict[str, Any], collections: list[str]) -> dict[str, Any]:
     with st.container(horizontal=True):  # first, so that a calendar opens over other fields and not over Save
-        after: dict[str, Any] = {key: _date_field(_LABELS[key], before[key]) for key in ("date", "valid_until")}
-    after["trust"] = st.radio("Trust", TRUSTS, _position(TRUSTS, before["trust"]), str.capitalize, horizontal=True)
+        after: dict[str, Any] = {key: _date_field(said(_LABELS[key]), before[key]) for key in ("date", "valid_until")}
+    levels = {"high": _("High"), "normal": _("Normal"), "low": _("Low")}
+    after["trust"] = st.radio(
+        _("Trust"), TRUSTS, _position(TRUSTS, before["trust"]), levels.__getitem__, horizontal=True
+    )
     position = _position(collections, before["collection"])
-    chosen = st.selectbox("Collection", collections, position, placeholder="None", disabled=not collections)
+    chosen = st.selectbox(
+        _("Collection"), collections, position, placeholder=_("No collection"), disabled=not collections
+    )
     # A field of its own, since a select box drops what is typed into it unless Enter is pressed.
-    return after | {"collection": st.text_input("Or a new collection", placeholder="Its name").strip() or chosen}
+    return after | {"collection": st.text_input(_("Or a new collection"), placeholder=_("Its name")).strip() or chosen}
 
 
 def _save(assistant: Assistant, documents: list[Document], changes: Labels) -> None:
@@ -91,33 +109,39 @@ def _save(assistant: Assistant, documents: list[Document], changes: Labels) -> N
             check_order(changes.get("date", own_date), changes.get("valid_until", each.valid_until))
         assistant.library.edit([each.name for each in documents], changes)
     except GlassragError as error:
-        st.error(text.markdown(str(error)))
+        st.error(text.markdown(said(error)))
     else:
-        _finish(f"Saved {counted(len(documents), 'document')}." if changes else "Nothing was changed.")
+        saved = _("Saved {documents}.", documents=wording.documents(len(documents)))
+        _finish(saved if changes else _("Nothing was changed."))
 
 
 def _remove(assistant: Assistant, documents: list[Document]) -> None:
     names = [each.name for each in documents]
     if len(names) > 1:
-        more = [f"and {len(names) - NAMES_SHOWN:,} more"] if len(names) > NAMES_SHOWN else []
+        more = [_("and {count:,} more", count=len(names) - NAMES_SHOWN)] if len(names) > NAMES_SHOWN else []
         st.html(f'<div class="plain-text muted">{text.html(chr(10).join(names[:NAMES_SHOWN] + more))}</div>')
-    st.markdown("The text is erased from the library, and this cannot be undone. Your own files are not touched.")
+    st.markdown(_("The text is erased from the library, and this cannot be undone. Your own files are not touched."))
     erase = True
     if answers := assistant.library.answers_quoting(each.id for each in documents):
-        erase = st.checkbox(f"Also erase the quotations in {counted(answers, 'old answer')}", value=True)
+        also = counted(
+            "Also erase the quotations in {count:,} old answer",
+            "Also erase the quotations in {count:,} old answers",
+            answers,
+        )
+        erase = st.checkbox(said(also), value=True)
     with st.container(horizontal=True):
-        confirmed = st.button("Remove for good", type="primary")
-        if st.button("Cancel"):
+        confirmed = st.button(_("Remove for good"), type="primary")
+        if st.button(_("Cancel")):
             _close()
             st.rerun()
     if confirmed:
         try:
-            with st.spinner("Erasing"):
+            with st.spinner(_("Erasing")):
                 assistant.library.remove_many(names, assistant.removal_hook(keep_quotations=not erase))
         except GlassragError as error:
-            st.error(text.markdown(str(error)))
+            st.error(text.markdown(said(error)))
         else:
-            _finish(f"Removed {counted(len(names), 'document')}.")
+            _finish(_("Removed {documents}.", documents=wording.documents(len(names))))
 
 
 def _finish(message: str) -> None:

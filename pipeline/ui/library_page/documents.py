@@ -2,66 +2,80 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
+from pipeline.library import wording
 from pipeline.library.labels import TRUSTS
 from pipeline.library.names import clean_name
 from pipeline.library.records import Document
-from pipeline.library.wording import cautions, counted
+from pipeline.notes import Note, note
 from pipeline.ui import text
+from pipeline.ui.language import _, said
 from pipeline.ui.library_page.dialogs import open_dialog
 
 PAGE_SIZE = 20
 
-# Each order's key, and whether it runs from high to low.
-_ORDERS: dict[str, tuple[Callable[[Document], Any], bool]] = {
-    "Name": (lambda each: re.sub(r"\d+", lambda number: number[0].zfill(20), each.name.casefold()), False),
-    "Last added": (lambda each: (each.stored_at, each.id), True),
-    "Newest date": (lambda each: each.date or "", True),
-    "Oldest date": (lambda each: each.date or "9", False),
-    "First to expire": (lambda each: each.valid_until or "9", False),
-    "Most trusted": (lambda each: TRUSTS.index(each.trust), False),
-    "Largest": (lambda each: each.size, True),
-}
+
+class _Order(NamedTuple):
+    label: Note
+    key: Callable[[Document], Any]
+    descending: bool = False
+
+
+_ORDERS = (
+    _Order(note("By name"), lambda each: re.sub(r"\d+", lambda number: number[0].zfill(20), each.name.casefold())),
+    _Order(note("Last added first"), lambda each: (each.stored_at, each.id), descending=True),
+    _Order(note("Newest date first"), lambda each: each.date or "", descending=True),
+    _Order(note("Oldest date first"), lambda each: each.date or "9"),
+    _Order(note("First to expire"), lambda each: each.valid_until or "9"),
+    _Order(note("Most trusted first"), lambda each: TRUSTS.index(each.trust)),
+    _Order(note("Largest first"), lambda each: each.size, descending=True),
+)
 
 
 def show_documents(documents: list[Document]) -> None:
-    found = _filtered(documents)
+    found, filters = _filtered(documents)
     if not found:
-        st.caption("No document's name or title matches.")
+        st.caption(_("No document's name or title matches."))
         return
     ticked: set[int] = st.session_state.setdefault("ticked", set())
-    # What a search has hidden is never acted on.
-    _show_actions(found, [each.id for each in found if each.id in ticked], ticked)
-    rows = st.container(key="document_rows", gap=None)
-    pages = -(-len(found) // PAGE_SIZE)
-    page = st.pagination(pages, max_visible_pages=5, key=f"page_of_{len(found)}") if pages > 1 else 1
-    with rows:
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap="xsmall"):
+        # What a search has hidden is never acted on.
+        _show_actions(found, [each.id for each in found if each.id in ticked], ticked)
+        # Above the rows, or the keyboard would pass through all of them on the way to each next page.
+        pages = -(-len(found) // PAGE_SIZE)
+        page = st.pagination(pages, max_visible_pages=5, key=f"page_{hash(filters)}") if pages > 1 else 1
+    with st.container(key="document_rows", gap=None):
         for document in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
             _show_row(document, ticked)
 
 
-def _filtered(documents: list[Document]) -> list[Document]:
+def _filtered(documents: list[Document]) -> tuple[list[Document], tuple[object, ...]]:
+    """In order, and with the choices that led to them."""
     collections = sorted({each.collection for each in documents if each.collection})
     with st.container(horizontal=True, gap="xsmall", key="document_filters"):
         typed = st.text_input(
-            "Search",
+            _("Search"),
             key="document_search",
             type="search",
-            placeholder="Search names and titles",
+            placeholder=_("Search names and titles"),
             live=True,
             label_visibility="collapsed",
         )
         collection = None
         if collections:
             collection = st.selectbox(
-                "Collection", collections, None, placeholder="All collections", label_visibility="collapsed", width=170
+                _("Collection"),
+                collections,
+                None,
+                placeholder=_("All collections"),
+                label_visibility="collapsed",
+                width=170,
             )
-        order = st.selectbox(
-            "Sort", _ORDERS, format_func=lambda name: f"By {name.lower()}", label_visibility="collapsed", width=170
-        )
+        orders = {said(each.label): each for each in _ORDERS}
+        order = orders[st.selectbox(_("Sort"), orders, label_visibility="collapsed", width=180)]
     words = clean_name(typed).casefold().split()
     found = [
         each
@@ -69,29 +83,33 @@ def _filtered(documents: list[Document]) -> list[Document]:
         if (not collection or each.collection == collection)
         and all(word in f"{each.name} {each.title}".casefold() for word in words)
     ]
-    key, descending = _ORDERS[order]
-    return sorted(found, key=key, reverse=descending)
+    return sorted(found, key=order.key, reverse=order.descending), (*words, collection, order.key)
 
 
 def _show_actions(found: list[Document], selected: list[int], ticked: set[int]) -> None:
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        everything = len(selected) == len(found)
-        _tick_box(f"Select all {len(found):,}", "tick_all", [each.id for each in found], everything, ticked)
-        st.caption(f"{len(selected):,} selected" if selected else "")
-        for action, icon in (("Edit", ":material/edit:"), ("Remove", ":material/delete:")):
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", width="content"):
+        label, everything = _("Select all {count:,}", count=len(found)), len(selected) == len(found)
+        _tick_box(label, "tick_all", [each.id for each in found], everything, ticked)
+        for action, label, icon in (
+            ("Edit", _("Edit"), ":material/edit:"),
+            ("Remove", _("Remove"), ":material/delete:"),
+        ):
             st.button(
-                action, icon=icon, size="small", disabled=not selected, on_click=open_dialog, args=(action, selected)
+                label, icon=icon, size="small", disabled=not selected, on_click=open_dialog, args=(action, selected)
             )
+        if selected:
+            st.caption(_("{count:,} selected", count=len(selected)), width="content")
 
 
 def _show_row(document: Document, ticked: set[int]) -> None:
+    name = text.label(document.name)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"document_row_{document.id}"):
         with st.container(gap=None):
-            _tick_box(text.label(document.name), f"tick_{document.id}", [document.id], document.id in ticked, ticked)
+            _tick_box(name, f"tick_{document.id}", [document.id], document.id in ticked, ticked)
             st.html(f'<div class="muted document-facts">{_facts(document)}</div>')
-        for action in ("View", "Edit"):
+        for action, label in (("View", _("View")), ("Edit", _("Edit"))):
             key, chosen = f"{action}_{document.id}", (action, [document.id])
-            st.button(action, key=key, type="tertiary", size="small", on_click=open_dialog, args=chosen)
+            st.button(label, key=key, type="tertiary", size="small", on_click=open_dialog, args=chosen)
 
 
 def _tick_box(label: str, key: str, ids: list[int], is_ticked: bool, ticked: set[int]) -> None:
@@ -100,13 +118,14 @@ def _tick_box(label: str, key: str, ids: list[int], is_ticked: bool, ticked: set
 
 
 def _facts(document: Document) -> str:
+    until = document.valid_until
     facts = [
         ("tag", document.collection),
-        (f"tag {document.trust}", document.trust != "normal" and f"{document.trust} trust"),
-        ("tag expired", document.expired and f"expired after {document.valid_until}"),
-        *(("tag low", caution) for caution in cautions(document)),
-        ("", document.date or "no date"),
-        ("", not document.expired and document.valid_until and f"valid until {document.valid_until}"),
-        ("", counted(document.passages, "passage")),
+        (f"tag {document.trust}", document.trust != "normal" and said(wording.TRUST[document.trust])),
+        ("tag expired", document.expired and _("expired after {date}", date=until)),
+        *(("tag low", said(caution)) for caution in wording.cautions(document)),
+        ("", document.date or _("no date")),
+        ("", not document.expired and until and _("valid until {date}", date=until)),
+        ("", said(wording.passages(document.passages))),
     ]
     return "".join(f'<span class="{kind}">{text.html(str(fact))}</span>' for kind, fact in facts if fact)

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from pipeline.assistant import Assistant
-from pipeline.library.wording import counted
+from pipeline.library import wording
+from pipeline.notes import counted, listed
+from pipeline.ui.language import _, said
 from pipeline.ui.library_page import backups, upkeep
 from pipeline.ui.library_page.dialogs import show_dialog
 from pipeline.ui.library_page.documents import show_documents
@@ -13,7 +15,7 @@ from pipeline.ui.uploads import jobs_of, load_samples, show_uploader
 def show(assistant: Assistant) -> None:
     library = assistant.library
     with st.container(key="library"):
-        st.title("Library", anchor=False)
+        st.title(_("Library"), anchor=False)
         caption = st.empty()
         with st.container():
             show_uploader(assistant)
@@ -22,17 +24,19 @@ def show(assistant: Assistant) -> None:
         documents = library.documents()
         under_way = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None or each.needs}
         failures = [each for each in library.failures() if each.name not in under_way]
-        facts = f"{counted(len(documents), 'document')}, {counted(library.passage_count(), 'passage')}."
-        failed = f' <span class="failed">{counted(len(failures), "file")} could not be added.</span>'
-        caption.html(f'<div class="muted library-facts">{facts}{failed if failures else ""}</div>')
-        tabs = st.tabs(["Documents", "Failed", "Collections", "Folders", "Backup"], key="library_tab")
+        facts = said(listed([wording.documents(len(documents)), wording.passages(library.passage_count())], ", "))
+        if failures:
+            failed = counted("{count:,} file could not be added.", "{count:,} files could not be added.", len(failures))
+            facts += f' · <span class="failed">{said(failed)}</span>'
+        caption.html(f'<div class="muted library-facts">{facts}</div>')
+        tabs = st.tabs([_("Documents"), _("Failed"), _("Collections"), _("Folders"), _("Backup")], key="library_tab")
         with tabs[0]:
             if documents:
                 show_documents(documents)
             else:
-                st.markdown("Your library is empty. Drop files above, sync a folder, or try the samples.")
+                st.markdown(_("Your library is empty. Drop files above, sync a folder, or try the samples."))
                 st.button(
-                    "Load sample documents",
+                    _("Load sample documents"),
                     icon=":material/library_add:",
                     type="primary",
                     on_click=load_samples,

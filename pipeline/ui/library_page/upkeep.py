@@ -10,17 +10,18 @@ from pipeline.library.jobs import Sync
 from pipeline.library.names import clean_name
 from pipeline.library.records import Failure, Result
 from pipeline.ui import text
+from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import POLL_SECONDS, RESULTS_SHOWN, jobs_of, show_results
 
 
 def show_failures(assistant: Assistant, failures: list[Failure]) -> None:
     if not failures:
-        st.caption("No file has failed. One that does is listed here, with the reason, until it is added.")
+        st.caption(_("No file has failed. One that does is listed here, with the reason, until it is added."))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("These files could not be added. Mend one and add it again, and it leaves the list.")
-        st.button("Clear the list", size="small", on_click=assistant.library.clear_failures)
+        st.caption(_("These files could not be added. Mend one and add it again, and it leaves the list."))
+        st.button(_("Clear the list"), size="small", on_click=assistant.library.clear_failures)
     pages = -(-len(failures) // RESULTS_SHOWN)
     start = (st.pagination(pages, key=f"failures_{pages}") - 1) * RESULTS_SHOWN if pages > 1 else 0
     with st.container(key="failures"):
@@ -29,43 +30,47 @@ def show_failures(assistant: Assistant, failures: list[Failure]) -> None:
 
 def show_collections(assistant: Assistant) -> None:
     st.caption(
-        "To put documents in a collection, select them and choose Edit. With “Never use the web”, no question goes to "
-        "the web from a chat that is limited to the collection, or when one of its documents matches."
+        _(
+            "To put documents in a collection, select them and choose Edit. With “Never use the web”, no question "
+            "goes to the web from a chat that is limited to the collection, or when one of its documents matches."
+        )
     )
     for each in assistant.library.collections():
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            size = wording.counted(each.documents, "document")
+            size = said(wording.documents(each.documents))
             st.html(f'<span class="plain-text">{text.html(each.name)}</span> &nbsp; <span class="muted">{size}</span>')
             key = f"never_web_{each.name}"
             st.session_state[key] = each.never_web
             change = (each.name, not each.never_web)
-            st.toggle("Never use the web", key=key, on_change=assistant.library.set_never_web, args=change)
+            st.toggle(_("Never use the web"), key=key, on_change=assistant.library.set_never_web, args=change)
 
 
 def show_folders(assistant: Assistant) -> None:
     sync = jobs_of(assistant).sync
     running = bool(sync and sync.running)
     st.caption(
-        "Syncing adds a folder's new files, updates the changed ones and removes the deleted ones. "
-        "If the folder is missing or empty, nothing is removed."
+        _(
+            "Syncing adds a folder's new files, updates the changed ones and removes the deleted ones. "
+            "If the folder is missing or empty, nothing is removed."
+        )
     )
     chosen: Path | None = None
     with st.form("sync", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = st.text_input("Folder on this computer", placeholder=str(Path.home() / "Documents"))
-        if st.form_submit_button("Sync", icon=":material/sync:", type="primary", disabled=running):
+        typed = st.text_input(_("Folder on this computer"), placeholder=str(Path.home() / "Documents"))
+        if st.form_submit_button(_("Sync"), icon=":material/sync:", type="primary", disabled=running):
             chosen = full_path(typed)
-    erase = st.checkbox("Erase a deleted file's quotations from old chats", value=True)
+    erase = st.checkbox(_("Erase a deleted file's quotations from old chats"), value=True)
     for number, folder in enumerate(assistant.library.synced_folders()):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.html(f'<span class="plain-text">{text.html(clean_name(str(folder)))}</span>')
-            if st.button("Sync again", size="small", key=f"sync_{number}_{hash(folder)}", disabled=running):
+            if st.button(_("Sync again"), size="small", key=f"sync_{number}_{hash(folder)}", disabled=running):
                 chosen = folder
             st.button(
-                "Unfollow",
+                _("Unfollow"),
                 size="small",
                 type="tertiary",
                 key=f"unfollow_{number}_{hash(folder)}",
-                help="Takes it off this list. Its documents stay.",
+                help=_("Takes it off this list. Its documents stay."),
                 disabled=running,
                 on_click=assistant.library.unfollow,
                 args=(folder,),
@@ -80,10 +85,16 @@ def show_folders(assistant: Assistant) -> None:
 
 def _show_sync(sync: Sync) -> None:
     if sync.problem:
-        st.error(text.markdown(sync.problem))
+        st.error(text.markdown(said(sync.problem)))
     if sync.running or sync.results:
-        stage = "Syncing" if sync.running else "Synced"
-        st.markdown(text.markdown(f"{stage} {clean_name(sync.folder.name)}: {wording.summary(sync.results) or '…'}"))
+        folder, summary = clean_name(sync.folder.name), wording.summary(sync.results) or "…"
+        under_way = _("Syncing {folder}: {summary}", folder=folder, summary=summary)
+        st.markdown(
+            text.markdown(
+                under_way if sync.running else _("Synced {folder}: {summary}", folder=folder, summary=summary)
+            )
+        )
     if sync.answers:
-        st.info(wording.quotations(sync.answers, sync.keeps_quotations))
-    show_results([each for each in sync.results if each.status != "unchanged" or each.message])
+        st.info(said(wording.quotations(sync.answers, sync.keeps_quotations)))
+    if notable := [each for each in sync.results if each.status != "unchanged" or each.message]:
+        show_results(notable)
