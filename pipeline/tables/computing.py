@@ -54,6 +54,8 @@ def compute(plan: Plan, sheet: Sheet) -> Result:
         size, caveats = len(sheet.records), _caveats(plan, sheet, rows)
     column = sheet.column(plan.columns[0]) if plan.columns else None
     if plan.operation == "show":
+        if len(rows) == 1:
+            _check_is_filled(plan, sheet, rows[0])
         values = _sort_values(column, rows, sheet) if column and plan.order else dict.fromkeys(rows, Decimal(0))
         entries = [Entry("", [row], value) for row, value in values.items()]
     elif plan.group:
@@ -84,6 +86,12 @@ def _check_rows(plan: Plan, sheet: Sheet, rows: list[int]) -> None:
     for name in (*(each.column for each in plan.where), plan.group):
         if name and sheet.names_groups_once(sheet.column(name)):
             raise Doubt(note("A blank in {column} may or may not stand for the value above it.", column=name))
+
+
+def _check_is_filled(plan: Plan, sheet: Sheet, row: int) -> None:
+    asked = [each for each in map(sheet.column, plan.columns) if each not in sheet.labels]
+    if asked and not any(each.cells[row] for each in asked):
+        raise Doubt(note("The cell for {column} is empty there.", column=asked[0].name))
 
 
 def _sort_values(column: Column, rows: list[int], sheet: Sheet) -> dict[int, Decimal]:

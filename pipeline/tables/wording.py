@@ -1,15 +1,19 @@
 """Puts a result into words: the value first, then how the question was read."""
 
+import re
 from collections.abc import Sequence
 
+from pipeline.answers.checks.quantities import unit_at
 from pipeline.language.passages import cite
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
+from pipeline.tables.columns import Column
 from pipeline.tables.computing import Entry, Result
 from pipeline.tables.plan import MOST_RESULTS, Condition
 
 _MOST_LINES = 12  # more entries run on in one line
 _CITED_FOR_MANY = 3
+_UNIT = re.compile(r"\(([^()]+)\)\Z")
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
 
 
@@ -72,13 +76,21 @@ def _line(result: Result, entry: Entry) -> str:
         return f"{entry.name}: {entry.text}"
     sheet, row, columns = result.sheet, entry.rows[0], result.plan.columns
     if len(result.entries) == 1 and not result.plan.order and columns:
-        cells = "; ".join(f"{name}: {sheet.column(name).cells[row] or '–'}" for name in columns)
+        asked = [name for name in columns if sheet.column(name) not in sheet.labels] or columns
+        cells = "; ".join(f"{name}: {_cell(sheet.column(name), row)}" for name in asked)
         return f"{cells} — {_name_of(result, row)}"
     columns = [
         name for name in columns if sheet.column(name) not in sheet.labels or (name == columns[0] and result.plan.order)
     ]
-    cells = ", ".join(f"{name} " * (len(columns) > 1) + (sheet.column(name).cells[row] or "–") for name in columns)
+    cells = ", ".join(f"{name} " * (len(columns) > 1) + _cell(sheet.column(name), row) for name in columns)
     return f"{_name_of(result, row)}: {cells}" if cells else _name_of(result, row)
+
+
+def _cell(column: Column, row: int) -> str:
+    """A bare number takes the unit that its column's name ends in, as in "Weight (kg)"."""
+    cell, unit = column.cells[row], _UNIT.search(column.name)
+    amount = column.numbers[row] if unit and column.is_measure and unit_at(unit[1], whole=True) else None
+    return f"{cell} {unit[1]}" if unit and amount and not amount.unit else cell or "–"
 
 
 def _name_of(result: Result, row: int) -> str:

@@ -5,6 +5,7 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
 from pipeline.models.llm import LanguageModel
+from pipeline.models.llm_trial import may_judge
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
 from pipeline.ui.language import _, said
@@ -32,12 +33,13 @@ def _show_model_in_use(assistant: Assistant, llm: LanguageModel) -> None:
     if llm.model:
         writes = _("**{model}** at {host} writes the answers.", model=text.label(llm.model), host=text.label(llm.host))
         st.markdown(f":material/check_circle: {writes}")
+        st.caption(_role(assistant))
     else:
         st.warning(_("Answers are quoted until a model is chosen."), icon=":material/warning:")
     warn_of_leaving(assistant.settings)
     if assistant.settings.llm_key_store and not llm.key:
         warn_of_lost_key(assistant.settings, "llm_key")
-    with st.expander(_("Context size, thinking and waiting")):
+    with st.expander(_("Context size, role, thinking and waiting")):
         _show_limits(assistant, llm)
     with st.container(horizontal=True):
         test = st.button(_("Test the connection"), icon=":material/network_check:")
@@ -49,6 +51,14 @@ def _show_model_in_use(assistant: Assistant, llm: LanguageModel) -> None:
                 st.success(text.markdown(said(llm.test_connection())), icon=":material/check_circle:")
         except ModelError as error:
             st.error(text.markdown(said(error)), icon=":material/error:")
+
+
+def _role(assistant: Assistant) -> str:
+    return {
+        None: _("With your next question it is tried on a few near misses, to see whether it can be left to judge."),
+        True: _("It also plans the search, reads whole sections and decides whether they answer."),
+        False: _("It only words what the local models find. A stronger model could also plan and judge."),
+    }[may_judge(assistant.settings)]
 
 
 def _show_limits(assistant: Assistant, llm: LanguageModel) -> None:
@@ -69,6 +79,8 @@ def _show_limits(assistant: Assistant, llm: LanguageModel) -> None:
         else _("The server does not give its size.")
     )
     st.caption(_("{size:,} tokens are used. {told}", size=llm.context, told=told))
+    roles = {"": _("As its trial decides"), "judge": _("Plan, judge and write"), "writer": _("Only write")}
+    bound(assistant, "llm_role", st.selectbox, _("What it does"), "", options=list(roles), format_func=roles.get)
     efforts = {"": _("Automatic"), "none": _("No thinking"), "low": _("Low"), "medium": _("Medium"), "high": _("High")}
     bound(assistant, "llm_thinking", st.selectbox, _("Thinking"), "", options=list(efforts), format_func=efforts.get)
     label, limits = _("Seconds to wait for a reply"), {"min_value": 1.0, "max_value": 3600.0, "step": 30.0}

@@ -12,6 +12,7 @@ from pipeline.models.llm_address import AZURE, SERVICES, Address
 from pipeline.models.llm_errors import RefusedError
 from pipeline.models.llm_local import RECOMMENDED, RECOMMENDED_SIZE, Offer
 from pipeline.models.llm_server import Server
+from pipeline.models.llm_trial import forget_trial
 from pipeline.notes import counted, note
 from pipeline.settings import Settings, parse
 from pipeline.storage.keys import forget_key
@@ -197,10 +198,13 @@ def _adopt(assistant: Assistant, settings: Settings, keep: bool) -> None:
     before = assistant.settings
     if settings.llm_url != before.llm_url and not is_fixed("llm_context"):
         settings = replace(settings, llm_context=None)
+    if (settings.llm_url, settings.llm_model) != (before.llm_url, before.llm_model) and not is_fixed("llm_role"):
+        settings = replace(settings, llm_role=None)  # trust in one model does not pass to the next
     with st.spinner(_("Waiting for the model to reply")):
         LanguageModel(settings).test_connection()
+    forget_trial(settings)
     store = store_key(settings, "llm_key", keep)
-    chosen = {name: getattr(settings, name) for name in ("llm_url", "llm_model", "llm_key", "llm_context")}
+    chosen = {name: getattr(settings, name) for name in ("llm_url", "llm_model", "llm_key", "llm_context", "llm_role")}
     chosen = {name: value for name, value in chosen.items() if not is_fixed(name)}
     if save(assistant, "llm_url", llm_key_store=store, **chosen):
         if (settings.llm_url, store) != (before.llm_url, "keyring"):

@@ -60,3 +60,15 @@ def test_a_plan_that_does_not_fit_is_refused_with_a_reason(run, plan, reason):
 def test_an_expired_table_is_not_computed_from(desk, run):
     desk.library.edit(["sales.csv"], {"valid_until": "2001-01-01"})
     assert "expired on 2001-01-01" in run(operation="count").response
+
+
+def test_a_bare_number_gets_its_columns_unit_and_an_empty_cell_is_no_answer(desk):
+    desk.add("crates.csv", "Crate,Weight (kg),Price (old)\nAsh,12.5,3\nElm,,4\nOak,7,9\n")
+
+    def show(crate, column):
+        plan = {"columns": ["Crate", column], "where": [{"column": "Crate", "values": [crate]}]}
+        return answer_from_plans([plan | {"table": desk.library.tables()[0].id}], "?", desk.library, None)
+
+    assert show("Ash", "Weight (kg)").response.startswith("Weight (kg): 12.5 kg — Ash")
+    assert show("Ash", "Price (old)").response.startswith("Price (old): 3 — Ash")
+    assert show("Elm", "Weight (kg)").citations == []

@@ -157,7 +157,7 @@ def test_from_the_welcome_to_a_downloaded_model_and_its_context_size(visit, olla
     page.get_by_text("writes the answers").wait_for()
     assert ollama.requests[0]["model"] == llm_local.RECOMMENDED
 
-    page.get_by_text("Context size, thinking and waiting").click()
+    page.get_by_text("Context size, role, thinking and waiting").click()
     for typed, used in (("2048", "2,048"), ("", "8,192")):
         page.get_by_label("Context size in tokens").fill(typed)
         page.keyboard.press("Enter")
