@@ -1,6 +1,7 @@
 """Builds the parts and offers them to the front ends. Making one loads no model and does not import LangGraph."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,12 @@ class Assistant(Parts):
     def graph(self) -> "CompiledStateGraph[Any, Any]":
         """The graph that every turn runs. The first use imports LangGraph and compiles it."""
         return self._runner.graph
+
+    def without_language_model(self) -> "Assistant":
+        """The same library and settings, for `ask` alone, to measure what the model adds. Do not close it."""
+        plain = copy(self)
+        plain.llm, plain._runner = None, Runner(plain, self.chats)
+        return plain
 
     def choose(self, **chosen: str | float | bool | None) -> None:
         """Applies settings now and remembers them, keys in memory only. None or "" goes back to the default."""

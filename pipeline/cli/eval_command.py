@@ -1,20 +1,24 @@
-"""`glassrag eval`: measures routing and answers on the user's own questions. Nothing is stored."""
+"""`glassrag eval`: measures routing and answers on the user's own questions."""
 
 import argparse
 import sys
 from dataclasses import asdict
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from pipeline.assistant import Assistant
-from pipeline.chats.records import Step
+from pipeline.chats.records import Step, Turn
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import warm_up
 from pipeline.errors import SettingError
 from pipeline.evaluation import figures
 from pipeline.evaluation.cases import MOST_BYTES, Case, CasesError, read_cases
+from pipeline.evaluation.job import evaluate_and_keep
 from pipeline.evaluation.marks import marked_cases
-from pipeline.evaluation.running import Result, run_case
+from pipeline.evaluation.results import Result
+from pipeline.evaluation.running import run_case
+from pipeline.notes import note, say
 from pipeline.settings import WEB_MODES, from_environment, parse
 
 _BAR = 30  # characters
@@ -27,6 +31,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     given.add_argument("--marked", action="store_true", help="use the answers marked right or wrong in chats")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--web", choices=WEB_MODES, help="the web mode, for this command only; only auto sends")
+    parser.add_argument("--keep", action="store_true", help="keep the results, for the Evaluate page")
     parser.add_argument("--adopt", metavar="THRESHOLD", help='then use this threshold from now on: 0 to 1, or "best"')
     parser.set_defaults(run=_evaluate)
 
@@ -35,15 +40,21 @@ def _evaluate(arguments: argparse.Namespace, assistant: Assistant) -> int:
     adopted = _threshold_to_adopt(arguments.adopt)
     cases = _cases(arguments, assistant)
     warm_up(assistant)
-    current, results = assistant.settings.threshold, []
-    for number, case in enumerate(cases, 1):
-        results.append(run_case(assistant, case, threshold=current, web_mode=arguments.web))
+    current, results, misses = assistant.settings.threshold, [], []
+    if arguments.keep:
+        name = note("Marked answers") if arguments.marked else Path(arguments.file).name
+        asked = evaluate_and_keep(assistant, name, cases, arguments.web)
+    else:
+        asked = (run_case(assistant, case, threshold=current, web_mode=arguments.web) for case in cases)
+    for number, (result, turn) in enumerate(asked, 1):
+        results.append(result)
+        misses += [(result, turn)] if result.is_miss else []
         if sys.stderr.isatty():
             tell(f"Asked {number:,} of {len(cases):,}", end="\n" if number == len(cases) else "\r")
     if arguments.json:
-        show_json(_as_json(results, current))
+        show_json(_as_json(results, misses, current))
     else:
-        show("\n\n".join([*map(_miss, filter(lambda each: each.turn, results)), _report(results, current)]))
+        show("\n\n".join([*starmap(_miss, misses), _report(results, current)]))
     if arguments.adopt:
         adopted = figures.best_threshold(results, current) if adopted is None else adopted
         assistant.choose(threshold=adopted)
@@ -70,39 +81,36 @@ def _cases(arguments: argparse.Namespace, assistant: Assistant) -> list[Case]:
         raise CasesError(f"{arguments.file} cannot be read: {error.strerror}.") from error
 
 
-def _as_json(results: list[Result], current: float) -> dict[str, Any]:
+def _as_json(results: list[Result], misses: list[tuple[Result, Turn]], current: float) -> dict[str, Any]:
     return {
         "questions": len(results),
         "threshold": current,
         **asdict(figures.measured(results)),
         "best_threshold": figures.best_threshold(results, current),
         "thresholds": [{"threshold": key, **asdict(each)} for key, each in figures.trade_off(results, current).items()],
-        "notes": figures.cautions(results),
+        "notes": list(map(say, figures.cautions(results))),
+        "set_apart": [{"question": each.case.question, "failed": each.outage} for each in results if each.outage],
         "misses": [
             {
                 "question": each.case.question,
                 "expected_route": each.case.route,
                 "expected_answers": each.case.answers,
                 "judgement": each.judgement,
-                "route": each.route,
-                "response": each.turn.response,
-                "confidence": each.confidence,
-                "steps": [
-                    {"node": s.node, "update": s.update, "seconds": round(s.seconds, 4)} for s in each.turn.steps
-                ],
+                "route": each.outcome.route,
+                "response": each.response,
+                "confidence": each.outcome.confidence,
+                "steps": [{"node": s.node, "update": s.update, "seconds": round(s.seconds, 4)} for s in turn.steps],
             }
-            for each in results
-            if each.turn
+            for each, turn in misses
         ],
     }
 
 
-def _miss(result: Result) -> str:
-    assert result.turn
-    trace = "\n".join(map(_step, result.turn.steps)).replace("\n", "\n    ")
+def _miss(result: Result, turn: Turn) -> str:
+    trace = "\n".join(map(_step, turn.steps)).replace("\n", "\n    ")
     return (
-        f"{result.fault}: {result.case.question}\n  expected: {result.case.expectation}\n"
-        f"  got ({result.route}): {' '.join(result.turn.response.split())}\n    {trace}"
+        f"{say(result.verdict)}: {result.case.question}\n  expected: {say(result.case.expectation)}\n"
+        f"  got ({turn.route}): {' '.join(turn.response.split())}\n    {trace}"
     )
 
 
@@ -118,13 +126,13 @@ def _step(step: Step) -> str:
         said.append(f"success_flag {update['success_flag']}.")
     if evidence := update.get("evidence"):
         said.append(f"Confidence {evidence['confidence']:.2f}.")
-    said += [update.get("reason", ""), update.get("web_problem", "")]
+    said += [say(update.get(key) or "") for key in ("reason", "web_problem")]
     return f"{step.node}: {' '.join(filter(None, said))}".rstrip(": ")
 
 
 def _report(results: list[Result], current: float) -> str:
     now, best = figures.measured(results), figures.best_threshold(results, current)
-    lines = ["From your documents alone, by threshold (# right, x wrong):", "threshold  routing    right    wrong"]
+    lines = ["By threshold (# right, x wrong):", "threshold  routing    right    wrong"]
     for threshold, each in figures.trade_off(results, current).items():
         bar = "#" * round(_BAR * (each.right or 0) / 100) + "x" * round(_BAR * (each.wrong or 0) / 100)
         label = "current" if threshold == current else "best" if threshold == best else ""
@@ -133,10 +141,10 @@ def _report(results: list[Result], current: float) -> str:
     lines += [
         "",
         f"Questions: {len(results):,}, at threshold {current:g}",
-        "routing {routing} (stayed {stayed}, left {left}), right {right}, wrong {wrong}".format_map(
+        "routing {routing} (stayed {stayed}, left {left}), right {right}, shown {shown}, wrong {wrong}".format_map(
             {name: figures.percent(share) for name, share in asdict(now).items()}
         ),
-        *figures.cautions(results),
+        *map(say, figures.cautions(results)),
     ]
     if best != current:
         lines.append(f"A threshold of {best:g} does better on these questions. `--adopt {best:g}` keeps it.")

@@ -11,6 +11,7 @@ from typing import Any
 
 from pipeline.errors import GlassragError
 from pipeline.graph.questions import question_problem
+from pipeline.notes import Note, note
 from pipeline.readers.decoding import decode
 from pipeline.records import Message, Route, Scope
 
@@ -41,7 +42,10 @@ class CasesError(GlassragError):
 
 @dataclass(frozen=True)
 class Case:
-    """Any one of `answers` is right. `route` is None where only `wrong_answer`, one to avoid, is known."""
+    """Any one of `answers` is right. `route` is None where only `wrong_answer`, one to avoid, is known.
+
+    `documents` are those whose words it holds. It is erased with them, and is never sent to the web.
+    """
 
     question: str
     route: Route | None
@@ -49,28 +53,37 @@ class Case:
     wrong_answer: str = ""
     history: list[Message] = field(default_factory=list)
     scope: Scope | None = None
+    documents: list[int] = field(default_factory=list)
 
     @property
-    def expectation(self) -> str:
-        source = {"local": "from your documents", "web": "from the web"}.get(self.route or "")
-        if source:
-            return f"{' or '.join(f'“{answer}”' for answer in self.answers) or 'an answer'}, {source}"
-        return "no answer" if self.route else f"anything but “{self.wrong_answer}”"
+    def expectation(self) -> Note:
+        answers = " / ".join(f"“{answer}”" for answer in self.answers) or note("an answer")
+        if self.route == "local":
+            return note("{answers}, from your documents", answers=answers)
+        if self.route == "web":
+            return note("{answers}, from the web", answers=answers)
+        return note("no answer") if self.route else note("anything but “{answer}”", answer=self.wrong_answer)
 
 
 def read_cases(data: bytes) -> list[Case]:
     """The content tells the format. Any line that is in doubt refuses the file, so no figure rests on a misreading."""
     if len(data) > MOST_BYTES:
-        raise CasesError(f"The file is larger than {MOST_BYTES // 2**20} MB. Split it.")
+        raise CasesError(note("The file is larger than {limit} MB. Split it.", limit=MOST_BYTES // 2**20))
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise CasesError("The file is a workbook. Save the sheet as CSV.")
+        raise CasesError(note("The file is a workbook. Save the sheet as CSV."))
     text = unicodedata.normalize("NFC", decode(data) if data.strip() else "").lstrip("\ufeff")
     records = _json_records(text) if re.match(r'\s*(?:\[\s*)?\{\s*["\'}]', text) else _csv_records(text)
     cases = [_case(where, record) for where, record in records]
     if not cases:
-        raise CasesError("The file has no questions.")
+        raise CasesError(note("The file has no questions."))
     if len(cases) > MOST_CASES:
-        raise CasesError(f"The file has {len(cases):,} questions, and the limit is {MOST_CASES:,}. Split it.")
+        raise CasesError(
+            note(
+                "The file has {count:,} questions, and the limit is {limit:,}. Split it.",
+                count=len(cases),
+                limit=MOST_CASES,
+            )
+        )
     return cases
 
 
@@ -85,11 +98,15 @@ def cases_as_csv(cases: Sequence[Case]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def _line(number: int) -> Note:
+    return note("Line {number}", number=number)
+
+
 def _plain(name: object) -> str:
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
-def _json_records(text: str) -> Iterator[tuple[str, Any]]:
+def _json_records(text: str) -> Iterator[tuple[Note, Any]]:
     """One object after another, however they are spread over lines, or one array of them."""
     decoder, position = json.JSONDecoder(), 0
     line, counted = 1, 0
@@ -98,32 +115,35 @@ def _json_records(text: str) -> Iterator[tuple[str, Any]]:
         try:
             value, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            raise CasesError(
-                f"Line {getattr(error, 'lineno', line)} is not JSON: {getattr(error, 'msg', error)}."
-            ) from error
+            where, why = _line(getattr(error, "lineno", line)), str(getattr(error, "msg", error))
+            raise CasesError(note("{where} is not JSON: {why}.", where=where, why=why)) from error
         if isinstance(value, list):
-            yield from ((f"Item {number}", each) for number, each in enumerate(value, 1))
+            yield from ((note("Item {number}", number=number), each) for number, each in enumerate(value, 1))
         else:
-            yield f"Line {line}", value
+            yield _line(line), value
 
 
-def _csv_records(text: str) -> Iterator[tuple[str, dict[str, str]]]:
+def _csv_records(text: str) -> Iterator[tuple[Note, dict[str, str]]]:
     lines = io.StringIO(text, newline="").readlines()
     if not lines:
         return
     above, separator, header = _header(lines)
     reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
-    where = f"Line {above + 2}"
+    where = _line(above + 2)
     try:
         for row in reader:
             cells = [re.sub(f"^'(?={_FORMULA_START})", "", cell.strip()) for cell in row]
             if any(cells[len(header) :]):
-                raise CasesError(f"{where} has more cells than the header. Put quotation marks around its text.")
+                raise CasesError(
+                    note("{where} has more cells than the header. Put quotation marks around its text.", where=where)
+                )
             if any(cells) and cells != header:
                 yield where, dict(zip(header, cells, strict=False))
-            where = f"Line {above + reader.line_num + 2}"
+            where = _line(above + reader.line_num + 2)
     except csv.Error as error:
-        raise CasesError(f'{where} has a stray quotation mark ("), or a cell that is too long.') from error
+        raise CasesError(
+            note('{where} has a stray quotation mark ("), or a cell that is too long.', where=where)
+        ) from error
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]]:
@@ -139,14 +159,14 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
                 while not names[-1]:
                     names.pop()
                 if len(set(filter(None, names))) < len(list(filter(None, names))):
-                    raise CasesError(f"Line {number + 1} names a column twice.")
+                    raise CasesError(note("{where} names a column twice.", where=_line(number + 1)))
                 return number, separator, names
-    raise CasesError('No header was found. Name one column "question", and another "answer" or "route".')
+    raise CasesError(note('No header was found. Name one column "question", and another "answer" or "route".'))
 
 
-def _case(where: str, record: Any) -> Case:
+def _case(where: Note, record: Any) -> Case:
     if not isinstance(record, dict):
-        raise CasesError(f"{where} is not an object.")
+        raise CasesError(note("{where} is not an object.", where=where))
     given: dict[str, Any] = {}
     for name, value in record.items():
         meant = _FIELD_OF.get(_plain(name))
@@ -154,33 +174,40 @@ def _case(where: str, record: Any) -> Case:
             meant = "route"
         if meant and value not in (None, "", []):
             if meant in given:
-                raise CasesError(f"{where} gives its {meant} twice. Keep one column for it.")
+                raise CasesError(
+                    note("{where} gives its {field} twice. Keep one column for it.", where=where, field=meant)
+                )
             given[meant] = value
     question = given.get("question")
     if not isinstance(question, str):
-        raise CasesError(f"{where} has no question.")
+        raise CasesError(note("{where} has no question.", where=where))
     if problem := question_problem(question):
-        raise CasesError(f"{where}: {problem}")
+        raise CasesError(note("{where}: {problem}", where=where, problem=problem))
     answers, wrong = _answers(where, given.get("answer", [])), str(given.get("wrong answer", ""))
     route = _ROUTES.get(_plain(given.get("route", "local" if answers else "")))
     if route is None and "route" in given:
-        raise CasesError(f"{where} has the route {str(given['route'])[:40]!r}. Use local, web or none.")
+        named = str(given["route"])[:40]
+        raise CasesError(note("{where} has the route {route!r}. Use local, web or none.", where=where, route=named))
     if route is None and not wrong:
-        raise CasesError(f"{where} has neither an answer nor a route. Give the route none if there is no answer.")
+        raise CasesError(
+            note("{where} has neither an answer nor a route. Give the route none if there is no answer.", where=where)
+        )
     return Case(question.strip(), route, answers, wrong, _history(where, given.get("history", [])))
 
 
-def _answers(where: str, given: Any) -> list[str]:
+def _answers(where: Note, given: Any) -> list[str]:
     listed = given if isinstance(given, list) else given.split("||") if isinstance(given, str) else [given]
     if not all(isinstance(each, str | int | float) for each in listed):
-        raise CasesError(f"{where} has an answer that is neither text nor a list of texts.")
+        raise CasesError(note("{where} has an answer that is neither text nor a list of texts.", where=where))
     return [answer for each in listed if (answer := str(each).strip())]
 
 
-def _history(where: str, given: Any) -> list[Message]:
+def _history(where: Note, given: Any) -> list[Message]:
     if not isinstance(given, list) or not all(
         isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
         for each in given
     ):
-        raise CasesError(f'{where} has a history that is not a JSON Lines list of {{"role", "content"}}.')
+        raise CasesError(
+            note('{where} has a history that is not a JSON Lines list of {{"role", "content"}}.', where=where)
+        )
     return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in given]

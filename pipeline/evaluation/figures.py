@@ -1,48 +1,53 @@
 """Routing, right and wrong, as measured and as they would be at other thresholds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import Judgement
-from pipeline.evaluation.running import Result
+from pipeline.evaluation.results import Result
+from pipeline.notes import Note, note
+from pipeline.records import Route
 
 THRESHOLDS = [step / 20 for step in range(1, 20)]
 FEW_QUESTIONS = 30
+NAMES = {
+    "routing": note("Routing"),
+    "stayed": note("Stayed"),
+    "left": note("Left"),
+    "right": note("Right"),
+    "wrong": note("Wrong"),
+    "shown": note("Shown"),
+}
 _LEAST_GAIN = 1.0  # points
+
+_Counted = tuple[Route | None, bool, Judgement]  # the route expected, whether the documents answered, and how well
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Percentages, and None where no question bears on one."""
+    """Percentages, and None where no question bears on one. `shown` is known only as it was measured."""
 
     routing: float | None
     stayed: float | None
     left: float | None
     right: float | None
     wrong: float | None
+    shown: float | None = None
 
 
 def measured(results: Sequence[Result]) -> Figures:
-    return _figures([(each.case, each.route == "local", each.judgement) for each in results])
+    answerable = [each for each in _usable(results) if each.expected == "local"]
+    shown = _share(each.judgement == "right" or each.outcome.is_offered for each in answerable)
+    return replace(_figures([_at(each, each.outcome.threshold) for each in _usable(results)]), shown=shown)
 
 
 def at_threshold(results: Sequence[Result], threshold: float) -> Figures:
-    """Of the documents alone: falling back is right where they do not hold the answer, whatever the web would say."""
-    outcomes: list[tuple[Case, bool, Judgement]] = []
-    for each in results:
-        if each.if_local and (each.confidence is None or each.confidence >= threshold):
-            outcomes.append((each.case, True, each.if_local))
-        else:
-            expected = each.case.route
-            outcomes.append(
-                (each.case, False, "missed" if expected == "local" else "right" if expected else "unjudged")
-            )
-    return _figures(outcomes)
+    return _figures([_at(each, threshold) for each in _usable(results)])
 
 
 def trade_off(results: Sequence[Result], current: float) -> dict[float, Figures]:
-    return {threshold: at_threshold(results, threshold) for threshold in sorted({*THRESHOLDS, current})}
+    thresholds = sorted({*THRESHOLDS, current, *(each.outcome.threshold for each in results)})
+    return {threshold: at_threshold(results, threshold) for threshold in thresholds}
 
 
 def best_threshold(results: Sequence[Result], current: float) -> float:
@@ -58,19 +63,29 @@ def best_threshold(results: Sequence[Result], current: float) -> float:
     return best if gain[best] - gain[current] >= _LEAST_GAIN else current
 
 
-def cautions(results: Sequence[Result]) -> list[str]:
+def cautions(results: Sequence[Result]) -> list[Note]:
     """What a reader must know before trusting the figures."""
     figures, notes = measured(results), []
-    if len(results) < FEW_QUESTIONS:
-        notes.append(f"With so few questions, each one moves a figure by {100 / len(results):.0f} points or more.")
+    if outages := sum(each.outage is not None for each in results):
+        notes.append(note("Set apart, because the web search or the language model failed: {count:,}.", count=outages))
+    if not (usable := _usable(results)):
+        return notes
+    if len(usable) < FEW_QUESTIONS:
+        step = 100 / len(usable)
+        notes.append(note("With so few questions, each one moves a figure by {step:.0f} points or more.", step=step))
     if figures.left is None:
-        notes.append("Add questions that your documents do not answer: without them a loose threshold costs nothing.")
-    if figures.stayed is None:
-        notes.append("Add questions that your documents answer: without them a strict threshold costs nothing.")
-    if unjudged := sum(each.judgement == "unjudged" for each in results):
         notes.append(
-            f"Not judged right or wrong: {unjudged:,}. They needed the web, which was not used, "
-            "or only a wrong answer is known for them."
+            note("Add questions that your documents do not answer: without them a loose threshold costs nothing.")
+        )
+    if figures.stayed is None:
+        notes.append(note("Add questions that your documents answer: without them a strict threshold costs nothing."))
+    if unjudged := sum(each.judgement == "unjudged" and not each.outage for each in results):
+        notes.append(
+            note(
+                "Not judged right or wrong: {count:,}. They needed the web, which was not used, "
+                "or only a wrong answer is known for them.",
+                count=unjudged,
+            )
         )
     return notes
 
@@ -79,9 +94,26 @@ def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:g}%"
 
 
-def _figures(outcomes: list[tuple[Case, bool, Judgement]]) -> Figures:
-    stayed = _share(local for case, local, _ in outcomes if case.route == "local")
-    left = _share(not local for case, local, _ in outcomes if case.route in ("web", "none"))
+def _usable(results: Sequence[Result]) -> list[Result]:
+    """Where only the web failed, the routing still counts."""
+    return [each for each in results if each.outage != "model"]
+
+
+def _at(result: Result, threshold: float) -> _Counted:
+    """As it was measured, unless this threshold lies on the other side of its confidence."""
+    outcome, expected = result.outcome, result.expected
+    sure = outcome.confidence
+    if sure is not None and outcome.threshold <= sure < threshold and outcome.route == "local":
+        # What the web would then have said is not known.
+        return expected, False, "missed" if expected == "local" else "right" if expected == "none" else "unjudged"
+    if sure is not None and threshold <= sure < outcome.threshold and outcome.route != "local" and outcome.if_local:
+        return expected, True, outcome.if_local if expected == result.case.route else "wrong"
+    return expected, outcome.route == "local", result.judgement
+
+
+def _figures(outcomes: list[_Counted]) -> Figures:
+    stayed = _share(local for expected, local, _ in outcomes if expected == "local")
+    left = _share(not local for expected, local, _ in outcomes if expected in ("web", "none"))
     halves = [half for half in (stayed, left) if half is not None]
     judged = [judgement for _, _, judgement in outcomes if judgement != "unjudged"]
     return Figures(

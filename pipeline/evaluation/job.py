@@ -1,26 +1,33 @@
-"""An evaluation on a thread of its own, so that a click or a reload in the app does not end it."""
+"""Long work on a thread of its own, so that a click or a reload in the app does not end it."""
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Generic, TypeVar
 
 from pipeline.assistant import Assistant
+from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
 from pipeline.evaluation.cases import Case
-from pipeline.evaluation.running import Result, run_case
+from pipeline.evaluation.results import Result
+from pipeline.evaluation.running import run_case
+from pipeline.evaluation.store import Evaluations
+from pipeline.notes import Note, note
+from pipeline.records import WebMode
+
+Item = TypeVar("Item")
 
 
-class Job:
-    """Starts at once. `results` grows as it goes; `problem` says why it ended early."""
+class Job(Generic[Item]):
+    """Starts at once. `done` grows as it goes; `problem` says why it ended early."""
 
-    def __init__(self, assistant: Assistant, name: str, cases: Sequence[Case]) -> None:
-        self.name = name
-        self.total = len(cases)
-        self.threshold = assistant.settings.threshold
-        self.results: list[Result] = []
-        self.problem: str | None = None
+    def __init__(self, work: Iterator[Item], total: int) -> None:
+        self.total = total
+        self.done: list[Item] = []
+        self.problem: Note | str | None = None
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(assistant, cases), name="evaluation", daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(work,), name="evaluation", daemon=True)
         self._thread.start()
 
     @property
@@ -31,17 +38,30 @@ class Job:
         """After the question in hand."""
         self._stopping.set()
 
-    def _run(self, assistant: Assistant, cases: Sequence[Case]) -> None:
+    def _run(self, work: Iterator[Item]) -> None:
         try:
-            with assistant.database.reading() as connection:
-                earlier = [row["id"] for row in connection.execute("SELECT id FROM turns WHERE chat_id IS NULL")]
-            assistant.chats.delete_turns(earlier)
-            for case in cases:
+            for item in work:
+                self.done.append(item)
                 if self._stopping.is_set():
                     return
-                self.results.append(run_case(assistant, case, threshold=self.threshold, store=True))
         except GlassragError as error:
-            self.problem = str(error)
+            self.problem = error.message
         except Exception:
             logging.getLogger(__name__).exception("The evaluation failed")
-            self.problem = "Something went wrong in Glassrag. The terminal has the details."
+            self.problem = note("Something went wrong in Glassrag. The terminal has the details.")
+
+
+def evaluate_and_keep(
+    assistant: Assistant, name: Note | str, cases: Sequence[Case], web_mode: WebMode | None = None
+) -> Iterator[tuple[Result, Turn]]:
+    """The user's word on a reply holds again wherever the same question gets the same reply."""
+    kept = Evaluations(assistant)
+    uses_web = (web_mode or assistant.settings.web) == "auto" and not all(case.documents for case in cases)
+    evaluation = kept.begin(name, len(cases), uses_web=uses_web)
+    overruled = {(repr(each.case), each.response): each.overruled for each in kept.overruled()}
+    for case in filter(kept.can_be_asked, cases):
+        mode = web_mode if uses_web else "off"
+        result, turn = run_case(assistant, case, threshold=evaluation.threshold, web_mode=mode, store=True)
+        result = replace(result, overruled=overruled.get((repr(case), result.response)))
+        kept.add(evaluation.id, result, turn)
+        yield result, turn

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pipeline.answers.checks.quantities import quantities
 from pipeline.evaluation.cases import Case
+from pipeline.evaluation.spreadsheet_forms import typed_forms
 from pipeline.language.words import content_stems, words
 from pipeline.records import Route
 
@@ -31,22 +32,58 @@ def judge(case: Case, route: Route, response: str, web_tried: bool) -> Judgement
     return "right" if route == case.route else "wrong"
 
 
-def holds(response: str, answer: str) -> bool:
+def holds(response: str, answer: str, characters: int = JUDGED_CHARACTERS) -> bool:
     """The answer's words stand in the reply in order, or most of a long answer's do. Its numbers must all be there."""
-    response = re.sub(r"\[\d+\]", " ", unicodedata.normalize("NFKC", response))[:JUDGED_CHARACTERS]
-    answer = unicodedata.normalize("NFKC", answer)
+    response = re.sub(r"\[\d+\]", " ", unicodedata.normalize("NFKC", response))[:characters]
+    answer = unicodedata.normalize("NFKC", answer).strip()
+    if any(_has_words(response, form) or _has_values(response, form) for form in typed_forms(answer)):
+        return True
+    if _is_contradicted(response, answer):
+        return False
+    return _has_words(response, answer) or _has_values(response, answer) or _has_gist(response, answer)
+
+
+def _is_contradicted(response: str, answer: str) -> bool:
+    """The reply has a number's digits, but only with another sign, currency or unit."""
+    stated = quantities(response)
+    for wanted in quantities(answer):
+        alike = [each for each in stated if abs(each.value) == abs(wanted.value)]
+        if alike and not any(map(wanted.agrees_with, alike)):
+            return True
+    return False
+
+
+def _has_words(response: str, answer: str) -> bool:
     said, wanted = _spelled_alike(response), _spelled_alike(answer)
     if not wanted:
         return answer in response
     # Korean joins particles to a word, and spaces its compounds freely.
-    if f" {wanted} " in f" {said} " or (
-        not wanted.isascii() and re.search(r"(?<![\d.])" + " ?".join(map(re.escape, wanted.replace(" ", ""))), said)
-    ):
-        return True
+    loosely = r"(?<![\d.])" + " ?".join(map(re.escape, wanted.replace(" ", "")))
+    return f" {wanted} " in f" {said} " or (not wanted.isascii() and bool(re.search(loosely, said)))
+
+
+def _has_values(response: str, answer: str) -> bool:
+    """However numbers and units are spelled: "3" is "three", and "$160" is "160 dollars". A clock time is no number."""
+    wanted = _by_value(answer)
+    return bool(wanted) and ":" not in answer and f" {wanted} " in f" {_by_value(response)} "
+
+
+def _has_gist(response: str, answer: str) -> bool:
     stems, stated = content_stems(answer), quantities(response)
-    if len(wanted.split()) < _LONG_ANSWER or not all(any(map(each.agrees_with, stated)) for each in quantities(answer)):
+    if len(words(answer)) < _LONG_ANSWER or not all(any(map(each.agrees_with, stated)) for each in quantities(answer)):
         return False
     return len(stems & content_stems(response)) >= 0.8 * len(stems) > 0
+
+
+def _by_value(text: str) -> str:
+    pieces, position = [], 0
+    for each in quantities(text):
+        value = f"{each.value.normalize():f}"
+        named = [f"month:{value}"] if each.unit == "month of the year" else [value, each.unit]
+        pieces += [*_folded(text[position : each.start]), *named]
+        position = each.end
+    pieces += _folded(text[position:])
+    return " ".join("1" if piece == "one" else piece for piece in pieces if piece)
 
 
 def _spelled_alike(text: str) -> str:

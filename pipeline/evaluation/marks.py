@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
 from pipeline.language.sentences import sentences
+from pipeline.notes import note
 
 
 def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
@@ -19,7 +21,7 @@ def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
             return
         turn = assistant.chats.turn(turn_id)  # under the write lock, so that no removal comes between
         if turn is None or not can_be_marked(turn):
-            raise QuestionError("Only a finished answer whose documents are still in the library can be marked.")
+            raise QuestionError(note("Only a finished answer whose documents are still in the library can be marked."))
         state = turn.state_before(len(turn.steps))
         question = (state.get("request") or {}).get("query") or state.get("question", turn.query)
         mark = connection.execute(
@@ -48,9 +50,12 @@ def marks_of(assistant: Assistant, turn_ids: Sequence[int]) -> dict[int, bool]:
 
 
 def marked_cases(assistant: Assistant) -> list[Case]:
-    """One case a question: its latest right mark, or else its latest wrong one."""
+    """One case a question, by its latest mark."""
     with assistant.database.reading() as connection:
-        marks = connection.execute("SELECT * FROM marks ORDER BY is_right, id").fetchall()
+        marks = connection.execute(
+            """SELECT *, (SELECT json_group_array(document_id) FROM mark_documents WHERE mark_id = id) AS documents
+            FROM marks ORDER BY id"""
+        ).fetchall()
     cases = {}
     for mark in marks:
         question, answer, scope = mark["question"], mark["answer"], json.loads(mark["scope"])
@@ -58,7 +63,7 @@ def marked_cases(assistant: Assistant) -> list[Case]:
             case = Case(question, mark["route"], [answer] if answer else [], scope=scope)
         else:  # a refusal that is wrong means that the documents do have the answer
             case = Case(question, None if answer else "local", wrong_answer=answer, scope=scope)
-        cases[question.casefold(), mark["scope"]] = case
+        cases[question.casefold(), mark["scope"]] = replace(case, documents=json.loads(mark["documents"]))
     return list(cases.values())
 
 

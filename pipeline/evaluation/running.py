@@ -1,61 +1,69 @@
 """Asks each question as a user would, outside any chat."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
-from pipeline.evaluation.judging import Judgement, judge
-from pipeline.records import Route, WebMode
-
-
-@dataclass(frozen=True)
-class Result:
-    """`if_local` judges the answer from the documents, which is given at any threshold up to `confidence`.
-
-    It is None where they give none at any threshold. `turn` is kept only for a miss.
-    """
-
-    case: Case
-    route: Route
-    judgement: Judgement
-    confidence: float | None
-    if_local: Judgement | None
-    turn: Turn | None
-
-    @property
-    def fault(self) -> str:
-        """What kind of miss it is."""
-        return {"wrong": "Wrong answer", "missed": "No answer"}.get(self.judgement, "Right, by the wrong route")
+from pipeline.evaluation.judging import holds, judge
+from pipeline.evaluation.results import Outage, Outcome, Result
+from pipeline.judging.grades import Grade
+from pipeline.notes import note
+from pipeline.records import WebMode
+from pipeline.web.errors import is_outage
 
 
 def run_case(
     assistant: Assistant, case: Case, *, threshold: float, web_mode: WebMode | None = None, store: bool = False
-) -> Result:
-    """Nobody is there to ask, so a question reaches the web only in the mode "auto". `store` keeps a miss's trace.
+) -> tuple[Result, Turn]:
+    """Nobody is there to ask, so a question reaches the web only in the mode "auto". `store` keeps its trace.
 
     A question that falls back is asked again with no threshold and no web, to learn what a looser one would give.
     """
-    turn = _ask(assistant, case, threshold, web_mode, store)
-    web_tried = any(step.update.get("web_status") == "tried" for step in turn.steps)
-    judgement = judge(case, turn.route, turn.response, web_tried)
-    grade = next((step.update["evidence"] for step in turn.steps if step.node == "grade"), None)
-    local = _ask(assistant, case, 0, "off", False) if grade and not grade["success"] else turn
-    if_local = judge(case, "local", local.response, False) if local.route == "local" else None
-    misrouted = case.route is not None and (turn.route == "local") != (case.route == "local")
-    is_miss = misrouted or judgement in ("wrong", "missed")
-    if store and not is_miss:
-        assistant.chats.delete_turns([turn.id])
-    confidence = grade["confidence"] if grade else None
-    return Result(case, turn.route, judgement, confidence, if_local, turn if is_miss else None)
+    may_leave = (web_mode or assistant.settings.web) == "auto" and not case.documents
+    turn = _ask(assistant, case, threshold, "auto" if may_leave else "off", store)
+    outage, grade = _outage(case, turn), _deciding_grade(turn)
+    web_tried = turn.state.get("web_status") == "tried"
+    local = _ask(assistant, case, 0, "off", False) if grade and not grade["success"] and outage != "model" else turn
+    offered = (each["quote"] for each in turn.closest if turn.route == "none")
+    outcome = Outcome(
+        route=turn.route,
+        judgement=judge(case, turn.route, turn.response, web_tried),
+        threshold=threshold,
+        confidence=grade["confidence"] if grade else None,
+        if_local=judge(case, "local", local.response, False) if local.route == "local" else None,
+        is_offered=any(holds(quote, answer, len(quote)) for quote in offered for answer in case.answers),
+        outage=outage,
+        seconds=round(turn.seconds, 3),
+    )
+    return Result(case, replace(outcome, judgement="unjudged") if outage else outcome, turn.response), turn
 
 
-def _ask(assistant: Assistant, case: Case, threshold: float, web_mode: WebMode | None, store: bool) -> Turn:
+def _deciding_grade(turn: Turn) -> Grade | None:
+    """The documents' last grade, if the threshold had a say in it."""
+    grade = None
+    for step in turn.steps:
+        if step.node == "search_web":
+            break
+        grade = step.update.get("evidence", grade)
+    return None if grade is None or grade.get("by_model") else grade
+
+
+def _outage(case: Case, turn: Turn) -> Outage | None:
+    """A question that the documents should have answered is a miss, whatever the web then did."""
+    if any(call["problem"] for call in turn.state.get("calls", [])):
+        return "model"
+    return "web" if case.route != "local" and is_outage(turn.state.get("web_problem")) else None
+
+
+def _ask(assistant: Assistant, case: Case, threshold: float, web_mode: WebMode, store: bool) -> Turn:
     """A run that broke, as when a model is missing, says nothing about the answers and must not be scored."""
     turn = assistant.ask(
         case.question, case.history, scope=case.scope, threshold=threshold, web_mode=web_mode, store=store
     )
-    if turn.error:
-        raise QuestionError(f"{case.question[:80]!r} could not be asked. {turn.error}")
+    if turn.status != "done":
+        assistant.chats.delete_turns([turn.id])
+        why = turn.error or note("A document was removed while it was being read.")
+        raise QuestionError(note("“{question}” could not be asked. {why}", question=case.question[:80], why=why))
     return turn

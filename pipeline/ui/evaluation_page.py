@@ -1,54 +1,81 @@
 """The page on which users measure Glassrag on their own questions."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
 import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
 from pipeline.evaluation.cases import MOST_BYTES, Case, cases_as_csv, read_cases
-from pipeline.evaluation.job import Job
+from pipeline.evaluation.drafting import TRIES_EACH, draft_cases
+from pipeline.evaluation.job import Job, evaluate_and_keep
 from pipeline.evaluation.marks import clear_marks, marked_cases
+from pipeline.evaluation.store import Evaluations
+from pipeline.notes import Note, counted, note
 from pipeline.ui import text
-from pipeline.ui.evaluation_results import show_results
+from pipeline.ui.evaluation_results import CHOSEN, show_evaluations
+from pipeline.ui.evaluation_tables import show_table
+from pipeline.ui.language import _, said
 
-_EXAMPLE = [
-    Case("How long is the warranty?", "local", ["24 months", "two years"]),
-    Case("What is the capital of Peru?", "web", ["Lima"]),
-    Case("How long is the warranty on parts that we do not sell?", "none"),
-]
+_WITH_MODEL = "evaluate_with_model"
+
+
+@dataclass
+class _Work:
+    asking: Job[Any] | None = None
+    drafting: Job[Case] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return any(job and job.running for job in (self.asking, self.drafting))
 
 
 @st.cache_resource
-def _latest() -> list[Job]:
-    """The app's one evaluation, shared by its tabs and kept over a reload."""
-    return []
+def _work() -> _Work:
+    """Shared by the app's tabs, and kept over a reload."""
+    return _Work()
 
 
 def show(assistant: Assistant) -> None:
-    st.title("Evaluate", anchor=False)
+    st.title(_("Evaluate"), anchor=False)
     web = (
-        "The web mode is auto, so questions that your documents do not answer are searched for on the web."
+        _("The web mode is auto, so questions that your documents do not answer are searched for on the web.")
         if assistant.settings.web == "auto"
-        else "No question is sent to the web, since the web mode is not auto."
+        else _("No question is sent to the web, since the web mode is not auto.")
     )
-    st.caption(f"Measure Glassrag on questions whose answers you know. {web}")
-    job = next(iter(_latest()), None)
-    running = bool(job and job.running)
-    with st.expander("Questions", expanded=job is None, icon=":material/quiz:"):
-        left, right = st.columns(2, gap="large")
-        with left:
-            _show_upload(assistant, running)
-        with right:
-            _show_marked(assistant, running)
-    if job and running:
-        _show_progress(job)
-    elif job:
-        show_results(assistant, job)
+    st.caption(" ".join([_("Measure Glassrag on questions whose answers you know."), web]))
+    work, evaluations = _work(), Evaluations(assistant).all()
+    under_way = next((job for job in (work.asking, work.drafting) if job and job.running), None)
+    with st.expander(_("New evaluation"), expanded=not evaluations, icon=":material/quiz:"):
+        _show_sources(assistant, under_way is not None)
+    if assistant.llm:
+        st.toggle(
+            _("Answer with the language model, {model}", model=text.label(assistant.llm.model)), True, _WITH_MODEL
+        )
+    for job in (work.asking, work.drafting):
+        if job and job.problem:
+            st.error(text.markdown(said(job.problem)), icon=":material/error:")
+    if under_way:
+        _show_progress(under_way, is_drafting=under_way is work.drafting)
+        return
+    _show_drafted(assistant)
+    if evaluations:
+        show_evaluations(assistant, evaluations, lambda name, cases: _ask(assistant, name, cases))
 
 
-def _show_upload(assistant: Assistant, running: bool) -> None:
-    st.subheader("From a file", anchor=False)
+def _show_sources(assistant: Assistant, busy: bool) -> None:
+    sections = (_show_upload, _show_marked, _show_drafting)
+    for column, section in zip(st.columns(len(sections), gap="medium"), sections, strict=True):
+        with column:
+            section(assistant, busy)
+
+
+def _show_upload(assistant: Assistant, busy: bool) -> None:
+    st.subheader(_("From a file"), anchor=False)
     file = st.file_uploader(
-        "CSV or JSON Lines with a `question`, and an `answer` or a `route` (local, web or none)",
+        _("CSV or JSON Lines with a `question`, and an `answer` or a `route` (local, web or none)"),
         type=["csv", "tsv", "txt", "jsonl", "ndjson", "json"],
         max_upload_size=MOST_BYTES // 2**20,
     )
@@ -56,49 +83,102 @@ def _show_upload(assistant: Assistant, running: bool) -> None:
     try:
         cases = read_cases(file.getvalue()) if file else []
     except GlassragError as error:
-        st.error(text.markdown(str(error)), icon=":material/error:")
+        st.error(text.markdown(said(error)), icon=":material/error:")
+    example = [
+        Case(_("How long is the warranty?"), "local", [_("24 months"), _("two years")]),
+        Case(_("What is the capital of Peru?"), "web", [_("Lima")]),
+        Case(_("How long is the warranty on parts that we do not sell?"), "none"),
+    ]
     with st.container(horizontal=True):
-        label = f"Ask {_questions(len(cases))}" if cases else "Ask the questions"
-        if st.button(label, type="primary", icon=":material/play_arrow:", disabled=running or not cases) and file:
-            _start(assistant, file.name, cases)
-        _download("An example file", _EXAMPLE, "questions.csv")
+        label = _ask_label(cases) if cases else _("Ask the questions")
+        if st.button(label, type="primary", icon=":material/play_arrow:", disabled=busy or not cases) and file:
+            _ask(assistant, file.name, cases)
+        _download(_("An example file"), example, "questions.csv")
 
 
-def _show_marked(assistant: Assistant, running: bool) -> None:
-    st.subheader("From your chats", anchor=False)
+def _show_marked(assistant: Assistant, busy: bool) -> None:
+    st.subheader(_("From your chats"), anchor=False)
     cases = marked_cases(assistant)
     if not cases:
-        st.caption("Mark an answer right or wrong in a chat, and its question is collected here.")
+        st.caption(_("Mark an answer right or wrong in a chat, and its question is collected here."))
         return
-    st.caption(f"You have marked {_questions(len(cases))}. Download them to fill in the answers that were wrong.")
+    st.caption(
+        _("Marked questions: {count:,}. Download them to fill in the answers that were wrong.", count=len(cases))
+    )
     with st.container(horizontal=True):
-        if st.button("Ask the marked questions", icon=":material/play_arrow:", disabled=running):
-            _start(assistant, "marked answers", cases)
-        _download("Download", cases, "marked-answers.csv")
-        with st.popover("Forget", icon=":material/delete:", type="tertiary"):
-            st.button("Forget all marks", on_click=clear_marks, args=[assistant])
+        if st.button(_("Ask the marked questions"), icon=":material/play_arrow:", disabled=busy):
+            _ask(assistant, note("Marked answers"), cases)
+        _download(_("Download"), cases, "marked-answers.csv")
+        with st.popover(_("Forget"), icon=":material/delete:", type="tertiary"):
+            st.button(_("Forget all marks"), on_click=clear_marks, args=[assistant])
+
+
+def _show_drafting(assistant: Assistant, busy: bool) -> None:
+    st.subheader(_("From your documents"), anchor=False)
+    if assistant.llm is None or not assistant.library.passage_count():
+        st.caption(_("With documents in the library and a language model in Settings, questions can be drafted here."))
+        return
+    wanted = st.number_input(_("Questions to draft"), 3, 300, 30, 10)
+    if not assistant.llm.is_on_this_machine:
+        sent = _(
+            "Up to {count:,} passages picked at random go to {host}, and search results for some of the questions.",
+            count=TRIES_EACH * wanted,
+            host=text.label(assistant.llm.host),
+        )
+        st.caption(sent)
+    if st.button(_("Draft questions"), icon=":material/edit_note:", disabled=busy) and not _work().busy:
+        _work().asking, _work().drafting = None, Job(draft_cases(assistant, wanted), wanted)
+        st.rerun()
+
+
+def _show_drafted(assistant: Assistant) -> None:
+    job = _work().drafting
+    cases = list(filter(Evaluations(assistant).can_be_asked, job.done)) if job else []
+    if not cases:
+        return
+    with st.container(border=True, key="drafted"):
+        st.subheader(_("Drafted questions"), anchor=False)
+        st.caption(_("A model wrote these and their answers, so read them first. They are never sent to the web."))
+        show_table([_("Question"), _("Expected")], [[case.question, said(case.expectation)] for case in cases])
+        with st.container(horizontal=True):
+            if st.button(_ask_label(cases), "ask_drafted", type="primary", icon=":material/play_arrow:"):
+                _ask(assistant, note("Drafted questions"), cases)
+            _download(_("Download"), cases, "drafted-questions.csv")
+
+
+def _ask_label(cases: Sequence[Case]) -> str:
+    return said(counted("Ask {count:,} question", "Ask {count:,} questions", len(cases)))
 
 
 def _download(label: str, cases: list[Case], name: str) -> None:
     data = cases_as_csv(cases)
-    st.download_button(label, data, name, "text/csv", icon=":material/download:", type="tertiary", on_click="ignore")
+    st.download_button(
+        label, data, name, "text/csv", key=name, icon=":material/download:", type="tertiary", on_click="ignore"
+    )
 
 
-def _start(assistant: Assistant, name: str, cases: list[Case]) -> None:
-    if not any(job.running for job in _latest()):
-        _latest()[:] = [Job(assistant, name, cases)]
+def _ask(assistant: Assistant, name: Note | str, cases: Sequence[Case]) -> None:
+    def results() -> Iterator[None]:
+        for _result in evaluate_and_keep(asked, name, cases):
+            yield None  # they are read from the record, where a removal erases them
+
+    asked = assistant if st.session_state.get(_WITH_MODEL, True) else assistant.without_language_model()
+    if not _work().busy:
+        is_drafted = name == note("Drafted questions")
+        _work().asking, _work().drafting = Job(results(), len(cases)), None if is_drafted else _work().drafting
+        st.session_state.pop(CHOSEN, None)
     st.rerun()
 
 
 @st.fragment(run_every=0.5)
-def _show_progress(job: Job) -> None:
+def _show_progress(job: Job[Any], is_drafting: bool) -> None:
     if not job.running:
         st.rerun()
-    done = len(job.results)
+    counts = {"done": len(job.done), "total": job.total}
+    if is_drafting:
+        doing = _("Drafted {done:,} of {total:,}. You can leave this page meanwhile.", **counts)
+    else:
+        doing = _("Asked {done:,} of {total:,}. You can leave this page meanwhile.", **counts)
     with st.container(border=True):
-        st.progress(done / job.total, f"Asked {done:,} of {_questions(job.total)}. You can leave this page meanwhile.")
-        st.button("Stop", icon=":material/stop:", on_click=job.stop)
-
-
-def _questions(count: int) -> str:
-    return f"{count:,} question{'s' * (count != 1)}"
+        st.progress(len(job.done) / job.total, doing)
+        st.button(_("Stop"), icon=":material/stop:", on_click=job.stop)

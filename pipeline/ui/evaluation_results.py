@@ -1,59 +1,143 @@
-"""A finished evaluation: its figures, the trade-off across thresholds, and each miss with its trace."""
+"""A kept evaluation: its figures, its comparison with another, and the trade-off across thresholds."""
 
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.evaluation import figures
-from pipeline.evaluation.job import Job
-from pipeline.evaluation.running import Result
-from pipeline.ui import text
+from pipeline.evaluation.cases import Case
+from pipeline.evaluation.comparing import compare
+from pipeline.evaluation.results import Result
+from pipeline.evaluation.store import Evaluation, Evaluations
+from pipeline.evaluation.workbook import as_workbook
+from pipeline.notes import Note, note
+from pipeline.ui import language, text
+from pipeline.ui.evaluation_questions import show_questions
+from pipeline.ui.evaluation_tables import show_table
+from pipeline.ui.language import _, said
 from pipeline.ui.settings_fields import is_fixed, mark_if_fixed
-from pipeline.ui.trace.panel import show_trace
+
+CHOSEN = "evaluation_chosen"
 
 _MEANINGS = {
-    "routing": "The mean of stayed and left. Always or never falling back scores 50%.",
-    "right": "The reply holds an expected answer, or rightly gives none.",
-    "wrong": "It answered, and was not right.",
-    "stayed": "Of the questions that your documents answer, those answered from them.",
-    "left": "Of the other questions, those not answered from your documents.",
+    "right": note("The reply holds an expected answer, or rightly gives none."),
+    "shown": note("Of the questions that your documents answer, those answered rightly or shown the right passage."),
+    "wrong": note("It answered, and was not right."),
+    "routing": note("The mean of stayed and left. Always or never falling back scores 50%."),
+    "stayed": note("Of the questions that your documents answer, those answered from them."),
+    "left": note("Of the other questions, those not answered from your documents."),
 }
 _PLOTTED = {"right": "#0d9488", "routing": "#3b74e8", "wrong": "#dc4444"}
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+Ask = Callable[[Note | str, Sequence[Case]], None]
 
 
-def show_results(assistant: Assistant, job: Job) -> None:
-    if job.problem:
-        st.error(text.markdown(job.problem), icon=":material/error:")
-    results = job.results
+def show_evaluations(assistant: Assistant, evaluations: Sequence[Evaluation], ask: Ask) -> None:
+    kept, by_id = Evaluations(assistant), {each.id: each for each in evaluations}
+    titles = {each.id: _title(each) for each in evaluations}
+    left, right = st.columns(2)
+    evaluation = by_id[left.selectbox(_("Evaluation"), list(titles), format_func=titles.__getitem__, key=CHOSEN)]
+    others = [each for each in titles if each != evaluation.id]
+    other = right.selectbox(
+        _("Compare with"), others, None, titles.__getitem__, placeholder=_("Choose another"), disabled=not others
+    )
+    results = kept.results(evaluation.id)
+    _show_actions(kept, evaluation, results, ask)
+    counts = {"asked": len(results), "total": evaluation.total, "threshold": evaluation.threshold}
+    about = _("{asked:,} of {total:,} asked, at threshold {threshold:g}.", **counts)
+    web = _("The web was searched where needed.") if evaluation.uses_web else _("The web was not used.")
+    st.caption(" ".join([about, web, *map(said, figures.cautions(results))]))
     if not results:
         return
-    st.subheader(f"Results for {text.label(job.name, 60)}", anchor=False)
-    asked = f"{len(results):,}" if len(results) == job.total else f"Only {len(results):,} of {job.total:,}"
-    st.caption(" ".join([f"{asked} asked, at threshold {job.threshold:g}.", *figures.cautions(results)]))
     measured = figures.measured(results)
-    with st.container(horizontal=True):
+    with st.container(key="evaluation_tiles"):
         for name, meaning in _MEANINGS.items():
-            st.metric(name.capitalize(), figures.percent(getattr(measured, name)), help=meaning, border=True)
-    with st.container(border=True):
-        _show_trade_off(assistant, job)
-    _show_misses(assistant, [each for each in results if each.turn])
+            share = figures.percent(getattr(measured, name))
+            st.metric(said(figures.NAMES[name]), share, help=said(meaning), border=True)
+    if other:
+        with st.container(border=True, key="evaluation_comparison"):
+            _show_comparison(evaluation, results, by_id[other], kept.results(other))
+    if any(each.outcome.confidence is not None for each in results):
+        with st.container(border=True, key="evaluation_trade_off"):
+            _show_trade_off(assistant, evaluation, results)
+    show_questions(assistant, evaluation, results)
 
 
-def _show_trade_off(assistant: Assistant, job: Job) -> None:
+def _title(evaluation: Evaluation) -> str:
+    started = datetime.fromisoformat(evaluation.created_at).astimezone()
+    name, model = text.one_line(said(evaluation.name), 40), evaluation.model or _("no language model")
+    return f"#{evaluation.id} {name} · {model} · {started:%Y-%m-%d %H:%M}"
+
+
+def _show_actions(kept: Evaluations, evaluation: Evaluation, results: list[Result], ask: Ask) -> None:
+    cases, spoken = [each.case for each in results if not each.is_erased], language.current()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(_("Ask these again"), icon=":material/replay:", disabled=not cases):
+            ask(evaluation.name, cases)
+        st.download_button(
+            _("Download the results"),
+            lambda: as_workbook(evaluation, kept.results(evaluation.id), spoken),
+            f"evaluation-{evaluation.id}.xlsx",
+            _WORKBOOK,
+            icon=":material/download:",
+            type="tertiary",
+            on_click="ignore",
+        )
+        with st.popover(_("Delete"), icon=":material/delete:", type="tertiary", key=f"delete_{evaluation.id}"):
+            st.button(_("Delete this evaluation"), on_click=kept.delete, args=[evaluation.id])
+
+
+def _show_comparison(one: Evaluation, results: list[Result], other: Evaluation, others: list[Result]) -> None:
+    compared, names = compare(results, others), [f"#{one.id}", f"#{other.id}"]
+    st.subheader(_("Comparison"), anchor=False)
+    if not compared.shared:
+        st.caption(_("These two evaluations share no question."))
+        return
+    counts = {"shared": compared.shared, "changed": len(compared.changed)}
+    st.caption(_("Questions in both: {shared:,}. With another verdict: {changed:,}.", **counts))
+    rows = [
+        [_("Language model"), one.model or "–", other.model or "–"],
+        [_("Threshold"), f"{one.threshold:g}", f"{other.threshold:g}"],
+    ]
+    for name in _MEANINGS:
+        shares = (figures.percent(getattr(each, name)) for each in (compared.first, compared.second))
+        rows.append([said(figures.NAMES[name]), *shares])
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        show_table([_("Figures"), *names], rows)
+    if compared.changed:
+        with right:
+            changed = [
+                [first.case.question, said(first.verdict), said(second.verdict)] for first, second in compared.changed
+            ]
+            show_table([_("Question"), *names], changed)
+
+
+def _show_trade_off(assistant: Assistant, evaluation: Evaluation, results: list[Result]) -> None:
     current = assistant.settings.threshold
-    curve = figures.trade_off(job.results, current)
-    best = figures.best_threshold(job.results, current)
-    st.subheader("Stricter or looser", anchor=False)
-    st.caption("From your documents alone. A higher threshold falls back more often, and gives fewer wrong answers.")
+    curve, best = figures.trade_off(results, current), figures.best_threshold(results, current)
+    st.subheader(_("Stricter or looser"), anchor=False)
+    st.caption(_("A higher threshold falls back more often, and gives fewer wrong answers."))
     plot, choice = st.columns([2, 1], gap="large")
     with choice:
-        chosen = st.select_slider("Threshold", list(curve), best, format_func="{:g}".format)
-        there = curve[chosen]
-        st.markdown(", ".join(f"{name} **{figures.percent(getattr(there, name))}**" for name in _PLOTTED))
-        advice = "None does clearly better" if best == current else f"{best:g} does best"
-        st.caption(f"The threshold in use is {current:g}. {advice} on these questions.")
-        if st.button(f"Adopt {chosen:g}", icon=":material/check:", disabled=chosen == current or is_fixed("threshold")):
+        key = f"evaluation_threshold_{evaluation.id}"
+        chosen = st.select_slider(_("Threshold"), list(curve), evaluation.threshold, "{:g}".format, key)
+        shares = (
+            f"{said(figures.NAMES[name])} **{figures.percent(getattr(curve[chosen], name))}**" for name in _PLOTTED
+        )
+        st.markdown(" · ".join(shares))
+        advice = (
+            _("None does clearly better on these questions.")
+            if best == current
+            else _("{best:g} does best on these questions.", best=best)
+        )
+        st.caption(" ".join([_("The threshold in use is {threshold:g}.", threshold=current), advice]))
+        is_moot = chosen == current or is_fixed("threshold")
+        if st.button(_("Adopt {threshold:g}", threshold=chosen), "adopt", icon=":material/check:", disabled=is_moot):
             assistant.choose(threshold=chosen)
             st.rerun()
         mark_if_fixed("threshold")
@@ -61,20 +145,26 @@ def _show_trade_off(assistant: Assistant, job: Job) -> None:
 
 
 def _chart(curve: dict[float, figures.Figures], chosen: float) -> dict[str, Any]:
+    names = {name: said(figures.NAMES[name]) for name in _PLOTTED}
     points = [
-        {"threshold": threshold, "figure": name, "percent": getattr(each, name)}
+        {"threshold": threshold, "figure": label, "percent": getattr(each, name)}
         for threshold, each in curve.items()
-        for name in _PLOTTED
+        for name, label in names.items()
     ]
-    x = {"field": "threshold", "type": "quantitative", "scale": {"domain": [0, 1]}, "axis": {"tickCount": 10}}
-    colours = {"domain": list(_PLOTTED), "range": list(_PLOTTED.values())}
+    x = {"field": "threshold", "type": "quantitative", "title": _("Threshold"), "scale": {"domain": [0, 1]}}
+    colours = {"domain": list(names.values()), "range": list(_PLOTTED.values())}
     lines = {
         "data": {"values": points},
         "mark": {"type": "line", "point": True, "tooltip": True},
         "encoding": {
-            "x": x,
-            "y": {"field": "percent", "type": "quantitative", "scale": {"domain": [0, 100]}},
-            "color": {"field": "figure", "scale": colours, "legend": {"title": None, "orient": "top"}},
+            "x": x | {"axis": {"tickCount": 10}},
+            "y": {"field": "percent", "type": "quantitative", "title": "%", "scale": {"domain": [0, 100]}},
+            "color": {
+                "field": "figure",
+                "title": _("Figures"),
+                "scale": colours,
+                "legend": {"title": None, "orient": "top"},
+            },
         },
     }
     rule = {
@@ -83,29 +173,3 @@ def _chart(curve: dict[float, figures.Figures], chosen: float) -> dict[str, Any]
         "encoding": {"x": x},
     }
     return {"layer": [lines, rule]}
-
-
-def _show_misses(assistant: Assistant, misses: list[Result]) -> None:
-    st.subheader(f"Misses: {len(misses):,}", anchor=False)
-    if not misses:
-        return
-    left, right = st.columns(2, gap="large")
-    with left, st.container(height="content" if len(misses) < 8 else 320, border=False):
-        index = st.radio(
-            "Miss",
-            range(len(misses)),
-            format_func=lambda index: f"{index + 1}\\. {text.label(misses[index].case.question, 120)}",
-            captions=[each.fault for each in misses],
-            label_visibility="collapsed",
-        )
-    miss = misses[index]
-    # Read again from the record, where a removed document's text has been erased.
-    turn = assistant.chats.turn(miss.turn.id, trace=False) if miss.turn else None
-    if turn is None:
-        return
-    with left, st.container(border=True):
-        if not turn.removal:
-            st.markdown(f"**Expected** {text.markdown(miss.case.expectation)}")
-        st.markdown(f"**Got** {text.markdown(turn.response)}")
-    with right:
-        show_trace(assistant, turn.id)

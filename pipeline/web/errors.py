@@ -45,5 +45,13 @@ class WebError(GlassragError):
         super().__init__(in_a_row([what, advice]) if advice else what)
 
 
+def is_outage(problem: object) -> bool:
+    """Whether a stored problem tells, anywhere within it, of a provider that did not search."""
+    if not isinstance(problem, dict):
+        return False
+    outages = [each.value["key"] for each in Failure if each not in (Failure.NO_RESULTS, Failure.NO_READABLE_RESULTS)]
+    return problem["key"] in outages or any(map(is_outage, problem["values"].values()))
+
+
 def in_a_row(sentences: Iterable[Note | str]) -> Note | str:
     return reduce(lambda first, second: note("{first} {second}", first=first, second=second), sentences)

@@ -1,9 +1,12 @@
+import random
+from dataclasses import replace
+
 import pytest
 
 from pipeline.evaluation import figures
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds, judge
-from pipeline.evaluation.running import Result
+from pipeline.evaluation.results import Outcome, Result
 
 LOCAL, WEB, NONE = Case("?", "local", ["24 months"]), Case("?", "web", ["Lima"]), Case("?", "none")
 
@@ -20,6 +23,23 @@ LOCAL, WEB, NONE = Case("?", "local", ["24 months"]), Case("?", "web", ["Lima"])
         ("It is in Limassol.", "Lima", False),
         ("연차휴가는 25일입니다.", "연차 휴가", True),
         ("연차 휴가는 25일입니다.", "5일", False),
+        ("You get three keys.", "3", True),
+        ("You get one key.", "1", True),
+        ("It closes in March.", "3", False),
+        ("It closes on 31 March.", "31-Mar", True),
+        ("It closes on March 31st, 2024.", "2024-03-31 00:00:00", True),
+        ("3월 31일에 마감합니다.", "31-Mar", True),
+        ("3월 1일에 마감합니다.", "03월 01일", True),
+        ("It closes on 31 May.", "31-Mar", False),
+        ("It closes on 4 March 2024.", "3/4/2024", False),
+        ("It opens at 10:00.", "10:00:00", True),
+        ("It opens at 2:30 pm.", "14:30:00", True),
+        ("It opens at 10:30.", "10:00:00", False),
+        ("It costs $160.", "€160", False),
+        ("It costs 160 euros.", "€160", True),
+        ("Price: 160", "€160", True),
+        ("Keep it at -5 °C.", "5", False),
+        ("Keep it at 5 °C.", "-5", False),
         ("word " * 200 + "24 months", "24 months", False),
         ("The kettle warranty lasts 24 months.", "For the kettle, the warranty will last for 24 months", True),
         ("The kettle warranty lasts 36 months.", "For the kettle, the warranty will last for 24 months", False),
@@ -48,16 +68,33 @@ def test_judgements(case, route, response, web_tried, judgement):
 
 
 RESULTS = [
-    Result(LOCAL, "local", "right", 0.9, "right", None),
-    Result(LOCAL, "local", "right", 0.8, "right", None),
-    Result(LOCAL, "none", "missed", 0.1, "wrong", None),
-    Result(NONE, "local", "wrong", 0.62, "wrong", None),
+    Result(LOCAL, Outcome("local", "right", 0.5, 0.9, "right")),
+    Result(LOCAL, Outcome("local", "right", 0.5, 0.8, "right")),
+    Result(LOCAL, Outcome("none", "missed", 0.5, 0.1, "wrong", is_offered=True)),
+    Result(NONE, Outcome("local", "wrong", 0.5, 0.62, "wrong")),
 ]
 
 
-def test_routing_is_the_mean_of_stayed_and_left():
-    expected = figures.Figures(routing=33.4, stayed=66.7, left=0, right=50, wrong=25)
-    assert figures.measured(RESULTS) == figures.at_threshold(RESULTS, 0.5) == expected
+def test_routing_is_the_mean_of_stayed_and_left_and_shown_counts_an_offered_passage():
+    assert figures.measured(RESULTS) == figures.Figures(
+        routing=33.4, stayed=66.7, left=0, right=50, wrong=25, shown=100
+    )
+
+
+def test_the_curve_meets_the_measured_figures_and_a_stricter_threshold_never_stays_more():
+    chance = random.Random(0)
+    for _ in range(100):
+        results = []
+        for case in chance.choices([LOCAL, WEB, NONE], k=8):
+            sure = chance.random()
+            route = chance.choice(["local"] * (sure >= 0.5) + ["web", "none"])
+            verdict = judge(case, route, chance.choice(["24 months", "Lima"]), chance.random() < 0.5)
+            outcome = Outcome(route, verdict, 0.5, sure, chance.choice(["right", "wrong", None]))
+            results.append(Result(case, outcome, overruled=chance.choice([None, None, True, False])))
+        curve = figures.trade_off(results, 0.5)
+        assert curve[0.5] == replace(figures.measured(results), shown=None)
+        stayed = [each.stayed or 0 for each in curve.values()]
+        assert stayed == sorted(stayed, reverse=True)
 
 
 def test_the_best_threshold_is_the_nearest_of_those_that_do_best():
@@ -67,4 +104,4 @@ def test_the_best_threshold_is_the_nearest_of_those_that_do_best():
 
 def test_questions_of_one_kind_suggest_no_threshold_and_say_why():
     assert figures.best_threshold(RESULTS[3:], 0.5) == 0.5
-    assert any("Add questions that your documents answer" in note for note in figures.cautions(RESULTS[3:]))
+    assert any("Add questions that your documents answer" in note["key"] for note in figures.cautions(RESULTS[3:]))

@@ -7,7 +7,7 @@ from tests.graph.world import GATE, LOCAL, NOWHERE, say
 
 
 def judgements(assistant):
-    return [run_case(assistant, case, threshold=0.5).judgement for case in marked_cases(assistant)]
+    return [run_case(assistant, case, threshold=0.5)[0].judgement for case in marked_cases(assistant)]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,12 @@ def test_a_mark_can_be_changed_and_taken_away(assistant, chat):
         assert marks_of(assistant, [turn.id]) == {turn.id: right}
     set_mark(assistant, turn.id, None)
     assert marked_cases(assistant) == []
+
+
+def test_the_later_of_two_marks_on_a_question_counts(assistant, chat):
+    for right in (True, False):
+        set_mark(assistant, say(assistant, chat, LOCAL).id, right)
+    assert judgements(assistant) == ["wrong"]
 
 
 def test_a_greeting_cannot_be_marked(assistant, chat):

@@ -1,26 +1,101 @@
+import json
+
+import openpyxl
+import pytest
 from playwright.sync_api import expect
 
-from tests.ui.chat_page import beside, button, upload
+from tests.answers.scripted_llm import MODEL, ScriptedLLM
+from tests.ui.chat_page import beside, button, upload, web_settings
+from tests.ui.running_app import RunningApp
+from tests.web.loopback import LoopbackWeb, Response
 
 QUESTIONS = """question;answer;route
-What does the kettle hold?;2 litres;
-How many months does the kettle warranty last?;36 months;
-Who painted Guernica?;;none
+How many litres can the kettle hold?;3;
+When does the shop close?;31-Mar;
+How much does the lamp cost?;€160;
+Who painted Guernica?;Picasso;web
 """
+DOCUMENTS = {
+    "size.txt": "The kettle can hold three litres.",
+    "shop.txt": "The shop will close on 31 March.",
+    "lamp.txt": "The lamp will cost $160.",
+}
 
 
-def test_a_file_of_questions_gives_figures_a_miss_with_its_trace_and_a_threshold_to_adopt(app, visit):
+@pytest.fixture(scope="module")
+def web():
+    with LoopbackWeb() as serving:
+        serving.routes["/search"] = Response(status=504)
+        yield serving
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory, web):
+    with RunningApp(tmp_path_factory.mktemp("app"), **web_settings(web)) as running:
+        with beside(running) as assistant:
+            for name, words in DOCUMENTS.items():
+                assistant.library.add_upload(name, words.encode())
+        yield running
+
+
+def restart(app, **chosen):
     with beside(app) as assistant:
-        assistant.library.add_upload("size.txt", b"The kettle can hold 2 litres.")
-        assistant.library.add_upload("terms.txt", b"The kettle warranty lasts 24 months.")
+        assistant.choose(**chosen)
+    app.stop()
+    app.start()
+
+
+def tiles(page):
+    return page.get_by_test_id("stMetricValue")
+
+
+def test_a_spreadsheets_answers_are_judged_and_a_verdict_or_a_rerun_can_be_taken_further(app, visit, web):
     page = visit("/evaluate")
     upload(page, {"questions.csv": QUESTIONS.encode("utf-16")})
-    button(page, "Ask 3 questions").click()
-    expect(page.get_by_test_id("stMetricValue")).to_have_text(["100%", "66.7%", "33.3%", "100%", "100%"])
+    button(page, "Ask 4 questions").click()
+    expect(tiles(page)).to_have_text(["66.7%", "66.7%", "33.3%", "100%", "100%", "100%"])
+    expect(page.locator(".st-key-evaluation_trade_off")).to_contain_text("Right 66.7% · Routing 100% · Wrong 33.3%")
     expect(page.get_by_test_id("stVegaLiteChart")).to_be_visible()
-    expect(page.get_by_text("“36 months”, from your documents")).to_be_visible()
+    expect(page.get_by_text("“€160”, from your documents")).to_be_visible()
     expect(page.locator(".st-key-trace")).to_contain_text("success_flag")
 
+    button(page, "Count as right").press("Enter")
+    expect(tiles(page).first).to_have_text("100%")
+    expect(button(page, "Take back your verdict")).to_be_focused()
+
+    with beside(app) as assistant:
+        assistant.apply(web.settings(assistant.settings, "ask"))
+        assert assistant.wait(assistant.rerun(3, 0, {"flag": 0, "web_mode": "ask"}).id).pause
     page.get_by_role("slider").press("End")
     button(page, "Adopt 0.95").click()
     expect(page.get_by_text("The threshold in use is 0.95")).to_be_visible()
+    button(page.locator(".st-key-evaluation_rerun"), "Skip").click()
+    expect(page.locator(".st-key-evaluation_rerun")).to_contain_text("You chose not to search the web")
+    assert web.requests == []
+
+
+def draft(body):
+    return json.dumps({"question": "주전자 용량은?", "answer": "three litres", "unanswered": ""})
+
+
+def test_after_a_restart_results_are_downloaded_and_compared_and_questions_drafted_in_korean(app, visit, tmp_path):
+    with ScriptedLLM(draft) as llm:
+        restart(app, web="auto", threshold=1, llm_url=llm.url, llm_model=MODEL)
+        page = visit("/evaluate", korean=True, phone=True)
+        with page.expect_download() as download:
+            button(page, "결과 다운로드").click()
+        download.value.save_as(tmp_path / "results.xlsx")
+        assert openpyxl.load_workbook(tmp_path / "results.xlsx").active["B3"].value == "31-Mar"
+
+        page.get_by_text(f"언어 모델({MODEL})로 답변").click()
+        button(page, "같은 질문으로 다시 평가").click()
+        expect(page.get_by_text("문제가 생긴 질문 1개는 제외했습니다")).to_be_visible()
+        page.get_by_role("combobox", name="비교 대상").click()
+        page.get_by_role("option").click()
+        expect(page.get_by_text("공통 질문 3개 중 3개의 판정이 다릅니다")).to_be_visible()
+        assert llm.requests == []
+
+        page.get_by_text("새 평가").click()
+        button(page, "질문 초안 만들기").click()
+        expect(page.locator(".st-key-drafted td")).to_have_text(["주전자 용량은?", "“three litres”(내 문서에서)"])
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

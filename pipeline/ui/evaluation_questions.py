@@ -1,0 +1,96 @@
+"""An evaluation's questions one by one: the reply, a verdict that can be overruled, and the trace of a miss."""
+
+from math import ceil
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.evaluation.results import Result
+from pipeline.evaluation.store import Evaluation, Evaluations
+from pipeline.ui import text
+from pipeline.ui.chat import session
+from pipeline.ui.chat.waiting import show_pause, show_running
+from pipeline.ui.language import _, said
+from pipeline.ui.trace.panel import show_trace
+
+PAGE = 6
+
+
+def show_questions(assistant: Assistant, evaluation: Evaluation, results: list[Result]) -> None:
+    st.subheader(_("Questions"), anchor=False)
+    # One that has been overruled stays in its list, so that the verdict can be taken back.
+    groups = {
+        "misses": [each for each in results if each.is_miss or each.overruled is not None],
+        "apart": [each for each in results if each.outage],
+        "all": results,
+    }
+    labels = {"misses": _("Misses and overruled"), "apart": _("Set apart"), "all": _("All")}
+    offered = [name for name, listed in groups.items() if listed]
+    group = st.radio(
+        _("Which questions"),
+        offered,
+        format_func=labels.__getitem__,
+        key=f"evaluation_group_{evaluation.id}",
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        result = _choose(groups[group], f"{evaluation.id}_{group}")
+        with st.container(border=True, key="evaluation_result"):
+            _show_result(assistant, result)
+        traced = result.turn_id and _show_latest_rerun(assistant, result.turn_id)
+    if traced:
+        with right:
+            show_trace(assistant, traced)
+
+
+def _choose(results: list[Result], key: str) -> Result:
+    page = st.pagination(ceil(len(results) / PAGE), key=f"evaluation_page_{key}") if len(results) > PAGE else 1
+    listed = {each.id: each for each in results[(page - 1) * PAGE : page * PAGE]}
+    numbers = {result_id: number for number, result_id in enumerate(listed, (page - 1) * PAGE + 1)}
+    erased = _("[erased]")
+    chosen = st.radio(
+        _("Question"),
+        list(listed),
+        format_func=lambda each: f"{numbers[each]}\\. {text.label(listed[each].case.question or erased, 120)}",
+        captions=[said(each.verdict) for each in listed.values()],
+        key=f"evaluation_question_{key}_{page}",
+        label_visibility="collapsed",
+    )
+    return listed[chosen]
+
+
+def _show_result(assistant: Assistant, result: Result) -> None:
+    if result.is_erased:
+        st.caption(_("This question and its reply were erased along with a document. Its verdict still counts."))
+        return
+    for name, words in ((_("Expected"), said(result.case.expectation)), (_("Reply"), result.response)):
+        st.html(f'<b>{name}</b><div class="plain-text">{text.html(words)}</div>')
+    if result.overruled is not None:
+        choices: dict[str, bool | None] = {_("Take back your verdict"): None}
+    else:
+        choices = {_("Count as right"): True} if result.judgement != "right" or result.is_misrouted else {}
+        choices |= {_("Count as wrong"): False} if result.judgement in ("right", "unjudged") else {}
+    with st.container(horizontal=True):
+        for place, (label, is_right) in enumerate(choices.items()):
+            # The key stays as the label changes, and so does the keyboard's focus.
+            st.button(label, f"overrule_{place}", on_click=Evaluations(assistant).overrule, args=(result.id, is_right))
+
+
+def _show_latest_rerun(assistant: Assistant, turn_id: int) -> int:
+    """With whatever it needs to go on, as in a chat. Returns the run to trace."""
+    rerun = assistant.chats.turn(assistant.chats.family(turn_id)[-1])
+    if rerun is None or rerun.id == turn_id:
+        return turn_id
+    with st.container(border=True, key="evaluation_rerun"):
+        st.markdown(_("**Latest rerun.** It does not change the figures."))
+        if rerun.active:
+            show_running(assistant, rerun)
+        elif rerun.pause:
+            show_pause(assistant, rerun, rerun.pause)
+        else:
+            st.html(f'<div class="plain-text">{text.html(said(rerun.error or rerun.response))}</div>')
+        if notice := session.notice():
+            st.error(text.markdown(said(notice)), icon=":material/error:")
+    return rerun.id
