@@ -83,7 +83,8 @@ class Runner:
 
     def close(self) -> None:
         for job in self._jobs():
-            self.stop(job.turn_id)
+            if not job.over.is_set():  # one that has just paused stays paused
+                self.stop(job.turn_id)
         with self._lock:
             workers = list(self._workers)
         for worker in workers:

@@ -52,7 +52,7 @@ def _distinct_cases(assistant: Assistant, llm: LanguageModel, wanted: int) -> It
         )
         question, answer, unanswered = (_text(reply.get(key)) for key in ("question", "answer", "unanswered"))
         documents = [passage["document_id"] or 0]
-        if not _is_new(question, asked) or not _is_grounded(question, answer, passage):
+        if not _is_grounded(question, answer, passage) or not _is_new(question, asked):
             continue
         answerable += 1
         yield Case(checked(question), "local", [answer], documents=documents)

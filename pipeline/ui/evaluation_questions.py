@@ -41,7 +41,7 @@ def show_questions(assistant: Assistant, evaluation: Evaluation, results: list[R
             _show_result(assistant, result)
         traced = result.turn_id and _show_latest_rerun(assistant, result.turn_id)
     if traced:
-        with right:
+        with right, st.container(height=640):  # it scrolls to a running step, and must not take the page along
             show_trace(assistant, traced)
 
 

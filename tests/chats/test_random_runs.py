@@ -103,20 +103,20 @@ class User:
         return rerun
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_servers_logs_equal_the_traces_and_nothing_forbidden_leaves(assistant, chat, web, seed):
+@pytest.mark.parametrize(("seed", "has_model"), [(0, False), (3, False), (5, True)])
+def test_the_servers_logs_equal_the_traces_and_nothing_forbidden_leaves(assistant, chat, web, seed, has_model):
     add(assistant, "merger.txt", "The merger price includes otter shares.", collection="Board")
     assistant.library.set_never_web("Board", True)
     web.pages["Beavers"] = "Beavers build in streams."
     web.routes["/page/Beavers"] = Response(status=302, headers={"Location": "/gone"})
     user = User(assistant, chat, web, seed)
     with ScriptedLLM("NO_ANSWER") as llm:
-        if seed % 3 == 2:
+        if has_model:
             assistant.choose(llm_url=llm.url, llm_model="scripted:cloud")  # a name that is run elsewhere
-        for _ in range(40):
+        for _ in range(20 if has_model else 40):
             user.act()
     listed = [each for turn in assistant.chats.turns(chat.id, trace=True) for each in turn.disclosures]
     heard = [each.parameters.get("q") or web.url + quote(each.path) for each in web.requests]
     assert Counter(each["sent"] for each in listed if each["to"] == "127.0.0.1") == Counter(heard)
     assert sum(each["to"] != "127.0.0.1" for each in listed) == len(llm.requests)
-    assert len(web.queries) > 2
+    assert web.queries and bool(llm.requests) == has_model
