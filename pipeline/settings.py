@@ -128,7 +128,7 @@ def _url(value: str) -> str:
 
 def _contact(value: str) -> str:
     if not re.fullmatch(r"(?=[!-'*-~]{3,200}\Z)(?:https?://.+|.+@.+)", value):  # it stands in a header's brackets
-        raise ValueError("must be an e-mail or web address, in plain ASCII")
+        raise ValueError(note("an e-mail or web address, in plain ASCII"))
     return value
 
 

@@ -22,11 +22,12 @@ from pipeline.errors import GlassragError
 from pipeline.graph.context import Given
 from pipeline.graph.state import State
 from pipeline.judging.grades import deciding_confidence
+from pipeline.notes import note, say
 from pipeline.outgoing import StoppedError
 from pipeline.records import Disclosure
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
-_NOT_KEPT = "Its text is not kept, because its step was run again."
+_NOT_KEPT = say(note("Its text is not kept, because its step was run again."))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from pipeline.models.llm_local import Facts, facts_of, loaded_facts
 from pipeline.models.llm_reply import Reply
 from pipeline.models.llm_server import Delta, Server, with_pulse
 from pipeline.models.tokens import estimate_tokens
-from pipeline.notes import Worded, note
+from pipeline.notes import Worded, note, say
 from pipeline.settings import Settings
 from pipeline.storage.keys import key_for
 
@@ -27,7 +27,7 @@ DEFAULT_CONTEXT = 4096  # where neither the user nor the server gives a size
 MODEST_CONTEXT = 16384  # the most that is used unasked, since every token costs money or time
 MOST_REPLY_TOKENS = 16384  # generous, since a model thinks out of the same allowance
 REST_SECONDS = 20  # after a time-out, so that one question's calls do not each wait in turn
-_PROMPT = "A prompt with the question, and passages or earlier turns. It is recorded in full once its step has ended."
+_PROMPT = note("A prompt with the question, and passages or earlier turns. Its text is kept once its step has ended.")
 _RETRY_SECONDS = (1, 3)  # for a busy server that does not say how long to wait
 _LONGEST_RETRY_SECONDS = 15
 _TEMPLATE_TOKENS = 40  # what a chat template adds to a prompt
@@ -259,7 +259,7 @@ class LanguageModel:
         outgoing.heed_stop()  # a stopped run gives no more work to a model on this machine either
         if not self.is_on_this_machine:
             prompt = "\n\n".join(message["content"] for message in call["messages"])
-            outgoing.record(self.host, call["purpose"], prompt, meanwhile=_PROMPT)
+            outgoing.record(self.host, call["purpose"], prompt, meanwhile=say(_PROMPT))
 
     def _check_after(self, call: ModelCall, reply: Reply) -> None:
         counted = call["prompt_tokens"] or 0

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from pipeline.evaluation.cases import MOST_BYTES
 from pipeline.ui import language, text
 from pipeline.ui.language import _
 
@@ -28,10 +29,10 @@ def is_narrow() -> bool:
 
 
 def _streamlit_words() -> dict[str, str]:
-    megabytes = st.get_option("server.maxUploadSize")
+    limits = st.get_option("server.maxUploadSize"), MOST_BYTES // 2**20
     return {
         "Upload": _("Upload"),
-        f"{megabytes}MB per file": _("Or drop files here · {size} MB per file", size=megabytes),
+        **{f"{size}MB per file": _("Or drop files here · {size} MB per file", size=size) for size in limits},
         "Drag and drop files here": _("Drop the files here"),
         "Drag and drop a file here": _("Drop the file here"),
         "Press Enter to apply": _("Press Enter to apply"),

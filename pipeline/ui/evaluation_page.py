@@ -76,7 +76,6 @@ def _show_upload(assistant: Assistant, busy: bool) -> None:
     st.subheader(_("From a file"), anchor=False)
     file = st.file_uploader(
         _("CSV or JSON Lines with a `question`, and an `answer` or a `route` (local, web or none)"),
-        type=["csv", "tsv", "txt", "jsonl", "ndjson", "json"],
         max_upload_size=MOST_BYTES // 2**20,
     )
     cases: list[Case] = []

@@ -8,8 +8,6 @@ from pipeline.assistant import Assistant
 from pipeline.evaluation.results import Result
 from pipeline.evaluation.store import Evaluation, Evaluations
 from pipeline.ui import text
-from pipeline.ui.chat import session
-from pipeline.ui.chat.waiting import show_pause, show_running
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.panel import show_trace
 
@@ -39,10 +37,9 @@ def show_questions(assistant: Assistant, evaluation: Evaluation, results: list[R
         result = _choose(groups[group], f"{evaluation.id}_{group}")
         with st.container(border=True, key="evaluation_result"):
             _show_result(assistant, result)
-        traced = result.turn_id and _show_latest_rerun(assistant, result.turn_id)
-    if traced:
+    if result.turn_id:
         with right, st.container(height=640):  # it scrolls to a running step, and must not take the page along
-            show_trace(assistant, traced)
+            show_trace(assistant, result.turn_id)
 
 
 def _choose(results: list[Result], key: str) -> Result:
@@ -76,21 +73,3 @@ def _show_result(assistant: Assistant, result: Result) -> None:
         for place, (label, is_right) in enumerate(choices.items()):
             # The key stays as the label changes, and so does the keyboard's focus.
             st.button(label, f"overrule_{place}", on_click=Evaluations(assistant).overrule, args=(result.id, is_right))
-
-
-def _show_latest_rerun(assistant: Assistant, turn_id: int) -> int:
-    """With whatever it needs to go on, as in a chat. Returns the run to trace."""
-    rerun = assistant.chats.turn(assistant.chats.family(turn_id)[-1])
-    if rerun is None or rerun.id == turn_id:
-        return turn_id
-    with st.container(border=True, key="evaluation_rerun"):
-        st.markdown(_("**Latest rerun.** It does not change the figures."))
-        if rerun.active:
-            show_running(assistant, rerun)
-        elif rerun.pause:
-            show_pause(assistant, rerun, rerun.pause)
-        else:
-            st.html(f'<div class="plain-text">{text.html(said(rerun.error or rerun.response))}</div>')
-        if notice := session.notice():
-            st.error(text.markdown(said(notice)), icon=":material/error:")
-    return rerun.id

@@ -93,7 +93,10 @@ def _show_provider(assistant: Assistant) -> None:
         route = _("The query goes to {first} and no other provider.", first=first)
     st.caption(_("{route} The top pages are then downloaded. Your documents are never sent.", route=route))
     provider = assistant.settings.web_provider
-    if provider == "searxng":
+    if provider in (None, "wikipedia"):
+        about = _("An e-mail or web address. Only Wikipedia is told it, and allows more searches in return.")
+        bound(assistant, "web_contact", st.text_input, _("Contact for Wikipedia (optional)"), "", help=about)
+    elif provider == "searxng":
         _show_searxng(assistant)
     elif provider in ("tavily", "brave"):
         _show_provider_key(assistant, f"{provider}_key", _("{provider} key", provider=first))

@@ -1,11 +1,9 @@
 """Why a search or a download failed, in the kinds that call for different remedies."""
 
-from collections.abc import Iterable
 from enum import Enum
-from functools import reduce
 
 from pipeline.errors import GlassragError
-from pipeline.notes import Note, note
+from pipeline.notes import Note, listed, note
 
 THE_PAGE = note("The page")
 
@@ -42,7 +40,7 @@ class WebError(GlassragError):
         self.failure, self.detail, self.advice = failure, detail, advice
         what = Note(key=failure.value["key"], values={"who": who})
         what = note("{sentence} ({detail})", sentence=what, detail=detail) if detail else what
-        super().__init__(in_a_row([what, advice]) if advice else what)
+        super().__init__(listed([what, advice]) if advice else what)
 
 
 def is_outage(problem: object) -> bool:
@@ -51,7 +49,3 @@ def is_outage(problem: object) -> bool:
         return False
     outages = [each.value["key"] for each in Failure if each not in (Failure.NO_RESULTS, Failure.NO_READABLE_RESULTS)]
     return problem["key"] in outages or any(map(is_outage, problem["values"].values()))
-
-
-def in_a_row(sentences: Iterable[Note | str]) -> Note | str:
-    return reduce(lambda first, second: note("{first} {second}", first=first, second=second), sentences)

@@ -9,11 +9,11 @@ from functools import partial
 
 from cachetools import TTLCache
 
-from pipeline.notes import Note, note
+from pipeline.notes import Note, listed, note
 from pipeline.records import WebPage
 from pipeline.settings import Settings
 from pipeline.web.deadlines import awaited, in_background, seconds_left
-from pipeline.web.errors import THE_PAGE, Failure, WebError, in_a_row
+from pipeline.web.errors import THE_PAGE, Failure, WebError
 from pipeline.web.pages import download_page, now
 from pipeline.web.providers import Hit, Provider, providers_for
 from pipeline.web.searching import Searcher
@@ -83,7 +83,7 @@ class Web:
                 hindrances = [error.message for error in errors if error.advice]
                 return WebResult(readable, [*(error.message for error in errors), *unread], hindrances=hindrances)
             errors.append(WebError(Failure.NO_READABLE_RESULTS, searcher.provider.name))
-        problem = in_a_row(error.message for error in errors)
+        problem = listed(error.message for error in errors)
         return WebResult([], unread, problem, [error.failure for error in errors])
 
     def page(self, url: str) -> WebPage:

@@ -78,6 +78,11 @@ def _start(assistant: Assistant, turn: Turn, position: int, changes: Changes) ->
     except GlassragError as error:
         st.error(text.markdown(str(error)), icon=":material/error:")
         return
-    st.session_state[tab_key(rerun.id)] = "Compare"
-    st.query_params["turn"] = str(rerun.id)
-    st.rerun()
+    if turn.chat_id is None:  # no chat page is watching it
+        with st.spinner("Running"):
+            assistant.wait(rerun.id)
+        st.success("Done. The Compare tab shows both runs.")
+    else:
+        st.session_state[tab_key(rerun.id)] = "Compare"
+        st.query_params["turn"] = str(rerun.id)
+        st.rerun()
