@@ -118,5 +118,5 @@ def test_the_servers_logs_equal_the_traces_and_nothing_forbidden_leaves(assistan
     listed = [each for turn in assistant.chats.turns(chat.id, trace=True) for each in turn.disclosures]
     heard = [each.parameters.get("q") or web.url + quote(each.path) for each in web.requests]
     assert Counter(each["sent"] for each in listed if each["to"] == "127.0.0.1") == Counter(heard)
-    assert sum(each["to"] != "127.0.0.1" for each in listed) == len(llm.requests)
+    assert sum(each["to"] != "127.0.0.1" for each in listed) == len(llm.requests) + llm.trials
     assert web.queries and bool(llm.requests) == has_model
