@@ -1,0 +1,212 @@
+"""The same actions through the page, the command line, HTTP and MCP. A door lacks the methods that it cannot do.
+
+Only what is inside `with self.clock` is timed. A change is timed until the library is fully indexed again.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from benchmarks.driving import chromium, new_session, timed
+from pipeline.assistant import Assistant
+from tests.ui.chat_page import button, question_box, replies, upload
+from tests.ui.running_app import RunningApp
+
+Reply = tuple[str, str]  # the route and the response
+
+# Playwright's own waiting looks less and less often, which would show in the times.
+_POLL_MILLISECONDS = 20
+_SHOWS = "words => document.body.innerText.includes(words)"
+_HAS_ANSWERS = "count => document.querySelectorAll('[class*=st-key-reply_] .answer').length >= count"
+
+
+class Clock:
+    seconds = 0.0
+
+    def __enter__(self) -> None:
+        self._started = time.perf_counter()
+
+    def __exit__(self, *error: object) -> None:
+        self.seconds += time.perf_counter() - self._started
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The library is in `folder`/home, and `observer` only looks at it. `environment` has its GLASSRAG_ variables."""
+
+    folder: Path
+    environment: dict[str, str]
+    observer: Assistant
+
+
+class Door(ExitStack):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.bench, self.clock = bench, Clock()
+
+    def start(self) -> None:
+        pass
+
+    def ask(self, query: str, earlier: str | None = None) -> Reply:
+        history = []
+        if earlier:
+            said = self._answer(earlier, [])["response"]
+            history = [{"role": "user", "content": earlier}, {"role": "assistant", "content": said}]
+        with self.clock:
+            answer = self._answer(query, history)
+        return answer["route"], answer["response"]
+
+    def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
+        raise NotImplementedError
+
+    def _start_app(self) -> RunningApp:
+        return self.enter_context(RunningApp(self.bench.folder, real_models=True, environment=self.bench.environment))
+
+    def _wait_until_indexed(self) -> None:
+        while (progress := self.bench.observer.library.index_progress()).stage:
+            if progress.problem:
+                raise RuntimeError(progress.problem)
+            time.sleep(_POLL_MILLISECONDS / 1000)
+
+
+class CommandLine(Door):
+    """Whole commands, from a cold process."""
+
+    def add(self, path: Path) -> None:
+        self._timed("add", path)
+
+    def sync(self, folder: Path) -> None:
+        self._timed("sync", folder)
+
+    def remove(self, *names: str) -> None:
+        self._timed("remove", *names)
+
+    def backup(self, archive: Path) -> None:
+        self._timed("backup", archive)
+
+    def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
+        batch = self.bench.folder / "question.jsonl"
+        batch.write_text(json.dumps({"query": query, "history": history}))
+        return self._run(["ask", "--batch", batch] if history else ["ask", "--json", query])[0]
+
+    def _timed(self, *words: str | Path) -> None:
+        with self.clock:
+            self._run(words)
+
+    def _run(self, words: Sequence[str | Path]) -> list[dict]:
+        return timed([sys.executable, "-m", "pipeline", *words], **self.bench.environment)[1]
+
+
+class Http(Door):
+    def start(self) -> None:
+        app = self._start_app()
+        headers = {"Authorization": f"Bearer {app.token}"}
+        self._client = self.enter_context(httpx.Client(base_url=app.url, headers=headers, timeout=600, trust_env=False))
+
+    def add(self, path: Path, *, wait: bool = True) -> None:
+        with self.clock:
+            files = {"file": (path.name, path.read_bytes())}
+            self._client.post("/api/documents", files=files, data={"wait": wait}).raise_for_status()
+
+    def remove(self, name: str) -> None:
+        with self.clock:
+            self._client.delete("/api/documents", params={"name": name}).raise_for_status()
+            self._wait_until_indexed()
+
+    def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
+        return self._client.post("/api/ask", json={"query": query, "history": history}).raise_for_status().json()
+
+
+class Mcp(Door):
+    def start(self) -> None:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GLASSRAG_")}
+        server = StdioServerParameters(
+            command=sys.executable, args=["-m", "pipeline", "mcp"], env=inherited | self.bench.environment
+        )
+        self._portal = self.enter_context(start_blocking_portal())
+        self._client = self.enter_context(self._portal.wrap_async_context_manager(Client(server)))
+
+    def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
+        result = self._portal.call(self._client.call_tool, "ask", {"query": query, "history": history})
+        if result.is_error:
+            raise RuntimeError(result.content)
+        return result.structured_content
+
+
+class Page(Door):
+    """In Chromium, from the key or click until the result shows."""
+
+    def start(self) -> None:
+        self._url = self._start_app().url
+        self._page = new_session(self.enter_context(chromium()), self._url)
+
+    def ask(self, query: str, earlier: str | None = None) -> Reply:
+        if self._page.url.rstrip("/") != self._url:
+            self._page.goto(self._url)
+        if earlier:
+            self._send(earlier, 1, Clock())
+        self._send(query, 2 if earlier else 1, self.clock)
+        reply = replies(self._page).last
+        route = (reply.locator(".origin").get_attribute("class") or "").split()[-1]
+        return route, reply.locator(".answer").inner_text()
+
+    def add(self, path: Path, *, wait: bool = True) -> None:
+        self._page.goto(self._url)
+        question_box(self._page).wait_for()
+        self._page.locator("input[type=file]").wait_for(state="attached")
+        with self.clock:
+            upload(self._page, {path.name: path.read_bytes()})
+            self._wait_for(_SHOWS, f"Added {path.name}")
+            if wait:
+                self._wait_until_indexed()
+
+    def sync(self, folder: Path) -> None:
+        is_new = folder.resolve() not in self.bench.observer.library.synced_folders()
+        outcome = f"Synced {folder.name}" if is_new else "unchanged, "
+        self._submit("Folders", "Folder on this computer", folder, outcome)
+
+    def remove(self, name: str) -> None:
+        self._page.goto(f"{self._url}/library")
+        self._page.get_by_placeholder("Search names").fill(name)
+        self._page.get_by_text("Select all 1", exact=True).click()
+        self._page.get_by_text("1 selected").wait_for()
+        button(self._page, "Remove").first.click()
+        confirm = button(self._page.get_by_role("dialog"), "Remove for good")
+        confirm.hover()
+        with self.clock:
+            confirm.click()
+            self._wait_for(_SHOWS, "Removed 1 document")
+            self._wait_until_indexed()
+
+    def backup(self, archive: Path) -> None:
+        self._submit("Backup", "Save as", archive, "Saved to")
+
+    def _send(self, query: str, number: int, clock: Clock) -> None:
+        question_box(self._page).fill(query)
+        with clock:
+            question_box(self._page).press("Enter")
+            self._wait_for(_HAS_ANSWERS, number)
+
+    def _submit(self, tab: str, label: str, path: Path, outcome: str) -> None:
+        self._page.goto(f"{self._url}/library")
+        self._page.get_by_role("tab", name=tab).click()
+        self._page.get_by_label(label).fill(str(path))
+        with self.clock:
+            self._page.keyboard.press("Enter")
+            self._wait_for(_SHOWS, outcome)
+            self._wait_until_indexed()
+
+    def _wait_for(self, condition: str, argument: object) -> None:
+        self._page.wait_for_function(condition, arg=argument, polling=_POLL_MILLISECONDS)
+
+
+DOORS: dict[str, type[Door]] = {"page": Page, "cli": CommandLine, "http": Http, "mcp": Mcp}
