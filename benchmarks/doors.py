@@ -26,7 +26,8 @@ Reply = tuple[str, str]  # the route and the response
 # Playwright's own waiting looks less and less often, which would show in the times.
 _POLL_MILLISECONDS = 20
 _SHOWS = "words => document.body.innerText.includes(words)"
-_HAS_ANSWERS = "count => document.querySelectorAll('[class*=st-key-reply_] .answer').length >= count"
+_HAS_ENDED = """number => document.querySelectorAll('[class*=st-key-reply_]')[number - 1]
+    ?.querySelector('.answer, [data-testid=stForm]')"""
 
 
 class Clock:
@@ -156,6 +157,8 @@ class Page(Door):
             self._send(earlier, 1, Clock())
         self._send(query, 2 if earlier else 1, self.clock)
         reply = replies(self._page).last
+        if not reply.locator(".answer").count():
+            return "paused", reply.inner_text()
         route = (reply.locator(".origin").get_attribute("class") or "").split()[-1]
         return route, reply.locator(".answer").inner_text()
 
@@ -194,7 +197,7 @@ class Page(Door):
         question_box(self._page).fill(query)
         with clock:
             question_box(self._page).press("Enter")
-            self._wait_for(_HAS_ANSWERS, number)
+            self._wait_for(_HAS_ENDED, number)
 
     def _submit(self, tab: str, label: str, path: Path, outcome: str) -> None:
         self._page.goto(f"{self._url}/library")
