@@ -26,6 +26,7 @@ Reply = tuple[str, str]  # the route and the response
 # Playwright's own waiting looks less and less often, which would show in the times.
 _POLL_MILLISECONDS = 20
 _SHOWS = "words => document.body.innerText.includes(words)"
+_LACKS = "selector => !document.querySelector(selector)"
 _HAS_ENDED = """number => document.querySelectorAll('[class*=st-key-reply_]')[number - 1]
     ?.querySelector('.answer, [data-testid=stForm]')"""
 
@@ -187,7 +188,7 @@ class Page(Door):
         confirm.hover()
         with self.clock:
             confirm.click()
-            self._wait_for(_SHOWS, "Removed 1 document")
+            self._wait_for(_LACKS, "[role=dialog]")
             self._wait_until_indexed()
 
     def backup(self, archive: Path) -> None:

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from openai import OpenAI
 from playwright.sync_api import expect
 
 from tests.ui.chat_page import ask, button, upload, web_settings
@@ -53,4 +54,9 @@ def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web,
     expect(reply.locator(".origin")).to_have_text("From the web")
     expect(reply.locator(".answer")).to_contain_text("Alexander Fleming")
     assert web.queries == ["Who discovered penicillin?"]
+
+    with OpenAI(base_url=f"{app.url}/v1", api_key=app.token) as client:
+        question = {"role": "user", "content": "How long is the warranty on the Breeze 300?"}
+        content = client.chat.completions.create(model="glassrag", messages=[question]).choices[0].message.content
+    assert "24 months" in content and "[1] `manual.pdf`, page 3" in content
     assert "Tried to reach" not in app.log
