@@ -65,6 +65,11 @@ class LibraryView:
         with self.database.reading() as connection:
             return catalog.passages_around(connection, passage_id, before, after)
 
+    def first_passage_id(self, document_id: int) -> int | None:
+        """A document's passages have consecutive ids."""
+        with self.database.reading() as connection:
+            return connection.execute("SELECT min(id) FROM passages WHERE document_id = ?", [document_id]).fetchone()[0]
+
     def document_passages(self, name: str) -> list[Passage]:
         with self.database.reading() as connection:
             return catalog.passages_where(connection, "p.document_id = ?", catalog.document_id(connection, name))

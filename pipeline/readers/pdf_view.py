@@ -4,7 +4,7 @@ import io
 import unicodedata
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.errors import ReadError
 from pipeline.notes import note
@@ -21,12 +21,18 @@ _LONGEST_SIDE = 2000  # pixels
 _SHORTEST_MATCH = 8  # letters; shorter stretches agree by chance
 
 
-def render_page(path: Path, page: int, quote: str, password: str | None = None) -> bytes:
-    """A PNG of the page, counted from 1. It is unmarked if the quote is not there. Raises ReadError."""
+class PagePicture(NamedTuple):
+    png: bytes
+    highlight_top: float | None  # as a share of the picture's height
+    page_count: int
+
+
+def render_page(path: Path, page: int, quote: str, password: str | None = None) -> PagePicture:
+    """The page is counted from 1. It is unmarked if the quote is not there. Raises ReadError."""
     return run_isolated(_render, path, password, page, quote)
 
 
-def _render(source: Source, number: int, quote: str) -> bytes:
+def _render(source: Source, number: int, quote: str) -> PagePicture:
     from pypdfium2 import PdfiumError
 
     from pipeline.readers import ocr
@@ -35,10 +41,10 @@ def _render(source: Source, number: int, quote: str) -> bytes:
 
     try:
         with open_pdf(source) as document:
-            page = document[number - 1]
+            page, page_count = document[number - 1], len(document)
             picture, to_pixels = draw(page, _DPI, _LONGEST_SIDE)
-            boxes = [to_pixels(box) for box in _locate(quote, PageText(page).all_words())]
-            if not boxes:
+            boxes = [to_pixels(box) for box in _locate(quote, PageText(page).all_words())] if quote else []
+            if quote and not boxes:
                 scan, _ = draw(page, ocr.DPI, ocr.LONGEST_SIDE)
                 found = _locate(quote, ocr.Scanner().words(scan, number))
                 boxes = [Box(*(side * picture.width / scan.width for side in box)) for box in found]
@@ -46,7 +52,8 @@ def _render(source: Source, number: int, quote: str) -> bytes:
         raise ReadError(note("Page {number} of the original file cannot be opened.", number=number)) from error
     png = io.BytesIO()
     _highlighted(picture, boxes).save(png, "PNG", compress_level=2)
-    return png.getvalue()
+    top = min(box.top for box in boxes) / picture.height if boxes else None
+    return PagePicture(png.getvalue(), top, page_count)
 
 
 def _locate(quote: str, words: list[Word]) -> list[Box]:

@@ -8,7 +8,7 @@ _MINOR_WORD = 3  # letters; "of" and "and" often give no initial
 
 
 def spelt_out(question: str, texts: Iterable[str]) -> str:
-    definitions = {short: long for text in texts for short, long in _definitions(text)}
+    definitions = {short: long for text in texts for short, long in defined_in(text)}
     for short, long in definitions.items():
         # Two lower-case letters are more often a word.
         has_short = re.search(rf"(?a)\b{short}\b", question, re.IGNORECASE if len(short) > 2 else re.NOFLAG)
@@ -20,7 +20,7 @@ def spelt_out(question: str, texts: Iterable[str]) -> str:
     return question
 
 
-def _definitions(text: str) -> Iterator[tuple[str, str]]:
+def defined_in(text: str) -> Iterator[tuple[str, str]]:
     for found in _DEFINED.finditer(text):
         before, initials = text[max(0, found.start() - 150) : found.start()], list(found[1].replace("&", "").lower())
         for word in reversed(list(re.finditer(r"[^\W\d_]+", before))):

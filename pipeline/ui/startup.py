@@ -15,6 +15,7 @@ import streamlit as st
 from starlette.requests import HTTPConnection
 
 from pipeline.errors import GlassragError
+from pipeline.notes import Note
 from pipeline.settings import SECRETS, load_settings
 from pipeline.storage.preferences import read_preferences
 from pipeline.ui.inputs import keep_every_input
@@ -32,7 +33,7 @@ class WarmUp:
 
     def __init__(self) -> None:
         self.running = False
-        self.problem: str | None = None
+        self.problem: Note | str | None = None
 
     def start(self) -> None:
         if not self.running:
@@ -47,7 +48,7 @@ class WarmUp:
             parts.library.warm_up()
             import_module("pipeline.chats.run")  # LangGraph takes a second or two, which the first question is spared
         except GlassragError as error:
-            self.problem = str(error)
+            self.problem = error.message
         finally:
             self.running = False
 

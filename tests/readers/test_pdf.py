@@ -134,7 +134,7 @@ def test_a_copy_protected_pdf_opens_whatever_password_came_with_its_folder(read)
 
 def highlight(path, quote, page=1):
     """Its bounds as shares of the page's width and height."""
-    picture = Image.open(io.BytesIO(render_page(path, page, quote)))
+    picture = Image.open(io.BytesIO(render_page(path, page, quote).png))
     red, _, blue = picture.split()
     box = ImageChops.subtract(red, blue).getbbox()
     return box and [side / size for side, size in zip(box, picture.size * 2, strict=True)]

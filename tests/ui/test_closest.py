@@ -44,9 +44,10 @@ def test_a_closest_passage_can_be_read_before_the_web_and_accepted_in_one_click(
     page = visit()
     reply = ask(page, "Can passengers bring parrots, ferrets or papers?")
     expect(reply).to_contain_text("Search the web?")
-    reply.locator(".closest summary").first.click()
-    expect(reply.locator(".closest[open]")).to_contain_text("Kids ride free.")
-    expect(reply.locator("img")).to_have_count(0)
+    button(reply, "Read in the document").first.click()
+    expect(page.get_by_role("dialog").locator("mark")).to_contain_text("a ticket")
+    expect(page.get_by_role("dialog")).to_contain_text("Kids ride free.")
+    expect(page.locator(".st-key-workspace img")).to_have_count(0)
     button(reply, "Use as the answer").first.click()
     expect(replies(page).last.locator(".answer")).to_contain_text("a ticket")
     assert web.requests == []

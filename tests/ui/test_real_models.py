@@ -39,7 +39,7 @@ def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web,
     expect(reply.locator(".answer")).to_contain_text("24 months")
     button(reply, "[1] manual.pdf · page 3").click()
     expect(page.get_by_role("dialog").locator("mark")).to_contain_text("24 months")
-    expect(page.get_by_role("dialog").locator("img")).to_be_visible()
+    expect(page.get_by_role("dialog").locator("img").last).to_be_visible()
     page.keyboard.press("Escape")
     assert web.requests == []
 

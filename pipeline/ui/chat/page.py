@@ -1,4 +1,4 @@
-"""The conversation on the left and the trace on the right, each scrolling by itself."""
+"""The conversation on the left and the trace, or a source, on the right, each scrolling by itself."""
 
 from collections.abc import Callable
 
@@ -10,8 +10,8 @@ from pipeline.evaluation.marks import marks_of
 from pipeline.ui import browser, startup, text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.controls import show_chat_header, show_options
+from pipeline.ui.chat.reader import citation_being_read, show_reader
 from pipeline.ui.chat.sidebar import show_sidebar
-from pipeline.ui.chat.sources import show_open_source
 from pipeline.ui.chat.turns import show_turn
 from pipeline.ui.chat.welcome import show_welcome
 from pipeline.ui.language import _, said
@@ -23,18 +23,25 @@ def show(assistant: Assistant) -> None:
     chat = session.current_chat(assistant)
     turns = assistant.chats.turns(chat.id, session.turns_shown()) if chat else []
     traced = session.traced_turn_id(turns[: session.MOST_TURNS])
+    citation = citation_being_read(assistant)
     with st.sidebar:  # first, so that an upload which ends while the rest is drawn still redraws it
         show_sidebar(assistant, chat)
     with st.container(key="workspace"):
-        left, right = st.columns([11, 9], gap="medium")
+        left, right = st.columns([1, 1] if citation else [11, 9], gap="medium")
     with left.container(key="conversation", gap="xsmall"):
         with st.container(key="page_uploader", gap="xsmall"):
             if browser.is_narrow():
                 show_uploader(assistant)
-        _show_conversation(assistant, chat, turns, traced)
-    with right.container(key="trace_pane"):
-        st.fragment(show_trace)(assistant, traced)
-    show_open_source(assistant)
+        _show_conversation(assistant, chat, turns, None if citation else traced)
+    # Side by side in the tree, so that neither is drawn over what is left of the other.
+    with right.container(key="side", gap=None):
+        with st.container(key="reader_place"):
+            if citation:
+                with st.container(key="reader", gap="xsmall"):
+                    show_reader(assistant, citation)
+        if not citation:
+            with st.container(key="trace_pane"):
+                st.fragment(show_trace)(assistant, traced)
 
 
 def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn], traced: int | None) -> None:
@@ -47,7 +54,7 @@ def _show_conversation(assistant: Assistant, chat: Chat | None, turns: list[Turn
         if chat and turns:
             _show_turns(assistant, chat, turns, traced)
         else:
-            show_welcome(assistant)
+            show_welcome(assistant, chat.scope if chat else {})
     with st.container(key="notices", gap="xsmall"):
         _show_notices()
     st.chat_input(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,6 +18,14 @@ QUESTION = "question"  # the chat input's key
 RECENT_TURNS = 6  # older ones are drawn on request, so a long chat redraws as fast as a short one
 EARLIER_TURNS = 20  # added by each "Show earlier"
 MOST_TURNS = RECENT_TURNS + EARLIER_TURNS  # drawn at a time, however far back one reads
+
+
+class Reading(NamedTuple):
+    """One of a turn's citations, or of its closest passages, counted from 0."""
+
+    turn_id: int
+    position: int
+    is_closest: bool = False
 
 
 def current_chat(assistant: Assistant) -> Chat | None:
@@ -46,7 +55,7 @@ def current_or_new_chat(assistant: Assistant) -> Chat:
 
 
 def open_chat(chat_id: int | None) -> None:
-    st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None, download=None)
+    st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None, download=None, reading=None)
     parameters = {"chat": str(chat_id)} if chat_id else {}
     if st.query_params.to_dict() != parameters:  # each change is an entry in the browser's history
         st.query_params.from_dict(parameters)
@@ -59,7 +68,17 @@ def traced_turn_id(turns: list[Turn]) -> int | None:
     return _number_in_url("turn") or next((turn for turn in turns if turn.active), turns[-1]).id
 
 
+def reading() -> Reading | None:
+    return st.session_state.get("reading")
+
+
+def read(wanted: Reading | None = None) -> None:
+    """With nothing to read, the trace comes back."""
+    st.session_state["reading"] = wanted
+
+
 def trace(turn_id: int) -> None:
+    read(None)
     if _number_in_url("turn") != turn_id:
         st.query_params["turn"] = str(turn_id)
 

@@ -1,4 +1,4 @@
-"""An answer's citations: the dialog that opens one, and saving a cited web page."""
+"""An answer's citations: the buttons that open them, and saving a cited web page."""
 
 from urllib.parse import urlsplit
 
@@ -12,8 +12,7 @@ from pipeline.records import Citation
 from pipeline.ui import text
 from pipeline.ui.chat import session
 from pipeline.ui.language import _, said
-
-_OPEN = "open_source"
+from pipeline.ui.locations import located
 
 
 def show_sources(assistant: Assistant, turn: Turn) -> None:
@@ -24,8 +23,8 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
                 text.label(f"[{number}] {_name(citation)}"),
                 key=f"source_{turn.id}_{number}",
                 size="small",
-                on_click=st.session_state.update,
-                args=({_OPEN: (turn.id, number)},),
+                on_click=session.read,
+                args=(session.Reading(turn.id, number - 1),),
             )
             if citation["passage"]["origin"] == "web" and last_of_page[citation["source"]] == number:
                 st.button(
@@ -39,21 +38,6 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
                 )
     if saved := st.session_state.get(f"saved_{turn.id}"):
         st.caption(text.markdown(said(saved)))
-
-
-def show_open_source(assistant: Assistant) -> None:
-    """Drawn on every rerun until it is dismissed, so an answer that arrives meanwhile does not close it."""
-    if _OPEN not in st.session_state:
-        return
-    from pipeline.ui.citations import show_citation  # imports the PDF renderer
-
-    turn_id, number = st.session_state[_OPEN]
-    turn = assistant.chats.turn(turn_id, trace=False)
-    if turn and number <= len(turn.citations):
-        dialog = st.dialog(
-            _("Source {number}", number=number), width="medium", on_dismiss=lambda: st.session_state.pop(_OPEN, None)
-        )
-        dialog(show_citation)(assistant, turn.citations[number - 1])
 
 
 def _save_page(assistant: Assistant, url: str, turn_id: int) -> None:
@@ -74,5 +58,5 @@ def _name(citation: Citation) -> str:
     if passage["origin"] == "web":
         parts = urlsplit(citation["source"]).hostname or "", passage["title"]
     else:
-        parts = citation["source"], citation["location"]
+        parts = citation["source"], located(citation["location"])
     return " · ".join(text.one_line(part, 36) for part in parts if part)

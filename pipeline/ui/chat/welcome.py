@@ -5,15 +5,16 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.library.records import Document
 from pipeline.notes import counted, language_of
+from pipeline.records import Scope
 from pipeline.samples import sample_documents, sample_questions
 from pipeline.ui import language, text
-from pipeline.ui.chat import session
+from pipeline.ui.chat import examples, session
 from pipeline.ui.chat.controls import when_the_web_is_used
 from pipeline.ui.language import _, said
 from pipeline.ui.uploads import jobs_of, load_samples
 
 
-def show_welcome(assistant: Assistant) -> None:
+def show_welcome(assistant: Assistant, scope: Scope) -> None:
     # In this order, so that a file which is stored between the two is in one of them.
     arriving = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None}
     documents = assistant.library.documents()
@@ -37,7 +38,7 @@ def show_welcome(assistant: Assistant) -> None:
         with st.container(key="examples", horizontal=True, gap="xsmall"):
             with st.container(key="examples_local", gap=None):
                 if own:
-                    _show_own_questions(assistant, own)
+                    _show_own_questions(assistant, own, scope)
                 else:
                     heading = _("From your documents") if has_samples else _("From the samples, once loaded")
                     _show_questions(assistant, "local", heading, _samples("local"), disabled=not has_samples)
@@ -52,10 +53,18 @@ def _samples(route: str) -> list[str]:
     return sorted(sample_questions()[route], key=lambda question: language_of(question) != language.current())
 
 
-def _show_own_questions(assistant: Assistant, documents: list[Document]) -> None:
-    latest = max(documents, key=lambda document: (document.stored_at, document.id))
-    questions = [_("Which documents do I have?"), _("Summarise {name}", name=latest.name)]
-    _show_questions(assistant, "local", _("From your documents"), questions)
+def _show_own_questions(assistant: Assistant, documents: list[Document], scope: Scope) -> None:
+    in_scope = {each.id for each in (assistant.library.documents(scope) if scope else documents) if not each.expired}
+    usable = sorted(
+        (each for each in documents if each.id in in_scope), key=lambda each: (each.stored_at, each.id), reverse=True
+    )
+    questions = [_("Summarise {name}", name=each.name) for each in usable[:1]]
+    found = examples.answered_questions(assistant, usable, scope)
+    _show_questions(
+        assistant, "local", _("From your documents"), questions + (found or [_("Which documents do I have?")])
+    )
+    if found is None:
+        examples.show_looking(assistant, usable, scope)
 
 
 def _offer_a_model() -> None:

@@ -13,8 +13,8 @@ from pipeline.library.records import Document, Labels
 from pipeline.notes import counted, note
 from pipeline.ui import text
 from pipeline.ui.language import _, said
+from pipeline.ui.reading import show_document
 
-PART_CHARACTERS = 30_000
 NAMES_SHOWN = 5
 
 _LABELS = {
@@ -60,11 +60,7 @@ def _view(assistant: Assistant, document: Document) -> None:
     st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or _("Uploaded"), dated]))))
     for warning in filter(None, [document.outdated, *document.warnings]):
         st.warning(text.markdown(said(warning)))
-    whole = assistant.library.text(document.name)
-    parts = -(-len(whole) // PART_CHARACTERS)
-    start = (st.pagination(parts, max_visible_pages=5) - 1) * PART_CHARACTERS if parts > 1 else 0
-    part = text.html(whole[start : start + PART_CHARACTERS])
-    st.html(f'<div class="plain-text document-text" tabindex="0">{part}</div>')
+    show_document(assistant.library, document)
 
 
 def _edit(assistant: Assistant, documents: list[Document]) -> None:

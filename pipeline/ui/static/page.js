@@ -6,6 +6,14 @@ const onRedraw = (act, attributeFilter = ["class"]) => {
   act();
 };
 
+// Dialogs and menus are outside the app's element, and the style sheets' `light-dark()` must know the theme there too.
+let themed;
+onRedraw(() => {
+  const app = find('[data-testid="stApp"]');
+  if (app && app.className !== themed) document.documentElement.style.colorScheme = getComputedStyle(app).colorScheme;
+  themed = app?.className;
+});
+
 // Files dropped anywhere go to the uploader.
 const DROP_ZONE = '[data-testid="stFileUploaderDropzone"]';
 document.addEventListener("drop", ({ target, dataTransfer }) => {

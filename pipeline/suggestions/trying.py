@@ -1,0 +1,34 @@
+"""Puts proposed questions to the graph, as a click on them would, except that nothing leaves the machine."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from itertools import chain, islice, zip_longest
+
+from pipeline.assistant import Assistant
+from pipeline.library.records import Document
+from pipeline.records import Scope
+from pipeline.suggestions.proposing import Proposal, propose
+
+PASSAGES_READ = 600  # from a document's start
+MOST_TRIES = 10
+SURE = 0.7  # an example should not be a close call
+
+
+def tries(assistant: Assistant, documents: Sequence[Document], scope: Scope) -> Iterator[str | None]:
+    """One run of the graph for each item: the question if it was answered from where it was proposed, else None."""
+    quoting = copy(assistant)
+    quoting.llm = None  # nobody has asked for these passages to go to a language model
+    proposals = chain.from_iterable(zip_longest(*(_proposals(assistant, document) for document in documents)))
+    for proposal in islice(filter(None, proposals), MOST_TRIES):
+        asked = {"query": proposal.question, "scope": scope, "web_mode": "off"}
+        reply = assistant.graph.invoke(
+            asked | {"threshold": max(SURE, assistant.settings.threshold)}, context={"parts": quoting}
+        )
+        cited = [citation["passage"]["id"] for citation in reply["citations"]]
+        is_answered = reply["route"] == "local" and cited and cited[0] in proposal.passage_ids
+        yield proposal.question if is_answered and proposal.expected in reply["response"] else None
+
+
+def _proposals(assistant: Assistant, document: Document) -> list[Proposal]:
+    first = assistant.library.first_passage_id(document.id)
+    return propose(list(assistant.library.passages_around(first, 0, PASSAGES_READ).values())) if first else []

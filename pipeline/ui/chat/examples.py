@@ -1,0 +1,47 @@
+"""Example questions about the documents that were added last."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.library.records import Document
+from pipeline.records import Scope
+from pipeline.suggestions.search import Search
+from pipeline.suggestions.trying import tries
+from pipeline.ui import startup
+from pipeline.ui.language import _
+from pipeline.ui.uploads import jobs_of
+
+LATEST_DOCUMENTS = 3
+POLL_SECONDS = 0.5
+
+
+def answered_questions(assistant: Assistant, documents: list[Document], scope: Scope) -> list[str] | None:
+    """None while they are being looked for. `documents` are newest first."""
+    if startup.warm_up.problem or assistant.library.index_progress().problem:
+        return []
+    if startup.warm_up.running or jobs_of(assistant).busy or assistant.library.index_progress().stage:
+        return None  # the answers would change yet
+    latest = documents[:LATEST_DOCUMENTS]
+    state = (assistant.library, assistant.library.passage_count(), repr((latest, scope)), assistant.settings.threshold)
+    return _slot(state).setdefault("search", Search(tries(assistant, latest, scope))).result()
+
+
+def show_looking(assistant: Assistant, documents: list[Document], scope: Scope) -> None:
+    polling = False
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def watch() -> None:
+        if polling and answered_questions(assistant, documents, scope) is not None:
+            st.rerun()
+        st.caption(_("Looking for questions that your documents answer…"))
+
+    watch()
+    polling = True  # not during the first call: that would cut short the run that is still drawing the page
+
+
+@lru_cache(8)
+def _slot(_state: object) -> dict[str, Search]:
+    """Shared by every tab."""
+    return {}

@@ -1,0 +1,43 @@
+"""A citation or a closest passage, opened in its document where the trace otherwise is."""
+
+import streamlit as st
+
+from pipeline.assistant import Assistant
+from pipeline.records import Citation
+from pipeline.ui.chat import session
+from pipeline.ui.citations import heading_html, show_citation
+from pipeline.ui.language import _
+from pipeline.ui.reading import Place, show_document
+
+
+def citation_being_read(assistant: Assistant) -> Citation | None:
+    """Looked up at every redraw, so that it goes when its text is erased."""
+    if not (reading := session.reading()):
+        return None
+    turn = assistant.chats.turn(reading.turn_id, trace=False)
+    citations = (turn.closest if reading.is_closest else turn.citations) if turn else []
+    return citations[reading.position] if reading.position < len(citations) else None
+
+
+def show_reader(assistant: Assistant, citation: Citation) -> None:
+    with st.container(key="reader_header", horizontal=True, wrap=False):
+        st.html(heading_html(citation["passage"]))
+        st.button(
+            _("Close"), "close_reader", icon=":material/close:", type="tertiary", size="small", on_click=session.read
+        )
+    st.fragment(_show_source)(assistant, citation)
+
+
+def _show_source(assistant: Assistant, citation: Citation) -> None:
+    library, passage = assistant.library, citation["passage"]
+    if passage["origin"] == "local":
+        stored = library.passages_around(passage["id"], 0, 0).get(0)
+        # After the file has been read again, its passages may be cut otherwise, but its pages are the same.
+        if stored or (passage["page"] and library.original_of(passage)):
+            # A closest passage is quoted with the text around it.
+            quote = citation["quote"] if citation["quote"] in passage["text"] else passage["text"]
+            for document in library.documents():
+                if document.id == passage["document_id"]:
+                    show_document(library, document, Place(stored["id"] if stored else None, passage["page"], quote))
+                    return
+    show_citation(citation)

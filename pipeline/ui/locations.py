@@ -1,0 +1,31 @@
+"""A passage's location in the visitor's language. It is stored in English, as in "Sales, row 7"."""
+
+import re
+
+from pipeline.notes import note
+from pipeline.ui.language import said
+
+_NUMBERED = re.compile(r"(?:^|(?<=, ))([a-z]+) (\d+(?:-\d+)?)(?=, |$)")
+_KEYS = {
+    each["key"]
+    for each in (
+        note("page {which}"),
+        note("pages {which}"),
+        note("slide {which}"),
+        note("row {which}"),
+        note("table {which}"),
+        note("paragraph {which}"),
+        note("paragraphs {which}"),
+        note("line {which}"),
+        note("lines {which}"),
+        note("cell {which}"),
+    )
+}
+
+
+def located(location: str) -> str:
+    def reworded(found: re.Match[str]) -> str:
+        key = f"{found[1]} {{which}}"
+        return said({"key": key, "values": {"which": found[2]}}) if key in _KEYS else found[0]
+
+    return _NUMBERED.sub(reworded, location)
