@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from pipeline.library.chroma import CONFIGURATION
+from pipeline.library.chroma_import import import_chroma
 from pipeline.library.errors import IndexDamaged
 from pipeline.library.vectors import Hits
 from pipeline.models.protocols import Vectors
@@ -112,10 +113,9 @@ class ChromaFolder:
             raise IndexDamaged(f"The vector index cannot be used: {cause}") from error
 
     def _open(self, build: str) -> Any:
-        import chromadb
-
+        chromadb = import_chroma()
         # Chroma's settings would otherwise be read from whatever .env is in the working folder.
-        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # type: ignore[call-arg]
+        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
         self._client = chromadb.PersistentClient(self._root / build, settings)
         self._collection = self._client.get_or_create_collection(
             "passages", configuration=CONFIGURATION, embedding_function=None

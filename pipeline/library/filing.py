@@ -112,13 +112,18 @@ def _file_text(
     _link(connection, document_id, offer, mount)
     if offer.kind == "page" and not source:
         labels.apply(connection, document_id, {"trust": "low"})
+    inherited = (
+        versions.inherit_labels(connection, document_id, offer) if offer.kind == "upload" and not source else None
+    )
     labels.apply(connection, document_id, offer.labels)
     contents.write(connection, document_id, sha256, read)
     if offer.kind == "upload":
         versions.date_by_upload(connection, document_id, offer.name)
         if source and source["kind"] == "file":
             exclusions.note_replacement(connection, source["address"], document_id, source["sha256"])
-    return outcome(connection, document_id, "updated" if source else "added", listed(read.extraction.warnings))
+    return outcome(
+        connection, document_id, "updated" if source else "added", listed([inherited or "", *read.extraction.warnings])
+    )
 
 
 def _source(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite3.Row | None:

@@ -1,9 +1,27 @@
-"""Lets the latest of several uploads under one name lead, where their own dates cannot tell."""
+"""Several uploads under one name. The latest leads, where their own dates cannot tell."""
 
 import datetime
 import sqlite3
 
-from pipeline.library import contents
+from pipeline.library import contents, labels
+from pipeline.library.records import Labels, Offer
+from pipeline.notes import Note, note
+
+
+def inherit_labels(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Note | None:
+    """Or a correction would lose to a trusted first version, and leave a collection that is kept off the web."""
+    earlier = connection.execute(
+        """SELECT name, trust, collection FROM documents
+           WHERE id IN (SELECT document_id FROM sources WHERE name = ?) AND id != ? ORDER BY id DESC""",
+        [offer.name, document_id],
+    ).fetchone()
+    if earlier is None:
+        return None
+    inherited = Labels(trust=earlier["trust"], collection=earlier["collection"])
+    changed = labels.apply(connection, document_id, inherited)
+    if not changed or offer.labels.keys() & inherited.keys():  # labels that come with the upload are applied over these
+        return None
+    return note("It takes over the trust and collection of {name}.", name=earlier["name"])
 
 
 def date_by_upload(connection: sqlite3.Connection, document_id: int, name: str) -> None:

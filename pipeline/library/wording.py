@@ -8,7 +8,14 @@ from pipeline.library.records import Document, IndexProgress, Result
 from pipeline.notes import Note, Worded, counted, listed, note
 
 TRUST = {"high": note("high trust"), "normal": note("normal trust"), "low": note("low trust")}
-_OCR_CAUTION = "was read by OCR"  # in the English, which is all that a warning from an earlier version has
+# By a warning's English, which is all that one from an earlier version has. Any other tells of text that went unread.
+_CAUTIONS = {
+    "was read by OCR": note("read by OCR"),
+    "is hard to read": note("hard to read"),
+    "Left out: ": note("parts left out"),
+    "do not line up": note("figures in doubt"),
+    "are not calculated with": note("figures in doubt"),
+}
 
 
 def passages(count: int) -> Note:
@@ -33,7 +40,10 @@ def summary(results: Iterable[Result]) -> Worded:
 
 def cautions(document: Document) -> list[Worded]:
     """Short tags for its warnings."""
-    tags = [note("read by OCR") if _OCR_CAUTION in each else note("partly unread") for each in document.warnings]
+    tags = [
+        next((tag for words, tag in _CAUTIONS.items() if words in each), note("partly unread"))
+        for each in document.warnings
+    ]
     return list(dict.fromkeys(map(Worded, tags + [note("read by an earlier version")] * bool(document.outdated))))
 
 

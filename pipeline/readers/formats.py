@@ -108,7 +108,7 @@ def extract(source: Source, name: str) -> Extraction:
     except Exception as error:  # parsers raise anything at all on a damaged file
         if "Excessive depth" in str(error):
             raise ReadError(_TOO_DEEP) from error
-        said = " ".join(str(error).replace(str(source.path), name).split())[:160] or type(error).__name__
+        said = " ".join(str(error).replace(str(source.path), name).split())[:160].rstrip(".") or type(error).__name__
         detail = error.args[0] if isinstance(error, WrongFormat) else said
         raise ReadError(
             note(

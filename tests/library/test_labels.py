@@ -48,6 +48,23 @@ def test_the_latest_upload_under_a_name_has_the_latest_date(open_library):
     assert dates["other.txt"] is None
 
 
+def test_a_correction_that_is_kept_beside_its_original_is_as_trusted_and_as_private(open_library):
+    library = open_library()
+    library.add_upload("leave.txt", b"Leave is 20 days.", {"trust": "high", "collection": "HR"})
+    result = library.add_upload("leave.txt", b"Leave is 25 days.", clash="keep both")
+    library.add_upload("leave.txt", b"Leave is 30 days.", {"trust": "low"}, clash="keep both")
+    assert "trust and collection of leave.txt" in result.message
+    labels = {each.name: (each.trust, each.collection) for each in library.documents()}
+    assert labels == {"leave.txt": ("high", "HR"), "leave (2).txt": ("high", "HR"), "leave (3).txt": ("low", "HR")}
+
+
+def test_only_text_that_could_not_be_read_is_called_unread(open_library):
+    library = open_library()
+    library.add_upload("a.md", b"The fee is ~~20~~ 25.")
+    library.add_upload("b.csv", b"Item;Weight\nBolt;1,250\nNut;2,500\n")
+    assert [wording.cautions(each) for each in library.documents()] == [["parts left out"], ["figures in doubt"]]
+
+
 def test_an_upload_with_an_older_date_of_its_own_keeps_it(open_library):
     library = open_library()
     for year in (2025, 2020):

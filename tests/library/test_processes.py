@@ -134,3 +134,8 @@ def test_kills_at_random_moments_leave_every_document_whole(open_library, tmp_pa
             assert "\n\n".join(rows) == text
         assert_sound(library)
         library.close()
+
+
+def test_chroma_opens_beside_an_env_file_in_utf_16():
+    write(".env", "").write_text("GLASSRAG_WEB=off\r\n", encoding="utf-16")
+    assert run_another_process("add", write("a.txt", NEW))[0] == 0

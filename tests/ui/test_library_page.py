@@ -1,5 +1,6 @@
 """The library page in Chromium. The test's own `Library` is a second process beside the app, as a command would be."""
 
+import re
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ from pipeline.settings import Settings
 from pipeline.storage.database import Database
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, texts, write
+from tests.ui.chat_page import beside
 
 ODD_NAME = "$5 to $10 ![x](x.png) <b>:red[보고서].txt"
 
@@ -67,6 +69,27 @@ def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
     expect(page.locator(".st-key-failures li")).to_contain_text(["broken.pdf"])
 
 
+def use_the_keyboard_alone(page):
+    """Turns the page, and lowers the trust of its third document."""
+    keys, dialog = page.keyboard, page.get_by_role("dialog")
+    page.get_by_role("button", name="Next page").focus()
+    keys.press("Enter")
+    expect(rows(page).first).to_contain_text("contract 200.txt")
+    edit = rows(page).nth(2).get_by_role("button", name="Edit")
+    expect(edit).to_be_enabled()
+    for key in ("Tab", "Tab", "Tab", "ArrowDown", "ArrowDown", "Enter"):
+        keys.press(key)
+    dialog.get_by_role("radio", name="Normal").focus()
+    keys.press("ArrowRight")
+    expect(dialog.get_by_role("radio", name="Low")).to_be_checked()
+    dialog.get_by_role("button", name="Save").focus()
+    keys.press("Enter")
+    expect(rows(page).nth(2)).to_contain_text("low trust")
+    expect(edit).to_be_focused()
+    keys.press("Home")
+    expect(page.get_by_role("checkbox", name="Select all")).to_be_focused()
+
+
 def test_of_a_thousand_documents_only_those_found_are_edited_and_removed(visit, library, app):
     for number in range(1000):
         kind = "contract" if number % 10 == 0 else "note"
@@ -74,6 +97,8 @@ def test_of_a_thousand_documents_only_those_found_are_edited_and_removed(visit, 
     library.add([Path("folder")])
     page = visit("/library")
     expect(rows(page).nth(2)).to_contain_text("contract 20.txt")
+    use_the_keyboard_alone(page)
+    assert [each.name for each in library.documents() if each.trust == "low"] == ["contract 220.txt"]
     page.get_by_text("Select all 1,000").click()
     expect(page.get_by_text("1,000 selected")).to_be_visible()
     page.get_by_placeholder("Search names").fill("CONTRACT")
@@ -134,6 +159,8 @@ def test_replacing_an_expired_document_asks_about_its_valid_until(visit, library
     page.locator("[class*=st-key-Edit_] button").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_test_id("stDateInput").last.get_by_role("spinbutton").first.click()
+    calendar, save = page.get_by_role("grid").bounding_box(), dialog.get_by_role("button", name="Save").bounding_box()
+    assert calendar["y"] + calendar["height"] < save["y"]
     page.keyboard.type("2018")
     press(dialog, "Save")
     expect(dialog).to_contain_text("is before the date")
@@ -145,3 +172,39 @@ def test_replacing_an_expired_document_asks_about_its_valid_until(visit, library
     press(page, "Clear its valid-until")
     expect(rows(page).first).not_to_contain_text("expired")
     assert (library.text("offer.txt"), library.documents()[0].valid_until) == ("Twenty per cent off.", None)
+
+
+def test_a_collection_is_joined_in_any_capitals_and_each_quoting_answer_counts_once(visit, library, app):
+    library.add_upload("leave.txt", b"Annual leave is 20 days.", {"collection": "HR"})
+    library.add_upload("policy.txt", b"Annual leave is 25 days.")
+    with beside(app) as assistant:
+        for _ in range(3):
+            turn = assistant.ask("How many days is annual leave?", store=True)
+            assert {each["source"] for each in turn.citations} == {"leave.txt", "policy.txt"}
+    page = visit("/library")
+    dialog = page.get_by_role("dialog")
+    press(rows(page).last, "Edit")
+    dialog.get_by_label("Or a new collection").fill("hr")
+    press(dialog, "Save")
+    expect(rows(page).last.locator(".tag")).to_have_text("HR")
+
+    page.get_by_text("Select all 2").click()
+    page.get_by_text("2 selected").wait_for()
+    press(page, "Edit")
+    press(dialog, "Remove")
+    expect(dialog).to_contain_text("quotations in 3 old answers")
+
+
+def test_a_korean_phone_is_told_in_korean_what_became_of_its_files(visit, library):
+    library.add_upload("깨진.rtf", b"no")
+    page = visit("/library", korean=True, phone=True)
+    drop(page, {"요금.md": "요금은 ~~2만~~ 3만 원입니다.".encode("cp949"), "빈.txt": b" "})
+    main = page.get_by_test_id("stMain")
+    expect(main).to_contain_text("1개 추가, 1개 실패")
+    expect(main).to_contain_text("제외한 내용: 취소선을 그은 글.")
+    expect(rows(page)).to_contain_text(["일부 제외됨"])
+    page.get_by_role("tab", name="실패").click()
+    expect(page.locator(".st-key-failures")).to_contain_text("RTF 헤더 없음")
+    assert not re.search("[a-z]{3,} [a-z]{3,}", main.text_content())
+    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+    press(page, "닫기")

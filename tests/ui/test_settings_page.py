@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
@@ -156,3 +158,14 @@ def test_choices_survive_a_restart_and_keys_do_not(app, visit):
     expect(page.get_by_text("key was kept only until Glassrag stopped")).to_have_count(2)
     expect(page.get_by_label("Tavily key")).not_to_have_attribute("placeholder", "A key is set")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_the_language_is_chosen_on_the_page_and_handed_back_to_the_browser(visit):
+    page = visit("/settings")
+    main = page.get_by_test_id("stMain")
+    page.get_by_text("한국어").click()
+    expect(main).to_contain_text("스팬에는 질문, 답변")
+    expect(page.get_by_role("link", name="라이브러리")).to_be_visible()
+    assert not re.search("[a-z]{3,} [a-z]{3,}|GLASSRAG_|OTEL_", main.inner_text())
+    page.get_by_text("브라우저와 같게").click()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()

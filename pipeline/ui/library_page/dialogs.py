@@ -78,7 +78,13 @@ def _edit(assistant: Assistant, documents: list[Document]) -> None:
             cleared = st.pills(_("Clear these"), clearable, format_func=names.__getitem__, selection_mode="multi")
         else:
             cleared = []
-        if st.form_submit_button(_("Save"), type="primary"):
+        with st.container(horizontal=True, horizontal_alignment="distribute"):
+            saved = st.form_submit_button(_("Save"), type="primary")
+            # From a row far down, the list's own button is many key presses away.
+            if st.form_submit_button(_("Remove"), icon=":material/delete:", type="tertiary"):
+                open_dialog("Remove", [each.id for each in documents])
+                st.rerun()
+        if saved:
             changes = {key: value for key, value in after.items() if value != before[key]} | dict.fromkeys(cleared)
             _save(assistant, documents, cast(Labels, changes))
 
