@@ -7,7 +7,6 @@ differ from the seal, or no seal, mean damage or a kill, and Chroma never gets t
 """
 
 import functools
-import importlib
 import shutil
 import struct
 import threading
@@ -45,7 +44,7 @@ class ChromaFolder:
         self.is_loaded = False
 
     def load(self) -> None:
-        importlib.import_module("chromadb")
+        import_chroma()
         self.is_loaded = True
 
     def looks_intact(self, build: str) -> bool:

@@ -1,8 +1,11 @@
 """Importing Chroma reads the working folder's `.env` as UTF-8, and fails on one that PowerShell wrote."""
 
+import threading
 from functools import cache
 from importlib import import_module
 from types import ModuleType
+
+_importing = threading.Lock()
 
 
 @cache
@@ -12,5 +15,5 @@ def import_chroma() -> ModuleType:
 
     from pydantic_settings import DotEnvSettingsSource
 
-    with patch.object(DotEnvSettingsSource, "_read_env_files", return_value={}):
+    with _importing, patch.object(DotEnvSettingsSource, "_read_env_files", return_value={}):
         return import_module("chromadb")

@@ -8,7 +8,7 @@ from pipeline.readers import limits
 
 # Bytes seldom fit these by chance, so they go before statistics, which follow the bulk of a text and miss a few Korean
 # words among many English ones. EUC-KR is the part of CP949 that Windows' Western text is not mistaken for.
-_SELF_EVIDENT = ("iso2022_jp", "iso2022_kr", "utf-8", "euc-kr")
+_SELF_EVIDENT = ("utf-8", "euc-kr")
 # Statistics cannot tell these from Windows-1252 in English text, and far more files are in that.
 _LOOK_ALIKES = (
     *("ISO-8859-1", "iso8859-3", "iso8859-4", "iso8859-10", "ISO-8859-13", "iso8859-14", "iso8859-15", "iso8859-16"),
@@ -17,6 +17,8 @@ _LOOK_ALIKES = (
 )
 # How text in another encoding looks when it is read as one of these.
 _GARBLED = {
+    # The escapes of ISO-2022, whose bytes are all ASCII.
+    "utf-8": r"\x1b\$[B@()]",
     # A run of signs and accents, or a sign or capital within a word.
     "windows-1252": r"([\xa1-\xff])(?!\1)[\xa1-\xff]{3}|[a-z][‚ƒ„†‡ˆ‰Š‹ŒŽŸÀ-ÖØ-Þ][a-z]",
     # Hanja within a Latin word, by turns with Hangul, or before a lone letter.
@@ -30,7 +32,7 @@ def decode(data: bytes) -> str:
     found = UnicodeDammit(data, user_encodings=_SELF_EVIDENT, exclude_encodings=_LOOK_ALIKES)
     text, encoding = found.unicode_markup or "", found.original_encoding or ""
     limits.refuse_over(limits.MAX_CHARACTERS, len(text), limits.CHARACTERS)
-    if text.count("\0") > len(text) / 100:
+    if text.count("\0") > 1 + len(text) / 100:
         raise ReadError(
             note(
                 "The file holds binary data, such as zero bytes, and not only text. "

@@ -25,7 +25,6 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
         ("cp1254", "Sözleşme İstanbul’da imzalandı ve beş yıl geçerlidir."),
         ("cp1256", "تم توقيع العقد في القاهرة"),
         ("koi8-r", "Гарантия действует двадцать четыре месяца."),
-        ("iso2022_kr", "보증 기간은 24개월입니다."),
         ("utf-16", "a"),
         ("utf-8", "é"),
     ],
@@ -62,6 +61,7 @@ def test_english_with_a_few_other_words_reads_as_it_was_written(encoding, words)
         (f"{ENGLISH}\nIt’s late.".encode("mac-roman"), "cannot be told: line 2"),
         (f"{ENGLISH * 9}\n똠방각하 담당".encode("cp949"), "cannot be told: line 2"),
         ("合同在北京签署，有效期为五年。".encode("gbk"), "cannot be told: line 1"),
+        ("보증 기간".encode("iso2022_kr"), "cannot be told: line 1"),
     ],
     ids=[
         "a stray byte",
@@ -71,6 +71,7 @@ def test_english_with_a_few_other_words_reads_as_it_was_written(encoding, words)
         "a Mac apostrophe",
         "rare Hangul",
         "Chinese",
+        "ISO-2022",
     ],
 )
 def test_text_that_would_be_garbled_is_refused_with_its_line(read, data, cause):
@@ -89,8 +90,9 @@ def test_xml_may_use_the_entities_of_html(read):
     )
 
 
-def test_decomposed_hangul_and_terminal_colours_become_plain_text(read):
-    assert read("run.log", "\x1b[32m\u1112\u1161\u11ab\x1b[0m done").text == "한 done"
+@pytest.mark.parametrize("name", ["run.log", "run.txt"])
+def test_decomposed_hangul_and_terminal_colours_become_plain_text(read, name):
+    assert read(name, "\x1b[32m\u1112\u1161\u11ab\x1b[0m done").text == "한 done"
 
 
 def test_wrapped_lines_are_joined_but_lists_and_fields_are_not(read):

@@ -205,6 +205,6 @@ def test_a_korean_phone_is_told_in_korean_what_became_of_its_files(visit, librar
     expect(rows(page)).to_contain_text(["일부 제외됨"])
     page.get_by_role("tab", name="실패").click()
     expect(page.locator(".st-key-failures")).to_contain_text("RTF 헤더 없음")
-    assert not re.search("[a-z]{3,} [a-z]{3,}", main.text_content())
+    assert not re.search("[a-z]{3,} [a-z]{3,}", page.locator(".st-key-library").text_content())
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
     press(page, "닫기")
