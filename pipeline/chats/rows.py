@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from pipeline.chats.records import Pause, Status, Step, Turn
+from pipeline.notes import Worded, is_note
 from pipeline.records import Citation
 
 _BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
@@ -42,7 +43,7 @@ def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) 
         "created_at": turn.created_at,
         "response": turn.response,
         "route": turn.route,
-        "error": turn.error,
+        "error": _stored_error(turn.error),
         "seconds": turn.seconds,
         "confidence": turn.confidence,
         "exported_to": turn.exported_to,
@@ -72,7 +73,7 @@ def end_turn(connection: sqlite3.Connection, turn_id: int, status: Status, why: 
     ended = connection.execute(
         """UPDATE turns SET status = ?, error = ?, pause = NULL
         WHERE id = ? AND status IN ('queued', 'running', 'paused')""",
-        (status, why, turn_id),
+        (status, _stored_error(why), turn_id),
     )
     if ended.rowcount:
         connection.execute(
@@ -83,7 +84,7 @@ def end_turn(connection: sqlite3.Connection, turn_id: int, status: Status, why: 
 def _write_steps(connection: sqlite3.Connection, turn_id: int, steps: list[Step], first: int) -> None:
     connection.execute("DELETE FROM steps WHERE turn_id = ? AND position >= ?", (turn_id, first))
     for position, step in enumerate(steps[first:], first):
-        brief = (step.node, step.status, step.started_at, step.seconds, step.error)
+        brief = (step.node, step.status, step.started_at, step.seconds, _stored_error(step.error))
         connection.execute(
             "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (turn_id, position, *brief, step.branch and _encoded(step.branch), _encoded(step.update)),
@@ -111,5 +112,13 @@ def _encoded(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def _stored_error(error: str | None) -> str | None:
+    """A note is kept as one, so that the page can still put it into Korean."""
+    return json.dumps(error.message, default=str) if isinstance(error, Worded) and is_note(error.message) else error
+
+
 def _decoded(row: sqlite3.Row) -> dict[str, Any]:
-    return {name: json.loads(value) if value and name in _JSON_COLUMNS else value for name, value in dict(row).items()}
+    values = {name: json.loads(held) if held and name in _JSON_COLUMNS else held for name, held in dict(row).items()}
+    if (values.get("error") or "").startswith('{"key": '):
+        values["error"] = Worded(json.loads(values["error"]))
+    return values

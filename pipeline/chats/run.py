@@ -22,7 +22,7 @@ from pipeline.errors import GlassragError
 from pipeline.graph.context import Given
 from pipeline.graph.state import State
 from pipeline.judging.grades import deciding_confidence
-from pipeline.notes import note, say
+from pipeline.notes import Note, Worded, note, say
 from pipeline.outgoing import StoppedError
 from pipeline.records import Disclosure
 
@@ -152,7 +152,7 @@ class Run:
         return None
 
     def _fail(self, error: Exception) -> None:
-        message = str(error) if isinstance(error, GlassragError) else _about_bug(error)
+        message = Worded(error.message if isinstance(error, GlassragError) else _about_bug(error))
         if self.turn.node:
             self._change_step(status="failed", error=message, seconds=time.perf_counter() - self._step_clock)
         self.turn = replace(self.turn, status="failed", error=message)
@@ -184,7 +184,7 @@ def _sent_by(steps: Sequence[Step]) -> list[Disclosure]:
     ]
 
 
-def _about_bug(error: Exception) -> str:
-    origin = traceback.extract_tb(error.__traceback__)[-1]
-    where = f"{Path(origin.filename).name}, line {origin.lineno}"
-    return f"Unexpected {type(error).__name__} in {where}: {' '.join(str(error).split())}"
+def _about_bug(error: Exception) -> Note:
+    origin, what = traceback.extract_tb(error.__traceback__)[-1], " ".join(str(error).split())
+    where = {"file": Path(origin.filename).name, "line": origin.lineno}
+    return note("Unexpected {kind} in {file}, line {line}: {what}", kind=type(error).__name__, what=what, **where)

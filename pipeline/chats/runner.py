@@ -20,6 +20,7 @@ from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
 from pipeline.graph.context import Caller, Given
 from pipeline.graph.parts import Parts
+from pipeline.notes import Worded, note
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
@@ -119,8 +120,9 @@ class Runner:
         try:
             self._work(job)
         except Exception as error:  # the chat's later turns must still run
+            why = error.message if isinstance(error, GlassragError) else str(error)
             with suppress(GlassragError):
-                self._chats.stop(job.turn_id, f"This run could not go on: {error}")
+                self._chats.stop(job.turn_id, Worded(note("This run could not go on: {why}", why=why)))
         finally:
             job.over.set()
 

@@ -7,6 +7,7 @@ from threading import Event
 
 import pytest
 
+from pipeline import notes
 from pipeline.assistant import Assistant
 from pipeline.chats.export import chat_as_markdown, trace_as_json
 from pipeline.chats.records import Turn
@@ -124,6 +125,7 @@ def test_an_error_is_shown_on_the_node_that_raised_it(assistant, chat, error, sh
     turn = say(assistant, chat, LOCAL)
     assert turn.status == "failed" and shown in turn.error
     assert [(step.node, step.error) for step in turn.steps] == [("resolve_query", None), ("search_local", turn.error)]
+    assert ("오류" in notes.say(turn.error, "ko")) == isinstance(error, KeyError)
 
 
 def test_a_chats_scope_limits_its_answers(assistant, chat):
