@@ -11,12 +11,13 @@ from typing import Any
 
 from pipeline.chats.records import Step, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
+from pipeline.notes import language_of, note, say
 
 Hook = Callable[[sqlite3.Connection, int], None]
 
 ERASED = "[erased]"
-ERASED_ANSWER = "This answer was erased, because it quoted a document that has been removed."
-REMOVED_MEANWHILE = "A document that this run had read was removed, so the run was stopped. Ask again."
+ERASED_ANSWER = note("This answer was erased, because it quoted a document that has been removed.")
+REMOVED_MEANWHILE = say(note("A document that this run had read was removed, so the run was stopped. Ask again."))
 
 _TYPED_KEYS = frozenset({"query", "scope", "web_mode", "threshold", "picked", "forced_flag"})
 _PASSAGE_KEYS = frozenset({"documents", "passages", "candidates", "citations"})
@@ -89,7 +90,7 @@ def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
         )
     turn = replace(turn, closest=[each for each in turn.closest if each["passage"]["document_id"] != document_id])
     if quoted:
-        turn = replace(turn, response=ERASED_ANSWER, citations=[])
+        turn = replace(turn, response=say(ERASED_ANSWER, language_of(turn.query)), citations=[])
     steps = [replace(step, update=_blanked(step.update, document_id)) for step in turn.steps]
     return replace(turn, steps=steps, edits=_blanked(turn.edits, document_id), removal="erased")
 
@@ -108,7 +109,9 @@ def _without_free_text(step: Step, quoted: bool, rewritten: bool) -> Step:
         update["disclosures"] = disclosures if is_typed else [each | {"sent": ERASED} for each in disclosures]
     branch = step.branch and step.branch.copy()
     if branch:
-        branch["read"] = {key: ERASED if isinstance(value, dict) else value for key, value in branch["read"].items()}
+        branch["read"] = {
+            key: value if key in _SAFE_KEYS or not value else ERASED for key, value in branch["read"].items()
+        }
     return replace(step, update=update, branch=branch, error=step.error and ERASED)
 
 

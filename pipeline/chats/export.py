@@ -5,17 +5,20 @@ import re
 from dataclasses import asdict
 
 from pipeline.chats.records import Chat, Turn
+from pipeline.chats.words import UNFINISHED
+from pipeline.notes import language_of, note, say
 
 _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>#|~$!&]")
-_ROUTES = {"local": "from your documents", "web": "from the web", "none": "no answer"}
+_ROUTES = {"local": note("from your documents"), "web": note("from the web"), "none": note("no answer")}
 
 
 def chat_as_markdown(chat: Chat, turns: list[Turn]) -> str:
     """Text from users, documents and the web is escaped, so that a viewer shows it and loads nothing."""
     parts = [f"# {_line(chat.title)}"]
     for turn in turns:
-        outcome = _ROUTES[turn.route] if turn.status == "done" else turn.status
-        parts += [f"## {_line(turn.query)}", f"*{'Rerun, ' if turn.rerun_of else ''}{outcome}*"]
+        outcome = _ROUTES[turn.route] if turn.status == "done" else UNFINISHED[turn.status]
+        outcome = note("Rerun, {outcome}", outcome=outcome) if turn.rerun_of else outcome
+        parts += [f"## {_line(turn.query)}", f"*{say(outcome, language_of(turn.query))}*"]
         parts += map(_line, (turn.response or turn.error or "").splitlines())
         for number, citation in enumerate(turn.citations or turn.closest, 1):
             place = ", ".join(filter(None, (citation["source"], citation["location"])))

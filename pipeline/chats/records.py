@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 from pipeline.graph.state import merged
-from pipeline.notes import Note
+from pipeline.notes import Note, note, say
 from pipeline.records import Candidate, Citation, Disclosure, Route, Scope
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
@@ -120,7 +120,7 @@ class Turn:
         own = [step for step in self.steps if not self.inherits(step)]
         sent = [disclosure for step in own for disclosure in step.update.get("disclosures", [])]
         if self.exported_to:
-            everything = "The question, the answer and every step, with their passages."
+            everything = say(note("The question, the answer and every step, with their passages."))
             sent.append(Disclosure(to=self.exported_to, purpose="span export", sent=everything))
         return sent
 

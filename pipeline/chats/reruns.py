@@ -18,15 +18,21 @@ _OF_WEB_PAGES = {"web_keep", "web_flag"}
 
 
 def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
-    """The turn's choices with these changes. Raises QuestionError if they cannot be run."""
-    wanted = within(replace(choices_of(turn), **changes), settings)
+    """The turn's choices with these changes. Raises QuestionError if they cannot be run.
+
+    Passages and flags were set by hand for one question, and would force a wrong answer on another.
+    """
+    own, question = choices_of(turn), checked(changes.get("question", turn.query))
+    if question != turn.query:
+        own = replace(own, keep=None, flag=None, web_keep=None, web_flag=None)
+    wanted = within(replace(own, **changes), settings)
     if not 0 <= (wanted.threshold or 0) <= 1:
         raise QuestionError(note("The threshold must lie between 0 and 1."))
     found = range(len(turn.found_by("search_web")))
     if any(position not in found for position in wanted.web_keep or []):
         raise QuestionError(note("That run found no such passage on the web."))
     keep = None if wanted.keep is None else sorted(set(wanted.keep))
-    return replace(wanted, question=checked(wanted.question), scope=tidy(wanted.scope), keep=keep)
+    return replace(wanted, question=question, scope=tidy(wanted.scope), keep=keep)
 
 
 def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:

@@ -11,14 +11,15 @@ from pipeline.chats.erasure import REMOVED_MEANWHILE, note_documents
 from pipeline.chats.records import Chat, Door, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.errors import QuestionError
-from pipeline.notes import note
+from pipeline.notes import note, say
 from pipeline.records import Message, Scope
 from pipeline.storage.database import Database
 
 NEW_CHAT = "New chat"
 TITLE_CHARS = 80
 HISTORY_TURNS = 50  # the most that a question is given; the graph trims them further, to a budget
-CRASHED = "Glassrag was closed or crashed before this run ended."
+CRASHED = say(note("Glassrag was closed or crashed before this run ended."))
+STOPPED = say(note("This run was stopped."))
 
 
 class Chats:
@@ -177,7 +178,7 @@ class Chats:
             write_turn(connection, turn, first_step)
             return True
 
-    def stop(self, turn_id: int, why: str = "This run was stopped.") -> None:
+    def stop(self, turn_id: int, why: str = STOPPED) -> None:
         with self._database.writing() as connection:
             end_turn(connection, turn_id, "stopped", why)
 

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from pipeline.errors import GlassragError
-from pipeline.notes import Language, Note, note, say
+from pipeline.notes import Language, Note, note, say, translations
 
 _CHOSEN = "chosen language"
 
@@ -27,3 +27,8 @@ def _(key: str, /, **values: Any) -> str:
 
 def said(message: Note | GlassragError | str) -> str:
     return say(message.message if isinstance(message, GlassragError) else message, current())
+
+
+def stored(sentence: str) -> str:
+    """For text that the record holds in English. Anything but one of Glassrag's own fixed sentences stays as it is."""
+    return translations(current()).get(sentence, sentence)

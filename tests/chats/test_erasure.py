@@ -31,7 +31,7 @@ def test_a_removed_document_is_erased_and_not_answered_from_in_any_chat(assistan
     assert assistant.remove_document("gate.txt") == 1
     assert files_holding(assistant, CANARY) == []
     erased, spared = assistant.chats.turn(quoting.id), assistant.chats.turn(other.id)
-    assert (erased.query, erased.response, erased.citations) == (GATE, ERASED_ANSWER, [])
+    assert (erased.query, erased.response, erased.citations) == (GATE, ERASED_ANSWER["key"], [])
     assert (spared.response, spared.citations) == (other.response, other.citations)
     assert spared.steps[2].update["reason"] == other.steps[2].update["reason"]
     assistant.choose(web="off")

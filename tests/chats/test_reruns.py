@@ -99,10 +99,10 @@ def test_a_pick_outlasts_other_changes_and_a_new_limit_on_the_chat(assistant, ch
     turn = say(assistant, chat, LOCAL)
     assistant.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
     picked = Changes(keep=[passage_of(turn, "old.txt")])
-    for changes in (picked, Changes(flag=1), Changes(threshold=0.9), Changes(question=GATE)):
+    for changes in (picked, Changes(flag=1), Changes(threshold=0.9), Changes(web_mode="off")):
         turn = rerun(assistant, turn, 2, **changes)
         assert [each["source"] for each in turn.citations] == ["old.txt"]
-    assert "4417" in rerun(assistant, turn, 2, keep=None).response
+    assert "4417" in rerun(assistant, turn, 2, question=GATE).response
 
 
 def test_a_picked_passage_that_has_gone_is_left_out_and_the_reply_says_so(assistant, chat):
@@ -178,7 +178,8 @@ def test_a_chain_of_reruns_ends_as_one_run_with_the_same_choices_would(assistant
     }
     for _ in range(25):
         changes = {name: chance.choice(offered[name]) for name in chance.sample(list(offered), chance.randrange(3))}
-        wanted = replace(choices_of(turn), **changes)
+        afresh = {"keep": None, "flag": None} if changes.get("question", turn.query) != turn.query else {}
+        wanted = replace(choices_of(turn), **afresh | changes)
         turn = rerun(assistant, turn, chance.randrange(len(turn.steps)), **changes)
         whole = asked_again(assistant, turn)
         assert choices_of(turn) == choices_of(whole) == wanted

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from pipeline.assistant import Assistant
 from pipeline.chats import words
 from pipeline.chats.records import Turn
+from pipeline.ui.language import said
+from pipeline.ui.trace.glossary import PURPOSES
 
 START, END = "__start__", "__end__"
 
@@ -43,9 +45,14 @@ def shape_of(assistant: Assistant) -> Shape:
     return Shape({name: documented.get(name, "") for name in builder.nodes}, edges)
 
 
+def purposes_of(shape: Shape) -> dict[str, str]:
+    """In the visitor's language. A node that the glossary lacks is described by its docstring."""
+    return {name: said(PURPOSES.get(name, documented)) for name, documented in shape.purposes.items()}
+
+
 def as_dot(shape: Shape, turn: Turn | None) -> str:
     marks, taken = _progress(turn)
-    main_line = _main_line(shape.edges)
+    purposes, main_line = purposes_of(shape), _main_line(shape.edges)
     depths = _depths(shape.edges, main_line)
     lines = [_STYLE]
     for name in (START, *shape.purposes, END):
@@ -53,11 +60,11 @@ def as_dot(shape: Shape, turn: Turn | None) -> str:
         label = words.node_name(name).replace("_", "_\\n")  # on two lines, or the text would be tiny
         group = "group=main" if name in main_line else ""
         marked = f'id="node-{name}" class="{marks.get(name, "idle")}"'
-        tooltip = shape.purposes.get(name, name).replace('"', "'")
+        tooltip = purposes.get(name, name).replace('"', "'")
         lines.append(f'"{name}" [label="{label}" {marked} tooltip="{tooltip}" {group} {end}];')
     for source, target, condition in shape.edges:
         mark = "taken" if (source, target) in taken else "idle"
-        style = f'style=dashed tooltip="{condition}"' if condition else 'tooltip="always"'
+        style = f'style=dashed tooltip="{condition}"' if condition else 'tooltip=" "'
         # Graphviz would give a loop's last node a column of its own, and the panel is narrow.
         backward = target != END and depths[target] < depths[source]
         ends = f'"{target}" -> "{source}" [dir=back' if backward else f'"{source}" -> "{target}" ['

@@ -23,7 +23,7 @@ def joined(children: Iterable[object]) -> Html:
 
 
 def table(classes: str, head: Iterable[object], rows: list[Html]) -> Html:
-    heading = tag("thead", "", tag("tr", "", [tag("th", "", cell) for cell in head]))
+    heading = tag("thead", "", tag("tr", "", [tag("th", "", cell, scope="col") for cell in head]))
     return tag("div", "t-scroll", tag("table", f"t-table {classes}", heading, tag("tbody", "", rows)))
 
 
@@ -37,11 +37,12 @@ def folds(group: str, contents: dict[str, Html]) -> Html:
 
 
 def raw(value: object) -> Html:
-    return tag("pre", "t-raw", json.dumps(value, ensure_ascii=False, indent=2))
+    return preformatted(json.dumps(value, ensure_ascii=False, indent=2))
 
 
-def lesson(*content: object) -> Html:
-    return tag("p", "t-lesson", *content)
+def preformatted(content: str) -> Html:
+    """It scrolls, so the keyboard must be able to reach it."""
+    return tag("pre", "t-raw", content, tabindex="0")
 
 
 def _child(child: object) -> str:

@@ -8,15 +8,18 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.chats.export import trace_as_json
 from pipeline.chats.records import Turn
+from pipeline.notes import note
 from pipeline.ui import text
-from pipeline.ui.trace import lessons, overview, timeline
-from pipeline.ui.trace.diagram import Shape, as_dot, shape_of
+from pipeline.ui.chat.waiting import show_pause, show_running
+from pipeline.ui.language import _, said
+from pipeline.ui.trace import comparison, lessons, overview, timeline
+from pipeline.ui.trace.diagram import as_dot, purposes_of, shape_of
 from pipeline.ui.trace.markup import Html, joined, tag
 from pipeline.ui.trace.rerun_form import show_rerun_form, tab_key
 
 _REMOVED = {
-    "kept": "A document that this run saw has been removed since. Its text was kept here.",
-    "erased": "A document that this run saw has been removed, so parts of this trace are erased.",
+    "kept": note("A document that this run saw has been removed since. Its text was kept here."),
+    "erased": note("A document that this run saw has been removed, so parts of this trace are erased."),
 }
 
 
@@ -24,31 +27,53 @@ def show_trace(assistant: Assistant, turn_id: int | None) -> None:
     """With no turn, or one that is gone, it shows the graph at rest and what each node does."""
     turn = assistant.chats.turn(turn_id) if turn_id else None
     with st.container(key="trace", gap="xsmall"):
+        if turn and turn.chat_id is None:
+            with st.container(gap="xsmall"):
+                turn = _stand_in_for_a_chat(assistant, turn)
         _show_header(turn)
+        if turn_id and turn is None:
+            st.html(tag("p", "t-notice", _("That run is no longer stored.")))
         shape = shape_of(assistant)
         with st.container(key="trace_graph", gap=None):
             st.graphviz_chart(as_dot(shape, turn), width="stretch")
             st.html(_legend())
         if turn is None:
-            st.html(_guide(shape))
+            st.html(_guide(purposes_of(shape)))
             return
-        steps, rerun, compare = st.tabs(["Steps", "Rerun", "Compare"], key=tab_key(turn.id), on_change="rerun")
+        titles = [_("Steps"), _("Rerun"), _("Compare")]
+        steps, rerun, compare = st.tabs(titles, key=tab_key(turn.id), on_change="rerun")
         # Only the open tab is drawn.
         if rerun.open:
-            with rerun:
+            with rerun, st.container(key="trace_form", gap="xsmall"):
                 show_rerun_form(assistant, turn)
         elif compare.open:
             with compare:
                 _show_comparison(assistant, turn)
         else:
             with steps, st.container(gap=None):
-                _show_steps(turn, shape)
+                _show_steps(turn, purposes_of(shape))
+
+
+def _stand_in_for_a_chat(assistant: Assistant, given: Turn) -> Turn:
+    """No conversation shows this run or its reruns, so they are chosen, watched and answered here."""
+    turn, family = given, assistant.chats.family(given.id)
+    has_grown = len(family) > st.session_state.setdefault(f"runs_at_first_{given.id}", len(family))
+    if len(family) > 1:
+        names, first = comparison.run_names(family), family.index(family[-1] if has_grown else given.id)
+        chosen = st.selectbox(_("Run shown"), family, first, names.__getitem__, key=f"run_{given.id}_{len(family)}")
+        turn = assistant.chats.turn(chosen) or given
+    if turn.active:
+        show_running(assistant, turn)
+    elif turn.pause:
+        show_pause(assistant, turn, turn.pause)
+    return turn
 
 
 def _show_header(turn: Turn | None) -> None:
     with st.container(key="trace_header", horizontal=True, wrap=False, vertical_alignment="center"):
-        about = text.one_line(turn.query, 200) if turn else "how a question is answered"
-        st.html(tag("div", "t-title", tag("b", "", "Rerun" if turn and turn.rerun_of else "Trace"), " ", about))
+        about = text.one_line(turn.query, 200) if turn else _("how a question is answered")
+        title = _("Rerun") if turn and turn.rerun_of else _("Trace")
+        st.html(tag("h2", "t-title", tag("b", "", title), " ", about))
         if turn:
             st.download_button(
                 "JSON",
@@ -56,18 +81,18 @@ def _show_header(turn: Turn | None) -> None:
                 file_name=f"trace-{turn.id}.json",
                 mime="application/json",
                 icon=":material/download:",
-                help="Download this trace",
+                help=_("Download this trace"),
                 type="tertiary",
                 size="small",
                 on_click="ignore",
             )
 
 
-def _show_steps(turn: Turn, shape: Shape) -> None:
+def _show_steps(turn: Turn, purposes: dict[str, str]) -> None:
     is_live = turn.active or turn.pause is not None
-    notice = turn.removal and tag("p", "t-notice", _REMOVED[turn.removal])
+    notice = turn.removal and tag("p", "t-notice", said(_REMOVED[turn.removal]))
     st.html(tag("div", "", notice, None if is_live else overview.waterfall(turn), overview.disclosures(turn)))
-    for entry in timeline.entries(turn, shape.purposes):
+    for entry in timeline.entries(turn, purposes):
         st.html(entry)
     # Only numbers enter the script, and it runs again whenever they change.
     arguments = f"{turn.id:d}, {len(turn.steps):d}, {is_live:d}"
@@ -75,26 +100,28 @@ def _show_steps(turn: Turn, shape: Shape) -> None:
 
 
 def _show_comparison(assistant: Assistant, turn: Turn) -> None:
-    names = {turn.rerun_of: "The original"} if turn.rerun_of else {}
-    names |= {rerun: f"Rerun {number}" for number, rerun in enumerate(assistant.chats.reruns(turn.id), 1)}
-    if not names:
-        st.caption("Rerun this question with something changed, and the two runs appear here side by side.")
+    """By default with the run that it was made from, which leaves just the changes that made it."""
+    names = comparison.run_names(assistant.chats.family(turn.id))
+    if not (others := [each for each in names if each != turn.id]):
+        st.caption(_("Rerun this question with something changed, and the two runs appear here side by side."))
         return
-    chosen = max(names)
-    if len(names) > 1:
-        chosen = st.selectbox("Compare with", list(names), len(names) - 1, names.__getitem__)
+    chosen = turn.rerun_of or others[-1]
+    if len(others) > 1:
+        key = f"compare_{turn.id}_{len(others)}"
+        chosen = st.selectbox(_("Compare with"), others, others.index(chosen), names.__getitem__, key=key)
     if other := assistant.chats.turn(chosen):
-        st.html(overview.comparison(*sorted((turn, other), key=lambda each: each.id)))
+        earlier, later = sorted((turn, other), key=lambda each: each.id)
+        st.html(comparison.compared(earlier, later, names))
 
 
 def _legend() -> Html:
-    lines = [tag("span", "t-line", "edge"), tag("span", "t-line dashed", "conditional edge")]
-    return tag("div", "t-legend", lines, tag("span", "t-line taken", "path taken"))
+    lines = {"t-line": _("edge"), "t-line dashed": _("conditional edge"), "t-line taken": _("path taken")}
+    return tag("div", "t-legend", [tag("span", classes, name) for classes, name in lines.items()])
 
 
-def _guide(shape: Shape) -> Html:
-    rows = [[tag("code", "", name), tag("span", "", purpose)] for name, purpose in shape.purposes.items()]
-    return joined([lessons.GRAPH, tag("div", "t-guide", rows)])
+def _guide(purposes: dict[str, str]) -> Html:
+    rows = [[tag("code", "", name), tag("span", "", purpose)] for name, purpose in purposes.items()]
+    return joined([lessons.lesson(lessons.GRAPH), tag("div", "t-guide", rows)])
 
 
 @cache

@@ -1,88 +1,132 @@
-"""Runs a stored turn again from one of its steps, with something changed."""
+"""Shows a run's choices, and runs it again with any of them changed."""
+
+from dataclasses import replace
 
 import streamlit as st
 
 from pipeline.assistant import Assistant
-from pipeline.chats import words
-from pipeline.chats.choices import Changes
+from pipeline.chats import reruns
+from pipeline.chats.choices import WEB_MODES, Changes, Choices, choices_of, tidy, within
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
-from pipeline.search.ranking import is_expired
+from pipeline.records import Scope, WebMode
 from pipeline.ui import text
-
-_FLAGS = {1: "1: answer from these passages", 0: "0: they do not answer"}
+from pipeline.ui.language import _, current, said
+from pipeline.ui.trace import choice_words, picker
+from pipeline.ui.trace.choice_words import NAMES
 
 
 def tab_key(turn_id: int) -> str:
-    return f"trace_tab_{turn_id}"
+    return f"trace_tab_{turn_id}_{current()}"
 
 
 def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
-    if turn.active or not turn.steps:
-        st.caption("A run can be changed and run again once it has ended or paused.")
+    if turn.active:
+        st.caption(_("A run can be changed and run again once it has ended or paused."))
         return
-    st.caption("Go back to a step, change the state, and let the graph run on. This run stays as it is.")
-    nodes = [step.node for step in turn.steps]
-    position = st.selectbox(
-        "From step",
-        range(len(nodes)),
-        index=nodes.index("grade") if turn.graded and turn.status == "done" else len(nodes) - 1,
-        format_func=lambda index: f"{index + 1}. {nodes[index]}",
-        key=f"rerun_step_{turn.id}",
-    )
-    choices = ["Nothing", "Question"] + ["Flag", "Threshold"] * turn.graded + ["Passages"] * _has_passages(turn)
-    subject = st.segmented_control("Change", choices, default="Nothing", required=True, key=f"rerun_what_{turn.id}")
-    changes = _ask_for_changes(assistant, turn, position, subject)
-    if st.button("Rerun", type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
-        _start(assistant, turn, position, changes)
+    st.caption(_("These are this run's choices. Change any of them and run it again. This run stays as it is."))
+    own = within(choices_of(turn), assistant.settings)
+    changes = _ask_for_choices(assistant, turn, own)
+    position = _ask_for_step(turn)
+    try:
+        wanted = reruns.changed(turn, changes, assistant.settings)
+        if position is None:
+            position = max(len(turn.steps) - 1, 0) if wanted != own or turn.status != "done" else 0
+        _tell_plan(assistant, turn, own, wanted, reruns.start_of(turn, position, wanted, assistant))
+    except GlassragError as error:
+        st.warning(text.markdown(said(error)), icon=":material/error:")
+    # Never disabled: a click is also what commits a question that is still being typed.
+    if st.button(_("Rerun"), type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
+        _start(assistant, turn, position or 0, changes)
 
 
-def _has_passages(turn: Turn) -> bool:
-    return turn.graded and not turn.removal and any(step.update.get("candidates") for step in turn.steps)
+def _ask_for_choices(assistant: Assistant, turn: Turn, own: Choices) -> Changes:
+    key = f"rerun_{turn.id}"
+    question = st.text_area(said(NAMES["question"]), own.question, height="content", key=f"{key}_question")
+    changes = Changes(question=question, scope=_ask_for_scope(assistant, turn, own.scope))
+    left, right = st.columns(2)
+    with left:
+        changes["web_mode"] = _ask_for_web_mode(assistant, turn, own)
+    with right:
+        shown = round((own.threshold or 0) * 100)
+        percent = st.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
+        if percent != shown:
+            changes["threshold"] = percent / 100
+    if is_new := question.strip() != own.question:  # what was decided by hand was about the old question
+        own = replace(own, keep=None, flag=None)
+    if turn.graded:
+        lines = picker.document_lines(turn, assistant.library, changes["scope"])
+        changes["keep"] = picker.pick_passages(lines, own.keep, said(NAMES["keep"]), f"{key}_keep_{is_new}")
+        changes["flag"] = picker.pick_flag(own.flag, said(NAMES["flag"]), f"{key}_flag_{is_new}")
+    if lines := picker.web_lines(turn):
+        with st.expander(_("The web pages that were found"), own.web_keep is not None or own.web_flag is not None):
+            changes["web_keep"] = picker.pick_passages(lines, own.web_keep, said(NAMES["web_keep"]), f"{key}_web_keep")
+            changes["web_flag"] = picker.pick_flag(own.web_flag, said(NAMES["web_flag"]), f"{key}_web_flag")
+    return changes
 
 
-def _ask_for_changes(assistant: Assistant, turn: Turn, position: int, subject: str | None) -> Changes:
-    key = f"rerun_{subject}_{turn.id}_{position}"
-    if subject == "Question":
-        return Changes(question=st.text_area("Question", turn.query, height="content", key=key))
-    if subject in (None, "Nothing"):
-        return Changes()
-    start = turn.position_of("grade") or 0
-    graded = turn.steps[start].update
-    if subject == "Flag":
-        flipped = graded.get("success_flag", 0)
-        return Changes(flag=st.radio("success\\_flag", list(_FLAGS), flipped, _FLAGS.__getitem__, key=key))
-    if subject == "Threshold":
-        threshold = graded.get("evidence", {}).get("threshold", assistant.settings.threshold)
-        return Changes(threshold=st.slider("Confidence needed to answer", 0.0, 1.0, float(threshold), 0.01, key=key))
-    return Changes(keep=_pick_passages(turn, start, key))
+def _ask_for_scope(assistant: Assistant, turn: Turn, own: Scope) -> Scope:
+    def choose(kind: str, label: str, known: set[str], chosen: list[str]) -> list[str]:
+        options = sorted(known.union(chosen), key=str.casefold)
+        key = f"rerun_{turn.id}_{kind}"
+        return st.multiselect(label, options, chosen, key=key, placeholder=_("No limit"), select_all=False)
 
-
-def _pick_passages(turn: Turn, start: int, key: str) -> list[int]:
-    state = turn.state_before(start)
-    kept = {(passage["source"], passage["id"]) for passage in state["passages"]}
-    chosen = []
-    with st.container(height=240 if len(state["candidates"]) > 5 else "content", gap="xsmall"):
-        for index, candidate in enumerate(state["candidates"]):
-            passage = candidate["passage"]
-            label = f"**{text.label(words.place(passage), 50)}** {text.label(passage['text'], 110)}"
-            was_kept = (passage["source"], passage["id"]) in kept
-            if st.checkbox(label, was_kept, key=f"{key}_{index}", disabled=is_expired(passage)):
-                chosen.append(passage["id"])
+    documents = assistant.library.documents()
+    left, right = st.columns(2)
+    with left:
+        known = {each.collection for each in documents if each.collection}
+        collections = choose("collections", _("Collections"), known, own.get("collections", []))
+    with right:
+        names = choose("documents", _("Documents"), {each.name for each in documents}, own.get("documents", []))
+    chosen = tidy(Scope(collections=collections, documents=names))
+    chat = assistant.chats.get(turn.chat_id) if turn.chat_id else None
+    if chat and chosen == own != tidy(chat.scope):
+        now = choice_words.scope(chat.scope)
+        st.caption(text.label(_("This run keeps its own limit. The chat's is now: {names}", names=now), 200))
     return chosen
+
+
+def _ask_for_web_mode(assistant: Assistant, turn: Turn, own: Choices) -> WebMode:
+    setting = assistant.settings.web
+    mode = st.segmented_control(
+        said(NAMES["web_mode"]),
+        WEB_MODES[: WEB_MODES.index(setting) + 1][::-1],
+        default=own.web_mode,
+        format_func={name: said(each) for name, each in choice_words.WEB_MODES.items()}.__getitem__,
+        required=True,
+        key=f"rerun_{turn.id}_web_{setting}",
+        help=_("A rerun is never more open to the web than your present setting."),
+    )
+    return mode or "off"
+
+
+def _ask_for_step(turn: Turn) -> int | None:
+    """None leaves it to the changes."""
+    names = [_("The first step that needs it"), *(f"{at}. {step.node}" for at, step in enumerate(turn.steps, 1))]
+    number = st.selectbox(_("Start from"), range(len(names)), 0, names.__getitem__, key=f"rerun_{turn.id}_step")
+    return number - 1 if number else None
+
+
+def _tell_plan(assistant: Assistant, turn: Turn, own: Choices, wanted: Choices, start: int) -> None:
+    differing = ", ".join(said(NAMES[name]) for name in wanted.differences(own))
+    told = [_("Changed: {names}.", names=differing) if differing else _("Nothing is changed.")]
+    if not reruns.holds(turn, assistant.library):
+        told.append(_("The library or Glassrag has changed since this run, so it starts from the first step."))
+    elif turn.steps:
+        told.append(_("It starts at step {number}, {node}.", number=start + 1, node=turn.steps[start].node))
+    if (wanted.web_keep, wanted.web_flag) != (None, None) and start <= (turn.position_of("search_web") or 0):
+        told.append(_("That is before the web search, so what you decided about its pages does not carry over."))
+    with st.container(key="rerun_plan"):
+        st.caption(text.label(" ".join(told)))
 
 
 def _start(assistant: Assistant, turn: Turn, position: int, changes: Changes) -> None:
     try:
         rerun = assistant.rerun(turn.id, position, changes)
     except GlassragError as error:
-        st.error(text.markdown(str(error)), icon=":material/error:")
+        st.toast(text.markdown(said(error)), icon=":material/error:")
         return
-    if turn.chat_id is None:  # no chat page is watching it
-        with st.spinner("Running"):
-            assistant.wait(rerun.id)
-        st.success("Done. The Compare tab shows both runs.")
-    else:
-        st.session_state[tab_key(rerun.id)] = "Compare"
+    st.session_state[tab_key(rerun.id)] = _("Compare")
+    if turn.chat_id is not None:  # the panel itself follows a run that belongs to no chat
         st.query_params["turn"] = str(rerun.id)
-        st.rerun()
+    st.rerun()

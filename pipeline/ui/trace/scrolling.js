@@ -9,6 +9,8 @@ function (turn, steps, isLive) {
   }
   trace.onclick = (event) => {
     const row = event.target.closest(".t-row");
-    if (row) document.getElementById(row.value).scrollIntoView({ behavior: "smooth" });
+    const step = row && document.getElementById(row.value);
+    step?.focus({ preventScroll: true });
+    step?.scrollIntoView({ behavior: "smooth" });
   };
 }

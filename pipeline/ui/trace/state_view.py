@@ -5,9 +5,19 @@ from typing import Any
 from pipeline.chats import words
 from pipeline.chats.records import Values
 from pipeline.graph.state import APPENDED, Input, Output, merged
+from pipeline.notes import note
+from pipeline.ui.language import _, current, said
 from pipeline.ui.trace.markup import Html, table, tag
 
 _SIGNS = {"appended": "+", "overwritten": "↻", "new": "=", "unchanged": "="}
+_HOW = {
+    "appended": note("appended"),
+    "overwritten": note("overwritten"),
+    "new": note("new"),
+    "unchanged": note("unchanged"),
+    "untouched": note("untouched"),
+}
+_SCHEMAS = {"input": note("input key"), "internal": note("internal key"), "output": note("output key")}
 
 
 def schema_of(key: str) -> str:
@@ -17,7 +27,11 @@ def schema_of(key: str) -> str:
 
 
 def key_name(key: str) -> Html:
-    return tag("code", f"t-key {schema_of(key)}", key, title=f"{schema_of(key)} key")
+    return tag("code", f"t-key {schema_of(key)}", key, title=said(_SCHEMAS[schema_of(key)]))
+
+
+def legend() -> Html:
+    return tag("div", "t-keys", [tag("code", f"t-key {schema}", said(name)) for schema, name in _SCHEMAS.items()])
 
 
 def changes(before: Values, update: Values) -> Html:
@@ -25,8 +39,10 @@ def changes(before: Values, update: Values) -> Html:
     rows = []
     for key, held in update.items():
         how = _how(key, before, held)
-        sign = tag("span", f"t-sign {how}", _SIGNS[how], title=how)
-        rows.append(tag("div", "t-change", key_name(key), sign, tag("span", "t-value", words.value(key, held))))
+        sign = tag("span", f"t-sign {how}", _SIGNS[how], title=said(_HOW[how]))
+        rows.append(
+            tag("div", "t-change", key_name(key), sign, tag("span", "t-value", words.value(key, held, current())))
+        )
     return tag("div", "t-changes", rows)
 
 
@@ -35,14 +51,16 @@ def diff(before: Values, update: Values) -> Html:
     rows = []
     for key in sorted(after, key=lambda key: key not in update):
         how = _how(key, before, update[key]) if key in update else "untouched"
-        was = words.value(key, before[key]) if key in before else "–"
-        name = [key_name(key), tag("div", "t-small", f"{schema_of(key)} · {how}")]
+        was = words.value(key, before[key], current()) if key in before else "–"
+        name = [key_name(key), tag("div", "t-small", f"{said(_SCHEMAS[schema_of(key)])} · {said(_HOW[how])}")]
         if how in ("untouched", "unchanged"):
             cells = [tag("td", "", was, colspan="2")]
         else:
-            cells = [tag("td", "t-was", was), tag("td", "t-now", words.value(key, after[key]))]
+            cells = [tag("td", "t-was", was), tag("td", "t-now", words.value(key, after[key], current()))]
         rows.append(tag("tr", how, tag("td", "", name), cells))
-    return table("t-diff", ["Key", "Before", "After"] if update else ["Key", "Value", ""], rows)
+    return table(
+        "t-diff", [_("State key"), _("Before"), _("After")] if update else [_("State key"), _("Value"), ""], rows
+    )
 
 
 def _how(key: str, before: Values, held: Any) -> str:

@@ -6,27 +6,22 @@ from collections.abc import Iterator
 from pipeline.chats import words
 from pipeline.chats.records import Branch, Step, Turn, Values
 from pipeline.graph.state import APPENDED, Output
-from pipeline.ui.trace import evidence, lessons, state_view
-from pipeline.ui.trace.markup import Html, folds, joined, raw, tag
-
-UNFINISHED = {
-    "running": "running",
-    "paused": "waiting for you",
-    "failed": "failed",
-    "stopped": "stopped",
-    "crashed": "cut off by a crash",
-}
+from pipeline.ui.language import _, current, said, stored
+from pipeline.ui.trace import evidence, grade_view, lessons, state_view
+from pipeline.ui.trace.headlines import headline
+from pipeline.ui.trace.lessons import lesson
+from pipeline.ui.trace.markup import Html, folds, raw, tag
 
 
 def entries(turn: Turn, purposes: dict[str, str]) -> Iterator[Html]:
     """One piece of HTML each, so that a step which the reader has opened is left alone when the next one arrives."""
-    given = {key: held for key, held in turn.input.items() if held not in ([], {})}
-    yield _entry("start", "Input", "", lessons.STATE, state_view.changes({}, given))
+    given = {key: held for key, held in turn.input.items() if key == "picked" or held not in ([], {})}
+    yield _entry("start", _("Input"), "", lesson(lessons.STATE), state_view.changes({}, given), state_view.legend())
     first_branch = next((step for step in turn.steps if step.branch), None)
     for position in range(len(turn.steps) + 1):
         for edit in turn.edits:
             if edit["before"] == position:
-                yield _entry("edit", "Changed for this rerun", "", state_view.changes({}, edit["values"]))
+                yield _entry("edit", _("Changed by hand"), "", state_view.changes({}, edit["values"]))
         if position < len(turn.steps):
             step = turn.steps[position]
             yield _node(turn, position, purposes.get(step.node, ""))
@@ -35,10 +30,11 @@ def entries(turn: Turn, purposes: dict[str, str]) -> Iterator[Html]:
     if turn.status == "done":
         yield _output(turn)
     elif turn.pause and turn.pause.kind == "step":
-        state = folds("next", {"State": state_view.diff(turn.state, {})})
-        yield _entry("node paused", turn.pause.node, "runs next", tag("p", "", purposes.get(turn.pause.node)), state)
+        state = folds("next", {_("State"): state_view.diff(turn.state, {})})
+        yield _entry("node paused", turn.pause.node, _("runs next"), tag("p", "", purposes.get(turn.pause.node)), state)
     elif turn.error and not (turn.steps and turn.steps[-1].error):
-        yield _entry(f"end {turn.status}", "No output", UNFINISHED[turn.status], tag("p", "", turn.error))
+        why = tag("p", "", stored(turn.error))
+        yield _entry(f"end {turn.status}", _("No output"), said(words.UNFINISHED[turn.status]), why)
 
 
 def _entry(classes: str, name: object, note: str, *content: object, **attributes: str) -> Html:
@@ -48,41 +44,46 @@ def _entry(classes: str, name: object, note: str, *content: object, **attributes
 
 def _node(turn: Turn, position: int, purpose: str) -> Html:
     step, before, name = turn.steps[position], turn.state_before(position), f"step-{position + 1}"
+    anchor = {"id": name, "tabindex": "-1"}
     if step.status != "done":
-        error = step.error and tag("p", "t-error", step.error)
-        state = folds(name, {"State": state_view.diff(before, {})})
-        return _entry(
-            f"node {step.status}", step.node, UNFINISHED[step.status], tag("p", "", purpose), error, state, id=name
-        )
+        error = step.error and tag("p", "t-error", stored(step.error))
+        state = folds(name, {_("State"): state_view.diff(before, {})})
+        status = said(words.UNFINISHED[step.status])
+        return _entry(f"node {step.status}", step.node, status, tag("p", "", purpose), error, state, **anchor)
     update = step.update
     is_first_append = bool(APPENDED & update.keys()) and not APPENDED & before.keys()
+    first_repeat = next((at for at, each in enumerate(turn.steps) if turn.position_of(each.node) != at), None)
     return _entry(
         "node done",
         step.node,
-        "from the original run" if turn.inherits(step) else words.duration(step.seconds),
-        lessons.NODE if position == 0 else None,
-        tag("p", "", words.headline(step) or purpose),
-        evidence.best_passage(update["passages"][0]) if update.get("passages") else None,
-        evidence.judged(update["evidence"], before.get("passages", [])) if update.get("evidence") else None,
-        evidence.gauge(update["evidence"]) if update.get("evidence") else None,
+        _("from the earlier run") if turn.inherits(step) else words.duration(step.seconds),
+        lesson(lessons.NODE) if position == 0 else None,
+        lesson(lessons.LOOP) if position == first_repeat else None,
+        tag("p", "", said(headline(step, before)) or purpose),
+        grade_view.explained(update, before),
         state_view.changes(before, update),
-        lessons.REDUCER if is_first_append else None,
+        lesson(lessons.REDUCER) if is_first_append else None,
         folds(name, dict(_details(step, before))),
-        id=name,
+        **anchor,
     )
 
 
 def _details(step: Step, before: Values) -> Iterator[tuple[str, Html]]:
     update = step.update
     if update.get("candidates"):
-        yield "Candidates", evidence.candidates(update["candidates"])
+        yield _("Candidates"), evidence.candidates(update["candidates"])
+    if (grade := update.get("evidence")) and grade["findings"] and before.get("passages"):
+        if grade.get("by_model"):
+            yield _("The local judge's opinion"), grade_view.local_opinion(grade, before)
+        elif len(grade["findings"]) > 1:
+            yield _("Every passage's grade"), grade_view.all_graded(grade, before["passages"])
     if update.get("conversation"):
-        yield "History kept", evidence.conversation(update["conversation"])
+        yield _("History kept"), evidence.conversation(update["conversation"])
     if update.get("calls"):
-        yield "Prompt and reply", evidence.model_calls(update["calls"])
+        yield _("Prompt and reply"), evidence.model_calls(update["calls"])
     if update.get("checks"):
-        yield "Checks", evidence.checks(update["checks"])
-    yield "Before and after", state_view.diff(before, update)
+        yield _("Checks"), evidence.checks(update["checks"])
+    yield _("Before and after"), state_view.diff(before, update)
     yield "JSON", raw(update)
 
 
@@ -90,20 +91,18 @@ def _branch(branch: Branch, *, teach: bool) -> Html:
     def way(label: str, classes: str) -> Html:
         return tag("span", classes, f"{label} → {words.node_name(branch['path_map'][label])}")
 
-    read = [tag("code", "", f"{key} = {_literal(key, held)}") for key, held in branch["read"].items()]
-    said = ["Read ", read[:1], [joined([" and ", each]) for each in read[1:]], f", and returned “{branch['label']}”."]
-    others = [way(label, "t-way") for label in branch["path_map"] if label != branch["label"]]
-    content = [
-        lessons.ROUTER if teach else None,
-        tag("p", "", said),
-        tag("div", "t-ways", tag("span", "t-small", "taken"), way(branch["label"], "t-way taken")),
-        tag("div", "t-ways", tag("span", "t-small", "not taken"), others),
-    ]
-    return _entry("branch", branch["router"], "router, on a conditional edge", content)
+    lines = {
+        _("it read"): [tag("code", "", f"{key} = {_literal(key, held)}") for key, held in branch["read"].items()],
+        _("taken"): [way(branch["label"], "t-way taken")],
+        _("not taken"): [way(label, "t-way") for label in branch["path_map"] if label != branch["label"]],
+    }
+    rows = [[tag("span", "t-small", title), tag("div", "", held)] for title, held in lines.items() if held]
+    taught = lesson(lessons.ROUTER) if teach else None
+    return _entry("branch", branch["router"], _("router"), taught, tag("div", "t-ways", rows))
 
 
 def _literal(key: str, held: object) -> str:
-    return words.value(key, held) if isinstance(held, dict) or held is None else json.dumps(held, ensure_ascii=False)
+    return words.value(key, held, current()) if isinstance(held, dict) else json.dumps(held, ensure_ascii=False)
 
 
 def _output(turn: Turn) -> Html:
@@ -111,10 +110,10 @@ def _output(turn: Turn) -> Html:
     held_back = [key for key in turn.state if key not in output]
     return _entry(
         "end done",
-        "Output",
+        _("Output"),
         "",
-        lessons.OUTPUT,
+        lesson(lessons.OUTPUT),
         state_view.changes({}, output),
-        tag("p", "t-small", f"Held back: {', '.join(held_back)}"),
+        tag("p", "t-small", _("Held back: {keys}", keys=", ".join(held_back))),
         folds("output", {"JSON": raw(output)}),
     )

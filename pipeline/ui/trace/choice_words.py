@@ -1,0 +1,64 @@
+"""A run's choices in words, for the rerun form and the comparison."""
+
+from pipeline.chats import words
+from pipeline.chats.choices import choices_of
+from pipeline.chats.records import Turn
+from pipeline.notes import note
+from pipeline.records import Passage, Scope
+from pipeline.ui import text
+from pipeline.ui.language import _, said
+
+NAMES = {
+    "question": note("Question"),
+    "scope": note("Documents searched"),
+    "web_mode": note("Web search"),
+    "threshold": note("Threshold"),
+    "keep": note("Passages"),
+    "flag": note("Flag"),
+    "web_keep": note("Web passages"),
+    "web_flag": note("Web flag"),
+}
+WEB_MODES = {"auto": note("Auto"), "ask": note("Ask"), "off": note("Off")}
+FLAGS = {None: note("As graded"), 1: note("1: they answer"), 0: note("0: they do not")}
+SEARCH_KEEPS = note("As the search ranks them")
+
+
+def value(name: str, turn: Turn) -> str:
+    held = getattr(choices_of(turn), name)
+    match name:
+        case "flag" | "web_flag":
+            return said(FLAGS[held])
+        case "keep" | "web_keep" if held is None:
+            return said(SEARCH_KEEPS)
+        case "keep":
+            found = {each["id"]: each for each in local_passages(turn)}
+            return _passages([found.get(number) for number in held])
+        case "web_keep":
+            return _passages([turn.found_by("search_web")[at]["passage"] for at in held])
+        case "scope":
+            return scope(held)
+        case _ if held is None:
+            return _("Not recorded")
+        case "web_mode":
+            return said(WEB_MODES[held])
+        case "threshold":
+            return f"{held * 100:g}%"
+    return held
+
+
+def scope(limit: Scope) -> str:
+    return ", ".join([*limit.get("collections", []), *limit.get("documents", [])]) or _("All documents")
+
+
+def local_passages(turn: Turn) -> list[Passage]:
+    """The candidates, and whatever a search kept besides."""
+    kept = [each for step in turn.steps if step.node == "search_local" for each in step.update.get("passages", [])]
+    return [*(each["passage"] for each in turn.found_by("search_local")), *kept]
+
+
+def _passages(picked: list[Passage | None]) -> str:
+    lines = [
+        f"{words.place(each)}: {text.one_line(each['text'], 60)}" if each else _("A passage that this run did not use")
+        for each in picked
+    ]
+    return "\n".join(lines) or _("No passage")
