@@ -2,19 +2,21 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.judging import local
+from pipeline.judging import local, signals
 from tests.answers.scripted_llm import ScriptedLLM
-from tests.graph.world import DOCUMENTS, GATE, LOCAL, PAGES, WEB, add, say
+from tests.graph.world import DOCUMENTS, GATE, LOCAL, NOWHERE, PAGES, WEB, add, say
 from tests.ui.chat_page import ask, beside, button, replies, web_settings
 from tests.ui.running_app import RunningApp
-from tests.web.loopback import LoopbackWeb
+from tests.web.loopback import LoopbackWeb, Response
 
 WEB_PATH = ["resolve_query", "search_local", "grade", "ask_web", "search_web", "grade", "answer", "review"]
 OLD_MANUAL = "The kettle warranty lasts 12 months."
+FAINT_TEXT = Path(__file__).with_name("faint_text.js").read_text().partition("\n")[2]
 
 
 @pytest.fixture(scope="module")
@@ -70,15 +72,26 @@ def marked(page, element, mark):
     return page.locator(f".st-key-trace_graph g#{element}.{mark}")
 
 
-def rerun_form(page, change):
+def rerun_form(page):
     page.get_by_role("tab", name="Rerun").click()
     form = page.get_by_role("tabpanel", name="Rerun")
-    form.get_by_text(change, exact=True).click()
+    expect(button(form, "Rerun")).to_be_attached()
     return form
 
 
+def run_it(form, planned):
+    """Once the form has taken in the changes. Returns when the new run has ended, beside the one that it came from."""
+    expect(form.locator(".st-key-rerun_plan")).to_contain_text(planned)
+    button(form, "Rerun").click()
+    expect(compared(form.page, "Outcome").last).to_have_text(re.compile("From|No answer"))
+
+
 def compared(page, row):
-    return page.locator(".t-compare tr", has=page.get_by_text(row, exact=True)).locator("td")
+    return page.locator(".t-compare tr:visible", has=page.locator("th", has_text=re.compile(f"^{row}"))).locator("td")
+
+
+def changed(page):
+    return page.locator(".t-changed tbody th")
 
 
 def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
@@ -90,18 +103,19 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
     assert {"state", "node", "router", "conditional edge", "path map", "reducer", "output schema"} <= set(taught)
 
     router = page.locator(".t-entry.branch").nth(1)
-    expect(router).to_contain_text('Read success_flag = 0 and web_status = "not tried", and returned “try web”.')
+    expect(router.locator("code")).to_have_text(["success_flag = 0", 'web_status = "not tried"'])
     expect(router.locator(".t-way.taken")).to_have_text("try web → ask_web")
-    expect(router.locator(".t-way:not(.taken)")).to_have_text(["success → answer", "give up → abstain"])
+    expect(router.locator(".t-way:not(.taken)")).to_contain_text(["success → answer", "give up → abstain"])
 
     expect(page.locator(".t-row code")).to_have_text(WEB_PATH)
     expect(step(page, 5)).not_to_be_in_viewport()
-    page.locator(".t-row", has_text="search_web").click()
+    page.locator(".t-row", has_text="search_web").press("Enter")
+    expect(step(page, 5)).to_be_focused()
     expect(step(page, 5)).to_be_in_viewport()
     rows = unfold(step(page, 5), "Before and after").locator("tr")
     for key, how in {
-        "documents": "internal · appended",
-        "passages": "internal · overwritten",
+        "documents": "internal key · appended",
+        "passages": "internal key · overwritten",
         "query": "input",
     }.items():
         expect(rows.filter(has=page.get_by_text(key, exact=True))).to_contain_text(how)
@@ -120,21 +134,27 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
 
 
 def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_of, monkeypatch):
-    signals = {"a name is missing": -1.5, "next to nothing": 0.01, "close match": 4.0}
-    monkeypatch.setattr(local, "weighed", lambda *given: signals)
+    weighed = {signals.BASE: 0.0, signals.OTHER_CODE: -1.5, "next to nothing": 0.01, signals.JUDGE: 4.0}
+    monkeypatch.setattr(local, "weighed", lambda *given: weighed)
     page = trace_of(LOCAL, dark=True, phone=True)
     table = unfold(step(page, 2), "Candidates")
     expect(table.locator("th")).to_have_text(["Keyword", "Vector", "Rerank", "Trust", "Date", "Score"])
     expect(table.locator(".t-passage").first).to_contain_text(re.compile(r"1\. manual\.txt.*Kept", re.DOTALL))
-    expect(table.locator(".t-passage", has_text="expired.txt")).to_contain_text("Dropped: expired")
+    expect(table.locator(".t-passage", has_text="expired.txt")).to_contain_text("Dropped: its document has expired")
     scores = table.locator("tr:not(.t-passage)").nth(1).locator("td").all_inner_texts()
     _, _, rerank, trust, date, score = map(float, scores)
     assert trust > 0 and rerank + trust + date - 3 <= score <= rerank + trust + date + 0.02
 
     expect(step(page, 3).locator(".t-judged mark")).to_have_text("The kettle warranty lasts 24 months.")
     expect(step(page, 3).locator(".t-gauge")).to_contain_text(re.compile(r"\d+% confidence · threshold \d+%"))
-    expect(step(page, 3).locator(".t-signals")).to_contain_text("close match+4.0a name is missing-1.5")
-    expect(step(page, 3)).not_to_contain_text("next to nothing", use_inner_text=True)
+    expect(page.locator(".t-judged")).to_contain_text("The passage that was graded: manual.txt")
+    expect(step(page, 3).locator(".t-signals tbody tr")).to_have_text(
+        [
+            "Before any passage is read 50%",
+            "It reads like an answer to the question▲ 98%",
+            "It has another code or year than the question▼ 92%",
+        ]
+    )
     expect(page.locator(".t-left")).to_have_text("Nothing left this machine.")
     assert page.locator(".st-key-trace").evaluate("panel => panel.scrollWidth <= panel.clientWidth")
 
@@ -155,7 +175,7 @@ def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace
     page = trace_of(LOCAL)
     expect(step(page, 2).locator(".t-error")).to_contain_text("ZeroDivisionError in test_trace.py")
     expect(marked(page, "node-search_local", "failed")).to_be_attached()
-    button(rerun_form(page, "Nothing"), "Rerun").click()
+    run_it(rerun_form(page), "Nothing is changed. It starts at step 2")
     expect(compared(page, "Outcome")).to_have_text(["Failed", "From your documents"])
 
 
@@ -167,58 +187,120 @@ def test_markup_in_a_question_a_name_or_a_passage_stays_text(trace_of, assistant
     page = trace_of(hostile)
     expect(page.locator(".t-entry.start")).to_contain_text(hostile)
     expect(unfold(step(page, 2), "Candidates")).to_contain_text(f"1. {name}")
-    expect(step(page, 2).locator(".t-best")).to_contain_text(hostile)
+    expect(step(page, 3).locator(".t-judged")).to_contain_text(hostile)
     foreign = page.locator(".st-key-trace").locator("img, .katex, a[href], [onclick]")
     expect(foreign).to_have_count(0)
-    form = rerun_form(page, "Passages")
+    form = rerun_form(page)
+    form.get_by_text("Pick by hand").click()
     expect(form.get_by_test_id("stCheckbox").first).to_contain_text("Quokka fare $5 to $10 ![x](http")
     expect(foreign).to_have_count(0)
-    button(form, "Rerun").click()
-    expect(compared(page, "Question")).to_have_text([hostile, hostile])
+    run_it(form, "Changed: Passages.")
+    expect(compared(page, "Passages").last).to_contain_text(name)
     expect(foreign).to_have_count(0)
     assert page.evaluate("window.ran") is None and "/pixel" not in [each.path for each in web.requests]
 
     assistant.remove_document(name)
     page.reload()
     expect(page.locator(".t-notice")).to_contain_text("erased")
-    expect(step(page, 2).locator(".t-best")).to_contain_text("[erased]")
+    expect(step(page, 3).locator(".t-judged")).to_contain_text("[erased]")
 
 
-def test_each_kind_of_change_reruns_and_compares_with_the_original(trace_of):
-    page = trace_of(LOCAL)
-
-    def rerun(change, edit, changed, row="Changed"):
-        button(replies(page).first, "Trace").click()
-        expect(page.locator(".t-title b")).to_have_text("Trace")
-        form = rerun_form(page, change)
-        edit(form)
-        button(form, "Rerun").click()
-        expect(compared(page, row).last).to_contain_text(changed)
-
-    def keep_only_the_old_manual(form):
-        box = form.get_by_test_id("stCheckbox").filter(has_text="24 months")
-        box.locator("label").click()
-        expect(box.get_by_role("checkbox")).not_to_be_checked()
-
-    rerun("Question", lambda form: form.get_by_role("textbox").fill(GATE), GATE, row="Question")
-    expect(compared(page, "Answer")).to_contain_text(["24 months", "4417"])
-    rerun("Flag", lambda form: expect(form.get_by_label("0: they do not answer")).to_be_checked(), "forced_flag = 0")
-    expect(compared(page, "Path").last).to_contain_text("search_web")
-    rerun("Threshold", lambda form: form.get_by_role("slider").press("End"), "threshold = 1")
+def test_reruns_inherit_each_others_choices_and_compare_shows_only_what_differs(assistant, visit):
+    chat = assistant.chats.create()
+    say(assistant, chat, LOCAL)
+    assistant.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
+    page = visit(f"/?chat={chat.id}")
+    form = rerun_form(page)
+    expect(form).to_contain_text("This run keeps its own limit. The chat's is now: gate.txt")
+    form.get_by_text("Pick by hand").click()
+    best = form.get_by_test_id("stCheckbox").filter(has_text="24 months")
+    expect(best).to_contain_text(re.compile(r"1\. manual\.txt.* · score \d"))
+    best.get_by_role("checkbox").press("Space")
+    expect(best.get_by_role("checkbox")).not_to_be_checked()
+    form.get_by_role("slider").press("End")
+    form.get_by_role("radio", name="Off").click()
+    run_it(form, "Changed: Web search, Threshold, Passages. It starts at step 2, search_local.")
+    expect(changed(page)).to_contain_text(["Web search", "Threshold", "Passages"])
     expect(compared(page, "Outcome")).to_have_text(["From your documents", "No answer"])
-    rerun("Passages", keep_only_the_old_manual, "picked")
-    expect(compared(page, "Answer")).to_contain_text(["24 months", OLD_MANUAL])
 
-    page.get_by_role("tab", name="Steps").click()
-    expect(step(page, 1)).to_contain_text("from the original run")
-    expect(page.locator(".t-entry.start")).to_contain_text("picked")
-    expect(replies(page)).to_have_count(5)
+    rerun_form(page).get_by_text("1: they answer").click()
+    run_it(form, "Changed: Flag. It starts at step 3, grade.")
+    expect(page.locator(".t-changed th")).to_have_text(["Changed", "Rerun 1", "Rerun 2", "Flag ≠"])
+    expect(compared(page, "Answer").last).to_contain_text(OLD_MANUAL)
+    expect(compared(page, "Answer").last).not_to_contain_text("24 months")
+
+    question = rerun_form(page).get_by_role("textbox", name="Question")
+    question.fill("Summarise gate.txt")
+    question.blur()
+    run_it(form, "Changed: Question, Passages, Flag. It starts at step 1")
+    expect(compared(page, "Steps").last).to_contain_text("summarise")
+    expect(compared(page, "Answer").last).to_contain_text("4417")
+
+
+def test_documents_only_holds_through_a_rerun_and_ask_again_keeps_the_questions_history(assistant, visit, web):
+    chat = assistant.chats.create()
+    assistant.wait(assistant.documents_only(say(assistant, chat, WEB).id).id)
+    sent = len(web.requests)
+    page = visit(f"/?chat={chat.id}")
+    expect(page.locator(".t-row").nth(3)).to_contain_text("ask_webnothing sent")
+    expect(page.locator(".t-row code")).to_have_text([*WEB_PATH[:4], "abstain"])
+    expect(step(page, 2)).to_contain_text("from the earlier run")
+    form = rerun_form(page)
+    form.get_by_role("slider").press("End")
+    run_it(form, "Changed: Threshold.")
+    expect(compared(page, "Outcome")).to_have_text(["No answer", "No answer"])
+
+    ask(page, GATE)
+    button(replies(page).nth(1), "Ask again").click()
+    expect(replies(page).nth(4)).to_contain_text("limited to your documents")
+    assert assistant.chats.turns(chat.id, 1, trace=True)[0].input["history"] == []
+    assert len(web.requests) == sent
+
+
+def test_a_failed_search_and_a_flag_without_passages_are_told_as_they_were(assistant, visit, web, monkeypatch):
+    monkeypatch.setitem(web.routes, "/search", Response(status=500))
+    chat = assistant.chats.create()
+    assistant.wait(assistant.rerun(say(assistant, chat, LOCAL).id, 0, {"keep": [], "flag": 1}).id)
+    page = visit(f"/?chat={chat.id}")
+    expect(step(page, 3)).to_contain_text("You asked for flag 1, but there is no passage to answer from")
+    expect(page.locator(".t-row").nth(4)).to_contain_text("search failed")
+    expect(step(page, 6)).to_contain_text("nothing to judge")
+    expect(page.locator(".t-gauge")).to_have_count(0)
+
+
+def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(assistant, visit):
+    turn = assistant.ask("What do sea otters eat, ann@example.com?", store=True)
+    page = visit(f"/?turn={turn.id}")
+    button(rerun_form(page), "Rerun").click()
+    trace = page.locator(".st-key-trace")
+    trace.get_by_role("textbox").fill(WEB)
+    button(trace, "Send").click()
+    expect(compared(page, "Outcome")).to_have_text(["No answer", "From the web"])
+    expect(compared(page, "Web query").last).to_have_text(WEB)
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_every_tab_is_korean_legible_and_fits_a_phone(assistant, visit, dark):
+    chat = assistant.chats.create()
+    assistant.wait(assistant.rerun(say(assistant, chat, WEB).id, 0, {"keep": [], "threshold": 0.4}).id)
+    say(assistant, chat, NOWHERE)
+    page = visit(f"/?chat={chat.id}&turn={assistant.chats.turns(chat.id)[1].id}", korean=True, phone=True, dark=dark)
+    trace = page.locator(".st-key-trace")
+    expect(trace.locator(".t-lesson b")).to_contain_text(["상태", "노드", "라우터", "리듀서", "출력 스키마"])
+    for tab, shown in {"단계": "판정한 구절", "다시 실행": "바꾼 조건이 없습니다", "비교": "처음 실행"}.items():
+        page.get_by_role("tab", name=tab).press("Enter")
+        expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(shown)
+        trace.locator(".t-fold").evaluate_all("folds => folds.forEach(each => { each.name = ''; each.open = true })")
+        page.wait_for_function(f"() => !({FAINT_TEXT})(document.querySelector('.st-key-trace')).length")
+        assert trace.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
 
 
 def test_step_through_waits_before_each_node_and_keeps_it_in_view(visit):
     page = visit()
     page.get_by_text("Step through").click()
     reply = ask(page, LOCAL)
+    page.reload()
+    expect(page.get_by_label("Step through")).to_be_checked()
     for done, node in enumerate(["resolve_query", "search_local", "grade", "answer"]):
         waiting = page.locator(".t-entry.paused")
         expect(waiting.locator(".t-name")).to_have_text(node)

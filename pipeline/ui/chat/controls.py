@@ -90,7 +90,7 @@ def show_options(assistant: Assistant, chat: Chat | None) -> None:
     _show_web_mode(assistant)
     st.space("stretch")
     _show_scope(assistant, chat.scope if chat else {})
-    st.toggle(_("Step through"), key="step_through", persist_state="session")
+    st.toggle(_("Step through"), key="step_through", bind="query-params")
 
 
 def _show_web_mode(assistant: Assistant) -> None:

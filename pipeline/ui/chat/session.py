@@ -57,14 +57,17 @@ def current_or_new_chat(assistant: Assistant) -> Chat:
 def open_chat(chat_id: int | None) -> None:
     st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None, download=None, reading=None)
     parameters = {"chat": str(chat_id)} if chat_id else {}
-    if st.query_params.to_dict() != parameters:  # each change is an entry in the browser's history
+    if (_number_in_url("chat"), _number_in_url("turn")) != (
+        chat_id,
+        None,
+    ):  # each change is an entry in the browser's history
         st.query_params.from_dict(parameters)
 
 
 def traced_turn_id(turns: list[Turn]) -> int | None:
     """The one asked for, else the one being worked on, else the last."""
-    if not turns:
-        return None
+    if not turns:  # a run that belongs to no chat can be asked for too
+        return _number_in_url("turn")
     return _number_in_url("turn") or next((turn for turn in turns if turn.active), turns[-1]).id
 
 

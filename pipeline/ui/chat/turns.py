@@ -15,7 +15,7 @@ from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
-from pipeline.ui.language import _, said
+from pipeline.ui.language import _, said, stored
 
 _RERUN = note("Rerun")
 _ORIGINS = {"local": note("From your documents"), "web": note("From the web"), "none": note("No answer")}
@@ -63,7 +63,7 @@ def _answer(turn: Turn) -> str:
 def _ending(turn: Turn) -> str:
     return (
         f'<span class="origin {turn.status}">{said(_ENDINGS[turn.status])}</span>'
-        f'<div class="plain-text answer">{text.html(said(turn.error or ""))}</div>'
+        f'<div class="plain-text answer">{text.html(stored(turn.error or ""))}</div>'
     )
 
 
