@@ -15,7 +15,10 @@
     const isShown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
     if (!words || !isShown || element.closest(":disabled, [data-disabled], label:has(:disabled)")) continue;
     const styles = [];
-    for (let each = element; each; each = each.parentElement) styles.unshift(getComputedStyle(each));
+    for (let each = element; each; each = each.parentElement) {
+      // A slider's value is a child of its thumb, but is not drawn on it.
+      if (!(each.offsetWidth < element.offsetWidth)) styles.unshift(getComputedStyle(each));
+    }
     ["white", ...styles.map((style) => style.backgroundColor)].forEach((colour) => paint(colour));
     const behind = luminance(), own = styles.at(-1);
     paint(element instanceof SVGElement ? own.fill : own.color, styles.reduce((all, each) => all * each.opacity, 1));

@@ -69,14 +69,14 @@ def _searched_documents(update: Values, before: Values) -> Note:
     if not update.get("candidates"):
         return note("Found nothing in your documents.")
     if before.get("picked") is not None:
-        return note("Kept only what you picked: {kept} of {found} passages.", **_counts(update))
-    return note("Searched your documents and kept {kept} of {found} passages.", **_counts(update))
+        return note("Kept only the passages that you picked: {kept} of {found}.", **_counts(update))
+    return note("Searched your documents. Passages kept: {kept} of {found}.", **_counts(update))
 
 
 def _searched_web(update: Values) -> Note:
     if not update.get("candidates"):
         return note("Got no pages from the web.")
-    return note("Searched the web and kept {kept} of {found} passages.", **_counts(update))
+    return note("Searched the web. Passages kept: {kept} of {found}.", **_counts(update))
 
 
 def _graded(update: Values, before: Values) -> Note:

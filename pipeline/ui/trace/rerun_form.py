@@ -14,6 +14,7 @@ from pipeline.ui import text
 from pipeline.ui.language import _, current, said
 from pipeline.ui.trace import choice_words, picker
 from pipeline.ui.trace.choice_words import NAMES
+from pipeline.ui.trace.markup import tag
 
 
 def tab_key(turn_id: int) -> str:
@@ -32,12 +33,14 @@ def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
         wanted = reruns.changed(turn, changes, assistant.settings)
         if position is None:
             position = max(len(turn.steps) - 1, 0) if wanted != own or turn.status != "done" else 0
-        _tell_plan(assistant, turn, own, wanted, reruns.start_of(turn, position, wanted, assistant))
+        plan = _plan(assistant, turn, own, wanted, reruns.start_of(turn, position, wanted, assistant))
     except GlassragError as error:
-        st.warning(text.markdown(said(error)), icon=":material/error:")
-    # Never disabled: a click is also what commits a question that is still being typed.
-    if st.button(_("Rerun"), type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
-        _start(assistant, turn, position or 0, changes)
+        plan = said(error)
+    with st.container(key="rerun_plan", horizontal=True, wrap=False, vertical_alignment="center"):
+        st.html(tag("div", "t-small", plan, role="status"))
+        # Never disabled: a click is also what commits a question that is still being typed.
+        if st.button(_("Rerun"), type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
+            _start(assistant, turn, position or 0, changes)
 
 
 def _ask_for_choices(assistant: Assistant, turn: Turn, own: Choices) -> Changes:
@@ -107,7 +110,7 @@ def _ask_for_step(turn: Turn) -> int | None:
     return number - 1 if number else None
 
 
-def _tell_plan(assistant: Assistant, turn: Turn, own: Choices, wanted: Choices, start: int) -> None:
+def _plan(assistant: Assistant, turn: Turn, own: Choices, wanted: Choices, start: int) -> str:
     differing = ", ".join(said(NAMES[name]) for name in wanted.differences(own))
     told = [_("Changed: {names}.", names=differing) if differing else _("Nothing is changed.")]
     if not reruns.holds(turn, assistant.library):
@@ -116,8 +119,7 @@ def _tell_plan(assistant: Assistant, turn: Turn, own: Choices, wanted: Choices, 
         told.append(_("It starts at step {number}, {node}.", number=start + 1, node=turn.steps[start].node))
     if (wanted.web_keep, wanted.web_flag) != (None, None) and start <= (turn.position_of("search_web") or 0):
         told.append(_("That is before the web search, so what you decided about its pages does not carry over."))
-    with st.container(key="rerun_plan"):
-        st.caption(text.label(" ".join(told)))
+    return " ".join(told)
 
 
 def _start(assistant: Assistant, turn: Turn, position: int, changes: Changes) -> None:

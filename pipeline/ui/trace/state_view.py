@@ -31,7 +31,7 @@ def key_name(key: str) -> Html:
 
 
 def legend() -> Html:
-    return tag("div", "t-keys", [tag("code", f"t-key {schema}", said(name)) for schema, name in _SCHEMAS.items()])
+    return tag("div", "t-keys", [tag("span", f"t-key {schema}", said(name)) for schema, name in _SCHEMAS.items()])
 
 
 def changes(before: Values, update: Values) -> Html:
