@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pipeline.judging import local, signals
 from tests.answers.scripted_llm import ScriptedLLM
-from tests.graph.world import DOCUMENTS, GATE, LOCAL, NOWHERE, PAGES, WEB, add, say
+from tests.graph.world import DOCUMENTS, GATE, LOCAL, PAGES, WEB, add, say
 from tests.ui.chat_page import ask, beside, button, replies, web_settings
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb, Response
@@ -283,15 +283,15 @@ def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(assistant, 
 def test_every_tab_is_korean_legible_and_fits_a_phone(assistant, visit, dark):
     chat = assistant.chats.create()
     assistant.wait(assistant.rerun(say(assistant, chat, WEB).id, 0, {"keep": [], "threshold": 0.4}).id)
-    say(assistant, chat, NOWHERE)
-    page = visit(f"/?chat={chat.id}&turn={assistant.chats.turns(chat.id)[1].id}", korean=True, phone=True, dark=dark)
+    page = visit(f"/?chat={chat.id}", korean=True, phone=True, dark=dark)
     trace = page.locator(".st-key-trace")
     expect(trace.locator(".t-lesson b")).to_contain_text(["상태", "노드", "라우터", "리듀서", "출력 스키마"])
     for tab, shown in {"단계": "판정한 구절", "다시 실행": "바꾼 조건이 없습니다", "비교": "처음 실행"}.items():
         page.get_by_role("tab", name=tab).press("Enter")
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(shown)
         trace.locator(".t-fold").evaluate_all("folds => folds.forEach(each => { each.name = ''; each.open = true })")
-        page.wait_for_function(f"() => !({FAINT_TEXT})(document.querySelector('.st-key-trace')).length")
+        page.wait_for_function("document.getAnimations().every(each => each.playState != 'running')")
+        assert trace.evaluate(FAINT_TEXT) == []
         assert trace.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
 
 
