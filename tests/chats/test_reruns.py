@@ -1,11 +1,14 @@
+import json
 import random
 from dataclasses import replace
 
 import pytest
 
 from pipeline.chats.choices import Changes, choices_of
+from pipeline.chats.export import trace_as_json
 from pipeline.chats.records import Edit
 from pipeline.errors import QuestionError
+from tests.answers.scripted_llm import ScriptedLLM
 from tests.graph.world import GATE, LOCAL, NOWHERE, WEB, add, nodes_of, say
 
 
@@ -202,3 +205,17 @@ def test_a_greeting_can_only_have_its_question_changed(assistant, chat):
         assistant.search_web_anyway(greeting.id)
     with pytest.raises(QuestionError, match="no such step"):
         assistant.rerun(greeting.id, 2)
+
+
+def test_a_run_that_searched_twice_is_rerun_from_its_first_grade_and_erased_whole(assistant, chat):
+    assistant.chats.set_scope(chat.id, {"documents": ["gate.txt", "manual.txt"]})
+    with ScriptedLLM(json.dumps({"question": NOWHERE}), "NO_ANSWER\nSEARCH: zephyrine") as server:
+        assistant.apply(server.settings(assistant.settings, llm_role="judge", web="off"))
+        turn = say(assistant, chat, NOWHERE)
+        assert nodes_of(turn)[1:6] == ["search_local", "grade", "reword", "search_local", "grade"]
+        forced = rerun(assistant, turn, 5, flag=1)
+        assert (forced.steps[:2], nodes_of(forced)[2:4]) == (turn.steps[:2], ["grade", "answer"])
+        picked = rerun(assistant, turn, 5, keep=[passage_of(turn, "manual.txt")])
+        assert {each["source"] for each in picked.state["documents"]} == {"manual.txt"}
+    assistant.remove_document("gate.txt")
+    assert "zephyrine" not in trace_as_json(assistant.chats.turn(turn.id))

@@ -170,6 +170,23 @@ def test_a_model_call_shows_its_exact_prompt_and_why_its_draft_failed(trace_of, 
     expect(unfold(step(page, 5), "Checks").locator(".t-error")).to_contain_text("99")
 
 
+def test_a_reworded_search_shows_its_loop_and_the_models_verdict(assistant, visit):
+    replies = [json.dumps({"question": WEB}), "NO_ANSWER\nSEARCH: otter food", "Sea otters eat urchins and crabs. [1]"]
+    with ScriptedLLM(*replies) as server:
+        assistant.apply(server.settings(assistant.settings, llm_role="judge"))
+        turn = assistant.ask(WEB, scope={"documents": ["manual.txt"]}, store=True)
+    page = visit(f"/?turn={turn.id}")
+    expect(node_names(page)).to_contain_text(["grade", "reword", "search_local", "grade", "search_web", "grade"])
+    expect(marked(page, "edge-reword-search_local", "taken")).to_be_attached()
+    expect(step(page, 4)).to_contain_text("searches=otter food")
+    expect(step(page, 5).locator(".t-lesson b")).to_have_text("loop")
+    expect(step(page, 9).locator(".t-judged").first).to_contain_text("It relied on these:127.0.0.1, Otters")
+    expect(page.locator(".t-gauge:visible")).to_have_count(0)
+    page.set_viewport_size({"width": 1366, "height": 4800})
+    page.wait_for_timeout(1000)
+    page.locator(".st-key-trace").screenshot(path="/tmp/runs_en0.png")
+
+
 def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace_of, assistant):
     assistant.models.judge.read = lambda *given: 1 / 0
     page = trace_of(LOCAL)

@@ -29,7 +29,6 @@ _DROPPED = {
 
 _REQUESTS = {
     "plan the search": note("plan the search"),
-    "resolve the follow-up": note("resolve the follow-up"),
     "summarise the chat": note("summarise the chat"),
     "summarise the document": note("summarise the document"),
     "write the answer": note("write the answer"),

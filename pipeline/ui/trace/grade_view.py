@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from pipeline.answers.writing import Draft
+from pipeline.answers.writing import Draft, cited_in
 from pipeline.chats import words
 from pipeline.chats.records import Values
 from pipeline.judging import signals
@@ -61,7 +61,8 @@ def _read_by_model(draft: Draft | None) -> Html:
     if not draft:
         return Html()
     title = _("Passages that the language model read: {count}", count=len(draft["passages"]))
-    return tag("div", "t-judged", tag("b", "", title), tag("div", "", draft["text"], tabindex="0"))
+    cited = [] if draft["declined"] else list(map(passage_line, cited_in(draft)))
+    return tag("div", "t-judged", tag("b", "", title), cited and [tag("p", "t-small", _("It relied on these:")), cited])
 
 
 def _graded(finding: Finding, passages: list[Passage], part: str) -> Html:

@@ -23,8 +23,7 @@ class Line:
 
     number: int
     passage: Passage
-    rank: int | None
-    score: float | None
+    place: tuple[int, float | None] | None  # its rank and score, if it was a candidate
     was_kept: bool
     is_usable: bool = True
 
@@ -37,7 +36,7 @@ def document_lines(turn: Turn, library: Library, scope: Scope) -> list[Line]:
     passages = {each["id"]: each for each in choice_words.local_passages(turn)}
     usable = {each["id"] for each in library.current(library.passages(passages), scope)}
     return [
-        Line(number, each, *places.get((each["source"], number), (None, None)), number in kept, number in usable)
+        Line(number, each, places.get((each["source"], number)), number in kept, number in usable)
         for number, each in passages.items()
     ]
 
@@ -46,7 +45,7 @@ def web_lines(turn: Turn) -> list[Line]:
     found = turn.found_by("search_web")
     places = _places(found)
     return [
-        Line(at, each["passage"], *places[each["passage"]["source"], each["passage"]["id"]], not each["dropped"])
+        Line(at, each["passage"], places[each["passage"]["source"], each["passage"]["id"]], not each["dropped"])
         for at, each in enumerate(found)
     ]
 
@@ -56,7 +55,7 @@ def pick_passages(lines: list[Line], picked: Collection[int] | None, label: str,
     if not st.radio(label, list(ways), int(picked is not None), ways.__getitem__, key=key, horizontal=True):
         return None
     ticked = {each.number for each in lines if each.was_kept} if picked is None else set(picked)
-    by_rank = sorted(lines, key=lambda each: each.rank or len(lines) + 1)
+    by_rank = sorted(lines, key=lambda each: each.place[0] if each.place else len(lines) + 1)
     offered = [each for at, each in enumerate(by_rank) if at < _UNKEPT_OFFERED or each.number in ticked]
     if ticked - {each.number for each in lines if each.is_usable}:
         st.caption(_("A passage whose document has changed, has expired or is not searched cannot be kept."))
@@ -71,9 +70,10 @@ def pick_flag(flag: int | None, label: str, key: str) -> int | None:
 
 
 def _checkbox(line: Line, is_ticked: bool, key: str) -> bool:
-    title = f"{line.rank}. {words.place(line.passage)}" if line.rank else words.place(line.passage)
-    score = "" if line.score is None else " · " + _("score {score:.2f}", score=line.score)
-    label = f"**{text.label(title, 60)}**{score}  \n{text.label(line.passage['text'], 110)}"
+    rank, score = line.place or (None, None)
+    title = text.label(f"{rank}. {words.place(line.passage)}" if rank else words.place(line.passage), 60)
+    scored = "" if score is None else " · " + _("score {score:.2f}", score=score)
+    label = f"**{title}**{scored}  \n{text.label(line.passage['text'], 110)}"
     own_key = f"{key}_{line.number}_{line.is_usable}"
     return st.checkbox(label, is_ticked and line.is_usable, key=own_key, disabled=not line.is_usable)
 

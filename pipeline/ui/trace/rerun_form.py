@@ -55,6 +55,8 @@ def _ask_for_choices(assistant: Assistant, turn: Turn, own: Choices) -> Changes:
         percent = st.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
         if percent != shown:
             changes["threshold"] = percent / 100
+    if any(step.update.get("evidence", {}).get("by_model") for step in turn.steps):
+        st.caption(_("The language model set this run's flag. The threshold counts only where the local judge does."))
     if is_new := question.strip() != own.question:  # what was decided by hand was about the old question
         own = replace(own, keep=None, flag=None)
     if turn.graded:
