@@ -179,7 +179,7 @@ def test_a_reworded_search_shows_its_loop_and_the_models_verdict(assistant, visi
     expect(node_names(page)).to_contain_text(["grade", "reword", "search_local", "grade", "search_web", "grade"])
     expect(marked(page, "edge-reword-search_local", "taken")).to_be_attached()
     expect(step(page, 4)).to_contain_text("searches=otter food")
-    expect(step(page, 5).locator(".t-lesson b")).to_have_text("loop")
+    expect(step(page, 5).locator(".t-lesson b").first).to_have_text("loop")
     expect(step(page, 9).locator(".t-judged").first).to_contain_text("It relied on these:127.0.0.1, Otters")
     expect(page.locator(".t-gauge:visible")).to_have_count(0)
     page.set_viewport_size({"width": 1366, "height": 4800})
