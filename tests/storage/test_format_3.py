@@ -15,6 +15,7 @@ from pipeline.library.backup import restore
 from pipeline.readers import formats, isolation
 from pipeline.storage.database import FILE_NAME
 from pipeline.storage.preferences import read_preferences
+from pipeline.ui.trace import comparison, overview, timeline
 from tests.graph.world import WEB, open_assistant, web  # noqa: F401
 
 MADE = Path(__file__).with_name("format3")
@@ -110,3 +111,14 @@ def test_the_real_models_answer_from_it_across_languages(settings, real_models):
         hits = assistant.library.passages(dict(assistant.library.vector_search("직원의 유급 휴가는 며칠인가요?", 3)))
         assert any("27 days" in each["text"] for each in hits)
         assert "24 months" in assistant.ask("How long is the warranty on the Breeze 300?").response
+
+
+def test_every_stored_run_can_be_traced_rerun_and_compared(assistant, old):
+    for (number,) in old.execute("SELECT id FROM turns"):
+        turn = assistant.chats.turn(number)
+        drawn = "".join([overview.waterfall(turn), *timeline.entries(turn, {})])
+        assert all(step.node in drawn for step in turn.steps)
+        rerun = assistant.wait(assistant.rerun(number, len(turn.steps) - 1, {"web_mode": "off"}).id)
+        assert (rerun.status, rerun.query) == ("done", turn.query)
+        assert rerun.input.get("threshold") == turn.state.get("threshold")
+        assert "Web search" in comparison.compared(turn, rerun, comparison.run_names(assistant.chats.family(number)))

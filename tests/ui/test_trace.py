@@ -182,9 +182,6 @@ def test_a_reworded_search_shows_its_loop_and_the_models_verdict(assistant, visi
     expect(step(page, 5).locator(".t-lesson b").first).to_have_text("loop")
     expect(step(page, 9).locator(".t-judged").first).to_contain_text("It relied on these:127.0.0.1, Otters")
     expect(page.locator(".t-gauge:visible")).to_have_count(0)
-    page.set_viewport_size({"width": 1366, "height": 4800})
-    page.wait_for_timeout(1000)
-    page.locator(".st-key-trace").screenshot(path="/tmp/runs_en0.png")
 
 
 def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace_of, assistant):
