@@ -30,5 +30,5 @@ def said(message: Note | GlassragError | str) -> str:
 
 
 def stored(sentence: str) -> str:
-    """For text that the record holds in English. Anything but one of Glassrag's own fixed sentences stays as it is."""
-    return translations(current()).get(sentence, sentence)
+    """For text that the record holds in English. A note, or one of Glassrag's own fixed sentences, is translated."""
+    return translations(current()).get(sentence) or said(sentence)

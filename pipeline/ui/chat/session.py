@@ -57,10 +57,8 @@ def current_or_new_chat(assistant: Assistant) -> Chat:
 def open_chat(chat_id: int | None) -> None:
     st.session_state.update(chat=chat_id, turns_shown=RECENT_TURNS, notice=None, download=None, reading=None)
     parameters = {"chat": str(chat_id)} if chat_id else {}
-    if (_number_in_url("chat"), _number_in_url("turn")) != (
-        chat_id,
-        None,
-    ):  # each change is an entry in the browser's history
+    in_url = _number_in_url("chat"), _number_in_url("turn")
+    if in_url != (chat_id, None):  # each change is an entry in the browser's history
         st.query_params.from_dict(parameters)
 
 
