@@ -25,23 +25,33 @@ from tests.ui.running_app import RunningApp
 
 SIZES = (1_000, 10_000, 100_000)
 PASSAGES_A_FILE = 100
+PASSAGES_A_COMMAND = 25_000
 
 
 def build(folder: Path, size: int, documents: dict[str, bytes], pool: list[str]) -> float:
-    """Seconds a passage for adding the filling, as a whole command."""
+    """Seconds a passage for adding the filling, as whole commands. A build that was cut off carries on."""
     record = folder / "built.json"
-    if not record.exists():
+    commands = json.loads(record.read_text()) if record.exists() else []
+    if not commands:
         glassrag(folder / "home", "add", question_sets.write_files(documents, folder / "documents"))
-        before, chance = passage_count(folder), random.Random(size)
-        passages = [f"## {number}\n\n{' '.join(chance.sample(pool, 2))}" for number in range(size - before)]
+    while (before := passage_count(folder)) < size:
+        chance, numbers = random.Random(before), range(before, min(size, before + PASSAGES_A_COMMAND))
+        passages = [f"## {number}\n\n{' '.join(chance.sample(pool, 2))}" for number in numbers]
         files = {
-            f"notes-{first}.md": "\n\n".join(passages[first : first + PASSAGES_A_FILE]).encode()
+            f"notes-{before + first}.md": "\n\n".join(passages[first : first + PASSAGES_A_FILE]).encode()
             for first in range(0, len(passages), PASSAGES_A_FILE)
         }
-        seconds, _ = glassrag(folder / "home", "add", question_sets.write_files(files, folder / "filling"))
-        record.write_text(json.dumps(seconds / (passage_count(folder) - before)))
-    print(f"{folder.name}: {passage_count(folder):,} passages", flush=True)
-    return json.loads(record.read_text())
+        seconds, _ = glassrag(folder / "home", "add", question_sets.write_files(files, folder / f"from-{before}"))
+        commands.append({"seconds": seconds, "passages": passage_count(folder) - before})
+        record.write_text(json.dumps(commands))
+    print(f"{folder.name}: {before:,} passages", flush=True)
+    return sum(each["seconds"] for each in commands) / max(1, sum(each["passages"] for each in commands))
+
+
+def sentences_in(sets: list[question_sets.QuestionSet]) -> list[str]:
+    texts = (data.decode() for each in sets for data in (*each.library.values(), *each.web.values()))
+    found = {each for text in texts for each in sentences(text) if 25 < len(each) < 90 and each[0].isalpha()}
+    return [" ".join(each.split()) for each in sorted(found)]
 
 
 def passage_count(folder: Path) -> int:
@@ -74,9 +84,7 @@ def peak_gigabytes(folder: Path, questions: list[str]) -> float:
 
 def main(folder: Path, paths: list[Path]) -> None:
     first, *others = map(question_sets.load, paths)
-    texts = (data.decode() for each in others for data in (*each.library.values(), *each.web.values()))
-    pool = sorted({each for text in texts for each in sentences(text) if 25 < len(each) < 90 and each[0].isalpha()})
-    pool = [" ".join(each.split()) for each in pool]
+    pool = sentences_in(others)
     small, _, large = folders = [folder / str(size) for size in SIZES]
     pace = [build(each, size, first.library, pool) for each, size in zip(folders, SIZES, strict=True)]
     report("indexing a passage", pace[2] * 1000, pace[1] * 1000, ("100,000", "10,000"), "ms")

@@ -149,6 +149,8 @@ def _chunk(text: str, group: list[_Piece]) -> Chunk:
         first_cell = block.text.partition(" | ")[0][:80]
         path = PATH_SEPARATOR.join(filter(None, (block.heading, first_cell)))
         return Chunk(text[start:end], start, end, block.location, path, block.page, None)
+    if len(group) == 1:
+        return Chunk(text[start:end], start, end, block.location, block.heading, block.page, block.row)
     paths = {piece.block.heading for piece in group if piece.block.kind != "heading"} or {block.heading}
     levels = zip(*(path.split(PATH_SEPARATOR) for path in paths), strict=False)
     shared = PATH_SEPARATOR.join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels))

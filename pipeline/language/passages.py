@@ -1,6 +1,7 @@
 """A passage as the models read it: whose it is, and its sentences."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from pipeline.language.sentences import Span, sentence_spans
@@ -14,19 +15,20 @@ _CELL = re.compile(r"(?s)(.+?)(?: \| |\Z)")
 
 def context_of(source: str, title: str, heading: str, text: str = "") -> str:
     """The file name, title and headings that a text leans on, each once, and none that the text opens with."""
-    name = "" if "://" in source else re.sub(r"[\s_/-]+", " ", source.removesuffix(PurePosixPath(source).suffix))
-    name = _unless_repeated(name[-_LONGEST_NAME:], title[:_LONGEST_NAME])
     kept: list[str] = []
-    for each in (name, title, *heading.split(PATH_SEPARATOR)[-_NEAREST_HEADINGS:]):
+    for each in (_name_beside(source, title), title, *heading.split(PATH_SEPARATOR)[-_NEAREST_HEADINGS:]):
         each = each.strip()[:_LONGEST_NAME]
         if each and not text.startswith(each):
             kept = [other for other in kept if other.casefold() != each.casefold()] + [each]
     return PATH_SEPARATOR.join(kept)
 
 
-def _unless_repeated(name: str, title: str) -> str:
-    """Of a file that is named after its long title, only the words that the title lacks. The rest would cost time."""
-    words, told = name.split(), set(re.findall(r"\w+", title.casefold()))
+@lru_cache(maxsize=16)  # a long table asks once for each row
+def _name_beside(source: str, title: str) -> str:
+    """The file name as words. Where it repeats a long title, only those that the title lacks, to save time."""
+    name = "" if "://" in source else re.sub(r"[\s_/-]+", " ", source.removesuffix(PurePosixPath(source).suffix))
+    name = name[-_LONGEST_NAME:]
+    words, told = name.split(), set(re.findall(r"\w+", title[:_LONGEST_NAME].casefold()))
     rest = [word for word in words if word.casefold() not in told]
     return " ".join(rest) if len(words) - len(rest) >= _REPEATED else name
 

@@ -7,6 +7,7 @@ from pipeline.language.scripts import HAN_AND_KANA, HANGUL
 
 _UNSPACED = f"{HANGUL}{HAN_AND_KANA}"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
+_ASCII_RUN = re.compile(r"[a-z0-9]+")
 
 STOP_WORDS = frozenset(
     """a about also am an and any are as at be been being but by can could did do does for from had has have he her him
@@ -20,6 +21,8 @@ _KOREAN_QUESTION_WORD = re.compile(
 
 def terms(text: str) -> list[str]:
     """Lower-case terms of letters and digits only, in order. Stemming is left to the index."""
+    if text.isascii():  # the same result, several times as fast
+        return _ASCII_RUN.findall(text.lower())
     found: list[str] = []
     for run in _RUN.finditer(unicodedata.normalize("NFKC", text).casefold()):
         word = run[0]

@@ -50,6 +50,10 @@ def words(text: str) -> list[Word]:
     return [Word(found[0], stem(found[0]), found.start(), found.end()) for found in _WORD.finditer(text)]
 
 
+def stems(text: str) -> set[str]:
+    return set(map(stem, _WORD.findall(text)))
+
+
 def content_stems(text: str) -> set[str]:
     return {word.stem for word in words(text) if word.is_content}
 

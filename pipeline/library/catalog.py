@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pipeline.library import stored_messages, successors
 from pipeline.library.errors import NoSuchDocument
@@ -128,8 +129,11 @@ def _document(row: sqlite3.Row) -> Document:
     return Document(**{**row, **decoded})
 
 
+_columns = lru_cache(maxsize=1)(json.loads)  # a table's rows come one after another
+
+
 def _table_row(row: sqlite3.Row) -> Row:
-    table, columns, stored = row["key"], json.loads(row["columns"]), json.loads(row["cells"])
+    table, columns, stored = row["key"], list(_columns(row["columns"])), json.loads(row["cells"])
     if isinstance(stored, list):
         return Row(table=table, columns=columns, cells=stored)
     return Row(table=table, columns=columns, cells=stored["cells"], values=stored["values"])

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from pipeline.answers.checks.quantities import units_named
-from pipeline.language.words import words
+from pipeline.language.words import stems
 from pipeline.notes import note
 from pipeline.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount
 from pipeline.tables.dates import Date, looks_like_a_date, puts_day_first, read_date
@@ -148,7 +148,7 @@ class Column:
     def values_by_stem(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for value in self.values.values():
-            for stem in {word.stem for word in words(plain(value))}:
+            for stem in stems(plain(value)):
                 found[stem].append(value)
         return dict(found)
 
