@@ -18,7 +18,7 @@ lint: $(INSTALLED)
 install: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Glassrag needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("Glassrag needs Python 3.11 to 3.14. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt -e .
 	touch $@

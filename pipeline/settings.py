@@ -50,6 +50,9 @@ class Settings:
     judge_model: str | None = None
     reranker_model: str | None = None
     chroma_url: str | None = None
+    chroma_token: str | None = field(default=None, repr=False)
+    chroma_tenant: str | None = None
+    chroma_database: str | None = None
     threshold: float = 0.5
     language: str | None = None
     otel: bool = False

@@ -233,7 +233,7 @@ def _telling_progress(assistant: Assistant) -> Iterator[None]:
         with suppress(GlassragError):  # the command meets the same error, and reports it
             while not done.wait(_PROGRESS_SECONDS):
                 download, progress = assistant.models.progress, assistant.library.index_progress()
-                line = download.message if download else progress.stage and wording.indexing(progress)
+                line = say(download.message) if download else progress.stage and wording.indexing(progress)
                 if line and line != last:
                     tell(last := line)
 

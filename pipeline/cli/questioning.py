@@ -13,6 +13,7 @@ from pipeline.api.inputs import checked_scope
 from pipeline.assistant import Assistant
 from pipeline.cli.output import show_json, tell
 from pipeline.errors import GlassragError, QuestionError
+from pipeline.notes import say
 from pipeline.records import Scope
 
 Line = dict[str, Any]
@@ -53,7 +54,7 @@ def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:
         last = ""
         while not loaded.wait(PROGRESS_SECONDS):
             if progress := assistant.models.progress:
-                line = progress.message + ("" if progress.fraction is None else f" {progress.fraction:.0%}")
+                line = say(progress.message) + ("" if progress.fraction is None else f" {progress.fraction:.0%}")
                 if line != last:
                     tell(last := line)
 

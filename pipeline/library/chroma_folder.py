@@ -18,11 +18,13 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
+from pipeline.library.ascii_paths import ascii_spelling
 from pipeline.library.chroma import CONFIGURATION
 from pipeline.library.chroma_import import import_chroma
 from pipeline.library.errors import IndexDamaged
 from pipeline.library.vectors import Hits
 from pipeline.models.protocols import Vectors
+from pipeline.notes import note
 
 T = TypeVar("T")
 
@@ -87,7 +89,7 @@ class ChromaFolder:
             if token != self._token:
                 self._release()
             if token is None:
-                raise IndexDamaged("The vector index's files are missing or were changed.")
+                raise IndexDamaged(note("The vector index's files are missing or were changed."))
             return self._guarded(build, action, reseal=writes or self._client is None)
 
     def _guarded(self, build: str, action: Callable[[Any], T], reseal: bool = True) -> T:
@@ -108,14 +110,16 @@ class ChromaFolder:
             with suppress(OSError):
                 seal.unlink()
             is_full = shutil.disk_usage(self._root.parent).free < _FULL_DISK_BYTES  # Chroma's messages never say so
-            cause = "the disk is full." if is_full else " ".join(str(error).split())
-            raise IndexDamaged(f"The vector index cannot be used: {cause}") from error
+            if is_full:
+                raise IndexDamaged(note("The vector index cannot be used: the disk is full.")) from error
+            cause = " ".join(str(error).split())
+            raise IndexDamaged(note("The vector index cannot be used: {cause}", cause=cause)) from error
 
     def _open(self, build: str) -> Any:
         chromadb = import_chroma()
         # Chroma's settings would otherwise be read from whatever .env is in the working folder.
         settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
-        self._client = chromadb.PersistentClient(self._root / build, settings)
+        self._client = chromadb.PersistentClient(ascii_spelling(self._root.parent) / self._root.name / build, settings)
         self._collection = self._client.get_or_create_collection(
             "passages", configuration=CONFIGURATION, embedding_function=None
         )

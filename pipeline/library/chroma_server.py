@@ -10,16 +10,17 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pipeline import outgoing
 from pipeline.library.chroma import CONFIGURATION
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.vectors import Hits
 from pipeline.models.protocols import Vectors
+from pipeline.notes import Note, note
 
 if TYPE_CHECKING:
-    import httpx
+    import httpx2
 
 QUERY_SECONDS = 3.0
 WRITE_SECONDS = 30.0
@@ -30,13 +31,20 @@ REST_SECONDS = 10.0  # after a time-out, so that the next questions do not each 
 class ChromaServer:
     is_loaded = True
 
-    def __init__(self, url: str, home: Path) -> None:
-        self._url = url
+    def __init__(
+        self, url: str, home: Path, token: str | None = None, tenant: str | None = None, database: str | None = None
+    ) -> None:
+        within = (
+            f"tenants/{quote(tenant or 'default_tenant', '')}/databases/{quote(database or 'default_database', '')}"
+        )
+        self._collections = f"{url}/api/v2/{within}/collections"
+        self._headers = {"X-Chroma-Token": token} if token else {}
         self._host = urlsplit(url).netloc.rpartition("@")[2]
         self._ids: dict[str, str] = {}
         self._resting_until = 0.0
         # A copy of a library must not write into its original's collection.
-        self.place = hashlib.sha256(os.fsencode(f"{url} {socket.gethostname()} {home.resolve()}")).hexdigest()
+        address = self._collections if tenant or database else url
+        self.place = hashlib.sha256(os.fsencode(f"{address} {socket.gethostname()} {home.resolve()}")).hexdigest()
 
     def load(self) -> None:
         _ = self._client
@@ -73,11 +81,11 @@ class ChromaServer:
             client.close()
 
     @cached_property
-    def _client(self) -> "httpx.Client":
-        import httpx
+    def _client(self) -> "httpx2.Client":
+        import httpx2
 
         # The address is the user's own choice; a proxy meant for the web should not see the vectors.
-        return httpx.Client(trust_env=False)
+        return httpx2.Client(headers=self._headers, trust_env=False)
 
     def _id(self, build: str) -> str:
         if build not in self._ids:
@@ -85,29 +93,44 @@ class ChromaServer:
         return self._ids[build]
 
     def _call(self, method: str, path: str, body: object = None, seconds: float = QUERY_SECONDS) -> Any:
-        import httpx
+        import httpx2
 
         if time.monotonic() < self._resting_until:
-            raise self._unavailable("does not answer in time")
-        url = f"{self._url}/api/v2/tenants/default_tenant/databases/default_database/collections{path}"
+            raise self._too_slow()
+        url = self._collections + path
         sent = f"{method} collections{path}" + (f"\n{json.dumps(body)}" if path.endswith("/query") else "")
         trace = outgoing.http_trace(lambda: outgoing.record(self._host, "search the Chroma server", sent))
         try:
             response = self._client.request(method, url, json=body, timeout=seconds, extensions={"trace": trace})
             if response.status_code == 404 and path.startswith("/") and "NotFoundError" in response.text:
-                raise IndexDamaged("The Chroma server no longer has this library's collection.")
+                raise IndexDamaged(note("The Chroma server no longer has this library's collection."))
             return response.raise_for_status().json()
-        except httpx.TimeoutException as error:
+        except httpx2.TimeoutException as error:
             self._resting_until = time.monotonic() + REST_SECONDS
-            raise self._unavailable("does not answer in time") from error
-        except httpx.HTTPStatusError as error:
-            raise self._unavailable(f"answers with error {error.response.status_code}") from error
-        except httpx.HTTPError as error:
-            raise self._unavailable("cannot be reached") from error
+            raise self._too_slow() from error
+        except httpx2.HTTPStatusError as error:
+            raise self._refusal(error.response) from error
+        except httpx2.HTTPError as error:
+            raise _outage(note("The Chroma server at {host} cannot be reached.", host=self._host)) from error
         except ValueError as error:
-            raise self._unavailable("does not answer as Chroma does") from error
+            raise _outage(note("The server at {host} does not answer as Chroma does.", host=self._host)) from error
 
-    def _unavailable(self, how: str) -> VectorsUnavailable:
-        return VectorsUnavailable(
-            f"The Chroma server at {self._host} {how}. Until it is back, search is by keyword only."
-        )
+    def _too_slow(self) -> VectorsUnavailable:
+        return _outage(note("The Chroma server at {host} does not answer in time.", host=self._host))
+
+    def _refusal(self, response: "httpx2.Response") -> VectorsUnavailable:
+        host, status = self._host, response.status_code
+        if status in (401, 403):
+            return VectorsUnavailable(
+                note(
+                    "The Chroma server at {host} refuses access. Check the token, the tenant and the database.",
+                    host=host,
+                )
+            )
+        if status == 404 and "NotFoundError" in response.text:
+            return VectorsUnavailable(note("The Chroma server at {host} has no such tenant or database.", host=host))
+        return _outage(note("The Chroma server at {host} answers with error {status}.", host=host, status=status))
+
+
+def _outage(problem: Note) -> VectorsUnavailable:
+    return VectorsUnavailable(note("{problem} Until it is back, search is by keyword only.", problem=problem))

@@ -12,6 +12,7 @@ from pipeline.library.errors import IndexDamaged
 from pipeline.library.selection import Selection
 from pipeline.library.vectors import Hits
 from pipeline.models.protocols import Vectors
+from pipeline.notes import note
 from pipeline.storage.database import Database
 
 SMALLEST_WRITE, LARGEST_WRITE = 512, 5000  # vectors; Chroma takes little more at once
@@ -145,7 +146,7 @@ class VectorIndex:
                     more = """SELECT 1 FROM vectors
                               WHERE passage_id <= ? AND passage_id NOT IN changed_vectors LIMIT 1 OFFSET ?"""
                     if connection.execute(more, [state["indexed_through"], len(hits)]).fetchone():
-                        raise IndexDamaged("The vector index holds fewer vectors than it should.")
+                        raise IndexDamaged(note("The vector index holds fewer vectors than it should."))
             return hits
         except IndexDamaged:
             with suppress(LibraryError):  # a full disk must not stop a question

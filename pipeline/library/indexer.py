@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 import numpy as np
 from filelock import FileLock, Timeout
 
-from pipeline.errors import LibraryError
+from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import catalog, queues, vectors
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.index import VectorIndex, write_batch
@@ -21,6 +21,7 @@ from pipeline.library.priority import Priority
 from pipeline.library.records import IndexProgress, Stage
 from pipeline.library.rereading import Rereader, next_due
 from pipeline.models.protocols import Embedder, Vectors
+from pipeline.notes import Note, note
 from pipeline.storage.database import Database
 
 LOCK_NAME = "indexing.lock"
@@ -103,7 +104,7 @@ class Indexer:
         stage: Stage = "embedding" if unembedded else "indexing"
         if self.problem:
             self._pace.reset()
-            return IndexProgress(stage, total - left, total, None, str(self.problem))
+            return IndexProgress(stage, total - left, total, None, _message(self.problem))
         return IndexProgress(stage, total - left, total, self._pace.seconds_left(total - left, left), None)
 
     def _run(self) -> None:
@@ -113,7 +114,7 @@ class Indexer:
                 self._catch_up()
                 self.problem = None
             except OSError as error:
-                self.problem = LibraryError(f"Indexing has stopped: {error.strerror or error}.")
+                self.problem = LibraryError(note("Indexing has stopped: {cause}.", cause=error.strerror or str(error)))
             except Exception as error:  # whoever waits for the index raises it again
                 self.problem = error
             failed = self.problem is not None
@@ -230,3 +231,7 @@ class Indexer:
     def _embed(self, texts: list[str]) -> Vectors:
         self._give_way()
         return self._embedder.embed_passages(texts)
+
+
+def _message(error: Exception) -> Note | str:
+    return error.message if isinstance(error, GlassragError) else str(error)

@@ -54,8 +54,8 @@ class Library(LibraryView):
         self._home = database.path.parent
         self._embedder = embedder
         self._embed_query = lru_cache(16)(embedder.embed_query)  # a question may be searched for more than once
-        url = settings.chroma_url
-        self._chroma: Chroma = ChromaServer(url, self._home) if url else chroma_folder(self._home.resolve())
+        url, access = settings.chroma_url, (settings.chroma_token, settings.chroma_tenant, settings.chroma_database)
+        self._chroma: Chroma = ChromaServer(url, self._home, *access) if url else chroma_folder(self._home.resolve())
         self._index = VectorIndex(database, self._chroma)
         self._indexer = Indexer(database, embedder, self._index)
         erasure.recover(database)

@@ -97,7 +97,7 @@ class IndexProgress:
     done: int
     total: int
     seconds_left: float | None
-    problem: str | None
+    problem: Note | str | None
 
 
 @dataclass(frozen=True)

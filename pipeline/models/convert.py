@@ -1,10 +1,6 @@
-"""Downloads a model, converts it and checks the result: `python -m pipeline.models.convert KIND NAME FOLDER`.
-
-It is a process of its own, so that the app never holds torch or the full-size weights in memory.
-"""
+"""Downloads a model, converts it to int8 for ONNX Runtime, and checks the result."""
 
 import json
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +17,7 @@ from pipeline.models.encoding import encode_pairs, encode_windows
 from pipeline.models.originals import Original
 from pipeline.models.protocols import Vectors
 from pipeline.models.runtime import Converted
-from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest, spec_of
+from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest
 
 # The largest error that counts as faithful: one minus the cosine for vectors, the mean difference for logits.
 TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "judge": 0.5, "reader": 0.5, "entailment": 1.0}
@@ -102,12 +98,3 @@ def _error(kind: str, expected: Sequence[Vectors], actual: Sequence[Vectors]) ->
     if kind == "embedder":
         return float(np.max([1 - a @ b / np.linalg.norm(a) / np.linalg.norm(b) for a, b in pairs]))
     return float(np.mean([np.abs(a - b).mean() for a, b in pairs]))
-
-
-if __name__ == "__main__":
-    kind: Any = sys.argv[1]
-    try:
-        convert(spec_of(kind, sys.argv[2]), Path(sys.argv[3]))
-    except Exception as error:
-        print(str(error).strip().split("\n")[0][:200] or type(error).__name__, flush=True)
-        sys.exit(1)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from tokenizers import Encoding, Tokenizer
+from transformers.utils.logging import disable_progress_bar
 
 from pipeline.models import deltas, heads
 from pipeline.models.protocols import Vectors
@@ -20,6 +21,7 @@ class Original(torch.nn.Module):
 
     def __init__(self, spec: ModelSpec, device: str = "cpu", cached_only: bool = False) -> None:
         super().__init__()
+        disable_progress_bar()
         self.kind = spec.kind
         self.prompts: dict[str, str] = {}
         self.model: Any

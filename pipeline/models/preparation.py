@@ -1,25 +1,22 @@
 """Gets a model ready to run: from the cache, or on first use by downloading and converting it."""
 
 import json
-import shutil
-import subprocess
-import sys
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from filelock import FileLock, Timeout
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from pipeline.errors import ModelError
-from pipeline.models.protocols import Vectors
+from pipeline.models import downloads
+from pipeline.models.converter import POLL_SECONDS, convert_apart
+from pipeline.models.gpu import GpuFirst, has_cuda
+from pipeline.models.protocols import Network
 from pipeline.models.runtime import Converted
 from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec
-
-_POLL_SECONDS = 0.3
+from pipeline.notes import Note, note
 
 # The default embedder and judge have one tokenizer, which takes most of a second and 250 MB to load.
 _tokenizers: dict[str, Tokenizer] = {}
@@ -28,12 +25,8 @@ _tokenizers_lock = threading.Lock()
 
 @dataclass(frozen=True)
 class Progress:
-    message: str
+    message: Note | str
     fraction: float | None = None
-
-
-class Network(Protocol):
-    def run(self, encodings: Sequence[Encoding]) -> list[Vectors]: ...
 
 
 class PreparedModel:
@@ -57,7 +50,12 @@ class PreparedModel:
                 self._prepare()
             except OSError as error:
                 raise ModelError(
-                    f"The model {self.spec.name} cannot be stored in {self._folder.parent}: {error}."
+                    note(
+                        "The model {name} cannot be stored in {folder}: {cause}.",
+                        name=self.spec.name,
+                        folder=str(self._folder.parent),
+                        cause=error.strerror or str(error),
+                    )
                 ) from error
             finally:
                 self.progress = None
@@ -73,80 +71,49 @@ class PreparedModel:
 
     @property
     def network(self) -> Network:
-        manifest = self.manifest
+        _ = self.manifest
         with self._lock:
             if self._network is None:
-                try:
-                    self._network = self._load(manifest)
-                except Exception as error:  # ONNX Runtime's and torch's errors share no base class
-                    raise ModelError(
-                        f"The model {self.spec.name} does not load. Delete {self._folder} to have it fetched again."
-                    ) from error
+                self._network = GpuFirst(self.spec.name, self._on_gpu, self._on_cpu) if has_cuda() else self._on_cpu()
             return self._network
 
-    def _load(self, manifest: Manifest) -> Network:
-        on_gpu = has_cuda()
-        if on_gpu or manifest["conversion"] == "original":
-            from pipeline.models.originals import Original
+    def _on_gpu(self) -> Network:
+        return _original(self.spec, "cuda")
 
-            return Original(self.spec, "cuda" if on_gpu else "cpu", cached_only=True)
-        return Converted(self._folder / GRAPH_FILE)
+    def _on_cpu(self) -> Network:
+        try:
+            if self.manifest["conversion"] == "original":
+                return _original(self.spec, "cpu")
+            return Converted(self._folder / GRAPH_FILE)
+        except Exception as error:  # ONNX Runtime's and torch's errors share no base class
+            raise ModelError(
+                note(
+                    "The model {name} does not load. Delete {folder} to have it fetched again.",
+                    name=self.spec.name,
+                    folder=str(self._folder),
+                )
+            ) from error
 
     def _prepare(self) -> None:
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         while not (self._folder / MANIFEST_FILE).exists():
             try:
-                with FileLock(f"{self._folder}.lock", timeout=_POLL_SECONDS):
+                with FileLock(f"{self._folder}.lock", timeout=POLL_SECONDS):
                     if not (self._folder / MANIFEST_FILE).exists():
-                        self._convert()
+                        convert_apart(self.spec, self._folder, self._show_progress)
             except Timeout:  # another thread or process is at it
                 self._show_progress()
 
-    def _convert(self) -> None:
-        draft = Path(f"{self._folder}.draft")
-        for stale in (draft, self._folder):
-            shutil.rmtree(stale, ignore_errors=True)
-        draft.mkdir()
-        command = [sys.executable, "-P", "-m", "pipeline.models.convert", self.spec.kind, self.spec.name, str(draft)]
-        with subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, errors="replace"
-        ) as child:
-            while True:
-                self._show_progress()
-                try:
-                    said, _ = child.communicate(timeout=_POLL_SECONDS)
-                    break
-                except subprocess.TimeoutExpired:
-                    continue
-        if child.returncode:
-            cause = said.strip().rpartition("\n")[2].rstrip(".") or f"exit status {child.returncode}"
-            raise ModelError(
-                f"The model {self.spec.name} could not be downloaded or loaded ({cause}). "
-                "Check its name and your internet connection, then try again. It is needed only once."
-            )
-        draft.rename(self._folder)
-
     def _show_progress(self) -> None:
-        from huggingface_hub.constants import HF_HUB_CACHE
-
-        files = Path(HF_HUB_CACHE, "--".join(["models", *self.spec.name.split("/")]), "blobs").glob("*")
-        sizes: dict[str, int] = {}
-        for path in files:
-            try:
-                sizes[path.suffix] = sizes.get(path.suffix, 0) + path.stat().st_size
-            except FileNotFoundError:  # renamed as its download finished
-                continue
-        name, megabytes = Path(self.spec.name).name, sum(sizes.values()) / 1e6
-        if ".incomplete" in sizes:
-            fraction = min(1, megabytes / self.spec.megabytes) if self.spec.megabytes else None
-            self.progress = Progress(f"Downloading {name}, once only: {megabytes:.0f} MB so far", fraction)
+        name, megabytes = Path(self.spec.name).name, downloads.megabytes_so_far(self.spec.name)
+        if megabytes is None:
+            self.progress = Progress(note("Preparing {name}, once only", name=name))
         else:
-            self.progress = Progress(f"Preparing {name}, once only")
+            message = note("Downloading {name}, once only: {megabytes:.0f} MB so far", name=name, megabytes=megabytes)
+            self.progress = Progress(message, min(1, megabytes / self.spec.megabytes) if self.spec.megabytes else None)
 
 
-def has_cuda() -> bool:
-    if shutil.which("nvidia-smi") is None:  # spares importing torch, which takes seconds
-        return False
-    import torch
+def _original(spec: ModelSpec, device: str) -> Network:
+    from pipeline.models.originals import Original
 
-    return torch.cuda.is_available()
+    return Original(spec, device, cached_only=True)

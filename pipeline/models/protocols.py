@@ -3,16 +3,23 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
 
 Vectors = NDArray[np.float32]
 
 
 def probability(log_odds: float) -> float:
     return 0.5 + math.tanh(log_odds / 2) / 2
+
+
+class Network(Protocol):
+    def run(self, encodings: Sequence["Encoding"]) -> list[Vectors]: ...
 
 
 class Embedder(Protocol):

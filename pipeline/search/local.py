@@ -120,5 +120,5 @@ def _with_expired(ranking: Ranking, search: _Search, models: Models) -> Ranking:
         note("{source} matches, but it expired on {day} and was not used.", source=s, day=d) for s, d in days.items()
     ]
     if search.problem:
-        notes.append(note("Searched by keyword only. {problem}", problem=str(search.problem)))
+        notes.append(note("Searched by keyword only. {problem}", problem=search.problem.message))
     return replace(ranking, candidates=ranking.candidates + expired, notes=notes)

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from pipeline.errors import ModelError
+from pipeline.library import chroma_folder, indexer, priority
 from pipeline.library import chroma_server as server_module
-from pipeline.library import indexer, priority
 from pipeline.library.errors import VectorsUnavailable
 from pipeline.library.pace import Pace
 from tests.fakes import FakeEmbedder
@@ -150,6 +150,16 @@ def test_a_damaged_chroma_folder_is_rebuilt_without_the_model(open_library, sett
     assert found(library, FACT, limit=1)[1] == [FACT]
     library.wait_until_indexed()
     assert (in_chroma(library), embedder.embedded) == (31, 0)
+
+
+def test_chroma_may_know_its_folder_by_another_name(open_library, settings, tmp_path, monkeypatch):
+    """As on Windows, where it is given the short name of a home that is not ASCII."""
+    (tmp_path / "SHORT~1").symlink_to(settings.home, target_is_directory=True)
+    monkeypatch.setattr(chroma_folder, "ascii_spelling", {settings.home.resolve(): tmp_path / "SHORT~1"}.get)
+    library = filled(open_library())
+    assert "SHORT~1" in str(library._chroma._client.get_settings().persist_directory)
+    library.close()
+    assert in_chroma(open_library()) == 31
 
 
 def test_a_chroma_folder_that_is_lost_while_open_is_rebuilt(open_library, settings):

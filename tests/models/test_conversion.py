@@ -9,9 +9,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from pipeline.errors import ModelError
-from pipeline.models import convert
+from pipeline.models import convert, preparation
 from pipeline.models.fused_graph import LARGEST_WEIGHT
 from pipeline.models.local import LocalEmbedder
+from pipeline.models.originals import Original
 from pipeline.models.preparation import PreparedModel
 from pipeline.models.specs import GRAPH_FILE, ModelSpec
 
@@ -60,10 +61,25 @@ def test_a_model_that_cannot_be_converted_faithfully_runs_as_it_is(tmp_path, mon
     assert agreement(embedder, spec) > 0.9999
 
 
+@pytest.mark.parametrize("step", ["to", "run"])
+def test_a_gpu_that_fails_at_the_start_or_later_gives_way_to_the_cpu(tmp_path, monkeypatch, caplog, step):
+    def fail(*_):
+        raise RuntimeError("CUDA error: out of memory")
+
+    spec = tiny_model(tmp_path / "model", "bert")
+    _, embedder = converted(spec, tmp_path / "cache")
+    monkeypatch.setattr(preparation, "has_cuda", lambda: True)
+    monkeypatch.setattr(Original, "to", lambda self, device: self)
+    monkeypatch.setattr(Original, step, fail)
+    assert min(agreement(embedder, spec) for _ in range(2)) > 0.99
+    assert caplog.text.count("now runs on the CPU, since the GPU failed: CUDA error: out of memory") == 1
+
+
 def test_a_model_that_does_not_load_is_named_in_one_line(tmp_path):
     (tmp_path / "broken").mkdir()
     with pytest.raises(ModelError, match=r"^The model .*broken could not be downloaded or loaded[^\n]*$"):
         _ = PreparedModel(ModelSpec("embedder", str(tmp_path / "broken")), tmp_path / "cache").manifest
+    assert not list(tmp_path.rglob("*.draft*"))
 
 
 @pytest.mark.models
