@@ -127,7 +127,7 @@ class ChromaServer:
                     host=host,
                 )
             )
-        if status == 404 and "NotFoundError" in response.text:
+        if status in (400, 404) and "Database [" in response.text:
             return VectorsUnavailable(note("The Chroma server at {host} has no such tenant or database.", host=host))
         return _outage(note("The Chroma server at {host} answers with error {status}.", host=host, status=status))
 
