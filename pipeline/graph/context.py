@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from typing_extensions import TypedDict
 
@@ -33,14 +33,26 @@ class Caller:
     on_send: OnSend | None = None
 
 
+class _Opaque:
+    """Lets LangGraph's server describe the context, which holds objects that JSON cannot carry."""
+
+    def __get_pydantic_core_schema__(self, *_: object) -> dict[str, str]:
+        return {"type": "any"}
+
+    def __get_pydantic_json_schema__(self, *_: object) -> None:
+        from pydantic_core import PydanticOmit
+
+        raise PydanticOmit
+
+
 class Given(TypedDict, total=False):
     """LangGraph's context: `graph.invoke(question, context={"judge": mine})`. What is left out comes from `parts`."""
 
-    parts: Parts
-    caller: Caller
-    planner: Planner
-    judge: Judge
-    writer: Writer
+    parts: Annotated[Parts, _Opaque()]
+    caller: Annotated[Caller, _Opaque()]
+    planner: Annotated[Planner, _Opaque()]
+    judge: Annotated[Judge, _Opaque()]
+    writer: Annotated[Writer, _Opaque()]
 
 
 class Context:

@@ -281,6 +281,7 @@ def test_langgraph_json_names_a_graph_whose_schemas_can_be_described(monkeypatch
     graph = runpy.run_path(root / file)[name]
     assert graph.get_input_jsonschema()["required"] == ["query"]
     assert set(graph.get_output_jsonschema()["properties"]) == {"response", "citations", "route", "closest"}
+    assert graph.get_context_jsonschema()["properties"] == {}
 
 
 def test_a_true_but_idle_draft_gives_way_to_quotation(assistant, llm):
