@@ -14,6 +14,7 @@ from pipeline.storage.database import Database
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, texts, write
 from tests.ui.chat_page import beside
+from tests.ui.contrast import faint_texts
 
 ODD_NAME = "$5 to $10 ![x](x.png) <b>:red[보고서].txt"
 
@@ -99,6 +100,7 @@ def test_of_a_thousand_documents_only_those_found_are_edited_and_removed(visit, 
     expect(rows(page).nth(2)).to_contain_text("contract 20.txt")
     use_the_keyboard_alone(page)
     assert [each.name for each in library.documents() if each.trust == "low"] == ["contract 220.txt"]
+    assert faint_texts(page) == []
     page.get_by_text("Select all 1,000").click()
     expect(page.get_by_text("1,000 selected")).to_be_visible()
     page.get_by_placeholder("Search names").fill("CONTRACT")
@@ -197,12 +199,16 @@ def test_a_collection_is_joined_in_any_capitals_and_each_quoting_answer_counts_o
 
 def test_a_korean_phone_is_told_in_korean_what_became_of_its_files(visit, library):
     library.add_upload("깨진.rtf", b"no")
+    library.add_upload(
+        "행사.txt", "행사".encode(), {"trust": "high", "valid_until": "2020-01-01", "collection": "홍보"}
+    )
     page = visit("/library", korean=True, phone=True)
     drop(page, {"요금.md": "요금은 ~~2만~~ 3만 원입니다.".encode("cp949"), "빈.txt": b" "})
     main = page.get_by_test_id("stMain")
     expect(main).to_contain_text("1개 추가, 1개 실패")
     expect(main).to_contain_text("제외한 내용: 취소선을 그은 글.")
-    expect(rows(page)).to_contain_text(["일부 제외됨"])
+    expect(rows(page)).to_contain_text(["일부 제외됨", "기한 만료"])
+    assert faint_texts(page) == []
     page.get_by_role("tab", name="실패").click()
     expect(page.locator(".st-key-failures")).to_contain_text("RTF 헤더 없음")
     assert not re.search("[a-z]{3,} [a-z]{3,}", page.locator(".st-key-library").text_content())

@@ -10,6 +10,7 @@ from pipeline.storage.preferences import read_preferences
 from pipeline.ui import settings_page
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.fakes import FakeEmbedder, FakeModels
+from tests.ui.contrast import faint_texts
 from tests.ui.running_app import RunningApp
 
 KEY = "a-key-for-the-first-server"
@@ -167,5 +168,6 @@ def test_the_language_is_chosen_on_the_page_and_handed_back_to_the_browser(visit
     expect(main).to_contain_text("스팬에는 질문, 답변")
     expect(page.get_by_role("link", name="라이브러리")).to_be_visible()
     assert not re.search("[a-z]{3,} [a-z]{3,}|GLASSRAG_|OTEL_", main.inner_text())
+    assert faint_texts(page) == []
     page.get_by_text("브라우저와 같게").click()
     expect(page.get_by_role("heading", name="Settings")).to_be_visible()
