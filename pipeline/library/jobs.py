@@ -113,7 +113,11 @@ class Jobs:
                 failures.note(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
         with self._guard:
             reading = any(each.result is None for each in self.uploads)
-            self.uploads = [each for each in self.uploads if reading or each.needs or each.is_expired] + uploads
+            again = {each.offer.name: each.offer.content for each in uploads}  # one question is enough for each
+            earlier = [
+                each for each in self.uploads if not (each.needs and again.get(each.offer.name) == each.offer.content)
+            ]
+            self.uploads = [each for each in earlier if reading or each.needs or each.is_expired] + uploads
         self._start(library, uploads)
 
     def _start(self, library: Library, uploads: list[Upload]) -> None:

@@ -81,8 +81,11 @@ def _activity(assistant: Assistant) -> tuple[bool, bool]:
 def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
     jobs = jobs_of(assistant)
     uploads = jobs.uploads
-    with st.container():  # always there, or the results would move and show twice until the redraw ends
-        _show_unfinished(assistant, uploads)
+    # Both are always there, or what follows would move and show twice until the redraw ends.
+    with st.container():
+        _show_progress(assistant, uploads)
+    with st.container():
+        _show_questions(assistant, uploads)
     if finished := [each for each in uploads if each.result and not (each.needs or each.is_expired)]:
         results = [each.result for each in finished if each.result]
         with st.container(gap="xxsmall"):
@@ -100,13 +103,16 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
         st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
 
 
-def _show_unfinished(assistant: Assistant, uploads: Sequence[Upload]) -> None:
+def _show_progress(assistant: Assistant, uploads: Sequence[Upload]) -> None:
     if waiting := [each for each in uploads if each.result is None]:
         done = len(uploads) - len(waiting)
         reading = _("Reading {name}", name=text.label(waiting[0].offer.name, 40))
         count = _("({number:,} of {total:,})", number=done + 1, total=len(uploads)) if len(uploads) > 1 else ""
         st.progress(done / len(uploads), f"{reading} {count}")
     _show_indexing(assistant)
+
+
+def _show_questions(assistant: Assistant, uploads: Sequence[Upload]) -> None:
     _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
     for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
         _ask_for_password(assistant, upload)

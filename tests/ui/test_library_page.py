@@ -57,6 +57,9 @@ def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
     drop(page, {"policy.txt": b"Leave is 25 days."})
     expect(page.get_by_text("already named policy.txt")).to_be_visible()
     page.reload()
+    drop(page, {"policy.txt": b"Leave is 25 days.", "broken.pdf": b"no"})
+    expect(page.get_by_text("1 failed", exact=True)).to_be_visible()
+    expect(page.get_by_text("already named policy.txt")).to_have_count(1)
     assert library.text("policy.txt") == "Leave is 20 days."
     press(page, "Keep both")
     expect(rows(page)).to_have_count(3)
