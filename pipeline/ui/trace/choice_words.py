@@ -61,4 +61,4 @@ def _passages(picked: list[Passage | None]) -> str:
         f"{words.place(each)}: {text.one_line(each['text'], 60)}" if each else _("A passage that this run did not use")
         for each in picked
     ]
-    return "\n".join(lines) or _("No passage")
+    return "\n".join(f"• {line}" for line in lines) or _("No passage")
