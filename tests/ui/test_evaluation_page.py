@@ -63,9 +63,14 @@ def test_a_spreadsheets_answers_are_judged_and_a_verdict_or_a_rerun_can_be_taken
     expect(tiles(page).first).to_have_text("100%")
     expect(button(page, "Take back your verdict")).to_be_focused()
 
+    with beside(app) as assistant:
+        assistant.apply(web.settings(assistant.settings, "ask"))
+        assert assistant.wait(assistant.rerun(3, 0, {"flag": 0, "web_mode": "ask"}).id).pause
     page.get_by_role("slider").press("End")
     button(page, "Adopt 0.95").click()
     expect(page.get_by_text("The threshold in use is 0.95")).to_be_visible()
+    button(page.locator(".st-key-trace"), "Skip").click()
+    expect(page.locator(".st-key-trace")).to_contain_text("You chose not to search the web")
     assert web.requests == []
 
 
