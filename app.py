@@ -4,6 +4,7 @@ import gc
 
 import streamlit as st
 
+from pipeline.access import hosting
 from pipeline.api.mount import routes
 from pipeline.ui import guard, shell, startup
 
@@ -11,6 +12,7 @@ gc.set_threshold(50_000)  # at the default of 700, collecting takes a quarter of
 
 app = st.App(
     shell.show,
+    secrets=hosting.current().streamlit_secrets(),
     routes=routes(startup.assistant_of),
     middleware=guard.MIDDLEWARE,
     lifespan=startup.lifespan,

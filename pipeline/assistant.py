@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from pipeline.access import limits
 from pipeline.chats import erasure, programs, reruns, spans
 from pipeline.chats.choices import Changes, Choices, choices_of, tidy, with_choices
 from pipeline.chats.records import Door, Pause, Step, Turn, Values
@@ -18,7 +19,7 @@ from pipeline.notes import note
 from pipeline.records import Message, Scope, WebMode
 from pipeline.search.local import search_library
 from pipeline.search.ranking import Ranking
-from pipeline.settings import Settings, from_environment, parse
+from pipeline.settings import Settings, parse
 from pipeline.storage.preferences import read_preferences, write_preferences
 
 if TYPE_CHECKING:
@@ -46,9 +47,19 @@ class Assistant(Parts):
         plain = copy(self)
         plain.llm, plain._runner = None, Runner(plain, self.chats)
         return plain
+    @property
+    def is_operator(self) -> bool:
+        """False for a person who signed in, who can neither name files on the server nor change its models."""
+        return not limits.is_personal(self.settings.home)
+
+    @property
+    def fixed_settings(self) -> set[str]:
+        """Those that the environment or the operator has decided."""
+        return limits.fixed_settings(self.settings.home)
 
     def choose(self, **chosen: str | float | bool | None) -> None:
         """Applies settings now and remembers them, keys in memory only. None or "" goes back to the default."""
+        limits.check_may_choose(self.settings.home, chosen)
         texts = {name: "" if value is None else str(value).strip() for name, value in chosen.items()}
         if texts.get("llm_url", "").rstrip("/") not in ("", self.settings.llm_url):
             texts.setdefault("llm_key", "")  # one server's key must not go to another
@@ -60,7 +71,7 @@ class Assistant(Parts):
     @property
     def web_mode_chosen(self) -> bool:
         """Until it is, a web pause offers "this time", "always" and "never" in place of "send" and "skip"."""
-        return self.settings.web != "ask" or "web" in from_environment() | read_preferences(self.database)
+        return self.settings.web != "ask" or "web" in {*self.fixed_settings, *read_preferences(self.database)}
 
     def send(self, chat_id: int, query: str, *, step_through: bool = False) -> Turn:
         """Queues a question behind the chat's earlier ones. Raises QuestionError if it cannot be asked."""

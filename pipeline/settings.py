@@ -64,8 +64,12 @@ def variable(name: str) -> str:
 
 def from_environment() -> dict[str, str]:
     """The settings given in the environment or the working folder's `.env`, by field name."""
+    return given_variables(*(each.name for each in fields(Settings)))
+
+
+def given_variables(*names: str) -> dict[str, str]:
     given = {**_env_file(Path(".env")), **os.environ}
-    values = {each.name: (given.get(variable(each.name)) or "").strip() for each in fields(Settings)}
+    values = {name: (given.get(variable(name)) or "").strip() for name in names}
     return {name: value for name, value in values.items() if value}
 
 

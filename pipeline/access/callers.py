@@ -12,6 +12,18 @@ _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "cf-connectin
 
 class Caller(HTTPConnection):
     @property
+    def path(self) -> str:
+        return self.scope["path"]
+
+    @property
+    def is_socket(self) -> bool:
+        return self.scope["type"] == "websocket"
+
+    @property
+    def is_https(self) -> bool:
+        return self.scope["scheme"] in ("https", "wss") or self.headers.get("x-forwarded-proto") == "https"
+
+    @property
     def host(self) -> str:
         return self.headers.get("host", "").lower()
 

@@ -55,7 +55,7 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     if arguments.command == "serve":
         from pipeline.ui.server import serve  # imports Streamlit
 
-        serve(arguments.port)
+        serve(arguments.port, arguments.host, arguments.name)
         return 0
     if "run_alone" in arguments:
         return arguments.run_alone(arguments)
@@ -72,13 +72,15 @@ def _parser() -> argparse.ArgumentParser:
         library_commands,
         mcp_command,
         search_command,
-        token_command,
+        access_commands,
     )
 
     parser = _Parser(prog="glassrag", description="Ask your documents, fall back to the web, and see every step.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     serve = commands.add_parser("serve", help="open the app in a browser")
     serve.add_argument("--port", type=_port, help="default: the first free one from 8501")
+    serve.add_argument("--host", metavar="ADDRESS", help="listen here; everyone then needs the token or a sign-in")
+    serve.add_argument("--name", action="append", default=[], help="a host name that it is reached by; repeatable")
     for module in (
         ask_command,
         search_command,
@@ -86,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
         library_commands,
         eval_command,
         mcp_command,
-        token_command,
+        access_commands,
     ):
         module.register(commands)
     return parser

@@ -23,11 +23,12 @@ class Parts:
         self.web = Web(self.settings)
         self.llm = connect(self.settings)
 
-    def apply(self, settings: Settings) -> None:
-        """Takes new settings, rebuilding the costly parts only if they are affected."""
-        new_models = any(getattr(settings, name) != getattr(self.settings, name) for name in _MODELS)
-        if new_models:
-            self.models = Models(settings)
+    def apply(self, settings: Settings, models: Models | None = None) -> None:
+        """Takes new settings, rebuilding the costly parts only if they are affected. `models` are shared ones."""
+        if models is None and any(getattr(settings, name) != getattr(self.settings, name) for name in _MODELS):
+            models = Models(settings)
+        new_models = models not in (None, self.models)
+        self.models = models or self.models
         if new_models or settings.chroma_url != self.settings.chroma_url:
             self.library.close()
             self.library = Library(settings, self.database, self.models.embedder)

@@ -1,40 +1,83 @@
-"""The small page that a visitor gets in place of the app, and its form for the token."""
+"""The small page that a visitor gets in place of the app, and the ways from there into it and out again."""
 
 from functools import cache
 from html import escape
 from pathlib import Path
 from string import Template
 
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from streamlit.file_util import get_static_dir
+from streamlit.user_info import generate_login_redirect_url
 
+from pipeline.access import admission, passes, tokens
 from pipeline.access.callers import KEY_PROTOCOL, Caller
-from pipeline.notes import Language, note, say
+from pipeline.access.hosting import Hosting
+from pipeline.access.people import People
+from pipeline.notes import Language, Note, note, say
 
-PATH = "/sign-in"
-_NOT_KEPT = {"Cache-Control": "no-store"}
+SIGN_IN, SIGN_OUT, TO_PROVIDER = "/sign-in", "/sign-out", "/sign-in/provider"
 _STATIC = Path(__file__).with_name("static")
 
 
-def page(caller: Caller) -> Response:
-    language = _language(caller)
+def page(caller: Caller, hosting: Hosting) -> Response:
+    language, provider = _language(caller), hosting.provider
     words = {
-        "title": note("This library is private"),
+        "title": note("Sign in to open your library") if provider else note("This library is private"),
+        "lead": _lead(caller, hosting),
+        "sign_in": note("Sign in"),
+        "operator": note("Operator"),
         "how": note("To open it, enter its token. The owner gets the token by running this command:"),
         "label": note("Token"),
         "button": note("Open the library"),
         "wrong": note("That is not the token. It may have been renewed."),
     }
-    values = {name: escape(say(each, language)) for name, each in words.items()}
-    html = _template("gate.html").substitute(values, language=language, path=PATH)
-    return HTMLResponse(html, 401, {"WWW-Authenticate": "Bearer", **_NOT_KEPT})
+    html = _template("gate.html").substitute(
+        {name: escape(say(each, language)) for name, each in words.items()},
+        language=language,
+        path=SIGN_IN,
+        to_provider=escape(provider.public_url + TO_PROVIDER) if provider else "",
+        hidden_without_provider="" if provider else "hidden",
+        open_without_provider="" if provider else "open",
+    )
+    return HTMLResponse(html, 401, {"WWW-Authenticate": "Bearer"})
 
 
 def app_with_key() -> Response:
     """Streamlit's own page, with a script that hands the key of the browser's pass to the socket."""
-    script = _template("socket_key.js").substitute(protocol=KEY_PROTOCOL, path=PATH)
+    script = _template("socket_key.js").substitute(protocol=KEY_PROTOCOL, path=SIGN_IN)
     html = (Path(get_static_dir()) / "index.html").read_text(encoding="utf-8")
-    return HTMLResponse(html.replace("<head>", f"<head><script>{script}</script>", 1), headers=_NOT_KEPT)
+    return HTMLResponse(html.replace("<head>", f"<head><script>{script}</script>", 1))
+
+
+def _sign_in(caller: Caller, hosting: Hosting) -> Response:
+    token = tokens.stored(hosting.home)
+    if not (token and tokens.same(caller.bearer or "", token)):
+        return page(caller, hosting)
+    given = passes.issue(token, caller.account)
+    response = JSONResponse({"key": given.key})
+    response.set_cookie(caller.cookie_name, given.cookie, passes.SECONDS, httponly=True)
+    return response
+
+
+def _to_provider(_caller: Caller, hosting: Hosting) -> Response:
+    """Where `st.login` would send the browser. That address is good for two minutes, so the page cannot hold it."""
+    return RedirectResponse(generate_login_redirect_url("default") if hosting.provider else "/", 303)
+
+
+def _sign_out(caller: Caller, hosting: Hosting) -> Response:
+    response = RedirectResponse("/auth/logout" if hosting.provider else "/", 303)
+    response.delete_cookie(caller.cookie_name)
+    return response
+
+
+def _lead(caller: Caller, hosting: Hosting) -> Note:
+    claims = admission.claims_of(caller, hosting)
+    address = str(claims.get("email", ""))
+    if claims and not admission.is_verified(claims):
+        return note("Your sign-in service has not verified your e-mail address. Verify it there, then sign in again.")
+    if claims and not People(hosting.home).with_address(address):
+        return note("{address} is not on the list. Ask the operator to add it, or use another account.", address=address)
+    return note("Everyone here has documents and chats of their own.")
 
 
 def _language(caller: Caller) -> Language:
@@ -44,3 +87,6 @@ def _language(caller: Caller) -> Language:
 @cache
 def _template(name: str) -> Template:
     return Template((_STATIC / name).read_text(encoding="utf-8"))
+
+
+ROUTES = {SIGN_IN: _sign_in, TO_PROVIDER: _to_provider, SIGN_OUT: _sign_out}

@@ -1,22 +1,22 @@
-"""Keeps other sites and other accounts out of the app, and the app's page from loading anything of theirs."""
+"""Keeps other sites and other people out of the app, and the app's page from loading anything from elsewhere."""
 
 import re
+from http import HTTPStatus
 
-from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers, MutableHeaders
+from anyio import CapacityLimiter, to_thread
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from pipeline.access import passes, peers, tokens
+from pipeline.access import admission, hosting
 from pipeline.access.callers import Caller
-from pipeline.settings import home_folder
-from pipeline.ui import gate
+from pipeline.access.hosting import Hosting
+from pipeline.ui import gate, visitors
 
-_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
-_FOR_PROGRAMS = re.compile(r"/(api|v1)(/.*)?", re.DOTALL)
 _PUBLIC = re.compile(r"/_stcore/health|/static/.*")  # the same in every copy of Streamlit
+_STREAMLIT_LOGIN = ("/auth/login", "/auth/logout", "/oauth2callback")
 _PAGE = re.compile(r"/[\w-]*")
 
 # Streamlit's own page needs inline scripts and styles, and its charts need eval. No other host is allowed anywhere.
@@ -31,78 +31,93 @@ _HEADERS = {
 }
 
 
-def is_own(host: str, origin: str | None) -> bool:
-    """A foreign Host is how DNS rebinding reaches a loopback server; a foreign Origin is another site's script."""
-    return _LOOPBACK.fullmatch(host) is not None and origin in (None, f"http://{host}")
+def is_own(host: str, origin: str | None, hosted: Hosting, *, is_https: bool = False) -> bool:
+    """A foreign Host is how DNS rebinding reaches a private server; a foreign Origin is another site's script."""
+    origins = [None, f"https://{host}"] if is_https else [None, f"https://{host}", f"http://{host}"]
+    return hosted.answers_to(host) and origin in origins
 
 
-class LoopbackOnly:
+class OwnSiteOnly:
     """Streamlit's `allowedHosts` covers only its WebSocket, and it looks up our public address to judge an Origin."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+        self._app, self._hosting = app, hosting.current()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        caller, provider = Caller(scope), self._hosting.provider
+        is_https = caller.is_https or (provider is not None and provider.public_url == f"https://{caller.host}")
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                _protect(MutableHeaders(scope=message), caller.path, is_https=is_https)
             await send(message)
 
-        await self._handler(scope)(scope, receive, send_with_headers)
-
-    def _handler(self, scope: Scope) -> ASGIApp:
-        if scope["type"] == "lifespan":
-            return self._app
-        headers = Headers(scope=scope)
-        if is_own(headers.get("host", ""), headers.get("origin")):
-            return self._app
-        if scope["type"] == "websocket":
-            return WebSocketClose()
-        return PlainTextResponse("Glassrag answers only at localhost or 127.0.0.1.", status_code=403)
+        is_ours = is_own(caller.host, caller.headers.get("origin"), self._hosting, is_https=is_https)
+        handler = self._app if is_ours else _refusal(caller, 403, "Glassrag answers only at its own address.")
+        await handler(scope, receive, send_with_headers)
 
 
-class OwnerOnly:
-    """Admits the account that runs the app, and whoever has the token. Programs always need the token."""
-
+class AdmittedOnly:
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self._home = app, home_folder()
+        self._app, self._hosting = app, hosting.current()
+        self._threads = CapacityLimiter(8)  # of its own, so that slow requests cannot keep others waiting at the door
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_open = scope["type"] == "lifespan" or _PUBLIC.fullmatch(scope["path"])
-        handler = self._app if is_open else await run_in_threadpool(self._handler, Caller(scope))
-        await handler(scope, receive, send)
+        if scope["type"] == "lifespan" or self._is_open(scope["path"]):
+            await self._app(scope, receive, send)
+            return
+        caller = Caller(scope)
+        visitor, handler = await to_thread.run_sync(self._decide, caller, limiter=self._threads)
+        if visitor is None:
+            await handler(scope, receive, send)
+            return
 
-    def _handler(self, caller: Caller) -> ASGIApp:
-        path, is_socket = caller.scope["path"], caller.scope["type"] == "websocket"
-        token = tokens.stored(self._home)
-        has_token = tokens.same(caller.bearer or "", token)
-        if path == gate.PATH and not is_socket:
-            return _pass_for(caller, token) if token and has_token else gate.page(caller)
-        if has_token:
-            return self._app
-        if _FOR_PROGRAMS.fullmatch(path):
-            return WebSocketClose() if is_socket else _token_needed()
-        if caller.account == peers.own_account():
-            return self._app
-        held = passes.recognise(caller.cookies.get(caller.cookie_name, ""), token, caller.account)
-        if is_socket:
-            return self._app if held and tokens.same(caller.key, held.key) else WebSocketClose()
-        if held:
-            return gate.app_with_key() if _PAGE.fullmatch(path) else self._app
-        return gate.page(caller)
+        async def receive_while_admitted() -> Message:
+            """A socket can outlast a token, or its visitor's place on the list."""
+            message = await receive()
+            if message["type"] == "websocket.receive" and admission.visitor_of(caller, self._hosting) != visitor:
+                return {"type": "websocket.disconnect", "code": 1008}
+            return message
+
+        with visitors.serving(scope, visitor):
+            await handler(scope, receive_while_admitted, send)
+
+    def _is_open(self, path: str) -> bool:
+        return bool(_PUBLIC.fullmatch(path) or (self._hosting.provider and path in _STREAMLIT_LOGIN))
+
+    def _decide(self, caller: Caller) -> tuple[str | None, ASGIApp]:
+        if caller.path in gate.ROUTES and not caller.is_socket:
+            return None, gate.ROUTES[caller.path](caller, self._hosting)
+        visitor = admission.visitor_of(caller, self._hosting)
+        if visitor is None and (caller.is_socket or admission.is_program(caller)):
+            advice = "Send the header `Authorization: Bearer TOKEN`. `glassrag token` prints the token."
+            return None, _refusal(caller, 401, advice)
+        if visitor is None:
+            return None, gate.page(caller, self._hosting)
+        if not visitors.may_reach(visitor, caller.path):
+            return None, _refusal(caller, 404, "Not found")
+        needs_key = _PAGE.fullmatch(caller.path) and not admission.is_program(caller)
+        return visitor, gate.app_with_key() if needs_key and admission.has_pass(caller, self._hosting) else self._app
 
 
-def _pass_for(caller: Caller, token: str) -> Response:
-    given = passes.issue(token, caller.account)
-    response = JSONResponse({"key": given.key}, headers={"Cache-Control": "no-store"})
-    response.set_cookie(caller.cookie_name, given.cookie, passes.SECONDS, httponly=True)
-    return response
+def _protect(headers: MutableHeaders, path: str, *, is_https: bool) -> None:
+    headers.update(_HEADERS)
+    if not _PUBLIC.fullmatch(path):
+        headers["Cache-Control"] = "no-store"  # or a proxy's cache could hand one person's file to the next
+    if is_https:  # Streamlit does not know of https that ends at a proxy
+        headers.raw[:] = [(name, value + b"; Secure" * (name == b"set-cookie")) for name, value in headers.raw]
 
 
-def _token_needed() -> Response:
-    message = "Send the header `Authorization: Bearer TOKEN`. `glassrag token` prints the token."
-    error = {"message": message, "type": "authentication_error", "code": "invalid_api_key"}
-    return JSONResponse({"error": error}, 401, {"WWW-Authenticate": "Bearer"})
+def _refusal(caller: Caller, status: int, message: str) -> ASGIApp:
+    if caller.is_socket:
+        return WebSocketClose()
+    if not admission.is_program(caller):
+        return PlainTextResponse(message, status)
+    error = {"message": message, "type": HTTPStatus(status).name.lower(), "code": status}
+    return JSONResponse({"error": error}, status, {"WWW-Authenticate": "Bearer"})
 
 
-MIDDLEWARE = [Middleware(LoopbackOnly), Middleware(OwnerOnly)]
+MIDDLEWARE = [Middleware(OwnSiteOnly), Middleware(AdmittedOnly)]

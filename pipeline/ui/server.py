@@ -1,14 +1,23 @@
 """`glassrag serve` is `streamlit run app.py`, from any folder."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
+from pipeline.access import hosting
+from pipeline.settings import given_variables, variable
 
-def serve(port: int | None = None) -> None:
+
+def serve(port: int | None = None, host: str | None = None, names: Sequence[str] = ()) -> None:
     """Blocks until interrupted. With no port, takes the first free one from 8501."""
     from streamlit.web.cli import main
 
-    options = [] if port is None else [f"--server.port={port}"]
-    main(["run", str(_launcher()), *options], standalone_mode=False)
+    own_names = [*names, *([hosting.name_of_interface(host)] if host else [])]
+    os.environ[variable("names")] = ",".join([*given_variables("names").values(), *own_names])
+    hosting.current()  # a wrong setting is one line here, and a traceback once Streamlit runs
+    options = {"port": port, "address": host}
+    flags = [f"--server.{name}={value}" for name, value in options.items() if value]
+    main(["run", str(_launcher()), *flags], standalone_mode=False)
 
 
 def _launcher() -> Path:

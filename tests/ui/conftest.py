@@ -30,8 +30,8 @@ def chromium():
         if not Path(path).exists():
             pytest.skip("Chromium is missing: run `playwright install chromium`")
         expect.set_options(timeout=WAIT_MILLISECONDS)
-        # No name resolves, so a stray request is seen but goes nowhere.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        # No name resolves but the hosted app's, so a stray request is seen but goes nowhere.
+        offline = "--host-resolver-rules=MAP docs.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         no_emulated_gpu = "--disable-gpu"
         browser = playwright.chromium.launch(executable_path=path, args=[offline, no_emulated_gpu])
         yield browser

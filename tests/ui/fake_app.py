@@ -1,4 +1,4 @@
-"""`python -m tests.ui.fake_app PORT` serves the real app with the fake models.
+"""`python -m tests.ui.fake_app [OPTION...] PORT` serves the real app with the fake models.
 
 While a file named `hold` is in the working folder, the judge waits, so that a test can look at a run half done.
 While one named `download` is there, the models seem to be downloading.
@@ -8,9 +8,9 @@ import sys
 import time
 from pathlib import Path
 
+from pipeline.cli.entry import run
 from pipeline.models import local
 from pipeline.models.preparation import Progress
-from pipeline.ui.server import serve
 from tests.fakes import FakeJudge, FakeModels
 
 
@@ -40,4 +40,4 @@ class AppModels(FakeModels):
 
 if __name__ == "__main__":
     local.Models = AppModels
-    serve(int(sys.argv[1]))
+    sys.exit(run(["serve", *sys.argv[1:-1], "--port", sys.argv[-1]]))

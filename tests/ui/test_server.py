@@ -1,3 +1,5 @@
+import socket
+import sys
 import tomllib
 
 import httpx
@@ -5,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pipeline.access import tokens
+from pipeline.access.hosting import Hosting
 from pipeline.readers.limits import MAX_FILE_BYTES
 from pipeline.ui.guard import is_own
 from tests.ui.other_account import IS_REAL, other_account
@@ -16,6 +19,7 @@ WEBSOCKET = {
     "Sec_WebSocket_Version": "13",
     "Sec_WebSocket_Key": "AAAAAAAAAAAAAAAAAAAAAA==",
 }
+PRIVATE = Hosting(ROOT)
 CONFIG = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
 
 
@@ -43,14 +47,14 @@ def test_only_the_apps_own_page_may_open_the_websocket(app):
 
 @pytest.mark.parametrize("host", ["localhost", "LOCALHOST:8501", "127.0.0.1:80", "[::1]:8501"])
 def test_loopback_names_are_the_apps_own(host):
-    assert is_own(host, None)
-    assert is_own(host, f"http://{host}")
-    assert not is_own(host, "null")
+    assert is_own(host, None, PRIVATE)
+    assert is_own(host, f"http://{host}", PRIVATE)
+    assert not is_own(host, "null", PRIVATE)
 
 
 @pytest.mark.parametrize("host", ["", "localhost.test", "127.0.0.1.test", "a.localhost", "localhost:1@a.test"])
 def test_names_that_only_look_like_loopback_are_not(host):
-    assert not is_own(host, None)
+    assert not is_own(host, None, PRIVATE)
 
 
 def test_the_browser_is_told_to_load_nothing_from_elsewhere(app):
@@ -132,6 +136,12 @@ def test_another_accounts_browser_gets_in_with_the_token_and_its_cookie_is_of_no
         tokens.issue(app.home, renew=True)
         page.reload()
         expect(page.get_by_role("heading")).to_have_text("This library is private")
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="the port is not held there")
+def test_no_other_server_can_take_localhosts_other_address(app):
+    with pytest.raises(OSError):
+        socket.create_server(("::1", app.port), family=socket.AF_INET6).close()
 
 
 def test_starting_logs_the_address_and_nothing_else(app):

@@ -1,0 +1,67 @@
+"""Whose library a request may use: the operator's, a person's, or none."""
+
+import json
+import re
+
+from streamlit.web.server.starlette.starlette_auth_routes import _get_cookie_value_from_request
+from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
+
+from pipeline.access import passes, peers, tokens
+from pipeline.access.callers import Caller
+from pipeline.access.hosting import Hosting
+from pipeline.access.people import People, Person
+
+OPERATOR = "operator"
+_FOR_PROGRAMS = re.compile(r"/(api|v1)(/.*)?", re.DOTALL)
+
+
+def visitor_of(caller: Caller, hosting: Hosting) -> str | None:
+    """OPERATOR or a person's id. Programs always need a token."""
+    if caller.bearer and (holder := _holder_of(caller.bearer, hosting)):
+        return holder
+    if is_program(caller):
+        return None
+    if is_owner(caller, hosting) or has_pass(caller, hosting):
+        return OPERATOR
+    person = _signed_in(caller, hosting)
+    return person.id if person else None
+
+
+def is_program(caller: Caller) -> bool:
+    return bool(_FOR_PROGRAMS.fullmatch(caller.path))
+
+
+def is_owner(caller: Caller, hosting: Hosting) -> bool:
+    """Never where the app is hosted, since a proxy may run in the owner's account and show no sign of itself."""
+    return not hosting.names and caller.account == peers.own_account()
+
+
+def has_pass(caller: Caller, hosting: Hosting) -> bool:
+    cookie = caller.cookies.get(caller.cookie_name)
+    held = passes.recognise(cookie, tokens.stored(hosting.home), caller.account) if cookie else None
+    return held is not None and (not caller.is_socket or tokens.same(caller.key, held.key))
+
+
+def claims_of(caller: Caller, hosting: Hosting) -> dict[str, object]:
+    """What the provider said of the visitor, from the signed cookie that Streamlit's login set."""
+    if not hosting.provider:
+        return {}
+    cookie = _get_cookie_value_from_request(caller, USER_COOKIE_NAME)  # type: ignore[arg-type]
+    claims = json.loads(cookie) if cookie else {}
+    return claims if claims.get("is_logged_in") and claims.get("origin") == hosting.provider.public_url else {}
+
+
+def is_verified(claims: dict[str, object]) -> bool:
+    return claims.get("email_verified") in (True, "true")  # some providers send it as text
+
+
+def _signed_in(caller: Caller, hosting: Hosting) -> Person | None:
+    claims = claims_of(caller, hosting)
+    return People(hosting.home).with_address(str(claims.get("email"))) if is_verified(claims) else None
+
+
+def _holder_of(token: str, hosting: Hosting) -> str | None:
+    if tokens.same(token, tokens.stored(hosting.home)):
+        return OPERATOR
+    person = People(hosting.home).with_token(token) if hosting.provider else None
+    return person.id if person else None

@@ -1,0 +1,82 @@
+"""The operator's Assistant and one for each person, over one set of loaded models."""
+
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.access.limits import PERSONAL_SETTINGS, fixed_settings
+from pipeline.errors import GlassragError, SettingError
+from pipeline.notes import note
+from pipeline.settings import SECRETS, Settings, load_settings, parse
+from pipeline.storage.preferences import read_preferences
+
+if TYPE_CHECKING:
+    from pipeline.assistant import Assistant
+
+
+class Assistants:
+    """Each is opened at first use, and follows its stored settings, which a restore or a command may change."""
+
+    def __init__(self) -> None:
+        self._open: dict[Path | None, Assistant] = {}
+        self._followed: dict[Path | None, object] = {}
+        self._locks: defaultdict[Path | None, threading.Lock] = defaultdict(threading.Lock)
+
+    def operators(self) -> "Assistant":
+        from pipeline.assistant import Assistant
+
+        with self._locks[None]:
+            if None not in self._open:
+                self._open[None] = Assistant()
+            assistant = self._open[None]
+            stored = read_preferences(assistant.database)
+            if self._has_changed(None, stored) and (wanted := _restored(assistant, stored)) != assistant.settings:
+                assistant.apply(wanted)
+            return assistant
+
+    def personal(self, home: Path) -> "Assistant":
+        from pipeline.assistant import Assistant
+
+        try:
+            operator = self.operators()
+        except GlassragError as error:  # the page would offer this person to mend the operator's library
+            raise GlassragError(note("Glassrag cannot be used until its operator has mended it.")) from error
+        with self._locks[home]:
+            if home not in self._open:
+                self._open[home] = Assistant(_personal(operator, home, {}), operator.models)
+                self._followed[home] = None
+                self._open[home].library.start_indexing()
+            assistant = self._open[home]
+            stored = read_preferences(assistant.database)
+            if self._has_changed(home, (stored, operator.settings)):
+                assistant.apply(_personal(operator, home, stored), operator.models)
+            return assistant
+
+    def close(self) -> None:
+        for assistant in list(self._open.values()):
+            assistant.close()
+
+    def _has_changed(self, home: Path | None, basis: object) -> bool:
+        before, self._followed[home] = self._followed.get(home, basis), basis
+        return basis != before
+
+
+def _restored(operator: "Assistant", stored: dict[str, str]) -> Settings:
+    """Keys stay, but never go to another server."""
+    wanted = load_settings(stored)
+    kept = SECRETS if wanted.llm_url == operator.settings.llm_url else SECRETS - {"llm_key"}
+    return replace(wanted, **{name: getattr(operator.settings, name) for name in kept})
+
+
+def _personal(operator: "Assistant", home: Path, stored: dict[str, str]) -> Settings:
+    """Whatever else is stored is passed over: a person's backup may have been written anywhere."""
+    free = PERSONAL_SETTINGS - fixed_settings(home)
+    own = {name: getattr(Settings(), name) for name in free}
+    for name in free & stored.keys():
+        with suppress(SettingError):
+            own |= parse({name: stored[name]})
+    key = operator.llm.key if operator.llm else None  # the keyring files it under the operator's folder
+    return replace(operator.settings, home=home, llm_key=key, llm_key_store=None, **own)
