@@ -66,13 +66,13 @@ def _dispatch(arguments: argparse.Namespace) -> int:
 def _parser() -> argparse.ArgumentParser:
     # Imported here, so that Ctrl-C during the imports gives one line too.
     from pipeline.cli import (
+        access_commands,
         ask_command,
         check_command,
         eval_command,
         library_commands,
         mcp_command,
         search_command,
-        access_commands,
     )
 
     parser = _Parser(prog="glassrag", description="Ask your documents, fall back to the web, and see every step.")

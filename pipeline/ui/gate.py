@@ -76,7 +76,9 @@ def _lead(caller: Caller, hosting: Hosting) -> Note:
     if claims and not admission.is_verified(claims):
         return note("Your sign-in service has not verified your e-mail address. Verify it there, then sign in again.")
     if claims and not People(hosting.home).with_address(address):
-        return note("{address} is not on the list. Ask the operator to add it, or use another account.", address=address)
+        return note(
+            "{address} is not on the list. Ask the operator to add it, or use another account.", address=address
+        )
     return note("Everyone here has documents and chats of their own.")
 
 

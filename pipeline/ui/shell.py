@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from pipeline.access import hosting
 from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
 from pipeline.ui import browser, language, startup, text
@@ -26,6 +27,8 @@ def show() -> None:
         _page(_("Evaluate"), "evaluate", "fact_check", "evaluation_page"),
         _page(_("Settings"), "settings", "tune", "settings_page"),
     ]
+    if hosting.current().names:
+        pages.append(_page(_("Account"), "account", "account_circle", "account_page"))
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Glassrag")
     is_loading = startup.warm_up.running  # read first, so that a failure while the page draws still redraws it

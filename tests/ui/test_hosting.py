@@ -31,7 +31,10 @@ def chroma(tmp_path_factory):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, chroma):
     folder = tmp_path_factory.mktemp("site")
-    with running_provider() as provider, hosted(folder, provider, chroma_url=chroma.url, brave_key=PROVIDER_KEY) as site:
+    with (
+        running_provider() as provider,
+        hosted(folder, provider, chroma_url=chroma.url, brave_key=PROVIDER_KEY) as site,
+    ):
         site.people.change([FIRST, SECOND])
         yield site
         assert "Traceback" not in site.app.log, site.app.log
