@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from pipeline.access.limits import check_may_name_paths
 from pipeline.errors import LibraryError
 from pipeline.library import catalog, erasure, originals, recovery
 from pipeline.library.errors import NotEmpty
@@ -26,12 +27,14 @@ _IS_IN_USE = "SELECT 1 FROM documents UNION ALL SELECT 1 FROM turns"
 
 def back_up(database: Database, archive: Path) -> None:
     """Safe while the app is open, and writes nothing to the library's own disk. Never overwrites a file."""
+    check_may_name_paths(database.path.parent)
     with _scratch_beside(archive) as scratch:
         _write_archive(database, originals.folder(database), scratch, archive)
 
 
 def back_up_folder(home: Path, archive: Path) -> None:
     """For a process that has not opened the library. Works also where a full or read-only disk keeps it shut."""
+    check_may_name_paths(home)
     try:
         database = Database(home)
     except LibraryError as error:
@@ -53,6 +56,7 @@ def restore(home: Path, archive: Path, replace: bool = False) -> None:
 
     Without it, a damaged record is set aside, and originals that the backup lacks stay as `recovery.strays`.
     """
+    check_may_name_paths(home)
     if not replace:
         _refuse_if_in_use(home)
     try:

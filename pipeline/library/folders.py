@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from pipeline.access.limits import check_may_name_paths
 from pipeline.library.names import clean_name
 from pipeline.library.records import Offer
 from pipeline.notes import note, say
@@ -17,6 +18,7 @@ from pipeline.readers.formats import is_supported, unsupported_files
 
 def offers(path: Path, home: Path) -> list[Offer]:
     """The file itself, or the files below the folder. What cannot be listed is offered too, to fail with a reason."""
+    check_may_name_paths(home)
     path = path.expanduser()
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
         folder = path.resolve()

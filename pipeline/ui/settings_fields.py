@@ -8,14 +8,14 @@ import streamlit as st
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError, SettingError
 from pipeline.notes import note
-from pipeline.settings import Settings, from_environment
+from pipeline.settings import Settings
 from pipeline.storage.keys import has_keyring, keep_key
-from pipeline.ui import text
+from pipeline.ui import startup, text
 from pipeline.ui.language import _, said
 
 
 def is_fixed(name: str) -> bool:
-    return name in from_environment()
+    return name in startup.assistant().fixed_settings
 
 
 def mark_if_fixed(name: str) -> None:

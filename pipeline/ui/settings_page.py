@@ -31,12 +31,12 @@ def show(assistant: Assistant) -> None:
     st.title(_("Settings"), anchor=False)
     st.caption(_("Changes are remembered, and apply from the next question."))
     left, right = st.columns(2)
+    on_the_right = (show_language_model, _show_export) if assistant.is_operator else (_show_operators_choices,)
     for column, section in (
         (left, _show_language),
         (left, _show_web),
         (left, _show_search),
-        (right, show_language_model),
-        (right, _show_export),
+        *((right, each) for each in on_the_right),
     ):
         with column.container(border=True):
             section(assistant)
@@ -71,7 +71,8 @@ def _show_web(assistant: Assistant) -> None:
     ]
     label = _("When your documents have no answer")
     bound(assistant, "web", st.radio, label, options=list(modes), format_func=modes.get, captions=meanings)
-    _show_provider(assistant)
+    if assistant.is_operator:
+        _show_provider(assistant)
 
 
 def _show_provider(assistant: Assistant) -> None:
@@ -147,6 +148,11 @@ def _show_search(assistant: Assistant) -> None:
             default=Settings.threshold,
         )
     )
+    if assistant.is_operator:
+        _show_embedder(assistant)
+
+
+def _show_embedder(assistant: Assistant) -> None:
     fixed, current = is_fixed("embedding_model"), assistant.settings.embedding_model
     with st.form("embedding_model", border=False):
         typed = st.text_input(_("Embedding model"), current, disabled=fixed)
@@ -174,6 +180,18 @@ def _change_embedder(assistant: Assistant, model: str) -> None:
         return
     if save(assistant, "embedding_model", embedding_model=model):
         st.rerun()
+
+
+def _show_operators_choices(assistant: Assistant) -> None:
+    """A person cannot change them, but should know where their words go."""
+    st.subheader(_("Set by the operator"), anchor=False)
+    lines = [_("Web searches go to {providers}.", providers=", ".join(assistant.web.providers))]
+    if llm := assistant.llm:
+        lines.append(_("Questions and passages go to {model} at {host}.", model=llm.model, host=llm.host))
+    if assistant.settings.otel and (host := collector()):
+        lines.append(_("Each run, with its passages, is also sent to {host}.", host=host))
+    for line in lines:
+        st.caption(text.markdown(line))
 
 
 def _show_export(assistant: Assistant) -> None:

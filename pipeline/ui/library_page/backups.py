@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from pipeline.access.limits import is_personal
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
 from pipeline.library import recovery, wording
@@ -59,6 +60,9 @@ def show_strays(assistant: Assistant) -> None:
 def show_recovery(error: RecordUnusable) -> None:
     with st.container(key="library"):
         st.title(_("Your library needs mending"), anchor=False)
+        if is_personal(error.home):
+            st.markdown(_("Nothing has been deleted. Ask the operator to mend it."))
+            return
         st.error(text.markdown(said(error)), icon=":material/error:")
         st.markdown(_("Nothing has been deleted. If you moved that file, put it back and reload this page."))
         st.subheader(_("Restore a backup"), anchor=False)

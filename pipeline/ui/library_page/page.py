@@ -29,12 +29,17 @@ def show(assistant: Assistant) -> None:
             failed = counted("{count:,} file could not be added.", "{count:,} files could not be added.", len(failures))
             facts += f' · <span class="failed">{said(failed)}</span>'
         caption.html(f'<div class="muted library-facts">{facts}</div>')
-        tabs = st.tabs([_("Documents"), _("Failed"), _("Collections"), _("Folders"), _("Backup")], key="library_tab")
+        on_the_server = [_("Folders"), _("Backup")] if assistant.is_operator else []
+        tabs = st.tabs([_("Documents"), _("Failed"), _("Collections"), *on_the_server], key="library_tab")
         with tabs[0]:
             if documents:
                 show_documents(documents)
             else:
-                st.markdown(_("Your library is empty. Drop files above, sync a folder, or try the samples."))
+                st.markdown(
+                    _("Your library is empty. Drop files above, sync a folder, or try the samples.")
+                    if on_the_server
+                    else _("Your library is empty. Drop files above, or try the samples.")
+                )
                 st.button(
                     _("Load sample documents"),
                     icon=":material/library_add:",
@@ -46,8 +51,9 @@ def show(assistant: Assistant) -> None:
             upkeep.show_failures(assistant, failures)
         with tabs[2]:
             upkeep.show_collections(assistant)
-        with tabs[3]:
-            upkeep.show_folders(assistant)
-        with tabs[4]:
-            backups.show_backup(assistant)
+        if on_the_server:
+            with tabs[3]:
+                upkeep.show_folders(assistant)
+            with tabs[4]:
+                backups.show_backup(assistant)
     show_dialog(assistant, documents)
