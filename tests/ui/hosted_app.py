@@ -1,5 +1,6 @@
 """The app as docs/hosting.md sets it up: behind nginx with https, and with a real OpenID Connect provider."""
 
+import os
 import re
 import shutil
 import socket
@@ -9,6 +10,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.cookiejar import DefaultCookiePolicy
+from pathlib import Path
 
 import httpx
 import pytest
@@ -51,8 +53,7 @@ class Site:
 
 @contextmanager
 def hosted(folder, provider=None, real_models=False, **settings):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = _free_port()
     url = f"https://{NAME}:{port}"
     if provider:
         settings |= {"public_url": url, "oidc_issuer": provider, "oidc_client_id": "app", "oidc_client_secret": "s3"}
@@ -72,16 +73,16 @@ def hosted(folder, provider=None, real_models=False, **settings):
 
 @contextmanager
 def running_provider():
-    from oidc_provider_mock import run_server_in_thread
-
-    with run_server_in_thread(require_nonce=True) as server:
-        yield f"http://127.0.0.1:{server.server_port}"
+    installed_for_ci = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glassrag-ci" / "oidc" / "bin"
+    port = _free_port()
+    with _server([_program("oidc-provider-mock", installed_for_ci), "--port", str(port), "--require-nonce", "1"], port):
+        yield f"http://127.0.0.1:{port}"
 
 
 @contextmanager
 def _nginx(folder, port, app_port):
     """Yields an SSL context that trusts it."""
-    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin") or pytest.skip("nginx is missing")
+    program = _program("nginx", "/usr/sbin")
     folder.mkdir()
     authority, trust = trustme.CA(), ssl.create_default_context()
     authority.configure_trust(trust)
@@ -92,12 +93,32 @@ def _nginx(folder, port, app_port):
     ours = {"443": f"127.0.0.1:{port}", "8501": str(app_port), "docs.example.org": NAME, "/etc/ssl": str(folder)}
     server = re.sub("|".join(ours), lambda found: ours[found[0]], server)
     (folder / "nginx.conf").write_text(_AROUND_THE_SERVER.format(server=server), encoding="utf-8")
-    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
+    with _server([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"], port):
+        yield trust
+
+
+def _program(name, otherwise):
+    return shutil.which(name) or shutil.which(name, path=otherwise) or pytest.skip(f"{name} is missing")
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def _server(command, port):
+    with subprocess.Popen(command) as process:
         try:
             deadline = time.monotonic() + START_SECONDS
-            while not (folder / "nginx.pid").exists():  # written once it listens
-                assert nginx.poll() is None and time.monotonic() < deadline, (folder / "error.log").read_text()
-                time.sleep(0.02)
-            yield trust
+            while not _listens(port):
+                assert process.poll() is None and time.monotonic() < deadline, f"{command[0]} did not start"
+                time.sleep(0.05)
+            yield
         finally:
-            nginx.terminate()
+            process.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

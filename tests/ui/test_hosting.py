@@ -57,8 +57,8 @@ def browse(chromium):
 def sign_in(site, page, address, verified=True):
     site.register("someone", address, verified)
     page.get_by_role("link", name="Sign in").click()
-    page.get_by_placeholder("sub").fill("someone")
-    page.get_by_role("button", name="Authorize").click()
+    page.locator("#subject-input").fill("someone")
+    page.get_by_role("button", name="Authorize", exact=True).click()
     return page
 
 
