@@ -18,7 +18,8 @@ def show(_assistant: Assistant) -> None:
             if person
             else _("Your model and search provider settings apply to everyone who uses this server.")
         )
-        st.html(f'<a href="{gate.SIGN_OUT}">{text.html(_("Sign out"))}</a>')  # Streamlit's links open a new tab
+        label = text.html(_("Sign out"))
+        st.html(f'<a href="{gate.SIGN_OUT}">{label}</a>')  # Streamlit's links open a new tab
     if person:
         with st.container(border=True, width=720):
             _show_token(person)
