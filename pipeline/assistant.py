@@ -47,6 +47,7 @@ class Assistant(Parts):
         plain = copy(self)
         plain.llm, plain._runner = None, Runner(plain, self.chats)
         return plain
+
     @property
     def is_operator(self) -> bool:
         """False for a person who signed in, who can neither name files on the server nor change its models."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -32,9 +33,9 @@ class _Work:
         return any(job and job.running for job in (self.asking, self.drafting))
 
 
-@st.cache_resource
-def _work() -> _Work:
-    """Shared by the app's tabs, and kept over a reload."""
+@cache
+def _work(_assistant: Assistant) -> _Work:
+    """Shared by one library's tabs, and kept over a reload."""
     return _Work()
 
 
@@ -46,7 +47,7 @@ def show(assistant: Assistant) -> None:
         else _("No question is sent to the web, since the web mode is not auto.")
     )
     st.caption(" ".join([_("Measure Glassrag on questions whose answers you know."), web]))
-    work, evaluations = _work(), Evaluations(assistant).all()
+    work, evaluations = _work(assistant), Evaluations(assistant).all()
     under_way = next((job for job in (work.asking, work.drafting) if job and job.running), None)
     with st.expander(_("New evaluation"), expanded=not evaluations, icon=":material/quiz:"):
         _show_sources(assistant, under_way is not None)
@@ -125,13 +126,13 @@ def _show_drafting(assistant: Assistant, busy: bool) -> None:
             host=text.label(assistant.llm.host),
         )
         st.caption(sent)
-    if st.button(_("Draft questions"), icon=":material/edit_note:", disabled=busy) and not _work().busy:
-        _work().asking, _work().drafting = None, Job(draft_cases(assistant, wanted), wanted)
+    if st.button(_("Draft questions"), icon=":material/edit_note:", disabled=busy) and not _work(assistant).busy:
+        _work(assistant).asking, _work(assistant).drafting = None, Job(draft_cases(assistant, wanted), wanted)
         st.rerun()
 
 
 def _show_drafted(assistant: Assistant) -> None:
-    job = _work().drafting
+    job = _work(assistant).drafting
     cases = list(filter(Evaluations(assistant).can_be_asked, job.done)) if job else []
     if not cases:
         return
@@ -162,9 +163,9 @@ def _ask(assistant: Assistant, name: Note | str, cases: Sequence[Case]) -> None:
             yield None  # they are read from the record, where a removal erases them
 
     asked = assistant if st.session_state.get(_WITH_MODEL, True) else assistant.without_language_model()
-    if not _work().busy:
+    if not (work := _work(assistant)).busy:
         is_drafted = name == note("Drafted questions")
-        _work().asking, _work().drafting = Job(results(), len(cases)), None if is_drafted else _work().drafting
+        work.asking, work.drafting = Job(results(), len(cases)), None if is_drafted else work.drafting
         st.session_state.pop(CHOSEN, None)
     st.rerun()
 

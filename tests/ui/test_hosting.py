@@ -73,6 +73,11 @@ def go_to(page, name):
     expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
 
 
+def text_of(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    return page.locator("body").inner_text()
+
+
 def cookies_of(page):
     return {"Cookie": "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies(page.url))}
 
@@ -133,7 +138,11 @@ def test_two_people_reach_nothing_of_each_others_and_one_taken_off_the_list_lose
     chat = first.url
     go_to(first, "Evaluate")
     upload(first, {"first-set.csv": f"question,answer\n{QUESTION},1111\n".encode()})
-    button(first, "Ask 1 question").click()
+    with site.app.held():
+        button(first, "Ask 1 question").click()
+        expect(first.get_by_role("progressbar")).to_be_visible()
+        go_to(second, "Evaluate")
+        assert "Stop" not in text_of(second)
     expect(first.get_by_test_id("stMetricValue").first).to_be_visible()
 
     second.goto(chat)
@@ -144,9 +153,7 @@ def test_two_people_reach_nothing_of_each_others_and_one_taken_off_the_list_lose
     for name in (None, "Library", "Evaluate", "Settings", "Account"):
         if name:
             go_to(second, name)
-        expect(second.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-        shown = second.locator("body").inner_text()
-        assert not re.search(f"first-s|1111|{FIRST}|Embedding model|SearXNG address|Save as", shown), name
+        assert not re.search(f"first-s|1111|{FIRST}|Embedding model|SearXNG address|Backup", text_of(second)), name
         assert not re.search(f"{PROVIDER_KEY}|{re.escape(str(site.app.home))}", second.content()), name
 
     button(second, "Show the token").click()
