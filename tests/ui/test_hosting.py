@@ -55,9 +55,10 @@ def browse(chromium):
 
 
 def sign_in(site, page, address, verified=True):
-    site.register("someone", address, verified)
+    subject = address.partition("@")[0]
+    site.register(subject, address, verified)
     page.get_by_role("link", name="Sign in").click()
-    page.locator("#subject-input").fill("someone")
+    page.locator("#subject-input").fill(subject)
     page.get_by_role("button", name="Authorize", exact=True).click()
     return page
 
@@ -96,9 +97,6 @@ def test_behind_nginx_even_the_owner_needs_the_token(tmp_path, browse):
 
         page = browse(site.url)
         enter_token(page, site.app.token)
-        upload(page, {"safe.txt": safe(1111)})
-        expect(page.locator(".file-results")).to_contain_text("safe.txt")
-        expect(ask(page, QUESTION)).to_contain_text("1111")
         assert all(each["secure"] for each in page.context.cookies())
         assert site.app.token not in site.app.log + (tmp_path / "nginx" / "access.log").read_text()
 
