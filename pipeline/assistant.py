@@ -53,11 +53,6 @@ class Assistant(Parts):
         """False for a person who signed in, who can neither name files on the server nor change its models."""
         return not limits.is_personal(self.settings.home)
 
-    @property
-    def fixed_settings(self) -> set[str]:
-        """Those that the environment or the operator has decided."""
-        return limits.fixed_settings(self.settings.home)
-
     def choose(self, **chosen: str | float | bool | None) -> None:
         """Applies settings now and remembers them, keys in memory only. None or "" goes back to the default."""
         limits.check_may_choose(self.settings.home, chosen)
@@ -72,7 +67,8 @@ class Assistant(Parts):
     @property
     def web_mode_chosen(self) -> bool:
         """Until it is, a web pause offers "this time", "always" and "never" in place of "send" and "skip"."""
-        return self.settings.web != "ask" or "web" in {*self.fixed_settings, *read_preferences(self.database)}
+        decided = {*limits.fixed_settings(self.settings.home), *read_preferences(self.database)}
+        return self.settings.web != "ask" or "web" in decided
 
     def send(self, chat_id: int, query: str, *, step_through: bool = False) -> Turn:
         """Queues a question behind the chat's earlier ones. Raises QuestionError if it cannot be asked."""

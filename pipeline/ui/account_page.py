@@ -19,7 +19,7 @@ def show(_assistant: Assistant) -> None:
             else _("Your model and search provider settings apply to everyone who uses this server.")
         )
         label = text.html(_("Sign out"))
-        st.html(f'<a href="{gate.SIGN_OUT}">{label}</a>')  # Streamlit's links open a new tab
+        st.html(f'<a href="{gate.SIGN_OUT}" style="color: inherit">{label}</a>')  # st.link_button opens a tab
     if person:
         with st.container(border=True, width=720):
             _show_token(person)

@@ -5,17 +5,19 @@ from typing import Any
 
 import streamlit as st
 
+from pipeline.access.limits import fixed_settings
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError, SettingError
 from pipeline.notes import note
-from pipeline.settings import Settings
+from pipeline.settings import Settings, from_environment
 from pipeline.storage.keys import has_keyring, keep_key
-from pipeline.ui import startup, text
+from pipeline.ui import text, visitors
 from pipeline.ui.language import _, said
 
 
 def is_fixed(name: str) -> bool:
-    return name in startup.assistant().fixed_settings
+    person = visitors.person(visitors.current())
+    return name in (fixed_settings(person.home) if person else from_environment())
 
 
 def mark_if_fixed(name: str) -> None:

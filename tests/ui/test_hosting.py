@@ -151,7 +151,9 @@ def test_two_people_reach_nothing_of_each_others_and_one_taken_off_the_list_lose
     for name in (None, "Library", "Evaluate", "Settings", "Account"):
         if name:
             go_to(second, name)
-        assert not re.search(f"first-s|1111|{FIRST}|Embedding model|SearXNG address|Backup", text_of(second)), name
+        assert not re.search(
+            f"first-s|1111|{FIRST}|Span export|sentence-transformers|settings.yml|Backup", text_of(second)
+        ), name
         assert not re.search(f"{PROVIDER_KEY}|{re.escape(str(site.app.home))}", second.content()), name
 
     button(second, "Show the token").click()
