@@ -41,7 +41,7 @@ def show_looking(assistant: Assistant, documents: list[Document], scope: Scope) 
     polling = True  # not during the first call: that would cut short the run that is still drawing the page
 
 
-@lru_cache(8)
+@lru_cache(256)
 def _slot(_state: object) -> dict[str, Search]:
-    """Shared by every tab."""
+    """Shared by one library's tabs. There is room for many libraries, or their polls would push each other out."""
     return {}
