@@ -85,7 +85,7 @@ class Author:
         text = f"# Annual report\n\n{self._sections(count)}"
         lines = (line for line in text.splitlines() if line and not line.startswith("#"))
         sentences = [each for line in lines for each in line.removesuffix(".").split(". ")]
-        return text.encode(), [Case("Summarise annual-report.md", sentences, needed=3)]
+        return text.encode(), [Case("Summarise the annual report", sentences, needed=3)]
 
     def _web(self, paragraphs: int) -> tuple[dict[str, str], list[Case]]:
         pages, cases = {}, []

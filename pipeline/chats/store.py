@@ -122,7 +122,12 @@ class Chats:
             for _, query, response in reversed(rows)
             for message in (Message(role="user", content=query), Message(role="assistant", content=response))
         ]
-        if last and not last.removal and not last.outdated and (last.graded or last.citations):
+        if (
+            last
+            and not last.removal
+            and not last.outdated
+            and (last.graded or last.citations or "rejected" in last.state)
+        ):
             state = last.state
             messages[-1] |= {
                 "question": state["question"],

@@ -190,7 +190,8 @@ def revisit(state: State, context: Context) -> Update:
     """Goes back to the last answer: shows its source, more of it, or the choice that was picked."""
     last = LastTurn(state.get("history") or [], context.library, state.get("scope"))
     given = revisit_answer(cast(Request, state["request"]), last, language_of(state["query"]))
-    return {**given, "route": given["citations"][0]["passage"]["origin"] if given["citations"] else "none"}
+    route = given["citations"][0]["passage"]["origin"] if given["citations"] else "none"
+    return {**given, "route": route} | _unless_empty(rejected=last.refused_with_it())
 
 
 def answer_directly(state: State, context: Context) -> Update:

@@ -34,7 +34,7 @@ def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
         return _with_the_other_side(written, state), update
     if not _is_to_the_point(written, state, context):
         return quoted, update | {"reason": note("The written answer is true to its source, but not to the question.")}
-    return _with_nothing_lost(written, quoted), update
+    return _with_nothing_lost(written, quoted, state), update
 
 
 def _with_the_other_side(written: Answer, state: State) -> Answer:
@@ -47,11 +47,13 @@ def _with_the_other_side(written: Answer, state: State) -> Answer:
     return with_disagreements(written, passages, grade, language_of(state["query"]))
 
 
-def _with_nothing_lost(written: Answer, quoted: Answer) -> Answer:
+def _with_nothing_lost(written: Answer, quoted: Answer, state: State) -> Answer:
     """A model that is not trusted to judge may drop a condition, so the quotations follow unless it used them all."""
     used = " ".join(each["quote"] for each in written["citations"])
-    if all(sentence in used for each in quoted["citations"] for sentence in sentences(each["quote"])):
-        return written
+    passages, grade = state["passages"], state["evidence"]
+    answering = (each for each in quoted["citations"] if each not in disagreements(passages, grade))
+    if all(sentence in used for each in answering for sentence in sentences(each["quote"])):
+        return with_disagreements(written, passages, grade, language_of(state["query"]))
     return followed_by(written, quoted)
 
 

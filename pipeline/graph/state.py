@@ -47,7 +47,7 @@ class State(Input, Output, total=False):
     table_plans: list[dict[str, Any]]  # what it wants computed
     excerpts: list[Passage]  # what it was shown to plan with
     leads: list[int]  # passages to read in any case
-    rejected: list[int]  # passages that the user has called wrong
+    rejected: list[int]  # passages that the user has called wrong, or would with this reply
     conversation: Conversation
     request: Request | None  # a greeting, a summary or the like, which needs no search
 

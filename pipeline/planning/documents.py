@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from pipeline.language.scripts import is_korean
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.library.records import Document
 from pipeline.planning.last_turn import LastTurn
@@ -32,6 +33,16 @@ def documents_named(query: str, documents: list[Document]) -> list[Document]:
 
     best = max(map(fit, documents), default=(0, 0))
     return [each for each in documents if best[0] and fit(each) == best]
+
+
+def without_its_name(query: str, documents: list[Document]) -> str:
+    """With "file" in place of a document's name or title, as it is said: "the annual report". Else ""."""
+    for document in documents_named(query, documents)[:1]:
+        for name in (document.title, PurePosixPath(document.name).stem):
+            words = re.findall(r"[^\W_]+", name)
+            if words and (said := re.search(r"[\W_]*".join(words), query, re.IGNORECASE)):
+                return query.replace(said[0], "파일" if is_korean(query) else "file")
+    return ""
 
 
 def documents_offered(last: LastTurn) -> list[Document]:

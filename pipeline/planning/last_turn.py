@@ -53,6 +53,11 @@ class LastTurn:
         found = _FULL_NAME.findall(said) if len(said) <= _LONGEST_QUESTION else []
         return next((each for each in found if each.split()[-1].casefold() not in unless_in.casefold()), "")
 
+    def refused_with_it(self) -> list[int]:
+        """The passages to leave out if the last reply is called wrong: its own, and those of the answer it is about."""
+        cited = (each["passage"]["id"] for each in self.citations() if each["passage"]["origin"] == "local")
+        return list(dict.fromkeys([*self.reply.get("rejected", []), *cited]))
+
     def closest(self) -> list[Passage]:
         return self._usable(self.reply.get("closest", []))
 

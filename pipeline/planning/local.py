@@ -11,7 +11,7 @@ from pipeline.models.llm import OnText
 from pipeline.models.local import Models
 from pipeline.models.protocols import Parse
 from pipeline.notes import note
-from pipeline.planning.documents import documents_meant, documents_named, documents_offered
+from pipeline.planning.documents import documents_meant, documents_named, documents_offered, without_its_name
 from pipeline.planning.focus import focus
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Revisit, SmallTalk, request
@@ -22,6 +22,7 @@ from pipeline.tables import concerns_tables
 
 SURE = 0.6  # that it is no question; below this it is searched for, which does least harm
 FOLLOWS_UP = 0.15  # low, since the judge was taught to ignore an earlier question that has no bearing
+_MAY_BE_A_SUMMARY = 0.02
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 _LEADS = 2
@@ -41,20 +42,23 @@ class LocalPlanner:
             return Plan(query, note("It picks one of the documents that were listed."), request("summary", chosen))
         if intent in _SMALL_TALK:
             return Plan(query, note("It needs no search."), request(cast(SmallTalk, intent)))
-        if intent == "summary" or self._asks_for_a_whole_file(query, last):
+        if intent == "summary" or self._asks_for_a_whole_file(query, parse, last):
             why = note("It asks for a summary of a whole document, which a few passages cannot give.")
             return Plan(query, why, request("summary", [each.id for each in documents_meant(query, last)]))
         if intent in ("search", "follow-up"):
             return self._search(query, parse, last)
         return self._about_last_answer(query, intent, last)
 
-    def _asks_for_a_whole_file(self, query: str, last: LastTurn) -> bool:
+    def _asks_for_a_whole_file(self, query: str, parse: Parse, last: LastTurn) -> bool:
         """The words of a file's name would pass for a topic, so the message is read again without them."""
         names = list(files_named_in(query, self._library, last.scope))
-        if len(names) != 1 or place_named(query):
+        if len(names) == 1:
+            plain = query.replace(names[0], "이 파일" if is_korean(query) else "this file")
+        elif not names and parse.intents.get("summary", 0) >= _MAY_BE_A_SUMMARY:
+            plain = without_its_name(query, self._library.documents(last.scope))
+        else:
             return False
-        plain = query.replace(names[0], "이 파일" if is_korean(query) else "this file")
-        return self._judge.parse(plain).intents.get("summary", 0) >= SURE
+        return bool(plain) and not place_named(query) and self._judge.parse(plain).intents.get("summary", 0) >= SURE
 
     def _search(self, query: str, parse: Parse, last: LastTurn) -> Plan:
         previous = last.question(self._judge) if _follows_up(parse) else ""
@@ -82,7 +86,7 @@ class LocalPlanner:
         question = last.question(self._judge)
         if intent == "wrong" and question:
             why = note("It rejects the last answer, so the documents are searched again without its passages.")
-            return Plan(question, why, rejected=[*last.reply.get("rejected", []), *_cited(last)])
+            return Plan(question, why, rejected=last.refused_with_it())
         kind = cast(Revisit, intent) if intent in ("sure", "more") else "pick"
         return Plan(
             question or query, note("It is about the last answer."), request(kind, (), _POSITIONS.get(intent, 0))

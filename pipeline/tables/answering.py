@@ -151,7 +151,7 @@ def _outcome(best: list[_Attempt], typed: str, tables: list[Table], expired: dic
         if not current:
             raise Doubt(note("It expired on {day}.", day=expired[attempt.sheet.table.document_id]))
         if len(current) > 1:
-            raise Doubt(note("More than one table fits. Which do you mean?"))
+            raise Doubt(note("More than one table fits. Ask again, and name the one that you mean."))
         if attempt.stop:
             raise attempt.stop
         if not attempt.is_lookup:

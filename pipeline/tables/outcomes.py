@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.notes import Language, Note, note, say
-from pipeline.records import Citation
+from pipeline.records import PATH_SEPARATOR, Citation
 from pipeline.tables.computing import Result
 from pipeline.tables.sheet import Sheet
 from pipeline.tables.wording import Reply, reading_of
@@ -32,6 +32,14 @@ def answered(results: Sequence[Result], question: str, language: Language, remar
 
 
 def declined(sheets: Sequence[Sheet], why: Note, question: str, language: Language) -> Outcome:
-    titles = ", ".join(each.title for each in sheets)
+    titles = "; ".join(map(_as_known_to_its_reader, sheets))
     reading = note("{why} I do not guess, so nothing was computed from {tables}.", why=why, tables=titles)
     return Outcome(say(reading, language), [], reading, question, sorted({each.table.document_id for each in sheets}))
+
+
+def _as_known_to_its_reader(sheet: Sheet) -> str:
+    """Nobody counts the tables of a printed document, so one is told by its page and what it stands under."""
+    first = sheet.passages[0]
+    if not first["page"]:
+        return sheet.title
+    return ", ".join(filter(None, (first["source"], first["location"], first["heading"].rpartition(PATH_SEPARATOR)[2])))

@@ -146,3 +146,11 @@ def test_any_cross_encoder_can_judge_or_rerank(settings, setting):
         turn = assistant.ask("When was the ferry Solveig launched?")
         assert turn.citations[0]["direct"] == "The ferry Solveig was launched in 1987 at Bergen."
         assert assistant.ask("Who painted the Mona Lisa?").route == "none"
+
+
+def test_a_document_that_is_named_in_plain_words_is_summarised_and_a_question_on_it_searched(assistant):
+    add(assistant, "annual-report.md", "Sales rose by 4 percent. The Oslo office opened in May. Costs were flat.")
+    add(assistant, "menu.txt", "Soup is served on Mondays.")
+    for asked in ("Summarise the annual report", "Give me a summary of the annual report"):
+        assert assistant.ask(asked).response.startswith("Summary of annual-report.md")
+    assert assistant.ask("What does the annual report say about the Oslo office?").graded

@@ -76,6 +76,15 @@ def test_that_is_wrong_gives_the_next_best_and_never_the_web(assistant, converse
     assert web.requests == []
 
 
+def test_that_is_wrong_after_more_does_not_bring_the_same_answer_back(assistant, chat):
+    add(assistant, "rules.md", "# Parking\n\nThe cost of street parking is 2 euros.\n\n# Fines\n\nPay within a week.")
+    first, *_, last = (
+        say(assistant, chat, each) for each in (PARKING, "Tell me more", "Tell me more", "That is wrong")
+    )
+    assert first.citations[0]["passage"]["id"] in last.state["rejected"]
+    assert first.citations[0] not in last.citations
+
+
 @pytest.mark.parametrize("message", ["Are you sure?", "Tell me more", "That is wrong", "The second one"])
 def test_with_no_last_answer_nothing_is_searched_for(converse, web, message):
     turn = converse(message)

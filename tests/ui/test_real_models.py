@@ -1,11 +1,16 @@
 """The whole product, with nothing faked but the web, in a process that can reach only loopback."""
 
 import os
+import re
+from contextlib import closing
 
 import pytest
 from openai import OpenAI
 from playwright.sync_api import expect
 
+from pipeline.assistant import Assistant
+from pipeline.settings import Settings
+from tests.graph.world import add
 from tests.ui.chat_page import ask, button, upload, web_settings
 from tests.ui.running_app import ROOT, RunningApp
 from tests.web.loopback import LoopbackWeb
@@ -60,3 +65,23 @@ def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web,
         content = client.chat.completions.create(model="glassrag", messages=[question]).choices[0].message.content
     assert "24 months" in content and "[1] `manual.pdf`, page 3" in content
     assert "Tried to reach" not in app.log
+
+
+def test_a_chat_follows_up_goes_back_picks_and_prefers_the_trusted_source(app, web, visit, real_models):
+    with closing(Assistant(Settings(home=app.home), real_models)) as assistant:
+        assistant.library.add([ROOT / "data" / "breeze-300-manual.pdf", ROOT / "data" / "employee-handbook.md"])
+        add(assistant, "old.txt", "Interns receive 20 days of training.", date="2020-01-01")
+        add(assistant, "new.txt", "Interns receive 25 days of training.", date="2024-01-01", trust="high")
+        assistant.library.wait_until_indexed()
+    page = visit()
+    for message, said in [
+        ("Summarise it", "Which document"),
+        ("the second one", "Summary of employee-handbook.md"),
+        ("How often do I replace the HEPA filter?", "every 12 months"),
+        ("And the carbon one?", "six months"),
+        ("확실해요?", "The carbon filter lasts six months"),
+        ("What does error code E2 mean?", re.compile(r"^(?![\s\S]*blocked[\s\S]*blocked)[\s\S]*fan is blocked")),
+        ("How many days of training do interns get?", re.compile(r"25 days[\s\S]*may differ[\s\S]*20 days")),
+    ]:
+        expect(ask(page, message).locator(".answer")).to_contain_text(said)
+    assert web.requests == []
