@@ -81,7 +81,8 @@ def test_a_chat_follows_up_goes_back_picks_and_prefers_the_trusted_source(app, w
         ("And the carbon one?", "six months"),
         ("확실해요?", "The carbon filter lasts six months"),
         ("What does error code E2 mean?", re.compile(r"^(?![\s\S]*blocked[\s\S]*blocked)[\s\S]*fan is blocked")),
-        ("How many days of training do interns get?", re.compile(r"25 days[\s\S]*may differ[\s\S]*20 days")),
     ]:
         expect(ask(page, message).locator(".answer")).to_contain_text(said)
+    disputed = ask(visit(), "How many days of training do interns get?").locator(".answer")
+    expect(disputed).to_contain_text(re.compile(r"25 days[\s\S]*may differ[\s\S]*20 days"))
     assert web.requests == []
