@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pipeline.access.limits import check_may_name_paths
-from pipeline.errors import LibraryError
+from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import catalog, erasure, originals, recovery
 from pipeline.library.errors import NotEmpty
 from pipeline.library.indexer import LOCK_NAME
@@ -23,6 +23,10 @@ from pipeline.storage.database import FILE_NAME, ORIGINALS, Database, RecordUnus
 
 _ORIGINAL = re.compile(f"{ORIGINALS}/{originals.NAME}")
 _IS_IN_USE = "SELECT 1 FROM documents UNION ALL SELECT 1 FROM turns"
+
+
+class _NoBackup(GlassragError):
+    """Says what is wrong with the archive."""
 
 
 def back_up(database: Database, archive: Path) -> None:
@@ -68,9 +72,10 @@ def restore(home: Path, archive: Path, replace: bool = False) -> None:
                 recovery.make_usable(home)
                 with closing(Database(home)) as database:
                     _swap_in(database, workspace, replace)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, sqlite3.Error) as error:
+    except (_NoBackup, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, sqlite3.Error) as error:
+        cause = error.message if isinstance(error, _NoBackup) else str(error)
         raise LibraryError(
-            note("{archive} is damaged or is not a Glassrag backup ({error}).", archive=str(archive), error=str(error))
+            note("{archive} is damaged or is not a Glassrag backup ({error}).", archive=str(archive), error=cause)
         ) from error
     except OSError as error:
         raise LibraryError(
@@ -130,7 +135,7 @@ def _unpack(archive: Path, folder: Path) -> None:
     with zipfile.ZipFile(archive) as packed:
         names = packed.namelist()
         if FILE_NAME not in names or not all(name == FILE_NAME or _ORIGINAL.fullmatch(name) for name in names):
-            raise zipfile.BadZipFile("it holds other files than a backup does")
+            raise _NoBackup(note("it holds other files than a backup does"))
         # The record is written twice more: into the log, and from there into the library.
         needed = sum(each.file_size for each in packed.infolist()) + 2 * packed.getinfo(FILE_NAME).file_size
         if needed > shutil.disk_usage(folder.parent).free:
@@ -149,16 +154,16 @@ def _check_record(folder: Path, blank: Path) -> None:
     with closing(sqlite3.connect(folder / FILE_NAME)) as connection:
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if not version or connection.execute("PRAGMA quick_check").fetchone()[0] != "ok":
-            raise sqlite3.DatabaseError("its record fails SQLite's check")
+            raise _NoBackup(note("its record fails SQLite's check"))
     with closing(Database(blank)) as model, model.reading() as connection:
         schema = _schema(connection)
         if version > connection.execute("PRAGMA user_version").fetchone()[0]:
             raise LibraryError(note("This backup was made by a newer Glassrag. Upgrade to restore it."))
     with closing(Database(folder)) as unpacked, unpacked.reading() as connection:
         if _schema(connection) != schema:
-            raise sqlite3.DatabaseError("its tables are not Glassrag's")
+            raise _NoBackup(note("its tables are not Glassrag's"))
         if not all(re.fullmatch(originals.NAME, row[0]) for row in connection.execute(originals.IN_USE)):
-            raise sqlite3.DatabaseError("it refers to files outside the library")
+            raise _NoBackup(note("it refers to files outside the library"))
 
 
 def _swap_in(database: Database, workspace: Path, replace: bool) -> None:

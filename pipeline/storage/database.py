@@ -25,10 +25,10 @@ _WAS_NEVER_USED = "SELECT NOT recovered AND 'documents' NOT IN (SELECT name FROM
 class RecordUnusable(LibraryError):
     """The record is damaged, or is missing or empty beside stored originals. `pipeline.library.recovery` mends it."""
 
-    def __init__(self, home: Path, damage: object = None) -> None:
+    def __init__(self, home: Path, damage: Note | str | None = None) -> None:
         self.home, self.is_damaged = home, damage is not None
         if self.is_damaged:
-            cause = note("its record, {file}, is damaged ({damage})", file=FILE_NAME, damage=str(damage))
+            cause = note("its record, {file}, is damaged ({damage})", file=FILE_NAME, damage=damage)
         else:
             cause = note("its record, {file}, is missing or empty", file=FILE_NAME)
         kept = sum(1 for _ in (home / ORIGINALS).glob("*"))
@@ -160,7 +160,7 @@ class Database:
             home = self.path.parent
             self.close()  # one that was opened read-only would stay so
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise RecordUnusable(home, error) from error
+                raise RecordUnusable(home, str(error)) from error
             is_full = home.is_dir() and shutil.disk_usage(home).free < 1 << 20  # SQLite may call it an I/O error
             cause = note("the disk is full") if is_full else str(error)
             raise LibraryError(_unusable(home, cause)) from error
