@@ -44,9 +44,9 @@ def show_welcome(assistant: Assistant, scope: Scope) -> None:
                     _show_questions(assistant, "local", heading, _samples("local"), disabled=not has_samples)
             with st.container(key="examples_web", gap=None):
                 _show_questions(assistant, "web", _("From the web"), _samples("web"))
+        st.caption(f":material/lock: {text.markdown(_what_is_sent(assistant))}")
         if not assistant.llm:
             _offer_a_model()
-        st.caption(f":material/lock: {text.markdown(_what_is_sent(assistant))}")
 
 
 def _samples(route: str) -> list[str]:
