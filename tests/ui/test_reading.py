@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from tests.readers.files import lines, pdf
-from tests.ui.chat_page import ask, beside, button, question_box
+from tests.ui.chat_page import ask, beside, button, question_box, send
 from tests.ui.contrast import faint_texts
 from tests.ui.running_app import RunningApp
 
@@ -32,6 +32,8 @@ def test_sources_open_in_their_documents_by_keyboard_and_every_page_can_be_read_
     page = visit()
     reader = page.get_by_role("dialog")
     expect(button(page, SPARE)).to_be_visible()
+    send(page, "?!")
+    expect(page.get_by_role("alert")).to_be_visible()
     faint = faint_texts(page)
     button(page, SPARE).press("Enter")
     source = page.locator('[class*="st-key-source_"] button').first

@@ -53,7 +53,7 @@
     if (marker) find(`.st-key-${marker.dataset.opens} button`)?.click();
     // On a phone the trace is below the conversation.
     if (target.closest('[class*="st-key-open_trace_"]')) {
-      find(".st-key-side").scrollIntoView({ behavior: "smooth", block: "nearest" });
+      find(".st-key-side").scrollIntoView({ block: "nearest" }); // at once: `hold` would cut a smooth one short
     }
   });
 
