@@ -15,7 +15,7 @@ from pipeline.records import Answer, Citation, Passage
 from pipeline.search.places import Place, place_named
 
 ALSO_ANSWERS = 0.08  # the least odds of a further passage, as a share of the winner's
-_UNLIKELY = 0.1
+_UNLIKELY = 0.18
 _ROOM = 1100  # characters, past which no further passage is added
 _AT_A_GLANCE = 450
 _NEEDED_CELL = 0.25
