@@ -16,6 +16,7 @@ WebMode = Literal["auto", "ask", "off"]
 BlockKind = Literal["text", "heading", "item", "code", "row", "aside"]
 
 PATH_SEPARATOR = " › "
+FOLLOW_UP_ARROW = " → "  # joins a follow-up to the question that it leans on, as the models were taught to read it
 
 
 class Row(TypedDict):

@@ -5,13 +5,14 @@ from langgraph.types import interrupt
 from pipeline.graph.context import Context
 from pipeline.graph.state import State
 from pipeline.notes import Note, note
+from pipeline.records import FOLLOW_UP_ARROW
 from pipeline.search.ranking import is_near
 from pipeline.web.privacy import reason_to_ask
 
 
 def web_query(state: State) -> str:
     """A follow-up goes out with the question that it leans on."""
-    return state["question"].replace(" → ", " ")
+    return state["question"].replace(FOLLOW_UP_ARROW, " ")
 
 
 def permitted_query(state: State, context: Context) -> tuple[str, Note | None]:

@@ -4,6 +4,7 @@ import unicodedata
 
 from pipeline.errors import QuestionError
 from pipeline.notes import Worded, note
+from pipeline.records import FOLLOW_UP_ARROW
 
 MAX_QUESTION_CHARS = 4000
 
@@ -29,5 +30,5 @@ def checked(query: str) -> str:
     if problem := question_problem(query):
         raise QuestionError(problem)
     whole = query.encode(errors="replace").decode()  # half a surrogate pair can be neither stored nor tokenised
-    whole = whole.replace(" → ", " -> ")  # that arrow joins a follow-up to its question
+    whole = whole.replace(FOLLOW_UP_ARROW, " -> ")
     return unicodedata.normalize("NFC", whole.strip())  # macOS pastes Korean as separate letters

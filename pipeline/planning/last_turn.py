@@ -8,7 +8,7 @@ from pipeline.language.passages import cite, sentences_of
 from pipeline.library.library import Library
 from pipeline.models.heads import after, split_follow_up
 from pipeline.models.protocols import JudgeModel
-from pipeline.records import Citation, Message, Passage, Scope
+from pipeline.records import FOLLOW_UP_ARROW, Citation, Message, Passage, Scope
 
 _TURNS_BACK = 4
 _LONGEST_QUESTION = 240  # characters
@@ -32,7 +32,7 @@ class LastTurn:
         """The question that set the subject, and the latest that followed it up."""
         if "question" in self.reply:
             earlier, latest = split_follow_up(self.reply["question"])
-            chain = [earlier.partition(" → ")[0], latest]
+            chain = [earlier.partition(FOLLOW_UP_ARROW)[0], latest]
         else:
             chain = self._typed_chain(judge)
         first, *rest = [each[-_LONGEST_QUESTION:] for each in chain if each] or [""]
