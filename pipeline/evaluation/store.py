@@ -36,7 +36,7 @@ class Evaluations:
         with self._database.writing() as connection:
             # What an evaluation that was cut off left behind.
             connection.execute(
-                """DELETE FROM turns WHERE chat_id IS NULL AND rerun_of IS NULL AND status != 'running'
+                """DELETE FROM turns WHERE chat_id IS NULL AND rerun_of IS NULL AND status NOT IN ('queued', 'running')
                 AND NOT EXISTS (SELECT 1 FROM evaluation_results WHERE turn_id = turns.id)"""
             )
             values = [json.dumps(name), now(), total, threshold, uses_web, llm.model if llm else None]

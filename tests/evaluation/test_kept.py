@@ -4,6 +4,8 @@ import json
 import openpyxl
 import pytest
 
+from pipeline.chats.records import Turn
+from pipeline.chats.store import now
 from pipeline.errors import GlassragError
 from pipeline.evaluation import figures
 from pipeline.evaluation.cases import Case
@@ -123,3 +125,9 @@ def test_a_model_that_drafts_nothing_is_told_of(assistant, reply, said):
     with ScriptedLLM(reply) as server, pytest.raises(GlassragError, match=said):
         assistant.apply(server.settings(assistant.settings))
         list(draft_cases(assistant, 3))
+
+
+def test_a_new_evaluation_leaves_the_question_that_another_is_about_to_ask(assistant):
+    waiting = assistant.chats.add(Turn(id=0, chat_id=None, query=LOCAL, status="queued", created_at=now()))
+    Evaluations(assistant).begin("other.csv", 1, uses_web=False)
+    assert assistant.chats.turn(waiting.id) == waiting
