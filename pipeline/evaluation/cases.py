@@ -88,12 +88,16 @@ def read_cases(data: bytes) -> list[Case]:
 
 
 def cases_as_csv(cases: Sequence[Case]) -> bytes:
-    """Reads back with `read_cases`. The byte order mark lets Excel show Korean."""
+    """Reads back with `read_cases`. A follow-up comes after its earlier questions, since there is no history.
+
+    The byte order mark lets Excel show Korean.
+    """
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(["question", "answer", "route", "wrong answer"])
     for case in cases:
-        cells = [case.question, " || ".join(case.answers), case.route or "", case.wrong_answer]
+        question = " ".join([*(each["content"] for each in case.history if each["role"] == "user"), case.question])
+        cells = [question, " || ".join(case.answers), case.route or "", case.wrong_answer]
         writer.writerow([f"'{cell}" if re.match(rf"\s*{_FORMULA_START}", cell) else cell for cell in cells])
     return text.getvalue().encode("utf-8-sig")
 

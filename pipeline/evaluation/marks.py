@@ -11,6 +11,7 @@ from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
 from pipeline.language.sentences import sentences
 from pipeline.notes import note
+from pipeline.records import FOLLOW_UP_ARROW, Message
 
 
 def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
@@ -22,18 +23,21 @@ def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
         turn = assistant.chats.turn(turn_id)  # under the write lock, so that no removal comes between
         if turn is None or not can_be_marked(turn):
             raise QuestionError(note("Only a finished answer whose documents are still in the library can be marked."))
-        state = turn.state_before(len(turn.steps))
+        state = turn.state
         question = (state.get("request") or {}).get("query") or state.get("question", turn.query)
         mark = connection.execute(
             "INSERT INTO marks (turn_id, question, answer, route, is_right, scope) VALUES (?, ?, ?, ?, ?, ?)",
             [turn_id, question, _gist(turn), turn.route, right, json.dumps(state.get("scope") or None)],
         ).lastrowid
-        # A resolved follow-up may hold words of any earlier answer in its chat.
+        # A resolved follow-up may hold words of any earlier answer in its chat, or of what its planner was shown.
+        is_resolved = question != turn.query
+        shown = json.dumps([each["document_id"] for each in state.get("excerpts", []) if is_resolved])
         connection.execute(
             """INSERT INTO mark_documents SELECT DISTINCT :mark, document_id
             FROM turn_documents JOIN turns ON turns.id = turn_id JOIN documents ON documents.id = document_id
-            WHERE quoted AND (turn_id = :turn OR (:resolved AND chat_id = :chat AND turn_id < :turn))""",
-            {"mark": mark, "turn": turn_id, "chat": turn.chat_id, "resolved": question != turn.query},
+            WHERE quoted AND (turn_id = :turn OR (:resolved AND chat_id = :chat AND turn_id < :turn))
+            UNION SELECT :mark, value FROM json_each(:shown)""",
+            {"mark": mark, "turn": turn_id, "chat": turn.chat_id, "resolved": is_resolved, "shown": shown},
         )
 
 
@@ -58,12 +62,15 @@ def marked_cases(assistant: Assistant) -> list[Case]:
         ).fetchall()
     cases = {}
     for mark in marks:
-        question, answer, scope = mark["question"], mark["answer"], json.loads(mark["scope"])
+        *earlier, question = mark["question"].split(FOLLOW_UP_ARROW)
+        answer, scope = mark["answer"], json.loads(mark["scope"])
         if mark["is_right"]:
             case = Case(question, mark["route"], [answer] if answer else [], scope=scope)
         else:  # a refusal that is wrong means that the documents do have the answer
             case = Case(question, None if answer else "local", wrong_answer=answer, scope=scope)
-        cases[question.casefold(), mark["scope"]] = replace(case, documents=json.loads(mark["documents"]))
+        history = [Message(role="user", content=each) for each in earlier]
+        case = replace(case, history=history, documents=json.loads(mark["documents"]))
+        cases[mark["question"].casefold(), mark["scope"]] = case
     return list(cases.values())
 
 

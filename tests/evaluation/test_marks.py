@@ -1,6 +1,7 @@
 import pytest
 
 from pipeline.errors import QuestionError
+from pipeline.evaluation.cases import cases_as_csv, read_cases
 from pipeline.evaluation.marks import marked_cases, marks_of, set_mark
 from pipeline.evaluation.running import run_case
 from tests.graph.world import GATE, LOCAL, NOWHERE, say
@@ -46,3 +47,12 @@ def test_a_mark_outlives_its_chat_but_not_its_document(assistant):
         assistant.chats.delete(chat.id)
     assistant.remove_document("gate.txt")
     assert [case.question for case in marked_cases(assistant)] == [LOCAL]
+
+
+def test_a_marked_follow_up_is_asked_again_as_a_follow_up(assistant, chat):
+    say(assistant, chat, LOCAL)
+    marked = say(assistant, chat, "And how is it descaled?")
+    set_mark(assistant, marked.id, True)
+    (case,) = marked_cases(assistant)
+    assert run_case(assistant, case, threshold=0.5)[1].state["question"] == marked.state["question"] != marked.query
+    assert read_cases(cases_as_csv([case]))[0].question == f"{LOCAL} {marked.query}"
