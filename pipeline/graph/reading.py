@@ -19,7 +19,8 @@ _LONGEST_INSTRUCTIONS = prompts.READ + prompts.REWORD
 def widened(rankings: list[Ranking], state: State, llm: LanguageModel, context: Context) -> Ranking:
     """Keeps as much as the model has room for."""
     read = {each["id"] for each in state.get("documents", []) if each["origin"] == "local"}
-    ranked = best_first(rankings, context.library, read)
+    rejected = state.get("rejected") or []  # the search left them out, but they stand in their sections
+    ranked = [each for each in best_first(rankings, context.library, read) if each["id"] not in rejected]
     kept = showing.fitting(ranked, room_for_passages(state["question"], _LONGEST_INSTRUCTIONS, llm))
     found, shown = together(rankings), {(each["source"], each["id"]) for each in kept}
     for candidate in found.candidates:
@@ -44,8 +45,10 @@ def read(state: State, llm: LanguageModel, threshold: float, context: Context) -
 
 
 def local_grade(state: State, cited: Sequence[Passage], threshold: float, context: Context) -> Grade:
-    """Of the passages that the search ranked best, and those that the model cited."""
+    """Of the passages that the search ranked best, and those that the model cited. Or of all that the user picked."""
     passages = state["passages"]
+    if state.get("picked") is not None and state.get("web_status") != "tried":
+        return context.judge.grade(parts_of(state), passages, threshold)
     ranked = [at for at, each in enumerate(passages) if "score" in each][: KEPT * len(parts_of(state))]
     chosen = list(dict.fromkeys([*ranked, *_positions(cited, passages)])) or list(range(len(passages)))[:KEPT]
     grade = context.judge.grade(parts_of(state), [passages[at] for at in chosen], threshold)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pipeline.evaluation.marks import marked_cases, set_mark
 from pipeline.models.llm_trial import may_judge
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 from tests.graph.world import GATE, LOCAL, NOWHERE, add, nodes_of, say
@@ -149,3 +150,33 @@ def test_what_the_planner_was_shown_is_erased_with_its_document(assistant, chat,
     assert "zephyrine" in str(llm.requests)
     assistant.remove_document("gate.txt")
     assert files_holding(assistant.settings.home, "zephyrine") == []
+
+
+def test_a_passage_that_was_called_wrong_does_not_come_back_with_its_section(assistant, chat, llm):
+    wrong, filler = "Bleed the boiler every autumn.", " Wait until all is calm." * 20
+    add(assistant, "boiler.md", f"# Bleeding\n\nBleed the boiler with the brass key.{filler}\n\n{wrong}{filler}")
+    assistant.library.wait_until_indexed()
+    llm.replies = [plan("When do I bleed the boiler?"), citing(wrong)]
+    assert wrong in say(assistant, chat, "When do I bleed the boiler?").response
+    again = say(assistant, chat, "That is wrong")
+    assert again.state["rejected"] and "brass key" in str(llm.requests[-1])
+    assert wrong not in str(llm.requests[-1]) + again.response
+
+
+def test_a_rerun_with_a_flag_by_hand_grades_every_passage_that_was_picked(assistant, chat, llm):
+    add_filler(assistant)
+    llm.replies = [plan(OWN_WORDS), "NO_ANSWER"]
+    turn = assistant.ask(OWN_WORDS, web_mode="off", store=True)
+    picked = [turn.state["passages"][0]["id"], assistant.library.document_passages("manual.txt")[0]["id"]]
+    rerun = assistant.wait(assistant.rerun(turn.id, 1, {"keep": picked, "flag": 1}).id)
+    assert ["score" in each for each in rerun.state["passages"]] == [True, False]
+    assert {each["passage"] for each in rerun.state["evidence"]["findings"]} == {0, 1}
+
+
+def test_a_mark_goes_with_a_document_whose_excerpt_worded_its_question(assistant, chat, llm):
+    llm.replies = [plan(LOCAL), citing(WARRANTY)]
+    say(assistant, chat, LOCAL)
+    llm.replies = [plan("Is the orchard gate zephyrine covered?"), citing(WARRANTY)]
+    set_mark(assistant, say(assistant, chat, "And the orchard gate?").id, False)
+    assistant.remove_document("gate.txt")
+    assert marked_cases(assistant) == []
