@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pipeline.language.scripts import is_korean
+from pipeline.models.llm import PromptMessage
 from pipeline.records import Message
 
 NO_ANSWER = "NO_ANSWER"
@@ -48,10 +49,6 @@ _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 _CONTROL_MARK = re.compile(r"(?i)<(?=[|｜]|/?(?:passage|chat|think|s>|start_of_turn|end_of_turn))|\[(?=/?INST\])")
 
 
-def language_of(question: str) -> str:
-    return "Korean" if is_korean(question) else "the question's language"
-
-
 def as_data(text: str) -> str:
     """Cannot close its wrapper or open a turn of the chat template, and has no [n] to mistake for a citation."""
     return _CONTROL_MARK.sub("(", _FOOTNOTE.sub("", text))
@@ -62,7 +59,17 @@ def wrapped(text: str) -> str:
     return f"<passage>\n{text}\n</passage>\n"
 
 
-def show_chat(messages: Sequence[Message], summary: str = "") -> str:
+def messages(system: str, user: str) -> list[PromptMessage]:
+    return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+
+
+def asking(question: str, instructions: str, passages: str) -> list[PromptMessage]:
+    """`passages` are as `showing.shown` gives them."""
+    language = "Korean" if is_korean(question) else "the question's language"
+    return messages(instructions.format(language=language), f"{passages}\nQuestion: {as_data(question)}")
+
+
+def show_chat(said: Sequence[Message], summary: str = "") -> str:
     lines = [f"earlier: {summary}"] if summary else []
-    lines += [f"{message['role']}: {message['content']}" for message in messages]
+    lines += [f"{message['role']}: {message['content']}" for message in said]
     return "<chat>\n{}\n</chat>\n".format(as_data("\n".join(lines))) if lines else ""

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from pipeline.answers import prompts, showing
 from pipeline.answers.claims import declines, split_into_claims
-from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
+from pipeline.models.llm import LanguageModel, ModelCall, OnText, prompt_cost
 from pipeline.records import Passage
 
 LONGEST_ANSWER = 3000  # characters
@@ -25,7 +25,7 @@ class Draft(TypedDict):
 
 
 def room_for_passages(question: str, instructions: str, llm: LanguageModel) -> int:
-    return llm.prompt_limit - prompt_cost(_messages(question, instructions, ""))
+    return llm.prompt_limit - prompt_cost(prompts.asking(question, instructions, ""))
 
 
 def write_answer(
@@ -41,7 +41,7 @@ def write_answer(
     if not offered:
         problem = f"The question and a passage do not fit in {llm.context} tokens. Raise the context size."
         return Draft(text="", declined=False, problem=problem, passages=[], call=None)
-    messages = _messages(question, instructions, showing.shown(offered))
+    messages = prompts.asking(question, instructions, showing.shown(offered))
     call = llm.complete("write the answer", messages, longest, on_text and _hiding_refusal(on_text))
     declined = not (call["problem"] or call["cut_short"]) and declines(call["reply"])
     return Draft(text=call["reply"], declined=declined, problem=call["problem"], passages=offered, call=call)
@@ -57,13 +57,6 @@ def rewordings_in(draft: Draft) -> list[str]:
     """The searches that the model offers on declining."""
     offered = (line.partition(prompts.SEARCH)[2].strip(' "') for line in draft["text"].splitlines())
     return [each[:_LONGEST_REWORDING] for each in offered if each][:_MOST_REWORDINGS] if draft["declined"] else []
-
-
-def _messages(question: str, instructions: str, passages: str) -> list[PromptMessage]:
-    return [
-        {"role": "system", "content": instructions.format(language=prompts.language_of(question))},
-        {"role": "user", "content": f"{passages}\nQuestion: {prompts.as_data(question)}"},
-    ]
 
 
 def _hiding_refusal(on_text: OnText) -> OnText:

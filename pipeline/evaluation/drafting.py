@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+from pipeline.answers import prompts
 from pipeline.assistant import Assistant
 from pipeline.errors import LibraryError, ModelError
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds
 from pipeline.graph.questions import checked, question_problem
 from pipeline.language.passages import in_context
-from pipeline.models.llm import LanguageModel, PromptMessage, prompt_cost
+from pipeline.models.llm import LanguageModel, prompt_cost
 from pipeline.models.llm_reply import json_in
 from pipeline.notes import note
 from pipeline.records import Passage
@@ -91,20 +92,16 @@ def _is_grounded(question: str, answer: str, passage: Passage) -> bool:
 def _has_no_answer(assistant: Assistant, llm: LanguageModel, question: str) -> bool:
     """Its writer saw one passage only, so the model also reads the best that a search finds."""
     found = [in_context(each) for each in assistant.search(question, _CHECKED_PASSAGES).kept]
-    while len(found) > 1 and prompt_cost(_messages(_CHECK, "\n\n".join([*found, question]))) > llm.prompt_limit:
+    while len(found) > 1 and prompt_cost(prompts.messages(_CHECK, "\n\n".join([*found, question]))) > llm.prompt_limit:
         found.pop()
     given = "\n\n".join([*found, question])
     return _reply(llm, _CHECK, given, {"answered": "boolean"}).get("answered") is False
 
 
-def _messages(task: str, given: str) -> list[PromptMessage]:
-    return [{"role": "system", "content": task}, {"role": "user", "content": given}]
-
-
 def _reply(llm: LanguageModel, task: str, given: str, kinds: dict[str, str]) -> dict[str, Any]:
     properties = {name: {"type": kind} for name, kind in kinds.items()}
     schema = {"type": "object", "properties": properties, "required": list(kinds), "additionalProperties": False}
-    call = llm.complete("draft a question", _messages(task, given), 1000, schema=schema)
+    call = llm.complete("draft a question", prompts.messages(task, given), 1000, schema=schema)
     if call["problem"]:
         raise ModelError(call["problem"])
     return json_in(call["reply"]) or {}

@@ -19,7 +19,7 @@ _SUMMARY_PROMPT_TOKENS = 1500
 _SUMMARY_MESSAGE_TOKENS = 80
 _LONGEST_SUMMARY = 600  # characters
 
-Turn = list[Message]
+Exchange = list[Message]  # one turn's question and reply
 
 _summaries: LRUCache[bytes, str] = LRUCache(maxsize=64)
 _summaries_lock = threading.Lock()
@@ -31,7 +31,7 @@ def trim_history(
     """Keeps whole turns. Only a latest turn that alone passes the budget is shortened, as a follow-up needs it."""
     turns = split_into_turns(history)
     budget = room = min(HISTORY_TOKENS, llm.context // 3)
-    kept: list[Turn] = []
+    kept: list[Exchange] = []
     for turn in reversed(turns[-MOST_TURNS:]):
         room -= sum(estimate_tokens(message["content"]) for message in turn)
         if room < 0:
@@ -46,8 +46,8 @@ def trim_history(
     return Conversation(messages=messages, summary=summary, kept_turns=len(kept), dropped_turns=dropped)
 
 
-def split_into_turns(history: Sequence[Message]) -> list[Turn]:
-    turns: list[Turn] = []
+def split_into_turns(history: Sequence[Message]) -> list[Exchange]:
+    turns: list[Exchange] = []
     for message in history:
         if message["role"] == "user" or not turns:
             turns.append([])
@@ -55,11 +55,11 @@ def split_into_turns(history: Sequence[Message]) -> list[Turn]:
     return turns
 
 
-def _shortened(turn: Turn, tokens: int) -> Turn:
+def _shortened(turn: Exchange, tokens: int) -> Exchange:
     return [{"role": message["role"], "content": clip_to_tokens(message["content"], tokens)} for message in turn]
 
 
-def _summarise(turns: list[Turn], llm: LanguageModel, on_text: OnText | None) -> str:
+def _summarise(turns: list[Exchange], llm: LanguageModel, on_text: OnText | None) -> str:
     messages = _summary_prompt(turns, min(llm.prompt_limit, _SUMMARY_PROMPT_TOKENS))
     key = hashlib.sha256(repr((llm.host, llm.model, messages)).encode()).digest()
     with _summaries_lock:
@@ -74,15 +74,15 @@ def _summarise(turns: list[Turn], llm: LanguageModel, on_text: OnText | None) ->
     return summary
 
 
-def _summary_prompt(turns: list[Turn], limit: int) -> list[PromptMessage]:
+def _summary_prompt(turns: list[Exchange], limit: int) -> list[PromptMessage]:
     """As many as fit of: the last turn, the first, the other late ones, then a spread of those between."""
     last = len(turns) - 1
     wanted = [last, 0, *range(last - 1, last - SUMMARY_STRIDE, -1), *range(0, last, max(1, last // 12))]
-    chosen: dict[int, Turn] = {}
+    chosen: dict[int, Exchange] = {}
 
     def prompt() -> list[PromptMessage]:
         chat = prompts.show_chat([message for index in sorted(chosen) for message in chosen[index]])
-        return [{"role": "system", "content": prompts.SUMMARISE_CHAT}, {"role": "user", "content": chat}]
+        return prompts.messages(prompts.SUMMARISE_CHAT, chat)
 
     for index in dict.fromkeys(index for index in wanted if index >= 0):
         chosen[index] = _shortened(turns[index][:2], _SUMMARY_MESSAGE_TOKENS)

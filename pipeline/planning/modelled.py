@@ -100,16 +100,12 @@ class ModelPlanner:
         rows: list[Passage] = []
         for description, row in describe_tables(latest, earlier, hits, self._library, scope):
             more = prompts.PLAN + prompts.PLAN_TABLES, prompts.wrapped(prompts.as_data(description)) + user
-            if prompt_cost(_messages(*more)) <= self._llm.prompt_limit:
+            if prompt_cost(prompts.messages(*more)) <= self._llm.prompt_limit:
                 (system, user), rows = more, [*rows, row]
-        room = self._llm.prompt_limit - prompt_cost(_messages(system, user))
+        room = self._llm.prompt_limit - prompt_cost(prompts.messages(system, user))
         starts: list[Passage] = [{**each, "text": _start_of(each["text"])} for each in hits]
         excerpts = showing.in_reading_order(showing.fitting(starts, room))
-        return _messages(system, showing.shown(excerpts) + user), [*excerpts, *rows]
-
-
-def _messages(system: str, user: str) -> list[PromptMessage]:
-    return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+        return prompts.messages(system, showing.shown(excerpts) + user), [*excerpts, *rows]
 
 
 def _start_of(text: str) -> str:

@@ -8,7 +8,7 @@ from pipeline.answers.layout import heading_of, shown
 from pipeline.answers.summaries.selection import key_sentences, spread
 from pipeline.answers.writing import Draft
 from pipeline.library.records import Document
-from pipeline.models.llm import LanguageModel, OnText, PromptMessage, prompt_cost
+from pipeline.models.llm import LanguageModel, OnText, prompt_cost
 from pipeline.notes import Language, Note, language_of, note, say
 from pipeline.records import Answer, Citation, Passage
 
@@ -61,13 +61,8 @@ def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnTe
     """Offers whole passages if they fit, else their key sentences, else fewer of those, still from first to last."""
     sentences: list[Passage] = [{**quote["passage"], "text": quote["quote"]} for quote in quotes]
     whole = [quote["passage"] for quote in quotes]
-    system = prompts.SUMMARISE_DOCUMENT.format(language=prompts.language_of(query))
     for offered in (whole, *(spread(sentences, count) for count in range(len(quotes), 2, -1))):
-        given = showing.shown(offered)
-        messages: list[PromptMessage] = [
-            {"role": "system", "content": system},
-            {"role": "user", "content": f"{given}\nQuestion: {prompts.as_data(query)}"},
-        ]
+        messages = prompts.asking(query, prompts.SUMMARISE_DOCUMENT, showing.shown(offered))
         if prompt_cost(messages) <= llm.prompt_limit:
             call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text)
             kept = {passage["id"] for passage in offered}

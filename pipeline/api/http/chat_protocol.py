@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from pipeline.api.http.events import Events, EventStream
 from pipeline.api.http.questions import outcome
-from pipeline.api.http.wire import Caller, Json, while_connected
+from pipeline.api.http.wire import Json, OwnAssistant, while_connected
 from pipeline.api.inputs import checked_history
 from pipeline.api.markdown import as_markdown, response_in
 from pipeline.api.outputs import reply_of, trace_address
@@ -70,7 +70,7 @@ def get_model(model: str) -> dict[str, Any]:
 
 
 @router.post("/chat/completions")
-async def complete_chat(chat: ChatRequest, request: Request, assistant: Caller) -> Response:
+async def complete_chat(chat: ChatRequest, request: Request, assistant: OwnAssistant) -> Response:
     """The content is Markdown that ends with the sources. The extra key `glassrag` holds the answer as data."""
     _check_model(chat.model)
     created = int(time.time())

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from pipeline.api.following import in_lane
 from pipeline.api.http.errors import failure
-from pipeline.api.http.wire import Caller, Json, while_connected
+from pipeline.api.http.wire import Json, OwnAssistant, while_connected
 from pipeline.api.outputs import FileResult, document_of, result_of
 from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
@@ -58,7 +58,7 @@ class Removed(TypedDict):
 
 @router.post("", response_model=Added)
 async def add_documents(
-    upload: Annotated[Upload, Form(media_type="multipart/form-data")], request: Request, assistant: Caller
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")], request: Request, assistant: OwnAssistant
 ) -> Response:
     """A bad file fails alone. The status is then 422, and `results` stands beside `error`."""
     try:
@@ -80,18 +80,18 @@ async def add_documents(
 
 
 @router.get("", response_model=Listed)
-def list_documents(assistant: Caller) -> Response:
+def list_documents(assistant: OwnAssistant) -> Response:
     return Json(Listed(documents=list(map(document_of, assistant.library.documents()))))
 
 
 @router.get("/text", response_model=Text)
-def read_document(name: str, assistant: Caller) -> Response:
+def read_document(name: str, assistant: OwnAssistant) -> Response:
     """The text that was extracted from it."""
     return Json(Text(name=name, text=assistant.library.text(name)))
 
 
 @router.delete("", response_model=Removed)
-async def remove_document(name: str, assistant: Caller, keep_quotations: bool = False) -> Response:
+async def remove_document(name: str, assistant: OwnAssistant, keep_quotations: bool = False) -> Response:
     """Erases it and, unless `keep_quotations`, its text in stored chats and traces."""
     remove = partial(assistant.remove_document, name, keep_quotations=keep_quotations)
     return Json(Removed(name=name, answers_that_quoted_it=await in_lane(assistant, "changes", remove)))

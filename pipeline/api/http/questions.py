@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from pipeline.api import inputs, outputs
 from pipeline.api.following import Begin, OnEvent, follow, in_lane
 from pipeline.api.http.events import MEDIA_TYPE, Events, EventStream
-from pipeline.api.http.wire import Caller, Json, while_connected
+from pipeline.api.http.wire import Json, OwnAssistant, while_connected
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Status, Step, Turn
 from pipeline.chats.runner import OnStep
@@ -75,7 +75,7 @@ class Run(outputs.Answer):
 
 
 @router.post("/ask", response_model=Run, responses=_OR_EVENTS)
-async def ask(question: Question, request: Request, assistant: Caller) -> Response:
+async def ask(question: Question, request: Request, assistant: OwnAssistant) -> Response:
     """Answers from the documents, else from the web where the library's settings allow it."""
 
     def begin(on_step: OnStep) -> Turn:
@@ -93,7 +93,7 @@ async def ask(question: Question, request: Request, assistant: Caller) -> Respon
 
 
 @router.post("/runs/{run_id}/web", response_model=Run, responses=_OR_EVENTS)
-async def answer_web_pause(run_id: RunId, decision: Decision, request: Request, assistant: Caller) -> Response:
+async def answer_web_pause(run_id: RunId, decision: Decision, request: Request, assistant: OwnAssistant) -> Response:
     """Lets a paused run go on, with or without the web. It counts for this run alone."""
 
     def begin(on_step: OnStep) -> Turn:
@@ -111,13 +111,13 @@ async def answer_web_pause(run_id: RunId, decision: Decision, request: Request, 
 
 
 @router.get("/runs/{run_id}", response_model=Run)
-def get_run(run_id: RunId, request: Request, assistant: Caller) -> Response:
+def get_run(run_id: RunId, request: Request, assistant: OwnAssistant) -> Response:
     """A run that a program started, as it stands now."""
     return Json(_run_of(_stored(assistant, run_id), request))
 
 
 @router.post("/search", response_model=outputs.Found)
-async def search(wanted: Search, assistant: Caller) -> Response:
+async def search(wanted: Search, assistant: OwnAssistant) -> Response:
     """Retrieval alone, with no grade and no web."""
 
     def find() -> outputs.Found:

@@ -19,7 +19,7 @@ def _assistant(request: Request) -> Assistant:
     return request.app.state.assistant_of(request)
 
 
-Caller = Annotated[Assistant, Depends(_assistant)]
+OwnAssistant = Annotated[Assistant, Depends(_assistant)]
 
 
 class Json(JSONResponse):
