@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.access import limits
 from pipeline.chats import erasure, programs, reruns, spans
-from pipeline.chats.choices import Changes, Choices, choices_of, tidy, with_choices
+from pipeline.chats.choices import Changes, Choices, choices_of, sorted_scope, with_choices
 from pipeline.chats.records import Door, Pause, Step, Turn, Values
 from pipeline.chats.runner import OnStep, Runner
 from pipeline.chats.store import Chats, now
@@ -43,7 +43,7 @@ class Assistant(Parts):
         return self._runner.graph
 
     def without_language_model(self) -> "Assistant":
-        """The same library and settings, for `ask` alone, to measure what the model adds. Do not close it."""
+        """The same library and settings, for `ask` or as a graph's parts. Do not close it."""
         plain = copy(self)
         plain.llm, plain._runner = None, Runner(plain, self.chats)
         return plain
@@ -73,7 +73,7 @@ class Assistant(Parts):
     def send(self, chat_id: int, query: str, *, step_through: bool = False) -> Turn:
         """Queues a question behind the chat's earlier ones. Raises QuestionError if it cannot be asked."""
         turn, chat = replace(_new_turn(query), chat_id=chat_id), self.chats.get(chat_id)
-        choices = Choices(turn.query, tidy(chat.scope if chat else {}))
+        choices = Choices(turn.query, sorted_scope(chat.scope if chat else {}))
         return self._queue(with_choices(turn, choices, self.settings), step_through)
 
     def send_from(

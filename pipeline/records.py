@@ -108,6 +108,11 @@ class Passage(TypedDict):
     match: NotRequired[list[float]]  # its fused score for each part of the question
 
 
+def passage_key(passage: Passage) -> tuple[str, int]:
+    """An id alone does not tell web pages' passages apart."""
+    return passage["source"], passage["id"]
+
+
 class Candidate(TypedDict):
     """One line of a search's table. A score is None where that stage never saw the passage.
 

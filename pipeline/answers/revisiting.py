@@ -8,7 +8,7 @@ from pipeline.language.passages import cite
 from pipeline.notes import Language, note, say
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request
-from pipeline.records import Answer, Citation, Passage
+from pipeline.records import Answer, Citation, Passage, passage_key
 
 _LONGEST = 1500  # characters
 _MOST_SOURCES = 3
@@ -51,4 +51,4 @@ def _was_said(passage: Passage, said: str) -> bool:
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:
-    return list({(each["source"], each["id"]): each for each in passages}.values())
+    return list({passage_key(each): each for each in passages}.values())

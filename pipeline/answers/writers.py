@@ -11,7 +11,7 @@ from pipeline.judging.grades import Grade
 from pipeline.library.library import Library
 from pipeline.models.llm import LanguageModel, OnText
 from pipeline.notes import Language
-from pipeline.records import Answer, Passage
+from pipeline.records import Answer, Passage, passage_key
 
 _LONGEST_DRAFT = 600  # characters
 
@@ -49,6 +49,6 @@ class ModelWriter:
         """It is given only the passages that are quoted, and not a source that differs from them."""
         quoted, _ = self._quoting.write(brief, on_text)
         differing = {each["source"] for each in disagreements(brief.passages, brief.grade)}
-        passages = {(each["source"], each["passage"]["id"]): each["passage"] for each in quoted["citations"]}
+        passages = {passage_key(each["passage"]): each["passage"] for each in quoted["citations"]}
         offered = [each for each in passages.values() if each["source"] not in differing]
         return quoted, write_answer(brief.question, offered, self._llm, on_text, longest=_LONGEST_DRAFT)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.assistant import Assistant
 from pipeline.errors import QuestionError
+from pipeline.graph.questions import as_history
 from pipeline.library.errors import NoSuchDocument
 from pipeline.library.names import clean_name
 from pipeline.records import Message, Scope
@@ -12,13 +13,9 @@ MOST_PASSAGES = 200
 
 
 def checked_history(history: object) -> list[Message]:
-    history = history or []
-    if not isinstance(history, list) or not all(
-        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
-        for each in history
-    ):
+    if (messages := as_history(history or [])) is None:
         raise QuestionError('"history" must be a list of {"role": "user" or "assistant", "content": text}.')
-    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in history]
+    return messages
 
 
 def checked_scope(assistant: Assistant, collections: Sequence[str], documents: Sequence[str]) -> Scope:

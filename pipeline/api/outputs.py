@@ -9,7 +9,7 @@ from typing_extensions import TypedDict  # pydantic cannot describe typing's own
 from pipeline.chats.records import Step, Turn
 from pipeline.library.records import Document, Result, Status
 from pipeline.notes import say
-from pipeline.records import Citation, Route
+from pipeline.records import Citation, Passage, Route
 from pipeline.search.ranking import Ranking
 
 
@@ -101,7 +101,7 @@ def result_of(result: Result) -> FileResult:
     return FileResult(name=result.name, status=result.status, message=say(result.message))
 
 
-def place_of(cited: Place | Citation) -> str:
+def place_of(cited: Place | Citation | Passage) -> str:
     return ", ".join(filter(None, (cited["source"], cited["location"])))
 
 

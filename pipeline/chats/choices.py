@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TypedDict
 
 from pipeline.chats.records import Edit, Turn, Values
-from pipeline.records import Scope, WebMode
+from pipeline.records import Scope, WebMode, passage_key
 from pipeline.settings import Settings
 
-WEB_MODES: tuple[WebMode, ...] = ("off", "ask", "auto")  # the strictest first
+STRICTEST_FIRST: tuple[WebMode, ...] = ("off", "ask", "auto")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def choices_of(turn: Turn) -> Choices:
     kept = [each["id"] for each in given["passages"]] if "passages" in given else given.get("picked")
     return Choices(
         question=turn.query,
-        scope=tidy(given.get("scope") or {}),
+        scope=sorted_scope(given.get("scope") or {}),
         web_mode=given.get("web_mode"),
         threshold=of_web.get("threshold", given.get("threshold")),
         keep=None if kept is None else sorted(kept),
@@ -70,7 +70,7 @@ def within(choices: Choices, settings: Settings) -> Choices:
     """As they can be run now: the web is never more open than the setting."""
     return replace(
         choices,
-        web_mode=min(choices.web_mode or settings.web, settings.web, key=WEB_MODES.index),
+        web_mode=min(choices.web_mode or settings.web, settings.web, key=STRICTEST_FIRST.index),
         threshold=settings.threshold if choices.threshold is None else choices.threshold,
     )
 
@@ -95,7 +95,7 @@ def with_choices(turn: Turn, choices: Choices, settings: Settings) -> Turn:
     )
 
 
-def tidy(scope: Scope) -> Scope:
+def sorted_scope(scope: Scope) -> Scope:
     """Equal limits compare equal."""
     collections, documents = sorted(scope.get("collections", [])), sorted(scope.get("documents", []))
     return Scope(collections=collections, documents=documents) if collections or documents else Scope()
@@ -109,6 +109,6 @@ def is_of_web(turn: Turn, edit: Edit) -> bool:
 def _positions(turn: Turn, edited: Values) -> list[int] | None:
     if "passages" not in edited:
         return None
-    kept = {(each["source"], each["id"]) for each in edited["passages"]}
+    kept = set(map(passage_key, edited["passages"]))
     found = (each["passage"] for each in turn.found_by("search_web"))
-    return [at for at, each in enumerate(found) if (each["source"], each["id"]) in kept]
+    return [at for at, each in enumerate(found) if passage_key(each) in kept]

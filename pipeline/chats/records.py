@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict
 
 from pipeline.graph.state import merged
 from pipeline.notes import Note, note, say
-from pipeline.records import Candidate, Citation, Disclosure, Route, Scope
+from pipeline.records import Candidate, Citation, Disclosure, Route, Scope, passage_key
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
 Door = Literal["HTTP", "OpenAI", "MCP"]  # how another program asked
@@ -136,7 +136,7 @@ class Turn:
     def found_by(self, node: str) -> list[Candidate]:
         """The candidates of every search by this node. A passage that was found twice has its later line."""
         lines = [each for step in self.steps if step.node == node for each in step.update.get("candidates", [])]
-        return list({(each["passage"]["source"], each["passage"]["id"]): each for each in lines}.values())
+        return list({passage_key(each["passage"]): each for each in lines}.values())
 
     def inherits(self, step: Step) -> bool:
         """A rerun takes over the steps before its start, and does not run them again."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pipeline.chats.choices import Changes, Choices, choices_of, is_of_web, tidy, with_choices, within
+from pipeline.chats.choices import Changes, Choices, choices_of, is_of_web, sorted_scope, with_choices, within
 from pipeline.chats.records import Edit, Turn, Values
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
@@ -32,7 +32,7 @@ def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
     if any(position not in found for position in wanted.web_keep or []):
         raise QuestionError(note("That run found no such passage on the web."))
     keep = None if wanted.keep is None else sorted(set(wanted.keep))
-    return replace(wanted, question=question, scope=tidy(wanted.scope), keep=keep)
+    return replace(wanted, question=question, scope=sorted_scope(wanted.scope), keep=keep)
 
 
 def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:

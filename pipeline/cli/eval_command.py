@@ -7,6 +7,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+from pipeline.api.outputs import place_of, update_of
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Step, Turn
 from pipeline.cli.output import show, show_json, tell
@@ -99,7 +100,7 @@ def _as_json(results: list[Result], misses: list[tuple[Result, Turn]], current: 
                 "route": each.outcome.route,
                 "response": each.response,
                 "confidence": each.outcome.confidence,
-                "steps": [{"node": s.node, "update": s.update, "seconds": round(s.seconds, 4)} for s in turn.steps],
+                "steps": list(map(update_of, turn.steps)),
             }
             for each, turn in misses
         ],
@@ -120,7 +121,7 @@ def _step(step: Step) -> str:
     if step.node == "resolve_query":
         said.append(update.get("question", ""))
     if "documents" in update:
-        places = (", ".join(filter(None, (each["source"], each["location"]))) for each in update["documents"])
+        places = map(place_of, update["documents"])
         said.append(f"kept {'; '.join(dict.fromkeys(places)) or 'nothing'}")
     if "success_flag" in update:
         said.append(f"success_flag {update['success_flag']}.")

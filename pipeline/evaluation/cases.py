@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipeline.errors import GlassragError
-from pipeline.graph.questions import question_problem
+from pipeline.graph.questions import as_history, question_problem
 from pipeline.notes import Note, note
 from pipeline.readers.decoding import decode
 from pipeline.records import Message, Route, Scope
@@ -207,11 +207,8 @@ def _answers(where: Note, given: Any) -> list[str]:
 
 
 def _history(where: Note, given: Any) -> list[Message]:
-    if not isinstance(given, list) or not all(
-        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
-        for each in given
-    ):
+    if (messages := as_history(given)) is None:
         raise CasesError(
             note('{where} has a history that is not a JSON Lines list of {{"role", "content"}}.', where=where)
         )
-    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in given]
+    return messages

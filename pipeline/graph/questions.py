@@ -1,10 +1,10 @@
-"""Which texts can be asked at all."""
+"""Which texts can be asked at all, and which histories can come with them."""
 
 import unicodedata
 
 from pipeline.errors import QuestionError
 from pipeline.notes import Worded, note
-from pipeline.records import FOLLOW_UP_ARROW
+from pipeline.records import FOLLOW_UP_ARROW, Message
 
 MAX_QUESTION_CHARS = 4000
 
@@ -32,3 +32,13 @@ def checked(query: str) -> str:
     whole = query.encode(errors="replace").decode()  # half a surrogate pair can be neither stored nor tokenised
     whole = whole.replace(FOLLOW_UP_ARROW, " -> ")
     return unicodedata.normalize("NFC", whole.strip())  # macOS pastes Korean as separate letters
+
+
+def as_history(given: object) -> list[Message] | None:
+    """None unless it is a list of messages. Any other keys are dropped, so that nobody can make up a citation."""
+    if not isinstance(given, list) or not all(
+        isinstance(each, dict) and each.get("role") in ("user", "assistant") and isinstance(each.get("content"), str)
+        for each in given
+    ):
+        return None
+    return [Message(role=each["role"], content=each["content"].encode(errors="replace").decode()) for each in given]

@@ -9,7 +9,7 @@ from pipeline.graph.context import Context
 from pipeline.graph.state import State, Update, parts_of
 from pipeline.judging.grades import Grade
 from pipeline.models.llm import LanguageModel
-from pipeline.records import Passage
+from pipeline.records import Passage, passage_key
 from pipeline.search.ranking import KEPT, Ranking, together
 from pipeline.search.sections import best_first
 
@@ -22,9 +22,9 @@ def widened(rankings: list[Ranking], state: State, llm: LanguageModel, context: 
     rejected = state.get("rejected") or []  # the search left them out, but they stand in their sections
     ranked = [each for each in best_first(rankings, context.library, read) if each["id"] not in rejected]
     kept = showing.fitting(ranked, room_for_passages(state["question"], _LONGEST_INSTRUCTIONS, llm))
-    found, shown = together(rankings), {(each["source"], each["id"]) for each in kept}
+    found, shown = together(rankings), set(map(passage_key, kept))
     for candidate in found.candidates:
-        if (candidate["passage"]["source"], candidate["passage"]["id"]) in shown:
+        if passage_key(candidate["passage"]) in shown:
             candidate["dropped"] = None
         else:
             candidate["dropped"] = candidate["dropped"] or "no room in the language model's prompt"
@@ -62,8 +62,8 @@ def of_cited(grade: Grade, draft: Draft, passages: Sequence[Passage]) -> Grade:
 
 
 def _positions(wanted: Sequence[Passage], passages: Sequence[Passage]) -> list[int]:
-    places = {(each["source"], each["id"]): at for at, each in enumerate(passages)}
-    return [places[key] for each in wanted if (key := (each["source"], each["id"])) in places]
+    places = {passage_key(each): at for at, each in enumerate(passages)}
+    return [places[key] for key in map(passage_key, wanted) if key in places]
 
 
 def _may_reword(state: State, context: Context) -> bool:

@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 
 from pipeline.language.passages import section_of
 from pipeline.library.library import Library
-from pipeline.records import Passage
+from pipeline.records import Passage, passage_key
 from pipeline.search.ranking import Ranking
 
 _WIDENED = 16  # passages found
@@ -19,16 +19,12 @@ _STEP_OUT = 5.0  # into another section
 
 def best_first(rankings: Sequence[Ranking], library: Library, read: Collection[int] = ()) -> list[Passage]:
     """The searches take turns. A hit that has been `read` already is passed over."""
-    found = {_key(each): each for each in chain(*zip_longest(*map(_in_order, rankings))) if each}
+    found = {passage_key(each): each for each in chain(*zip_longest(*map(_in_order, rankings))) if each}
     hits = [each for each in found.values() if each["origin"] == "web" or each["id"] not in read]
     ranked = [(float(rank), each) for rank, each in enumerate(hits, 1)]
     for rank, hit in ranked[:_WIDENED]:
-        ranked += [(rank * farness, found.get(_key(each), each)) for farness, each in _around(hit, library)]
-    return list({_key(each): each for _, each in sorted(ranked, key=lambda each: each[0])}.values())
-
-
-def _key(passage: Passage) -> tuple[str, int]:
-    return passage["source"], passage["id"]
+        ranked += [(rank * farness, found.get(passage_key(each), each)) for farness, each in _around(hit, library)]
+    return list({passage_key(each): each for _, each in sorted(ranked, key=lambda each: each[0])}.values())
 
 
 def _in_order(ranking: Ranking) -> list[Passage]:

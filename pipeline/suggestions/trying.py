@@ -1,7 +1,6 @@
 """Puts proposed questions to the graph, as a click on them would, except that nothing leaves the machine."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from itertools import chain, islice, zip_longest
 
 from pipeline.assistant import Assistant
@@ -16,8 +15,7 @@ SURE = 0.7  # an example should not be a close call
 
 def tries(assistant: Assistant, documents: Sequence[Document], scope: Scope) -> Iterator[str | None]:
     """One run of the graph for each item: the question if it was answered from where it was proposed, else None."""
-    quoting = copy(assistant)
-    quoting.llm = None  # nobody has asked for these passages to go to a language model
+    quoting = assistant.without_language_model()  # nobody has asked for these passages to go to a language model
     proposals = chain.from_iterable(zip_longest(*(_proposals(assistant, document) for document in documents)))
     for proposal in islice(filter(None, proposals), MOST_TRIES):
         asked = {"query": proposal.question, "scope": scope, "web_mode": "off"}

@@ -8,7 +8,7 @@ import streamlit as st
 from pipeline.chats import words
 from pipeline.chats.records import Turn
 from pipeline.library.library import Library
-from pipeline.records import Candidate, Passage, Scope
+from pipeline.records import Candidate, Passage, Scope, passage_key
 from pipeline.ui import text
 from pipeline.ui.language import _, said
 from pipeline.ui.trace import choice_words, evidence
@@ -36,7 +36,7 @@ def document_lines(turn: Turn, library: Library, scope: Scope) -> list[Line]:
     passages = {each["id"]: each for each in choice_words.local_passages(turn)}
     usable = {each["id"] for each in library.current(library.passages(passages), scope)}
     return [
-        Line(number, each, places.get((each["source"], number)), number in kept, number in usable)
+        Line(number, each, places.get(passage_key(each)), number in kept, number in usable)
         for number, each in passages.items()
     ]
 
@@ -45,7 +45,7 @@ def web_lines(turn: Turn) -> list[Line]:
     found = turn.found_by("search_web")
     places = _places(found)
     return [
-        Line(at, each["passage"], places[each["passage"]["source"], each["passage"]["id"]], not each["dropped"])
+        Line(at, each["passage"], places[passage_key(each["passage"])], not each["dropped"])
         for at, each in enumerate(found)
     ]
 
@@ -80,4 +80,4 @@ def _checkbox(line: Line, is_ticked: bool, key: str) -> bool:
 
 def _places(found: list[Candidate]) -> dict[tuple[str, int], tuple[int, float | None]]:
     ranked = enumerate(evidence.ranked(found), 1)
-    return {(each["passage"]["source"], each["passage"]["id"]): (rank, each["score"]) for rank, each in ranked}
+    return {passage_key(each["passage"]): (rank, each["score"]) for rank, each in ranked}

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pipeline.assistant import Assistant
 from pipeline.chats import reruns
-from pipeline.chats.choices import WEB_MODES, Changes, Choices, choices_of, tidy, within
+from pipeline.chats.choices import STRICTEST_FIRST, Changes, Choices, choices_of, sorted_scope, within
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
 from pipeline.records import Scope, WebMode
@@ -83,9 +83,9 @@ def _ask_for_scope(assistant: Assistant, turn: Turn, own: Scope) -> Scope:
         collections = choose("collections", _("Collections"), known, own.get("collections", []))
     with right:
         names = choose("documents", _("Documents"), {each.name for each in documents}, own.get("documents", []))
-    chosen = tidy(Scope(collections=collections, documents=names))
+    chosen = sorted_scope(Scope(collections=collections, documents=names))
     chat = assistant.chats.get(turn.chat_id) if turn.chat_id else None
-    if chat and chosen == own != tidy(chat.scope):
+    if chat and chosen == own != sorted_scope(chat.scope):
         now = choice_words.scope(chat.scope)
         st.caption(text.label(_("This run keeps its own limit. The chat's is now: {names}", names=now), 200))
     return chosen
@@ -95,7 +95,7 @@ def _ask_for_web_mode(assistant: Assistant, turn: Turn, own: Choices) -> WebMode
     setting = assistant.settings.web
     mode = st.segmented_control(
         said(NAMES["web_mode"]),
-        WEB_MODES[: WEB_MODES.index(setting) + 1][::-1],
+        STRICTEST_FIRST[: STRICTEST_FIRST.index(setting) + 1][::-1],
         default=own.web_mode,
         format_func={name: said(each) for name, each in choice_words.WEB_MODES.items()}.__getitem__,
         required=True,
