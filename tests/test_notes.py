@@ -1,6 +1,8 @@
+from collections import defaultdict
 from string import Formatter
 
 from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
 
 from pipeline.notes import LOCALE, note, say, translations
 
@@ -15,6 +17,17 @@ def test_every_note_has_its_korean_with_the_same_values_and_none_is_left_over():
     korean = translations("ko")
     assert keys == korean.keys()
     assert [key for key in keys if _fields(key) != _fields(korean[key])] == []
+
+
+def test_no_message_has_two_translations():
+    korean = defaultdict(set)
+    for path in (LOCALE / "ko").glob("*.po"):
+        for entry in path.read_text(encoding="utf-8").split("\n\n"):  # one by one, or Babel would drop a repeat
+            for each in filter(lambda each: each.id, read_po(entry.splitlines(), locale="ko")):
+                for key in each.id if each.pluralizable else [each.id]:
+                    korean[key].add(each.string[0] if each.pluralizable else each.string)
+    assert korean.keys() == translations("ko").keys()
+    assert {key: said for key, said in korean.items() if len(said) > 1} == {}
 
 
 def test_a_value_is_never_read_as_a_pattern():

@@ -63,8 +63,8 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
     try:
         return _verdict(lines, "" if summarising else query, draft["passages"], models, language)
     except ModelError as error:
-        line = note("This is quoted, since the written answer could not be checked. {problem}", problem=str(error))
-        return _rejected(str(error), language, line=line)
+        line = note("This is quoted, since the written answer could not be checked. {problem}", problem=error.message)
+        return _rejected(error.message, language, line=line)
 
 
 def checked_lines(

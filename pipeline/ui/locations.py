@@ -2,10 +2,13 @@
 
 import re
 
+from pipeline.chats import words
 from pipeline.notes import note
+from pipeline.records import Passage
 from pipeline.ui.language import said
 
 _NUMBERED = re.compile(r"(?:^|(?<=, ))([a-z]+) (\d+(?:-\d+)?)(?=, |$)")
+_SNIPPET = note("search snippet")
 _KEYS = {
     each["key"]
     for each in (
@@ -23,7 +26,14 @@ _KEYS = {
 }
 
 
+def place(passage: Passage) -> str:
+    return words.place({**passage, "location": located(passage["location"])})
+
+
 def located(location: str) -> str:
+    if location == _SNIPPET["key"]:
+        return said(_SNIPPET)
+
     def reworded(found: re.Match[str]) -> str:
         key = f"{found[1]} {{which}}"
         return said({"key": key, "values": {"which": found[2]}}) if key in _KEYS else found[0]

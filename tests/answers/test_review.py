@@ -9,6 +9,7 @@ from pipeline.answers.review import review_draft
 from pipeline.cli.check_command import sentences_of
 from pipeline.errors import ModelError
 from pipeline.models.entailment import Judgement
+from pipeline.notes import note
 from tests.answers import review_cases as cases
 from tests.fakes import FakeModels
 
@@ -100,13 +101,15 @@ def test_the_unfinished_end_of_a_cut_reply_is_dropped():
 
 def test_without_the_entailment_model_the_answer_is_quoted_and_says_why(monkeypatch):
     def fail(pairs):
-        raise ModelError("It could not be downloaded.")
+        fault = "The model {name} does not load. Delete {folder} to have it fetched again."
+        raise ModelError(note(fault, name="NLI", folder="cache"))
 
     models = FakeModels()
     monkeypatch.setattr(models.entailment, "judge", fail)
     verdict = verdict_on("The warranty lasts 24 months. [1]", models=models)
     assert verdict["answer"] is None
-    assert "could not be downloaded" in verdict["note"]
+    assert "NLI does not load" in verdict["note"]
+    assert "NLI 모델" in verdict_on("보증 기간은 24개월입니다. [1]", "보증 기간은?", models)["note"]
 
 
 @pytest.mark.parametrize(

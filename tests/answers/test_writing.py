@@ -5,6 +5,7 @@ import pytest
 from pipeline.answers.claims import declines, split_into_claims
 from pipeline.answers.writing import write_answer
 from pipeline.models.llm import prompt_cost
+from pipeline.notes import say
 from tests.answers.review_cases import PASSAGES, passage
 
 QUESTION = "How long is the warranty?"
@@ -31,7 +32,8 @@ def test_the_prompt_and_the_reply_fit_the_context_and_the_best_passages_stay(scr
 
 def test_a_question_too_long_for_the_context_is_not_sent(scripted):
     server, llm = scripted(llm_context=512)
-    assert "do not fit" in write_answer("보증 " * 200, PASSAGES, llm)["problem"]
+    problem = write_answer("보증 " * 200, PASSAGES, llm)["problem"]
+    assert "do not fit" in problem and "512토큰" in say(problem, "ko")
     assert server.requests == []
 
 

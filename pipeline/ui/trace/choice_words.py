@@ -1,11 +1,10 @@
 """A run's choices in words, for the rerun form and the comparison."""
 
-from pipeline.chats import words
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
 from pipeline.notes import note
 from pipeline.records import Passage, Scope
-from pipeline.ui import text
+from pipeline.ui import locations, text
 from pipeline.ui.language import _, said
 
 NAMES = {
@@ -58,7 +57,9 @@ def local_passages(turn: Turn) -> list[Passage]:
 
 def _passages(picked: list[Passage | None]) -> str:
     lines = [
-        f"{words.place(each)}: {text.one_line(each['text'], 60)}" if each else _("A passage that this run did not use")
+        f"{locations.place(each)}: {text.one_line(each['text'], 60)}"
+        if each
+        else _("A passage that this run did not use")
         for each in picked
     ]
     return "\n".join(f"• {line}" for line in lines) or _("No passage")

@@ -6,6 +6,7 @@ from pipeline.chats import words
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
 from pipeline.notes import Note, note
+from pipeline.ui import locations
 from pipeline.ui.language import _, said, stored
 from pipeline.ui.trace import choice_words, headlines
 from pipeline.ui.trace.markup import Html, folds, joined, table, tag
@@ -70,7 +71,7 @@ def _understood(turn: Turn) -> str:
 _RESULTS: list[tuple[Note, Callable[[Turn], str]]] = [
     (note("Outcome"), _outcome),
     (note("Answer"), lambda turn: turn.response or stored(turn.error or "")),
-    (note("Sources"), lambda turn: "\n".join(words.place(cited["passage"]) for cited in turn.citations)),
+    (note("Sources"), lambda turn: "\n".join(locations.place(cited["passage"]) for cited in turn.citations)),
     (note("Understood as"), _understood),
     (note("Grades"), _grades),
     (note("Steps"), lambda turn: " → ".join(step.node for step in turn.steps)),

@@ -6,6 +6,7 @@ from pipeline.models.llm import ModelCall
 from pipeline.notes import note
 from pipeline.planning.plans import Conversation
 from pipeline.records import Candidate, Passage
+from pipeline.ui import locations
 from pipeline.ui.language import _, said
 from pipeline.ui.trace import glossary, lessons
 from pipeline.ui.trace.markup import Html, joined, preformatted, table, tag
@@ -39,7 +40,7 @@ def candidates(found: list[Candidate]) -> Html:
 
 def passage_line(passage: Passage, rank: str = "") -> Html:
     """One line, which opens to the whole text."""
-    title = tag("b", "", rank, words.place(passage))
+    title = tag("b", "", rank, locations.place(passage))
     return tag("details", "t-text", tag("summary", "", title, " ", tag("span", "", passage["text"])))
 
 

@@ -10,6 +10,7 @@ from pipeline.judging.grades import Finding, Grade
 from pipeline.models.protocols import probability
 from pipeline.notes import Note, note
 from pipeline.records import Passage
+from pipeline.ui import locations
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.evidence import passage_line
 from pipeline.ui.trace.markup import Html, joined, table, tag
@@ -75,7 +76,7 @@ def _graded(finding: Finding, passages: list[Passage], part: str) -> Html:
     return tag(
         "div",
         "t-judged",
-        tag("b", "", _("The passage that was graded: {place}", place=words.place(passage))),
+        tag("b", "", _("The passage that was graded: {place}", place=locations.place(passage))),
         about and tag("p", "t-small", about),
         tag("div", "", marked, tabindex="0"),
     )

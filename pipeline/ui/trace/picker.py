@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from pipeline.chats import words
 from pipeline.chats.records import Turn
 from pipeline.library.library import Library
 from pipeline.records import Candidate, Passage, Scope, passage_key
-from pipeline.ui import text
+from pipeline.ui import locations, text
 from pipeline.ui.language import _, said
 from pipeline.ui.trace import choice_words, evidence
 
@@ -71,7 +70,7 @@ def pick_flag(flag: int | None, label: str, key: str) -> int | None:
 
 def _checkbox(line: Line, is_ticked: bool, key: str) -> bool:
     rank, score = line.place or (None, None)
-    title = text.label(f"{rank}. {words.place(line.passage)}" if rank else words.place(line.passage), 60)
+    title = text.label(f"{rank}. {locations.place(line.passage)}" if rank else locations.place(line.passage), 60)
     scored = "" if score is None else " · " + _("score {score:.2f}", score=score)
     label = f"**{title}**{scored}  \n{text.label(line.passage['text'], 110)}"
     own_key = f"{key}_{line.number}_{line.is_usable}"
