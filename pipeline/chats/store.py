@@ -60,8 +60,7 @@ class Chats:
         """A turn that is running in it ends at its next step."""
         with self._database.writing() as connection:
             connection.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
-        with self._database.connection() as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log would keep its text
+        self._database.empty_log()
 
     def delete_turns(self, turn_ids: Iterable[int]) -> None:
         """For turns that belong to no chat."""

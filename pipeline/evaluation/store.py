@@ -92,8 +92,7 @@ class Evaluations:
     def delete(self, evaluation_id: int) -> None:
         with self._database.writing() as connection:
             connection.execute("DELETE FROM evaluations WHERE id = ?", [evaluation_id])
-        with self._database.connection() as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log would keep its text
+        self._database.empty_log()
 
     def can_be_asked(self, case: Case) -> bool:
         """Not once a document that it was made from has been removed."""

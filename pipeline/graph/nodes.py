@@ -6,7 +6,6 @@ An expected failure, such as the web being down, is written to the state and end
 from typing import cast
 
 from pipeline.answers import direct
-from pipeline.answers.revisiting import revisit_answer
 from pipeline.answers.summaries.summary import propose_summary, why_no_summary
 from pipeline.answers.writers import Brief, QuotingWriter
 from pipeline.errors import QuestionError
@@ -14,6 +13,7 @@ from pipeline.graph import grading, reading, reviewing
 from pipeline.graph.context import Context
 from pipeline.graph.permission import permitted_query, web_query, web_refusal
 from pipeline.graph.questions import MAX_QUESTION_CHARS, checked
+from pipeline.graph.revisiting import revisit_answer
 from pipeline.graph.state import State, Update, parts_of
 from pipeline.models.heads import split_follow_up
 from pipeline.notes import language_of, note, say

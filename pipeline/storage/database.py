@@ -83,6 +83,11 @@ class Database:
                 if file != self._file:
                     self.close()
 
+    def empty_log(self) -> None:
+        """After a deletion, whose text the write-ahead log would keep."""
+        with self.connection() as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         with self._lock:
             while self._idle:
