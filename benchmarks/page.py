@@ -39,7 +39,10 @@ def question_of(session: int, round_: int) -> str:
 
 def ask_at_once(browser: Browser, app: RunningApp, assistant: Assistant, pdf: bytes) -> None:
     pages = [new_session(browser, app.url) for _ in range(SESSIONS)]
-    upload(new_session(browser, app.url), {"long.pdf": pdf})
+    uploader = new_session(browser, app.url)
+    upload(uploader, {"long.pdf": pdf})
+    uploader.get_by_text("Added long.pdf").wait_for()  # its vectors are still to be made
+    print(f"before the questions: {assistant.library.unindexed_count():,} passages still to embed")
     for round_ in range(ROUNDS):
         for session, page in enumerate(pages):
             question_box(page).fill(question_of(session, round_))
