@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from pipeline.answers import prompts, showing
 from pipeline.answers.claims import declines, split_into_claims
 from pipeline.models.llm import LanguageModel, ModelCall, OnText, prompt_cost
-from pipeline.notes import Worded, note
+from pipeline.notes import Worded
 from pipeline.records import Passage
 
 LONGEST_ANSWER = 3000  # characters
@@ -40,10 +40,7 @@ def write_answer(
     """Passages come best first. `on_text` is as for `llm.complete`."""
     offered = showing.in_reading_order(showing.fitting(passages, room_for_passages(question, instructions, llm)))
     if not offered:
-        problem = note(
-            "The question and a passage do not fit in {size} tokens. Raise the context size.", size=llm.context
-        )
-        return Draft(text="", declined=False, problem=Worded(problem), passages=[], call=None)
+        return Draft(text="", declined=False, problem=Worded(llm.too_small()), passages=[], call=None)
     messages = prompts.asking(question, instructions, showing.shown(offered))
     call = llm.complete("write the answer", messages, longest, on_text and _hiding_refusal(on_text))
     declined = not (call["problem"] or call["cut_short"]) and declines(call["reply"])

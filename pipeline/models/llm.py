@@ -17,7 +17,7 @@ from pipeline.models.llm_local import Facts, facts_of, loaded_facts
 from pipeline.models.llm_reply import Reply
 from pipeline.models.llm_server import Delta, Server, with_pulse
 from pipeline.models.tokens import estimate_tokens
-from pipeline.notes import Worded, note, say
+from pipeline.notes import Note, Worded, note, say
 from pipeline.settings import Settings
 from pipeline.storage.keys import key_for
 
@@ -117,6 +117,12 @@ class LanguageModel:
     def prompt_limit(self) -> int:
         return self.context - min(self.context // 4, MOST_REPLY_TOKENS)
 
+    def too_small(self) -> Note:
+        size = self.context
+        if size == self.server_context:
+            return note("The prompt does not fit in {size} tokens. Raise the context size on the server.", size=size)
+        return note("The prompt does not fit in {size} tokens. Raise the context size in Settings.", size=size)
+
     def list_models(self) -> list[str]:
         """Raises ModelError."""
         return sorted(self._server.models())
@@ -184,9 +190,11 @@ class LanguageModel:
 
     def _prepare(self, call: ModelCall, on_text: OnText) -> None:
         if not self.model:
-            raise ModelError("No language model is chosen. Pick one in Settings.")
+            raise ModelError(note("No language model is chosen. Pick one in Settings."))
         if time.monotonic() < self._resting_until:
-            raise ModelError(f"The language model at {self.host} was too slow a moment ago, so it was not asked.")
+            raise ModelError(
+                note("The language model at {host} was too slow a moment ago, so it was not asked.", host=self.host)
+            )
         # A server of one's own may have been restarted with another size, or have unloaded the model.
         if self._facts is None or self._address.is_nearby:
             with closing(with_pulse(lambda: iter([loaded_facts(self._server, self.model)]))) as waiting:
@@ -194,8 +202,7 @@ class LanguageModel:
                     self._facts = facts or self._facts
                     on_text("")
         if call["estimated_tokens"] > self.prompt_limit:
-            where = "on the server" if self.context == self.server_context else "in Settings"
-            raise ModelError(f"The prompt does not fit in {self.context} tokens. Raise the context size {where}.")
+            raise ModelError(self.too_small())
 
     def _request(self, call: ModelCall, schema: dict[str, Any] | None, longest: int, on_text: OnText) -> Reply:
         waits = list(_RETRY_SECONDS)
@@ -265,20 +272,26 @@ class LanguageModel:
         counted = call["prompt_tokens"] or 0
         if counted >= self.context or (not self.server_context and _is_where_ollama_cuts(call)):
             raise ModelError(
-                f"The server seems to have cut the prompt to {counted} tokens. "
-                "Set the context size in Settings to no more than the server's own."
+                note(
+                    "The server seems to have cut the prompt to {count} tokens. "
+                    "Set the context size in Settings to no more than the server's own.",
+                    count=counted,
+                )
             )
         ran_on = reply.may_be_thinking and len(reply.text) > len(call["reply"])
         if reply.finish == "length" and (ran_on or not call["reply"].strip()):
             raise ModelError(
-                f"The language model at {self.host} used up its tokens before it had an answer. "
-                "Choose less thinking or a larger context size in Settings."
+                note(
+                    "The language model at {host} used up its tokens before it had an answer. "
+                    "Choose less thinking or a larger context size in Settings.",
+                    host=self.host,
+                )
             )
         if call["reply"].strip():
             return
         if reply.finish == "content_filter":
-            raise ModelError(f"The content filter at {self.host} stopped the reply.")
-        raise ModelError(f"The language model at {self.host} gave an empty reply.")
+            raise ModelError(note("The content filter at {host} stopped the reply.", host=self.host))
+        raise ModelError(note("The language model at {host} gave an empty reply.", host=self.host))
 
 
 def _pass_on(text: str, call: ModelCall, on_text: OnText) -> None:

@@ -33,7 +33,7 @@ def test_the_prompt_and_the_reply_fit_the_context_and_the_best_passages_stay(scr
 def test_a_question_too_long_for_the_context_is_not_sent(scripted):
     server, llm = scripted(llm_context=512)
     problem = write_answer("보증 " * 200, PASSAGES, llm)["problem"]
-    assert "do not fit" in problem and "512토큰" in say(problem, "ko")
+    assert "does not fit" in problem and "512토큰" in say(problem, "ko")
     assert server.requests == []
 
 
