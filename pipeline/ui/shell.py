@@ -70,7 +70,10 @@ def _show_model_progress() -> None:
     """In a corner of the header, and polled only until the models are loaded."""
     if not startup.warm_up.running:
         st.rerun()
-    progress = startup.assistant().models.progress
+    try:
+        progress = startup.assistant().models.progress
+    except GlassragError:  # the page itself says what is wrong with the library
+        return
     message = text.label(said(progress.message)) if progress else _("Loading the models")
     with st.container(key="model_progress"):
         if progress and progress.fraction is not None:

@@ -287,7 +287,7 @@ def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(assistant, 
     page = visit(f"/?turn={turn.id}")
     button(rerun_form(page), "Rerun").click()
     trace = page.locator(".st-key-trace")
-    trace.get_by_role("textbox").fill(WEB)
+    trace.get_by_label("Exactly this goes to").fill(WEB)  # the form that is on its way out has a text box too
     button(trace, "Send").click()
     expect(compared(page, "Outcome")).to_have_text(["No answer", "From the web"])
     expect(compared(page, "Web query").last).to_have_text(WEB)
