@@ -93,6 +93,8 @@ def _mapping(key: str, held: dict[str, Any]) -> Note | str:
     match key:
         case "evidence" if not held["findings"]:
             return note("nothing to judge")
+        case "evidence" if held.get("by_model"):
+            return note("the language model's verdict")
         case "evidence":
             figures = {"confidence": percent(held["confidence"]), "threshold": held["threshold"]}
             return note("confidence {confidence}, threshold {threshold:.0%}", **figures)
