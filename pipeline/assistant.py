@@ -1,5 +1,6 @@
 """Builds the parts and offers them to the front ends. Making one loads no model and does not import LangGraph."""
 
+import threading
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
@@ -19,7 +20,8 @@ from pipeline.notes import note
 from pipeline.records import Message, Scope, WebMode
 from pipeline.search.local import search_library
 from pipeline.search.ranking import Ranking
-from pipeline.settings import Settings, parse
+from pipeline.settings import Settings, load_settings, parse
+from pipeline.storage.keys import with_provider_keys
 from pipeline.storage.preferences import read_preferences, write_preferences
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ class Assistant(Parts):
         super().__init__(settings, models)
         self.chats = Chats(self.database)
         self._runner = Runner(self, self.chats)
+        self._followed, self._following = read_preferences(self.database), threading.Lock()
 
     @property
     def graph(self) -> "CompiledStateGraph[Any, Any]":
@@ -63,6 +66,19 @@ class Assistant(Parts):
         settings = replace(self.settings, **defaults | parse({name: text for name, text in texts.items() if text}))
         write_preferences(self.database, texts)
         self.apply(settings)
+
+    def follow_stored_settings(self) -> None:
+        """Takes over what another process or a restore has changed. Keys stay, but never go to another server."""
+        with self._following:
+            before, self._followed = self._followed, read_preferences(self.database)
+            if not (changed := {name for name, _ in before.items() ^ self._followed.items()}):
+                return
+            stored = load_settings(self._followed)
+            if "llm_url" in changed and stored.llm_url != self.settings.llm_url:
+                changed.add("llm_key")
+            wanted = replace(self.settings, **{name: getattr(stored, name) for name in changed})
+            if wanted != self.settings:
+                self.apply(with_provider_keys(wanted))
 
     @property
     def web_mode_chosen(self) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pipeline.access.limits import PERSONAL_SETTINGS, fixed_settings
 from pipeline.errors import GlassragError, SettingError
 from pipeline.notes import note
-from pipeline.settings import SECRETS, Settings, load_settings, parse
+from pipeline.settings import Settings, parse
 from pipeline.storage.preferences import read_preferences
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Assistants:
 
     def __init__(self) -> None:
         self._open: dict[Path | None, Assistant] = {}
-        self._followed: dict[Path | None, object] = {}
+        self._followed: dict[Path, object] = {}
         self._locks: defaultdict[Path | None, threading.Lock] = defaultdict(threading.Lock)
 
     def operators(self) -> "Assistant":
@@ -31,11 +31,8 @@ class Assistants:
         with self._locks[None]:
             if None not in self._open:
                 self._open[None] = Assistant()
-            assistant = self._open[None]
-            stored = read_preferences(assistant.database)
-            if self._has_changed(None, stored) and (wanted := _restored(assistant, stored)) != assistant.settings:
-                assistant.apply(wanted)
-            return assistant
+            self._open[None].follow_stored_settings()
+            return self._open[None]
 
     def personal(self, home: Path) -> "Assistant":
         from pipeline.assistant import Assistant
@@ -47,28 +44,17 @@ class Assistants:
         with self._locks[home]:
             if home not in self._open:
                 self._open[home] = Assistant(_personal(operator, home, {}), operator.models)
-                self._followed[home] = None
                 self._open[home].library.start_indexing()
             assistant = self._open[home]
             stored = read_preferences(assistant.database)
-            if self._has_changed(home, (stored, operator.settings)):
+            if self._followed.get(home) != (basis := (stored, operator.settings)):
+                self._followed[home] = basis
                 assistant.apply(_personal(operator, home, stored), operator.models)
             return assistant
 
     def close(self) -> None:
         for assistant in list(self._open.values()):
             assistant.close()
-
-    def _has_changed(self, home: Path | None, basis: object) -> bool:
-        before, self._followed[home] = self._followed.get(home, basis), basis
-        return basis != before
-
-
-def _restored(operator: "Assistant", stored: dict[str, str]) -> Settings:
-    """Keys stay, but never go to another server."""
-    wanted = load_settings(stored)
-    kept = SECRETS if wanted.llm_url == operator.settings.llm_url else SECRETS - {"llm_key"}
-    return replace(wanted, **{name: getattr(operator.settings, name) for name in kept})
 
 
 def _personal(operator: "Assistant", home: Path, stored: dict[str, str]) -> Settings:

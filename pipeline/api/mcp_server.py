@@ -72,6 +72,7 @@ def build_server(assistant: Assistant, app_address: str) -> MCPServer:
         """
 
         def begin(on_step: OnStep) -> Turn:
+            assistant.follow_stored_settings()  # a client keeps this server for days, while the app turns the web off
             scope = inputs.checked_scope(assistant, collections or [], documents or [])
             earlier = inputs.checked_history(history)
             return assistant.send_from(
@@ -90,6 +91,7 @@ def build_server(assistant: Assistant, app_address: str) -> MCPServer:
     ) -> outputs.Found:
         """The `k` passages that match best, whether or not they answer. Never uses the web."""
         with _for_the_client():
+            assistant.follow_stored_settings()
             scope = inputs.checked_scope(assistant, collections or [], documents or [])
             return outputs.found_of(assistant.search(query, inputs.checked_count(k), scope))
 

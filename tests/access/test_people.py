@@ -64,6 +64,15 @@ def test_people_share_the_operators_models_and_providers_but_not_consent(people,
     assert not second.web_mode_chosen
 
 
+def test_a_key_outlasts_settings_stored_elsewhere_but_not_a_change_of_server(assistants):
+    operator = assistants.operators()
+    operator.choose(llm_url="http://127.0.0.1:9/v1", llm_model="m", llm_key="k")
+    write_preferences(operator.database, {"llm_model": "n"})
+    assert (assistants.operators().llm.model, operator.llm.key) == ("n", "k")
+    write_preferences(operator.database, {"llm_url": "http://127.0.0.1:10/v1"})
+    assert not assistants.operators().llm.key
+
+
 def test_the_operator_can_turn_the_web_off_for_everyone(people, assistants, monkeypatch):
     monkeypatch.setenv("GLASSRAG_WEB", "off")
     person = assistants.personal(people.listed(FIRST).home)

@@ -60,6 +60,16 @@ def test_the_tools_read_the_library_and_change_nothing(assistant, web, monkeypat
     assert web.queries == []
 
 
+def test_turning_the_web_off_in_the_app_holds_for_a_server_that_is_running(assistant, open_assistant, web):
+    async def conversation(client):
+        assert (await call(client, "ask", query=WEB))["route"] == "web"
+        open_assistant().choose(web="off")
+        assert (await call(client, "ask", query=WEB))["route"] == "none"
+
+    talk(mcp_server.build_server(assistant, "http://app"), conversation)
+    assert web.queries == [WEB]
+
+
 def test_a_cancelled_call_stops_its_run(assistant):
     def status():
         (chat,) = assistant.chats.recent(of_programs=True)
