@@ -4,8 +4,9 @@ Passages carry their document's id, so they can be blanked one by one. Prompts, 
 are free text, so in a turn where the document may have reached them, only the keys known to be safe stay.
 """
 
+import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -65,14 +66,28 @@ def _affected(connection: sqlite3.Connection, document_id: int) -> dict[int, boo
         (document_id,),
     )
     affected |= {turn_id: True for (turn_id,) in followed}
-    # A program sends its own history, and nothing tells which documents that quotes.
-    told = """SELECT turns.id FROM chats JOIN turns ON chat_id = chats.id
-        WHERE door IS NOT NULL AND json_array_length(input, '$.history')"""
-    affected |= {turn_id: True for (turn_id,) in connection.execute(told)}
+    affected |= dict.fromkeys(_doubtful_histories(connection, document_id), True)
     for (turn_id,) in connection.execute("SELECT id FROM turns WHERE status = 'running'").fetchall():
         if turn_id in affected:
             end_turn(connection, turn_id, "stopped", REMOVED_MEANWHILE)
     return affected
+
+
+def _doubtful_histories(connection: sqlite3.Connection, document_id: int) -> Iterator[int]:
+    """A program sends its own history. That is clear only if it repeats stored runs that did not quote the document."""
+    runs = connection.execute(
+        """SELECT turns.id, query, response, coalesce(json_extract(input, '$.history'), '[]'),
+            EXISTS (SELECT 1 FROM turn_documents WHERE turn_id = turns.id AND document_id = ? AND quoted)
+        FROM chats JOIN turns ON chat_id = chats.id WHERE door IS NOT NULL ORDER BY turns.id""",
+        (document_id,),
+    )
+    clear: set[tuple[str, ...]] = {()}
+    for turn_id, query, response, stored, quoted in runs:
+        history = json.loads(stored)
+        if document_id in _ids(history) or any(tuple(each["content"].split()) not in clear for each in history):
+            yield turn_id
+        elif not quoted:
+            clear |= {tuple(query.split()), tuple(response.split())}
 
 
 def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:

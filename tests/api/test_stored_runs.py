@@ -34,3 +34,13 @@ def test_removing_a_document_erases_it_from_a_history_that_a_program_sent(assist
     later = assistant.wait(assistant.send_from("MCP", NOWHERE, history, scope={"documents": ["manual.txt"]}).id)
     assistant.remove_document("gate.txt")
     assert "zephyrine" not in repr(assistant.chats.turn(later.id))
+
+
+def test_a_history_made_of_answers_from_other_documents_is_spared(assistant):
+    first = run(assistant, LOCAL)
+    spared = run(assistant, "Are you sure?", exchange(first))
+    quoting = run(assistant, GATE, exchange(first))
+    erased = run(assistant, "Thanks", [*exchange(first), *exchange(quoting)])
+    assistant.remove_document("gate.txt")
+    assert assistant.chats.turn(spared.id) == spared
+    assert "zephyrine" in repr(erased) and "zephyrine" not in repr(assistant.chats.turn(erased.id))
