@@ -33,7 +33,7 @@ def is_program(caller: Caller) -> bool:
 
 def is_owner(caller: Caller, hosting: Hosting) -> bool:
     """Never where the app is hosted, since a proxy may run in the owner's account and show no sign of itself."""
-    return not hosting.names and caller.account == peers.own_account()
+    return not hosting.names and not caller.is_forwarded and caller.account == peers.own_account()
 
 
 def has_pass(caller: Caller, hosting: Hosting) -> bool:

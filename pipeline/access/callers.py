@@ -28,6 +28,12 @@ class Caller(HTTPConnection):
         return self.headers.get("host", "").lower()
 
     @property
+    def port(self) -> int | None:
+        """The one that the client asked for, if it named any."""
+        port = self.host.rpartition(":")[2]
+        return int(port) if port.isascii() and port.isdecimal() and len(port) <= 5 else None
+
+    @property
     def bearer(self) -> str | None:
         scheme, _, token = self.headers.get("authorization", "").partition(" ")
         return token.strip() if scheme.lower() == "bearer" else None
@@ -35,8 +41,7 @@ class Caller(HTTPConnection):
     @property
     def cookie_name(self) -> str:
         """Apps on two ports of one host share their cookies."""
-        port = self.host.rpartition(":")[2]
-        return f"glassrag_pass_{port}" if port.isascii() and port.isdecimal() else "glassrag_pass"
+        return f"glassrag_pass_{self.port}" if self.port else "glassrag_pass"
 
     @property
     def key(self) -> str:
@@ -48,6 +53,12 @@ class Caller(HTTPConnection):
     def is_proxied(self) -> bool:
         """nginx adds no header until it is told to, but then speaks HTTP/1.0, which no browser does."""
         return self.scope.get("http_version") == "1.0" or any(name.startswith(_PROXY_HEADERS) for name in self.headers)
+
+    @property
+    def is_forwarded(self) -> bool:
+        """A tunnel adds no header, but the browser behind it names the tunnel's port."""
+        _, own_port = self.scope.get("server") or (None, None)
+        return (self.port or (443 if self.is_https else 80)) != own_port
 
     @cached_property
     def account(self) -> str | None:

@@ -1,7 +1,6 @@
 """Keeps other sites and other people out of the app, and the app's page from loading anything from elsewhere."""
 
 import re
-from http import HTTPStatus
 
 from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import MutableHeaders
@@ -13,6 +12,7 @@ from starlette.websockets import WebSocketClose
 from pipeline.access import admission, hosting
 from pipeline.access.callers import Caller
 from pipeline.access.hosting import Hosting
+from pipeline.api.failures import failure
 from pipeline.ui import gate, visitors
 
 _PUBLIC = re.compile(r"/_stcore/health|/static/.*")  # the same in every copy of Streamlit
@@ -116,8 +116,7 @@ def _refusal(caller: Caller, status: int, message: str) -> ASGIApp:
         return WebSocketClose()
     if not admission.is_program(caller):
         return PlainTextResponse(message, status)
-    error = {"message": message, "type": HTTPStatus(status).name.lower(), "code": status}
-    return JSONResponse({"error": error}, status, {"WWW-Authenticate": "Bearer"})
+    return JSONResponse(failure(status, message), status, {"WWW-Authenticate": "Bearer"})
 
 
 MIDDLEWARE = [Middleware(OwnSiteOnly), Middleware(AdmittedOnly)]

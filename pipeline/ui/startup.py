@@ -1,24 +1,18 @@
 """The visitor's Assistant, made ready in the background so that the page need not wait for the models."""
 
-import errno
-import os
-import socket
-import sys
 import threading
-import webbrowser
-from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import streamlit as st
 from starlette.requests import HTTPConnection
 
-from pipeline.access import hosting
 from pipeline.access.assistants import Assistants
 from pipeline.errors import GlassragError
 from pipeline.notes import Note
-from pipeline.ui import visitors
+from pipeline.ui import server, visitors
 from pipeline.ui.inputs import keep_every_input
 from pipeline.ui.polling import spare_ending_runs
 
@@ -67,15 +61,12 @@ def assistant_of(request: HTTPConnection) -> "Assistant":
 
 
 @asynccontextmanager
-async def lifespan(_app: st.App) -> AsyncIterator[None]:
+async def lifespan(app: st.App) -> AsyncIterator[None]:
     spare_ending_runs()
     keep_every_input()
     visitors.keep_media_apart()
     warm_up.start()
-    with _own_address() as url:
-        print(f"Glassrag is at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)
-        if _someone_is_watching():
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    async with server.announced(app):
         yield
     with suppress(GlassragError):
         _assistants.close()
@@ -84,26 +75,3 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 def _assistant_for(visitor: str | None) -> "Assistant":
     person = visitors.person(visitor)
     return _assistants.personal(person.home) if person else _assistants.operators()
-
-
-@contextmanager
-def _own_address() -> Iterator[str]:
-    """`localhost` means [::1] first, where another account could listen and be sent the token, so that port is held."""
-    port, name = st.get_option("server.port"), hosting.name_of_interface(st.get_option("server.address"))
-    with ExitStack() as held:
-        if name == "localhost" and st.get_option("server.address") != "::":
-            try:
-                placeholder = held.enter_context(socket.socket(socket.AF_INET6))
-                placeholder.bind(("::1", port))
-                if sys.platform == "darwin":  # it lets callers wait at a port that is held, where others refuse them
-                    placeholder.close()
-            except OSError as error:
-                name = "127.0.0.1" if error.errno == errno.EADDRINUSE else name
-        provider = hosting.current().provider
-        yield provider.public_url if provider else f"http://{name}:{port}"
-
-
-def _someone_is_watching() -> bool:
-    """Without a desktop, `webbrowser` would start a text browser in this very terminal."""
-    desktop = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
-    return desktop and sys.stderr.isatty()

@@ -1,5 +1,5 @@
+import errno
 import socket
-import sys
 import tomllib
 
 import httpx
@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from pipeline.access import tokens
 from pipeline.access.hosting import Hosting
+from pipeline.api.failures import failure
 from pipeline.readers.limits import MAX_FILE_BYTES
 from pipeline.ui.guard import is_own
 from tests.ui.other_account import IS_REAL, other_account
@@ -87,12 +88,13 @@ def status(address, path, method="GET", **headers):
 
 
 def test_another_account_needs_the_token_everywhere(app, stranger):
+    own = app.url.removeprefix("http://")  # or the relay's port alone would give it away
     for path in ("/", "/library", "/media/a.png", "/_stcore/metrics", "/_stcore/upload_file/a/b"):
         assert status(app.url, path) != 401
-        assert status(stranger, path) == status(stranger, path, "PUT") == 401
+        assert status(stranger, path, Host=own) == status(stranger, path, "PUT", Host=own) == 401
         assert status(stranger, f"{path}?token={app.token}", Authorization="Bearer wrong") == 401
         assert status(stranger, path, Authorization=f"Bearer {app.token}") != 401
-    assert status(stranger, "/_stcore/stream", **WEBSOCKET) == 403
+    assert status(stranger, "/_stcore/stream", Host=own, **WEBSOCKET) == 403
     assert status(stranger, "/_stcore/stream", Authorization=f"Bearer {app.token}", **WEBSOCKET) == 101
 
 
@@ -101,11 +103,16 @@ def test_a_request_through_the_owners_proxy_is_not_the_owners(app, header):
     assert status(app.url, "/", **{header: "127.0.0.1"}) == 401
 
 
+def test_a_browser_behind_the_owners_tunnel_from_another_port_is_not_the_owners(app):
+    assert [app.request("/", Host=f"localhost{port}").status for port in (f":{app.port}", ":9", "")] == [200, 401, 401]
+
+
 @pytest.mark.parametrize("path", ["/api", "/api/ask", "/v1/models"])
 def test_programs_need_the_token_even_in_the_owners_account(app, path):
     refused = httpx.get(app.url + path, trust_env=False, verify=False)
     assert refused.status_code == 401
-    assert "glassrag token" in refused.json()["error"]["message"]
+    assert "glassrag token" in (message := refused.json()["error"]["message"])
+    assert refused.json() == failure(401, message)
     assert status(app.url, path, Authorization=f"bearer {app.token}") != 401
 
 
@@ -138,10 +145,13 @@ def test_another_accounts_browser_gets_in_with_the_token_and_its_cookie_is_of_no
         expect(page.get_by_role("heading")).to_have_text("This library is private")
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="the port is not held there")
-def test_no_other_server_can_take_localhosts_other_address(app):
-    with pytest.raises(OSError):
+def test_no_other_server_can_take_localhosts_other_address_since_the_app_answers_there(app):
+    with pytest.raises(OSError) as refusal:
         socket.create_server(("::1", app.port), family=socket.AF_INET6).close()
+    if refusal.value.errno == errno.EADDRINUSE:  # else the machine has no IPv6
+        address = f"http://[::1]:{app.port}"
+        assert (status(address, "/"), status(address, "/api/documents")) == (200, 401)
+        assert status(address, "/_stcore/stream", **WEBSOCKET) == 101
 
 
 def test_starting_logs_the_address_and_nothing_else(app):

@@ -3,6 +3,7 @@
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
+from pipeline.api.failures import Failure
 from pipeline.api.http import chat_protocol, documents, errors, limits, questions
 from pipeline.api.mount import AssistantOf
 
@@ -19,7 +20,7 @@ def build_api(assistant_of: AssistantOf) -> FastAPI:
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         dependencies=[Depends(described_only)],
-        responses={"default": {"model": errors.Failure, "description": "What went wrong"}},
+        responses={"default": {"model": Failure, "description": "What went wrong"}},
         generate_unique_id_function=lambda route: route.name,
     )
     api.state.assistant_of = assistant_of

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFil
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
+from pipeline.api.failures import failure
 from pipeline.api.following import in_lane
-from pipeline.api.http.errors import failure
 from pipeline.api.http.wire import Json, OwnAssistant, while_connected
 from pipeline.api.outputs import FileResult, document_of, result_of
 from pipeline.assistant import Assistant

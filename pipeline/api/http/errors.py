@@ -1,13 +1,12 @@
-"""Every error is JSON, in the shape that OpenAI's clients read."""
+"""Gives every error a status, and answers it as JSON."""
 
 import logging
-from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from typing_extensions import TypedDict
 
+from pipeline.api.failures import failure
 from pipeline.api.http.wire import Json
 from pipeline.errors import GlassragError, LibraryError, ModelError, QuestionError
 from pipeline.library.errors import NoSuchDocument, VectorsUnavailable
@@ -23,24 +22,9 @@ _STATUSES: dict[type[Exception] | tuple[type[Exception], ...], int] = {
 }
 
 
-class Problem(TypedDict):
-    message: str
-    type: str
-    code: str
-
-
-class Failure(TypedDict):
-    error: Problem
-
-
 def answer_as_json(api: FastAPI) -> None:
     for kind in (GlassragError, HTTPException, RequestValidationError, Exception):
         api.add_exception_handler(kind, _respond)
-
-
-def failure(status: int, message: str) -> Failure:
-    kind = "server_error" if status >= 500 else "invalid_request_error"
-    return Failure(error=Problem(message=message, type=kind, code=HTTPStatus(status).name.lower()))
 
 
 def explained(error: Exception) -> tuple[int, str]:

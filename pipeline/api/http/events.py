@@ -8,15 +8,16 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from pipeline.api.http.errors import explained, failure
+from pipeline.api.failures import failure
+from pipeline.api.http.errors import explained
 from pipeline.api.http.wire import while_connected
 
 MEDIA_TYPE = "text/event-stream"
 _HEADERS = {
     "content-type": MEDIA_TYPE,
     "cache-control": "no-store",
-    "x-accel-buffering": "no",
-}  # or nginx holds it back
+    "x-accel-buffering": "no",  # or nginx holds it back
+}
 
 
 @dataclass
