@@ -1,6 +1,9 @@
 """Checks what a program or a command gives beside its question. Each raises an error that names the fault."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
 from pipeline.assistant import Assistant
 from pipeline.errors import QuestionError
@@ -10,6 +13,11 @@ from pipeline.library.names import clean_name
 from pipeline.records import Message, Scope
 
 MOST_PASSAGES = 200
+
+
+class Earlier(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
 
 
 def checked_history(history: object) -> list[Message]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -33,11 +33,6 @@ Collections = Annotated[list[str] | None, Field(description="Only these collecti
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the previous call.")]
 
 
-class Earlier(TypedDict):
-    role: Literal["user", "assistant"]
-    content: str
-
-
 class TracedReply(outputs.Reply):
     trace: str
 
@@ -60,7 +55,7 @@ def build_server(assistant: Assistant, app_address: str) -> MCPServer:
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
     async def ask(
         query: str,
-        history: list[Earlier] | None = None,
+        history: list[inputs.Earlier] | None = None,
         collections: Collections = None,
         documents: list[str] | None = None,
         documents_only: bool = False,

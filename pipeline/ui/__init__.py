@@ -1,1 +1,1 @@
-"""The browser app. It only draws, and nothing else imports Streamlit."""
+"""The browser app. It only draws."""

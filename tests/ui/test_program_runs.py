@@ -15,4 +15,3 @@ def test_a_programs_run_opens_at_its_address_and_from_the_sidebar(app, visit):
     page.get_by_text("From other programs").click()
     page.get_by_role("button", name="OpenAI Hello").click()
     expect(page.locator(".question")).to_have_text("Hello")
-    page.wait_for_timeout(800)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -11,12 +10,12 @@ from pipeline.judging import local, signals
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.graph.world import DOCUMENTS, GATE, LOCAL, PAGES, WEB, add, say
 from tests.ui.chat_page import ask, beside, button, replies, web_settings
+from tests.ui.contrast import faint_texts
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb, Response
 
 WEB_PATH = ["resolve_query", "search_local", "grade", "ask_web", "search_web", "grade", "answer", "review"]
 OLD_MANUAL = "The kettle warranty lasts 12 months."
-FAINT_TEXT = Path(__file__).with_name("faint_text.js").read_text().partition("\n")[2]
 
 
 @pytest.fixture(scope="module")
@@ -293,19 +292,17 @@ def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(assistant, 
     expect(compared(page, "Web query").last).to_have_text(WEB)
 
 
-@pytest.mark.parametrize("dark", [False, True])
-def test_every_tab_is_korean_legible_and_fits_a_phone(assistant, visit, dark):
+def test_every_tab_is_korean_legible_and_fits_a_phone(assistant, visit):
     chat = assistant.chats.create()
     assistant.wait(assistant.rerun(say(assistant, chat, WEB).id, 0, {"keep": [], "threshold": 0.4}).id)
-    page = visit(f"/?chat={chat.id}", korean=True, phone=True, dark=dark)
+    page = visit(f"/?chat={chat.id}", korean=True, phone=True)
     trace = page.locator(".st-key-trace")
     expect(trace.locator(".t-lesson b")).to_contain_text(["상태", "노드", "라우터", "리듀서", "출력 스키마"])
     for tab, shown in {"단계": "판정한 구절", "다시 실행": "바꾼 조건이 없습니다", "비교": "처음 실행"}.items():
         page.get_by_role("tab", name=tab).press("Enter")
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(shown)
         trace.locator(".t-fold").evaluate_all("folds => folds.forEach(each => { each.name = ''; each.open = true })")
-        page.wait_for_function("document.getAnimations().every(each => each.playState != 'running')")
-        assert trace.evaluate(FAINT_TEXT) == []
+        assert faint_texts(page) == []
         assert trace.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
 
 

@@ -1,7 +1,7 @@
 """Asking, answering a web pause, and searching."""
 
 import time
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from fastapi import APIRouter, HTTPException, Path, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -35,13 +35,8 @@ class _Query(_Strict):
     documents: list[str] = []
 
 
-class Earlier(BaseModel):
-    role: Literal["user", "assistant"]
-    content: str
-
-
 class Question(_Query):
-    history: list[Earlier] | None = None
+    history: list[inputs.Earlier] | None = None
     documents_only: bool = Field(False, description="Never use the web for this question.")
     pause: bool = Field(False, description="Where the web needs permission, pause. Otherwise nothing is sent.")
     stream: bool = Field(False, description=_STREAM)
@@ -82,7 +77,7 @@ async def ask(question: Question, request: Request, assistant: OwnAssistant) -> 
         return assistant.send_from(
             "HTTP",
             question.query,
-            inputs.checked_history([each.model_dump() for each in question.history or []]),
+            inputs.checked_history(question.history),
             scope=inputs.checked_scope(assistant, question.collections, question.documents),
             documents_only=question.documents_only,
             can_ask=question.pause,

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from pipeline.assistant import Assistant
-from pipeline.chats import words
 from pipeline.chats.records import Turn
 from pipeline.ui import text
 from pipeline.ui.chat import session
 from pipeline.ui.language import _
-from pipeline.ui.locations import located
+from pipeline.ui.locations import place
 
 
 def show_closest(assistant: Assistant, turn: Turn) -> None:
@@ -19,7 +18,7 @@ def show_closest(assistant: Assistant, turn: Turn) -> None:
     for number, near in enumerate(turn.closest):
         with st.container(key=f"closest_{turn.id}_{number}", gap=None):
             st.html(
-                f'<div class="closest"><b>{number + 1}. {text.html(located(words.place(near["passage"])))}</b>'
+                f'<div class="closest"><b>{number + 1}. {text.html(place(near["passage"]))}</b>'
                 f"<span>{text.html(text.one_line(near['passage']['text'], 400))}</span></div>"
             )
             with st.container(horizontal=True):

@@ -14,13 +14,11 @@ from pipeline.assistant import Assistant
 from pipeline.chats.export import chat_as_markdown
 from pipeline.chats.records import Chat
 from pipeline.chats.store import NEW_CHAT
-from pipeline.notes import note
 from pipeline.records import Scope
 from pipeline.ui import language, text
 from pipeline.ui.chat import session
 from pipeline.ui.language import _, said
-
-_WEB_MODES = {"auto": note("Auto"), "ask": note("Ask"), "off": note("Off")}
+from pipeline.ui.names import WEB_MODES
 
 
 def provider_names(providers: Sequence[str]) -> str:
@@ -103,9 +101,9 @@ def _show_web_mode(assistant: Assistant) -> None:
     st.caption(_("Web search"), width="content", help=text.markdown(when_the_web_is_used(assistant)))
     st.segmented_control(
         _("Web search"),
-        list(_WEB_MODES),
+        list(WEB_MODES),
         default=assistant.settings.web,
-        format_func={mode: said(name) for mode, name in _WEB_MODES.items()}.__getitem__,
+        format_func={mode: said(name) for mode, name in WEB_MODES.items()}.__getitem__,
         key=key,
         required=True,
         on_change=choose,

@@ -1,13 +1,13 @@
-"""Adding documents, and the list of chats."""
+"""Adding documents, the list of chats, and the questions that other programs have asked."""
 
 import streamlit as st
 
 from pipeline.assistant import Assistant
+from pipeline.chats.programs import RUNS_KEPT
 from pipeline.chats.records import Chat
 from pipeline.ui import browser, text
 from pipeline.ui.chat import session
 from pipeline.ui.chat.controls import title_of
-from pipeline.ui.chat.programs import show_program_runs
 from pipeline.ui.language import _
 from pipeline.ui.uploads import show_uploader
 
@@ -19,33 +19,33 @@ def show_sidebar(assistant: Assistant, current: Chat | None) -> None:
     with st.container(key="sidebar_uploader"):
         if not browser.is_narrow():
             show_uploader(assistant)
-    limit = st.session_state.get("chats_shown", CHATS_AT_A_TIME)
-    chats = assistant.chats.recent(limit + 1)
-    if chats:
+    if assistant.chats.recent(1):
         with st.container(key="chat_list", gap="xxsmall"):
             st.caption(_("Chats"))
-            for chat in chats[:limit]:
-                _show_chat(chat, is_open=current is not None and chat.id == current.id)
-            if len(chats) > limit:
-                more = {"chats_shown": 2 * limit}
-                st.button(
-                    _("Older chats"),
-                    icon=":material/expand_more:",
-                    type="tertiary",
-                    on_click=st.session_state.update,
-                    args=(more,),
-                )
-    show_program_runs(assistant, current)
+            _show_chats(assistant, current, _("Older chats"), of_programs=False)
+    if assistant.chats.recent(1, of_programs=True):
+        listing = st.expander(_("From other programs"), key="program_runs", on_change="rerun")
+        if listing.open:
+            with listing, st.container(key="program_list", gap="xxsmall"):
+                _show_chats(assistant, current, _("Older runs"), of_programs=True)
+                st.caption(_("The latest {count} are kept, and any that you continue here.", count=RUNS_KEPT))
 
 
-def _show_chat(chat: Chat, *, is_open: bool) -> None:
-    st.button(
-        text.label(title_of(chat)),
-        key=f"chat_{chat.id}",
-        type="secondary" if is_open else "tertiary",
-        width="stretch",
-        size="small",
-        wrap=False,
-        on_click=session.open_chat,
-        args=(chat.id,),
-    )
+def _show_chats(assistant: Assistant, current: Chat | None, older: str, *, of_programs: bool) -> None:
+    shown = f"chats_shown_{of_programs}"
+    limit = st.session_state.get(shown, CHATS_AT_A_TIME)
+    chats = assistant.chats.recent(limit + 1, of_programs=of_programs)
+    for chat in chats[:limit]:
+        st.button(
+            (f":gray[{chat.door}] " if chat.door else "") + text.label(title_of(chat)),
+            key=f"chat_{chat.id}",
+            type="secondary" if current and chat.id == current.id else "tertiary",
+            width="stretch",
+            size="small",
+            wrap=False,
+            on_click=session.open_chat,
+            args=(chat.id,),
+        )
+    if len(chats) > limit:
+        more = ({shown: 2 * limit},)
+        st.button(older, icon=":material/expand_more:", type="tertiary", on_click=st.session_state.update, args=more)

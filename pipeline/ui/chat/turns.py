@@ -16,9 +16,8 @@ from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
 from pipeline.ui.language import _, said, stored
+from pipeline.ui.names import ROUTES
 
-_RERUN = note("Rerun")
-_ORIGINS = {"local": note("From your documents"), "web": note("From the web"), "none": note("No answer")}
 _ENDINGS = {"failed": note("Failed"), "stopped": note("Stopped"), "crashed": note("Cut off")}
 _REMOVALS = {
     "kept": note("A document that this run saw has been removed since."),
@@ -28,7 +27,7 @@ _REMOVALS = {
 
 def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | None) -> None:
     with st.chat_message("user"):
-        rerun = f'<div class="muted">{said(_RERUN)}</div>' if turn.rerun_of else ""
+        rerun = '<div class="muted">' + _("Rerun") + "</div>" if turn.rerun_of else ""
         st.html(f'{rerun}<div class="plain-text question">{text.html(turn.query)}</div>', width="content")
     with st.chat_message("assistant"), st.container(key=f"reply_{turn.id}", gap="xsmall"):
         if turn.active:
@@ -52,7 +51,7 @@ def _answer(turn: Turn) -> str:
     if turn.citations and turn.confidence is not None:
         facts.insert(0, _("{share:.0%} confidence", share=min(turn.confidence, 0.99)))  # rounding must not claim 100%
     searched = turn.graded or turn.citations or turn.route != "local"
-    origin = said(_ORIGINS[turn.route]) if searched else _("Without a search")
+    origin = said(ROUTES[turn.route]) if searched else _("Without a search")
     removal = f'<div class="muted removal">{said(_REMOVALS[turn.removal])}</div>' if turn.removal else ""
     return (
         f'<span class="origin {turn.route}">{origin}</span> <span class="muted">{" · ".join(facts)}</span>'

@@ -6,6 +6,7 @@ from pipeline.notes import note
 from pipeline.records import Passage, Scope
 from pipeline.ui import locations, text
 from pipeline.ui.language import _, said
+from pipeline.ui.names import WEB_MODES
 
 NAMES = {
     "question": note("Question"),
@@ -17,7 +18,6 @@ NAMES = {
     "web_keep": note("Web passages"),
     "web_flag": note("Web flag"),
 }
-WEB_MODES = {"auto": note("Auto"), "ask": note("Ask"), "off": note("Off")}
 FLAGS = {None: note("As graded"), 1: note("1: they answer"), 0: note("0: they do not")}
 SEARCH_KEEPS = note("As the search ranks them")
 

@@ -8,10 +8,9 @@ from pipeline.chats.records import Turn
 from pipeline.notes import Note, note
 from pipeline.ui import locations
 from pipeline.ui.language import _, said, stored
+from pipeline.ui.names import ROUTES
 from pipeline.ui.trace import choice_words, headlines
 from pipeline.ui.trace.markup import Html, folds, joined, table, tag
-
-_ROUTES = {"local": note("From your documents"), "web": note("From the web"), "none": note("No answer")}
 
 
 def run_names(family: list[int]) -> dict[int, str]:
@@ -55,7 +54,7 @@ def _row(title: Note, left: str, right: str, *, differs: bool) -> Html:
 
 
 def _outcome(turn: Turn) -> str:
-    return said(_ROUTES[turn.route]) if turn.status == "done" else said(words.UNFINISHED[turn.status]).capitalize()
+    return said(ROUTES[turn.route]) if turn.status == "done" else said(words.UNFINISHED[turn.status]).capitalize()
 
 
 def _grades(turn: Turn) -> str:

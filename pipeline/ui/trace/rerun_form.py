@@ -12,6 +12,7 @@ from pipeline.errors import GlassragError
 from pipeline.records import Scope, WebMode
 from pipeline.ui import text
 from pipeline.ui.language import _, current, said
+from pipeline.ui.names import WEB_MODES
 from pipeline.ui.trace import choice_words, picker
 from pipeline.ui.trace.choice_words import NAMES
 from pipeline.ui.trace.markup import tag
@@ -97,7 +98,7 @@ def _ask_for_web_mode(assistant: Assistant, turn: Turn, own: Choices) -> WebMode
         said(NAMES["web_mode"]),
         STRICTEST_FIRST[: STRICTEST_FIRST.index(setting) + 1][::-1],
         default=own.web_mode,
-        format_func={name: said(each) for name, each in choice_words.WEB_MODES.items()}.__getitem__,
+        format_func={name: said(each) for name, each in WEB_MODES.items()}.__getitem__,
         required=True,
         key=f"rerun_{turn.id}_web_{setting}",
         help=_("A rerun is never more open to the web than your present setting."),
