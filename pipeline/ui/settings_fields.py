@@ -11,8 +11,10 @@ from pipeline.errors import GlassragError, SettingError
 from pipeline.notes import note
 from pipeline.settings import Settings, from_environment
 from pipeline.storage.keys import has_keyring, keep_key
-from pipeline.ui import text, visitors
+from pipeline.ui import text, toasts, visitors
 from pipeline.ui.language import _, said
+
+FIXED = note("This was set when Glassrag was started, so it cannot be changed here.")
 
 
 def is_fixed(name: str) -> bool:
@@ -22,7 +24,7 @@ def is_fixed(name: str) -> bool:
 
 def mark_if_fixed(name: str) -> None:
     if is_fixed(name):
-        st.caption(":material/lock: " + _("This was set when Glassrag was started, so it cannot be changed here."))
+        st.caption(":material/lock: " + said(FIXED))
 
 
 def bound(
@@ -108,7 +110,7 @@ def save(assistant: Assistant, place: str, **chosen: Any) -> bool:
         return False
     if any(name.endswith("_key") for name in chosen):
         st.session_state["keys_taken"] = st.session_state.get("keys_taken", 0) + 1
-    st.session_state["settings_saved"] = True
+    toasts.confirm(note("Saved"))
     return True
 
 

@@ -40,8 +40,6 @@ def show(assistant: Assistant) -> None:
     ):
         with column.container(border=True):
             section(assistant)
-    if st.session_state.pop("settings_saved", False):
-        st.toast(_("Saved"), icon=":material/check:", duration=2)
 
 
 def _show_language(assistant: Assistant) -> None:

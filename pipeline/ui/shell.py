@@ -9,7 +9,7 @@ import streamlit as st
 from pipeline.access import hosting
 from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
-from pipeline.ui import browser, language, startup, text
+from pipeline.ui import browser, language, startup, text, toasts
 from pipeline.ui.language import _, said
 
 _STATIC = Path(__file__).with_name("static")
@@ -33,6 +33,7 @@ def show() -> None:
     st.set_page_config(page_title=f"{page.title} · Glassrag")
     is_loading = startup.warm_up.running  # read first, so that a failure while the page draws still redraws it
     page.run()
+    toasts.show_due()
     if is_loading:
         _show_model_progress()
 

@@ -13,7 +13,7 @@ from pipeline.library.backup import back_up, restore
 from pipeline.library.errors import NotEmpty
 from pipeline.notes import counted, listed, note
 from pipeline.storage.database import RecordUnusable
-from pipeline.ui import startup, text
+from pipeline.ui import startup, text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import jobs_of
@@ -99,5 +99,5 @@ def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None
     startup.warm_up.start()
     st.session_state.update(ticked=set(), restores=st.session_state.get("restores", 0) + 1)
     restored = wording.documents(len(startup.assistant().library.documents()))
-    st.toast(_("Restored {documents}, with the chats and settings.", documents=restored), icon=":material/check:")
+    toasts.confirm(_("Restored {documents}, with the chats and settings.", documents=restored))
     st.rerun()

@@ -11,7 +11,7 @@ from pipeline.library import wording
 from pipeline.library.labels import TRUSTS, check_order
 from pipeline.library.records import Document, Labels
 from pipeline.notes import counted, note
-from pipeline.ui import text
+from pipeline.ui import text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.reading import show_document
 
@@ -149,7 +149,7 @@ def _remove(assistant: Assistant, documents: list[Document]) -> None:
 def _finish(message: str) -> None:
     _close()
     st.session_state["ticked"] = set()
-    st.toast(message, icon=":material/check:")
+    toasts.confirm(message)
     st.rerun()
 
 
