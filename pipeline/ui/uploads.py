@@ -38,6 +38,14 @@ def load_samples(assistant: Assistant) -> None:
     jobs_of(assistant).upload(assistant.library, files, clash="keep both")
 
 
+def dismiss_plain_results(assistant: Assistant) -> None:
+    """Those with nothing to tell but that the file is in."""
+    jobs = jobs_of(assistant)
+    plain = [each for each in jobs.uploads if each.result and not (each.result.message or each.needs)]
+    if plain and not jobs.busy:
+        jobs.dismiss(assistant.library, plain)
+
+
 def show_uploader(assistant: Assistant) -> None:
     # A new key empties the drop zone; otherwise it would hand over the same files on every run.
     key = f"dropped_{st.session_state.get('drops', 0)}"

@@ -52,6 +52,7 @@ def test_a_korean_phone_loads_the_samples_uploads_and_is_asked_for_consent_in_ko
     reply = ask(page, "방문객은 주차권을 어디에서 받아?")
     expect(reply).to_contain_text("내 문서에서")
     expect(reply).to_contain_text("주차.txt · 1번째 문단")
+    expect(conversation.locator(".file-results")).to_have_count(0)
     assert reply.evaluate(BROKEN_WORDS) == []
 
     reply = ask(page, "훈민정음은 언제 반포되었나요?")

@@ -14,11 +14,13 @@ from pipeline.assistant import Assistant
 from pipeline.chats.export import chat_as_markdown
 from pipeline.chats.records import Chat
 from pipeline.chats.store import NEW_CHAT
+from pipeline.notes import listed
 from pipeline.records import Scope
 from pipeline.ui import language, text
 from pipeline.ui.chat import session
 from pipeline.ui.language import _, said
 from pipeline.ui.names import WEB_MODES
+from pipeline.ui.settings_fields import FIXED, is_fixed
 
 
 def provider_names(providers: Sequence[str]) -> str:
@@ -98,7 +100,8 @@ def _show_web_mode(assistant: Assistant) -> None:
         with session.noticing():
             assistant.choose(web=st.session_state[key])
 
-    st.caption(_("Web search"), width="content", help=text.markdown(when_the_web_is_used(assistant)))
+    about = listed([when_the_web_is_used(assistant), FIXED if is_fixed("web") else ""])
+    st.caption(_("Web search"), width="content", help=text.markdown(said(about)))
     st.segmented_control(
         _("Web search"),
         list(WEB_MODES),
@@ -106,6 +109,7 @@ def _show_web_mode(assistant: Assistant) -> None:
         format_func={mode: said(name) for mode, name in WEB_MODES.items()}.__getitem__,
         key=key,
         required=True,
+        disabled=is_fixed("web"),
         on_change=choose,
         label_visibility="collapsed",
         size="small",

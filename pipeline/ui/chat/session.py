@@ -12,7 +12,8 @@ from pipeline.chats.records import Chat, Turn
 from pipeline.errors import GlassragError, QuestionError
 from pipeline.graph.questions import checked
 from pipeline.notes import Note, note
-from pipeline.ui import startup
+from pipeline.ui import browser, startup
+from pipeline.ui.uploads import dismiss_plain_results
 
 QUESTION = "question"  # the chat input's key
 RECENT_TURNS = 6  # older ones are drawn on request, so a long chat redraws as fast as a short one
@@ -105,6 +106,8 @@ def ask(assistant: Assistant, query: str) -> None:
         if not any(turn.active and turn.query == query for turn in assistant.chats.turns(chat.id, 1)):
             assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
         open_chat(chat.id)
+        if browser.is_narrow():  # there they take the conversation's room
+            dismiss_plain_results(assistant)
         if startup.warm_up.problem:
             startup.warm_up.start()
     if notice():

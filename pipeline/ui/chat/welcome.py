@@ -68,7 +68,7 @@ def _show_own_questions(assistant: Assistant, documents: list[Document], scope: 
 
 
 def _offer_a_model() -> None:
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         st.caption(
             _(
                 "Answers now quote your documents. A language model, on this machine or hosted, writes them instead: "

@@ -38,6 +38,8 @@ def outcome(step: Step) -> Html:
         return _outcome("passed" if update["success_flag"] else "missed", flag_and_confidence(update))
     if update.get("web_status") == "not allowed" and step.node in ("ask_web", "search_web"):
         return _outcome("missed", _("nothing sent"))
+    if step.node == "compute_table" and step.branch and step.branch["path_map"][step.branch["label"]] == "search_local":
+        return _outcome("", _("not in a table"))
     if update.get("candidates"):
         return _outcome("", _("kept {kept} of {found}", **_counts(update)))
     if "candidates" in update:
