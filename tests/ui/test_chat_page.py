@@ -71,6 +71,9 @@ def test_a_stopped_run_can_be_asked_again_and_its_answer_checked_and_marked(app,
     expect(page.get_by_role("dialog").locator("mark")).to_have_text("The kettle does hold 2 litres.")
     page.keyboard.press("Escape")
 
+    reply.get_by_role("radio", name="Thumbs up").click()
+    expect(page.get_by_text("Marked right")).to_be_visible()
+    reply = ask(page, KETTLE)  # the later mark counts
     reply.get_by_role("radio", name="Thumbs down").click()
     expect(page.get_by_text("Marked wrong")).to_be_visible()
     with beside(app) as assistant:
@@ -137,6 +140,7 @@ def test_questions_sent_in_a_burst_are_all_asked_and_a_chat_deleted_elsewhere_sa
 
 def test_a_chat_can_be_limited_to_a_collection_and_a_document(visit):
     page = visit()
+    expect(page.get_by_role("radio", name="Off")).to_be_disabled()  # this app's web mode comes from its environment
     button(page, "All documents").click()
     for field, name in (("Collections", "kettle"), ("Documents", "parking.txt")):
         page.get_by_role("combobox", name=field).click()

@@ -13,7 +13,9 @@ from pipeline.settings import Settings
 from pipeline.storage.database import Database
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, texts, write
-from tests.ui.chat_page import beside
+from tests.readers.files import saved, scan
+from tests.readers.test_scans import ROWS, needs_tesseract
+from tests.ui.chat_page import ask, beside
 from tests.ui.contrast import faint_texts
 
 ODD_NAME = "$5 to $10 ![x](x.png) <b>:red[보고서].txt"
@@ -63,6 +65,8 @@ def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
     assert library.text("policy.txt") == "Leave is 20 days."
     press(page, "Keep both")
     expect(rows(page)).to_have_count(3)
+    answer = ask(visit(), "How many days is leave?").locator(".answer")
+    expect(answer).to_contain_text(re.compile("25 days.*may differ.*20 days", re.DOTALL))
     drop(page, {"policy.txt": b"Leave is 30 days."})
     press(page, "Replace")
     expect(page.get_by_text("1 updated")).to_be_visible()
@@ -156,6 +160,50 @@ def test_a_folder_is_synced_and_the_library_backed_up_on_a_phone(visit, library,
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved to")).to_be_visible()
     assert len(zipfile.ZipFile("all.zip").namelist()) == 2
+
+
+def test_a_sync_undoes_no_correction_or_removal_and_follows_renamed_files(visit, library, app):
+    files = {
+        "fees.txt": "The entry fee is 20 euros.",
+        "gate.txt": "The gate code is 4417.",
+        "leave.txt": "Employees receive 20 days of annual leave.",
+        "parking.txt": "Visitors park behind the bakery.",
+    }
+    for name, words in files.items():
+        write(f"folder/{name}", words)
+    library.sync(Path("folder"))
+    library.edit(["leave.txt"], {"trust": "high", "collection": "Staff"})
+    with beside(app) as assistant:
+        chat = assistant.chats.create({"documents": ["parking.txt"]})
+    page = visit("/library")
+    drop(page, {"fees.txt": b"The entry fee is 25 euros."})
+    press(page, "Replace")
+    expect(page.get_by_text("1 updated")).to_be_visible()
+    press(rows(page).filter(has_text="gate.txt"), "Edit")
+    press(page.get_by_role("dialog"), "Remove")
+    press(page, "Remove for good")
+    expect(page.get_by_text("Removed 1 document")).to_be_visible()
+    expect(rows(page)).to_have_count(3)
+
+    write("folder/gate.txt", "The gate code is 9999.")
+    Path("folder/parking.txt").rename("folder/visitors.txt")
+    Path("folder/leave.txt").unlink()
+    write("folder/holiday.txt", files["leave.txt"].replace("20", "25"))
+    page.get_by_role("tab", name="Folders").click()
+    press(page, "Sync again")
+    for told in ("your upload fees.txt replaced it", "because you removed it", "It keeps its labels"):
+        expect(page.get_by_role("tabpanel", name="Folders")).to_contain_text(told)
+    page.get_by_role("tab", name="Documents").click()
+    expect(rows(page)).to_have_text([re.compile(each) for each in ("fees", "holiday.*Staff.*high trust", "visitors")])
+    assert "25 euros" in library.text("fees.txt")
+    library.unfollow(Path("folder"))
+    expect(ask(visit(f"/?chat={chat.id}"), "Where do visitors park?")).to_contain_text("behind the bakery")
+
+
+@needs_tesseract
+def test_a_scan_that_was_read_whole_is_not_tagged_unread(visit, library):
+    library.add_upload("scan.png", saved(scan(*ROWS), "PNG"))
+    expect(rows(visit("/library")).locator(".tag")).to_have_text(["read by OCR"])
 
 
 def test_replacing_an_expired_document_asks_about_its_valid_until(visit, library):

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from pipeline.assistant import Assistant
 from pipeline.settings import Settings
 from tests.graph.world import add
+from tests.readers.files import lines, pdf, together
 from tests.ui.chat_page import ask, button, upload, web_settings
 from tests.ui.running_app import ROOT, RunningApp
 from tests.web.loopback import LoopbackWeb
@@ -19,6 +20,18 @@ pytestmark = pytest.mark.models
 
 NO_NETWORK = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests" / "ui" / "no_network")])}
 PAGES = {"Penicillin": "Alexander Fleming discovered penicillin in 1928.\n\nIt is still a widely used antibiotic."}
+SALES = "In EUR,,,First half {}\n,Sales,Profit,Tax\nNorth,{},2,1\n"
+
+
+def claim(owner, car, cost):
+    """A page with one customer's form."""
+    rows = [("Name", owner, "Make", car), ("Claim", f"{cost}7", "Year", "2022"), ("Town", "Leeds", "Doors", "5")]
+    cells = (
+        lines(cell, left=72 + 110 * x, top=720 - 16 * y, font="Helvetica" if x % 2 else "Helvetica-Bold")
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    )
+    return together(*cells, lines(f"The parts cost {cost} in all.", top=560))
 
 
 @pytest.fixture
@@ -67,7 +80,7 @@ def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web,
     assert "Tried to reach" not in app.log
 
 
-def test_a_chat_follows_up_goes_back_picks_and_prefers_the_trusted_source(app, web, visit, real_models):
+def test_a_chat_follows_up_goes_back_and_picks_the_right_source_owner_and_period(app, web, visit, real_models):
     with closing(Assistant(Settings(home=app.home), real_models)) as assistant:
         assistant.library.add([ROOT / "data" / "breeze-300-manual.pdf", ROOT / "data" / "employee-handbook.md"])
         add(assistant, "old.txt", "Interns receive 20 days of training.", date="2020-01-01")
@@ -85,4 +98,22 @@ def test_a_chat_follows_up_goes_back_picks_and_prefers_the_trusted_source(app, w
         expect(ask(page, message).locator(".answer")).to_contain_text(said)
     disputed = ask(visit(), "How many days of training do interns get?").locator(".answer")
     expect(disputed).to_contain_text(re.compile(r"25 days[\s\S]*may differ[\s\S]*20 days"))
+
+    with closing(Assistant(Settings(home=app.home), real_models)) as assistant:
+        for number in range(24):
+            add(assistant, f"memo{number}.txt", f"The yearly book allowance is {number} euros.", trust="low")
+        add(assistant, "rule.txt", "After much debate, the yearly book allowance became 99 euros.", trust="high")
+        add(assistant, "sales.csv", SALES.format(2023, 914) + "\n" + SALES.format(2022, 803))
+        add(assistant, "fees.csv", "Payee;Fee\nOak;$5\nAsh;€7")
+        assistant.library.add_upload("claims.pdf", pdf(claim("Ann Holt", "Rover", 210), claim("Bo Lind", "Saab", 999)))
+        assistant.library.wait_until_indexed()
+    page = visit()
+    for question, said in [
+        ("What is the yearly book allowance?", re.compile(r"^\D*99 euros")),
+        ("How much do the parts cost for the Rover?", re.compile(r"^(?![\s\S]*999)[\s\S]*cost 210")),
+        ("What is Bo Lind's claim number?", "9997"),
+        ("What were North's sales in the first half of 2023?", "914"),
+        ("What is the total fee?", "mixes units or currencies"),
+    ]:
+        expect(ask(page, question).locator(".answer")).to_contain_text(said)
     assert web.requests == []

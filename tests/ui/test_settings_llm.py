@@ -157,6 +157,14 @@ def test_from_the_welcome_to_a_downloaded_model_and_its_context_size(visit, olla
     page.get_by_text("writes the answers").wait_for()
     assert ollama.requests[0]["model"] == llm_local.RECOMMENDED
 
+    with Server({"/v1/models": Response(status=401)}) as wrong:
+        page.get_by_label("Server address").fill(wrong.url)
+        page.get_by_role("button", name="Connect and list models").click()
+        expect(page.get_by_test_id("stAlertContentError")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("Server address")).to_have_value(ollama.url)
+    expect(page.get_by_text("writes the answers")).to_contain_text(llm_local.RECOMMENDED)
+
     page.get_by_text("Context size, role, thinking and waiting").click()
     for typed, used in (("2048", "2,048"), ("", "8,192")):
         page.get_by_label("Context size in tokens").fill(typed)
