@@ -4,9 +4,12 @@ from playwright.sync_api import expect
 
 LEAST = 4.5
 
-_FAINT_TEXTS = """async (least) => {
-  const ending = document.getAnimations().filter((each) => each instanceof CSSTransition);
-  await Promise.allSettled(ending.map((each) => each.finished));
+_FAINT_TEXTS = """(least) => {
+  // Ended by hand, since waiting for them can last for ever. Ending one may start another, in a child.
+  const transitions = () => document.getAnimations().filter((each) => each instanceof CSSTransition);
+  for (let due; (due = transitions().filter((each) => each.playState !== "finished")).length; ) {
+    due.forEach((each) => each.finish());
+  }
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const paint = (colour, opacity = 1) => {
     [canvas.fillStyle, canvas.globalAlpha] = [colour, opacity];
