@@ -13,6 +13,7 @@ from pathlib import Path
 
 import streamlit as st
 import uvicorn
+from streamlit.web import cli
 from streamlit.web.server.starlette.starlette_server import _get_uvicorn_config_kwargs
 
 from pipeline.access import hosting
@@ -21,14 +22,17 @@ from pipeline.settings import given_variables, variable
 
 def serve(port: int | None = None, host: str | None = None, names: Sequence[str] = ()) -> None:
     """Blocks until interrupted. With no port, takes the first free one from 8501."""
-    from streamlit.web.cli import main
-
     own_names = [*names, *([hosting.name_of_interface(host)] if host else [])]
     os.environ[variable("names")] = ",".join([*given_variables("names").values(), *own_names])
     hosting.current()  # a wrong setting is one line here, and a traceback once Streamlit runs
     options = {"port": port, "address": host}
     flags = [f"--server.{name}={value}" for name, value in options.items() if value]
-    main(["run", str(_launcher()), *flags], standalone_mode=False)
+    try:
+        cli.main(["run", str(_launcher()), *flags], standalone_mode=False)
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # Streamlit's command line wraps Ctrl+C
+            raise error.__cause__ from None
+        raise
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """The real app in a process of its own, on a free port, with its own library."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -58,10 +59,11 @@ class RunningApp:
                 raise RuntimeError(f"The app did not start:\n{self.log}")
             time.sleep(0.1)
 
-    def stop(self):
-        self._process.terminate()
+    def stop(self, how=signal.SIGTERM):
+        """Returns the exit status."""
+        self._process.send_signal(how)
         try:
-            self._process.wait(30)
+            return self._process.wait(30)
         finally:
             self.kill()
 

@@ -1,4 +1,5 @@
 import errno
+import signal
 import socket
 import tomllib
 
@@ -12,7 +13,7 @@ from pipeline.api.failures import failure
 from pipeline.readers.limits import MAX_FILE_BYTES
 from pipeline.ui.guard import is_own
 from tests.ui.other_account import IS_REAL, other_account
-from tests.ui.running_app import ROOT
+from tests.ui.running_app import ROOT, RunningApp
 
 WEBSOCKET = {
     "Connection": "Upgrade",
@@ -156,3 +157,9 @@ def test_no_other_server_can_take_localhosts_other_address_since_the_app_answers
 
 def test_starting_logs_the_address_and_nothing_else(app):
     assert app.log.splitlines() == [f"Glassrag is at http://localhost:{app.port} (Ctrl+C stops it)"]
+
+
+def test_ctrl_c_ends_it_as_it_ends_any_command(tmp_path):
+    with RunningApp(tmp_path) as running:
+        assert running.stop(signal.SIGINT) == 130
+    assert "glassrag: interrupted." in running.log
