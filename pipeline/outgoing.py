@@ -23,18 +23,30 @@ class StoppedError(Exception):
     """Ends a run that nobody is waiting for any more."""
 
 
+class Stop(threading.Event):
+    """Setting it hangs up on the run's requests, whatever its node is doing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.connections: list[socket.socket] = []
+
+    def set(self) -> None:
+        super().set()
+        for each in self.connections:
+            hang_up(each)
+
+
 class Outbox:
     """Open for one step. No request starts once it is stopped or closed, and closing hangs up on those under way.
 
     `on_send` hears of each request just before it leaves, and may refuse it by raising StoppedError.
     """
 
-    def __init__(self, stop: threading.Event | None = None, on_send: OnSend | None = None) -> None:
+    def __init__(self, stop: Stop | None = None, on_send: OnSend | None = None) -> None:
         self.sent: list[Disclosure] = []
         self.calls: list[Any] = []
-        self.stop = stop or threading.Event()
+        self.stop = stop or Stop()
         self._on_send = on_send
-        self._sockets: list[socket.socket] = []
         self._is_closed = False
         self._lock = threading.Lock()
 
@@ -46,7 +58,7 @@ class Outbox:
         _current.reset(self._token)
         with self._lock:
             self._is_closed = True
-        for each in self._sockets:
+        for each in self.stop.connections:
             hang_up(each)
 
     def record(self, disclosure: Disclosure, meanwhile: str | None) -> None:
@@ -59,8 +71,8 @@ class Outbox:
 
     def hold(self, connection: socket.socket) -> None:
         with self._lock:
-            self._sockets.append(connection)
-            if self._is_closed:
+            self.stop.connections.append(connection)
+            if self._is_closed or self.stop.is_set():
                 hang_up(connection)
 
 
@@ -105,8 +117,11 @@ def hang_up(connection: socket.socket) -> None:
         connection.shutdown(socket.SHUT_RDWR)
 
 
-def http_trace(on_send: Callable[[], None], *, ends_with_step: bool = False) -> Callable[[str, dict[str, Any]], None]:
-    """For the `trace` extension of an httpx request, which tells when the request is really about to be written."""
+def http_trace(on_send: Callable[[], None]) -> Callable[[str, dict[str, Any]], None]:
+    """For the `trace` extension of an httpx request, which tells when the request is really about to be written.
+
+    The connection ends with the step, so the client must not keep it for another request.
+    """
     connection, is_tunnel = None, False
 
     def trace(event: str, details: dict[str, Any]) -> None:
@@ -117,7 +132,7 @@ def http_trace(on_send: Callable[[], None], *, ends_with_step: bool = False) -> 
             is_tunnel = details["request"].method == b"CONNECT"
             if not is_tunnel:
                 on_send()
-        elif event.endswith("send_request_body.complete") and ends_with_step and connection and not is_tunnel:
+        elif event.endswith("send_request_body.complete") and connection and not is_tunnel:
             end_with_step(connection)
 
     return trace

@@ -68,9 +68,8 @@ def _hiding_refusal(on_text: OnText) -> OnText:
         if held is not None:
             held += piece
             if prompts.NO_ANSWER.startswith(held[: len(prompts.NO_ANSWER)]):
-                piece = ""
-            else:
-                piece, held = held, None
+                return
+            piece, held = held, None
         on_text(piece)
 
     return pass_on

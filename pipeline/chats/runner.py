@@ -21,6 +21,7 @@ from pipeline.errors import GlassragError
 from pipeline.graph.context import Caller, Given
 from pipeline.graph.parts import Parts
 from pipeline.notes import Worded, note
+from pipeline.outgoing import Stop
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
@@ -37,7 +38,7 @@ class _Job:
     web_query: str | None = None
     on_step: OnStep | None = None
     can_ask: bool = True
-    stop: threading.Event = field(default_factory=threading.Event)
+    stop: Stop = field(default_factory=Stop)
     over: threading.Event = field(default_factory=threading.Event)
 
 
@@ -91,9 +92,7 @@ class Runner:
         for worker in workers:
             worker.join(CLOSING_SECONDS)
 
-    def run_here(
-        self, turn: Turn, on_step: Callable[[Step], None] | None, consent: Callable[[Pause], str] | None
-    ) -> Turn:
+    def run_here(self, turn: Turn, on_step: OnStep | None, consent: Callable[[Pause], str] | None) -> Turn:
         return self._run(turn, Caller(can_ask=consent is not None), consent or (lambda pause: None), on_step)
 
     def _jobs(self, turn_id: int | None = None) -> list[_Job]:
@@ -140,7 +139,7 @@ class Runner:
         turn: Turn,
         caller: Caller,
         consent: Callable[[Pause], str | None],
-        on_step: Callable[[Step], None] | None = None,
+        on_step: OnStep | None = None,
         earlier: Sequence[Step] = (),
     ) -> Turn:
         from pipeline.chats.run import Listener, Run  # imports LangGraph

@@ -1,6 +1,5 @@
 """What a run works with, and who is waiting for it. None of it enters the state, so no key can reach a trace."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -11,9 +10,8 @@ from pipeline.answers.writers import ModelWriter, QuotingWriter, Writer
 from pipeline.graph.parts import Parts
 from pipeline.judging.grades import Judge
 from pipeline.judging.local import LocalJudge
-from pipeline.models.llm import OnText
 from pipeline.models.llm_trial import may_judge
-from pipeline.outgoing import OnSend, StoppedError
+from pipeline.outgoing import OnSend, Stop
 from pipeline.planning.local import LocalPlanner
 from pipeline.planning.modelled import ModelPlanner
 from pipeline.planning.plans import Planner
@@ -29,7 +27,7 @@ class Caller:
 
     can_ask: bool = False
     has_decided: bool = False
-    stop: threading.Event = field(default_factory=threading.Event)
+    stop: Stop = field(default_factory=Stop)
     on_send: OnSend | None = None
 
 
@@ -72,13 +70,6 @@ class Context:
         is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
         self.judging_llm = parts.llm if is_trusted else None
 
-    def listen(self, *, show: bool = False) -> OnText:
-        """For a language model's text: ends the request once the run is stopped, and with `show` streams the draft."""
-
-        def on_text(text: str) -> None:
-            if self.caller.stop.is_set():
-                raise StoppedError
-            if show and text:
-                self.tell({"draft": text})
-
-        return on_text
+    def show_draft(self, text: str) -> None:
+        """Streams a further piece of what a language model is writing."""
+        self.tell({"draft": text})

@@ -33,7 +33,7 @@ def resolve_query(state: State, context: Context) -> Update:
     except QuestionError as error:
         why_not = say(error.message, language_of(state.get("query", "")[:MAX_QUESTION_CHARS]))
         return {"request": request("unusable"), "resolution": why_not}
-    plan = context.planner.plan(query, state.get("history") or [], state.get("scope"), context.listen())
+    plan = context.planner.plan(query, state.get("history") or [], state.get("scope"))
     update: Update = {"question": plan.question, "resolution": plan.resolution, "request": plan.request}
     update |= _unless_empty(parts=plan.parts, leads=plan.leads, conversation=plan.conversation)
     update |= _unless_empty(searches=plan.searches, table_plans=plan.table_plans, excerpts=plan.excerpts)
@@ -103,7 +103,7 @@ def answer(state: State, context: Context) -> Update:
         writer = QuotingWriter(context.library)
         evidence = reading.of_cited(evidence, written, state["passages"]) if evidence.get("by_model") else evidence
     brief = Brief(state["question"], parts_of(state), state["passages"], evidence, language_of(state["query"]))
-    proposal, draft = writer.write(brief, context.listen(show=True))
+    proposal, draft = writer.write(brief, context.show_draft)
     return {"proposal": proposal} | _unless_empty(draft=draft)
 
 
@@ -181,7 +181,7 @@ def summarise(state: State, context: Context) -> Update:
     if why := why_no_summary(documents, language):
         return {"response": why, "citations": [], "route": "none"}
     passages = context.library.document_passages(documents[0].name)
-    proposal, draft = propose_summary(state["query"], passages, context.llm, context.listen(show=True))
+    proposal, draft = propose_summary(state["query"], passages, context.llm, context.show_draft)
     update = {"proposal": proposal, "document_ids": [documents[0].id], "web_status": "not allowed"}
     return update | _unless_empty(caveats=documents[0].warnings, draft=draft)
 

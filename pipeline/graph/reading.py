@@ -35,7 +35,7 @@ def read(state: State, llm: LanguageModel, threshold: float, context: Context) -
     """One call gives the verdict and the draft. A reply that is neither leaves the flag to the local judge."""
     may_reword = _may_reword(state, context)
     instructions = _LONGEST_INSTRUCTIONS if may_reword else prompts.READ
-    draft = write_answer(state["question"], state["passages"], llm, context.listen(show=True), instructions)
+    draft = write_answer(state["question"], state["passages"], llm, context.show_draft, instructions)
     cited = [] if draft["declined"] or draft["problem"] else cited_in(draft)
     grade = local_grade(state, cited, threshold, context)
     if cited or draft["declined"]:

@@ -85,7 +85,8 @@ class ChromaServer:
         import httpx2
 
         # The address is the user's own choice; a proxy meant for the web should not see the vectors.
-        return httpx2.Client(headers=self._headers, trust_env=False)
+        # No connection is kept, so that Stop can hang up on one without harming another run.
+        return httpx2.Client(headers=self._headers, trust_env=False, limits=httpx2.Limits(max_keepalive_connections=0))
 
     def _id(self, build: str) -> str:
         if build not in self._ids:

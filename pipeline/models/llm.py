@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import cached_property
 from typing import Any, Literal
 
@@ -30,6 +30,7 @@ REST_SECONDS = 20  # after a time-out, so that one question's calls do not each 
 _PROMPT = note("A prompt with the question, and passages or earlier turns. Its text is kept once its step has ended.")
 _RETRY_SECONDS = (1, 3)  # for a busy server that does not say how long to wait
 _LONGEST_RETRY_SECONDS = 15
+_UNREACHED = Facts()
 _TEMPLATE_TOKENS = 40  # what a chat template adds to a prompt
 _ROLE_TOKENS = 8  # and to each message
 # What a server may refuse, and how its complaint names it. A request does without, or uses the next one.
@@ -101,9 +102,10 @@ class LanguageModel:
     def server_context(self) -> int | None:
         """The context size that the server gives. The first use asks it."""
         if self._facts is None:
-            self._facts = Facts()
-            with suppress(ModelError):  # the next call says why
+            try:
                 self._facts = facts_of(self._server, self.model)
+            except ModelError:  # the next call asks again, and says why
+                self._facts = _UNREACHED
         return self._facts.context
 
     @property
@@ -122,10 +124,6 @@ class LanguageModel:
         if size == self.server_context:
             return note("The prompt does not fit in {size} tokens. Raise the context size on the server.", size=size)
         return note("The prompt does not fit in {size} tokens. Raise the context size in Settings.", size=size)
-
-    def list_models(self) -> list[str]:
-        """Raises ModelError."""
-        return sorted(self._server.models())
 
     def test_connection(self) -> str:
         """Has the model write a word. Returns a line to show, or raises ModelError."""
@@ -152,8 +150,7 @@ class LanguageModel:
     ) -> ModelCall:
         """Keeps up to about `longest` characters. A failure of the server comes back as `problem`.
 
-        `on_text` gets each new piece of text, and "" a few times a second while the server is silent.
-        An exception that it raises ends the request and passes through.
+        `on_text` gets each new piece of text. Raises StoppedError once the run is stopped.
 
         With a JSON `schema`, a server that can is held to it. The prompt must ask for JSON too, for those that
         cannot. `llm_reply.json_in` reads the reply.
@@ -173,7 +170,7 @@ class LanguageModel:
         )
         started, listen = time.monotonic(), on_text or (lambda text: None)
         try:
-            self._prepare(call, listen)
+            self._prepare(call)
             self._check_after(call, self._request(call, schema, longest, listen))
         except ModelError as error:
             call["problem"] = Worded(error.message)
@@ -188,7 +185,7 @@ class LanguageModel:
     def _server(self) -> Server:
         return Server(self._settings.llm_url or "", self.key)
 
-    def _prepare(self, call: ModelCall, on_text: OnText) -> None:
+    def _prepare(self, call: ModelCall) -> None:
         if not self.model:
             raise ModelError(note("No language model is chosen. Pick one in Settings."))
         if time.monotonic() < self._resting_until:
@@ -196,11 +193,8 @@ class LanguageModel:
                 note("The language model at {host} was too slow a moment ago, so it was not asked.", host=self.host)
             )
         # A server of one's own may have been restarted with another size, or have unloaded the model.
-        if self._facts is None or self._address.is_nearby:
-            with closing(with_pulse(lambda: iter([loaded_facts(self._server, self.model)]))) as waiting:
-                for facts in waiting:
-                    self._facts = facts or self._facts
-                    on_text("")
+        if self._facts is None or self._facts is _UNREACHED or self._facts.is_ollama or self._address.is_nearby:
+            *_, self._facts = with_pulse(lambda: iter([loaded_facts(self._server, self.model)]))
         if call["estimated_tokens"] > self.prompt_limit:
             raise ModelError(self.too_small())
 
@@ -218,7 +212,7 @@ class LanguageModel:
                     self._refused.update(named)
                 elif error.status in (429, 503) and waits and (error.retry_after or 0) <= _LONGEST_RETRY_SECONDS:
                     usual = waits.pop(0)
-                    _wait(usual if error.retry_after is None else error.retry_after, on_text)
+                    outgoing.sleep(usual if error.retry_after is None else error.retry_after)
                 else:
                     raise
 
@@ -263,7 +257,6 @@ class LanguageModel:
         return reply
 
     def _record(self, call: ModelCall) -> None:
-        outgoing.heed_stop()  # a stopped run gives no more work to a model on this machine either
         if not self.is_on_this_machine:
             prompt = "\n\n".join(message["content"] for message in call["messages"])
             outgoing.record(self.host, call["purpose"], prompt, meanwhile=say(_PROMPT))
@@ -296,14 +289,8 @@ class LanguageModel:
 
 def _pass_on(text: str, call: ModelCall, on_text: OnText) -> None:
     shown, call["reply"] = call["reply"], text
-    on_text(text[len(shown) :] if text.startswith(shown) else "\n" + text)
-
-
-def _wait(seconds: float, on_text: OnText) -> None:
-    until = time.monotonic() + seconds
-    while time.monotonic() < until:
-        on_text("")
-        time.sleep(0.1)
+    if text != shown:
+        on_text(text[len(shown) :] if text.startswith(shown) else "\n" + text)
 
 
 def _is_where_ollama_cuts(call: ModelCall) -> bool:

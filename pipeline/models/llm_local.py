@@ -102,7 +102,7 @@ def facts_of(
 
 
 def loaded_facts(server: Server, model: str) -> Facts:
-    """Has Ollama load the model first. It would abandon the load each time that a question gave up waiting."""
+    """Has Ollama load the model first, with a wait of its own: it abandons a load when its client leaves."""
     facts = facts_of(server, model)
     if not facts.is_ollama or facts.context:
         return facts

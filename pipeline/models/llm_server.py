@@ -121,18 +121,20 @@ class Server:
                     http_client=transport,
                 )
         except (openai.OpenAIError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            outgoing.heed_stop()  # its hanging up is no failure of the server's
             raise llm_errors.explained(error, self.host, bool(self._key), self.without_key) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise llm_errors.not_compatible(self.host) from error
 
     def _watch(self, on_prompt: OnSend | None, request: "httpx2.Request") -> None:
-        """Only a prompt's request ends with its step: Ollama would abandon loading a model if we hung up."""
-
-        def on_enquiry() -> None:
-            if not self.address.is_on_this_machine:
+        def on_send() -> None:
+            outgoing.heed_stop()  # a stopped run gives no more work to a model on this machine either
+            if on_prompt:
+                on_prompt()
+            elif not self.address.is_on_this_machine:
                 outgoing.record(self.host, "ask about the language model", f"{request.method} {request.url.path}")
 
-        request.extensions["trace"] = outgoing.http_trace(on_prompt or on_enquiry, ends_with_step=bool(on_prompt))
+        request.extensions["trace"] = outgoing.http_trace(on_send)
 
     def _set_headers(self, request: "httpx2.Request") -> None:
         """The client describes this machine and passes on OPENAI_* variables, which are no other server's business."""
@@ -180,8 +182,8 @@ def _delta(event: dict[str, Any]) -> Delta:
 
 
 def with_pulse(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, None, None]:
-    """Reads on a thread, and yields None while nothing comes, so that the caller can always leave."""
-    arrived: queue.SimpleQueue[tuple[Item] | Exception | None] = queue.SimpleQueue()
+    """Reads on a thread, and yields None while nothing comes. Raises StoppedError once the run is stopped."""
+    arrived: queue.SimpleQueue[tuple[Item | None] | Exception | None] = queue.SimpleQueue()
     abandoned = threading.Event()
 
     def read() -> None:
@@ -200,8 +202,8 @@ def with_pulse(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, 
             try:
                 found = arrived.get(timeout=_PULSE_SECONDS)
             except queue.Empty:
-                yield None
-                continue
+                found = (None,)
+            outgoing.heed_stop()
             if found is None:
                 return
             if isinstance(found, Exception):

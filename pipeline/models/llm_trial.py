@@ -7,7 +7,7 @@ its source, not that it answers the question.
 import hashlib
 from pathlib import Path
 
-from pipeline.models.llm import LanguageModel, OnText, PromptMessage
+from pipeline.models.llm import LanguageModel, PromptMessage
 from pipeline.models.llm_reply import json_in
 from pipeline.settings import Settings
 
@@ -49,10 +49,10 @@ def may_judge(settings: Settings) -> bool | None:
     return record.read_text(encoding="ascii") == "passed" if record.is_file() else None
 
 
-def try_out(llm: LanguageModel, settings: Settings, on_text: OnText | None = None) -> None:
+def try_out(llm: LanguageModel, settings: Settings) -> None:
     """A server that fails decides nothing, so the model is tried again with the next question."""
     messages: list[PromptMessage] = [{"role": "user", "content": _PROMPT}]
-    call = llm.complete("try the model on near misses", messages, _LONGEST_REPLY, on_text)
+    call = llm.complete("try the model on near misses", messages, _LONGEST_REPLY)
     if not call["problem"]:
         given = json_in(call["reply"]) or {}
         mistakes = sum(str(given.get(letter)) != str(number) for letter, (_, number) in _QUESTIONS.items())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cachetools import LRUCache
 
 from pipeline.answers import prompts
-from pipeline.models.llm import LanguageModel, OnText, PromptMessage, prompt_cost
+from pipeline.models.llm import LanguageModel, PromptMessage, prompt_cost
 from pipeline.models.tokens import clip_to_tokens, estimate_tokens
 from pipeline.planning.plans import Conversation
 from pipeline.records import Message
@@ -25,9 +25,7 @@ _summaries: LRUCache[bytes, str] = LRUCache(maxsize=64)
 _summaries_lock = threading.Lock()
 
 
-def trim_history(
-    history: Sequence[Message], llm: LanguageModel, on_text: OnText | None = None, *, summarise: bool = True
-) -> Conversation:
+def trim_history(history: Sequence[Message], llm: LanguageModel, *, summarise: bool = True) -> Conversation:
     """Keeps whole turns. Only a latest turn that alone passes the budget is shortened, as a follow-up needs it."""
     turns = split_into_turns(history)
     budget = room = min(HISTORY_TOKENS, llm.context // 3)
@@ -41,7 +39,7 @@ def trim_history(
     dropped = len(turns) - len(kept)
     # Reaching a little into the kept turns lets one summary serve the next few questions.
     covered = turns[: dropped + -dropped % SUMMARY_STRIDE]
-    summary = _summarise(covered, llm, on_text) if summarise and dropped else ""
+    summary = _summarise(covered, llm) if summarise and dropped else ""
     messages = [message for turn in kept for message in turn]
     return Conversation(messages=messages, summary=summary, kept_turns=len(kept), dropped_turns=dropped)
 
@@ -59,13 +57,13 @@ def _shortened(turn: Exchange, tokens: int) -> Exchange:
     return [{"role": message["role"], "content": clip_to_tokens(message["content"], tokens)} for message in turn]
 
 
-def _summarise(turns: list[Exchange], llm: LanguageModel, on_text: OnText | None) -> str:
+def _summarise(turns: list[Exchange], llm: LanguageModel) -> str:
     messages = _summary_prompt(turns, min(llm.prompt_limit, _SUMMARY_PROMPT_TOKENS))
     key = hashlib.sha256(repr((llm.host, llm.model, messages)).encode()).digest()
     with _summaries_lock:
         if known := _summaries.get(key):
             return known
-    call = llm.complete("summarise the chat", messages, _LONGEST_SUMMARY, on_text)
+    call = llm.complete("summarise the chat", messages, _LONGEST_SUMMARY)
     if call["problem"]:
         return ""
     summary = call["reply"][:_LONGEST_SUMMARY]

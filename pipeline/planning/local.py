@@ -7,7 +7,6 @@ from pipeline.language.scripts import is_korean
 from pipeline.language.terms import terms
 from pipeline.library.library import Library
 from pipeline.models.heads import after
-from pipeline.models.llm import OnText
 from pipeline.models.local import Models
 from pipeline.models.protocols import Parse
 from pipeline.notes import note
@@ -33,7 +32,7 @@ class LocalPlanner:
         self._library = library
         self._judge = models.judge
 
-    def plan(self, query: str, history: Sequence[Message], scope: Scope | None, on_text: OnText) -> Plan:
+    def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
         query = focus(query, lambda sentence: _follows_up(self._judge.parse(sentence)))
         parse, last = self._judge.parse(query), LastTurn(history, self._library, scope)
         intent = max(parse.intents, key=parse.intents.__getitem__)

@@ -11,7 +11,7 @@ from pipeline.answers import prompts, showing
 from pipeline.language.scripts import is_korean
 from pipeline.library.library import Library
 from pipeline.models.heads import split_follow_up
-from pipeline.models.llm import LanguageModel, ModelCall, OnText, PromptMessage, prompt_cost
+from pipeline.models.llm import LanguageModel, ModelCall, PromptMessage, prompt_cost
 from pipeline.models.llm_reply import json_in
 from pipeline.models.llm_trial import may_judge, try_out
 from pipeline.models.local import Models
@@ -47,28 +47,28 @@ class ModelPlanner:
     ) -> None:
         self._local, self._llm, self._library, self._models, self._settings = local, llm, library, models, settings
 
-    def plan(self, query: str, history: Sequence[Message], scope: Scope | None, on_text: OnText) -> Plan:
-        plan = self._local.plan(query, history, scope, on_text)
+    def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
+        plan = self._local.plan(query, history, scope)
         if plan.rejected is not None or (plan.request and plan.request["kind"] != "table"):
             return plan
         if may_judge(self._settings) is None:
-            try_out(self._llm, self._settings, on_text)
+            try_out(self._llm, self._settings)
             if not (history or plan.request):  # a simple question costs two calls at most
                 return plan
         if not may_judge(self._settings) or not (history or self._library.passage_count()):
             return plan
-        return self._planned(query, self._with_chat(plan, history, on_text), scope, on_text)
+        return self._planned(query, self._with_chat(plan, history), scope)
 
-    def _with_chat(self, plan: Plan, history: Sequence[Message], on_text: OnText) -> Plan:
+    def _with_chat(self, plan: Plan, history: Sequence[Message]) -> Plan:
         if not history:
             return plan
         said = [Message(role=each["role"], content=each["content"]) for each in history]
         is_follow_up = bool(split_follow_up(plan.question)[0])
-        return replace(plan, conversation=trim_history(said, self._llm, on_text, summarise=is_follow_up))
+        return replace(plan, conversation=trim_history(said, self._llm, summarise=is_follow_up))
 
-    def _planned(self, query: str, plan: Plan, scope: Scope | None, on_text: OnText) -> Plan:
+    def _planned(self, query: str, plan: Plan, scope: Scope | None) -> Plan:
         messages, excerpts = self._prompt(query, plan, scope)
-        call = self._llm.complete("plan the search", messages, _LONGEST_REPLY, on_text)
+        call = self._llm.complete("plan the search", messages, _LONGEST_REPLY)
         plan = replace(plan, excerpts=excerpts)
         reply = _read(call, query)
         if not isinstance(reply, _Reply):

@@ -6,7 +6,6 @@ from typing import Any, Literal, Protocol
 
 from typing_extensions import TypedDict
 
-from pipeline.models.llm import OnText
 from pipeline.notes import Note
 from pipeline.records import Message, Passage, Scope
 
@@ -55,8 +54,7 @@ class Plan:
 
 
 class Planner(Protocol):
-    def plan(self, query: str, history: Sequence[Message], scope: Scope | None, on_text: OnText) -> Plan:
-        """`on_text` is as for `llm.complete`."""
+    def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan: ...
 
 
 def request(

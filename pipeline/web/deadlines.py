@@ -36,4 +36,5 @@ def awaited(future: Future[Result], deadline: float) -> Result:
     while not future.done() and seconds_left(deadline):
         outgoing.heed_stop()
         wait([future], min(_PULSE_SECONDS, seconds_left(deadline)))
+    outgoing.heed_stop()  # its hanging up is no failure of the server's
     return future.result(0)

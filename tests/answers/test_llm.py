@@ -6,6 +6,7 @@ import pytest
 from pipeline.errors import ModelError
 from pipeline.models.llm import connect
 from pipeline.models.llm_reply import json_in
+from pipeline.outgoing import Outbox, StoppedError
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 
 KEY = "sk-0123456789abcdef"
@@ -34,10 +35,9 @@ def test_text_arrives_before_the_reply_is_finished(scripted):
     assert (call["messages"], call["prompt_tokens"], call["problem"]) == (HELLO, 101, None)
 
 
-def test_models_are_listed_and_tried_also_without_v1_in_the_address(settings):
+def test_a_model_is_tried_also_without_v1_in_the_address(settings):
     with ScriptedLLM() as server:
         llm = connect(server.settings(settings, llm_url=server.url.removesuffix("/v1")))
-        assert llm.list_models() == ["another", "scripted"]
         assert "scripted at 127.0.0.1" in llm.test_connection()
 
 
@@ -91,7 +91,7 @@ def test_a_dead_server_is_named(settings):
         llm = connect(server.settings(settings))
     assert "No language model answers at 127.0.0.1" in complete(llm)["problem"]
     with pytest.raises(ModelError, match="No language model answers"):
-        llm.list_models()
+        llm.test_connection()
 
 
 @pytest.mark.parametrize("reply", [Reply("Hi.", silence=60), Reply("word " * 200, pause=0.3)], ids=["silent", "drips"])
@@ -108,12 +108,9 @@ def test_a_reply_that_runs_on_is_cut(scripted):
     assert len(call["reply"]) < 60
 
 
-def test_the_listener_can_end_a_call_while_the_server_is_silent(scripted):
-    def stop(piece):
-        raise InterruptedError
-
-    with pytest.raises(InterruptedError):
-        complete(scripted(Reply("Hi.", silence=60))[1], stop)
+def test_stop_ends_a_call_while_the_server_is_silent(scripted):
+    with Outbox() as outbox, pytest.raises(StoppedError):
+        complete(scripted(lambda body: outbox.stop.set() or Reply("Hi.", silence=60))[1])
 
 
 def test_a_prompt_that_does_not_fit_is_not_sent(scripted):

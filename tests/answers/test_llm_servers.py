@@ -9,6 +9,7 @@ from pipeline.errors import ModelError
 from pipeline.models import llm_local
 from pipeline.models.llm import MODEST_CONTEXT, connect
 from pipeline.models.llm_address import ANTHROPIC, SERVICES, Address
+from pipeline.models.llm_errors import UnreachableError
 from pipeline.models.llm_server import Server
 from pipeline.settings import Settings
 from tests.answers.scripted_llm import MODEL, ScriptedLLM
@@ -86,6 +87,22 @@ def test_ollama_loads_the_model_first_then_tells_its_size_and_is_asked_not_to_th
     assert llm.context == 4096
     llm.test_connection()
     assert (llm.context, server.requests[0]["reasoning_effort"]) == (8192, "none")
+
+
+def test_a_distant_ollama_tells_its_size_once_it_is_up_and_has_loaded_the_model(scripted, monkeypatch):
+    def down(server, path):
+        raise UnreachableError
+
+    for was_down in (True, False):
+        server, llm = scripted()
+        server.as_ollama(context=8192)
+        llm._address.is_nearby = False
+        with monkeypatch.context() as meanwhile:
+            if was_down:
+                meanwhile.setattr(Server, "native", down)
+            assert llm.context == 4096
+        llm.test_connection()
+        assert llm.context == 8192
 
 
 def test_only_servers_that_list_models_are_found(monkeypatch):

@@ -15,6 +15,7 @@ from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
 from pipeline.models import llm_local
 from pipeline.models.llm import connect
+from pipeline.models.llm_local import offer_at
 from pipeline.models.llm_reply import json_in
 from pipeline.models.llm_trial import may_judge
 from pipeline.settings import Settings
@@ -53,7 +54,7 @@ def ollama(tmp_path_factory):
     chosen = {"llm_url": f"http://{host}/v1", "llm_model": "smol", "llm_timeout": 300}
     with subprocess.Popen([program, "serve"], env=environment, stderr=subprocess.DEVNULL) as server:
         try:
-            _wait_for(connect(Settings(**chosen)))
+            _wait_for(chosen["llm_url"])
             subprocess.run([program, "create", "smol"], cwd=folder, env=environment, check=True, capture_output=True)
             connect(Settings(**chosen)).test_connection()
             yield chosen
@@ -62,11 +63,11 @@ def ollama(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-def _wait_for(llm):
+def _wait_for(url):
     deadline = time.monotonic() + 120
     while True:
         try:
-            return llm.list_models()
+            return offer_at(url)
         except ModelError:
             assert time.monotonic() < deadline
             time.sleep(0.2)
@@ -74,7 +75,7 @@ def _wait_for(llm):
 
 def test_the_model_is_listed_and_replies_and_an_unknown_one_is_named(ollama):
     llm = connect(Settings(**ollama))
-    assert llm.list_models() == ["smol:latest"]
+    assert offer_at(ollama["llm_url"]).models == ["smol:latest"]
     assert "replied" in llm.test_connection()
     with pytest.raises(ModelError, match="'nope' not found"):
         connect(Settings(**ollama | {"llm_model": "nope"})).test_connection()

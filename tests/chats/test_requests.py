@@ -4,12 +4,14 @@ import socket
 import threading
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from pipeline.graph import nodes
 from pipeline.library.chroma_server import ChromaServer
+from pipeline.models import llm_server
 from pipeline.models.llm_server import Server as ModelServer
 from pipeline.outgoing import Outbox, StoppedError
 from tests.answers.scripted_llm import Reply, ScriptedLLM
@@ -70,14 +72,30 @@ def test_a_stopped_run_frees_its_chat_although_its_node_is_stuck(assistant, chat
     assert not assistant.models.judge.gate.is_set()
 
 
-@pytest.mark.parametrize("service", ["searxng_url", "llm_url"])
-def test_stop_hangs_up_on_a_silent_server(assistant, chat, service):
+@pytest.mark.parametrize(
+    ("service", "unanswered"),
+    [
+        ("searxng_url", b"GET /search"),
+        ("llm_url", b"GET /api/ps"),
+        ("llm_url", b"POST /api/generate"),
+        ("llm_url", b"POST /v1/chat"),
+        ("chroma", b"/query"),
+    ],
+)
+def test_stop_hangs_up_on_a_silent_server(assistant, chat, service, unanswered, monkeypatch, tmp_path):
+    monkeypatch.setattr(llm_server, "CONNECT_SECONDS", 600)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(60)
-        assistant.choose(**{service: f"http://127.0.0.1:{listener.getsockname()[1]}"}, llm_model="any")
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        if service == "chroma":
+            chroma = ChromaServer(url, tmp_path)
+            monkeypatch.setattr(chroma, "_call", partial(chroma._call, seconds=600))
+            monkeypatch.setattr(assistant.library, "vector_search", lambda *given: chroma.nearest("a", np.ones(1), 1))
+        else:
+            assistant.choose(**{service: url}, llm_model="any")
         turn = assistant.send(chat.id, WEB if service == "searxng_url" else LOCAL)
-        while not (connection := listener.accept()[0]).recv(65_536).startswith((b"GET /search", b"POST")):
-            connection.sendall(Response(status=404).encoded())  # what kind of server it is
+        while unanswered not in (connection := listener.accept()[0]).recv(65_536):
+            connection.sendall(Response({"models": [], "id": "one"}).encoded())  # an idle Ollama, or a collection
             connection.close()
         assistant.stop(turn.id)
         with connection:

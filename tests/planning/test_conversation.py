@@ -124,7 +124,7 @@ def test_a_planner_of_ones_own_is_passed_through_the_context(assistant):
     from pipeline.planning.plans import Plan
 
     class Fixed:
-        def plan(self, query, history, scope, on_text):
+        def plan(self, query, history, scope):
             return Plan(LOCAL, "Always the kettle.")
 
     assert "24 months" in build_graph(assistant).invoke({"query": WEB}, context={"planner": Fixed()})["response"]
