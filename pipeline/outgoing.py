@@ -5,16 +5,16 @@ The outbox is a context variable: work that a node hands to another thread must 
 
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from pipeline.records import Disclosure
+from pipeline.records import Disclosure, Passage
 
 Result = TypeVar("Result")
-OnSend = Callable[[Disclosure], None]
+OnSend = Callable[[Disclosure, Sequence[Passage]], None]
 
 _current: ContextVar["Outbox | None"] = ContextVar("outbox", default=None)
 
@@ -61,12 +61,12 @@ class Outbox:
         for each in self.stop.connections:
             hang_up(each)
 
-    def record(self, disclosure: Disclosure, meanwhile: str | None) -> None:
+    def record(self, disclosure: Disclosure, quoting: Sequence[Passage]) -> None:
         with self._lock:
             if self._is_closed or self.stop.is_set():
                 raise StoppedError
             if self._on_send:
-                self._on_send(disclosure | {"sent": meanwhile or disclosure["sent"]})
+                self._on_send(disclosure, quoting)
             self.sent.append(disclosure)
 
     def hold(self, connection: socket.socket) -> None:
@@ -76,13 +76,13 @@ class Outbox:
                 hang_up(connection)
 
 
-def record(to: str, purpose: str, sent: str, *, meanwhile: str | None = None) -> None:
+def record(to: str, purpose: str, sent: str, quoting: Sequence[Passage] = ()) -> None:
     """Call it once connected, just before writing. Raises StoppedError if the request must not leave.
 
-    `meanwhile` stands for `sent` until the step ends: only then is it known whose text it holds, for erasing it later.
+    `quoting` has a passage of each document that `sent` draws on, so that removing the document erases `sent` too.
     """
     if outbox := _current.get():
-        outbox.record(Disclosure(to=to, purpose=purpose, sent=sent), meanwhile)
+        outbox.record(Disclosure(to=to, purpose=purpose, sent=sent), quoting)
 
 
 def keep_call(call: object) -> None:

@@ -42,7 +42,7 @@ def write_answer(
     if not offered:
         return Draft(text="", declined=False, problem=Worded(llm.too_small()), passages=[], call=None)
     messages = prompts.asking(question, instructions, showing.shown(offered))
-    call = llm.complete("write the answer", messages, longest, on_text and _hiding_refusal(on_text))
+    call = llm.complete("write the answer", messages, longest, on_text and _hiding_refusal(on_text), quoting=offered)
     declined = not (call["problem"] or call["cut_short"]) and declines(call["reply"])
     return Draft(text=call["reply"], declined=declined, problem=call["problem"], passages=offered, call=call)
 

@@ -24,7 +24,7 @@ from pipeline.graph.state import State
 from pipeline.judging.grades import deciding_confidence
 from pipeline.notes import Note, Worded, note, say
 from pipeline.outgoing import StoppedError
-from pipeline.records import Disclosure
+from pipeline.records import Disclosure, Passage
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "turn"}}
 _NOT_KEPT = say(note("Its text is not kept, because its step was run again."))
@@ -116,10 +116,12 @@ class Run:
                 pause = Pause("web", self.turn.steps[-1].node, **event["__interrupt__"][0].value)
         return pause
 
-    def _record(self, disclosure: Disclosure) -> None:
+    def _record(self, disclosure: Disclosure, quoting: Sequence[Passage]) -> None:
         """Stored before it leaves, so that no stop, failure or crash can come between. A stopped run stores nothing."""
-        before = self.turn
-        self._change_step(update={"disclosures": [*before.steps[-1].update.get("disclosures", []), disclosure]})
+        before, so_far = self.turn, self.turn.steps[-1].update
+        excerpts = [each for each in quoting if each not in so_far.get("excerpts", [])]
+        listed = {"disclosures": [disclosure], "excerpts": excerpts}
+        self._change_step(update=so_far | {key: [*so_far.get(key, []), *new] for key, new in listed.items() if new})
         if not self._listener.save(self.turn, self._saved_steps):
             self.turn = before
             self._give_up()

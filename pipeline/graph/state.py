@@ -45,7 +45,7 @@ class State(Input, Output, total=False):
     parts: list[str]  # what is searched for, where that is not just the question
     searches: list[str]  # further wordings, by a language model
     table_plans: list[dict[str, Any]]  # what it wants computed
-    excerpts: list[Passage]  # what it was shown to plan with
+    excerpts: list[Passage]  # what it was shown to plan with, or by a step that was cut short
     leads: list[int]  # passages to read in any case
     rejected: list[int]  # passages that the user has called wrong, or would with this reply
     conversation: Conversation

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
@@ -15,9 +15,10 @@ from pipeline.models.llm_address import Address
 from pipeline.models.llm_errors import RefusedError, SlowError, too_slow
 from pipeline.models.llm_local import Facts, facts_of, loaded_facts
 from pipeline.models.llm_reply import Reply
-from pipeline.models.llm_server import Delta, Server, with_pulse
+from pipeline.models.llm_server import Delta, OnSend, Server, with_pulse
 from pipeline.models.tokens import estimate_tokens
-from pipeline.notes import Note, Worded, note, say
+from pipeline.notes import Note, Worded, note
+from pipeline.records import Passage
 from pipeline.settings import Settings
 from pipeline.storage.keys import key_for
 
@@ -27,7 +28,6 @@ DEFAULT_CONTEXT = 4096  # where neither the user nor the server gives a size
 MODEST_CONTEXT = 16384  # the most that is used unasked, since every token costs money or time
 MOST_REPLY_TOKENS = 16384  # generous, since a model thinks out of the same allowance
 REST_SECONDS = 20  # after a time-out, so that one question's calls do not each wait in turn
-_PROMPT = note("A prompt with the question, and passages or earlier turns. Its text is kept once its step has ended.")
 _RETRY_SECONDS = (1, 3)  # for a busy server that does not say how long to wait
 _LONGEST_RETRY_SECONDS = 15
 _UNREACHED = Facts()
@@ -146,11 +146,12 @@ class LanguageModel:
         longest: int,
         on_text: OnText | None = None,
         *,
+        quoting: Sequence[Passage] = (),
         schema: dict[str, Any] | None = None,
     ) -> ModelCall:
         """Keeps up to about `longest` characters. A failure of the server comes back as `problem`.
 
-        `on_text` gets each new piece of text. Raises StoppedError once the run is stopped.
+        `on_text` gets each new piece of text. `quoting` is as for `outgoing.record`. A stopped run raises StoppedError.
 
         With a JSON `schema`, a server that can is held to it. The prompt must ask for JSON too, for those that
         cannot. `llm_reply.json_in` reads the reply.
@@ -171,7 +172,7 @@ class LanguageModel:
         started, listen = time.monotonic(), on_text or (lambda text: None)
         try:
             self._prepare(call)
-            self._check_after(call, self._request(call, schema, longest, listen))
+            self._check_after(call, self._request(call, schema, longest, listen, partial(self._record, call, quoting)))
         except ModelError as error:
             call["problem"] = Worded(error.message)
             if isinstance(error, SlowError):
@@ -198,14 +199,16 @@ class LanguageModel:
         if call["estimated_tokens"] > self.prompt_limit:
             raise ModelError(self.too_small())
 
-    def _request(self, call: ModelCall, schema: dict[str, Any] | None, longest: int, on_text: OnText) -> Reply:
+    def _request(
+        self, call: ModelCall, schema: dict[str, Any] | None, longest: int, on_text: OnText, on_send: OnSend
+    ) -> Reply:
         waits = list(_RETRY_SECONDS)
         while True:
             options = self._options(call, schema)
             body = {"model": self.model, "messages": call["messages"], "stream": True}
             body |= {"response_format" if name.startswith("json") else name: value for name, value in options.items()}
             try:
-                return self._read(body, call, longest, on_text)
+                return self._read(body, call, longest, on_text, on_send)
             except RefusedError as error:
                 named = [name for name in options if re.search(_OPTIONAL[name], error.complaint, re.IGNORECASE)]
                 if error.status in (400, 422) and named:
@@ -233,12 +236,12 @@ class LanguageModel:
         usable = ([pair for pair in each.items() if pair[0] not in self._refused] for each in choices)
         return dict(pairs[0] for pairs in usable if pairs and pairs[0][1] is not None)
 
-    def _read(self, body: dict[str, Any], call: ModelCall, longest: int, on_text: OnText) -> Reply:
+    def _read(self, body: dict[str, Any], call: ModelCall, longest: int, on_text: OnText, on_send: OnSend) -> Reply:
         """A reply may take twice the wait that is set. Thinking puts that off, up to ten times the wait."""
         patience, started = self._settings.llm_timeout, time.monotonic()
         deadline = started + 2 * patience
         reply = Reply(False if self._facts and self._facts.is_ollama else self._opens_thinking)
-        with closing(with_pulse(lambda: self._server.chat(body, patience, lambda: self._record(call)))) as deltas:
+        with closing(with_pulse(lambda: self._server.chat(body, patience, on_send))) as deltas:
             for delta in (each or Delta() for each in deltas):
                 reply.add(delta)
                 _pass_on(reply.text[: longest + 1], call, on_text)
@@ -256,10 +259,10 @@ class LanguageModel:
         self._opens_thinking, self._has_thought = reply.opens_thinking, self._has_thought or reply.has_thought
         return reply
 
-    def _record(self, call: ModelCall) -> None:
+    def _record(self, call: ModelCall, quoting: Sequence[Passage]) -> None:
         if not self.is_on_this_machine:
             prompt = "\n\n".join(message["content"] for message in call["messages"])
-            outgoing.record(self.host, call["purpose"], prompt, meanwhile=say(_PROMPT))
+            outgoing.record(self.host, call["purpose"], prompt, quoting)
 
     def _check_after(self, call: ModelCall, reply: Reply) -> None:
         counted = call["prompt_tokens"] or 0

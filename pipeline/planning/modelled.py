@@ -68,7 +68,7 @@ class ModelPlanner:
 
     def _planned(self, query: str, plan: Plan, scope: Scope | None) -> Plan:
         messages, excerpts = self._prompt(query, plan, scope)
-        call = self._llm.complete("plan the search", messages, _LONGEST_REPLY)
+        call = self._llm.complete("plan the search", messages, _LONGEST_REPLY, quoting=excerpts)
         plan = replace(plan, excerpts=excerpts)
         reply = _read(call, query)
         if not isinstance(reply, _Reply):

@@ -3,7 +3,6 @@
 import socket
 import threading
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +14,8 @@ from pipeline.models import llm_server
 from pipeline.models.llm_server import Server as ModelServer
 from pipeline.outgoing import Outbox, StoppedError
 from tests.answers.scripted_llm import Reply, ScriptedLLM
-from tests.graph.world import LOCAL, WEB, say, until
+from tests.graph.world import GATE, LOCAL, WEB, say, until
+from tests.library.support import files_holding
 from tests.web.loopback import HANG, Response, Server
 
 
@@ -23,8 +23,8 @@ def sent(turn):
     return [each["sent"] for each in turn.disclosures]
 
 
-def hosted(assistant, server):
-    assistant.apply(server.settings(assistant.settings))
+def hosted(assistant, server, **changes):
+    assistant.apply(server.settings(assistant.settings, **changes))
     assistant.llm.is_on_this_machine = False
 
 
@@ -117,11 +117,23 @@ def test_each_try_of_a_prompt_is_listed(assistant, chat):
     assert sent(turn) == ["\n\n".join(each["content"] for each in body["messages"]) for body in server.requests]
 
 
+@pytest.mark.parametrize(("question", "role"), [(GATE, "judge"), (GATE, "writer"), ("Summarise gate.txt", "writer")])
+def test_a_stopped_step_lists_its_prompt_until_the_document_is_removed(assistant, chat, question, role):
+    with ScriptedLLM(Reply(silence=60)) as server:
+        hosted(assistant, server, llm_role=role)
+        turn = assistant.send(chat.id, question)
+        until(lambda: server.requests)
+        assistant.stop(turn.id)
+    [prompt] = sent(assistant.wait(turn.id))
+    assert "zephyrine" in prompt and prompt == "\n\n".join(each["content"] for each in server.requests[0]["messages"])
+    assistant.remove_document("gate.txt")
+    assert files_holding(assistant.settings.home, "zephyrine") == []
+
+
 def test_a_turn_that_starts_again_still_lists_what_it_had_sent(assistant, chat):
     with ScriptedLLM("NO_ANSWER") as server:
         assistant.choose(web="ask")
-        hosted(assistant, server)
-        assistant.settings = replace(assistant.settings, llm_role="judge")
+        hosted(assistant, server, llm_role="judge")
         turn = say(assistant, chat, LOCAL)
         assert turn.pause and turn.disclosures
         assistant.remove_document("manual.txt", keep_quotations=True)

@@ -64,7 +64,7 @@ def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnTe
     for offered in (whole, *(spread(sentences, count) for count in range(len(quotes), 2, -1))):
         messages = prompts.asking(query, prompts.SUMMARISE_DOCUMENT, showing.shown(offered))
         if prompt_cost(messages) <= llm.prompt_limit:
-            call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text)
+            call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text, quoting=offered)
             kept = {passage["id"] for passage in offered}
             passages = [passage for passage in whole if passage["id"] in kept]
             return Draft(text=call["reply"], declined=False, problem=call["problem"], passages=passages, call=call)
