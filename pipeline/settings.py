@@ -67,8 +67,13 @@ def from_environment() -> dict[str, str]:
     return given_variables(*(each.name for each in fields(Settings)))
 
 
+def environment() -> dict[str, str | None]:
+    """The process's variables, over those of the working folder's `.env`."""
+    return {**_env_file(Path(".env")), **os.environ}
+
+
 def given_variables(*names: str) -> dict[str, str]:
-    given = {**_env_file(Path(".env")), **os.environ}
+    given = environment()
     values = {name: (given.get(variable(name)) or "").strip() for name in names}
     return {name: value for name, value in values.items() if value}
 

@@ -2,17 +2,14 @@
 
 import atexit
 import logging
-import os
 import threading
 from collections import deque
 from functools import cache
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
-
 from pipeline.chats.records import Turn
 from pipeline.chats.span_tree import Span, span_tree
-from pipeline.settings import Settings
+from pipeline.settings import Settings, environment
 
 SEND_SECONDS = 3
 EXIT_SECONDS = 8  # how long an ending command waits for what is still queued
@@ -85,8 +82,7 @@ _outbox = _Outbox()
 
 def _variable(name: str) -> str:
     """The exporter reads only the environment, but Glassrag's users also keep settings in `.env`."""
-    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
-    return (given.get(f"OTEL_EXPORTER_OTLP_{name}") or "").strip()
+    return (environment().get(f"OTEL_EXPORTER_OTLP_{name}") or "").strip()
 
 
 def _endpoint() -> str:

@@ -97,10 +97,11 @@ def test_the_switch_alone_sends_nothing_and_says_so_once(collector, switched_on,
     assert sent == []
 
 
-def test_the_endpoint_and_headers_may_be_in_the_dotenv_file(collector, switched_on, monkeypatch):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_endpoint_and_headers_may_be_in_the_dotenv_file(collector, switched_on, monkeypatch, encoding):
     monkeypatch.delenv("OTEL_EXPORTER_OTLP_ENDPOINT")
     variables = f"OTEL_EXPORTER_OTLP_ENDPOINT={collector.url}/\nOTEL_EXPORTER_OTLP_HEADERS=Authorization=Basic abc=="
-    Path(".env").write_text(variables)
+    Path(".env").write_text(variables, encoding)
     spans.export_turn(FAILED, switched_on)
     assert received(collector)
     assert collector.requests[0].headers["Authorization"] == "Basic abc=="
