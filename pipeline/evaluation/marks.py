@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pipeline.answers.layout import shown
 from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
+from pipeline.evaluation.judging import holds
 from pipeline.language.sentences import sentences
 from pipeline.notes import note
 from pipeline.records import FOLLOW_UP_ARROW, Message
@@ -24,20 +26,21 @@ def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
         if turn is None or not can_be_marked(turn):
             raise QuestionError(note("Only a finished answer whose documents are still in the library can be marked."))
         state = turn.state
-        question = (state.get("request") or {}).get("query") or state.get("question", turn.query)
+        in_format_3 = (state.get("request") or {}).get("query")
+        question = in_format_3 or state.get("question", turn.query)
         mark = connection.execute(
             "INSERT INTO marks (turn_id, question, answer, route, is_right, scope) VALUES (?, ?, ?, ?, ?, ?)",
             [turn_id, question, _gist(turn), turn.route, right, json.dumps(state.get("scope") or None)],
         ).lastrowid
         # A resolved follow-up may hold words of any earlier answer in its chat, or of what its planner was shown.
         is_resolved = question != turn.query
-        shown = json.dumps([each["document_id"] for each in state.get("excerpts", []) if is_resolved])
+        excerpted = json.dumps([each["document_id"] for each in state.get("excerpts", []) if is_resolved])
         connection.execute(
             """INSERT INTO mark_documents SELECT DISTINCT :mark, document_id
             FROM turn_documents JOIN turns ON turns.id = turn_id JOIN documents ON documents.id = document_id
             WHERE quoted AND (turn_id = :turn OR (:resolved AND chat_id = :chat AND turn_id < :turn))
             UNION SELECT :mark, value FROM json_each(:shown)""",
-            {"mark": mark, "turn": turn_id, "chat": turn.chat_id, "resolved": is_resolved, "shown": shown},
+            {"mark": mark, "turn": turn_id, "chat": turn.chat_id, "resolved": is_resolved, "shown": excerpted},
         )
 
 
@@ -80,6 +83,9 @@ def clear_marks(assistant: Assistant) -> None:
 
 
 def _gist(turn: Turn) -> str:
-    """The sentence that answers, which comes first."""
+    """The sentence that answers: the direct one of a quotation, or else the first."""
+    direct = (shown(each["direct"]) for each in turn.citations if "direct" in each)
+    if judged := next((each for each in direct if holds(turn.response, each)), None):
+        return judged
     cited = re.split(r"\s?\[\d+\]", turn.response)[0] if turn.citations else ""
     return "".join(sentences(cited)[:1])

@@ -4,7 +4,7 @@ from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import cases_as_csv, read_cases
 from pipeline.evaluation.marks import marked_cases, marks_of, set_mark
 from pipeline.evaluation.running import run_case
-from tests.graph.world import GATE, LOCAL, NOWHERE, say
+from tests.graph.world import GATE, LOCAL, NOWHERE, add, say
 
 
 def judgements(assistant):
@@ -18,6 +18,14 @@ def judgements(assistant):
 def test_the_same_reply_is_judged_as_it_was_marked(assistant, chat, question, right, judgement):
     set_mark(assistant, say(assistant, chat, question).id, right)
     assert judgements(assistant) == [judgement]
+
+
+def test_a_mark_is_on_the_sentence_that_answers_and_not_on_what_stands_above_it(assistant, chat):
+    add(assistant, "boiler.md", "# Upkeep\n\nWhen is the boiler bled?\n\nEvery autumn, before the frost.")
+    turn = say(assistant, chat, "When is the boiler bled?")
+    set_mark(assistant, turn.id, True)
+    assert turn.response.startswith("Upkeep")
+    assert marked_cases(assistant)[0].answers == ["Every autumn, before the frost."]
 
 
 def test_a_mark_can_be_changed_and_taken_away(assistant, chat):
