@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pipeline.records import PATH_SEPARATOR, Answer, Citation, Passage
 
 BULLET = "• "
+_BRACKETED = re.compile(r"(?P<index>(?<=[A-Za-z_])\d*(?:\[\d[\d, ]{0,20}\])+)|\[(?P<footnote>\d[\d,– -]{0,20})\]")
 
 Paragraph = str | Sequence[Citation]
 
@@ -24,13 +25,13 @@ def laid_out(*paragraphs: Paragraph) -> Answer:
 
 
 def followed_by(first: Answer, second: Answer) -> Answer:
-    renumbered = re.sub(r"\[(\d+)\]", lambda mark: f"[{int(mark[1]) + len(first['citations'])}]", second["response"])
+    renumbered = re.sub(r" \[(\d+)\]", lambda mark: f" [{int(mark[1]) + len(first['citations'])}]", second["response"])
     return Answer(response=f"{first['response']}\n\n{renumbered}", citations=first["citations"] + second["citations"])
 
 
 def shown(quote: str) -> str:
-    """A source's own footnote marks would pass for citations."""
-    return re.sub(r"\[(\d[\d,– -]{0,20})\]", r"(\1)", quote).replace("\n\n", "\n")
+    """A source's own footnote marks would pass for citations. An index, as in `argv[1]`, must stay as it is."""
+    return _BRACKETED.sub(lambda found: found["index"] or f"({found['footnote']})", quote).replace("\n\n", "\n")
 
 
 def heading_of(passage: Passage) -> str:

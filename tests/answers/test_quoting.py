@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.answers.layout import followed_by, laid_out
 from pipeline.answers.quoting import quote_answer
 from pipeline.judging.local import LocalJudge
 from pipeline.language.chunking import cut_into_chunks
@@ -40,6 +41,11 @@ def test_every_mark_is_a_citation_and_every_quote_a_slice_of_its_passage(questio
     assert all(each["quote"] and each["quote"] in each["passage"]["text"] for each in citations)
     assert all(each.get("direct", "") in each["quote"] for each in citations)
     assert citations[0]["passage"] == cite(passages[grade["findings"][0]["passage"]])["passage"]
+
+
+def test_an_index_is_quoted_as_it_stands_and_a_footnote_is_no_citation():
+    quoted = laid_out([cite(web_passage("Read argv[1] and grid2[0][1], as Knuth [2] says.[3]", 0, "low"))])
+    assert followed_by(quoted, quoted)["response"].endswith("Read argv[1] and grid2[0][1], as Knuth (2) says.(3) [2]")
 
 
 @pytest.fixture
