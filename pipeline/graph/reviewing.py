@@ -11,7 +11,7 @@ from pipeline.graph.state import State, Update, parts_of
 from pipeline.language.passages import context_for
 from pipeline.language.sentences import sentences
 from pipeline.library.library import Library
-from pipeline.notes import Note, language_of, note
+from pipeline.notes import Note, language_of, note, say
 from pipeline.records import Answer, Citation
 from pipeline.search.ranking import NEAR
 
@@ -31,6 +31,9 @@ def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
             return summary, update
         return quoted, update | {"reason": note("The written summary left out the start, the middle or the end.")}
     if state["evidence"].get("by_model"):
+        if draft["call"] and draft["call"]["cut_short"]:  # a list that lacks its last steps looks whole
+            cut = note("The reply was cut off here, so it may be incomplete. Open its sources for the rest.")
+            written = written | {"response": f"{written['response']}\n\n{say(cut, language)}"}
         return _with_the_other_side(written, state), update
     if not _is_to_the_point(written, state, context):
         return quoted, update | {"reason": note("The written answer is true to its source, but not to the question.")}

@@ -1,6 +1,7 @@
 """A reply as it arrives, told apart from the thinking that some models send before it."""
 
 import json
+import re
 from typing import Any
 
 from pipeline.models.llm_server import Delta
@@ -59,7 +60,8 @@ class Reply:
 
 def json_in(reply: str) -> dict[str, Any] | None:
     """The object that a reply holds, also inside a code fence or after a few words. The caller validates it."""
+    opening = re.search(r'\{\s*"', reply)
     try:
-        return json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]
+        return json.JSONDecoder().raw_decode(reply, opening.start())[0] if opening else None
     except (ValueError, RecursionError):
         return None

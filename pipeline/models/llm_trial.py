@@ -28,7 +28,7 @@ _QUESTIONS = {
     "h": ("What do visitors have to put down?", 1),
 }
 _MISTAKES_ALLOWED = 1
-_LONGEST_REPLY = 300  # characters
+_LONGEST_REPLY = 3000  # characters; a model may give its reasons first
 _PROMPT = "\n".join(
     [
         *(f"[{number}] {text}" for number, text in enumerate(_PASSAGES, 1)),
@@ -55,7 +55,7 @@ def try_out(llm: LanguageModel, settings: Settings) -> None:
     call = llm.complete("try the model on near misses", messages, _LONGEST_REPLY)
     if not call["problem"]:
         given = json_in(call["reply"]) or {}
-        mistakes = sum(str(given.get(letter)) != str(number) for letter, (_, number) in _QUESTIONS.items())
+        mistakes = sum(str(given.get(letter)).strip("[]") != str(number) for letter, (_, number) in _QUESTIONS.items())
         _record(settings).parent.mkdir(exist_ok=True)
         _record(settings).write_text("passed" if mistakes <= _MISTAKES_ALLOWED else "failed", encoding="ascii")
 

@@ -1,12 +1,14 @@
 """The graph with a language model that has passed its trial."""
 
 import json
+import re
+from dataclasses import replace
 
 import pytest
 
 from pipeline.evaluation.marks import marked_cases, set_mark
-from pipeline.models.llm_trial import may_judge
-from tests.answers.scripted_llm import Reply, ScriptedLLM
+from pipeline.models.llm_trial import may_judge, try_out
+from tests.answers.scripted_llm import PASSED_TRIAL, Reply, ScriptedLLM
 from tests.graph.world import GATE, LOCAL, NOWHERE, add, nodes_of, say
 from tests.library.support import files_holding
 
@@ -55,6 +57,22 @@ def test_a_model_is_tried_once_and_no_simple_question_costs_more_than_two_calls(
         later = open_assistant(llm_url=server.url, llm_model=assistant.settings.llm_model).ask(LOCAL)
     assert purposes(later) == ["plan the search"] * judges + ["write the answer"]
     assert (server.trials, later.state["evidence"].get("by_model", False)) == (1, judges)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Passage 3 is about the K2, so it does not answer the first. " * 8 + f"\n```json\n{PASSED_TRIAL}\n```",
+        f"As {{letter: number}}: {PASSED_TRIAL}",
+        re.sub(r"\d", r"[\g<0>]", PASSED_TRIAL),
+    ],
+    ids=["reasons first", "braces first", "as citations"],
+)
+def test_a_model_passes_its_trial_by_its_answers_whatever_their_form(assistant, llm, reply):
+    llm.next_reply = lambda body: Reply(reply)
+    settings = replace(assistant.settings, llm_role=None)
+    try_out(assistant.llm, settings)
+    assert may_judge(settings)
 
 
 def test_a_server_that_is_down_decides_no_trial(assistant):
@@ -112,6 +130,12 @@ def test_a_reply_that_is_no_plan_and_no_verdict_leaves_both_to_the_local_models(
     turn = assistant.ask(LOCAL)
     assert ("searches" in turn.state, "by_model" in turn.state["evidence"]) == (False, False)
     assert WARRANTY in turn.response and "quoted" in turn.response
+
+
+def test_an_answer_that_was_cut_off_says_so(assistant, llm):
+    llm.replies = [plan(LOCAL), Reply(f"{WARRANTY} [1] Descale the", finish="length")]
+    kept, notice = assistant.ask(LOCAL).response.split("\n\n")
+    assert kept == f"{WARRANTY} [1]" and "cut off" in notice
 
 
 def test_a_false_answer_gives_way_to_the_passage_that_it_cited(assistant, llm):
