@@ -10,12 +10,18 @@ from pipeline.answers.prompts import NO_ANSWER
 from pipeline.language.sentences import sentence_spans
 
 _NUMBERS = r"\d{1,4}(?: ?(?:[,;–-]|and) ?\d{1,4}){0,9}"
-_CITATION = re.compile(
-    rf"(?i) ?(?:[\[【]\^?(?:passages? |sources? )?({_NUMBERS})[\]】]|\((?:passage|source)s? ({_NUMBERS})\))"
-)
+_LABEL = r"(?:passages?|sources?|see):? "
+_LOCATOR = r"†[^】\]]{0,20}"  # OpenAI's models write 【1†L3-L5】
+_MARK = rf"\\?[\[【［]{{1,2}}\^?(?:{_LABEL})?{_NUMBERS}(?:{_LOCATOR})?\\?[\]】］]{{1,2}}"
+_MARKS = rf"{_MARK}(?:,? ?{_MARK})*"
+_CITATION = re.compile(rf"(?i) ?(?:\((?:{_LABEL})?{_MARKS}\)|\({_LABEL}{_NUMBERS}\)|\A{_LABEL}{_MARKS}\.?\Z|{_MARKS})")
+_AGREED_WORD = NO_ANSWER.replace("_", r"\\?_")  # also as Markdown escapes it
 _EMPHASIS = re.compile(r"\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
-_MARKER = re.compile(r" *(?:(?P<heading>#{1,6})|>|(?P<bullet>[-*•+])|(?P<number>\d{1,2})[.)]) +")
-_STEP = re.compile(r"\A(\d{1,2})[.)] +")
+_CODE = re.compile(r"`([^`]+)`")
+_NUMBERING = r"(?:\*\*)?(?P<word>Step )?(?P<number>\d{1,2})(?(word)[.:]|(?:[.)]|단계:))(?:\*\*)?"
+_MARKER = re.compile(rf"(?P<indentation> *)(?:(?P<heading>#{{1,6}})|>|(?P<bullet>[-*•+])|{_NUMBERING}) +")
+_STEP = re.compile(rf"\A{_NUMBERING} +")
+_BOLD_TITLE = re.compile(r"\s*\*\*[^*]*\w\*\*\s*")
 _RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 _FENCE = re.compile(r"\s*```\w*\s*")
 _YES_OR_NO = re.compile(r"(?i)(?:(?P<yes>yes|네|예)|no|아니[요오]|아뇨)(?:[,.!:;]| [-–—]|\Z)\s*(?!\d)")
@@ -69,18 +75,29 @@ class Line:
 
 
 def declines(reply: str) -> bool:
-    """The model opens by saying that the passages do not answer, by the agreed word or in words of its own."""
-    first = next((claim.text for claim in split_into_claims(reply)), "")
-    return bool(re.match(rf"(?i)\W*{NO_ANSWER}", reply)) or admits_a_gap(first)
+    """The model says that the passages do not answer, by the agreed word or by opening with words of its own."""
+    first = opening(reply)
+    return says_no_answer(reply) or bool(first and admits_a_gap(first.text))
+
+
+def says_no_answer(reply: str) -> bool:
+    """A model may give its reasons first. Within a cited answer, the word is about one part of the question."""
+    before = r"(?:^|[.!?] )\W{0,9}" if _cited(reply) else ""
+    return bool(re.search(rf"(?im){before}{_AGREED_WORD}", reply))
+
+
+def opening(reply: str) -> Claim | None:
+    """The first sentence below any headings."""
+    claims = [(line.kind == "heading", claim) for line in split_into_lines(reply) for claim in line.claims]
+    return min(claims, key=lambda each: each[0])[1] if claims else None
 
 
 def admits_a_gap(sentence: str) -> bool:
     return bool(_DECLINING.search(sentence))
 
 
-def only_admits_a_gap(sentence: str) -> bool:
-    """With a second clause it could say anything, and is checked like any other."""
-    return admits_a_gap(sentence) and not _SECOND_CLAUSE.search(sentence)
+def is_one_clause(sentence: str) -> bool:
+    return not _SECOND_CLAUSE.search(sentence)
 
 
 def split_into_claims(reply: str) -> list[Claim]:
@@ -88,7 +105,7 @@ def split_into_claims(reply: str) -> list[Claim]:
 
 
 def split_into_lines(reply: str) -> list[Line]:
-    texts = unicodedata.normalize("NFC", reply).strip().splitlines()
+    texts = unicodedata.normalize("NFC", reply).strip().expandtabs(4).splitlines()
     lines: list[Line] = []
     columns: list[str] = []
     for text, following in pairwise([*texts, ""]):
@@ -122,8 +139,11 @@ def _line(text: str) -> Line:
     marker = _MARKER.match(text)
     claims = _sentences(text, marker.end() if marker else 0)
     if marker and (marker["bullet"] or marker["number"]):
-        return Line("item", text, claims, re.sub(r"[*•+]", "-", marker[0].rstrip()) + " ")
-    return Line("heading" if marker and marker["heading"] else "prose", text, claims)
+        return Line(
+            "item", text, claims, marker["indentation"] + ("- " if marker["bullet"] else f"{marker['number']}. ")
+        )
+    is_title = marker["heading"] if marker else _BOLD_TITLE.fullmatch(text)
+    return Line("heading" if is_title and claims[0].says_yes is None else "prose", text, claims)
 
 
 def _sentences(line: str, start: int) -> tuple[Claim, ...]:
@@ -134,12 +154,12 @@ def _sentences(line: str, start: int) -> tuple[Claim, ...]:
     claims = []
     for first, last in pairwise(bounds):
         text = _plain(line[first:last])
-        opening = _YES_OR_NO.match(text)
-        meaning, says_yes = (text[opening.end() :], bool(opening["yes"])) if opening else (text, None)
+        reply = _YES_OR_NO.match(text)
+        meaning, says_yes = (text[reply.end() :], bool(reply["yes"])) if reply else (text, None)
         written = line[0 if first == start else first : last].strip()
         step = _STEP.match(written)  # also in mid-line, where a list has lost its line breaks
         meaning = meaning if first == start else _STEP.sub("", meaning)
-        claims.append(Claim(written, text, meaning, _cited(written), says_yes, int(step[1]) if step else None))
+        claims.append(Claim(written, text, meaning, _cited(written), says_yes, int(step["number"]) if step else None))
     return tuple(claims)
 
 
@@ -184,12 +204,16 @@ def _cite_backwards(lines: list[Line], cited: tuple[int, ...]) -> None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(_EMPHASIS.sub("", _CITATION.sub("", text)).split())
+    """Code keeps its stars and brackets."""
+    pieces = enumerate(_CODE.split(text))
+    return " ".join(
+        "".join(each if at % 2 else _EMPHASIS.sub("", _CITATION.sub("", each)) for at, each in pieces).split()
+    )
 
 
 def _cited(text: str) -> tuple[int, ...]:
     numbers: list[int] = []
-    for mark in _CITATION.finditer(text):
-        for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", mark[1] or mark[2]):
+    for mark in _CITATION.finditer(_CODE.sub("", text)):
+        for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", re.sub(_LOCATOR, "", mark[0])):
             numbers += list(range(int(first), min(int(last or first), int(first) + 20) + 1)) or [int(first)]
     return tuple(dict.fromkeys(numbers))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pipeline.records import PATH_SEPARATOR, Answer, Citation, Passage
 
 BULLET = "• "
-_BRACKETED = re.compile(r"(?P<index>(?<=[A-Za-z_])\d*(?:\[\d[\d, ]{0,20}\])+)|\[(?P<footnote>\d[\d,– -]{0,20})\]")
+INDEX = r"(?P<index>(?<=[A-Za-z_])\d*(?:\[\d[\d, ]{0,20}\])+)"  # as in argv[1], which is no footnote
+_BRACKETED = re.compile(rf"{INDEX}|\[(?P<footnote>\d[\d,– -]{{0,20}})\]")
 
 Paragraph = str | Sequence[Citation]
 
@@ -30,7 +31,7 @@ def followed_by(first: Answer, second: Answer) -> Answer:
 
 
 def shown(quote: str) -> str:
-    """A source's own footnote marks would pass for citations. An index, as in `argv[1]`, must stay as it is."""
+    """A source's own footnote marks would pass for citations."""
     return _BRACKETED.sub(lambda found: found["index"] or f"({found['footnote']})", quote).replace("\n\n", "\n")
 
 

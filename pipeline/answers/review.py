@@ -10,8 +10,8 @@ from pipeline.answers.checks.answer import check_lines
 from pipeline.answers.checks.evidence import Sources
 from pipeline.answers.checks.layout import CheckedLine, laid_out
 from pipeline.answers.checks.reasons import why
-from pipeline.answers.checks.support import Checker, Finding
-from pipeline.answers.claims import Claim, Line, split_into_lines
+from pipeline.answers.checks.support import CERTAIN, Checker, Finding
+from pipeline.answers.claims import Claim, Line, opening, says_no_answer, split_into_lines
 from pipeline.answers.writing import Draft
 from pipeline.errors import ModelError
 from pipeline.language.scripts import is_korean
@@ -50,7 +50,7 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
     if problem := draft["problem"]:
         line = note("This is quoted, since no answer could be written. {problem}", problem=problem)
         return _rejected(problem, language, line=line)
-    if draft["declined"]:
+    if draft["declined"] and not only_seems_to_decline(draft, models):
         line = note("This is quoted. The language model found no answer in it, so read it with care.")
         return _rejected(
             note("The language model says that the passages do not answer the question."), language, line=line
@@ -65,6 +65,19 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
     except ModelError as error:
         line = note("This is quoted, since the written answer could not be checked. {problem}", problem=error.message)
         return _rejected(error.message, language, line=line)
+
+
+def only_seems_to_decline(draft: Draft, models: "Models") -> bool:
+    """Whether an opening such as "No information is shared [1]" is just what its passage says."""
+    first = None if says_no_answer(draft["text"]) else opening(draft["text"])
+    if not (first and first.cited):
+        return False
+    checker = Checker("", Sources(draft["passages"], models.embedder), models.entailment)
+    try:
+        finding = checker.check(first.meaning, first.cited)
+    except ModelError:
+        return False
+    return not finding.fault and (finding.entailed is None or finding.entailed > CERTAIN)
 
 
 def checked_lines(

@@ -55,7 +55,7 @@ def cited_in(draft: Draft) -> list[Passage]:
 
 def rewordings_in(draft: Draft) -> list[str]:
     """The searches that the model offers on declining."""
-    offered = (line.partition(prompts.SEARCH)[2].strip(' "') for line in draft["text"].splitlines())
+    offered = (line.partition(prompts.SEARCH)[2].strip(' "*`') for line in draft["text"].splitlines())
     return [each[:_LONGEST_REWORDING] for each in offered if each][:_MOST_REWORDINGS] if draft["declined"] else []
 
 

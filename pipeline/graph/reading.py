@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.answers import prompts, showing
+from pipeline.answers.review import only_seems_to_decline
 from pipeline.answers.writing import Draft, cited_in, rewordings_in, room_for_passages, write_answer
 from pipeline.graph.context import Context
 from pipeline.graph.state import State, Update, parts_of
@@ -36,6 +37,7 @@ def read(state: State, llm: LanguageModel, threshold: float, context: Context) -
     may_reword = _may_reword(state, context)
     instructions = _LONGEST_INSTRUCTIONS if may_reword else prompts.READ
     draft = write_answer(state["question"], state["passages"], llm, context.show_draft, instructions)
+    draft["declined"] = draft["declined"] and not only_seems_to_decline(draft, context.models)
     cited = [] if draft["declined"] or draft["problem"] else cited_in(draft)
     grade = local_grade(state, cited, threshold, context)
     if cited or draft["declined"]:

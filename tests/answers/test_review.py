@@ -5,7 +5,7 @@ import pytest
 
 from pipeline.answers.checks import exact
 from pipeline.answers.claims import split_into_lines
-from pipeline.answers.review import review_draft
+from pipeline.answers.review import only_seems_to_decline, review_draft
 from pipeline.cli.check_command import sentences_of
 from pipeline.errors import ModelError
 from pipeline.models.entailment import Judgement
@@ -88,10 +88,38 @@ def test_a_true_sentence_with_the_wrong_citation_is_given_the_right_one():
 
 @pytest.mark.parametrize(
     ("second", "stands"),
-    [("The passages do not say from when.", True), ("The passages do not say, but shipping is free.", False)],
+    [
+        ("The passages do not say from when.", True),
+        ("The passages do not say, but shipping is free.", False),
+        ("Billing information does not include card details. [1]", False),
+        ("Warranty for the pump and battery: NO_ANSWER", False),
+    ],
 )
 def test_a_gap_may_be_admitted_but_not_filled(second, stands):
-    assert (second in verdict_on(f"The warranty lasts 24 months [1]. {second}")["answer"]["response"]) == stands
+    response = verdict_on(f"The warranty lasts 24 months [1]. {second}")["answer"]["response"]
+    assert (second.removesuffix(" [1]") in response) == stands
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("reply", "is_an_answer"),
+    [
+        ("No information is shared with advertisers [1].", True),
+        ("관리자도 비밀번호를 확인할 수 없습니다 [1].", True),
+        ("The passages do not say who the advertisers are [1].", False),
+        ("비밀번호 변경 방법은 확인할 수 없습니다 [1].", False),
+    ],
+)
+def test_words_that_sound_like_declining_are_an_answer_if_the_passage_says_them(reply, is_an_answer, real_models):
+    policy = cases.passage("We never share information with advertisers. 비밀번호는 관리자도 확인할 수 없다.")
+    assert only_seems_to_decline(cases.draft(reply, [policy]), real_models) == is_an_answer
+
+
+@pytest.mark.parametrize("title", ["## Warranty", "**Warranty**"])
+def test_a_title_is_not_the_direct_answer_and_cites_nothing(title):
+    assert verdict_on(f"{title}\nThe warranty lasts 36 months [1]. It covers defects [1].")["answer"] is None
+    answer = verdict_on(f"{title}\nThe warranty lasts 24 months [1].")["answer"]
+    assert answer["response"] == "Warranty\nThe warranty lasts 24 months. [1]"
 
 
 def test_the_unfinished_end_of_a_cut_reply_is_dropped():

@@ -46,6 +46,13 @@ def test_a_passage_cannot_leave_its_wrapper_or_bring_a_citation(scripted):
     assert not any(mark in user for mark in ("<|", "[INST]", "[7]"))
 
 
+def test_code_keeps_its_brackets_and_stars_on_the_way_to_the_model_and_back(scripted):
+    server, llm = scripted("Run `rm tmp* argv[2]` first [1].")
+    [claim] = split_into_claims(write_answer(QUESTION, [passage("Run rm tmp* argv[2] first.")], llm)["text"])
+    assert "argv[2]" in server.requests[0]["messages"][1]["content"]
+    assert (claim.text, claim.cited) == ("Run rm tmp* argv[2] first.", (1,))
+
+
 def test_a_korean_question_asks_for_korean(scripted):
     server, llm = scripted()
     write_answer("보증 기간은?", PASSAGES, llm)
@@ -65,6 +72,12 @@ def test_the_word_that_declines_is_never_shown(scripted):
         ("I'm sorry, but I don't know.", True),
         ("There is no information about that.", True),
         ("제공된 문서에는 보증에 대한 정보가 없습니다.", True),
+        ("NO\\_ANSWER", True),
+        ("Answer: NO_ANSWER", True),
+        ("Passage [1] is about the pump only.\n\n**NO_ANSWER**", True),
+        ("## Answer\nThe passages do not mention it.", True),
+        ("**No answer**", True),
+        ("It lasts 24 months [1].\nColour: NO_ANSWER", False),
         ("The warranty does not cover theft. [1]", False),
         ("It lasts 24 months [1]. The passages do not say from when.", False),
         ("남은 연차는 이월할 수 없습니다. [4]", False),
@@ -80,6 +93,11 @@ def test_a_model_may_decline_in_its_own_words(reply, declined):
         "It is red [1]. It is big [2, 3].",
         "It is red. [1] It is big. [2][3]",
         "- It is **red**. 【1】\n- It is big. (passages 2-3)",
+        "It is red【1†L4-L7】. It is big [2], [3].",
+        "It is red ([1]). It is big (see [2][3]).",
+        "It is red \\[1\\]. It is big [[2]]［3］.",
+        "It is red (Source: [1]). It is big.\n\nSources: [2], [3]",
+        "**Step 1:** It is red [1].\n**2. It is big** [2, 3].",
     ],
 )
 def test_citations_go_with_their_sentence_however_they_are_written(reply):

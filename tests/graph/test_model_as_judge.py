@@ -132,6 +132,12 @@ def test_a_reply_that_is_no_plan_and_no_verdict_leaves_both_to_the_local_models(
     assert WARRANTY in turn.response and "quoted" in turn.response
 
 
+def test_a_sentence_of_the_document_is_an_answer_even_if_it_sounds_like_declining(assistant, llm):
+    add(assistant, "privacy.txt", fact := "No information is shared with advertisers.")
+    llm.replies = [plan(question := "Is information shared with advertisers?"), citing(fact)]
+    assert assistant.ask(question).response == f"{fact} [1]"
+
+
 def test_an_answer_that_was_cut_off_says_so(assistant, llm):
     llm.replies = [plan(LOCAL), Reply(f"{WARRANTY} [1] Descale the", finish="length")]
     kept, notice = assistant.ask(LOCAL).response.split("\n\n")

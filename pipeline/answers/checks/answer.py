@@ -7,7 +7,7 @@ from dataclasses import replace
 from pipeline.answers.checks import exact
 from pipeline.answers.checks.evidence import Sentence
 from pipeline.answers.checks.support import Checker, Finding
-from pipeline.answers.claims import Claim, Line, admits_a_gap, only_admits_a_gap
+from pipeline.answers.claims import Claim, Line, admits_a_gap, is_one_clause, says_no_answer
 
 
 def check_lines(lines: Sequence[Line], checker: Checker) -> Iterator[list[Finding]]:
@@ -52,9 +52,10 @@ def _unread(claim: Claim, index: int, checker: Checker) -> Finding | None:
     passages = checker.sources.passages
     if unknown := [number for number in claim.cited if not 1 <= number <= len(passages)]:
         return Finding(fault="citation", detail=str(unknown[0]))
-    if not claim.meaning or (index == 0 and admits_a_gap(claim.text)):
+    is_gap = admits_a_gap(claim.text) and not claim.cited  # "No information is shared [1]" is a claim like any other
+    if not claim.meaning or says_no_answer(claim.text) or (index == 0 and is_gap):
         return Finding(fault="empty")
-    if only_admits_a_gap(claim.text) and not exact.missing_numbers(claim.text, checker.question):
+    if is_gap and is_one_clause(claim.text) and not exact.missing_numbers(claim.text, checker.question):
         return Finding()
     is_own_count = claim.step is None or claim.step <= index + 1
     if not is_own_count and not any(re.search(rf"(?<!\d){claim.step}[.)]", each["text"]) for each in passages):

@@ -41,8 +41,11 @@ def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], langua
             *values, last = cells(line.written)
             shown.append(_row([*values, (last + _marks(findings[0].evidence, numbers)).strip()]))
         else:
+            is_title = line.kind == "heading" and not line.claims[0].cited
             sentences = (
-                _gap(finding, language) if finding.fault else claim.text + _marks(finding.evidence, numbers)
+                _gap(finding, language)
+                if finding.fault
+                else claim.text + _marks(() if is_title else finding.evidence, numbers)
                 for claim, finding in zip(line.claims, findings, strict=True)
             )
             shown.append(line.marker + " ".join(text for text, _ in groupby(sentences)))
