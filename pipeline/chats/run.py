@@ -120,7 +120,7 @@ class Run:
         """Stored before it leaves, so that no stop, failure or crash can come between. A stopped run stores nothing."""
         before, so_far = self.turn, self.turn.steps[-1].update
         excerpts = [each for each in quoting if each not in so_far.get("excerpts", [])]
-        listed = {"disclosures": [disclosure], "excerpts": excerpts}
+        listed: Values = {"disclosures": [disclosure], "excerpts": excerpts}
         self._change_step(update=so_far | {key: [*so_far.get(key, []), *new] for key, new in listed.items() if new})
         if not self._listener.save(self.turn, self._saved_steps):
             self.turn = before

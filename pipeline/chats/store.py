@@ -121,13 +121,10 @@ class Chats:
             for _, query, response in reversed(rows)
             for message in (Message(role="user", content=query), Message(role="assistant", content=response))
         ]
-        if (
-            last
-            and not last.removal
-            and not last.outdated
-            and (last.graded or last.citations or "rejected" in last.state)
-        ):
-            state = last.state
+        if last is None or last.removal or last.outdated:
+            return messages
+        state = last.state
+        if last.graded or last.citations or "rejected" in state:
             messages[-1] |= {
                 "question": state["question"],
                 "citations": last.citations,

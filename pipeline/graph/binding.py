@@ -25,9 +25,8 @@ def bound(node: Node, parts: Parts) -> Any:
         update = update | {key: listed for key, listed in recorded.items() if listed}
         if node is resolve_query:
             return _afresh(state, update)
-        if (
-            "route" in update and "caller" not in given
-        ):  # a caller's own checkpointer would keep the options for the next question
+        if "route" in update and "caller" not in given:
+            # A checkpointer of the user's own would keep the options for the next question.
             return dict.fromkeys(state.keys() & Input.__optional_keys__) | update
         return update
 
