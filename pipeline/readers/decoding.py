@@ -6,9 +6,12 @@ from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers import limits
 
-# Bytes seldom fit these by chance, so they go before statistics, which follow the bulk of a text and miss a few Korean
-# words among many English ones. EUC-KR is the part of CP949 that Windows' Western text is not mistaken for.
+# Statistics follow the bulk of a text and miss a few Korean words, alone or among English ones, so there these go
+# first. Bytes seldom fit them by chance: EUC-KR is the part of CP949 that Windows' Western text is not mistaken for.
 _SELF_EVIDENT = ("utf-8", "euc-kr")
+_ENGLISH_BYTES = bytes(range(32, 127)) + b"\t\r\n"
+_FEW_BYTES = 20
+_ISO_2022 = b"\x1b$"  # its escape; all its other bytes look like English
 # Statistics cannot tell these from Windows-1252 in English text, and far more files are in that.
 _LOOK_ALIKES = (
     *("ISO-8859-1", "iso8859-3", "iso8859-4", "iso8859-10", "ISO-8859-13", "iso8859-14", "iso8859-15", "iso8859-16"),
@@ -17,10 +20,10 @@ _LOOK_ALIKES = (
 )
 # How text in another encoding looks when it is read as one of these.
 _GARBLED = {
-    # The escapes of ISO-2022, whose bytes are all ASCII.
+    # An escape that was not followed.
     "utf-8": r"\x1b\$[B@()]",
-    # A run of signs and accents, or a sign or capital within a word.
-    "windows-1252": r"([\xa1-\xff])(?!\1)[\xa1-\xff]{3}|[a-z][‚ƒ„†‡ˆ‰Š‹ŒŽŸÀ-ÖØ-Þ][a-z]",
+    # A run of signs and accents, or a sign or capital where a word has a small letter.
+    "windows-1252": r"([\xa1-\xff])(?!\1)[\xa1-\xff]{3}|[a-z][‚ƒ„ŠŒŽŸÀ-ÖØ-Þ]|[A-Za-z][‚ƒ„†‡ˆ‰‹ŽŸ][a-z]",
     # Hanja within a Latin word, by turns with Hangul, or before a lone letter.
     "euc-kr": "[a-z][一-龥][a-z]|[가-힣][一-龥]+[가-힣]+[一-龥]|[一-龥][ㄱ-ㅣㅥ-ㆌ]",
 }
@@ -29,7 +32,8 @@ _GARBLED = {
 def decode(data: bytes) -> str:
     from bs4 import UnicodeDammit
 
-    found = UnicodeDammit(data, user_encodings=_SELF_EVIDENT, exclude_encodings=_LOOK_ALIKES)
+    tells_little = len(data.translate(None, _ENGLISH_BYTES)) < max(_FEW_BYTES, len(data) / 4) and _ISO_2022 not in data
+    found = UnicodeDammit(data, user_encodings=_SELF_EVIDENT if tells_little else (), exclude_encodings=_LOOK_ALIKES)
     text, encoding = found.unicode_markup or "", found.original_encoding or ""
     limits.refuse_over(limits.MAX_CHARACTERS, len(text), limits.CHARACTERS)
     if text.count("\0") > 1 + len(text) / 100:

@@ -16,7 +16,7 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
     ("encoding", "text"),
     [
         *((encoding, KOREAN) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949")),
-        *(("cp949", text) for text in ("안녕", "회의실: 3층", ENGLISH + KOREAN)),
+        *(("cp949", text) for text in ("안녕", "황재호,12", "회의실: 3층", ENGLISH + KOREAN)),
         *(("cp932", text) for text in ("東京", "保証期間は24ヶ月です。髙橋")),
         *(("cp1252", text) for text in ("café", "Price: €5", "£20 per night", "It’s “fine” – ok")),
         ("cp1252", ENGLISH + "Größe…”"),
@@ -25,6 +25,11 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
         ("cp1254", "Sözleşme İstanbul’da imzalandı ve beş yıl geçerlidir."),
         ("cp1256", "تم توقيع العقد في القاهرة"),
         ("koi8-r", "Гарантия действует двадцать четыре месяца."),
+        ("gbk", "合同在北京签署，有效期为五年。"),
+        ("euc-jp", "保証期間は二十四か月です。"),
+        ("iso2022_kr", "보증 기간"),
+        ("iso2022_jp", "保証期間は24ヶ月です。"),
+        *((encoding, ENGLISH.strip()) for encoding in ("utf-16-le", "utf-16-be")),
         ("utf-16", "a"),
         ("utf-8", "é"),
     ],
@@ -60,8 +65,8 @@ def test_english_with_a_few_other_words_reads_as_it_was_written(encoding, words)
         (f"{ENGLISH}\nLa crème brûlée à Genève.".encode("mac-roman"), "cannot be told: line 2"),
         (f"{ENGLISH}\nIt’s late.".encode("mac-roman"), "cannot be told: line 2"),
         (f"{ENGLISH * 9}\n똠방각하 담당".encode("cp949"), "cannot be told: line 2"),
-        ("合同在北京签署，有效期为五年。".encode("gbk"), "cannot be told: line 1"),
-        ("보증 기간".encode("iso2022_kr"), "cannot be told: line 1"),
+        (f"{ENGLISH}\nAsk at the café.".encode("mac-roman"), "cannot be told: line 2"),
+        (f"{ENGLISH}\nAsk at the café.".encode("cp850"), "cannot be told: line 2"),
     ],
     ids=[
         "a stray byte",
@@ -70,8 +75,8 @@ def test_english_with_a_few_other_words_reads_as_it_was_written(encoding, words)
         "Mac accents",
         "a Mac apostrophe",
         "rare Hangul",
-        "Chinese",
-        "ISO-2022",
+        "a Mac word ending",
+        "a DOS word ending",
     ],
 )
 def test_text_that_would_be_garbled_is_refused_with_its_line(read, data, cause):
