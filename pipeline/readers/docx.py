@@ -19,6 +19,7 @@ from pipeline.records import Extraction
 _HEADING_STYLE = re.compile(r"(?i)heading (\d)|title")
 _LONGEST_BOLD_HEADING = 80
 _BODY_LEVEL = 10  # Word's headings go down to 9
+_REMOVED_MARKS = ("{*}pPr/{*}rPr/{*}del", "{*}pPr/{*}rPr/{*}moveFrom")  # such a paragraph takes no number
 
 
 def read(source: Source) -> Extraction:
@@ -66,7 +67,10 @@ class _Writer:
 
     def _add_paragraph(self, paragraph: Element) -> None:
         styles = self._formatting.styles(word_value(paragraph, "pPr/{*}pStyle"))
-        mark, text = self._numbering.label([paragraph, *styles]), self._formatting.text(paragraph)
+        text = self._formatting.text(paragraph)
+        if not text.strip() and any(map(paragraph.findall, _REMOVED_MARKS)):
+            return
+        mark = self._numbering.label([paragraph, *styles])
         level = _heading_level(paragraph, styles)
         titled = len(text) < _LONGEST_BOLD_HEADING and mark != BULLET and not is_caption(text)
         if level is None and titled and re.search(r"[^\W\d][?)]?\s*$", text) and is_bold(paragraph):

@@ -12,13 +12,12 @@ from pipeline.readers.dates import first_date
 from pipeline.readers.form_tables import add_form
 from pipeline.readers.html_text import BLOCKS, HEADINGS, Inline, flat, keep_what_is_shown
 from pipeline.readers.merging import Spanning, span, spread
-from pipeline.readers.numbering import spelt
+from pipeline.readers.numbering import STYLE_BY_FIRST, spelt
 from pipeline.readers.outline import BULLET, Outline, tidy
 from pipeline.readers.source import Source
 from pipeline.readers.tables import add_table
 from pipeline.records import Extraction
 
-_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LONGEST_CELL = 2_000  # letters; a longer one lays out the page
 _SELF_CLOSED = re.compile(r"(?i)<(title|script|style|textarea|iframe)\b[^<>]*/>")  # XHTML; HTML reads them as open
 _DATE_NAMES = (
@@ -119,7 +118,7 @@ def _marks(listing: Element, start: str | None) -> Iterator[str]:
         return repeat(BULLET)
     step = -1 if listing.get("reversed") is not None else 1
     first = int(start) if start and re.fullmatch(r"-?\d{1,9}", start) else 1 if step > 0 else len(listing)
-    return (f"{spelt(number, _LIST_STYLES.get(listing.get('type'), ''))}." for number in count(first, step))
+    return (f"{spelt(number, STYLE_BY_FIRST.get(listing.get('type'), ''))}." for number in count(first, step))
 
 
 def _is_one_block(element: Element) -> bool:

@@ -6,9 +6,14 @@ from collections import defaultdict
 from pipeline.readers.archive import Element, attribute, word_value
 from pipeline.readers.outline import BULLET
 
+STYLE_BY_FIRST = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}  # as HTML names them
+
+_ROMAN_TENS = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc")
+_ROMAN_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ALPHABETS = {
+    "decimalZero": "01 02 03 04 05 06 07 08 09",
     "lowerLetter": "a b c d e f g h i j k l m n o p q r s t u v w x y z",
-    "lowerRoman": "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx",
+    "lowerRoman": " ".join(tens + ones for tens in _ROMAN_TENS for ones in _ROMAN_ONES),
     "decimalEnclosedCircle": "① ② ③ ④ ⑤ ⑥ ⑦ ⑧ ⑨ ⑩ ⑪ ⑫ ⑬ ⑭ ⑮ ⑯ ⑰ ⑱ ⑲ ⑳",
     "ganada": "가 나 다 라 마 바 사 아 자 차 카 타 파 하",
 }
@@ -41,7 +46,10 @@ class Numbering:
         if name not in self._begun and (restart := word_value(self._lists[name], "lvlOverride/{*}startOverride")):
             counts[depth] = int(restart)
         self._begun.add(name)
-        shown = {f"%{n + 1}": spelt(count, word_value(levels[n], "numFmt") or "") for n, count in enumerate(counts)}
+        styles = [word_value(level, "numFmt") or "" for level in levels]
+        if levels[depth].find("{*}isLgl") is not None:  # Section 2.01 of Article II
+            styles = [style if style == "decimalZero" else "" for style in styles]
+        shown = {f"%{n + 1}": spelt(count, styles[n]) for n, count in enumerate(counts)}
         return re.sub(r"%\d", lambda slot: shown.get(slot[0], ""), word_value(levels[depth], "lvlText") or "")
 
 

@@ -3,14 +3,13 @@
 from lxml import etree
 
 from pipeline.readers.archive import Element, attribute, tag
-from pipeline.readers.numbering import spelt
+from pipeline.readers.numbering import STYLE_BY_FIRST, spelt
 from pipeline.readers.runs import raised
 
 _NAMES = {"p": "p", "list-item": "li", "list-header": "div", "table": "table", "table-row": "tr", "table-cell": "td"}
 _CHARACTERS = {"s": " ", "tab": " "}
 _NOT_SHOWN = {"tracked-changes", "covered-table-cell", "notes", "title", "desc", "binary-data", "forms", "page-number"}
 _NOT_SHOWN |= {"number", "creator", "date", "creator-initials", "table-of-content-source", "note-citation"}
-_NUMBER_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _DEEPEST_STYLE = 20
 
 
@@ -113,7 +112,7 @@ class Converter:
         counts += [int(attribute(each, "start-value") or 1) for each in style[len(counts) : depth + 1]]
         counts[depth] += not fresh
         self._counts[style] = counts
-        numbers = [spelt(count, _NUMBER_STYLES.get(_format(style, n), "")) for n, count in enumerate(counts)]
+        numbers = [spelt(count, STYLE_BY_FIRST.get(_format(style, n), "")) for n, count in enumerate(counts)]
         shown = ".".join(numbers[-int(attribute(level, "display-levels") or 1) :])
         return f"{attribute(level, 'num-prefix') or ''}{shown}{attribute(level, 'num-suffix') or ''} "
 

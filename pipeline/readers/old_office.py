@@ -1,16 +1,21 @@
 """Word and PowerPoint files in the formats of before 2007, by way of HTML."""
 
 import json
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
+import anydoc
 import office_oxide
 
 from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers import docx, html, pptx, rtf
-from pipeline.readers.archive import OLE_SIGNATURE, decrypted, is_encrypted
+from pipeline.readers.archive import OLE_SIGNATURE, Element, decrypted, is_encrypted
 from pipeline.readers.dates import first_date
-from pipeline.readers.outline import HIDDEN_SLIDES, Outline
+from pipeline.readers.numbering import STYLE_BY_FIRST, spelt
+from pipeline.readers.outline import BULLET, HIDDEN_SLIDES, Outline
 from pipeline.readers.source import Source, WrongFormat
 from pipeline.records import Extraction
 
@@ -33,8 +38,9 @@ def read(source: Source) -> Extraction:
     outline.date = first_date(*map(content["metadata"].get, ("modified", "created")))
     if kind == "ppt":
         _add_slides(outline, content["sections"], document.to_html().split("<hr />"))
-    else:
-        html.add_html(outline, document.to_html())
+    elif (page := html.parse(document.to_html())) is not None:
+        _mark_items(page, data)
+        html.add_element(outline, page)
     return outline.finish()
 
 
@@ -49,3 +55,34 @@ def _add_slides(outline: Outline, slides: list[dict[str, object]], pages: list[s
         outline.start_section()
         for outline.place, markup in ((f"slide {number}", shown), (f"slide {number}, notes", notes)):
             html.add_html(outline, markup)
+
+
+def _mark_items(page: Element, data: bytes) -> None:
+    """office_oxide numbers every list from 1, bullets too. anydoc knows the marks, but not raised or hidden text."""
+    marks: dict[str, deque[str]] = defaultdict(deque)
+    with suppress(anydoc.ConvertError):
+        for text, mark in _items(anydoc.to_document(data, "doc").blocks):
+            marks[_opening(text)].append(mark)
+    for item in list(page.iter("li")):
+        first = next(item.iter("p"), item)
+        known = marks[_opening("".join(first.itertext()))]
+        item.tag, first.text = "div", f"{known.popleft() if known else BULLET} {first.text or ''}"
+
+
+def _items(blocks: list[anydoc.Block]) -> Iterator[tuple[str, str]]:
+    """Each list item's first paragraph, and its mark."""
+    for block in blocks:
+        if block.list:
+            style = STYLE_BY_FIRST.get(rtf.LIST_TYPES.get(block.list.marker, ""), "")
+            for number, item in enumerate(block.list.items, block.list.start):
+                mark = BULLET if block.list.marker == "bullet" else item.marker_label or f"{spelt(number, style)}."
+                yield "".join(_text(each.content) for each in item.blocks[:1]), mark
+                yield from _items(item.blocks)
+
+
+def _text(parts: list[anydoc.Inline] | None) -> str:
+    return "".join((part.text or "") + _text(part.content) for part in parts or ())
+
+
+def _opening(text: str) -> str:
+    return "".join(filter(str.isalpha, text))[:40]

@@ -20,7 +20,7 @@ SIGNATURE = b"{\\rtf"
 _STYLE_WORD = re.compile(rb"\\\\|\\(i|super|up|nosupersub|v|deleted)(\d*)(?![a-zA-Z])")
 _STANDS_FOR = {b"super": rb"\i", b"up": rb"\i", b"v": rb"\strike", b"deleted": rb"\strike"}
 _CHANGED = re.compile(rb"\\(?:revtim|creatim)\\yr(\d{4})\\mo(\d+)\\dy(\d+)")
-_LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _LONGEST_BOLD_HEADING = 80
 
 
@@ -58,7 +58,7 @@ class _Markup:
             if block.list:
                 name = "ul" if block.list.marker == "bullet" else "ol"
                 items = "".join(self._item(item) for item in block.list.items)
-                style = _LIST_TYPES.get(block.list.marker, "1")
+                style = LIST_TYPES.get(block.list.marker, "1")
                 yield f"<{name} start={block.list.start} type={style}>{items}</{name}>"
             elif block.table:
                 rows = ("".join(self._cell(slot.cell) for slot in row if slot.cell) for row in block.table.grid)

@@ -61,6 +61,42 @@ def test_word_gives_a_text_box_once_and_tracked_changes_as_accepted(read):
     assert texts(read("a.docx", saved(document))) == ["Due in 30 days.", "In a box"]
 
 
+def numbered(levels, paragraphs):
+    """A document with one list. A paragraph is its level, the properties of its mark, and its content."""
+    parts = unzipped(saved(docx.Document()))
+    word = WORD + " " + WORD.replace("xmlns", "xmlns:w")
+    parts["word/numbering.xml"] = (
+        f'<numbering {word}><abstractNum w:abstractNumId="1">{levels}</abstractNum>'
+        '<num w:numId="1"><abstractNumId w:val="1"/></num></numbering>'
+    )
+    body = "".join(
+        f'<p><pPr><numPr><ilvl w:val="{level}"/><numId w:val="1"/></numPr><rPr>{mark}</rPr></pPr>{content}</p>'
+        for level, mark, content in paragraphs
+    )
+    parts["word/document.xml"] = f"<document {word}><body>{body}</body></document>"
+    return zipped(parts)
+
+
+@pytest.mark.parametrize("change", ["del", "moveFrom"])
+def test_a_clause_that_a_tracked_change_removes_takes_no_number(read, change):
+    clauses = [
+        (0, "", "<r><t>Pay early.</t></r>"),
+        (0, f"<{change}/>", f"<{change}><r><delText>Pay twice.</delText></r></{change}>"),
+        (0, "", "<r><t>Keep the receipt.</t></r>"),
+    ]
+    found = read("a.docx", numbered('<lvl><lvlText w:val="%1."/></lvl>', clauses))
+    assert texts(found) == ["1. Pay early.", "2. Keep the receipt."]
+
+
+def test_a_contracts_sections_are_numbered_as_word_shows_them(read):
+    levels = (
+        '<lvl><start w:val="24"/><numFmt w:val="upperRoman"/><lvlText w:val="Article %1"/></lvl>'
+        '<lvl><numFmt w:val="decimalZero"/><isLgl/><lvlText w:val="Section %1.%2"/></lvl>'
+    )
+    found = read("a.docx", numbered(levels, [(0, "", "<r><t>Fees</t></r>"), (1, "", "<r><t>Pay early.</t></r>")]))
+    assert texts(found) == ["Article XXIV Fees", "Section 24.01 Pay early."]
+
+
 def test_word_gives_footnotes_and_names_embedded_files(read):
     parts = unzipped(saved(docx.Document()))
     links = (

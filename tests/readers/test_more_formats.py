@@ -60,7 +60,8 @@ def test_rich_text_gives_headings_tables_and_notes(read, name):
 
 def test_an_old_word_file_is_read(read):
     found = read("a.doc", sample("rules.doc"))
-    assert texts(found)[2:5] == ["The fee is $25 ¹ and notice is 60 days.", "회비는 매달 냅니다.", "1. Pay early."]
+    assert texts(found)[2:4] == ["The fee is $25 ¹ and notice is 60 days.", "회비는 매달 냅니다."]
+    assert texts(found)[4:7] == ["1. Pay early.", "2. Keep the slip.", "• A towel"]
     assert (found.blocks[2].heading, records(found)[0]) == ("Club rules › Fees", {"Part": "Fan", "Price": "68"})
 
 
