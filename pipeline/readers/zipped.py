@@ -36,7 +36,9 @@ def read(source: Source) -> Extraction:
 
 def _names(parts: list[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in the computer's own code page, and macOS in UTF-8 without saying so."""
-    unmarked = [part.filename for part in parts if not part.flag_bits & _UTF8_NAME and not part.filename.isascii()]
+    # From Python 3.12 on, `filename` may come from a Unicode field instead of those bytes.
+    plain = (part.orig_filename for part in parts if not part.flag_bits & _UTF8_NAME)
+    unmarked = [name for name in plain if not name.isascii()]
     decoded = decode_names([name.encode("cp437") for name in unmarked]) if unmarked else []
     spelt = dict(zip(unmarked, decoded, strict=False))
     return [spelt.get(part.filename, part.filename) for part in parts]

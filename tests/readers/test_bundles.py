@@ -1,6 +1,8 @@
 """E-mail and zips: several documents in one file."""
 
 import struct
+import zipfile
+import zlib
 from email.message import EmailMessage
 
 import pytest
@@ -101,6 +103,15 @@ def test_a_zip_from_windows_keeps_its_names(read, spelt, encoding):
     name = spelt.encode(encoding)
     data = zipped({"x" * len(name): "15일"}).replace(b"x" * len(name), name)
     assert read("a.zip", data).blocks[0].heading == spelt
+
+
+def test_a_zip_may_give_each_name_in_unicode_too(read):
+    """As WinRAR's do. Python uses that name from 3.12 on."""
+    spelt = "연차 휴가 규정.txt"
+    name = spelt.encode("cp949")
+    part = zipfile.ZipInfo("x" * len(name))
+    part.extra = struct.pack("<HHBL", 0x7075, 5 + len(spelt.encode()), 1, zlib.crc32(name)) + spelt.encode()
+    assert read("a.zip", zipped({part: "15일"}).replace(b"x" * len(name), name)).blocks[0].heading == spelt
 
 
 def test_a_zips_documents_share_the_limits(read, monkeypatch):
