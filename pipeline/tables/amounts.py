@@ -57,6 +57,11 @@ def read_amount(cell: str, decimal_mark: str) -> Amount | None:
     return Amount(-value if negative else value, before, after)
 
 
+def read_loosely(cell: str) -> Amount | None:
+    """With whichever decimal mark fits, so its unit can be relied on but not its value."""
+    return read_amount(cell, ".") or read_amount(cell, ",")
+
+
 def read_number(text: str) -> Decimal | None:
     """A number in a plan, where the decimal mark is a point."""
     return amount.value if (amount := read_amount(text.strip(), ".")) else None

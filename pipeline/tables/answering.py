@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from pipeline.language.sentences import sentences
 from pipeline.language.words import content_stems
 from pipeline.library.library import Library
-from pipeline.library.records import Table
 from pipeline.notes import language_of, note
 from pipeline.records import Passage, Scope
 from pipeline.tables import loading
@@ -84,7 +83,7 @@ def answer_from_tables(
     best = [each for each in attempts if each.holds_it and each.fit == max(other.fit for other in attempts)]
     if not best or _is_for_the_search(best[0], hits):
         return None
-    return _outcome(best, question, library.tables(scope), loading.expired(library, scope))
+    return _outcome(best, question, library, scope)
 
 
 def _attempt(question: str, previous: str, sheet: Sheet, meaning: Meaning) -> _Attempt:
@@ -140,7 +139,8 @@ def _is_of_one_row(attempt: _Attempt) -> bool:
     return attempt.is_lookup and len(attempt.results[0].rows) == 1
 
 
-def _outcome(best: list[_Attempt], typed: str, tables: list[Table], expired: dict[int, str | None]) -> Outcome | None:
+def _outcome(best: list[_Attempt], typed: str, library: Library, scope: Scope | None) -> Outcome | None:
+    expired = loading.expired(library, scope)
     current = [each for each in best if each.sheet.table.document_id not in expired]
     attempt = (current or best)[0]
     if len(current) != 1 and any(each.is_lookup or not each.fit[-1] for each in best):
@@ -155,16 +155,11 @@ def _outcome(best: list[_Attempt], typed: str, tables: list[Table], expired: dic
         if attempt.stop:
             raise attempt.stop
         if not attempt.is_lookup:
-            loading.check_is_whole(attempt.sheet.table, tables)
+            loading.check_is_whole(attempt.sheet.table, library.tables(scope))
     except Doubt as doubt:
         return declined(sheets, doubt.why, question, language)
     passed_over = (each.sheet.title for each in best if each not in current)
     remarks = [note("{table} also fits, but has expired.", table=title) for title in passed_over]
     if attempt.passed_by:
-        remarks.append(
-            note(
-                "Words that played no part: “{words}”.",
-                words="”, “".join(attempt.passed_by),
-            )
-        )
-    return answered(attempt.results, question, language, remarks)
+        remarks.append(note("Words that played no part: “{words}”.", words="”, “".join(attempt.passed_by)))
+    return answered(attempt.results, question, library, language, remarks)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pipeline.answers.checks.quantities import units_named
 from pipeline.language.words import stems
 from pipeline.notes import note
-from pipeline.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount
+from pipeline.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount, read_loosely
 from pipeline.tables.dates import Date, looks_like_a_date, puts_day_first, read_date
 from pipeline.tables.doubts import Doubt
 from pipeline.tables.spelling import key_of, plain, spaced
@@ -111,7 +111,7 @@ class Column:
     @cached_property
     def units(self) -> set[str]:
         """As the cells have them, or else the column's name."""
-        amounts = (read_amount(cell, ".") or read_amount(cell, ",") for cell in self.sample)
+        amounts = map(read_loosely, self.sample)
         return {amount.unit for amount in amounts if amount and amount.unit} or units_named(self.title)
 
     @cached_property
@@ -217,12 +217,12 @@ class Column:
 
 
 def is_number(cell: str) -> bool:
-    return bool(read_amount(cell, ".") or read_amount(cell, ","))
+    return bool(read_loosely(cell))
 
 
 def _as_stored(stored: Decimal, cell: str) -> Amount:
     """With the unit that the cell shows. A cell that shows 12% stores 0.12."""
-    shown = read_amount(cell, ".") or read_amount(cell, ",") or Amount(stored)
+    shown = read_loosely(cell) or Amount(stored)
     is_fraction = shown.unit == "percent" and abs(100 * stored - shown.value) <= max(
         abs(stored - shown.value), Decimal(1)
     )

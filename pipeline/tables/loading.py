@@ -1,5 +1,6 @@
 """Loads only the tables that a question may be about, so that other questions cost little however large the library."""
 
+import re
 import threading
 from functools import lru_cache
 
@@ -9,7 +10,7 @@ from pipeline.language.scripts import is_korean
 from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
-from pipeline.notes import note
+from pipeline.notes import Worded, note
 from pipeline.records import Passage, Scope
 from pipeline.tables import grammar
 from pipeline.tables.doubts import Doubt
@@ -23,6 +24,7 @@ _MOST_UNNAMED = 2  # tables that are tried though the question has none of their
 _SHORT = 3000  # rows of a table that is loaded whole at once
 _FIRST_ROWS = 300
 _ROWS_KEPT = 200_000
+_HIDDEN_ROWS = re.compile(r"hidden rows of sheet (.+) \(")
 
 
 def candidates(
@@ -44,6 +46,12 @@ def candidates(
 def expired(library: Library, scope: Scope | None) -> dict[int, str | None]:
     """The last valid day of each expired document."""
     return {each.id: each.valid_until for each in library.documents(scope) if each.expired}
+
+
+def hidden_rows(library: Library, table: Table) -> list[Worded]:
+    """The warnings that name the rows which its sheet hides, and which a figure therefore lacks."""
+    warnings = (warning for each in library.documents({"documents": [table.document]}) for warning in each.warnings)
+    return [each for each in warnings if (found := _HIDDEN_ROWS.search(each)) and found[1] in table.key]
 
 
 def check_is_whole(table: Table, tables: list[Table]) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pipeline.library.library import Library
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import PATH_SEPARATOR, Citation
 from pipeline.tables.computing import Result
+from pipeline.tables.loading import hidden_rows
 from pipeline.tables.sheet import Sheet
 from pipeline.tables.wording import Reply, reading_of
 
@@ -21,10 +23,14 @@ class Outcome:
     document_ids: list[int]
 
 
-def answered(results: Sequence[Result], question: str, language: Language, remarks: Sequence[Note] = ()) -> Outcome:
+def answered(
+    results: Sequence[Result], question: str, library: Library, language: Language, remarks: Sequence[Note] = ()
+) -> Outcome:
     reply = Reply(language)
     for result in results:
         reply.add(result)
+        for warning in hidden_rows(library, result.sheet.table):
+            reply.remark(warning.message)
     for remark in remarks:
         reply.remark(remark)
     documents = sorted({each.sheet.table.document_id for each in results})

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from pydantic import ValidationError
+
 from pipeline.tables.choosing import Chooser
 from pipeline.tables.column_names import keys_of
 from pipeline.tables.conditions import take_conditions, take_states
@@ -21,7 +23,13 @@ def make_plans(asked: Reading, meaning: Meaning) -> tuple[list[Plan], list[str]]
 
     Raises NotInTable or Doubt.
     """
-    reading = asked.copy()
+    try:
+        return _plans(asked.copy(), meaning)
+    except ValidationError:
+        raise NotInTable("It names more columns or values than a plan holds.") from None
+
+
+def _plans(reading: Reading, meaning: Meaning) -> tuple[list[Plan], list[str]]:
     if reading.of("unsupported"):
         raise NotInTable("It asks about a time that only the asker knows.")
     _operations_as_columns(reading)

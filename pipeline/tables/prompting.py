@@ -27,9 +27,8 @@ def describe_tables(
 ) -> list[tuple[str, Passage]]:
     """The likeliest tables, each with its number for `Plan.table`, and its first row. A search has `found` some."""
     tables, hits = loading.candidates(question, previous, library, scope)
-    holding = (
-        each for hit in found for each in library.tables(scope) if each.row_count > 1 and loading.is_in(hit, each)
-    )
+    known = library.tables(scope)
+    holding = (each for hit in found for each in known if each.row_count > 1 and loading.is_in(hit, each))
     likeliest = list({each.id: each for each in [*tables[:1], *holding, *tables]}.values())[:_MOST_TABLES]
     sheets = (loading.glance(library, table, hits) for table in likeliest)
     return [(_described(sheet, [*hits, *found]), sheet.passages[0]) for sheet in sheets if sheet.passages]
@@ -54,7 +53,7 @@ def answer_from_plans(
         raise NotInTable(f"It is not a plan. {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
     except Doubt as doubt:
         return declined([sheet], doubt.why, question, language)
-    return answered(results, question, language) if results else None
+    return answered(results, question, library, language) if results else None
 
 
 def _described(sheet: Sheet, hits: list[Passage]) -> str:

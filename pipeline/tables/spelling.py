@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 
 _ACCENT = re.compile("[\u0300-\u036f]")
-# "C++", "A-", "<5" and "1.5" keep their marks.
-_DECORATION = re.compile(r"(?!(?<=\d)\.\d|-$)[^\w+#<>≤≥]|_")
+# "C++", "A-", "<5", "-5" and "1.5" keep their marks, and so does "1/11/2024", which is not "11/1/2024".
+_DECORATION = re.compile(r"(?!(?<=\d)(?:\.\d|[-/]\d\d?(?!\d))|^-\d|-$)[^\w+#<>≤≥]|_")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)|_")
 
 _FIRST_SOUNDS = ("k", "k", "n", "t", "t", "l", "m", "p", "p", "s", "s", "", "s", "s", "s", "k", "t", "p", "")
@@ -29,7 +29,7 @@ _LATIN_SOUNDS = [
 
 def key_of(text: str) -> str:
     """Equal for "North", "north." and "Ｎｏｒｔｈ"."""
-    return _DECORATION.sub("", plain(text).replace("&", "and")) or text
+    return _DECORATION.sub("", plain(text).replace("&", "and")).replace("/", "-") or text
 
 
 def plain(text: str) -> str:

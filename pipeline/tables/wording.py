@@ -7,12 +7,12 @@ from pipeline.answers.checks.quantities import unit_at
 from pipeline.language.passages import cite
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
+from pipeline.tables.amounts import read_loosely
 from pipeline.tables.columns import Column
 from pipeline.tables.computing import Entry, Result
 from pipeline.tables.plan import MOST_RESULTS, Condition
 
 _MOST_LINES = 12  # more entries run on in one line
-_CITED_FOR_MANY = 3
 _UNIT = re.compile(r"\(([^()]+)\)\Z")
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
 
@@ -34,7 +34,7 @@ class Reply:
         self._answers.append(self._answer(result))
         self._readings += [self._say(each) for each in (reading_of(result), *result.caveats)]
 
-    def remark(self, message: Note) -> None:
+    def remark(self, message: Note | str) -> None:
         self._readings.append(self._say(message))
 
     def _say(self, message: Note | str) -> str:
@@ -42,7 +42,7 @@ class Reply:
 
     def _answer(self, result: Result) -> str:
         plan, entries = result.plan, result.entries
-        subject = self._say(subject_of(result))
+        subject = self._say(_subject_of(result))
         if plan.operation != "show" and not plan.group:
             return f"{subject}: {entries[0].text} {self._cite(result, entries[0].rows)}"
         if not entries:
@@ -60,7 +60,7 @@ class Reply:
     def _cite(self, result: Result, rows: Sequence[int]) -> str:
         rows = rows or result.sheet.records[:1] or [0]
         marks = []
-        for row in dict.fromkeys((rows[0], rows[len(rows) // 2], rows[-1])[:_CITED_FOR_MANY]):
+        for row in dict.fromkeys((rows[0], rows[len(rows) // 2], rows[-1])):
             passage = result.sheet.passages[row]
             cells = [f"{name}: {result.sheet.column(name).cells[row]}" for name in result.plan.columns]
             quote = cells[0] if len(cells) == 1 and cells[0] in passage["text"] else passage["text"]
@@ -89,7 +89,7 @@ def _line(result: Result, entry: Entry) -> str:
 def _cell(column: Column, row: int) -> str:
     """A bare number takes the unit that its column's name ends in, as in "Weight (kg)"."""
     cell, unit = column.cells[row], _UNIT.search(column.name)
-    amount = column.numbers[row] if unit and column.is_measure and unit_at(unit[1], whole=True) else None
+    amount = read_loosely(cell) if unit and column.is_measure and unit_at(unit[1], whole=True) else None
     return f"{cell} {unit[1]}" if unit and amount and not amount.unit else cell or "–"
 
 
@@ -100,7 +100,7 @@ def _name_of(result: Result, row: int) -> str:
     return next((name for name in asked if label in name), label)
 
 
-def subject_of(result: Result) -> Note | str:
+def _subject_of(result: Result) -> Note | str:
     """What is given, such as "Highest Price" or "Sum of Amount by Region"."""
     plan = result.plan
     column = ", ".join(plan.columns[: 1 if plan.order else None])
@@ -126,7 +126,7 @@ def subject_of(result: Result) -> Note | str:
 
 
 def reading_of(result: Result) -> Note:
-    values = {"subject": subject_of(result), "table": result.sheet.title, "size": result.size}
+    values = {"subject": _subject_of(result), "table": result.sheet.title, "size": result.size}
     if not result.plan.where:
         return note("Read as: {subject}, over all {size:,} rows of {table}.", **values)
     return note(

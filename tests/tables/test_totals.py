@@ -3,14 +3,17 @@
 import random
 from decimal import Decimal
 
+import openpyxl
 import pytest
 
 from pipeline.library.records import Table
 from pipeline.records import Row
+from pipeline.tables import answer_from_plans
 from pipeline.tables.computing import compute
 from pipeline.tables.doubts import Doubt
 from pipeline.tables.plan import Condition, Plan
 from pipeline.tables.sheet import Sheet
+from tests.readers.files import saved
 from tests.tables.conftest import states
 
 TOTALS = ["Total", "Grand total", "Summe", "Gesamt", "Totale", "Итого", "合計", "합계", "Razem", "Amount due", ""]
@@ -153,3 +156,38 @@ def test_spellings_that_differ_in_form_are_one_value_and_a_likely_typo_is_named(
     assert states(outcome, 4)
     assert "“Norht”" in outcome.response
     assert states(desk.ask("How many rows have Region C++?"), 1)
+
+
+def test_values_whose_digits_are_parted_otherwise_are_not_one_value():
+    days = ["1/11/2024", "11/1/2024", "2024-1-12", "2024-11-2", "1-2", "12", "-12"]
+    sheet = sheet_of(["Day", "Amount"], [[day, "7"] for day in days])
+    result = compute(Plan(table=1, operation="sum", columns=["Amount"], group="Day"), sheet)
+    assert [(entry.name, entry.text) for entry in result.entries] == [(day, "7") for day in days]
+
+
+def test_a_figure_names_the_rows_that_its_sheet_hides(desk):
+    book = openpyxl.Workbook()
+    book.active.title = "Fees"
+    parts = book.create_sheet("Parts")
+    for row in (["Payee", "Amount"], ["Oak", 100], ["Ash", 57], ["Yew", 20]):
+        book.active.append(row)
+    for row in (["Part", "Stock"], ["Fan", 4], ["Hose", 9]):
+        parts.append(row)
+    book.active.row_dimensions[3].hidden = True
+    desk.library.add_upload("ledger.xlsx", saved(book))
+    plan = {"table": desk.library.tables()[0].id, "operation": "sum", "columns": ["Amount"]}
+    for outcome in (desk.ask("What is the total amount?"), answer_from_plans([plan], "?", desk.library, None)):
+        assert states(outcome, 120)
+        assert outcome.response.endswith("Left out: hidden rows of sheet Fees (3).")
+    assert "hidden" not in desk.ask("What is the total stock?").response
+
+
+def test_a_cell_whose_decimal_mark_is_unknown_is_given_as_it_is_written(desk):
+    desk.add("crates.csv", "Crate,Weight (kg)\nOak,1.200\nAsh,3.400\n")
+    assert desk.ask("What is the weight of Oak?").response.startswith("Weight (kg): 1.200 kg — Oak")
+
+
+def test_a_question_that_names_more_than_a_plan_holds_is_left_to_the_search(desk):
+    names = [f"{family} {number}x" for family in ("Zorvex", "Quillon") for number in range(40)]
+    desk.add("parts.csv", "Part,Amount\n" + "".join(f"{name},7\n" for name in names))
+    assert desk.ask("What is the total amount of Zorvex and Quillon?") is None
