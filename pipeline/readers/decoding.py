@@ -6,12 +6,10 @@ from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers import limits
 
-# Statistics follow the bulk of a text and miss a few Korean words, alone or among English ones, so there these go
-# first. Bytes seldom fit them by chance: EUC-KR is the part of CP949 that Windows' Western text is not mistaken for.
+# Bytes seldom fit these by chance. EUC-KR is the part of CP949 that Windows' Western text is not mistaken for.
 _SELF_EVIDENT = ("utf-8", "euc-kr")
-_ENGLISH_BYTES = bytes(range(32, 127)) + b"\t\r\n"
+_ASCII = bytes(range(128))
 _FEW_BYTES = 20
-_ISO_2022 = b"\x1b$"  # its escape; all its other bytes look like English
 # Statistics cannot tell these from Windows-1252 in English text, and far more files are in that.
 _LOOK_ALIKES = (
     *("ISO-8859-1", "iso8859-3", "iso8859-4", "iso8859-10", "ISO-8859-13", "iso8859-14", "iso8859-15", "iso8859-16"),
@@ -32,8 +30,7 @@ _GARBLED = {
 def decode(data: bytes) -> str:
     from bs4 import UnicodeDammit
 
-    tells_little = len(data.translate(None, _ENGLISH_BYTES)) < max(_FEW_BYTES, len(data) / 4) and _ISO_2022 not in data
-    found = UnicodeDammit(data, user_encodings=_SELF_EVIDENT if tells_little else (), exclude_encodings=_LOOK_ALIKES)
+    found = UnicodeDammit(data, user_encodings=_before_statistics(data), exclude_encodings=_LOOK_ALIKES)
     text, encoding = found.unicode_markup or "", found.original_encoding or ""
     limits.refuse_over(limits.MAX_CHARACTERS, len(text), limits.CHARACTERS)
     if text.count("\0") > 1 + len(text) / 100:
@@ -62,6 +59,14 @@ def decode_names(names: list[bytes]) -> list[str]:
     from bs4 import UnicodeDammit
 
     return (UnicodeDammit(b"\n".join(names), user_encodings=_SELF_EVIDENT).unicode_markup or "").split("\n")
+
+
+def _before_statistics(data: bytes) -> tuple[str, ...]:
+    """Statistics follow the bulk of a text, and miss a few Korean words, alone or among English ones."""
+    if data.isascii() and (b"\0" in data or b"\x1b$" in data):  # UTF-16 and ISO-2022 would pass for UTF-8
+        return ()
+    tells_little = len(data.translate(None, _ASCII)) < max(_FEW_BYTES, len(data) / 4)
+    return _SELF_EVIDENT if tells_little else ("utf-8",)
 
 
 def _refuse_damaged_utf8(data: bytes) -> None:

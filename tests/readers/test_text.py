@@ -84,6 +84,11 @@ def test_text_that_would_be_garbled_is_refused_with_its_line(read, data, cause):
         read("note.txt", data)
 
 
+def test_utf_8_is_read_as_such_whatever_the_file_declares(read):
+    page = f'<?xml version="1.0" encoding="windows-1251"?><a>{KOREAN * 5}</a>'
+    assert read("a.xml", page).text == f"a: {KOREAN * 5}"
+
+
 def test_a_log_is_read_past_the_zero_bytes_of_a_crash(read):
     assert texts(read("run.log", "Started.\n" + "\0" * 400 + "\nRestarted.")) == ["Started.", "Restarted."]
 
