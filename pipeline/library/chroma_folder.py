@@ -117,8 +117,7 @@ class ChromaFolder:
 
     def _open(self, build: str) -> Any:
         chromadb = import_chroma()
-        # Chroma's settings would otherwise be read from whatever .env is in the working folder.
-        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+        settings = chromadb.Settings(anonymized_telemetry=False)
         self._client = chromadb.PersistentClient(ascii_spelling(self._root.parent) / self._root.name / build, settings)
         self._collection = self._client.get_or_create_collection(
             "passages", configuration=CONFIGURATION, embedding_function=None

@@ -4,16 +4,21 @@ import threading
 from functools import cache
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 _importing = threading.Lock()
 
 
 @cache
 def import_chroma() -> ModuleType:
-    """Without reading `.env`, for which Chroma has no switch."""
+    """Chroma has no switch for `.env`, so its settings are given a base class that never reads one."""
     from unittest.mock import patch
 
-    from pydantic_settings import DotEnvSettingsSource
+    from pydantic_settings import BaseSettings
 
-    with _importing, patch.object(DotEnvSettingsSource, "_read_env_files", return_value={}):
+    class WithoutEnvFile(BaseSettings):
+        def __init__(self, **values: Any) -> None:
+            super().__init__(_env_file=None, **values)
+
+    with _importing, patch("pydantic_settings.BaseSettings", WithoutEnvFile):
         return import_module("chromadb")
