@@ -81,6 +81,12 @@ class Intake:
             with self._database.reading() as connection:
                 if not filing.needs_reading(connection, offer, sha256):
                     return _Prepared(offer, sha256, mount, None)
+        except (GlassragError, OSError) as error:
+            return _Refused(offer, error)
+        return self._with_contents(offer, mount)
+
+    def _with_contents(self, offer: Offer, mount: bytes | None) -> _Prepared | _Refused:
+        try:
             contents = self._read(offer)
             # The file may have changed since it was first hashed; the copy is what was read.
             return _Prepared(offer, originals.digest(contents.copy), mount, contents)
@@ -128,7 +134,7 @@ class Intake:
     def _store_one(self, connection: sqlite3.Connection, item: _Prepared | _Refused) -> Result:
         offer = item.offer
         if isinstance(item, _Prepared) and not item.contents and filing.needs_reading(connection, offer, item.sha256):
-            item = self._read_after_all(item)
+            item = self._with_contents(offer, item.mount)  # the document that had these bytes has changed since
         if isinstance(item, _Refused):
             message = _reason(item.error)
             if connection.execute("SELECT 1 FROM sources WHERE address = ?", [offer.address]).fetchone():
@@ -142,14 +148,6 @@ class Intake:
                 originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")
         failures.note(connection, offer, result)
         return result
-
-    def _read_after_all(self, item: _Prepared) -> _Prepared | _Refused:
-        """The document that had these bytes has changed since, perhaps earlier in this very batch."""
-        try:
-            contents = self._read(item.offer)
-            return _Prepared(item.offer, originals.digest(contents.copy), item.mount, contents)
-        except (GlassragError, OSError) as error:
-            return _Refused(item.offer, error)
 
 
 def _identify(offer: Offer) -> tuple[str, bytes | None]:

@@ -25,7 +25,7 @@ def search(connection: sqlite3.Connection, query: str, limit: int, selection: Se
 
     if not selection.size:
         return []
-    counts = {term: count for term, count in frequencies(connection, query_terms(query)).items() if count}
+    counts = {term: count for term, count in _frequencies(connection, query_terms(query)).items() if count}
     rare, common = _split(counts, selection)
     if not common:
         return best(_any(rare)) if rare else []
@@ -37,7 +37,7 @@ def search(connection: sqlite3.Connection, query: str, limit: int, selection: Se
     return sorted(hits, key=lambda hit: -hit[1])[:limit]
 
 
-def frequencies(connection: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:
+def _frequencies(connection: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:
     count = "SELECT count(*) FROM passage_terms WHERE passage_terms MATCH ?"
     return {term: connection.execute(count, [_quoted(term)]).fetchone()[0] for term in dict.fromkeys(terms)}
 

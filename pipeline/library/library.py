@@ -9,16 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import (
-    catalog,
-    erasure,
-    exclusions,
-    filing,
-    folders,
-    keywords,
-    rereading,
-    syncing,
-)
+from pipeline.library import catalog, erasure, exclusions, filing, folders, keywords, rereading, syncing
 from pipeline.library import labels as labelling
 from pipeline.library.chroma import Chroma
 from pipeline.library.chroma_folder import chroma_folder
@@ -188,11 +179,6 @@ class Library(LibraryView):
         if self._indexer.has_work():
             self._indexer.start()
         return hits
-
-    def term_frequencies(self, terms: Iterable[str]) -> dict[str, int]:
-        """How many passages hold each term, in any of its English inflections."""
-        with self.database.reading() as connection:
-            return keywords.frequencies(connection, terms)
 
     # Indexing it
 

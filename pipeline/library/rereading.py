@@ -59,9 +59,7 @@ class Rereader:
 
         def read() -> None:
             try:
-                outcome.set_result(
-                    Worded() if document["is_page"] else self._read(document)
-                )  # no reader made a page's text
+                outcome.set_result(self._read(document))
             except Exception as error:
                 outcome.set_exception(error)
 
@@ -72,6 +70,8 @@ class Rereader:
         from pipeline.readers.isolation import read_document  # the readers are of no use to a question
         from pipeline.readers.source import LockedError
 
+        if document["is_page"]:  # no reader made its text
+            return Worded()
         original = originals.folder(self._database) / f"{document['sha256']}{document['suffix']}"
         if not _is_intact(original, document["sha256"]):
             return _kept(note("Its stored original is missing or damaged. Add the file again."))

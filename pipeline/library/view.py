@@ -4,13 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.library import (
-    catalog,
-    failures,
-    originals,
-    references,
-    successors,
-)
+from pipeline.library import catalog, failures, originals, references, successors
 from pipeline.library.records import Collection, Document, Failure, Table
 from pipeline.records import Passage, Scope
 from pipeline.storage.database import Database

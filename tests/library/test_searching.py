@@ -21,7 +21,6 @@ def test_keywords_match_inflections_titles_korean_and_codes(open_library):
     ]:
         assert expected in found(library, query)[0][0]
     assert any("Warranties" in text for text in found(library, "heron")[0])
-    assert library.term_frequencies(["pumps", "warranty", "absent"]) == {"pumps": 50, "warranty": 1, "absent": 0}
 
 
 @pytest.mark.parametrize("query", ["", "?!", '" OR *', "NEAR(a b)", "terms: x", "a" * 5000, "\x00", "ー"])
