@@ -7,6 +7,7 @@ from itertools import accumulate
 from tokenizers import Encoding, Tokenizer
 
 from pipeline.models.encoding import encode_pairs
+from pipeline.records import FOLLOW_UP_ARROW
 
 WINDOW = 320
 
@@ -25,12 +26,12 @@ WIDTH = INTENT.stop
 
 def after(previous: str, question: str) -> str:
     """A follow-up as the models were taught to read it."""
-    return f"{previous} → {question}" if previous else question
+    return previous + FOLLOW_UP_ARROW + question if previous else question
 
 
 def split_follow_up(question: str) -> tuple[str, str]:
     """The earlier question, or "", and the latest."""
-    earlier, _, latest = question.rpartition(" → ")
+    earlier, _, latest = question.rpartition(FOLLOW_UP_ARROW)
     return earlier, latest
 
 

@@ -9,7 +9,7 @@ from pipeline.language.passages import context_for, in_context, sentences_of
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.notes import Note
-from pipeline.records import Candidate, Passage
+from pipeline.records import Candidate, Passage, passage_key
 
 KEPT = 7
 VECTOR_WEIGHT = 2.5  # against 1 for keywords
@@ -49,17 +49,13 @@ def together(rankings: list[Ranking]) -> Ranking:
         return rankings[0]
     lines = [each for ranking in rankings for each in ranking.candidates]
     lines.sort(key=lambda each: (not each["dropped"], each["rerank"] is not None, each["rerank"] or 0))
-    candidates = {_key(each["passage"]): each for each in lines}
-    kept = {_key(each): each for ranking in rankings for each in ranking.kept}
-    matches = [{_key(each["passage"]): each["fused"] for each in ranking.candidates} for ranking in rankings]
+    candidates = {passage_key(each["passage"]): each for each in lines}
+    kept = {passage_key(each): each for ranking in rankings for each in ranking.kept}
+    matches = [{passage_key(each["passage"]): each["fused"] for each in ranking.candidates} for ranking in rankings]
     for passage in [*kept.values(), *(each["passage"] for each in candidates.values())]:
-        passage["match"] = [each.get(_key(passage), 0.0) for each in matches]
+        passage["match"] = [each.get(passage_key(passage), 0.0) for each in matches]
     notes = [each for ranking in rankings for each in ranking.notes]
     return Ranking(rankings[-1].question, list(kept.values()), list(candidates.values()), notes)
-
-
-def _key(passage: Passage) -> tuple[str, int]:
-    return passage["source"], passage["id"]
 
 
 def is_expired(passage: Passage) -> bool:
@@ -73,32 +69,26 @@ def fuse(
 
     While vectors are still being made, a passage that has none yet must not lose to those that have.
     """
+    fused = [
+        (words + VECTOR_WEIGHT * (words if is_indexing and cosine is None else meaning)) / (1 + VECTOR_WEIGHT)
+        for words, meaning, cosine in zip(_scaled(keyword, math.inf), _scaled(vector, _NARROWEST), vector, strict=True)
+    ]
+    best = max(fused, default=1)
     candidates = [
         Candidate(
             passage=passage,
             keyword=by_keyword,
             vector=by_vector,
-            fused=round(
-                (
-                    scaled_keyword
-                    + VECTOR_WEIGHT * (scaled_keyword if is_indexing and by_vector is None else scaled_vector)
-                )
-                / (1 + VECTOR_WEIGHT),
-                4,
-            ),
+            fused=round(score + 1 - best, 4),
             rerank=None,
             trust=None,
             date=None,
             score=None,
             dropped="ranked too low by keyword and vector to be reranked",
         )
-        for passage, by_keyword, by_vector, scaled_keyword, scaled_vector in zip(
-            passages, keyword, vector, _scaled(keyword, math.inf), _scaled(vector, _NARROWEST), strict=True
-        )
+        for passage, by_keyword, by_vector, score in zip(passages, keyword, vector, fused, strict=True)
     ]
-    best = max((each["fused"] for each in candidates), default=1)
     for candidate in candidates:
-        candidate["fused"] = round(candidate["fused"] + 1 - best, 4)
         candidate["passage"]["match"] = [candidate["fused"]]
     return sorted(candidates, key=lambda each: (-each["fused"], each["passage"]["source"]))
 
