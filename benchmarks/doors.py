@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.driving import chromium, new_session, timed
 from pipeline.assistant import Assistant
-from tests.ui.chat_page import button, question_box, replies, upload
+from tests.ui.chat_page import button, question_box, replies
 from tests.ui.running_app import RunningApp
 
 Reply = tuple[str, str]  # the route and the response
@@ -166,9 +166,9 @@ class Page(Door):
     def add(self, path: Path, *, wait: bool = True) -> None:
         self._page.goto(self._url)
         question_box(self._page).wait_for()
-        self._page.locator("input[type=file]").wait_for(state="attached")
+        self._page.locator(".st-key-trace_graph svg g.node").first.wait_for()  # the last thing that the page draws
         with self.clock:
-            upload(self._page, {path.name: path.read_bytes()})
+            self._page.locator("input[type=file]").set_input_files(path)
             self._wait_for(_SHOWS, f"Added {path.name}")
             if wait:
                 self._wait_until_indexed()

@@ -177,9 +177,9 @@ class Assistant(Parts):
         """Retrieval alone, with no grade and no web."""
         return search_library(checked(query), self.library, self.models, scope, keep=count)
 
-    def wait(self, turn_id: int) -> Turn:
-        """Blocks until a turn that this process started has ended or paused."""
-        self._runner.wait(turn_id)
+    def wait(self, turn_id: int, seconds: float | None = None) -> Turn:
+        """Blocks until a turn that this process started has ended or paused, or the seconds have passed."""
+        self._runner.wait(turn_id, seconds)
         return self._stored(turn_id)
 
     def ask(

@@ -79,9 +79,9 @@ class Runner:
             job.stop.set()
             job.over.set()
 
-    def wait(self, turn_id: int) -> None:
+    def wait(self, turn_id: int, seconds: float | None = None) -> None:
         for job in self._jobs(turn_id):
-            job.over.wait()
+            job.over.wait(seconds)
 
     def close(self) -> None:
         for job in self._jobs():

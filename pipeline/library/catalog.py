@@ -83,7 +83,8 @@ def passages_where(
     connection: sqlite3.Connection, condition: str, *values: object, limit: int | None = None
 ) -> list[Passage]:
     rows = connection.execute(
-        f"""SELECT p.*, d.name, d.title, d.trust, d.date, d.valid_until, t.key, t.columns
+        f"""SELECT p.id, p.document_id, p.heading, p.location, p.page, p.text, p.cells,
+                   d.name, d.title, d.trust, d.date, d.valid_until, t.key, t.columns
             FROM passages p JOIN documents d ON d.id = p.document_id LEFT JOIN document_tables t ON t.id = p.table_id
             WHERE {condition} ORDER BY p.id LIMIT ?""",
         [*values, -1 if limit is None else limit],
@@ -132,27 +133,29 @@ def _document(row: sqlite3.Row) -> Document:
 _columns = lru_cache(maxsize=1)(json.loads)  # a table's rows come one after another
 
 
-def _table_row(row: sqlite3.Row) -> Row:
-    table, columns, stored = row["key"], list(_columns(row["columns"])), json.loads(row["cells"])
+def _table_row(table: str, columns: str, cells: str) -> Row:
+    stored = json.loads(cells)
     if isinstance(stored, list):
-        return Row(table=table, columns=columns, cells=stored)
-    return Row(table=table, columns=columns, cells=stored["cells"], values=stored["values"])
+        return Row(table=table, columns=list(_columns(columns)), cells=stored)
+    return Row(table=table, columns=list(_columns(columns)), cells=stored["cells"], values=stored["values"])
 
 
 def _passage(row: sqlite3.Row) -> Passage:
-    return Passage(
-        id=row["id"],
-        origin="local",
-        document_id=row["document_id"],
-        source=row["name"],
-        title=row["title"],
-        heading=row["heading"],
-        location=row["location"],
-        page=row["page"],
-        text=row["text"],
-        row=_table_row(row) if row["table_id"] else None,
-        trust=row["trust"],
-        date=row["date"],
-        valid_until=row["valid_until"],
-        fetched_at=None,
-    )
+    """Unpacked by position, since looking up names is slow for a long table."""
+    number, document, heading, location, page, text, cells, name, title, trust, date, until, table, columns = row
+    return {
+        "id": number,
+        "origin": "local",
+        "document_id": document,
+        "source": name,
+        "title": title,
+        "heading": heading,
+        "location": location,
+        "page": page,
+        "text": text,
+        "row": None if table is None else _table_row(table, columns, cells),
+        "trust": trust,
+        "date": date,
+        "valid_until": until,
+        "fetched_at": None,
+    }

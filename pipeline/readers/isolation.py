@@ -59,6 +59,11 @@ def run_isolated(function: Callable[..., Result], path: Path, password: str | No
     return outcome
 
 
+def keep_a_child_ready() -> None:
+    """Spares the first file the wait for a process to start."""
+    _idle.put(_take_child())
+
+
 def _take_child() -> "_Child":
     with contextlib.suppress(Empty):
         while True:

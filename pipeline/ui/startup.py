@@ -41,6 +41,7 @@ class WarmUp:
             parts.library.start_indexing()
             parts.library.warm_up()
             import_module("pipeline.chats.run")  # LangGraph takes a second or two, which the first question is spared
+            import_module("pipeline.readers.isolation").keep_a_child_ready()
         except GlassragError as error:
             self.problem = error.message
         finally:

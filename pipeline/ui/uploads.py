@@ -15,6 +15,7 @@ from pipeline.ui import text
 from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.5
+READING_POLL_SECONDS = 0.2  # the user waits for this, and not for indexing
 QUESTIONS_AT_A_TIME = 3
 RESULTS_SHOWN = 200
 
@@ -57,7 +58,9 @@ def show_uploader(assistant: Assistant) -> None:
         args=(assistant, key),
     )
     activity = _activity(assistant)
-    st.fragment(_show_activity, run_every=POLL_SECONDS if any(activity) else None)(assistant, activity)
+    is_reading, is_indexing = activity
+    every = READING_POLL_SECONDS if is_reading else POLL_SECONDS if is_indexing else None
+    st.fragment(_show_activity, run_every=every)(assistant, activity)
 
 
 def show_results(results: Sequence[Result]) -> None:

@@ -19,6 +19,7 @@ QUESTION = "question"  # the chat input's key
 RECENT_TURNS = 6  # older ones are drawn on request, so a long chat redraws as fast as a short one
 EARLIER_TURNS = 20  # added by each "Show earlier"
 MOST_TURNS = RECENT_TURNS + EARLIER_TURNS  # drawn at a time, however far back one reads
+QUICK_SECONDS = 0.2  # an answer this quick is drawn at once, which spares a second drawing and the wait for a poll
 
 
 class Reading(NamedTuple):
@@ -104,7 +105,8 @@ def ask(assistant: Assistant, query: str) -> None:
         chat = current_or_new_chat(assistant)
         # A double click, or an event that arrives twice, asks once.
         if not any(turn.active and turn.query == query for turn in assistant.chats.turns(chat.id, 1)):
-            assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
+            sent = assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
+            assistant.wait(sent.id, QUICK_SECONDS)
         open_chat(chat.id)
         if browser.is_narrow():  # there they take the conversation's room
             dismiss_plain_results(assistant)
