@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import accumulate
 from typing import NamedTuple
 
 from pipeline.tables.columns import Column
@@ -83,6 +84,9 @@ class _Finder:
 
     def _candidates(self, rows: list[int], ruled_out: set[int], upwards: bool) -> dict[int, int]:
         """A total is the sum of the records since an earlier total, or of them all."""
+        columns = zip(*(self.figures[row] for row in rows), strict=True)
+        if not any(any(map(operator.eq, each[1:], accumulate(each))) for each in columns):
+            return {}  # without a first total there is no other, and this is far quicker to find out
         nothing = _Sum(0, (Decimal(0),) * len(self.figures[0]))
         runs, points = [nothing], {}
         for index, row in enumerate(rows):

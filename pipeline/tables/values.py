@@ -99,6 +99,8 @@ def partial_values(reading: Reading, meaning: Meaning, shortest: int) -> Iterato
 
 
 def _holding(column: Column, run: list[Word], meaning: Meaning) -> tuple[str, ...]:
+    if column.holds_codes and len(run) == 1:  # a code is named whole
+        return ()
     stems = [_known_stem(column, word, meaning) for word in run if word.text not in _PASSED_OVER]
     values = column.values_by_stem.get(stems[0], [])
     if len(stems) > 1:
@@ -108,7 +110,7 @@ def _holding(column: Column, run: list[Word], meaning: Meaning) -> tuple[str, ..
         values = [value for key, value in column.values.items() if key[:-1] == stems[0] and len(column.values) <= _FEW]
     elif not values and run[0].text.isupper() and len(run[0].text) > 1 and len(column.values) <= _MOST_SOUNDED:
         return tuple(value for value in column.values.values() if _initials(value) == run[0].text)[:MOST_RESULTS]
-    if len(values) > MOST_RESULTS or (column.holds_codes and len(run) == 1):
+    if len(values) > MOST_RESULTS:
         return ()
     if len(run) == 1 and run[0].text.islower() and run[0].text.isascii():
         values = [value for value in values if value.count(" ") < 5]
