@@ -11,7 +11,7 @@ from pipeline.answers.checks.quantities import units_named
 from pipeline.language.words import stems
 from pipeline.notes import note
 from pipeline.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount, read_loosely
-from pipeline.tables.dates import Date, looks_like_a_date, puts_day_first, read_date
+from pipeline.tables.dates import UNPARTED, Date, looks_like_a_date, puts_day_first, read_date
 from pipeline.tables.doubts import Doubt
 from pipeline.tables.spelling import key_of, plain, spaced
 
@@ -52,7 +52,10 @@ class Column:
 
     @cached_property
     def is_date(self) -> bool:
-        return self.is_years if self._mostly(str.isdigit) else self._mostly(looks_like_a_date)
+        if self._mostly(str.isdigit):
+            are_days = len(self.sample) > 3 and all(map(UNPARTED.fullmatch, self.sample))
+            return self.is_years or (are_days and not self.is_identifier)
+        return self._mostly(looks_like_a_date)
 
     @cached_property
     def is_years(self) -> bool:

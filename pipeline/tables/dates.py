@@ -1,5 +1,6 @@
 """Dates in cells and periods in questions, as (year, month, day) with 0 for a part that is not given."""
 
+import datetime
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ _SPELLINGS = [
 ]
 _TIME = re.compile(r"(?i)[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m|Z|[+-]\d\d:?\d\d)?$|\.$")
 _IN_DIGITS = re.compile(r"(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)")
+_WITH_SHORT_YEAR = re.compile(rf"(?i)(\d\d?)-({_MONTH})-(\d\d)")
+UNPARTED = re.compile(rf"{_YEAR}(?P<m>0[1-9]|1[0-2])(?P<d>0[1-9]|[12]\d|3[01])")
+_YEARS_AHEAD = 10  # a later two-digit year may as well be of the last century
 
 
 @dataclass(frozen=True)
@@ -60,26 +64,41 @@ def periods(text: str) -> Iterator[Period]:
 
 
 def read_date(cell: str, day_first: bool | None) -> Date | None:
-    """None also for 01/02/2024 where the order of day and month is not known."""
+    """None also where the order of the parts is not known, as in 01/02/2024, or the century, as in 3/20/68."""
     cell = _TIME.sub("", cell)
     if digits := _IN_DIGITS.fullmatch(cell):
-        a, b, year = map(int, digits.groups())
+        a, b, year = int(digits[1]), int(digits[2]), _whole_year(digits[3])
         day, month = (a, b) if day_first else (b, a)
-        return (year, month, day) if day_first is not None and month <= 12 and year > 99 else None
+        return (year, month, day) if day_first is not None and month <= 12 and year else None
+    if named := _WITH_SHORT_YEAR.fullmatch(cell):
+        return (year, _month(named[2]), int(named[1])) if (year := _whole_year(named[3])) else None
+    if unparted := UNPARTED.fullmatch(cell):
+        return int(unparted["y"]), int(unparted["m"]), int(unparted["d"])
     period = read_period(cell)
     return period.first if period and period.first == period.last else None
 
 
 @lru_cache(maxsize=8192)
 def looks_like_a_date(cell: str) -> bool:
-    return len(cell) < 40 and bool(_IN_DIGITS.fullmatch(_TIME.sub("", cell)) or read_date(cell, None))
+    day = _TIME.sub("", cell)
+    return len(cell) < 40 and bool(
+        _IN_DIGITS.fullmatch(day) or _WITH_SHORT_YEAR.fullmatch(day) or read_date(cell, None)
+    )
 
 
 def puts_day_first(cells: Iterable[str]) -> bool | None:
     """As a column's own dates prove it, by a day above 12."""
     found = [digits for cell in cells if (digits := _IN_DIGITS.match(cell))]
     day_first, month_first = (any(int(digits[part]) > 12 for digits in found) for part in (1, 2))
-    return None if day_first == month_first else day_first
+    # 24.03.15 may start with its year, unless some date has a first part of one digit or a whole year at its end.
+    ends_in_a_year = month_first or any(len(digits[1]) == 1 or len(digits[3]) == 4 for digits in found)
+    return day_first if day_first != month_first and ends_in_a_year else None
+
+
+def _whole_year(written: str) -> int | None:
+    if len(written) == 4:
+        return int(written)
+    return year if (year := 2000 + int(written)) <= datetime.date.today().year + _YEARS_AHEAD else None
 
 
 def _month(written: str) -> int:
