@@ -113,6 +113,10 @@ def review(state: State, context: Context) -> Update:
     if fault := reviewing.unverified(chosen["citations"], context.library):
         miss = note("The answer could not be traced to a source that is still there, so it was withheld.")
         return update | {"success_flag": 0, "reason": fault, "misses": [miss]}
+    if reviewing.rests_on_invention(chosen, update.get("checks", []), state, context):
+        miss = note("The language model wrote what the sources do not say, and the rest does not answer.")
+        closest = not state.get("closest") and grading.closest(state, state["evidence"], context)
+        return update | {"success_flag": 0, "reason": miss, "misses": [miss]} | _unless_empty(closest=closest)
     response, route = _with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
     if route == "local" and state.get("closest"):  # left from before the rewording
         update["closest"] = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.answers.conflicts import disagreements, with_disagreements
 from pipeline.answers.layout import followed_by
-from pipeline.answers.review import review_draft
+from pipeline.answers.review import SentenceCheck, review_draft
 from pipeline.answers.summaries.summary import written_summary
 from pipeline.graph.context import Context
 from pipeline.graph.state import State, Update, parts_of
@@ -58,6 +58,12 @@ def _with_nothing_lost(written: Answer, quoted: Answer, state: State) -> Answer:
     if all(sentence in used for each in answering for sentence in sentences(each["quote"])):
         return with_disagreements(written, passages, grade, language_of(state["query"]))
     return followed_by(written, quoted)
+
+
+def rests_on_invention(chosen: Answer, checks: Sequence[SentenceCheck], state: State, context: Context) -> bool:
+    """A model that made something up may have made up its verdict too, so what is left must bear on the question."""
+    is_its_verdict = "evidence" in state and state["evidence"].get("by_model", False)
+    return is_its_verdict and any(each["problem"] for each in checks) and not _is_to_the_point(chosen, state, context)
 
 
 def _is_to_the_point(written: Answer, state: State, context: Context) -> bool:

@@ -145,9 +145,17 @@ def test_an_answer_that_was_cut_off_says_so(assistant, llm):
 
 
 def test_a_false_answer_gives_way_to_the_passage_that_it_cited(assistant, llm):
-    llm.replies = [plan(OWN_WORDS, searches=["kettle warranty"]), citing(WARRANTY, "The warranty lasts 99 months.")]
-    response = assistant.ask(OWN_WORDS).response
+    llm.replies = [plan(LOCAL), citing(WARRANTY, "The warranty lasts 99 months.")]
+    response = assistant.ask(LOCAL).response
     assert WARRANTY in response and "99" not in response
+
+
+@pytest.mark.parametrize("written", ["It holds 99 litres.", f"{WARRANTY} It holds 99 litres."])
+def test_what_is_left_of_an_invented_answer_is_no_answer_if_it_is_beside_the_point(assistant, chat, llm, written):
+    llm.replies = [plan(question := "How many litres is the kettle?"), citing(WARRANTY, written)]
+    turn = assistant.ask(question, web_mode="off", store=True)
+    assert (turn.route, nodes_of(turn)[-3:]) == ("none", ["review", "ask_web", "abstain"])
+    assert "99" not in turn.response and WARRANTY in turn.closest[0]["quote"]
 
 
 def test_a_web_query_with_words_that_the_user_did_not_type_waits_for_leave(assistant, llm, web):

@@ -8,7 +8,7 @@ from pipeline.chats.records import Turn
 from pipeline.ui import text
 from pipeline.ui.formatting import formatted
 
-_MARKER = re.compile(r"\[(\d{1,3})\]")
+_MARKER = re.compile(r"(?<![\w\]])\[(\d{1,3})\]")  # not the index in argv[1]
 
 
 def reply_html(turn: Turn) -> str:
