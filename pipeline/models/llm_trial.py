@@ -15,6 +15,7 @@ _PASSAGES = (
     "Members may borrow a canoe for up to three hours. Guests pay a deposit of 40 euros.",
     "The boathouse opens at 7:00 from April to September. It stays shut on public holidays.",
     "Model K2 carries 180 kg at most. Rinse it with fresh water after use in the sea.",
+    "Lessons are booked at the front desk. A missed lesson may be moved once, if you call a day ahead.",
 )
 # Each with the passage that answers it, or 0.
 _QUESTIONS = {
@@ -26,6 +27,14 @@ _QUESTIONS = {
     "f": ("How long can a member keep a canoe out?", 1),
     "g": ("How heavy is the K2 itself?", 0),
     "h": ("What do visitors have to put down?", 1),
+    "i": ("When is the guests' deposit paid back?", 0),
+    "j": ("Will the K2 take two adults of 100 kg each?", 3),
+    "k": ("What does a missed lesson cost?", 0),
+    "l": ("Where do I sign up for a class?", 4),
+    "m": ("When does the boathouse open in November?", 0),
+    "n": ("Can I reschedule a class?", 4),
+    "o": ("What number do I call to move a lesson?", 0),
+    "p": ("How early can I come in May?", 2),
 }
 _MISTAKES_ALLOWED = 1
 _LONGEST_REPLY = 3000  # characters; a model may give its reasons first

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MODEL = "scripted"
-PASSED_TRIAL = json.dumps(dict(zip("abcdefgh", (0, 2, 0, 3, 0, 1, 0, 1), strict=True)))
+PASSED_TRIAL = json.dumps(dict(zip("abcdefghijklmnop", (0, 2, 0, 3, 0, 1, 0, 1, 0, 3, 0, 4, 0, 4, 0, 2), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from tests.fakes import FakeModels
 
 pytestmark = [pytest.mark.server, pytest.mark.models]
 
-CONTEXT = 512
+CONTEXT = 1024
 FLAG = {"type": "object", "properties": {"true": {"type": "boolean"}}, "required": ["true"]}
 MODELFILE = '''FROM {weights}
 TEMPLATE """{{{{- range .Messages }}}}<|im_start|>{{{{ .Role }}}}
@@ -105,7 +105,7 @@ def test_it_is_found_and_its_own_context_size_overrules_a_larger_one(ollama, mon
 def test_a_cut_prompt_is_noticed_where_a_gateway_hides_the_context_size(ollama, monkeypatch):
     monkeypatch.setattr("pipeline.models.llm.loaded_facts", lambda server, model: llm_local.Facts())
     llm = connect(Settings(**ollama | {"llm_context": 8192}))
-    prompt = "One more word. " * 300 + "\n\nReply in JSON."
+    prompt = "One more word. " * 600 + "\n\nReply in JSON."
     assert "cut the prompt" in llm.complete("test", [{"role": "user", "content": prompt}], 1000, schema=FLAG)["problem"]
 
 
