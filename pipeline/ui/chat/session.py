@@ -19,7 +19,7 @@ QUESTION = "question"  # the chat input's key
 RECENT_TURNS = 6  # older ones are drawn on request, so a long chat redraws as fast as a short one
 EARLIER_TURNS = 20  # added by each "Show earlier"
 MOST_TURNS = RECENT_TURNS + EARLIER_TURNS  # drawn at a time, however far back one reads
-QUICK_SECONDS = 0.2  # an answer this quick is drawn at once, which spares a second drawing and the wait for a poll
+QUICK_SECONDS = 0.3  # an answer this quick is drawn at once, which spares a second drawing and the wait for a poll
 
 
 class Reading(NamedTuple):
@@ -106,7 +106,7 @@ def ask(assistant: Assistant, query: str) -> None:
         # A double click, or an event that arrives twice, asks once.
         if not any(turn.active and turn.query == query for turn in assistant.chats.turns(chat.id, 1)):
             sent = assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
-            assistant.wait(sent.id, QUICK_SECONDS)
+            assistant.wait(sent.id, 0 if assistant.settings.llm_url else QUICK_SECONDS)
         open_chat(chat.id)
         if browser.is_narrow():  # there they take the conversation's room
             dismiss_plain_results(assistant)
