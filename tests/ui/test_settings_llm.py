@@ -156,6 +156,7 @@ def test_from_the_welcome_to_a_downloaded_model_and_its_context_size(visit, olla
     page.get_by_role("button", name="Use this model").click()
     page.get_by_text("writes the answers").wait_for()
     assert ollama.requests[0]["model"] == llm_local.RECOMMENDED
+    expect(page.get_by_label("Server address")).to_have_value(ollama.url)
 
     with Server({"/v1/models": Response(status=401)}) as wrong:
         page.get_by_label("Server address").fill(wrong.url)
