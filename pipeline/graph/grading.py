@@ -61,7 +61,9 @@ def misses(state: State, grade: Grade, context: Context) -> list[Note]:
 
 
 def closest(state: State, grade: Grade, context: Context) -> list[Citation]:
-    """Of the documents only, and none where nothing came near."""
+    """Of the documents only, once in a run, and none where nothing came near."""
+    if state.get("closest"):
+        return []
     current = [each for each in state["candidates"] if each["dropped"] != "expired"]
     if state.get("web_status") == "tried" or not any(is_near(state["question"], c, context.models) for c in current):
         return []

@@ -86,7 +86,7 @@ def grade(state: State, context: Context) -> Update:
             "web_problem": whole_table,
         }
     if not update["success_flag"]:
-        closest = not state.get("closest") and grading.closest(state, evidence, context)
+        closest = grading.closest(state, evidence, context)
         update |= _unless_empty(misses=grading.misses(state, evidence, context), closest=closest)
     return update
 
@@ -115,7 +115,7 @@ def review(state: State, context: Context) -> Update:
         return update | {"success_flag": 0, "reason": fault, "misses": [miss]}
     if reviewing.rests_on_invention(chosen, update.get("checks", []), state, context):
         miss = note("The language model wrote what the sources do not say, and the rest does not answer.")
-        closest = not state.get("closest") and grading.closest(state, state["evidence"], context)
+        closest = grading.closest(state, state["evidence"], context)
         return update | {"success_flag": 0, "reason": miss, "misses": [miss]} | _unless_empty(closest=closest)
     response, route = _with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
     if route == "local" and state.get("closest"):  # left from before the rewording

@@ -80,10 +80,10 @@ def read_date(cell: str, day_first: bool | None) -> Date | None:
 
 @lru_cache(maxsize=8192)
 def looks_like_a_date(cell: str) -> bool:
+    if len(cell) >= 40:
+        return False
     day = _TIME.sub("", cell)
-    return len(cell) < 40 and bool(
-        _IN_DIGITS.fullmatch(day) or _WITH_SHORT_YEAR.fullmatch(day) or read_date(cell, None)
-    )
+    return bool(_IN_DIGITS.fullmatch(day) or _WITH_SHORT_YEAR.fullmatch(day) or read_date(cell, None))
 
 
 def puts_day_first(cells: Iterable[str]) -> bool | None:

@@ -106,7 +106,8 @@ def ask(assistant: Assistant, query: str) -> None:
         # A double click, or an event that arrives twice, asks once.
         if not any(turn.active and turn.query == query for turn in assistant.chats.turns(chat.id, 1)):
             sent = assistant.send(chat.id, query, step_through=st.session_state.get("step_through", False))
-            assistant.wait(sent.id, 0 if assistant.settings.llm_url else QUICK_SECONDS)
+            if not assistant.settings.llm_url:  # a language model is never that quick
+                assistant.wait(sent.id, QUICK_SECONDS)
         open_chat(chat.id)
         if browser.is_narrow():  # there they take the conversation's room
             dismiss_plain_results(assistant)
