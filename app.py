@@ -13,7 +13,7 @@ gc.set_threshold(50_000)  # at the default of 700, collecting takes a quarter of
 app = st.App(
     shell.show,
     secrets=hosting.current().streamlit_secrets(),
-    routes=routes(startup.assistant_of),
+    routes=routes(startup.session_of),
     middleware=guard.MIDDLEWARE,
     lifespan=startup.lifespan,
     on_script_error=shell.show_error,

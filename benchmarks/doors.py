@@ -17,7 +17,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from benchmarks.driving import chromium, new_session, timed
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 from tests.ui.chat_page import button, question_box, replies
 from tests.ui.running_app import RunningApp
 
@@ -47,7 +47,7 @@ class Bench:
 
     folder: Path
     environment: dict[str, str]
-    observer: Assistant
+    observer: Session
 
 
 class Door(ExitStack):

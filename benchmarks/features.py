@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from benchmarks.doors import DOORS, Bench, Clock, CommandLine, Door
 from benchmarks.feature_inputs import Author, Case
 from benchmarks.question_sets import write_files
-from pipeline.assistant import Assistant
 from pipeline.readers.isolation import read_document
+from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.web.loopback import LoopbackWeb
 
@@ -105,7 +105,7 @@ def bench_with(documents: dict[str, bytes], pages: dict[str, str]) -> Iterator[B
     with TemporaryDirectory() as scratch, LoopbackWeb(pages) as web:
         home = Path(scratch) / "home"
         environment = {"GLASSRAG_HOME": str(home), "GLASSRAG_WEB": "auto", **web.environment}
-        with closing(Assistant(Settings(home=home, web="off"))) as observer:
+        with closing(Session(Settings(home=home, web="off"))) as observer:
             bench = Bench(Path(scratch), environment, observer)
             CommandLine(bench).add(write_files(documents, bench.folder / "documents"))
             yield bench

@@ -9,11 +9,11 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pipeline.tab import Session
 from playwright.sync_api import Browser, Page, expect
 
 from benchmarks import question_sets
 from benchmarks.driving import chromium, glassrag, long_pdf, new_session, report
-from pipeline.assistant import Assistant
 from pipeline.settings import Settings
 from tests.ui.chat_page import button, question_box, replies, upload
 from tests.ui.running_app import RunningApp
@@ -33,38 +33,38 @@ _TIME_A_REDRAW = """control => new Promise(done => {
 })"""
 
 
-def question_of(session: int, round_: int) -> str:
-    return f"What is the door code of room R-{session}{round_}?"
+def question_of(tab: int, round_: int) -> str:
+    return f"What is the door code of room R-{tab}{round_}?"
 
 
-def ask_at_once(browser: Browser, app: RunningApp, assistant: Assistant, pdf: bytes) -> None:
+def ask_at_once(browser: Browser, app: RunningApp, session: Session, pdf: bytes) -> None:
     pages = [new_session(browser, app.url) for _ in range(SESSIONS)]
     uploader = new_session(browser, app.url)
     upload(uploader, {"long.pdf": pdf})
     uploader.get_by_text("Added long.pdf").wait_for()  # its vectors are still to be made
-    print(f"before the questions: {assistant.library.unindexed_count():,} passages still to embed")
+    print(f"before the questions: {session.library.unindexed_count():,} passages still to embed")
     for round_ in range(ROUNDS):
-        for session, page in enumerate(pages):
-            question_box(page).fill(question_of(session, round_))
+        for tab, page in enumerate(pages):
+            question_box(page).fill(question_of(tab, round_))
         for page in pages:
             question_box(page).press("Enter")
-        for session, page in enumerate(pages):
-            expect(replies(page).nth(round_).locator(".answer")).to_contain_text(f"is 77{session}{round_}.")
-        print(f"round {round_ + 1}: {assistant.library.unindexed_count():,} passages still to embed")
-    for session, page in enumerate(pages):
-        expect(page.locator(".question")).to_have_text([question_of(session, round_) for round_ in range(ROUNDS)])
+        for tab, page in enumerate(pages):
+            expect(replies(page).nth(round_).locator(".answer")).to_contain_text(f"is 77{tab}{round_}.")
+        print(f"round {round_ + 1}: {session.library.unindexed_count():,} passages still to embed")
+    for tab, page in enumerate(pages):
+        expect(page.locator(".question")).to_have_text([question_of(tab, round_) for round_ in range(ROUNDS)])
         page.close()
     if "Traceback" in app.log:
         raise RuntimeError(app.log)
-    seconds = [turn.seconds for chat in assistant.chats.recent() for turn in assistant.chats.turns(chat.id)]
+    seconds = [turn.seconds for chat in session.chats.recent() for turn in session.chats.turns(chat.id)]
     print(f"{len(seconds)} right answers, each in its own chat: median {statistics.median(seconds):.1f} s, ", end="")
     print(f"slowest {max(seconds):.1f} s", flush=True)
 
 
-def chat_of(assistant: Assistant, turns: int) -> int:
-    chat = assistant.chats.create()
+def chat_of(session: Session, turns: int) -> int:
+    chat = session.chats.create()
     for turn in range(turns):
-        assistant.wait(assistant.send(chat.id, question_of(turn % SESSIONS, turn % ROUNDS)).id)
+        session.wait(session.send(chat.id, question_of(turn % SESSIONS, turn % ROUNDS)).id)
     return chat.id
 
 
@@ -78,17 +78,17 @@ def redraw_milliseconds(page: Page) -> float:
 
 
 def main(work: Path, prose: str) -> None:
-    rooms = (f"{session}{round_}" for session in range(SESSIONS) for round_ in range(ROUNDS))
+    rooms = (f"{tab}{round_}" for tab in range(SESSIONS) for round_ in range(ROUNDS))
     codes = "\n\n".join(f"## Room R-{room}\n\nThe door code of room R-{room} is 77{room}." for room in rooms)
     glassrag(work / "home", "add", question_sets.write_files({"rooms.md": codes.encode()}, work / "documents"))
     with (
         RunningApp(work, real_models=True, web="off") as app,
-        closing(Assistant(Settings(home=app.home, web="off"))) as assistant,
+        closing(Session(Settings(home=app.home, web="off"))) as session,
         chromium() as browser,
     ):
-        ask_at_once(browser, app, assistant, long_pdf(prose, 300, ""))
-        assistant.library.wait_until_indexed()
-        chats = [chat_of(assistant, turns) for turns in (200, 2)]
+        ask_at_once(browser, app, session, long_pdf(prose, 300, ""))
+        session.library.wait_until_indexed()
+        chats = [chat_of(session, turns) for turns in (200, 2)]
         times = [redraw_milliseconds(new_session(browser, f"{app.url}/?chat={chat}")) for chat in chats]
         report("redraw", *times, ("200 turns", "2 turns"), "ms")
 

@@ -16,9 +16,9 @@ import psutil
 
 from benchmarks import question_sets
 from benchmarks.driving import chromium, glassrag, median_local_answer, new_session, report
-from pipeline.assistant import Assistant
 from pipeline.language.sentences import sentences
 from pipeline.library import vectors
+from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.ui.chat_page import ask
 from tests.ui.running_app import RunningApp
@@ -49,25 +49,27 @@ def build(folder: Path, size: int, documents: dict[str, bytes], pool: list[str])
 
 
 def sentences_in(sets: list[question_sets.QuestionSet]) -> list[str]:
-    texts = (data.decode() for each in sets for data in (*each.library.values(), *each.web.values()))
+    texts = (data.decode() for each in sets for data in (*each.library.values(), *each.parts.web.values()))
     found = {each for text in texts for each in sentences(text) if 25 < len(each) < 90 and each[0].isalpha()}
     return [" ".join(each.split()) for each in sorted(found)]
 
 
 def passage_count(folder: Path) -> int:
-    with closing(Assistant(Settings(home=folder / "home"))) as assistant:
-        return assistant.library.passage_count()
+    with closing(Session(Settings(home=folder / "home"))) as session:
+        return session.library.passage_count()
 
 
 def recall_at_10(folder: Path, questions: list[str]) -> float:
-    with closing(Assistant(Settings(home=folder / "home"))) as assistant:
-        assistant.library.warm_up()  # or it would search exactly
-        with assistant.database.reading() as connection:
-            ids, stored = vectors.after(connection, 0, assistant.library.passage_count())
+    with closing(Session(Settings(home=folder / "home"))) as session:
+        session.library.warm_up()  # or it would search exactly
+        with session.parts.database.reading() as connection:
+            ids, stored = vectors.after(connection, 0, session.library.passage_count())
         shares = []
         for question in questions:
-            exact = {ids[index] for index in np.argsort(-stored @ assistant.models.embedder.embed_query(question))[:10]}
-            shares.append(len(exact & dict(assistant.library.vector_search(question, 10)).keys()) / 10)
+            exact = {
+                ids[index] for index in np.argsort(-stored @ session.parts.models.embedder.embed_query(question))[:10]
+            }
+            shares.append(len(exact & dict(session.library.vector_search(question, 10)).keys()) / 10)
     return statistics.mean(shares)
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.driving import glassrag, report
-from pipeline.assistant import Assistant
 from pipeline.models.local import Models
 from pipeline.readers.isolation import read_document
+from pipeline.session import Session
 from pipeline.settings import Settings
 
 SHORT, LONG = 5_000, 50_000
@@ -38,19 +38,19 @@ def write_orders(path: Path, rows: int) -> int:
 
 def first_total(home: Path, models: Models, path: Path, total: int) -> tuple[float, float, float]:
     """Seconds for reading the file alone, from its upload to the right total, and for that answer asked again."""
-    with closing(Assistant(Settings(home=home, web="off"), models)) as assistant:
-        assistant.library.warm_up()
-        assistant.ask(QUESTION, [])
+    with closing(Session(Settings(home=home, web="off"), models)) as session:
+        session.library.warm_up()
+        session.ask(QUESTION, [])
         read_document(path, path.name)  # so that starting the reader's process is not counted as reading
         started = time.perf_counter()
         read_document(path, path.name)
         read = time.perf_counter()
-        assistant.library.add_upload(path.name, path.read_bytes())
-        turn = assistant.ask(QUESTION, [])
+        session.library.add_upload(path.name, path.read_bytes())
+        turn = session.ask(QUESTION, [])
         answered = time.perf_counter()
         if str(total) not in turn.response.replace(",", ""):
             raise ValueError(f"{total} is not in the answer: {turn.response}")
-        return read - started, answered - read, assistant.ask(QUESTION, []).seconds
+        return read - started, answered - read, session.ask(QUESTION, []).seconds
 
 
 def main(work: Path, arguments: argparse.Namespace) -> None:

@@ -4,11 +4,10 @@ import zlib
 
 import numpy as np
 
-from pipeline.language.sentences import sentence_spans
 from pipeline.language.terms import query_terms, terms
 from pipeline.models import entailment
 from pipeline.models.heads import split_follow_up
-from pipeline.models.protocols import Judgement, Parse, Reading
+from pipeline.models.protocols import Judgement, Parse
 
 INTENTS = {
     "hello": "greeting",
@@ -55,16 +54,18 @@ class FakeEmbedder:
         return vector / np.linalg.norm(vector)
 
 
-class FakeJudge:
+class FakeParser:
     """It knows a message's intent only from `INTENTS`, and splits a question only at " and also "."""
-
-    def read(self, question, texts, contexts):
-        return [self._judgement(question, text, context) for text, context in zip(texts, contexts, strict=True)]
 
     def parse(self, message):
         said = message.lower().strip("?!. ")
         intent = next((intent for opening, intent in INTENTS.items() if f"{said} ".startswith(f"{opening} ")), "search")
         return Parse({intent: 1.0}, message.split(" and also ") if " and also " in message else [])
+
+
+class FakeJudge:
+    def read(self, question, texts, contexts):
+        return [self._judgement(question, text, context) for text, context in zip(texts, contexts, strict=True)]
 
     def _judgement(self, question, sentences, context):
         earlier, latest = split_follow_up(question)
@@ -75,25 +76,11 @@ class FakeJudge:
         return Judgement(12 * shared - 6.5, best, best)
 
 
-class FakeRelevance:
-    def score(self, query, texts):
-        return [0.0] * len(texts)
-
-
-class FakeReader:
-    def read(self, question, texts):
-        readings = []
-        for text in texts:
-            start, end = max(sentence_spans(text), key=lambda span: overlap(question, text[span[0] : span[1]]))
-            readings.append(Reading(start, end, 24 * overlap(question, text) - 12))
-        return readings
-
-
 class FakeEntailment:
     """A text supports a claim when it holds about two thirds of the claim's words or more."""
 
     def judge(self, pairs):
-        return [entailment.Judgement(float(overlap(claim, text) > 0.6), 0.0) for text, claim in pairs]
+        return [entailment.Inference(float(overlap(claim, text) > 0.6), 0.0) for text, claim in pairs]
 
 
 class FakeModels:
@@ -103,10 +90,8 @@ class FakeModels:
 
     def __init__(self, embedder=None):
         self.embedder = embedder or FakeEmbedder()
-        self.judge = FakeJudge()
+        self.sifter, self.judge, self.parser = FakeJudge(), FakeJudge(), FakeParser()
         self.reranker = None
-        self.relevance = FakeRelevance()
-        self.reader = FakeReader()
         self.entailment = FakeEntailment()
 
     def warm_up(self):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.assistant import Assistant
 from pipeline.samples import sample_documents
+from pipeline.session import Session
 from pipeline.suggestions.proposing import propose
 from pipeline.suggestions.search import Search
 from pipeline.suggestions.trying import tries
@@ -39,9 +39,9 @@ Guests can use the sauna on Fridays.
 
 
 def test_questions_come_from_the_structure_and_none_from_a_heading_or_column_that_names_nothing(settings):
-    with closing(Assistant(settings, FakeModels())) as assistant:
-        assistant.library.add_upload("rules.md", RULES.encode())
-        proposals = propose(assistant.library.document_passages("rules.md"))
+    with closing(Session(settings, FakeModels())) as session:
+        session.library.add_upload("rules.md", RULES.encode())
+        proposals = propose(session.library.document_passages("rules.md"))
     assert [each.question for each in proposals] == [
         "Can guests use the sauna?",
         "What does “Locker” mean?",
@@ -55,13 +55,13 @@ def test_questions_come_from_the_structure_and_none_from_a_heading_or_column_tha
 def test_only_what_the_document_answers_is_kept_and_no_language_model_hears_of_it(settings):
     with ScriptedLLM() as model:
         connected = replace(settings, llm_url=model.url, llm_model=MODEL)
-        with closing(Assistant(connected, FakeModels())) as assistant:
-            assistant.library.add_upload("rules.md", RULES.encode())
-            assistant.library.add_upload("other.txt", b"Swans moult in July.")
-            documents = assistant.library.documents({"documents": ["rules.md"]})
-            assert "Can guests use the sauna?" in list(tries(assistant, documents, {}))
-            assert set(tries(assistant, documents, {"documents": ["other.txt"]})) == {None}
-            assert assistant.llm
+        with closing(Session(connected, FakeModels())) as session:
+            session.library.add_upload("rules.md", RULES.encode())
+            session.library.add_upload("other.txt", b"Swans moult in July.")
+            documents = session.library.documents({"documents": ["rules.md"]})
+            assert "Can guests use the sauna?" in list(tries(session, documents, {}))
+            assert set(tries(session, documents, {"documents": ["other.txt"]})) == {None}
+            assert session.llm
     assert model.requests == []
 
 
@@ -77,9 +77,9 @@ def test_a_search_works_in_the_background_and_ends_once_it_has_enough():
 
 @pytest.mark.models
 def test_the_real_models_find_questions_for_an_english_and_a_korean_document(settings, real_models):
-    with closing(Assistant(settings, real_models)) as assistant:
-        assistant.library.add(path for path in sample_documents() if path.suffix == ".md")
-        assistant.library.wait_until_indexed()
-        for document in assistant.library.documents():
-            question = next(filter(None, tries(assistant, [document], {})))
-            assert assistant.ask(question).citations[0]["source"] == document.name
+    with closing(Session(settings, real_models)) as session:
+        session.library.add(path for path in sample_documents() if path.suffix == ".md")
+        session.library.wait_until_indexed()
+        for document in session.library.documents():
+            question = next(filter(None, tries(session, [document], {})))
+            assert session.ask(question).citations[0]["source"] == document.name

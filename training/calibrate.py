@@ -16,11 +16,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import question_sets
-from pipeline.assistant import Assistant
-from pipeline.judging.local import LocalJudge
 from pipeline.judging.signals import JUDGE, MATCH, WEIGHTS
+from pipeline.judging.trained import TrainedJudge
 from pipeline.records import Message
 from pipeline.search.ranking import MATCH_WEIGHT
+from pipeline.session import Session
 from pipeline.settings import Settings
 from training.measure import held_out, history_of
 
@@ -29,11 +29,11 @@ _EVERYDAY_WEIGHT = 4  # against 1 for each public set
 Asked = tuple[str, list[Message], bool]
 
 
-def signals_of(assistant: Assistant, questions: Iterable[Asked]) -> Iterator[dict]:
+def signals_of(session: Session, questions: Iterable[Asked]) -> Iterator[dict]:
     """Those of each question's best passage. A question that the search never sees has none."""
-    judge = LocalJudge(assistant.models)
+    judge = TrainedJudge(session.parts.models)
     for question, history, is_answerable in questions:
-        state = assistant.ask(question, history).state
+        state = session.ask(question, history).state
         if state.get("passages"):
             examined = (
                 each
@@ -45,20 +45,18 @@ def signals_of(assistant: Assistant, questions: Iterable[Asked]) -> Iterator[dic
 
 
 def everyday(folder: Path) -> Iterator[dict]:
-    for assistant, library in held_out(folder):
+    for session, library in held_out(folder):
         yield from signals_of(
-            assistant, ((each.text, history_of(each), bool(each.answers)) for each in library.questions[1::3])
+            session, ((each.text, history_of(each), bool(each.answers)) for each in library.questions[1::3])
         )
 
 
 def public(folder: Path, path: Path) -> Iterator[dict]:
     given = question_sets.load(path)
-    with closing(Assistant(Settings(home=folder / "homes" / given.name, web="off"))) as assistant:
-        assistant.library.add([question_sets.write_files(given.library, folder / "sets" / given.name)])
-        assistant.library.wait_until_indexed()
-        yield from signals_of(
-            assistant, ((each.text, each.history, each.expect == "local") for each in given.questions)
-        )
+    with closing(Session(Settings(home=folder / "homes" / given.name, web="off"))) as session:
+        session.library.add([question_sets.write_files(given.library, folder / "sets" / given.name)])
+        session.library.wait_until_indexed()
+        yield from signals_of(session, ((each.text, each.history, each.expect == "local") for each in given.questions))
 
 
 def calibrate(folder: Path, sets: list[Path]) -> None:

@@ -7,15 +7,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from pipeline.models import heads
-from pipeline.models.chat_intents import CHAT_INTENTS, WEIGHTS, features
+from pipeline.models.messages import CHAT_INTENTS, WEIGHTS, features
 from pipeline.models.preparation import PreparedModel
-from pipeline.models.specs import JUDGE
+from pipeline.models.specs import SIFTER
 from pipeline.settings import load_settings
 from training.libraries import rows_of
 
 
 def fit() -> None:
-    judge = PreparedModel(JUDGE, load_settings().cache)
+    judge = PreparedModel(SIFTER, load_settings().cache)
     rows = [
         (intent, text) for intent, text in rows_of(Path(__file__).with_name("intents.tsv")) if intent in CHAT_INTENTS
     ]

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.records import Message
+from pipeline.session import Session
 from pipeline.settings import Settings
 from training import corpus
 from training.libraries import QUESTIONS, Library, Question
@@ -19,16 +19,16 @@ _EVERY = 3  # of the questions, to keep it to minutes
 _READ = 1200  # characters of a reply
 
 
-def held_out(folder: Path) -> Iterator[tuple[Assistant, Library]]:
+def held_out(folder: Path) -> Iterator[tuple[Session, Library]]:
     """Each library, added to Glassrag as a user would add it."""
     for library in corpus.load(folder):
         if not library.is_quiz and corpus.is_held_out(library, 0) and (QUESTIONS / library.name).is_dir():
-            assistant = Assistant(Settings(home=folder / "homes" / library.name, web="off"))
+            session = Session(Settings(home=folder / "homes" / library.name, web="off"))
             places = (root / library.name / "documents" for root in (folder, QUESTIONS))
-            assistant.library.add(each for each in places if each.is_dir())
-            assistant.library.wait_until_indexed()
-            yield assistant, library
-            assistant.close()
+            session.library.add(each for each in places if each.is_dir())
+            session.library.wait_until_indexed()
+            yield session, library
+            session.close()
 
 
 def history_of(question: Question) -> list[Message]:
@@ -60,9 +60,9 @@ def _letters(text: str) -> str:
 def measure(folder: Path, misses: Path | None) -> None:
     verdicts: Counter[str] = Counter()
     lengths, seconds, lines = [], [], []
-    for assistant, library in held_out(folder):
+    for session, library in held_out(folder):
         for question in library.questions[::_EVERY]:
-            turn = assistant.ask(question.text, history_of(question))
+            turn = session.ask(question.text, history_of(question))
             verdicts[found := verdict(turn, question, library)] += 1
             lengths += [len(turn.response)] * (turn.route == "local")
             seconds.append(turn.seconds)

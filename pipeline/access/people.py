@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from pipeline.access import tokens
-from pipeline.access.limits import PEOPLE
 from pipeline.errors import SettingError
+from pipeline.permissions import PEOPLE
 
 _ADDRESS = re.compile(r"[!-?A-~]+@[\w.-]+", re.ASCII)  # beyond ASCII, two addresses can share a lower case
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pipeline.answers.layout import INDEX
 from pipeline.language.scripts import is_korean
-from pipeline.models.llm import PromptMessage
+from pipeline.llm.client import PromptMessage
 from pipeline.records import Message
 
 NO_ANSWER = "NO_ANSWER"

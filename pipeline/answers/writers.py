@@ -9,7 +9,7 @@ from pipeline.answers.quoting import quote_answer
 from pipeline.answers.writing import Draft, write_answer
 from pipeline.judging.grades import Grade
 from pipeline.library.library import Library
-from pipeline.models.llm import LanguageModel, OnText
+from pipeline.llm.client import LanguageModel, OnText
 from pipeline.notes import Language
 from pipeline.records import Answer, Passage, passage_key
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
-from pipeline.answers import prompts, showing
+from pipeline.answers import packing, prompts
 from pipeline.answers.claims import declines, split_into_claims
-from pipeline.models.llm import LanguageModel, ModelCall, OnText, prompt_cost
+from pipeline.llm.client import LanguageModel, ModelCall, OnText, prompt_cost
 from pipeline.notes import Worded
 from pipeline.records import Passage
 
@@ -38,10 +38,10 @@ def write_answer(
     longest: int = LONGEST_ANSWER,
 ) -> Draft:
     """Passages come best first. `on_text` is as for `llm.complete`."""
-    offered = showing.in_reading_order(showing.fitting(passages, room_for_passages(question, instructions, llm)))
+    offered = packing.in_reading_order(packing.fitting(passages, room_for_passages(question, instructions, llm)))
     if not offered:
         return Draft(text="", declined=False, problem=Worded(llm.too_small()), passages=[], call=None)
-    messages = prompts.asking(question, instructions, showing.shown(offered))
+    messages = prompts.asking(question, instructions, packing.shown(offered))
     call = llm.complete("write the answer", messages, longest, on_text and _hiding_refusal(on_text), quoting=offered)
     declined = not (call["problem"] or call["cut_short"]) and declines(call["reply"])
     return Draft(text=call["reply"], declined=declined, problem=call["problem"], passages=offered, call=call)

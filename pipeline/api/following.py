@@ -1,4 +1,4 @@
-"""Waits for an Assistant without blocking the event loop, and stops a run whose caller has gone."""
+"""Waits for a Session without blocking the event loop, and stops a run whose caller has gone."""
 
 import asyncio
 import threading
@@ -9,10 +9,10 @@ from weakref import WeakKeyDictionary
 
 from anyio import CancelScope, CapacityLimiter, Semaphore, to_thread
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Step, Turn
 from pipeline.chats.runner import OnStep
 from pipeline.errors import GlassragError
+from pipeline.session import Session
 
 Lane = Literal["questions", "changes", "indexing"]
 Begin = Callable[[OnStep], Turn]
@@ -21,15 +21,15 @@ T = TypeVar("T")
 
 # Each library queues by itself, so one person's flood of requests holds up nobody else's.
 AT_ONCE: dict[Lane, int] = {"questions": 4, "changes": 2, "indexing": 2}
-_lanes: WeakKeyDictionary[Assistant, dict[Lane, Semaphore]] = WeakKeyDictionary()
+_lanes: WeakKeyDictionary[Session, dict[Lane, Semaphore]] = WeakKeyDictionary()
 
 
-async def in_lane(assistant: Assistant, lane: Lane, work: Callable[[], T]) -> T:
-    async with _lane(assistant, lane):
+async def in_lane(session: Session, lane: Lane, work: Callable[[], T]) -> T:
+    async with _lane(session, lane):
         return await _in_own_thread(work)
 
 
-async def follow(assistant: Assistant, begin: Begin, on_event: OnEvent | None = None) -> Turn:
+async def follow(session: Session, begin: Begin, on_event: OnEvent | None = None) -> Turn:
     """Until the run ends or pauses; cancelling this stops it. `on_event` gets the turn as it begins, then each step."""
     loop = asyncio.get_running_loop()
     events: asyncio.Queue[Turn | Step | None] = asyncio.Queue()
@@ -41,11 +41,11 @@ async def follow(assistant: Assistant, begin: Begin, on_event: OnEvent | None = 
     def post_the_end(turn: Turn) -> None:
         try:
             with suppress(GlassragError):  # met again below
-                assistant.wait(turn.id)
+                session.wait(turn.id)
         finally:
             post(None)
 
-    async with _lane(assistant, "questions"):
+    async with _lane(session, "questions"):
         event: Turn | Step | None
         event = turn = await _in_own_thread(lambda: begin(post))
         threading.Thread(target=post_the_end, args=(turn,), daemon=True).start()
@@ -56,13 +56,13 @@ async def follow(assistant: Assistant, begin: Begin, on_event: OnEvent | None = 
                 event = await events.get()
         except BaseException:
             with CancelScope(shield=True):
-                await _in_own_thread(lambda: assistant.stop(turn.id))
+                await _in_own_thread(lambda: session.stop(turn.id))
             raise
-        return await _in_own_thread(lambda: assistant.wait(turn.id))
+        return await _in_own_thread(lambda: session.wait(turn.id))
 
 
-def _lane(assistant: Assistant, lane: Lane) -> Semaphore:
-    return _lanes.setdefault(assistant, {}).setdefault(lane, Semaphore(AT_ONCE[lane]))
+def _lane(session: Session, lane: Lane) -> Semaphore:
+    return _lanes.setdefault(session, {}).setdefault(lane, Semaphore(AT_ONCE[lane]))
 
 
 async def _in_own_thread(work: Callable[[], T]) -> T:

@@ -5,12 +5,12 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
-from pipeline.assistant import Assistant
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import as_history
 from pipeline.library.errors import NoSuchDocument
 from pipeline.library.names import clean_name
 from pipeline.records import Message, Scope
+from pipeline.session import Session
 
 MOST_PASSAGES = 200
 
@@ -26,14 +26,14 @@ def checked_history(history: object) -> list[Message]:
     return messages
 
 
-def checked_scope(assistant: Assistant, collections: Sequence[str], documents: Sequence[str]) -> Scope:
+def checked_scope(session: Session, collections: Sequence[str], documents: Sequence[str]) -> Scope:
     """A misspelt name is refused: it would match nothing and send the question to the web."""
     collections, documents = (list(dict.fromkeys(map(clean_name, names))) for names in (collections, documents))
     for name in collections:
-        if not assistant.library.documents({"collections": [name]}):
+        if not session.library.documents({"collections": [name]}):
             raise NoSuchDocument(f"No document is in a collection named {name!r}.")
     for name in documents:
-        if not assistant.library.documents({"documents": [name]}):
+        if not session.library.documents({"documents": [name]}):
             raise NoSuchDocument(f"No document is named {name!r}.")
     return {"collections": collections, "documents": documents} if collections or documents else {}
 

@@ -12,11 +12,11 @@ from typing_extensions import TypedDict
 
 from pipeline.api import inputs, outputs
 from pipeline.api.following import follow
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.chats.runner import OnStep
 from pipeline.errors import GlassragError
 from pipeline.notes import say
+from pipeline.session import Session
 
 # Both keep a result within what a model can read at once.
 PAGE_CHARACTERS = 20_000
@@ -49,7 +49,7 @@ class DocumentText(TypedDict):
     next_offset: NotRequired[int | None]
 
 
-def build_server(assistant: Assistant, app_address: str) -> MCPServer:
+def build_server(session: Session, app_address: str) -> MCPServer:
     server = MCPServer("glassrag", instructions=_INSTRUCTIONS, log_level="WARNING")
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
@@ -67,15 +67,13 @@ def build_server(assistant: Assistant, app_address: str) -> MCPServer:
         """
 
         def begin(on_step: OnStep) -> Turn:
-            assistant.follow_stored_settings()  # a client keeps this server for days, while the app turns the web off
-            scope = inputs.checked_scope(assistant, collections or [], documents or [])
+            session.follow_stored_settings()  # a client keeps this server for days, while the app turns the web off
+            scope = inputs.checked_scope(session, collections or [], documents or [])
             earlier = inputs.checked_history(history)
-            return assistant.send_from(
-                "MCP", query, earlier, scope=scope, documents_only=documents_only, on_step=on_step
-            )
+            return session.send_from("MCP", query, earlier, scope=scope, documents_only=documents_only, on_step=on_step)
 
         with _for_the_client():
-            turn = await follow(assistant, begin)
+            turn = await follow(session, begin)
         if turn.error:
             raise ToolError(say(turn.error))
         return {**outputs.reply_of(turn), "trace": outputs.trace_address(app_address, turn)}
@@ -86,15 +84,15 @@ def build_server(assistant: Assistant, app_address: str) -> MCPServer:
     ) -> outputs.Found:
         """The `k` passages that match best, whether or not they answer. Never uses the web."""
         with _for_the_client():
-            assistant.follow_stored_settings()
-            scope = inputs.checked_scope(assistant, collections or [], documents or [])
-            return outputs.found_of(assistant.search(query, inputs.checked_count(k), scope))
+            session.follow_stored_settings()
+            scope = inputs.checked_scope(session, collections or [], documents or [])
+            return outputs.found_of(session.search(query, inputs.checked_count(k), scope))
 
     @server.tool(annotations=_READS)
     def list_documents(offset: Offset = 0) -> DocumentList:
         """The documents in the library. `next_offset` is set while more follow."""
         with _for_the_client():
-            every = assistant.library.documents()
+            every = session.library.documents()
         end = offset + PAGE_DOCUMENTS
         listed = [{key: each[key] for key in _LISTED} for each in map(outputs.document_of, every[offset:end])]
         return {"documents": listed, "total": len(every), "next_offset": end if end < len(every) else None}
@@ -103,7 +101,7 @@ def build_server(assistant: Assistant, app_address: str) -> MCPServer:
     def read_document(name: str, offset: Offset = 0) -> DocumentText:
         """The text of the document with this name, a part at a time. `next_offset` is set while more follows."""
         with _for_the_client():
-            text = assistant.library.text(name)
+            text = session.library.text(name)
         end = offset + PAGE_CHARACTERS
         return {"text": text[offset:end], "total": len(text), "next_offset": end if end < len(text) else None}
 

@@ -10,28 +10,28 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 if TYPE_CHECKING:
-    from pipeline.assistant import Assistant
+    from pipeline.session import Session
 
-AssistantOf = Callable[[Request], "Assistant"]
+SessionOf = Callable[[Request], "Session"]
 
 
-def routes(assistant_of: AssistantOf) -> list[Route]:
+def routes(session_of: SessionOf) -> list[Route]:
     """They trust every request: middleware must have checked its token."""
-    api = _OnDemand(assistant_of)
+    api = _OnDemand(session_of)
     return [Route(path, api) for prefix in ("/api", "/v1") for path in (prefix, f"{prefix}/{{rest:path}}")]
 
 
 class _OnDemand:
-    def __init__(self, assistant_of: AssistantOf) -> None:
-        self._assistant_of = assistant_of
+    def __init__(self, session_of: SessionOf) -> None:
+        self._session_of = session_of
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        api = await run_in_threadpool(_built, self._assistant_of)
+        api = await run_in_threadpool(_built, self._session_of)
         await api(scope, receive, send)
 
 
 @cache
-def _built(assistant_of: AssistantOf) -> ASGIApp:
+def _built(session_of: SessionOf) -> ASGIApp:
     from pipeline.api.http import build_api
 
-    return build_api(assistant_of)
+    return build_api(session_of)

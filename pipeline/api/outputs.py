@@ -1,4 +1,4 @@
-"""The JSON that every door gives. The types also describe it, in OpenAPI and to MCP clients."""
+"""The JSON that every interface gives. The types also describe it, in OpenAPI and to MCP clients."""
 
 import time
 from dataclasses import asdict

@@ -4,8 +4,8 @@ import json
 import re
 from dataclasses import asdict
 
+from pipeline.chats.formatting import UNFINISHED
 from pipeline.chats.records import Chat, Turn
-from pipeline.chats.words import UNFINISHED
 from pipeline.notes import language_of, note, say
 
 _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>#|~$!&]")

@@ -9,7 +9,7 @@ from pipeline.notes import Note, note, say
 from pipeline.records import Candidate, Citation, Disclosure, Route, Scope, passage_key
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
-Door = Literal["HTTP", "OpenAI", "MCP"]  # how another program asked
+Client = Literal["HTTP", "OpenAI", "MCP"]  # how another program asked
 Values = dict[str, Any]
 
 
@@ -22,7 +22,7 @@ class Chat:
     scope: Scope
     created_at: str
     updated_at: str
-    door: Door | None = None
+    door: Client | None = None
 
 
 class Branch(TypedDict):

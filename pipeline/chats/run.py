@@ -19,7 +19,7 @@ from langgraph.types import Command, StreamMode
 
 from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
-from pipeline.graph.context import Given
+from pipeline.graph.context import Overrides
 from pipeline.graph.state import State
 from pipeline.judging.grades import deciding_confidence
 from pipeline.notes import Note, Worded, note, say
@@ -50,7 +50,7 @@ class Run:
         self,
         turn: Turn,
         graph: CompiledStateGraph[Any, Any],
-        context: Given,
+        context: Overrides,
         listener: Listener,
         earlier: Sequence[Step] = (),
     ) -> None:

@@ -18,7 +18,7 @@ from pipeline.chats.reruns import ready
 from pipeline.chats.spans import collector, export_turn
 from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
-from pipeline.graph.context import Caller, Given
+from pipeline.graph.context import Caller, Overrides
 from pipeline.graph.parts import Parts
 from pipeline.notes import Worded, note
 from pipeline.outgoing import Stop
@@ -159,7 +159,7 @@ class Runner:
         try:
             with self._parts.library.question_running():
                 listener = Listener(save, on_draft, on_step or (lambda step: None), consent)
-                ended = Run(turn, self.graph, Given(parts=self._parts, caller=caller), listener, earlier).run()
+                ended = Run(turn, self.graph, Overrides(parts=self._parts, caller=caller), listener, earlier).run()
         finally:
             drafts.pop(turn.id, None)
         if ended.status in _EXPORTED:

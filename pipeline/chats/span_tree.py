@@ -9,7 +9,7 @@ from pipeline.chats.records import Step, Turn
 from pipeline.notes import say
 
 if TYPE_CHECKING:
-    from pipeline.models.llm import ModelCall
+    from pipeline.llm.client import ModelCall
 
 _KIND = "openinference.span.kind"
 _SHOWN_ELSEWHERE = ("documents", "passages", "calls")

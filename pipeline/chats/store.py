@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from pipeline.chats import liveness
 from pipeline.chats.erasure import REMOVED_MEANWHILE, note_documents
-from pipeline.chats.records import Chat, Door, Turn
+from pipeline.chats.records import Chat, Client, Turn
 from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.errors import QuestionError
 from pipeline.notes import note, say
@@ -28,7 +28,7 @@ class Chats:
         self._presence = liveness.Presence(database.path.parent)
         self.drafts: dict[int, str] = {}  # unchecked text is shown while it streams, and never stored
 
-    def create(self, scope: Scope | None = None, door: Door | None = None) -> Chat:
+    def create(self, scope: Scope | None = None, door: Client | None = None) -> Chat:
         with self._database.writing() as connection:
             values = (NEW_CHAT, json.dumps(scope or {}), now(), now(), door)
             row = connection.execute("INSERT INTO chats VALUES (NULL, ?, ?, ?, ?, ?) RETURNING *", values).fetchone()

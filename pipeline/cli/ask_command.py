@@ -7,14 +7,14 @@ from functools import partial
 
 from pipeline.api.inputs import checked_history
 from pipeline.api.outputs import answer_of, place_of
-from pipeline.assistant import Assistant
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Pause, Step, Turn
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
 from pipeline.graph.questions import checked
 from pipeline.notes import say
+from pipeline.session import Session
 from pipeline.settings import WEB_MODES
 
 
@@ -26,9 +26,9 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=_ask)
 
 
-def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
+def _ask(arguments: argparse.Namespace, session: Session) -> int:
     on_step = _print_step if arguments.trace else None
-    ask = partial(assistant.ask, scope=scope_of(arguments, assistant), web_mode=arguments.web, on_step=on_step)
+    ask = partial(session.ask, scope=scope_of(arguments, session), web_mode=arguments.web, on_step=on_step)
     if arguments.batch is not None:
 
         def reply(line: Line) -> Line:
@@ -36,14 +36,14 @@ def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
             return dict(answer_of(ask(line["query"], checked_history(line.get("history"))), asked))
 
         lines = batch_lines(arguments.batch)
-        warm_up(assistant)
+        warm_up(session)
         return run_batch(lines, reply, _no_answer)
     query = checked(arguments.query)
-    warm_up(assistant, one_question=True)
+    warm_up(session, one_question=True)
     started = time.perf_counter()
     at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-    first_time = not (arguments.web or assistant.web_mode_chosen)
-    turn = ask(query, consent=partial(_consent, assistant, first_time) if at_terminal else None)
+    first_time = not (arguments.web or session.web_mode_chosen)
+    turn = ask(query, consent=partial(_consent, session, first_time) if at_terminal else None)
     if turn.error:
         raise QuestionError(turn.error)
     if arguments.json:
@@ -53,17 +53,17 @@ def _ask(arguments: argparse.Namespace, assistant: Assistant) -> int:
     return 0
 
 
-def _consent(assistant: Assistant, first_time: bool, pause: Pause) -> str:
+def _consent(session: Session, first_time: bool, pause: Pause) -> str:
     tell(f"No clear answer was found in your documents. {say(pause.reason)}".strip())
     tell(f"This would be sent to {' or '.join(pause.providers)}:\n  {pause.query}")
     choices = "[y] this time, [a] always, [n] not now, [v] never" if first_time else "[y] send, [n] skip"
     tell(f"Search the web? {choices}, [e] edit the query: ", end="")
     choice = sys.stdin.readline().strip().lower()
     if first_time and choice in ("a", "always"):
-        assistant.choose(web="auto")
+        session.choose(web="auto")
         return pause.query
     if first_time and choice in ("v", "never"):
-        assistant.choose(web="off")
+        session.choose(web="off")
     if choice in ("e", "edit"):
         tell("Query to send (empty sends nothing): ", end="")
         return sys.stdin.readline().strip()
@@ -81,15 +81,15 @@ def _print_answer(turn: Turn) -> None:
     for number, cited in enumerate(turn.citations, 1):
         show(f"[{number}] {place_of(cited)}")
     for near in [] if turn.citations else turn.closest:
-        show(f"\n{words.place(near['passage'])}:\n{near['quote']}")
+        show(f"\n{formatting.place(near['passage'])}:\n{near['quote']}")
 
 
 def _print_step(step: Step) -> None:
-    lines = [f"{step.node} ({words.duration(step.seconds)})"]
-    lines += [f"  {key}: {words.value(key, held)}" for key, held in step.update.items()]
+    lines = [f"{step.node} ({formatting.duration(step.seconds)})"]
+    lines += [f"  {key}: {formatting.value(key, held)}" for key, held in step.update.items()]
     for each in step.update.get("disclosures", []):
-        lines.append(f"    to {each['to']}: {words.value('sent', each['sent'])}")
+        lines.append(f"    to {each['to']}: {formatting.value('sent', each['sent'])}")
     if branch := step.branch:
-        target = words.node_name(branch["path_map"][branch["label"]])
+        target = formatting.node_name(branch["path_map"][branch["label"]])
         lines.append(f"  {branch['router']} returned {branch['label']!r} -> {target}")
     tell("\n".join(lines))

@@ -4,16 +4,13 @@ import argparse
 from typing import Any
 
 from pipeline.answers.checks.reasons import why
-from pipeline.answers.claims import split_into_lines
-from pipeline.answers.review import checked_lines
-from pipeline.assistant import Assistant
 from pipeline.cli.output import tell
 from pipeline.cli.questioning import Line, batch_lines, run_batch
 from pipeline.errors import QuestionError
-from pipeline.models.local import Models
 from pipeline.models.specs import ENTAILMENT
 from pipeline.notes import say
 from pipeline.records import Passage
+from pipeline.session import Session
 
 LONGEST_ANSWER = 20_000  # characters
 LONGEST_PASSAGES = 500_000
@@ -27,19 +24,19 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=_check)
 
 
-def _check(arguments: argparse.Namespace, assistant: Assistant) -> int:
+def _check(arguments: argparse.Namespace, session: Session) -> int:
     lines = batch_lines(arguments.batch)
-    if not ENTAILMENT.folder(assistant.settings.cache).exists():
+    if not ENTAILMENT.folder(session.settings.cache).exists():
         tell(f"The entailment model is downloaded when first needed: {ENTAILMENT.megabytes} MB, once only.")
-    return run_batch(lines, lambda line: sentences_of(line, assistant.models), lambda _: {"sentences": []}, "answer")
+    return run_batch(lines, lambda line: sentences_of(line, session), lambda _: {"sentences": []}, "answer")
 
 
-def sentences_of(given: Line, models: Models) -> Line:
+def sentences_of(given: Line, session: Session) -> Line:
     """A table's rule claims nothing, and is listed so that the whole answer is covered."""
     question, texts = _validated(given)
     passages = [_passage(number, text) for number, text in enumerate(texts)]
     sentences: list[Line] = []
-    for line, findings in checked_lines(question, split_into_lines(given["answer"]), passages, models):
+    for line, findings in session.check(question, given["answer"], passages):
         if not line.claims and line.written.strip():
             sentences.append({"text": line.written.strip(), "supported": True})
         for claim, finding in zip(line.claims, findings, strict=True):

@@ -50,7 +50,7 @@ def run(words: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: argparse.Namespace) -> int:
-    from pipeline.assistant import Assistant
+    from pipeline.session import Session
 
     if arguments.command == "serve":
         from pipeline.ui.server import serve  # imports Streamlit
@@ -59,8 +59,8 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         return 0
     if "run_alone" in arguments:
         return arguments.run_alone(arguments)
-    with closing(Assistant()) as assistant:
-        return arguments.run(arguments, assistant)
+    with closing(Session()) as session:
+        return arguments.run(arguments, session)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.api.outputs import place_of, update_of
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Step, Turn
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import warm_up
@@ -20,6 +19,7 @@ from pipeline.evaluation.marks import marked_cases
 from pipeline.evaluation.results import Result
 from pipeline.evaluation.running import run_case
 from pipeline.notes import note, say
+from pipeline.session import Session
 from pipeline.settings import WEB_MODES, from_environment, parse
 
 _BAR = 30  # characters
@@ -37,16 +37,16 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=_evaluate)
 
 
-def _evaluate(arguments: argparse.Namespace, assistant: Assistant) -> int:
+def _evaluate(arguments: argparse.Namespace, session: Session) -> int:
     adopted = _threshold_to_adopt(arguments.adopt)
-    cases = _cases(arguments, assistant)
-    warm_up(assistant)
-    current, results, misses = assistant.settings.threshold, [], []
+    cases = _cases(arguments, session)
+    warm_up(session)
+    current, results, misses = session.settings.threshold, [], []
     if arguments.keep:
         name = note("Marked answers") if arguments.marked else Path(arguments.file).name
-        asked = evaluate_and_keep(assistant, name, cases, arguments.web)
+        asked = evaluate_and_keep(session, name, cases, arguments.web)
     else:
-        asked = (run_case(assistant, case, threshold=current, web_mode=arguments.web) for case in cases)
+        asked = (run_case(session, case, threshold=current, web_mode=arguments.web) for case in cases)
     for number, (result, turn) in enumerate(asked, 1):
         results.append(result)
         misses += [(result, turn)] if result.is_miss else []
@@ -58,7 +58,7 @@ def _evaluate(arguments: argparse.Namespace, assistant: Assistant) -> int:
         show("\n\n".join([*starmap(_miss, misses), _report(results, current)]))
     if arguments.adopt:
         adopted = figures.best_threshold(results, current) if adopted is None else adopted
-        assistant.choose(threshold=adopted)
+        session.choose(threshold=adopted)
         tell(f"The threshold is now {adopted:g}.")
     return 0
 
@@ -70,9 +70,9 @@ def _threshold_to_adopt(given: str | None) -> float | None:
     return parse({"threshold": given})["threshold"] if given and given != "best" else None
 
 
-def _cases(arguments: argparse.Namespace, assistant: Assistant) -> list[Case]:
+def _cases(arguments: argparse.Namespace, session: Session) -> list[Case]:
     if arguments.marked:
-        if cases := marked_cases(assistant):
+        if cases := marked_cases(session):
             return cases
         raise CasesError("No answer has been marked yet. Mark some right or wrong in the app's chat.")
     try:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from pipeline.api.outputs import document_of, result_of
-from pipeline.assistant import Assistant
 from pipeline.cli.output import show, show_json, tell
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import recovery, wording
@@ -18,6 +17,7 @@ from pipeline.library.labels import TRUSTS, collection_name, known_collection
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, Result
 from pipeline.notes import say
+from pipeline.session import Session
 from pipeline.settings import load_settings
 
 Arguments = argparse.Namespace
@@ -27,7 +27,7 @@ _PROGRESS_SECONDS = 3
 
 def register(subparsers: Any) -> None:
     def command(name: str, run: Callable[..., int], purpose: str, way: str = "run") -> argparse.ArgumentParser:
-        """One that runs alone is given no assistant, since it must work where the library does not open."""
+        """One that runs alone is given no session, since it must work where the library does not open."""
         parser: argparse.ArgumentParser = subparsers.add_parser(name, help=purpose, description=purpose)
         parser.set_defaults(**{way: run})
         return parser
@@ -70,38 +70,41 @@ def register(subparsers: Any) -> None:
         parser.add_argument("--json", action="store_true", help="print a JSON object a line")
 
 
-def _add(arguments: Arguments, assistant: Assistant) -> int:
-    with _telling_progress(assistant):
-        results = assistant.library.add(arguments.paths, _labels(arguments), arguments.password, _reporter(arguments))
+def _add(arguments: Arguments, session: Session) -> int:
+    with _telling_progress(session):
+        results = session.library.add(arguments.paths, _labels(arguments), arguments.password, _reporter(arguments))
     if not results:
         raise LibraryError("There are no files there to add.")
-    return _finish(results, assistant)
+    return _finish(results, session)
 
 
-def _sync(arguments: Arguments, assistant: Assistant) -> int:
-    before = assistant.library.documents()
-    also = assistant.removal_hook(keep_quotations=arguments.keep_quotations)
-    with _telling_progress(assistant):
-        results = assistant.library.sync(
-            arguments.folder, _labels(arguments), arguments.password, _reporter(arguments), also
+def _sync(arguments: Arguments, session: Session) -> int:
+    before = session.library.documents()
+    with _telling_progress(session):
+        results = session.sync(
+            arguments.folder,
+            _labels(arguments),
+            arguments.password,
+            _reporter(arguments),
+            keep_quotations=arguments.keep_quotations,
         )
-    if answers := answers_quoting_removed(assistant.library, before, results):
+    if answers := answers_quoting_removed(session.library, before, results):
         tell(wording.quotations(answers, arguments.keep_quotations))
-    return _finish(results, assistant)
+    return _finish(results, session)
 
 
-def _unfollow(arguments: Arguments, assistant: Assistant) -> int:
-    assistant.library.unfollow(arguments.folder)
+def _unfollow(arguments: Arguments, session: Session) -> int:
+    session.library.unfollow(arguments.folder)
     tell(f"{arguments.folder} is no longer listed as synced. Its documents stay.")
     return 0
 
 
-def _list(arguments: Arguments, assistant: Assistant) -> int:
+def _list(arguments: Arguments, session: Session) -> int:
     if arguments.failed:
-        for failure in assistant.library.failures():
+        for failure in session.library.failures():
             _print(arguments, asdict(failure), f"{failure.name}: {failure.message}")
         return 0
-    documents = assistant.library.documents()
+    documents = session.library.documents()
     if not documents:
         tell("The library is empty. Fill it with `glassrag add PATH`.")
     for each in documents:
@@ -118,56 +121,55 @@ def _list(arguments: Arguments, assistant: Assistant) -> int:
     return 0
 
 
-def _show(arguments: Arguments, assistant: Assistant) -> int:
-    show(assistant.library.text(arguments.name))
+def _show(arguments: Arguments, session: Session) -> int:
+    show(session.library.text(arguments.name))
     return 0
 
 
-def _edit(arguments: Arguments, assistant: Assistant) -> int:
+def _edit(arguments: Arguments, session: Session) -> int:
     if not (labels := _labels(arguments)):
         raise LibraryError("Say what to change: --trust, --date, --valid-until or --collection.")
-    assistant.library.edit(arguments.names, labels)
+    session.library.edit(arguments.names, labels)
     tell(f"Changed {_counted(len(set(arguments.names)), 'document')}.")
     return 0
 
 
-def _remove(arguments: Arguments, assistant: Assistant) -> int:
+def _remove(arguments: Arguments, session: Session) -> int:
     names = list(dict.fromkeys(map(clean_name, arguments.names)))
-    answers = assistant.library.answers_quoting(each.id for each in assistant.library.documents({"documents": names}))
-    assistant.library.remove_many(names, assistant.removal_hook(keep_quotations=arguments.keep_quotations))
+    answers = session.remove(names, keep_quotations=arguments.keep_quotations)
     tell(f"Removed {names[0] if len(names) == 1 else _counted(len(names), 'document')}.")
     if answers:
         tell(wording.quotations(answers, arguments.keep_quotations))
     with suppress(GlassragError):  # the removal stands, and Chroma catches up when it can
-        assistant.library.wait_until_indexed(_PROGRESS_SECONDS)
+        session.library.wait_until_indexed(_PROGRESS_SECONDS)
     return 0
 
 
-def _collection(arguments: Arguments, assistant: Assistant) -> int:
+def _collection(arguments: Arguments, session: Session) -> int:
     name = arguments.name and collection_name(arguments.name)
     if name:
-        with assistant.database.reading() as connection:
+        with session.library.database.reading() as connection:
             name = known_collection(connection, name)
-    shown = [each for each in assistant.library.collections() if name in (None, each.name)]
+    shown = [each for each in session.library.collections() if name in (None, each.name)]
     if name is not None and not shown:  # marking a misspelt name would protect nothing
         raise LibraryError(f'There is no collection named "{name}". `glassrag collection` lists them.')
     if arguments.web:
-        assistant.library.set_never_web(name or "", arguments.web == "never")
-        shown = [each for each in assistant.library.collections() if name == each.name]
+        session.library.set_never_web(name or "", arguments.web == "never")
+        shown = [each for each in session.library.collections() if name == each.name]
     for each in shown:
         line = f"{each.name}  ({_counted(each.documents, 'document')}{', never uses the web' * each.never_web})"
         _print(arguments, asdict(each), line)
     return 0
 
 
-def _index(_arguments: Arguments, assistant: Assistant) -> int:
-    assistant.library.retry_outdated()
-    assistant.library.warm_up()
-    _wait_for_index(assistant)
-    for each in assistant.library.documents():
+def _index(_arguments: Arguments, session: Session) -> int:
+    session.library.retry_outdated()
+    session.library.warm_up()
+    _wait_for_index(session)
+    for each in session.library.documents():
         if each.outdated:
             tell(f"{each.name}: {each.outdated}")
-    tell(f"{wording.indexing(assistant.library.index_progress())}.")
+    tell(f"{wording.indexing(session.library.index_progress())}.")
     return 0
 
 
@@ -183,24 +185,24 @@ def _restore(arguments: Arguments) -> int:
     from pipeline.library.backup import restore
 
     restore(load_settings().home, arguments.file, arguments.replace)
-    with closing(Assistant()) as assistant:
-        tell(f"Restored {_counted(len(assistant.library.documents()), 'document')} and the chats.")
-        if strays := recovery.strays(assistant.database):
+    with closing(Session()) as session:
+        tell(f"Restored {_counted(len(session.library.documents()), 'document')} and the chats.")
+        if strays := recovery.strays(session.library.database):
             tell(f"The backup lacks {_counted(len(strays), 'stored file')}, which `glassrag rebuild` adds.")
-        _tell_of_damaged_records(assistant.settings.home)
-        _wait_for_index(assistant)
+        _tell_of_damaged_records(session.settings.home)
+        _wait_for_index(session)
     return 0
 
 
 def _rebuild(arguments: Arguments) -> int:
     recovery.make_usable(load_settings().home)
-    with closing(Assistant()) as assistant:
-        _tell_of_damaged_records(assistant.settings.home)
-        with _telling_progress(assistant):
-            offers = recovery.offers(assistant.database, arguments.password)
-            results = assistant.library.take(offers, _reporter(arguments))
+    with closing(Session()) as session:
+        _tell_of_damaged_records(session.settings.home)
+        with _telling_progress(session):
+            offers = recovery.offers(session.library.database, arguments.password)
+            results = session.library.take(offers, _reporter(arguments))
         tell(say(recovery.LOST_LABELS) if results else "No stored original is without its document.")
-        return _finish(results, assistant)
+        return _finish(results, session)
 
 
 def _tell_of_damaged_records(home: Path) -> None:
@@ -208,31 +210,31 @@ def _tell_of_damaged_records(home: Path) -> None:
         tell(wording.set_aside(damaged[0]))
 
 
-def _finish(results: list[Result], assistant: Assistant) -> int:
+def _finish(results: list[Result], session: Session) -> int:
     if any(each.status != "failed" for each in results):
-        _wait_for_index(assistant)
+        _wait_for_index(session)
     if len(results) > 1:
         tell(f"{wording.summary(results)}.")
     return int(any(each.status == "failed" for each in results))
 
 
-def _wait_for_index(assistant: Assistant) -> None:
+def _wait_for_index(session: Session) -> None:
     try:
-        with _telling_progress(assistant):
-            assistant.library.wait_until_indexed()
+        with _telling_progress(session):
+            session.library.wait_until_indexed()
     except GlassragError as error:
         raise LibraryError(f"The text is stored, but indexing is not finished. {error}") from error
 
 
 @contextmanager
-def _telling_progress(assistant: Assistant) -> Iterator[None]:
+def _telling_progress(session: Session) -> Iterator[None]:
     done = threading.Event()
 
     def keep_telling() -> None:
         last = ""
         with suppress(GlassragError):  # the command meets the same error, and reports it
             while not done.wait(_PROGRESS_SECONDS):
-                download, progress = assistant.models.progress, assistant.library.index_progress()
+                download, progress = session.model_progress, session.library.index_progress()
                 line = say(download.message) if download else progress.stage and wording.indexing(progress)
                 if line and line != last:
                     tell(last := line)

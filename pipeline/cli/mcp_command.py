@@ -3,8 +3,8 @@
 import argparse
 import threading
 
-from pipeline.assistant import Assistant
 from pipeline.cli.questioning import warm_up
+from pipeline.session import Session
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -15,11 +15,11 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=_serve)
 
 
-def _serve(arguments: argparse.Namespace, assistant: Assistant) -> int:
+def _serve(arguments: argparse.Namespace, session: Session) -> int:
     from pipeline.api.mcp_server import build_server  # imports the SDK
 
-    server = build_server(assistant, arguments.app)
+    server = build_server(session, arguments.app)
     # In the background, since a client gives up on a server that is slow to greet it.
-    threading.Thread(target=warm_up, args=(assistant,), kwargs={"one_question": True}, daemon=True).start()
+    threading.Thread(target=warm_up, args=(session,), kwargs={"one_question": True}, daemon=True).start()
     server.run()
     return 0

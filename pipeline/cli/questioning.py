@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.api.inputs import checked_scope
-from pipeline.assistant import Assistant
 from pipeline.cli.output import show_json, tell
 from pipeline.errors import GlassragError, QuestionError
 from pipeline.notes import say
 from pipeline.records import Scope
+from pipeline.session import Session
 
 Line = dict[str, Any]
 
@@ -33,11 +33,11 @@ def add_options(parser: argparse.ArgumentParser, subject: str, line: str) -> Non
         )
 
 
-def scope_of(arguments: argparse.Namespace, assistant: Assistant) -> Scope:
-    return checked_scope(assistant, arguments.collection, arguments.document)
+def scope_of(arguments: argparse.Namespace, session: Session) -> Scope:
+    return checked_scope(session, arguments.collection, arguments.document)
 
 
-def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:
+def warm_up(session: Session, *, one_question: bool = False) -> None:
     """Starts loading the models, to overlap with the imports of LangGraph and Chroma, and reports a first download.
 
     Those two imports stay on the calling thread: they hold the GIL, and share packages that two threads cannot safely
@@ -47,13 +47,13 @@ def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:
 
     def load() -> None:
         with suppress(Exception):  # the step that needs the model meets the same error, and reports it
-            assistant.models.warm_up()
+            session.load_models()
         loaded.set()
 
     def report() -> None:
         last = ""
         while not loaded.wait(PROGRESS_SECONDS):
-            if progress := assistant.models.progress:
+            if progress := session.model_progress:
                 line = say(progress.message) + ("" if progress.fraction is None else f" {progress.fraction:.0%}")
                 if line != last:
                     tell(last := line)
@@ -61,10 +61,10 @@ def warm_up(assistant: Assistant, *, one_question: bool = False) -> None:
     for work in (load, report):
         threading.Thread(target=work, daemon=True).start()
     with suppress(GlassragError):  # the search says so if it has to do without vectors
-        if not assistant.library.catch_up(INDEXING_SECONDS):
+        if not session.library.catch_up(INDEXING_SECONDS):
             tell("Indexing is unfinished, so some passages are found by keyword only. `glassrag index` completes it.")
     if not one_question:
-        assistant.library.warm_up()
+        session.library.warm_up()
 
 
 def batch_lines(file: str) -> list[str]:

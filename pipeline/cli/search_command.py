@@ -4,10 +4,10 @@ import argparse
 
 from pipeline.api.inputs import MOST_PASSAGES, checked_count
 from pipeline.api.outputs import found_of, place_of
-from pipeline.assistant import Assistant
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.graph.questions import checked
+from pipeline.session import Session
 
 
 def register(commands: argparse._SubParsersAction) -> None:
@@ -17,21 +17,21 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=_search)
 
 
-def _search(arguments: argparse.Namespace, assistant: Assistant) -> int:
-    scope = scope_of(arguments, assistant)
+def _search(arguments: argparse.Namespace, session: Session) -> int:
+    scope = scope_of(arguments, session)
 
     def reply(line: Line) -> Line:
-        found = found_of(assistant.search(line["query"], checked_count(line.get("k", arguments.k)), scope))
+        found = found_of(session.search(line["query"], checked_count(line.get("k", arguments.k)), scope))
         for note in found["notes"]:
             tell(note)
         return {"passages": found["passages"]}
 
     if arguments.batch is not None:
         lines = batch_lines(arguments.batch)
-        warm_up(assistant)
+        warm_up(session)
         return run_batch(lines, reply, lambda message: {"passages": []})
     query = checked(arguments.query)
-    warm_up(assistant, one_question=True)
+    warm_up(session, one_question=True)
     result = reply({"query": query})
     if arguments.json:
         show_json(result)

@@ -12,7 +12,7 @@ from typing import Any
 from pipeline.errors import GlassragError
 from pipeline.graph.questions import as_history, question_problem
 from pipeline.notes import Note, note
-from pipeline.readers.decoding import decode
+from pipeline.readers.text.decoding import decode
 from pipeline.records import Message, Route, Scope
 
 MOST_BYTES = 20 * 2**20

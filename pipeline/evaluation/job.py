@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
 from pipeline.evaluation.cases import Case
@@ -15,6 +14,7 @@ from pipeline.evaluation.running import run_case
 from pipeline.evaluation.store import Evaluations
 from pipeline.notes import Note, note
 from pipeline.records import WebMode
+from pipeline.session import Session
 
 Item = TypeVar("Item")
 
@@ -52,16 +52,16 @@ class Job(Generic[Item]):
 
 
 def evaluate_and_keep(
-    assistant: Assistant, name: Note | str, cases: Sequence[Case], web_mode: WebMode | None = None
+    session: Session, name: Note | str, cases: Sequence[Case], web_mode: WebMode | None = None
 ) -> Iterator[tuple[Result, Turn]]:
     """The user's word on a reply holds again wherever the same question gets the same reply."""
-    kept = Evaluations(assistant)
-    uses_web = (web_mode or assistant.settings.web) == "auto" and not all(case.documents for case in cases)
+    kept = Evaluations(session)
+    uses_web = (web_mode or session.settings.web) == "auto" and not all(case.documents for case in cases)
     evaluation = kept.begin(name, len(cases), uses_web=uses_web)
     overruled = {(repr(each.case), each.response): each.overruled for each in kept.overruled()}
     for case in filter(kept.can_be_asked, cases):
         mode = web_mode if uses_web else "off"
-        result, turn = run_case(assistant, case, threshold=evaluation.threshold, web_mode=mode, store=True)
+        result, turn = run_case(session, case, threshold=evaluation.threshold, web_mode=mode, store=True)
         result = replace(result, overruled=overruled.get((repr(case), result.response)))
         kept.add(evaluation.id, result, turn)
         yield result, turn

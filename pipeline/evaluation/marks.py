@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.answers.layout import shown
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
@@ -14,15 +13,16 @@ from pipeline.evaluation.judging import holds
 from pipeline.language.sentences import sentences
 from pipeline.notes import note
 from pipeline.records import FOLLOW_UP_ARROW, Message
+from pipeline.session import Session
 
 
-def set_mark(assistant: Assistant, turn_id: int, right: bool | None) -> None:
+def set_mark(session: Session, turn_id: int, right: bool | None) -> None:
     """None takes the mark away. Raises QuestionError for a turn that cannot be marked."""
-    with assistant.database.writing() as connection:
+    with session.library.database.writing() as connection:
         connection.execute("DELETE FROM marks WHERE turn_id = ?", [turn_id])
         if right is None:
             return
-        turn = assistant.chats.turn(turn_id)  # under the write lock, so that no removal comes between
+        turn = session.chats.turn(turn_id)  # under the write lock, so that no removal comes between
         if turn is None or not can_be_marked(turn):
             raise QuestionError(note("Only a finished answer whose documents are still in the library can be marked."))
         state = turn.state
@@ -49,16 +49,16 @@ def can_be_marked(turn: Turn) -> bool:
     return turn.status == "done" and not turn.removal and (bool(turn.citations) or turn.route == "none")
 
 
-def marks_of(assistant: Assistant, turn_ids: Sequence[int]) -> dict[int, bool]:
+def marks_of(session: Session, turn_ids: Sequence[int]) -> dict[int, bool]:
     """Whether each was marked right. An unmarked turn is left out."""
-    with assistant.database.reading() as connection:
+    with session.library.database.reading() as connection:
         select = "SELECT turn_id, is_right FROM marks WHERE turn_id IN (SELECT value FROM json_each(?))"
         return {turn_id: bool(right) for turn_id, right in connection.execute(select, [json.dumps(list(turn_ids))])}
 
 
-def marked_cases(assistant: Assistant) -> list[Case]:
+def marked_cases(session: Session) -> list[Case]:
     """One case a question, by its latest mark."""
-    with assistant.database.reading() as connection:
+    with session.library.database.reading() as connection:
         marks = connection.execute(
             """SELECT *, (SELECT json_group_array(document_id) FROM mark_documents WHERE mark_id = id) AS documents
             FROM marks ORDER BY id"""
@@ -77,8 +77,8 @@ def marked_cases(assistant: Assistant) -> list[Case]:
     return list(cases.values())
 
 
-def clear_marks(assistant: Assistant) -> None:
-    with assistant.database.writing() as connection:
+def clear_marks(session: Session) -> None:
+    with session.library.database.writing() as connection:
         connection.execute("DELETE FROM marks")
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
@@ -11,21 +10,22 @@ from pipeline.evaluation.results import Outage, Outcome, Result
 from pipeline.judging.grades import Grade
 from pipeline.notes import note
 from pipeline.records import WebMode
+from pipeline.session import Session
 from pipeline.web.errors import is_outage
 
 
 def run_case(
-    assistant: Assistant, case: Case, *, threshold: float, web_mode: WebMode | None = None, store: bool = False
+    session: Session, case: Case, *, threshold: float, web_mode: WebMode | None = None, store: bool = False
 ) -> tuple[Result, Turn]:
     """Nobody is there to ask, so a question reaches the web only in the mode "auto". `store` keeps its trace.
 
     A question that falls back is asked again with no threshold and no web, to learn what a looser one would give.
     """
-    may_leave = (web_mode or assistant.settings.web) == "auto" and not case.documents
-    turn = _ask(assistant, case, threshold, "auto" if may_leave else "off", store)
+    may_leave = (web_mode or session.settings.web) == "auto" and not case.documents
+    turn = _ask(session, case, threshold, "auto" if may_leave else "off", store)
     outage, grade = _outage(case, turn), _deciding_grade(turn)
     web_tried = turn.state.get("web_status") == "tried"
-    local = _ask(assistant, case, 0, "off", False) if grade and not grade["success"] and outage != "model" else turn
+    local = _ask(session, case, 0, "off", False) if grade and not grade["success"] and outage != "model" else turn
     offered = (each["quote"] for each in turn.closest if turn.route == "none")
     outcome = Outcome(
         route=turn.route,
@@ -57,13 +57,13 @@ def _outage(case: Case, turn: Turn) -> Outage | None:
     return "web" if case.route != "local" and is_outage(turn.state.get("web_problem")) else None
 
 
-def _ask(assistant: Assistant, case: Case, threshold: float, web_mode: WebMode, store: bool) -> Turn:
+def _ask(session: Session, case: Case, threshold: float, web_mode: WebMode, store: bool) -> Turn:
     """A run that broke, as when a model is missing, says nothing about the answers and must not be scored."""
-    turn = assistant.ask(
+    turn = session.ask(
         case.question, case.history, scope=case.scope, threshold=threshold, web_mode=web_mode, store=store
     )
     if turn.status != "done":
-        assistant.chats.delete_turns([turn.id])
+        session.chats.delete_turns([turn.id])
         why = turn.error or note("A document was removed while it was being read.")
         raise QuestionError(note("“{question}” could not be asked. {why}", question=case.question[:80], why=why))
     return turn

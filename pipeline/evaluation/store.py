@@ -5,13 +5,13 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.chats.store import now
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.results import Outcome, Result
 from pipeline.notes import Note, note
+from pipeline.session import Session
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Evaluation:
 
 
 class Evaluations:
-    def __init__(self, assistant: Assistant) -> None:
-        self._assistant, self._database = assistant, assistant.database
+    def __init__(self, session: Session) -> None:
+        self._session, self._database = session, session.library.database
 
     def begin(self, name: Note | str, total: int, *, uses_web: bool) -> Evaluation:
-        llm, threshold = self._assistant.llm, self._assistant.settings.threshold
+        llm, threshold = self._session.llm, self._session.settings.threshold
         with self._database.writing() as connection:
             # What an evaluation that was cut off left behind.
             connection.execute(

@@ -6,7 +6,7 @@ from typing import Any
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
-from pipeline.graph.context import Context, Given
+from pipeline.graph.context import Context, Overrides
 from pipeline.graph.nodes import resolve_query
 from pipeline.graph.parts import Parts
 from pipeline.graph.state import APPENDED, Input, State, Update
@@ -16,8 +16,8 @@ Node = Callable[[State, Context], Update]
 
 
 def bound(node: Node, parts: Parts) -> Any:
-    def run(state: State, runtime: Runtime[Given]) -> Update:
-        given = Given(parts=parts) | (runtime.context or {})
+    def run(state: State, runtime: Runtime[Overrides]) -> Update:
+        given = Overrides(parts=parts) | (runtime.context or {})
         context = Context(given, runtime.stream_writer)
         with Outbox(context.caller.stop, context.caller.on_send) as outbox:
             update = node(state, context)

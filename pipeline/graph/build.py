@@ -10,7 +10,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from pipeline.graph import nodes
 from pipeline.graph.binding import bound
-from pipeline.graph.context import Given
+from pipeline.graph.context import Overrides
 from pipeline.graph.parts import Parts
 from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply
 from pipeline.graph.state import Input, Output, State
@@ -50,7 +50,7 @@ def build_graph(
     langsmith.configure(enabled=False)  # an inherited LANGSMITH_TRACING would upload every passage
     parts = parts or Parts()
 
-    graph = StateGraph(State, Given, input_schema=Input, output_schema=Output)
+    graph = StateGraph(State, Overrides, input_schema=Input, output_schema=Output)
     for node in NODES:
         graph.add_node(node.__name__, bound(node, parts))
 

@@ -9,12 +9,12 @@ from typing_extensions import TypedDict
 from pipeline.answers.writers import ModelWriter, QuotingWriter, Writer
 from pipeline.graph.parts import Parts
 from pipeline.judging.grades import Judge
-from pipeline.judging.local import LocalJudge
-from pipeline.models.llm_trial import may_judge
+from pipeline.judging.trained import TrainedJudge
+from pipeline.llm.trial import may_judge
 from pipeline.outgoing import OnSend, Stop
-from pipeline.planning.local import LocalPlanner
-from pipeline.planning.modelled import ModelPlanner
+from pipeline.planning.llm import ModelPlanner
 from pipeline.planning.plans import Planner
+from pipeline.planning.trained import TrainedPlanner
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _Opaque:
         raise PydanticOmit
 
 
-class Given(TypedDict, total=False):
+class Overrides(TypedDict, total=False):
     """LangGraph's context: `graph.invoke(question, context={"judge": mine})`. What is left out comes from `parts`."""
 
     parts: Annotated[Parts, _Opaque()]
@@ -56,17 +56,17 @@ class Given(TypedDict, total=False):
 class Context:
     """What a node works with. `tell` writes to LangGraph's `custom` stream."""
 
-    def __init__(self, given: Given, tell: Callable[[Any], None] = lambda event: None) -> None:
+    def __init__(self, given: Overrides, tell: Callable[[Any], None] = lambda event: None) -> None:
         parts = given["parts"]
         self.settings, self.library, self.models = parts.settings, parts.library, parts.models
         self.web, self.llm, self.caller, self.tell = parts.web, parts.llm, given.get("caller", Caller()), tell
-        planner: Planner = LocalPlanner(parts.library, parts.models)
+        planner: Planner = TrainedPlanner(parts.library, parts.models)
         writer: Writer = QuotingWriter(parts.library)
         if parts.llm:
             planner = ModelPlanner(planner, parts.llm, parts.library, parts.models, parts.settings)
             writer = ModelWriter(parts.library, parts.llm)
         self.planner, self.writer = given.get("planner", planner), given.get("writer", writer)
-        self.judge = given.get("judge", LocalJudge(parts.models))
+        self.judge = given.get("judge", TrainedJudge(parts.models))
         is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
         self.judging_llm = parts.llm if is_trusted else None
 

@@ -19,7 +19,7 @@ from pipeline.models.heads import split_follow_up
 from pipeline.notes import language_of, note, say
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request, request
-from pipeline.search.local import narrowed, search_library
+from pipeline.search.library import narrowed, search_library
 from pipeline.search.pages import rank_pages
 from pipeline.search.picking import with_picked
 from pipeline.search.ranking import Ranking, together

@@ -1,7 +1,7 @@
 """The stores, models and clients that outlast a question."""
 
 from pipeline.library.library import Library
-from pipeline.models.llm import connect
+from pipeline.llm.client import connect
 from pipeline.models.local import Models
 from pipeline.settings import Settings, load_settings
 from pipeline.storage.database import Database

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.answers import prompts, showing
+from pipeline.answers import packing, prompts
 from pipeline.answers.review import only_seems_to_decline
 from pipeline.answers.writing import Draft, cited_in, rewordings_in, room_for_passages, write_answer
 from pipeline.graph.context import Context
 from pipeline.graph.state import State, Update, parts_of
 from pipeline.judging.grades import Grade
-from pipeline.models.llm import LanguageModel
+from pipeline.llm.client import LanguageModel
 from pipeline.records import Passage, passage_key
 from pipeline.search.ranking import KEPT, Ranking, together
 from pipeline.search.sections import best_first
@@ -22,7 +22,7 @@ def widened(rankings: list[Ranking], state: State, llm: LanguageModel, context: 
     read = {each["id"] for each in state.get("documents", []) if each["origin"] == "local"}
     rejected = state.get("rejected") or []  # the search left them out, but they stand in their sections
     ranked = [each for each in best_first(rankings, context.library, read) if each["id"] not in rejected]
-    kept = showing.fitting(ranked, room_for_passages(state["question"], _LONGEST_INSTRUCTIONS, llm))
+    kept = packing.fitting(ranked, room_for_passages(state["question"], _LONGEST_INSTRUCTIONS, llm))
     found, shown = together(rankings), set(map(passage_key, kept))
     for candidate in found.candidates:
         if passage_key(candidate["passage"]) in shown:

@@ -12,7 +12,7 @@ from typing_extensions import TypedDict  # pydantic cannot describe typing's own
 from pipeline.answers.review import SentenceCheck
 from pipeline.answers.writing import Draft
 from pipeline.judging.grades import Grade
-from pipeline.models.llm import ModelCall
+from pipeline.llm.client import ModelCall
 from pipeline.notes import Note
 from pipeline.planning.plans import Conversation, Request
 from pipeline.records import Answer, Candidate, Citation, Disclosure, Message, Passage, Route, Scope, WebMode

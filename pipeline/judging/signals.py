@@ -1,46 +1,32 @@
 """The evidence that a passage answers, and what each piece of it adds to the log-odds."""
 
 import re
-from typing import Literal
 
 from pipeline.language.passages import in_context
 from pipeline.models.heads import split_follow_up
-from pipeline.models.protocols import Judgement, Reading
+from pipeline.models.protocols import Judgement
 from pipeline.records import Passage
 from pipeline.search.places import place_named
-
-# A quiz question is tidy, asks for one fact, and uses the text's own words. Two more models can be trusted with it.
-Style = Literal["everyday", "quiz"]
 
 BASE = "starting point"
 JUDGE = "the judge's reading"
 MATCH = "the search preferred other passages"
-RELEVANCE = "how much it is on the subject"
-READER = "the English reader's second opinion"
 OTHER_CODE = "it has another code or year"
 PLACE = "it is the place that was asked for"
 
 # `python -m training.calibrate` fits these on held-out questions.
-WEIGHTS: dict[Style, dict[str, float]] = {
-    "everyday": {BASE: 0.32, JUDGE: 0.77, MATCH: -2.31, OTHER_CODE: -0.45},
-    "quiz": {BASE: 0.11, JUDGE: 0.51, MATCH: -1.53, RELEVANCE: 0.2, READER: 0.11},
-}
+WEIGHTS = {BASE: 0.2, JUDGE: 0.7, MATCH: -2.0, OTHER_CODE: -0.45}
 _AT_THE_PLACE = 6.0  # exact, so not fitted
 
 _CODE_OR_YEAR = re.compile(r"(?a)\b(?:[a-z]{1,6}-?\d[a-z\d]*|(?:1[5-9]|20)\d\d)(?![\da-z])")
-_SUREST_READING = 8.0
 
 
-def signals(
-    question: str, part: int, passage: Passage, judgement: Judgement, relevance: float, reading: Reading | None
-) -> dict[str, float]:
+def signals(question: str, part: int, passage: Passage, judgement: Judgement) -> dict[str, float]:
     place = place_named(question)
     return {
         BASE: 1.0,
         JUDGE: judgement.log_odds,
         MATCH: mismatch(passage, part),
-        RELEVANCE: relevance,
-        READER: max(-_SUREST_READING, min(reading.margin, _SUREST_READING)) if reading else 0.0,
         OTHER_CODE: float(has_another_code(split_follow_up(question)[1], in_context(passage))),
         PLACE: float(place is not None and place.is_all_asked and place.holds(passage)),
     }
@@ -51,8 +37,8 @@ def mismatch(passage: Passage, part: int) -> float:
     return 1 - next(iter(passage.get("match", [])[part:]), 1)
 
 
-def weighed(found: dict[str, float], style: Style) -> dict[str, float]:
-    weights = WEIGHTS[style] | {PLACE: _AT_THE_PLACE}
+def weighed(found: dict[str, float]) -> dict[str, float]:
+    weights = WEIGHTS | {PLACE: _AT_THE_PLACE}
     return {name: round(weights[name] * value, 3) for name, value in found.items() if value and weights.get(name)}
 
 

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pipeline.access.limits import check_may_name_paths
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import catalog, erasure, originals, recovery
 from pipeline.library.errors import NotEmpty
 from pipeline.library.indexer import LOCK_NAME
 from pipeline.library.priority import RESTORE_LOCK
 from pipeline.notes import note
+from pipeline.permissions import check_may_name_paths
 from pipeline.storage.database import FILE_NAME, ORIGINALS, Database, RecordUnusable
 
 _ORIGINAL = re.compile(f"{ORIGINALS}/{originals.NAME}")

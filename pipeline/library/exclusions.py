@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from pipeline.library.records import Offer
+from pipeline.library.records import Incoming
 from pipeline.notes import Note, listed, note
 
 _REMOVED = note("Left out, because you removed it. Add it to bring it back.")
@@ -27,7 +27,7 @@ def note_replacement(connection: sqlite3.Connection, address: bytes, document_id
     connection.execute("REPLACE INTO replaced_files VALUES (?, ?, ?)", [address, document_id, sha256])
 
 
-def reason(connection: sqlite3.Connection, offer: Offer, sha256: str) -> Note | None:
+def reason(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> Note | None:
     """Why a sync leaves out a file that no document is following."""
     if not offer.by_sync or connection.execute("SELECT 1 FROM documents WHERE sha256 = ?", [sha256]).fetchone():
         return None
@@ -42,7 +42,7 @@ def reason(connection: sqlite3.Connection, offer: Offer, sha256: str) -> Note | 
     return _REMOVED if removed.fetchone() else None
 
 
-def follow(connection: sqlite3.Connection, offer: Offer, sha256: str) -> None:
+def follow(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> None:
     """A file that was left out stays so under its present name and content."""
     if replaced := _replaced(connection, offer, sha256):
         note_replacement(connection, offer.address or b"", replaced["document_id"], replaced["sha256"])
@@ -50,13 +50,13 @@ def follow(connection: sqlite3.Connection, offer: Offer, sha256: str) -> None:
         _note_removed(connection, offer.address, offer.name, sha256)
 
 
-def lift(connection: sqlite3.Connection, offer: Offer, sha256: str) -> None:
+def lift(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> None:
     connection.execute("DELETE FROM removed_contents WHERE sha256 = ?", [sha256])
     connection.execute("DELETE FROM removed_files WHERE path = ?", [_hashed(offer.address or b"")])
     connection.execute("DELETE FROM replaced_files WHERE address = ?", [offer.address])
 
 
-def forget_deleted(connection: sqlite3.Connection, folder: PurePath, offers: Iterable[Offer]) -> None:
+def forget_deleted(connection: sqlite3.Connection, folder: PurePath, offers: Iterable[Incoming]) -> None:
     """A later file under the name of a deleted one is another file."""
     present = {_hashed(offer.address) for offer in offers if offer.address}
     rows = connection.execute("SELECT path FROM removed_files WHERE folder = ?", [_hashed(os.fsencode(folder))])
@@ -64,7 +64,7 @@ def forget_deleted(connection: sqlite3.Connection, folder: PurePath, offers: Ite
     connection.executemany("DELETE FROM removed_files WHERE path = ?", gone)
 
 
-def _replaced(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite3.Row | None:
+def _replaced(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> sqlite3.Row | None:
     return connection.execute(
         """SELECT r.*, d.name FROM replaced_files r JOIN documents d ON d.id = r.document_id
            WHERE r.address = ? OR r.sha256 = ?""",

@@ -7,10 +7,10 @@ from pathlib import Path
 from pipeline.library import stored_messages
 from pipeline.library.contents import now
 from pipeline.library.folders import addresses_below
-from pipeline.library.records import Failure, Offer, Result
+from pipeline.library.records import Failure, Incoming, Result
 
 
-def note(connection: sqlite3.Connection, offer: Offer, result: Result) -> None:
+def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> None:
     """Lists a failure, or takes a file off the list once it has been added."""
     address = offer.address or offer.name.encode()
     if result.status == "failed":

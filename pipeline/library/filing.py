@@ -12,14 +12,14 @@ from pathlib import Path, PurePosixPath
 from pipeline.library import contents, exclusions, labels, queues, references, versions
 from pipeline.library.contents import Contents
 from pipeline.library.names import free_name, name_from, stand_in_name
-from pipeline.library.records import Offer, Result, Status
+from pipeline.library.records import Incoming, Result, Status
 from pipeline.notes import Note, Worded, listed, note
 
 OnRemoval = Callable[[sqlite3.Connection, int], None]
 
 
 def file(
-    connection: sqlite3.Connection, offer: Offer, sha256: str, mount: bytes | None, read: Contents | None
+    connection: sqlite3.Connection, offer: Incoming, sha256: str, mount: bytes | None, read: Contents | None
 ) -> Result:
     """`read` may be None only where `needs_reading` says so."""
     if read and (outdated := _outdated_twin(connection, offer, sha256)):
@@ -61,7 +61,7 @@ def rename(connection: sqlite3.Connection, document_id: int, name: str) -> None:
     queues.index_afresh(connection, document_id)
 
 
-def needs_reading(connection: sqlite3.Connection, offer: Offer, sha256: str) -> bool:
+def needs_reading(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> bool:
     if _outdated_twin(connection, offer, sha256):
         return True
     if source := _source(connection, offer, sha256):
@@ -97,7 +97,7 @@ def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval 
 
 def _file_text(
     connection: sqlite3.Connection,
-    offer: Offer,
+    offer: Incoming,
     sha256: str,
     mount: bytes | None,
     read: Contents,
@@ -126,7 +126,7 @@ def _file_text(
     )
 
 
-def _source(connection: sqlite3.Connection, offer: Offer, sha256: str) -> sqlite3.Row | None:
+def _source(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> sqlite3.Row | None:
     """The source that this offer is a later version of. For an upload, only its name can tell."""
     select = "SELECT s.*, d.sha256 FROM sources s JOIN documents d ON d.id = s.document_id"
     if offer.address:
@@ -142,7 +142,7 @@ def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
     return found["id"] if found else None
 
 
-def _outdated_twin(connection: sqlite3.Connection, offer: Offer, sha256: str) -> int | None:
+def _outdated_twin(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> int | None:
     """A document with these bytes that could not be read again. A plain sync must not fail on it every time."""
     found = connection.execute(
         "SELECT id FROM documents WHERE sha256 = ? AND suffix = ? AND reading_problem != ''", [sha256, offer.suffix]
@@ -150,7 +150,7 @@ def _outdated_twin(connection: sqlite3.Connection, offer: Offer, sha256: str) ->
     return found["id"] if found and (offer.password or not offer.by_sync) else None
 
 
-def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Result:
+def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> Result:
     name = _name(connection, document_id)
     if not _is_namesake(connection, document_id, offer):
         copy = note("Already in the library as {name}.", name=name)
@@ -161,14 +161,14 @@ def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Offer) 
     return Result(name, "unchanged")
 
 
-def _is_namesake(connection: sqlite3.Connection, document_id: int, offer: Offer) -> bool:
+def _is_namesake(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> bool:
     if offer.address:
         return _sources(connection, document_id)[0]["address"] == offer.address
     return _name(connection, document_id) == offer.name
 
 
 def _file_copy(
-    connection: sqlite3.Connection, offer: Offer, sha256: str, mount: bytes | None, document_id: int
+    connection: sqlite3.Connection, offer: Incoming, sha256: str, mount: bytes | None, document_id: int
 ) -> Result:
     """Remembers the second source, so that the text stays if the first one changes or goes."""
     file_name = PurePosixPath(offer.name).name
@@ -184,7 +184,7 @@ def _file_copy(
     return _relabelled(connection, document_id, offer)
 
 
-def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Offer) -> int:
+def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incoming) -> int:
     """The empty document that takes a changed source's new text, with the labels that the user gave the old."""
     old_id = source["document_id"]
     sources = _sources(connection, old_id)
@@ -209,7 +209,7 @@ def _create(connection: sqlite3.Connection, name: str) -> int:
     return connection.execute("INSERT INTO documents (name, sha256) VALUES (?, '')", [name]).lastrowid or 0
 
 
-def _link(connection: sqlite3.Connection, document_id: int, offer: Offer, mount: bytes | None) -> None:
+def _link(connection: sqlite3.Connection, document_id: int, offer: Incoming, mount: bytes | None) -> None:
     connection.execute(
         "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", [document_id, offer.kind, offer.address, offer.name, mount]
     )
@@ -232,7 +232,7 @@ def _name(connection: sqlite3.Connection, document_id: int) -> str:
     return connection.execute("SELECT name FROM documents WHERE id = ?", [document_id]).fetchone()["name"]
 
 
-def _name_for(connection: sqlite3.Connection, offer: Offer) -> str:
+def _name_for(connection: sqlite3.Connection, offer: Incoming) -> str:
     return free_name(connection, offer.name, _path(offer.kind, offer.address))
 
 

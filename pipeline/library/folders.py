@@ -8,15 +8,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from pipeline.access.limits import check_may_name_paths
 from pipeline.library.names import clean_name
-from pipeline.library.records import Offer
+from pipeline.library.records import Incoming
 from pipeline.notes import note, say
+from pipeline.permissions import check_may_name_paths
 from pipeline.readers.clutter import is_clutter, is_tool_folder
 from pipeline.readers.formats import is_supported, unsupported_files
 
 
-def offers(path: Path, home: Path) -> list[Offer]:
+def offers(path: Path, home: Path) -> list[Incoming]:
     """The file itself, or the files below the folder. What cannot be listed is offered too, to fail with a reason."""
     check_may_name_paths(home)
     path = path.expanduser()
@@ -73,7 +73,7 @@ def _walk(folder: Path, home: Path, above: set[Path]) -> Iterator[Path]:
             yield from _walk(folder / name, home, above | {real}) if is_folder else [folder / name]
 
 
-def _summed_up(found: list[Offer]) -> list[Offer]:
+def _summed_up(found: list[Incoming]) -> list[Incoming]:
     """Several files of kinds that no reader takes fail as one."""
     others = [each for each in found if not is_supported(each.name) and not os.path.isdir(each.address or "")]  # noqa: PTH112
     if len(others) < 2:
@@ -84,5 +84,5 @@ def _summed_up(found: list[Offer]) -> list[Offer]:
     return [*(each for each in found if each.name not in names), summary]
 
 
-def _offer(path: Path, name: str) -> Offer:
-    return Offer("file", clean_name(name), path, os.fsencode(path))
+def _offer(path: Path, name: str) -> Incoming:
+    return Incoming("file", clean_name(name), path, os.fsencode(path))

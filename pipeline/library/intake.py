@@ -18,7 +18,7 @@ from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
 from pipeline.library import failures, filing, folders, originals
 from pipeline.library.contents import Contents
-from pipeline.library.records import Offer, Result
+from pipeline.library.records import Incoming, Result
 from pipeline.models.protocols import Embedder
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats
@@ -36,7 +36,7 @@ GATHER_SECONDS = 0.1  # small files share a transaction, since each costs a flus
 class _Prepared:
     """`contents` is None where the library knew these bytes already."""
 
-    offer: Offer
+    offer: Incoming
     sha256: str
     mount: bytes | None
     contents: Contents | None
@@ -44,7 +44,7 @@ class _Prepared:
 
 @dataclass(frozen=True)
 class _Refused:
-    offer: Offer
+    offer: Incoming
     error: GlassragError | OSError
 
 
@@ -57,7 +57,7 @@ class Intake:
         self._workspace = workspace
         self._model_error: ModelError | None = None
 
-    def take(self, offers: Iterable[Offer]) -> Iterator[list[Result]]:
+    def take(self, offers: Iterable[Incoming]) -> Iterator[list[Result]]:
         """A result for each offer, in order, a committed batch at a time."""
         waiting = iter(offers)
         reading: deque[Future[_Prepared | _Refused]] = deque()
@@ -75,7 +75,7 @@ class Intake:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _prepare(self, offer: Offer) -> _Prepared | _Refused:
+    def _prepare(self, offer: Incoming) -> _Prepared | _Refused:
         try:
             sha256, mount = _identify(offer)
             with self._database.reading() as connection:
@@ -85,7 +85,7 @@ class Intake:
             return _Refused(offer, error)
         return self._with_contents(offer, mount)
 
-    def _with_contents(self, offer: Offer, mount: bytes | None) -> _Prepared | _Refused:
+    def _with_contents(self, offer: Incoming, mount: bytes | None) -> _Prepared | _Refused:
         try:
             contents = self._read(offer)
             # The file may have changed since it was first hashed; the copy is what was read.
@@ -93,7 +93,7 @@ class Intake:
         except (GlassragError, OSError) as error:
             return _Refused(offer, error)
 
-    def _read(self, offer: Offer) -> Contents:
+    def _read(self, offer: Incoming) -> Contents:
         if self._model_error:  # or a folder would wait for the same failed download once for each file
             raise self._model_error
         content, file_date = offer.content, None
@@ -150,7 +150,7 @@ class Intake:
         return result
 
 
-def _identify(offer: Offer) -> tuple[str, bytes | None]:
+def _identify(offer: Incoming) -> tuple[str, bytes | None]:
     """The content's hash and the mount point of its file's drive. Refuses what need not even be opened."""
     if offer.problem:
         raise ReadError(offer.problem)

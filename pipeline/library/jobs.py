@@ -11,10 +11,9 @@ from pathlib import Path
 from pipeline.errors import GlassragError
 from pipeline.library import failures, recovery
 from pipeline.library.errors import NoSuchDocument
-from pipeline.library.filing import OnRemoval
 from pipeline.library.library import Library
 from pipeline.library.names import clean_name
-from pipeline.library.records import Clash, Document, Labels, Offer, Result
+from pipeline.library.records import Clash, Document, Incoming, Labels, Result
 from pipeline.notes import Worded, note
 
 _UNFINISHED = Worded(note("Glassrag was closed before it had read this file. Upload it again."))
@@ -24,7 +23,7 @@ _UNFINISHED = Worded(note("Glassrag was closed before it had read this file. Upl
 class Upload:
     """`result` is None while it waits. The bytes are kept only as long as an answer from the user could help."""
 
-    offer: Offer
+    offer: Incoming
     result: Result | None = None
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -61,7 +60,7 @@ class Jobs:
         return any(each.result is None for each in self.uploads) or bool(self.sync and self.sync.running)
 
     def upload(self, library: Library, files: Iterable[tuple[str, bytes]], clash: Clash = "ask") -> None:
-        self._queue(library, [Upload(Offer("upload", clean_name(name), data, clash=clash)) for name, data in files])
+        self._queue(library, [Upload(Incoming("upload", clean_name(name), data, clash=clash)) for name, data in files])
 
     def recover(self, library: Library) -> None:
         """Adds the stored originals that belong to no document."""
@@ -93,12 +92,13 @@ class Jobs:
             message = Worded() if labels else upload.result.message
             upload.result = replace(upload.result, expired=False, message=message)
 
-    def start_sync(self, library: Library, folder: Path, also: OnRemoval, keeps_quotations: bool) -> None:
+    def start_sync(self, library: Library, run: Callable[..., object], folder: Path, keeps_quotations: bool) -> None:
+        """`run` is the session's `sync`."""
         self.sync = sync = Sync(folder, keeps_quotations=keeps_quotations)
 
         def follow() -> None:
             before = library.documents()
-            library.sync(folder, report=sync.results.append, also=also)
+            run(folder, report=sync.results.append, keep_quotations=keeps_quotations)
             sync.answers = answers_quoting_removed(library, before, sync.results)
 
         def work() -> None:

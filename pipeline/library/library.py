@@ -18,7 +18,7 @@ from pipeline.library.filing import OnRemoval
 from pipeline.library.index import VectorIndex
 from pipeline.library.indexer import Indexer
 from pipeline.library.names import clean_name
-from pipeline.library.records import Clash, IndexProgress, Labels, Offer, Result
+from pipeline.library.records import Clash, Incoming, IndexProgress, Labels, Result
 from pipeline.library.selection import select
 from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
@@ -74,16 +74,16 @@ class Library(LibraryView):
     ) -> Result:
         """`clash` says what to do when a different document has this name."""
         return self.take(
-            [Offer("upload", clean_name(name), data, None, labelling.checked(labels or {}), password, clash)]
+            [Incoming("upload", clean_name(name), data, None, labelling.checked(labels or {}), password, clash)]
         )[0]
 
     def add_page(self, page: WebPage) -> Result:
         """At low trust and with the page's own date. Saving the same address again is an update."""
         title, host = " ".join(page.title.split())[:100], urlsplit(page.url).hostname
         name = clean_name(f"{title} ({host})" if title else page.url)
-        return self.take([Offer("page", name, page, page.url.encode(errors="replace"))])[0]
+        return self.take([Incoming("page", name, page, page.url.encode(errors="replace"))])[0]
 
-    def take(self, offers: Sequence[Offer], report: Report = _unheard) -> list[Result]:
+    def take(self, offers: Sequence[Incoming], report: Report = _unheard) -> list[Result]:
         """A result for each offer, in order."""
         results = self._take(offers, report)
         self._tidy()
@@ -221,7 +221,7 @@ class Library(LibraryView):
             self._chroma.load()
             self._index.inspect(thoroughly=True)
 
-    def _take(self, offers: Sequence[Offer], report: Report) -> list[Result]:
+    def _take(self, offers: Sequence[Incoming], report: Report) -> list[Result]:
         from pipeline.library.intake import Intake  # the readers are of no use to a question
 
         results: list[Result] = []

@@ -101,7 +101,7 @@ class IndexProgress:
 
 
 @dataclass(frozen=True)
-class Offer:
+class Incoming:
     """A file, upload or web page on its way in. `address` identifies it again later; an upload has none."""
 
     kind: Literal["file", "upload", "page"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.library import originals
 from pipeline.library.names import stand_in_name
-from pipeline.library.records import Offer
+from pipeline.library.records import Incoming
 from pipeline.notes import note
 from pipeline.storage.database import FILE_NAME, Database, RecordUnusable
 
@@ -49,10 +49,10 @@ def strays(database: Database) -> list[Path]:
     return [path for path in stored if path.name not in known and "*" not in known]
 
 
-def offers(database: Database, password: str | None = None) -> list[Offer]:
+def offers(database: Database, password: str | None = None) -> list[Incoming]:
     """Of the strays. One that cannot be read stays where it is."""
     return [
-        Offer("upload", stand_in_name(path.stem, path.suffix), path, password=password) for path in strays(database)
+        Incoming("upload", stand_in_name(path.stem, path.suffix), path, password=password) for path in strays(database)
     ]
 
 

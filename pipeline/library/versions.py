@@ -4,11 +4,11 @@ import datetime
 import sqlite3
 
 from pipeline.library import contents, labels
-from pipeline.library.records import Labels, Offer
+from pipeline.library.records import Incoming, Labels
 from pipeline.notes import Note, note
 
 
-def inherit_labels(connection: sqlite3.Connection, document_id: int, offer: Offer) -> Note | None:
+def inherit_labels(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> Note | None:
     """Or a correction would lose to a trusted first version, and leave a collection that is kept off the web."""
     earlier = connection.execute(
         """SELECT name, trust, collection FROM documents

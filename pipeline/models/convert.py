@@ -20,7 +20,7 @@ from pipeline.models.runtime import Converted
 from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec, digest
 
 # The largest error that counts as faithful: one minus the cosine for vectors, the mean difference for logits.
-TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "judge": 0.5, "reader": 0.5, "entailment": 1.0}
+TOLERANCE = {"embedder": 0.02, "scorer": 0.5, "sifter": 0.5, "judge": 1.0, "entailment": 1.0}
 
 
 def convert(spec: ModelSpec, folder: Path) -> Manifest:
@@ -62,7 +62,7 @@ def _first_faithful(original: Original, graph: Path) -> tuple[Literal["fused", "
 
 
 def _write_fused(original: Original, graph: Path) -> None:
-    writer = deberta_graph if original.kind == "entailment" else fused_graph
+    writer = deberta_graph if original.kind in ("judge", "entailment") else fused_graph
     if not writer.fits(original):
         raise NotImplementedError("not a plain BERT-like model")
     model = writer.fused_graph(original, _encoded(original, check_texts.SIZING))

@@ -1,4 +1,4 @@
-"""Writes a DeBERTa-v3 classifier as an int8 ONNX graph, as `fused_graph` does for BERT."""
+"""Writes a DeBERTa-v3 model as an int8 ONNX graph, as `fused_graph` does for BERT."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ import torch
 from onnx import TensorProto
 from tokenizers import Encoding
 
-from pipeline.models.fused_graph import Graph, _array, _to_int8, input_peaks
+from pipeline.models.fused_graph import Graph, as_array, input_peaks, to_int8
 from pipeline.models.originals import Original
 
 
@@ -24,7 +24,10 @@ def fused_graph(original: Original, samples: Sequence[Encoding]) -> onnx.ModelPr
     graph = _DebertaGraph(input_peaks(original, samples), encoder, original.window)
     states = graph.embeddings(model.base_model.embeddings)
     for layer in encoder.layer:
-        states = graph.layer(states, graph.first_token(states) if layer is encoder.layer[-1] else states, layer)
+        first_token_only = layer is encoder.layer[-1] and original.kind != "judge"
+        states = graph.layer(states, graph.first_token(states) if first_token_only else states, layer)
+    if original.kind == "judge":
+        return graph.model(graph.exact_linear(states, model.heads))
     states = graph.op("ReduceMean", states, graph.constant([1]), keepdims=0)
     pooled = graph.op("Gelu", graph.exact_linear(states, model.pooler.dense))
     return graph.model(graph.exact_linear(pooled, model.classifier))
@@ -37,7 +40,7 @@ class _DebertaGraph(Graph):
         super().__init__(peaks)
         self._distances = encoder.get_rel_embedding()
         count = len(self._distances)
-        rows = _array(encoder.get_rel_pos(torch.zeros(1, window, 1)) + count // 2).clip(0, count - 1)
+        rows = as_array(encoder.get_rel_pos(torch.zeros(1, window, 1)) + count // 2).clip(0, count - 1)
         length = self.op("Shape", "ids", start=1)
         corner = self.constant([0, 0]), self.op("Concat", length, length, axis=0), self.constant([1, 2])
         used = self.op("Slice", self.constant(rows), *corner)
@@ -49,7 +52,7 @@ class _DebertaGraph(Graph):
         self._rows = self.op("Expand", self.op("Sub", used, self._first), self.constant([1, heads, 1, 1]))
 
     def embeddings(self, tables: Any) -> str:
-        words, scales = _to_int8(_array(tables.word_embeddings.weight), axis=1, largest=127)
+        words, scales = to_int8(as_array(tables.word_embeddings.weight), axis=1, largest=127)
         states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
         states = self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
         return self._add_and_normalise(states, self.constant(np.zeros(1, np.float32)), tables.LayerNorm)
@@ -73,7 +76,9 @@ class _DebertaGraph(Graph):
 
     def _by_distance(self, tokens: str, projection: Any, heads: int, scale: float) -> str:
         """Each head's score for each token and distance."""
-        table = _array(projection(self._distances) * scale).reshape(len(self._distances), heads, -1).transpose(1, 2, 0)
+        table = (
+            as_array(projection(self._distances) * scale).reshape(len(self._distances), heads, -1).transpose(1, 2, 0)
+        )
         used = self.op("Slice", self.constant(table), self._first, self._last, self.constant([2]))
         by_head = self.op("Reshape", tokens, self.constant([1, -1, heads, table.shape[1]]))
         return self.op("MatMul", self.op("Transpose", by_head, perm=[0, 2, 1, 3]), used)

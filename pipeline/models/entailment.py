@@ -8,10 +8,11 @@ import numpy as np
 from tokenizers import Encoding
 
 from pipeline.models.preparation import PreparedModel
+from pipeline.models.protocols import softmax
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Inference:
     """Probabilities. What is left of 1 is that the text does not say."""
 
     entailed: float
@@ -19,7 +20,7 @@ class Judgement:
 
 
 class Entailment(Protocol):
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         """Each pair is a text and a claim. Raises ModelError."""
 
 
@@ -27,12 +28,12 @@ class LocalEntailment:
     def __init__(self, model: PreparedModel) -> None:
         self._model = model
 
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         if not pairs:
             return []
         encodings = [self._encoded(*pair) for pair in pairs]
         outputs = iter(self._model.network.run([each for each in encodings if each]))
-        return [_judgement(next(outputs)) if each else Judgement(0.0, 0.0) for each in encodings]
+        return [_inference(next(outputs)) if each else Inference(0.0, 0.0) for each in encodings]
 
     def _encoded(self, text: str, claim: str) -> Encoding | None:
         """The text may be cut to fit, but never the claim, whose end would then pass unread."""
@@ -45,7 +46,6 @@ class LocalEntailment:
         return tokenizer.post_process(premise, hypothesis)
 
 
-def _judgement(logits: np.ndarray) -> Judgement:
-    odds = np.exp(logits - logits.max())
-    entailed, _, contradicted = odds / odds.sum()
-    return Judgement(float(entailed), float(contradicted))
+def _inference(logits: np.ndarray) -> Inference:
+    entailed, _, contradicted = softmax(logits)
+    return Inference(float(entailed), float(contradicted))

@@ -42,9 +42,7 @@ def fused_graph(original: Original, samples: Sequence[Encoding]) -> onnx.ModelPr
         # Only the first token of the last layer is ever read, so the others need not be computed.
         last = first_token_only and layer is encoder.encoder.layer[-1]
         states = graph.layer(states, graph.first_token(states) if last else states, layer)
-    if original.kind == "reader":
-        return graph.model(graph.exact_linear(states, original.model.qa_outputs))
-    if original.kind == "judge":
+    if original.kind == "sifter":
         answers = _classified(graph, graph.first_token(states), original)
         tokens = graph.op("Concat", graph.op("Shape", "ids"), graph.constant([1]), axis=0)
         rest = graph.exact_linear(states, original.model.heads)
@@ -79,11 +77,11 @@ def input_peaks(original: Original, samples: Sequence[Encoding]) -> dict[torch.n
     return peaks
 
 
-def _array(tensor: torch.Tensor) -> np.ndarray:
+def as_array(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().numpy()
 
 
-def _to_int8(matrix: np.ndarray, axis: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
+def to_int8(matrix: np.ndarray, axis: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
     scale = np.maximum(np.abs(matrix).max(axis, keepdims=True), 1e-8) / largest
     return np.round(matrix / scale).astype(np.int8), scale
 
@@ -115,14 +113,14 @@ class Graph:
         )
 
     def embeddings(self, tables: Any) -> str:
-        words, scales = _to_int8(_array(tables.word_embeddings.weight), axis=1, largest=127)
+        words, scales = to_int8(as_array(tables.word_embeddings.weight), axis=1, largest=127)
         states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
         states = self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
-        types = _array(tables.token_type_embeddings.weight)
+        types = as_array(tables.token_type_embeddings.weight)
         type_ids = "types" if len(types) > 1 else self.constant(0)
         states = self.op("Add", states, self.op("Gather", self.constant(types), type_ids))
         padding = tables.position_embeddings.padding_idx  # RoBERTa counts positions on from it
-        positions = _array(tables.position_embeddings.weight)[0 if padding is None else padding + 1 :]
+        positions = as_array(tables.position_embeddings.weight)[0 if padding is None else padding + 1 :]
         used = self.op("Slice", self.constant(positions), self.constant([0]), self.op("Shape", "ids", start=1))
         return self._add_and_normalise(states, used, tables.LayerNorm)
 
@@ -146,18 +144,18 @@ class Graph:
         return self.op("Gather", states, self.constant([0]), axis=1)
 
     def exact_linear(self, states: str, linear: Any) -> str:
-        product = self.op("MatMul", states, self.constant(_array(linear.weight).T))
-        return self.op("Add", product, self.constant(_array(linear.bias)))
+        product = self.op("MatMul", states, self.constant(as_array(linear.weight).T))
+        return self.op("Add", product, self.constant(as_array(linear.bias)))
 
     def _linear(self, states: str, *linears: Any) -> str:
         """Layers that share their input are one product, with their outputs side by side."""
-        exact = np.concatenate([_array(linear.weight) for linear in linears])
-        bias = np.concatenate([_array(linear.bias) for linear in linears])
+        exact = np.concatenate([as_array(linear.weight) for linear in linears])
+        bias = np.concatenate([as_array(linear.bias) for linear in linears])
         # A few channels are far larger than the rest and would use up int8's range. Part of their size
         # moves into the weights, which leaves the product unchanged (the SmoothQuant method).
         damping = np.sqrt(self._peaks[linears[0]] / np.maximum(np.abs(exact).max(0), 1e-5))
         damped = self.op("Mul", states, self.constant(1 / damping))
-        weights, scales = _to_int8((exact * damping).T, axis=0, largest=LARGEST_WEIGHT)
+        weights, scales = to_int8((exact * damping).T, axis=0, largest=LARGEST_WEIGHT)
         operands = self.constant(weights), self.constant(scales[0]), "", self.constant(bias)
         return self.op("DynamicQuantizeMatMul", damped, *operands, domain="com.microsoft")
 
@@ -167,5 +165,5 @@ class Graph:
         return names
 
     def _add_and_normalise(self, states: str, residual: str, norm: Any) -> str:
-        scale, shift = self.constant(_array(norm.weight)), self.constant(_array(norm.bias))
+        scale, shift = self.constant(as_array(norm.weight)), self.constant(as_array(norm.bias))
         return self.op("LayerNormalization", self.op("Add", states, residual), scale, shift, epsilon=norm.eps)

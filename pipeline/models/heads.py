@@ -1,4 +1,4 @@
-"""What the trained judge reads, and what it puts out for each token. Training and answering share this."""
+"""What the sifter and the judge read, and what they put out for each token. Training and answering share this."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -17,8 +17,9 @@ INTENTS = (
 )
 ROLES = ("both parts", "first part", "second part", "neither part")
 
-# Columns of the output. The first three are read for a question with a passage, the rest for a message alone.
-ANSWERS, NEEDED, DIRECT, QUIZ = range(4)
+# Columns of the output. The first three are read for a question with a passage, and are all that the judge has.
+ANSWERS, NEEDED, DIRECT = range(JUDGE_WIDTH := 3)
+# The sifter also reads a message alone. Its fourth column is untrained.
 ROLE = slice(4, 4 + len(ROLES))
 INTENT = slice(ROLE.stop, ROLE.stop + len(INTENTS))
 WIDTH = INTENT.stop

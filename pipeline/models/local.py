@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 
 import numpy as np
-from tokenizers import Encoding
 
 from pipeline.models.encoding import encode_pairs, encode_windows
 from pipeline.models.entailment import Entailment, LocalEntailment
-from pipeline.models.judge import ReplacedJudge, TrainedJudge
+from pipeline.models.judge import ReplacedJudge, SentenceJudge
+from pipeline.models.messages import MessageParser
 from pipeline.models.preparation import PreparedModel, Progress
-from pipeline.models.protocols import Embedder, JudgeModel, Reader, Reading, Reranker, Vectors
-from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, READER, RELEVANCE, ModelSpec, spec_of
+from pipeline.models.protocols import Embedder, JudgeModel, Parser, Reranker, Vectors
+from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, SIFTER, ModelSpec, spec_of
 from pipeline.settings import Settings
 
 _PAIR_WINDOW = 320
 _RELATED = 0.56
 _RELATED_ELSEWHERE = 0.3  # low, since a related passage keeps a confidential question off the web
-_LONGEST_ANSWER = 40  # tokens
 
 
 class LocalEmbedder:
@@ -53,26 +52,6 @@ class LocalReranker:
         return [float(logits[0]) for logits in self._model.network.run(pairs)]
 
 
-class LocalReader:
-    def __init__(self, model: PreparedModel) -> None:
-        self._model = model
-
-    def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
-        pairs = encode_pairs(self._model.tokenizer, question, texts, _PAIR_WINDOW)
-        return [_best_span(*each) for each in zip(pairs, self._model.network.run(pairs), strict=True)]
-
-
-def _best_span(pair: Encoding, logits: Vectors) -> Reading:
-    inside = [index for index, sequence in enumerate(pair.sequence_ids) if sequence == 1]
-    if not inside:
-        return Reading(0, 0, -20.0)
-    spans = logits[inside, 0, None] + logits[None, inside, 1]
-    allowed = np.tril(np.triu(np.ones_like(spans, dtype=bool)), _LONGEST_ANSWER)
-    first, last = np.unravel_index(np.where(allowed, spans, -np.inf).argmax(), spans.shape)
-    offsets = pair.offsets
-    return Reading(offsets[inside[first]][0], offsets[inside[last]][1], float(spans[first, last] - logits[0].sum()))
-
-
 class Models:
     """Constructing it loads nothing."""
 
@@ -87,11 +66,12 @@ class Models:
             return LocalReranker(prepared(spec_of("scorer", name))) if name else None
 
         self.embedder: Embedder = LocalEmbedder(prepared(spec_of("embedder", settings.embedding_model)))
-        trained, replacement = TrainedJudge(prepared(JUDGE)), cross_encoder(settings.judge_model)
-        self.judge: JudgeModel = ReplacedJudge(replacement, trained) if replacement else trained
-        self.reranker = cross_encoder(settings.reranker_model)  # without one, the judge ranks
-        self.relevance: Reranker = LocalReranker(prepared(RELEVANCE))
-        self.reader: Reader = LocalReader(prepared(READER))
+        sifter = prepared(SIFTER)
+        self.sifter: JudgeModel = SentenceJudge(sifter)
+        self.parser: Parser = MessageParser(sifter)
+        self.reranker = cross_encoder(settings.reranker_model)  # without one, the sifter ranks
+        replacement = cross_encoder(settings.judge_model)
+        self.judge: JudgeModel = ReplacedJudge(replacement) if replacement else SentenceJudge(prepared(JUDGE))
         self._on_demand = PreparedModel(ENTAILMENT, settings.cache)
         self.entailment: Entailment = LocalEntailment(self._on_demand)
 

@@ -14,10 +14,11 @@ from pipeline.models.specs import ModelSpec
 
 _BATCH = 32
 _LONGEST_WINDOW = 512
+_BY_TOKEN = ("sifter", "judge")
 
 
 class Original(torch.nn.Module):
-    """Token ids in; out come a vector (embedder), a logit (scorer), or a row of logits a token (judge, reader)."""
+    """Token ids in; out come a vector (embedder), a logit (scorer), or a row of logits a token (sifter, judge)."""
 
     def __init__(self, spec: ModelSpec, device: str = "cpu", cached_only: bool = False) -> None:
         super().__init__()
@@ -33,23 +34,24 @@ class Original(torch.nn.Module):
             self.prompts = {role: prompt for role, prompt in self.model.prompts.items() if prompt}
             tokenizer, window = self.model.tokenizer, self.model.max_seq_length
         else:
-            from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClassification, AutoTokenizer
+            from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
-            loader = AutoModelForQuestionAnswering if spec.kind == "reader" else AutoModelForSequenceClassification
+            loader = AutoModel if spec.kind == "judge" else AutoModelForSequenceClassification
             self.model = loader.from_pretrained(spec.name, **source)
             tokenizer = AutoTokenizer.from_pretrained(spec.name, **source)
             window = tokenizer.model_max_length
-        if spec.kind == "judge":
+        if spec.kind in _BY_TOKEN:
             add_heads(self.model)
+        self.float()
         if spec.delta:
-            deltas.apply(spec.delta, self.float().model[0].auto_model if spec.kind == "embedder" else self.model)
+            deltas.apply(spec.delta, self.model[0].auto_model if spec.kind == "embedder" else self.model)
         self.window = int(min(window or _LONGEST_WINDOW, _LONGEST_WINDOW))
         self.tokenizer = Tokenizer.from_str(getattr(tokenizer, "backend_tokenizer", tokenizer).to_str())
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.uses_types = "token_type_ids" in getattr(tokenizer, "model_input_names", ())
         self._device = device
-        self.to(device).float().eval()
+        self.to(device).eval()
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids) if mask is None else mask}
@@ -57,10 +59,9 @@ class Original(torch.nn.Module):
             inputs["token_type_ids"] = types
         if self.kind == "embedder":
             return self.model(inputs)["sentence_embedding"]
-        if self.kind == "judge":
+        if self.kind in _BY_TOKEN:
             return judge_outputs(self.model, self.model.base_model(**inputs).last_hidden_state)
-        output = self.model(**inputs)
-        return torch.stack([output.start_logits, output.end_logits], -1) if self.kind == "reader" else output.logits
+        return self.model(**inputs).logits
 
     @torch.inference_mode()
     def run(self, encodings: Sequence[Encoding]) -> list[Vectors]:
@@ -73,17 +74,23 @@ class Original(torch.nn.Module):
                 for name in ("ids", "type_ids", "attention_mask")
             ]
             for each, output in zip(batch, np.asarray(self(*columns).cpu()), strict=True):
-                outputs.append(output[: len(each)] if self.kind in ("judge", "reader") else output)
+                outputs.append(output[: len(each)] if self.kind in _BY_TOKEN else output)
         return outputs
 
 
 def add_heads(model: Any) -> None:
-    """A cross-encoder's own head says whether the text answers. The rest of the judge's columns start from zero."""
-    model.heads = torch.nn.Linear(model.config.hidden_size, heads.WIDTH - 1)
+    """They start from zero. The sifter's base is a cross-encoder, whose own head says whether the text answers."""
+    model.heads = torch.nn.Linear(model.config.hidden_size, heads.WIDTH - 1 if _is_sifter(model) else heads.JUDGE_WIDTH)
     for weights in model.heads.parameters():
         torch.nn.init.zeros_(weights)
 
 
 def judge_outputs(model: Any, states: torch.Tensor) -> torch.Tensor:
     """The columns that `heads` names, for each token of each text."""
+    if not _is_sifter(model):
+        return model.heads(states)
     return torch.cat([model.classifier(states)[:, None].expand(-1, states.shape[1], 1), model.heads(states)], dim=-1)
+
+
+def _is_sifter(model: Any) -> bool:
+    return hasattr(model, "classifier")

@@ -18,7 +18,7 @@ from pipeline.models.runtime import Converted
 from pipeline.models.specs import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest, ModelSpec
 from pipeline.notes import Note, note
 
-# The default embedder and judge have one tokenizer, which takes most of a second and 250 MB to load.
+# The default embedder and the sifter have one tokenizer, which takes most of a second and 250 MB to load.
 _tokenizers: dict[str, Tokenizer] = {}
 _tokenizers_lock = threading.Lock()
 

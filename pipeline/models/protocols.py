@@ -18,6 +18,11 @@ def probability(log_odds: float) -> float:
     return 0.5 + math.tanh(log_odds / 2) / 2
 
 
+def softmax(logits: Vectors) -> Vectors:
+    raised = np.exp(logits - logits.max(-1, keepdims=True))
+    return raised / raised.sum(-1, keepdims=True)
+
+
 class Network(Protocol):
     def run(self, encodings: Sequence["Encoding"]) -> list[Vectors]: ...
 
@@ -59,28 +64,16 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Parse:
-    """How likely each intent is, the two questions if a message holds two, and how much it sounds like a quiz."""
+    """How likely each intent is, and the two questions if a message holds two."""
 
     intents: dict[str, float]
     parts: list[str] = field(default_factory=list)
-    quiz: float = 0.0
 
 
 class JudgeModel(Protocol):
     def read(self, question: str, texts: Sequence[Sequence[str]], contexts: Sequence[str]) -> list[Judgement]:
         """A text is its sentences, or a row's cells. Its context says whose it is."""
 
+
+class Parser(Protocol):
     def parse(self, message: str) -> Parse: ...
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The likeliest answer, `text[start:end]`, and by how much it beats "no answer"."""
-
-    start: int
-    end: int
-    margin: float
-
-
-class Reader(Protocol):
-    def read(self, question: str, texts: Sequence[str]) -> list[Reading]: ...

@@ -11,7 +11,7 @@ from typing import Literal, TypedDict
 _WEIGHTS = Path(__file__).with_name("weights")
 _CONVERSION = 2  # raise it when a conversion's output changes, so that cached ones are made again
 
-Kind = Literal["embedder", "scorer", "judge", "reader", "entailment"]
+Kind = Literal["embedder", "scorer", "sifter", "judge", "entailment"]
 
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -63,26 +63,23 @@ EMBEDDER = ModelSpec(
     "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
     _WEIGHTS / "embedder.npz",
 )
-JUDGE = ModelSpec(
-    "judge",
+SIFTER = ModelSpec(
+    "sifter",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     490,
     "1427fd652930e4ba29e8149678df786c240d8825",
-    _WEIGHTS / "judge.npz",
+    _WEIGHTS / "sifter.npz",
 )
-RELEVANCE = replace(JUDGE, kind="scorer", delta=None)  # the judge before our training
-READER = ModelSpec("reader", "deepset/tinyroberta-squad2", 330, "12b287c9df677e28b07f0a023850dba68c997dbf")
 ENTAILMENT = ModelSpec(
     "entailment",
     "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
     580,
     "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 )
+JUDGE = replace(ENTAILMENT, kind="judge", delta=_WEIGHTS / "judge.npz")  # so the two share one download
 
 
 def spec_of(kind: Kind, name: str) -> ModelSpec:
     """A default model is pinned and carries our training. Any other is taken as it is."""
-    known = (
-        each for each in (EMBEDDER, JUDGE, RELEVANCE, READER, ENTAILMENT) if (each.kind, each.name) == (kind, name)
-    )
+    known = (each for each in (EMBEDDER, SIFTER, JUDGE, ENTAILMENT) if (each.kind, each.name) == (kind, name))
     return next(known, ModelSpec(kind, name))

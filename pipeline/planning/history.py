@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from cachetools import LRUCache
 
 from pipeline.answers import prompts
-from pipeline.models.llm import LanguageModel, PromptMessage, prompt_cost
-from pipeline.models.tokens import clip_to_tokens, estimate_tokens
+from pipeline.llm.client import LanguageModel, PromptMessage, prompt_cost
+from pipeline.llm.tokens import clip_to_tokens, estimate_tokens
 from pipeline.planning.plans import Conversation
 from pipeline.records import Message
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pipeline.language.passages import cite, sentences_of
 from pipeline.library.library import Library
 from pipeline.models.heads import after, split_follow_up
-from pipeline.models.protocols import JudgeModel
+from pipeline.models.protocols import Parser
 from pipeline.records import FOLLOW_UP_ARROW, Citation, Message, Passage, Scope
 
 _TURNS_BACK = 4
@@ -28,13 +28,13 @@ class LastTurn:
         last = self.history[-1] if self.history else None
         return last if last and last["role"] == "assistant" else Message(role="assistant", content="")
 
-    def question(self, judge: JudgeModel) -> str:
+    def question(self, parser: Parser) -> str:
         """The question that set the subject, and the latest that followed it up."""
         if "question" in self.reply:
             earlier, latest = split_follow_up(self.reply["question"])
             chain = [earlier.partition(FOLLOW_UP_ARROW)[0], latest]
         else:
-            chain = self._typed_chain(judge)
+            chain = self._typed_chain(parser)
         first, *rest = [each[-_LONGEST_QUESTION:] for each in chain if each] or [""]
         return after(first, rest[-1]) if rest else first
 
@@ -64,10 +64,10 @@ class LastTurn:
     def _usable(self, ids: list[int]) -> list[Passage]:
         return self.library.current(self.library.passages(ids), self.scope)
 
-    def _typed_chain(self, judge: JudgeModel) -> list[str]:
+    def _typed_chain(self, parser: Parser) -> list[str]:
         chain: list[str] = []
         for typed in [each["content"] for each in reversed(self.history) if each["role"] == "user"][:_TURNS_BACK]:
-            intents = judge.parse(typed).intents
+            intents = parser.parse(typed).intents
             if intents.get("search", 0) + intents.get("follow-up", 0) >= _SURE:
                 chain.insert(0, typed)
             if intents.get("search", 0) >= _SURE:

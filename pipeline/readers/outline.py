@@ -11,7 +11,7 @@ from pipeline.readers import limits
 from pipeline.readers.owners.clauses import nests_under
 from pipeline.readers.owners.paths import with_owners
 from pipeline.readers.source import Source
-from pipeline.readers.wrapping import CAPTION, LIST_MARK, is_caption
+from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
 from pipeline.records import PATH_SEPARATOR, Block, BlockKind, Extraction, Row
 
 BULLET = "•"

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers import limits
-from pipeline.readers.decoding import decode
+from pipeline.readers.text.decoding import decode
 
 
 class WrongFormat(ValueError):

@@ -4,11 +4,11 @@ import zipfile
 from pathlib import PurePosixPath
 
 from pipeline.errors import ReadError
-from pipeline.readers.archive import open_archive
 from pipeline.readers.bundle import Bundle
 from pipeline.readers.clutter import is_clutter, is_tool_folder
-from pipeline.readers.decoding import decode_names
+from pipeline.readers.office.archive import open_archive
 from pipeline.readers.source import Source
+from pipeline.readers.text.decoding import decode_names
 from pipeline.records import Extraction
 
 _UTF8_NAME = 0x800

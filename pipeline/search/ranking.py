@@ -101,7 +101,7 @@ def rerank(question: str, candidates: list[Candidate], models: Models) -> None:
     if models.reranker:
         scores = models.reranker.score(question, list(map(in_context, passages)))
     else:
-        judged = models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
+        judged = models.sifter.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
         scores = [each.log_odds for each in judged]
     for candidate, score in zip(candidates, scores, strict=True):
         candidate["rerank"] = round(score, 3)

@@ -65,7 +65,7 @@ class Meaning:
             ranked = sorted(texts, key=lambda each: (each not in (*named, sheet.labels[0]), -likeness[each]))
             ends = dict(zip(ranked, accumulate(len(texts[each]) for each in ranked), strict=True))
             texts = {each: text for each, text in texts.items() if ends[each] <= _MOST_READ or each is ranked[0]}
-        (judged,) = self._models.judge.read(
+        (judged,) = self._models.sifter.read(
             question, [list(texts.values())], ["columns" if row is None else sheet.subject]
         )
         return Verdict(judged.log_odds, dict(zip(texts, judged.direct, strict=True)))

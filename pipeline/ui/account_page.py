@@ -3,12 +3,12 @@
 import streamlit as st
 
 from pipeline.access.people import Person
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 from pipeline.ui import gate, text, visitors
 from pipeline.ui.language import _
 
 
-def show(_assistant: Assistant) -> None:
+def show(_session: Session) -> None:
     person = visitors.person(visitors.current())
     st.title(_("Account"), anchor=False)
     with st.container(border=True, width=720):

@@ -7,7 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
 from pipeline.evaluation.cases import MOST_BYTES, Case, cases_as_csv, read_cases
 from pipeline.evaluation.drafting import TRIES_EACH, draft_cases
@@ -15,6 +14,7 @@ from pipeline.evaluation.job import Job, evaluate_and_keep
 from pipeline.evaluation.marks import clear_marks, marked_cases
 from pipeline.evaluation.store import Evaluations
 from pipeline.notes import Note, counted, note
+from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.evaluation_results import CHOSEN, show_evaluations
 from pipeline.ui.evaluation_tables import show_table
@@ -34,46 +34,44 @@ class _Work:
 
 
 @cache
-def _work(_assistant: Assistant) -> _Work:
+def _work(_session: Session) -> _Work:
     """Shared by one library's tabs, and kept over a reload."""
     return _Work()
 
 
-def show(assistant: Assistant) -> None:
+def show(session: Session) -> None:
     st.title(_("Evaluate"), anchor=False)
     web = (
         _("The web mode is auto, so questions that your documents do not answer are searched for on the web.")
-        if assistant.settings.web == "auto"
+        if session.settings.web == "auto"
         else _("No question is sent to the web, since the web mode is not auto.")
     )
     st.caption(" ".join([_("Measure Glassrag on questions whose answers you know."), web]))
-    work, evaluations = _work(assistant), Evaluations(assistant).all()
+    work, evaluations = _work(session), Evaluations(session).all()
     under_way = next((job for job in (work.asking, work.drafting) if job and job.running), None)
     with st.expander(_("New evaluation"), expanded=not evaluations, icon=":material/quiz:"):
-        _show_sources(assistant, under_way is not None)
-    if assistant.llm:
-        st.toggle(
-            _("Answer with the language model, {model}", model=text.label(assistant.llm.model)), True, _WITH_MODEL
-        )
+        _show_sources(session, under_way is not None)
+    if session.llm:
+        st.toggle(_("Answer with the language model, {model}", model=text.label(session.llm.model)), True, _WITH_MODEL)
     for job in (work.asking, work.drafting):
         if job and job.problem:
             st.error(text.markdown(said(job.problem)), icon=":material/error:")
     if under_way:
         _show_progress(under_way, is_drafting=under_way is work.drafting)
         return
-    _show_drafted(assistant)
+    _show_drafted(session)
     if evaluations:
-        show_evaluations(assistant, evaluations, lambda name, cases: _ask(assistant, name, cases))
+        show_evaluations(session, evaluations, lambda name, cases: _ask(session, name, cases))
 
 
-def _show_sources(assistant: Assistant, busy: bool) -> None:
+def _show_sources(session: Session, busy: bool) -> None:
     sections = (_show_upload, _show_marked, _show_drafting)
     for column, section in zip(st.columns(len(sections), gap="medium"), sections, strict=True):
         with column:
-            section(assistant, busy)
+            section(session, busy)
 
 
-def _show_upload(assistant: Assistant, busy: bool) -> None:
+def _show_upload(session: Session, busy: bool) -> None:
     st.subheader(_("From a file"), anchor=False)
     file = st.file_uploader(
         _("CSV or JSON Lines with a `question`, and an `answer` or a `route` (local, web or none)"),
@@ -92,13 +90,13 @@ def _show_upload(assistant: Assistant, busy: bool) -> None:
     with st.container(horizontal=True):
         label = _ask_label(cases) if cases else _("Ask the questions")
         if st.button(label, type="primary", icon=":material/play_arrow:", disabled=busy or not cases) and file:
-            _ask(assistant, file.name, cases)
+            _ask(session, file.name, cases)
         _download(_("An example file"), example, "questions.csv")
 
 
-def _show_marked(assistant: Assistant, busy: bool) -> None:
+def _show_marked(session: Session, busy: bool) -> None:
     st.subheader(_("From your chats"), anchor=False)
-    cases = marked_cases(assistant)
+    cases = marked_cases(session)
     if not cases:
         st.caption(_("Mark an answer right or wrong in a chat, and its question is collected here."))
         return
@@ -107,33 +105,33 @@ def _show_marked(assistant: Assistant, busy: bool) -> None:
     )
     with st.container(horizontal=True):
         if st.button(_("Ask the marked questions"), icon=":material/play_arrow:", disabled=busy):
-            _ask(assistant, note("Marked answers"), cases)
+            _ask(session, note("Marked answers"), cases)
         _download(_("Download"), cases, "marked-answers.csv")
         with st.popover(_("Forget"), icon=":material/delete:", type="tertiary"):
-            st.button(_("Forget all marks"), on_click=clear_marks, args=[assistant])
+            st.button(_("Forget all marks"), on_click=clear_marks, args=[session])
 
 
-def _show_drafting(assistant: Assistant, busy: bool) -> None:
+def _show_drafting(session: Session, busy: bool) -> None:
     st.subheader(_("From your documents"), anchor=False)
-    if assistant.llm is None or not assistant.library.passage_count():
+    if session.llm is None or not session.library.passage_count():
         st.caption(_("With documents in the library and a language model in Settings, questions can be drafted here."))
         return
     wanted = st.number_input(_("Questions to draft"), 3, 300, 30, 10)
-    if not assistant.llm.is_on_this_machine:
+    if not session.llm.is_on_this_machine:
         sent = _(
             "Up to {count:,} passages picked at random go to {host}, and search results for some of the questions.",
             count=TRIES_EACH * wanted,
-            host=text.label(assistant.llm.host),
+            host=text.label(session.llm.host),
         )
         st.caption(sent)
-    if st.button(_("Draft questions"), icon=":material/edit_note:", disabled=busy) and not _work(assistant).busy:
-        _work(assistant).asking, _work(assistant).drafting = None, Job(draft_cases(assistant, wanted), wanted)
+    if st.button(_("Draft questions"), icon=":material/edit_note:", disabled=busy) and not _work(session).busy:
+        _work(session).asking, _work(session).drafting = None, Job(draft_cases(session, wanted), wanted)
         st.rerun()
 
 
-def _show_drafted(assistant: Assistant) -> None:
-    job = _work(assistant).drafting
-    cases = list(filter(Evaluations(assistant).can_be_asked, job.done)) if job else []
+def _show_drafted(session: Session) -> None:
+    job = _work(session).drafting
+    cases = list(filter(Evaluations(session).can_be_asked, job.done)) if job else []
     if not cases:
         return
     with st.container(border=True, key="drafted"):
@@ -142,7 +140,7 @@ def _show_drafted(assistant: Assistant) -> None:
         show_table([_("Question"), _("Expected")], [[case.question, said(case.expectation)] for case in cases])
         with st.container(horizontal=True):
             if st.button(_ask_label(cases), "ask_drafted", type="primary", icon=":material/play_arrow:"):
-                _ask(assistant, note("Drafted questions"), cases)
+                _ask(session, note("Drafted questions"), cases)
             _download(_("Download"), cases, "drafted-questions.csv")
 
 
@@ -157,13 +155,13 @@ def _download(label: str, cases: list[Case], name: str) -> None:
     )
 
 
-def _ask(assistant: Assistant, name: Note | str, cases: Sequence[Case]) -> None:
+def _ask(session: Session, name: Note | str, cases: Sequence[Case]) -> None:
     def results() -> Iterator[None]:
         for _result in evaluate_and_keep(asked, name, cases):
             yield None  # they are read from the record, where a removal erases them
 
-    asked = assistant if st.session_state.get(_WITH_MODEL, True) else assistant.without_language_model()
-    if not (work := _work(assistant)).busy:
+    asked = session if st.session_state.get(_WITH_MODEL, True) else session.without_language_model()
+    if not (work := _work(session)).busy:
         is_drafted = name == note("Drafted questions")
         work.asking, work.drafting = Job(results(), len(cases)), None if is_drafted else work.drafting
         st.session_state.pop(CHOSEN, None)

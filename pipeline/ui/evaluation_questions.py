@@ -4,9 +4,9 @@ from math import ceil
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.evaluation.results import Result
 from pipeline.evaluation.store import Evaluation, Evaluations
+from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.panel import show_trace
@@ -14,7 +14,7 @@ from pipeline.ui.trace.panel import show_trace
 PAGE = 6
 
 
-def show_questions(assistant: Assistant, evaluation: Evaluation, results: list[Result]) -> None:
+def show_questions(session: Session, evaluation: Evaluation, results: list[Result]) -> None:
     st.subheader(_("Questions"), anchor=False)
     # One that has been overruled stays in its list, so that the verdict can be taken back.
     groups = {
@@ -36,10 +36,10 @@ def show_questions(assistant: Assistant, evaluation: Evaluation, results: list[R
     with left:
         result = _choose(groups[group], f"{evaluation.id}_{group}")
         with st.container(border=True, key="evaluation_result"):
-            _show_result(assistant, result)
+            _show_result(session, result)
     if result.turn_id:
         with right, st.container(height=640):  # it scrolls to a running step, and must not take the page along
-            show_trace(assistant, result.turn_id)
+            show_trace(session, result.turn_id)
 
 
 def _choose(results: list[Result], key: str) -> Result:
@@ -58,7 +58,7 @@ def _choose(results: list[Result], key: str) -> Result:
     return listed[chosen]
 
 
-def _show_result(assistant: Assistant, result: Result) -> None:
+def _show_result(session: Session, result: Result) -> None:
     if result.is_erased:
         st.caption(_("This question and its reply were erased along with a document. Its verdict still counts."))
         return
@@ -72,4 +72,4 @@ def _show_result(assistant: Assistant, result: Result) -> None:
     with st.container(horizontal=True):
         for place, (label, is_right) in enumerate(choices.items()):
             # The key stays as the label changes, and so does the keyboard's focus.
-            st.button(label, f"overrule_{place}", on_click=Evaluations(assistant).overrule, args=(result.id, is_right))
+            st.button(label, f"overrule_{place}", on_click=Evaluations(session).overrule, args=(result.id, is_right))

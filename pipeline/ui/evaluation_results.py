@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.evaluation import figures
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.comparing import compare
@@ -14,6 +13,7 @@ from pipeline.evaluation.results import Result
 from pipeline.evaluation.store import Evaluation, Evaluations
 from pipeline.evaluation.workbook import as_workbook
 from pipeline.notes import Note, note
+from pipeline.session import Session
 from pipeline.ui import language, text
 from pipeline.ui.evaluation_questions import show_questions
 from pipeline.ui.evaluation_tables import show_table
@@ -36,8 +36,8 @@ _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 Ask = Callable[[Note | str, Sequence[Case]], None]
 
 
-def show_evaluations(assistant: Assistant, evaluations: Sequence[Evaluation], ask: Ask) -> None:
-    kept, by_id = Evaluations(assistant), {each.id: each for each in evaluations}
+def show_evaluations(session: Session, evaluations: Sequence[Evaluation], ask: Ask) -> None:
+    kept, by_id = Evaluations(session), {each.id: each for each in evaluations}
     titles = {each.id: _title(each) for each in evaluations}
     left, right = st.columns(2)
     evaluation = by_id[left.selectbox(_("Evaluation"), list(titles), format_func=titles.__getitem__, key=CHOSEN)]
@@ -63,8 +63,8 @@ def show_evaluations(assistant: Assistant, evaluations: Sequence[Evaluation], as
             _show_comparison(evaluation, results, by_id[other], kept.results(other))
     if any(each.outcome.confidence is not None for each in results):
         with st.container(border=True, key="evaluation_trade_off"):
-            _show_trade_off(assistant, evaluation, results)
-    show_questions(assistant, evaluation, results)
+            _show_trade_off(session, evaluation, results)
+    show_questions(session, evaluation, results)
 
 
 def _title(evaluation: Evaluation) -> str:
@@ -117,8 +117,8 @@ def _show_comparison(one: Evaluation, results: list[Result], other: Evaluation, 
             show_table([_("Question"), *names], changed)
 
 
-def _show_trade_off(assistant: Assistant, evaluation: Evaluation, results: list[Result]) -> None:
-    current = assistant.settings.threshold
+def _show_trade_off(session: Session, evaluation: Evaluation, results: list[Result]) -> None:
+    current = session.settings.threshold
     curve, best = figures.trade_off(results, current), figures.best_threshold(results, current)
     st.subheader(_("Stricter or looser"), anchor=False)
     st.caption(_("A higher threshold falls back more often, and gives fewer wrong answers."))
@@ -138,7 +138,7 @@ def _show_trade_off(assistant: Assistant, evaluation: Evaluation, results: list[
         st.caption(" ".join([_("The threshold in use is {threshold:g}.", threshold=current), advice]))
         is_moot = chosen == current or is_fixed("threshold")
         if st.button(_("Adopt {threshold:g}", threshold=chosen), "adopt", icon=":material/check:", disabled=is_moot):
-            assistant.choose(threshold=chosen)
+            session.choose(threshold=chosen)
             st.rerun()
         mark_if_fixed("threshold")
     plot.vega_lite_chart(_chart(curve, chosen), width="stretch", height=260)

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.notes import note
 from pipeline.records import Passage
 from pipeline.ui.language import said
@@ -27,7 +27,7 @@ _KEYS = {
 
 
 def place(passage: Passage) -> str:
-    return words.place({**passage, "location": located(passage["location"])})
+    return formatting.place({**passage, "location": located(passage["location"])})
 
 
 def located(location: str) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from pipeline.access.limits import fixed_settings
-from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError, SettingError
 from pipeline.notes import note
+from pipeline.permissions import fixed_settings
+from pipeline.session import Session
 from pipeline.settings import Settings, from_environment
 from pipeline.storage.keys import has_keyring, keep_key
 from pipeline.ui import text, toasts, visitors
@@ -28,26 +28,26 @@ def mark_if_fixed(name: str) -> None:
 
 
 def bound(
-    assistant: Assistant, name: str, widget: Callable[..., Any], label: str, unset: str | None = None, **options: Any
+    session: Session, name: str, widget: Callable[..., Any], label: str, unset: str | None = None, **options: Any
 ) -> None:
     """Draws a widget that shows the setting and saves each change. `unset` stands for None among its options."""
     key = f"setting_{name}"
-    value = getattr(assistant.settings, name)
+    value = getattr(session.settings, name)
     st.session_state[key] = unset if value is None else value  # the chat or another tab may have changed it
     widget(
         label,
         key=key,
         disabled=is_fixed(name),
-        on_change=lambda: save(assistant, name, **{name: st.session_state[key]}),
+        on_change=lambda: save(session, name, **{name: st.session_state[key]}),
         **options,
     )
     mark_if_fixed(name)
     show_problem(name)
 
 
-def address_field(assistant: Assistant, name: str, label: str, example: str, *, locked: bool = False) -> str:
+def address_field(session: Session, name: str, label: str, example: str, *, locked: bool = False) -> str:
     """For a form. Returns what is typed."""
-    scheme, slashes, rest = (getattr(assistant.settings, name) or "").partition("//")
+    scheme, slashes, rest = (getattr(session.settings, name) or "").partition("//")
     without_password = scheme + slashes + rest.rpartition("@")[2]
     disabled = locked or is_fixed(name)
     typed = st.text_input(
@@ -57,14 +57,14 @@ def address_field(assistant: Assistant, name: str, label: str, example: str, *, 
     return typed.strip()
 
 
-def key_fields(assistant: Assistant, name: str, label: str) -> tuple[str, bool]:
+def key_fields(session: Session, name: str, label: str) -> tuple[str, bool]:
     """For a form: the key, and whether to keep it. It is never sent back to the browser, and its field empties."""
     typed = st.text_input(
         label,
         key=f"setting_{name}_{st.session_state.get('keys_taken', 0)}",
         type="password",
         autocomplete="off",
-        placeholder=_("A key is set") if getattr(assistant.settings, name) else "",
+        placeholder=_("A key is set") if getattr(session.settings, name) else "",
         disabled=is_fixed(name),
     ).strip()
     mark_if_fixed(name)
@@ -98,13 +98,13 @@ def warn_of_lost_key(settings: Settings, name: str) -> None:
     st.warning(lost, icon=":material/key_off:")
 
 
-def save(assistant: Assistant, place: str, **chosen: Any) -> bool:
+def save(session: Session, place: str, **chosen: Any) -> bool:
     """A refusal is left for `show_problem(place)`."""
     try:
         for name, value in chosen.items():
             if name.endswith("_url") and "@" in (value or ""):
                 raise SettingError(note("An address with a password is not stored. Give it without one."))
-        assistant.choose(**chosen)
+        session.choose(**chosen)
     except GlassragError as error:
         leave_problem(place, error)
         return False

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
-from pipeline.models.llm import LanguageModel
-from pipeline.models.llm_trial import may_judge
+from pipeline.llm.client import LanguageModel
+from pipeline.llm.trial import may_judge
+from pipeline.session import Session
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
 from pipeline.ui.language import _, said
@@ -13,7 +13,7 @@ from pipeline.ui.settings_fields import bound, is_fixed, save, show_problem, war
 from pipeline.ui.settings_llm_connect import is_locked, show_connecting, warn_of_leaving
 
 
-def show_language_model(assistant: Assistant) -> None:
+def show_language_model(session: Session) -> None:
     st.subheader(_("Language model"), anchor=False)
     st.caption(
         _(
@@ -23,28 +23,28 @@ def show_language_model(assistant: Assistant) -> None:
     )
     with st.container():
         show_problem("llm_key")
-        if assistant.llm:
-            _show_model_in_use(assistant, assistant.llm)
+        if session.llm:
+            _show_model_in_use(session, session.llm)
             st.divider()
-    show_connecting(assistant)
+    show_connecting(session)
 
 
-def _show_model_in_use(assistant: Assistant, llm: LanguageModel) -> None:
+def _show_model_in_use(session: Session, llm: LanguageModel) -> None:
     if llm.model:
         writes = _("**{model}** at {host} writes the answers.", model=text.label(llm.model), host=text.label(llm.host))
         st.markdown(f":material/check_circle: {writes}")
-        st.caption(_role(assistant))
+        st.caption(_role(session))
     else:
         st.warning(_("Answers are quoted until a model is chosen."), icon=":material/warning:")
-    warn_of_leaving(assistant.settings)
-    if assistant.settings.llm_key_store and not llm.key:
-        warn_of_lost_key(assistant.settings, "llm_key")
+    warn_of_leaving(session.settings)
+    if session.settings.llm_key_store and not llm.key:
+        warn_of_lost_key(session.settings, "llm_key")
     with st.expander(_("Context size, role, thinking and waiting")):
-        _show_limits(assistant, llm)
+        _show_limits(session, llm)
     with st.container(horizontal=True):
         test = st.button(_("Test the connection"), icon=":material/network_check:")
         if not is_locked():
-            st.button(_("Disconnect"), type="tertiary", on_click=_disconnect, args=(assistant,))
+            st.button(_("Disconnect"), type="tertiary", on_click=_disconnect, args=(session,))
     if test:
         try:
             with st.spinner(_("Waiting for the model to reply")):
@@ -53,18 +53,18 @@ def _show_model_in_use(assistant: Assistant, llm: LanguageModel) -> None:
             st.error(text.markdown(said(error)), icon=":material/error:")
 
 
-def _role(assistant: Assistant) -> str:
+def _role(session: Session) -> str:
     return {
         None: _("With your next question it is tried on a few near misses, to see whether it can be left to judge."),
         True: _("It also plans the search, reads whole sections and decides whether they answer."),
         False: _("It only words what the local models find. A stronger model could also plan and judge."),
-    }[may_judge(assistant.settings)]
+    }[may_judge(session.settings)]
 
 
-def _show_limits(assistant: Assistant, llm: LanguageModel) -> None:
+def _show_limits(session: Session, llm: LanguageModel) -> None:
     label = _("Context size in tokens")
     bound(
-        assistant,
+        session,
         "llm_context",
         st.number_input,
         label,
@@ -80,15 +80,15 @@ def _show_limits(assistant: Assistant, llm: LanguageModel) -> None:
     )
     st.caption(_("{size:,} tokens are used. {told}", size=llm.context, told=told))
     roles = {"": _("As its trial decides"), "judge": _("Plan, judge and write"), "writer": _("Only write")}
-    bound(assistant, "llm_role", st.selectbox, _("What it does"), "", options=list(roles), format_func=roles.get)
+    bound(session, "llm_role", st.selectbox, _("What it does"), "", options=list(roles), format_func=roles.get)
     efforts = {"": _("Automatic"), "none": _("No thinking"), "low": _("Low"), "medium": _("Medium"), "high": _("High")}
-    bound(assistant, "llm_thinking", st.selectbox, _("Thinking"), "", options=list(efforts), format_func=efforts.get)
+    bound(session, "llm_thinking", st.selectbox, _("Thinking"), "", options=list(efforts), format_func=efforts.get)
     label, limits = _("Seconds to wait for a reply"), {"min_value": 1.0, "max_value": 3600.0, "step": 30.0}
-    bound(assistant, "llm_timeout", st.number_input, label, None, value=None, format="%g", **limits)
+    bound(session, "llm_timeout", st.number_input, label, None, value=None, format="%g", **limits)
 
 
-def _disconnect(assistant: Assistant) -> None:
-    before = assistant.settings
+def _disconnect(session: Session) -> None:
+    before = session.settings
     forgotten = ("llm_url", "llm_key", "llm_key_store", "llm_model", "llm_context")
-    if save(assistant, "llm_key", **{name: None for name in forgotten if not is_fixed(name)}):
+    if save(session, "llm_key", **{name: None for name in forgotten if not is_fixed(name)}):
         forget_key(before, "llm_key")

@@ -4,16 +4,16 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError, SettingError
-from pipeline.models import llm_local
-from pipeline.models.llm import LanguageModel
-from pipeline.models.llm_address import AZURE, SERVICES, Address
-from pipeline.models.llm_errors import RefusedError
-from pipeline.models.llm_local import RECOMMENDED, RECOMMENDED_SIZE, Offer
-from pipeline.models.llm_server import Server
-from pipeline.models.llm_trial import forget_trial
+from pipeline.llm import discovery
+from pipeline.llm.address import AZURE, SERVICES, Address
+from pipeline.llm.client import LanguageModel
+from pipeline.llm.discovery import RECOMMENDED, RECOMMENDED_SIZE, Offer
+from pipeline.llm.errors import RefusedError
+from pipeline.llm.server import Server
+from pipeline.llm.trial import forget_trial
 from pipeline.notes import counted, note
+from pipeline.session import Session
 from pipeline.settings import Settings, parse
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
@@ -46,11 +46,11 @@ def is_locked() -> bool:
     return is_fixed("llm_url") or is_fixed("llm_key")
 
 
-def show_connecting(assistant: Assistant) -> None:
+def show_connecting(session: Session) -> None:
     if not is_locked() and st.button(_("Find a server on this machine"), icon=":material/search:"):
         _find()
     found = st.container()
-    _show_form(assistant)
+    _show_form(session)
     listed = st.container()
     with found if st.session_state.get("llm_was_found") else listed:
         show_problem("llm_url")
@@ -61,7 +61,7 @@ def show_connecting(assistant: Assistant) -> None:
                     if len(candidates) > 1
                     else next(iter(candidates))
                 )
-                _show_candidate(assistant, name, candidates[name])
+                _show_candidate(session, name, candidates[name])
 
 
 def warn_of_leaving(settings: Settings) -> None:
@@ -77,7 +77,7 @@ def warn_of_leaving(settings: Settings) -> None:
 
 def _find() -> None:
     with st.spinner(_("Looking for Ollama, LM Studio and llama.cpp")):
-        offers = llm_local.find_servers()
+        offers = discovery.find_servers()
     st.session_state["llm_was_found"] = True
     st.session_state["llm_candidates"] = {name: _Candidate(offer) for name, offer in offers.items()}
     if not offers:
@@ -87,7 +87,7 @@ def _find() -> None:
         leave_problem("llm_url", SettingError(none))
 
 
-def _show_form(assistant: Assistant) -> None:
+def _show_form(session: Session) -> None:
     choices = [_("A server of my own"), *_SERVICES]
     chosen = "" if is_locked() else st.selectbox(_("Or connect to"), choices, on_change=_start_afresh)
     if service := _SERVICES.get(chosen):
@@ -96,7 +96,7 @@ def _show_form(assistant: Assistant) -> None:
     with st.form("llm_server", border=False):
         if service is None:
             url = address_field(
-                assistant, "llm_url", _("Server address"), "http://localhost:11434/v1", locked=is_locked()
+                session, "llm_url", _("Server address"), "http://localhost:11434/v1", locked=is_locked()
             )
         elif service is AZURE:
             url = st.text_input(_("Your resource's address"), placeholder=service.url).strip()
@@ -107,11 +107,11 @@ def _show_form(assistant: Assistant) -> None:
                 ":material/lock: "
                 + _("The key was set when Glassrag was started. Its server must be set in the same place.")
             )
-        key, keep = key_fields(assistant, "llm_key", _("Key") if service else _("Server key, if it needs one"))
+        key, keep = key_fields(session, "llm_key", _("Key") if service else _("Server key, if it needs one"))
         if st.form_submit_button(_("Connect and list models"), icon=":material/link:"):
             st.session_state["llm_was_found"], st.session_state["llm_candidates"] = False, {}
             try:
-                _list_models(assistant, url, key, keep)
+                _list_models(session, url, key, keep)
             except GlassragError as error:
                 leave_problem("llm_url", error)
 
@@ -122,15 +122,15 @@ def _start_afresh() -> None:
     st.session_state["keys_taken"] = st.session_state.get("keys_taken", 0) + 1
 
 
-def _list_models(assistant: Assistant, typed: str, key: str | None, keep: bool) -> None:
-    url = (assistant.settings.llm_url or "") if is_locked() else _checked(typed)
+def _list_models(session: Session, typed: str, key: str | None, keep: bool) -> None:
+    url = (session.settings.llm_url or "") if is_locked() else _checked(typed)
     if not url:
         raise SettingError(note("Give the server's address first."))
-    if not key and assistant.llm and url == assistant.settings.llm_url:
-        key = assistant.llm.key
+    if not key and session.llm and url == session.settings.llm_url:
+        key = session.llm.key
     try:
         with st.spinner(_("Asking the server for its models")):
-            offer = llm_local.offer_at(url, key)
+            offer = discovery.offer_at(url, key)
     except RefusedError as error:
         if error.status == 404:  # some servers have no list, and their model can still be named
             st.session_state["llm_candidates"] = {Address(url).host: _Candidate(Offer(url, [], False), key, keep)}
@@ -147,8 +147,8 @@ def _checked(typed: str) -> str:
         raise SettingError(note("The server must be an address that starts with http:// or https://.")) from error
 
 
-def _show_candidate(assistant: Assistant, name: str, candidate: _Candidate) -> None:
-    models, current = candidate.offer.models, assistant.settings.llm_model
+def _show_candidate(session: Session, name: str, candidate: _Candidate) -> None:
+    models, current = candidate.offer.models, session.settings.llm_model
     lists = counted(
         "**{server}** lists {count} model.", "**{server}** lists {count} models.", len(models), server=text.label(name)
     )
@@ -166,12 +166,12 @@ def _show_candidate(assistant: Assistant, name: str, candidate: _Candidate) -> N
     if not is_fixed("llm_model"):
         # A field of its own, since a select box drops what is typed into it unless Enter is pressed.
         model = st.text_input(_("Or type a model's name"), live=True).strip() or model
-    settings = replace(assistant.settings, llm_url=candidate.offer.url, llm_model=model, llm_key=candidate.key)
+    settings = replace(session.settings, llm_url=candidate.offer.url, llm_model=model, llm_key=candidate.key)
     if not Address(candidate.offer.url).service:
         warn_of_leaving(settings)
     try:
         if st.button(_("Use this model"), type="primary", disabled=not model):
-            _adopt(assistant, settings, candidate.keep)
+            _adopt(session, settings, candidate.keep)
         if candidate.offer.is_ollama and RECOMMENDED not in models:
             _offer_download(name, candidate)
     except GlassragError as error:
@@ -185,17 +185,17 @@ def _offer_download(name: str, candidate: _Candidate) -> None:
         st.caption(_("Recommended for a laptop: it is small, and writes English and Korean. Ollama downloads it."))
         return
     bar = st.progress(0.0, _("Starting the download"))
-    for done, total in llm_local.pull(Server(candidate.offer.url, candidate.key), RECOMMENDED):
+    for done, total in discovery.pull(Server(candidate.offer.url, candidate.key), RECOMMENDED):
         bar.progress(
             min(1.0, done / total), _("Downloaded {done:,.0f} of {total:,.0f} MB", done=done / 1e6, total=total / 1e6)
         )
-    offer = llm_local.offer_at(candidate.offer.url, candidate.key)
+    offer = discovery.offer_at(candidate.offer.url, candidate.key)
     st.session_state["llm_candidates"][name] = replace(candidate, offer=offer)
     st.rerun()
 
 
-def _adopt(assistant: Assistant, settings: Settings, keep: bool) -> None:
-    before = assistant.settings
+def _adopt(session: Session, settings: Settings, keep: bool) -> None:
+    before = session.settings
     if settings.llm_url != before.llm_url and not is_fixed("llm_context"):
         settings = replace(settings, llm_context=None)
     if (settings.llm_url, settings.llm_model) != (before.llm_url, before.llm_model) and not is_fixed("llm_role"):
@@ -206,7 +206,7 @@ def _adopt(assistant: Assistant, settings: Settings, keep: bool) -> None:
     store = store_key(settings, "llm_key", keep)
     chosen = {name: getattr(settings, name) for name in ("llm_url", "llm_model", "llm_key", "llm_context", "llm_role")}
     chosen = {name: value for name, value in chosen.items() if not is_fixed(name)}
-    if save(assistant, "llm_url", llm_key_store=store, **chosen):
+    if save(session, "llm_url", llm_key_store=store, **chosen):
         if (settings.llm_url, store) != (before.llm_url, "keyring"):
             forget_key(before, "llm_key")
         _start_afresh()

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats.spans import collector
 from pipeline.errors import ModelError
 from pipeline.models.local import Models
+from pipeline.session import Session
 from pipeline.settings import Settings
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
@@ -27,11 +27,11 @@ from pipeline.ui.settings_fields import (
 from pipeline.ui.settings_llm import show_language_model
 
 
-def show(assistant: Assistant) -> None:
+def show(session: Session) -> None:
     st.title(_("Settings"), anchor=False)
     st.caption(_("Changes are remembered, and apply from the next question."))
     left, right = st.columns(2)
-    on_the_right = (show_language_model, _show_export) if assistant.is_operator else (_show_operators_choices,)
+    on_the_right = (show_language_model, _show_export) if session.is_operator else (_show_operators_choices,)
     for column, section in (
         (left, _show_language),
         (left, _show_web),
@@ -39,15 +39,15 @@ def show(assistant: Assistant) -> None:
         *((right, each) for each in on_the_right),
     ):
         with column.container(border=True):
-            section(assistant)
+            section(session)
 
 
-def _show_language(assistant: Assistant) -> None:
+def _show_language(session: Session) -> None:
     st.subheader(_("Language"), anchor=False)
     # Each language goes by its own name, so that it can be found from any other.
     names = {"": _("Same as the browser"), "en": "English", "ko": "한국어"}
     bound(
-        assistant,
+        session,
         "language",
         st.radio,
         _("Language of the page"),
@@ -59,7 +59,7 @@ def _show_language(assistant: Assistant) -> None:
     st.caption(_("Answers are always in the language of the question."))
 
 
-def _show_web(assistant: Assistant) -> None:
+def _show_web(session: Session) -> None:
     st.subheader(_("Web search"), anchor=False)
     modes = {"ask": _("Ask"), "auto": _("Auto"), "off": _("Off")}
     meanings = [
@@ -68,12 +68,12 @@ def _show_web(assistant: Assistant) -> None:
         _("Never searches the web."),
     ]
     label = _("When your documents have no answer")
-    bound(assistant, "web", st.radio, label, options=list(modes), format_func=modes.get, captions=meanings)
-    if assistant.is_operator:
-        _show_provider(assistant)
+    bound(session, "web", st.radio, label, options=list(modes), format_func=modes.get, captions=meanings)
+    if session.is_operator:
+        _show_provider(session)
 
 
-def _show_provider(assistant: Assistant) -> None:
+def _show_provider(session: Session) -> None:
     names = {
         "": _("DuckDuckGo, then Wikipedia (no key)"),
         "duckduckgo": _("DuckDuckGo only"),
@@ -82,8 +82,8 @@ def _show_provider(assistant: Assistant) -> None:
         "tavily": _("Tavily (needs a key)"),
         "brave": _("Brave (needs a key)"),
     }
-    bound(assistant, "web_provider", st.selectbox, _("Provider"), "", options=list(names), format_func=names.get)
-    first, *others = assistant.web.providers
+    bound(session, "web_provider", st.selectbox, _("Provider"), "", options=list(names), format_func=names.get)
+    first, *others = session.web_providers
     if others:
         route = _(
             "The query goes to {first}, and to {second} if that fails or finds nothing.", first=first, second=others[0]
@@ -91,67 +91,67 @@ def _show_provider(assistant: Assistant) -> None:
     else:
         route = _("The query goes to {first} and no other provider.", first=first)
     st.caption(_("{route} The top pages are then downloaded. Your documents are never sent.", route=route))
-    provider = assistant.settings.web_provider
+    provider = session.settings.web_provider
     if provider in (None, "wikipedia"):
         about = _("An e-mail or web address. Only Wikipedia is told it, and allows more searches in return.")
-        bound(assistant, "web_contact", st.text_input, _("Contact for Wikipedia (optional)"), "", help=about)
+        bound(session, "web_contact", st.text_input, _("Contact for Wikipedia (optional)"), "", help=about)
     elif provider == "searxng":
-        _show_searxng(assistant)
+        _show_searxng(session)
     elif provider in ("tavily", "brave"):
-        _show_provider_key(assistant, f"{provider}_key", _("{provider} key", provider=first))
+        _show_provider_key(session, f"{provider}_key", _("{provider} key", provider=first))
 
 
-def _show_searxng(assistant: Assistant) -> None:
+def _show_searxng(session: Session) -> None:
     with st.form("searxng", border=False):
-        url = address_field(assistant, "searxng_url", _("SearXNG address"), "http://localhost:8888")
+        url = address_field(session, "searxng_url", _("SearXNG address"), "http://localhost:8888")
         st.caption(_("Its `settings.yml` must list `json` under `search.formats`."))
         if st.form_submit_button(_("Save address"), disabled=is_fixed("searxng_url")):
-            save(assistant, "searxng_url", searxng_url=url)
+            save(session, "searxng_url", searxng_url=url)
     show_problem("searxng_url")
-    if not assistant.settings.searxng_url:
+    if not session.settings.searxng_url:
         st.warning(_("The web cannot be searched until SearXNG has an address."), icon=":material/warning:")
 
 
-def _show_provider_key(assistant: Assistant, name: str, label: str) -> None:
+def _show_provider_key(session: Session, name: str, label: str) -> None:
     with st.form(name, border=False):
-        key, keep = key_fields(assistant, name, label)
+        key, keep = key_fields(session, name, label)
         with st.container(horizontal=True):
             use = st.form_submit_button(_("Use this key"), disabled=is_fixed(name))
-            can_forget = getattr(assistant.settings, name) and not is_fixed(name)
+            can_forget = getattr(session.settings, name) and not is_fixed(name)
             forget = can_forget and st.form_submit_button(_("Forget the key"), type="tertiary")
     if forget or (use and key):
-        _change_key(assistant, name, None if forget else key, keep)
+        _change_key(session, name, None if forget else key, keep)
     show_problem(name)
-    if not getattr(assistant.settings, name):
-        if getattr(assistant.settings, f"{name}_store"):
-            warn_of_lost_key(assistant.settings, name)
+    if not getattr(session.settings, name):
+        if getattr(session.settings, f"{name}_store"):
+            warn_of_lost_key(session.settings, name)
         else:
             st.warning(_("The web cannot be searched until this provider has a key."), icon=":material/warning:")
 
 
-def _change_key(assistant: Assistant, name: str, key: str | None, keep: bool) -> None:
-    forget_key(assistant.settings, name)
+def _change_key(session: Session, name: str, key: str | None, keep: bool) -> None:
+    forget_key(session.settings, name)
     changes: dict[str, Any] = {name: key}
-    changes[f"{name}_store"] = store_key(replace(assistant.settings, **changes), name, keep)
-    if save(assistant, name, **changes):
+    changes[f"{name}_store"] = store_key(replace(session.settings, **changes), name, keep)
+    if save(session, name, **changes):
         st.rerun()
 
 
-def _show_search(assistant: Assistant) -> None:
+def _show_search(session: Session) -> None:
     st.subheader(_("Your documents"), anchor=False)
-    bound(assistant, "threshold", st.slider, _("Confidence needed to answer"), min_value=0.0, max_value=1.0, step=0.01)
+    bound(session, "threshold", st.slider, _("Confidence needed to answer"), min_value=0.0, max_value=1.0, step=0.01)
     st.caption(
         _(
             "Higher gives fewer wrong answers, and more questions that go unanswered. The default is {default}.",
             default=Settings.threshold,
         )
     )
-    if assistant.is_operator:
-        _show_embedder(assistant)
+    if session.is_operator:
+        _show_embedder(session)
 
 
-def _show_embedder(assistant: Assistant) -> None:
-    fixed, current = is_fixed("embedding_model"), assistant.settings.embedding_model
+def _show_embedder(session: Session) -> None:
+    fixed, current = is_fixed("embedding_model"), session.settings.embedding_model
     with st.form("embedding_model", border=False):
         typed = st.text_input(_("Embedding model"), current, disabled=fixed)
         mark_if_fixed("embedding_model")
@@ -163,45 +163,45 @@ def _show_embedder(assistant: Assistant) -> None:
         )
         submitted = st.form_submit_button(_("Change and rebuild the index"), disabled=fixed)
     if submitted and (model := typed.strip() or Settings.embedding_model) != current:
-        _change_embedder(assistant, model)
+        _change_embedder(session, model)
     show_problem("embedding_model")
 
 
-def _change_embedder(assistant: Assistant, model: str) -> None:
+def _change_embedder(session: Session, model: str) -> None:
     """Tries the model first, so that a mistyped name does not cost the index."""
     try:
         with st.spinner(_("Loading the model. A first download can take minutes."), show_time=True):
-            Models(replace(assistant.settings, embedding_model=model)).embedder.embed_query("Does it work?")
+            Models(replace(session.settings, embedding_model=model)).embedder.embed_query("Does it work?")
     except ModelError as error:
         problem = _("{problem} The model in use and its index are unchanged.", problem=error.message)
         st.error(text.markdown(problem), icon=":material/error:")
         return
-    if save(assistant, "embedding_model", embedding_model=model):
+    if save(session, "embedding_model", embedding_model=model):
         st.rerun()
 
 
-def _show_operators_choices(assistant: Assistant) -> None:
+def _show_operators_choices(session: Session) -> None:
     """A person cannot change them, but should know where their words go."""
     st.subheader(_("Set by the operator"), anchor=False)
-    lines = [_("Web searches go to {providers}.", providers=", ".join(assistant.web.providers))]
-    if llm := assistant.llm:
+    lines = [_("Web searches go to {providers}.", providers=", ".join(session.web_providers))]
+    if llm := session.llm:
         lines.append(_("Questions and passages go to {model} at {host}.", model=llm.model, host=llm.host))
-    if assistant.settings.otel and (host := collector()):
+    if session.settings.otel and (host := collector()):
         lines.append(_("Each run, with its passages, is also sent to {host}.", host=host))
     for line in lines:
         st.caption(text.markdown(line))
 
 
-def _show_export(assistant: Assistant) -> None:
+def _show_export(session: Session) -> None:
     st.subheader(_("Span export"), anchor=False)
-    bound(assistant, "otel", st.toggle, _("Send each run to an OpenTelemetry collector"))
+    bound(session, "otel", st.toggle, _("Send each run to an OpenTelemetry collector"))
     host = collector()
     st.caption(
         _("For a tool such as Phoenix or Langfuse. Spans hold questions, answers and passages of your documents.")
     )
     if host:
         st.caption(_("They go to {host}.", host=text.label(host)))
-    if assistant.settings.otel and not host:
+    if session.settings.otel and not host:
         st.warning(
             _("No collector is set, so nothing is sent. The manual tells how to set one, under Export."),
             icon=":material/warning:",

@@ -17,7 +17,7 @@ _STATIC = Path(__file__).with_name("static")
 
 def show() -> None:
     with suppress(GlassragError):  # the page meets it again, and says what to do
-        language.follow_setting(startup.assistant().settings.language)
+        language.follow_setting(startup.session().settings.language)
     st.set_page_config(page_icon=str(_STATIC / "icon.svg"), layout="wide", initial_sidebar_state=280)
     st.logo(str(_STATIC / "logo.svg"), size="large")
     browser.equip()
@@ -56,8 +56,8 @@ def show_error(error: Exception) -> bool:
 def _page(title: str, path: str, icon: str, module: str) -> st.Page:
     def run() -> None:
         try:
-            assistant = startup.assistant()
-            import_module(f"pipeline.ui.{module}").show(assistant)
+            session = startup.session()
+            import_module(f"pipeline.ui.{module}").show(session)
         except RecordUnusable as error:
             import_module("pipeline.ui.library_page.backups").show_recovery(error)
         except GlassragError as error:
@@ -72,7 +72,7 @@ def _show_model_progress() -> None:
     if not startup.warm_up.running:
         st.rerun()
     try:
-        progress = startup.assistant().models.progress
+        progress = startup.session().model_progress
     except GlassragError:  # the page itself says what is wrong with the library
         return
     message = text.label(said(progress.message)) if progress else _("Loading the models")

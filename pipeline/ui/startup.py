@@ -1,4 +1,4 @@
-"""The visitor's Assistant, made ready in the background so that the page need not wait for the models."""
+"""The visitor's Session, made ready in the background so that the page need not wait for the models."""
 
 import threading
 from collections.abc import AsyncIterator
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from starlette.requests import HTTPConnection
 
-from pipeline.access.assistants import Assistants
+from pipeline.access.sessions import Sessions
 from pipeline.errors import GlassragError
 from pipeline.notes import Note
 from pipeline.ui import server, visitors
@@ -17,9 +17,9 @@ from pipeline.ui.inputs import keep_every_input
 from pipeline.ui.polling import spare_ending_runs
 
 if TYPE_CHECKING:
-    from pipeline.assistant import Assistant
+    from pipeline.session import Session
 
-_assistants = Assistants()
+_sessions = Sessions()
 
 
 class WarmUp:
@@ -36,10 +36,10 @@ class WarmUp:
 
     def _run(self) -> None:
         try:
-            parts = _assistants.operators()
-            parts.models.warm_up()
-            parts.library.start_indexing()
-            parts.library.warm_up()
+            operator = _sessions.operators()
+            operator.load_models()
+            operator.library.start_indexing()
+            operator.library.warm_up()
             import_module("pipeline.chats.run")  # LangGraph takes a second or two, which the first question is spared
             import_module("pipeline.readers.isolation").keep_a_child_ready()
         except GlassragError as error:
@@ -51,14 +51,14 @@ class WarmUp:
 warm_up = WarmUp()
 
 
-def assistant() -> "Assistant":
+def session() -> "Session":
     """The visitor's own, on a page."""
-    return _assistant_for(visitors.current())
+    return _session_for(visitors.current())
 
 
-def assistant_of(request: HTTPConnection) -> "Assistant":
-    """The Assistant of whoever the guard admitted. It may open a library, so call it in a worker thread."""
-    return _assistant_for(request.headers.get(visitors.HEADER))
+def session_of(request: HTTPConnection) -> "Session":
+    """The Session of whoever the guard admitted. It may open a library, so call it in a worker thread."""
+    return _session_for(request.headers.get(visitors.HEADER))
 
 
 @asynccontextmanager
@@ -70,9 +70,9 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     async with server.announced(app):
         yield
     with suppress(GlassragError):
-        _assistants.close()
+        _sessions.close()
 
 
-def _assistant_for(visitor: str | None) -> "Assistant":
+def _session_for(visitor: str | None) -> "Session":
     person = visitors.person(visitor)
-    return _assistants.personal(person.home) if person else _assistants.operators()
+    return _sessions.personal(person.home) if person else _sessions.operators()

@@ -5,12 +5,12 @@ from functools import cache
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.library import wording
 from pipeline.library.jobs import Jobs, Upload
 from pipeline.library.records import Clash, Labels, Result
 from pipeline.notes import note
 from pipeline.samples import sample_documents
+from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.language import _, said
 
@@ -29,25 +29,25 @@ _STATUSES = {
 
 
 @cache
-def jobs_of(_assistant: Assistant) -> Jobs:
+def jobs_of(_session: Session) -> Jobs:
     """Shared by every tab, so that a reloaded page finds its uploads again."""
     return Jobs()
 
 
-def load_samples(assistant: Assistant) -> None:
+def load_samples(session: Session) -> None:
     files = [(path.name, path.read_bytes()) for path in sample_documents()]
-    jobs_of(assistant).upload(assistant.library, files, clash="keep both")
+    jobs_of(session).upload(session.library, files, clash="keep both")
 
 
-def dismiss_plain_results(assistant: Assistant) -> None:
+def dismiss_plain_results(session: Session) -> None:
     """Those with nothing to tell but that the file is in."""
-    jobs = jobs_of(assistant)
+    jobs = jobs_of(session)
     plain = [each for each in jobs.uploads if each.result and not (each.result.message or each.needs)]
     if plain and not jobs.busy:
-        jobs.dismiss(assistant.library, plain)
+        jobs.dismiss(session.library, plain)
 
 
-def show_uploader(assistant: Assistant) -> None:
+def show_uploader(session: Session) -> None:
     # A new key empties the drop zone; otherwise it would hand over the same files on every run.
     key = f"dropped_{st.session_state.get('drops', 0)}"
     st.file_uploader(
@@ -55,12 +55,12 @@ def show_uploader(assistant: Assistant) -> None:
         accept_multiple_files=True,
         key=key,
         on_change=_take_dropped,
-        args=(assistant, key),
+        args=(session, key),
     )
-    activity = _activity(assistant)
+    activity = _activity(session)
     is_reading, is_indexing = activity
     every = READING_POLL_SECONDS if is_reading else POLL_SECONDS if is_indexing else None
-    st.fragment(_show_activity, run_every=every)(assistant, activity)
+    st.fragment(_show_activity, run_every=every)(session, activity)
 
 
 def show_results(results: Sequence[Result]) -> None:
@@ -78,25 +78,25 @@ def show_results(results: Sequence[Result]) -> None:
     st.html(f'<ul class="file-results" tabindex="0" aria-label="{label}">{"".join(items)}</ul>')
 
 
-def _take_dropped(assistant: Assistant, key: str) -> None:
+def _take_dropped(session: Session, key: str) -> None:
     if files := st.session_state[key]:
-        jobs_of(assistant).upload(assistant.library, [(file.name, file.getvalue()) for file in files])
+        jobs_of(session).upload(session.library, [(file.name, file.getvalue()) for file in files])
         st.session_state["drops"] = st.session_state.get("drops", 0) + 1
 
 
-def _activity(assistant: Assistant) -> tuple[bool, bool]:
+def _activity(session: Session) -> tuple[bool, bool]:
     """Whether files are being read, and whether indexing is under way or waits for a server."""
-    return jobs_of(assistant).busy, bool(assistant.library.index_progress().stage)
+    return jobs_of(session).busy, bool(session.library.index_progress().stage)
 
 
-def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
-    jobs = jobs_of(assistant)
+def _show_activity(session: Session, drawn_for: tuple[bool, bool]) -> None:
+    jobs = jobs_of(session)
     uploads = jobs.uploads
     # Both are always there, or what follows would move and show twice until the redraw ends.
     with st.container():
-        _show_progress(assistant, uploads)
+        _show_progress(session, uploads)
     with st.container():
-        _show_questions(assistant, uploads)
+        _show_questions(session, uploads)
     if finished := [each for each in uploads if each.result and not (each.needs or each.is_expired)]:
         results = [each.result for each in finished if each.result]
         with st.container(gap="xxsmall"):
@@ -107,71 +107,71 @@ def _show_activity(assistant: Assistant, drawn_for: tuple[bool, bool]) -> None:
                     type="tertiary",
                     size="small",
                     on_click=jobs.dismiss,
-                    args=(assistant.library, finished),
+                    args=(session.library, finished),
                 )
             show_results(results)
-    if _activity(assistant) != drawn_for:  # last, or the rerun would drop a click on a button above
+    if _activity(session) != drawn_for:  # last, or the rerun would drop a click on a button above
         st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
 
 
-def _show_progress(assistant: Assistant, uploads: Sequence[Upload]) -> None:
+def _show_progress(session: Session, uploads: Sequence[Upload]) -> None:
     if waiting := [each for each in uploads if each.result is None]:
         done = len(uploads) - len(waiting)
         reading = _("Reading {name}", name=text.label(waiting[0].offer.name, 40))
         count = _("({number:,} of {total:,})", number=done + 1, total=len(uploads)) if len(uploads) > 1 else ""
         st.progress(done / len(uploads), f"{reading} {count}")
-    _show_indexing(assistant)
+    _show_indexing(session)
 
 
-def _show_questions(assistant: Assistant, uploads: Sequence[Upload]) -> None:
-    _ask_about_clashes(assistant, [each for each in uploads if each.needs == "choice"])
+def _show_questions(session: Session, uploads: Sequence[Upload]) -> None:
+    _ask_about_clashes(session, [each for each in uploads if each.needs == "choice"])
     for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
-        _ask_for_password(assistant, upload)
+        _ask_for_password(session, upload)
     for upload in [each for each in uploads if each.is_expired][:QUESTIONS_AT_A_TIME]:
-        _ask_about_expiry(assistant, upload)
+        _ask_about_expiry(session, upload)
 
 
-def _show_indexing(assistant: Assistant) -> None:
-    progress = assistant.library.index_progress()
+def _show_indexing(session: Session) -> None:
+    progress = session.library.index_progress()
     if not progress.stage:
         return
     if progress.problem:
         st.warning(text.markdown(_("Indexing is paused. {problem}", problem=progress.problem)))
-        st.button(_("Try again"), size="small", key="retry_indexing", on_click=assistant.library.start_indexing)
+        st.button(_("Try again"), size="small", key="retry_indexing", on_click=session.library.start_indexing)
         return
-    assistant.library.start_indexing()  # a command that was killed may have left the work
+    session.library.start_indexing()  # a command that was killed may have left the work
     with st.container(gap="xxsmall"):
         st.progress(progress.done / progress.total, said(wording.indexing(progress)))
         st.caption(_("You can ask already; the rest is found by keyword."))
 
 
-def _ask_about_clashes(assistant: Assistant, uploads: list[Upload]) -> None:
+def _ask_about_clashes(session: Session, uploads: list[Upload]) -> None:
     if len(uploads) > QUESTIONS_AT_A_TIME:
         _ask_to_choose(
-            assistant,
+            session,
             uploads,
             _("{count:,} files have the names of other documents. For all of them:", count=len(uploads)),
         )
     for upload in uploads[:QUESTIONS_AT_A_TIME]:
-        _ask_to_choose(assistant, [upload], _("A different document is already named {name}.", name=upload.offer.name))
+        _ask_to_choose(session, [upload], _("A different document is already named {name}.", name=upload.offer.name))
 
 
-def _ask_to_choose(assistant: Assistant, uploads: list[Upload], question: str) -> None:
-    jobs, key = jobs_of(assistant), f"{uploads[0].key}_{len(uploads)}"
+def _ask_to_choose(session: Session, uploads: list[Upload], question: str) -> None:
+    jobs, key = jobs_of(session), f"{uploads[0].key}_{len(uploads)}"
     choices: dict[Clash, str] = {"replace": _("Replace"), "keep both": _("Keep both")}
     with st.container(border=True, gap="xsmall"):
         st.html(f'<div class="plain-text file-question">{text.html(question)}</div>')
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             for choice, label in choices.items():
                 if st.button(label, size="small", key=f"{choice}_{key}"):
-                    jobs.answer(assistant.library, uploads, choice, None)
+                    jobs.answer(session.library, uploads, choice, None)
                     st.rerun()
             if st.button(_("Skip"), size="small", type="tertiary", key=f"skip_{key}"):
-                jobs.dismiss(assistant.library, uploads)
+                jobs.dismiss(session.library, uploads)
                 st.rerun()
 
 
-def _ask_about_expiry(assistant: Assistant, upload: Upload) -> None:
+def _ask_about_expiry(session: Session, upload: Upload) -> None:
     question = _(
         "{name} is replaced, but its valid-until has passed, so it is not answered from.", name=upload.offer.name
     )
@@ -181,12 +181,12 @@ def _ask_about_expiry(assistant: Assistant, upload: Upload) -> None:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             for choice, labels in choices.items():
                 if st.button(choice, size="small", key=f"{choice}_{upload.key}"):
-                    jobs_of(assistant).settle_expiry(assistant.library, upload, labels)
+                    jobs_of(session).settle_expiry(session.library, upload, labels)
                     st.rerun()
 
 
-def _ask_for_password(assistant: Assistant, upload: Upload) -> None:
-    jobs = jobs_of(assistant)
+def _ask_for_password(session: Session, upload: Upload) -> None:
+    jobs = jobs_of(session)
     name = upload.offer.name
     trouble = (
         _("That password does not open {name}.", name=name)
@@ -205,8 +205,8 @@ def _ask_for_password(assistant: Assistant, upload: Upload) -> None:
         )
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if st.form_submit_button(_("Open"), size="small") and password:
-                jobs.answer(assistant.library, [upload], None, password)
+                jobs.answer(session.library, [upload], None, password)
                 st.rerun()
             if st.form_submit_button(_("Skip"), size="small", type="tertiary"):
-                jobs.dismiss(assistant.library, [upload])
+                jobs.dismiss(session.library, [upload])
                 st.rerun()

@@ -15,9 +15,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pipeline.access import hosting
 from pipeline.access.admission import OPERATOR
-from pipeline.access.limits import NotAllowed
 from pipeline.access.people import People, Person
 from pipeline.notes import note
+from pipeline.permissions import NotAllowed
 
 # .streamlit/config.toml puts this header into `st.user`, and Streamlit resumes a session only for an equal user.
 HEADER = "Glassrag-Visitor"

@@ -14,10 +14,10 @@ from lxml import etree
 from lxml.html import HTMLParser
 
 from pipeline.errors import ReadError
-from pipeline.readers.archive import Element
-from pipeline.readers.html import add_element, parse
-from pipeline.readers.html_text import BLOCKS
+from pipeline.readers.office.archive import Element
 from pipeline.readers.outline import Outline
+from pipeline.readers.text.html import add_element, parse
+from pipeline.readers.text.html_text import BLOCKS
 
 _NEVER_TEXT = """title script noscript template svg iframe object canvas audio video select textarea button dialog
     nav aside footer annotation"""

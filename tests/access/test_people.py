@@ -2,16 +2,16 @@ from contextlib import closing
 from dataclasses import fields
 
 import pytest
+from pipeline.storage.parts.database import FILE_NAME, RecordUnusable
 
-from pipeline.access.assistants import Assistants
-from pipeline.access.limits import PERSONAL_SETTINGS, NotAllowed
 from pipeline.access.people import People
+from pipeline.access.sessions import Sessions
 from pipeline.cli.entry import run
 from pipeline.errors import GlassragError
 from pipeline.graph import parts
 from pipeline.library.backup import back_up, restore
+from pipeline.permissions import PERSONAL_SETTINGS, NotAllowed
 from pipeline.settings import Settings, home_folder
-from pipeline.storage.database import FILE_NAME, RecordUnusable
 from pipeline.storage.preferences import write_preferences
 from tests.fakes import FakeModels
 
@@ -26,9 +26,9 @@ def people():
 
 
 @pytest.fixture
-def assistants(monkeypatch):
+def sessions(monkeypatch):
     monkeypatch.setattr(parts, "Models", lambda settings: FakeModels())
-    with closing(Assistants()) as opened:
+    with closing(Sessions()) as opened:
         yield opened
 
 
@@ -50,57 +50,57 @@ def test_an_address_that_only_looks_like_a_listed_one_is_not_on_the_list(people)
     assert people.with_address("\N{KELVIN SIGN}im@example.org") is None
 
 
-def test_people_share_the_operators_models_and_providers_but_not_consent(people, assistants, monkeypatch):
+def test_people_share_the_operators_models_and_providers_but_not_consent(people, sessions, monkeypatch):
     monkeypatch.setenv("GLASSRAG_WEB", "auto")
     homes = [each.home for each in people.allowed()]
-    assistants.personal(homes[0]).choose(web="off", threshold=0.9)
-    operator = assistants.operators()
+    sessions.personal(homes[0]).choose(web="off", threshold=0.9)
+    operator = sessions.operators()
     operator.choose(embedding_model="another", llm_url="http://127.0.0.1:9/v1", llm_model="m", llm_key="k")
-    first, second = map(assistants.personal, homes)
-    assert first.models is second.models is operator.models
+    first, second = map(sessions.personal, homes)
+    assert first.parts.models is second.parts.models is operator.parts.models
     assert (first.llm.model, first.llm.key) == ("m", "k")
     assert [each.settings.web for each in (operator, first, second)] == ["auto", "off", "ask"]
     assert [each.settings.threshold for each in (operator, first, second)] == [0.5, 0.9, 0.5]
     assert not second.web_mode_chosen
 
 
-def test_a_key_outlasts_settings_stored_elsewhere_but_not_a_change_of_server(assistants):
-    operator = assistants.operators()
+def test_a_key_outlasts_settings_stored_elsewhere_but_not_a_change_of_server(sessions):
+    operator = sessions.operators()
     operator.choose(llm_url="http://127.0.0.1:9/v1", llm_model="m", llm_key="k")
-    write_preferences(operator.database, {"llm_model": "n"})
-    assert (assistants.operators().llm.model, operator.llm.key) == ("n", "k")
-    write_preferences(operator.database, {"llm_url": "http://127.0.0.1:10/v1"})
-    assert not assistants.operators().llm.key
+    write_preferences(operator.parts.database, {"llm_model": "n"})
+    assert (sessions.operators().llm.model, operator.llm.key) == ("n", "k")
+    write_preferences(operator.parts.database, {"llm_url": "http://127.0.0.1:10/v1"})
+    assert not sessions.operators().llm.key
 
 
-def test_the_operator_can_turn_the_web_off_for_everyone(people, assistants, monkeypatch):
+def test_the_operator_can_turn_the_web_off_for_everyone(people, sessions, monkeypatch):
     monkeypatch.setenv("GLASSRAG_WEB", "off")
-    person = assistants.personal(people.listed(FIRST).home)
-    write_preferences(person.database, {"web": "auto"})
+    person = sessions.personal(people.listed(FIRST).home)
+    write_preferences(person.parts.database, {"web": "auto"})
     with pytest.raises(NotAllowed):
         person.choose(web="auto")
-    assert assistants.personal(person.settings.home).settings.web == "off"
+    assert sessions.personal(person.settings.home).settings.web == "off"
 
 
-def test_a_person_cannot_change_the_operators_settings_even_through_their_record(people, assistants):
-    person = assistants.personal(people.listed(FIRST).home)
+def test_a_person_cannot_change_the_operators_settings_even_through_their_record(people, sessions):
+    person = sessions.personal(people.listed(FIRST).home)
     before, theirs = person.settings, {each.name for each in fields(Settings)} - PERSONAL_SETTINGS
     for name in theirs:
         with pytest.raises(NotAllowed):
             person.choose(**{name: "http://127.0.0.1:9"})
-    write_preferences(person.database, dict.fromkeys([*theirs, "threshold"], "http://127.0.0.1:9"))
-    assert assistants.personal(before.home).settings == before
+    write_preferences(person.parts.database, dict.fromkeys([*theirs, "threshold"], "http://127.0.0.1:9"))
+    assert sessions.personal(before.home).settings == before
 
 
-def test_a_person_cannot_name_anything_on_the_server(people, assistants, tmp_path):
+def test_a_person_cannot_name_anything_on_the_server(people, sessions, tmp_path):
     (tmp_path / "folder").mkdir()
     (tmp_path / "folder" / "private.txt").write_text("The operator's own note.")
-    back_up(assistants.operators().database, tmp_path / "operators.zip")
-    person = assistants.personal(people.listed(FIRST).home)
+    back_up(sessions.operators().parts.database, tmp_path / "operators.zip")
+    person = sessions.personal(people.listed(FIRST).home)
     for attempt in (
         lambda: person.library.add([tmp_path / "folder" / "private.txt"]),
         lambda: person.library.sync(tmp_path / "folder"),
-        lambda: back_up(person.database, tmp_path / "written.zip"),
+        lambda: back_up(person.parts.database, tmp_path / "written.zip"),
         lambda: restore(person.settings.home, tmp_path / "operators.zip", True),
     ):
         with pytest.raises(NotAllowed):
@@ -114,8 +114,8 @@ def test_the_operators_commands_work_on_a_persons_folder(people, monkeypatch, tm
     assert run(["backup", str(tmp_path / "theirs.zip")]) == 0
 
 
-def test_a_person_is_not_offered_the_operators_damaged_library(people, assistants):
+def test_a_person_is_not_offered_the_operators_damaged_library(people, sessions):
     (home_folder() / FILE_NAME).write_bytes(b"not a record" * 100)
     with pytest.raises(GlassragError, match="operator") as raised:
-        assistants.personal(people.listed(FIRST).home)
+        sessions.personal(people.listed(FIRST).home)
     assert not isinstance(raised.value, RecordUnusable)

@@ -2,9 +2,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from pipeline.models.llm import connect
+from pipeline.llm.client import connect
 from tests.answers.scripted_llm import ScriptedLLM
-from tests.graph.world import assistant, chat, open_assistant, web  # noqa: F401
+from tests.graph.world import chat, open_session, session, web  # noqa: F401
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from pipeline.errors import ModelError
-from pipeline.models.llm import connect
-from pipeline.models.llm_reply import json_in
+from pipeline.llm.client import connect
+from pipeline.llm.reply import json_in
 from pipeline.outgoing import Outbox, StoppedError
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 

@@ -6,11 +6,11 @@ import pytest
 import trustme
 
 from pipeline.errors import ModelError
-from pipeline.models import llm_local
-from pipeline.models.llm import MODEST_CONTEXT, connect
-from pipeline.models.llm_address import ANTHROPIC, SERVICES, Address
-from pipeline.models.llm_errors import UnreachableError
-from pipeline.models.llm_server import Server
+from pipeline.llm import discovery
+from pipeline.llm.address import ANTHROPIC, SERVICES, Address
+from pipeline.llm.client import MODEST_CONTEXT, connect
+from pipeline.llm.errors import UnreachableError
+from pipeline.llm.server import Server
 from pipeline.settings import Settings
 from tests.answers.scripted_llm import MODEL, ScriptedLLM
 from tests.web import loopback
@@ -110,8 +110,8 @@ def test_only_servers_that_list_models_are_found(monkeypatch):
         pass
     with ScriptedLLM().as_ollama() as ollama, ScriptedLLM() as studio, loopback.Server() as other:
         usual = {"Ollama": ollama.url, "LM Studio": studio.url, "llama.cpp": other.url, "stopped": stopped.url}
-        monkeypatch.setattr(llm_local, "USUAL_SERVERS", usual)
-        found = {name: (offer.models, offer.is_ollama) for name, offer in llm_local.find_servers().items()}
+        monkeypatch.setattr(discovery, "USUAL_SERVERS", usual)
+        found = {name: (offer.models, offer.is_ollama) for name, offer in discovery.find_servers().items()}
     assert found == {"Ollama": ([MODEL], True), "LM Studio": (["another", MODEL], False)}
 
 
@@ -119,7 +119,7 @@ def test_only_servers_that_list_models_are_found(monkeypatch):
 def test_a_download_that_fails_says_why(last, said):
     with ScriptedLLM() as server:
         server.pages["/api/pull"] = lambda body: [{"digest": "a", "total": 9, "completed": 3}, last]
-        progress = llm_local.pull(Server(server.url), "some")
+        progress = discovery.pull(Server(server.url), "some")
         assert next(progress) == (3, 9)
         with pytest.raises(ModelError, match=said):
             next(progress)

@@ -11,13 +11,13 @@ from dataclasses import replace
 import pytest
 
 from pipeline.answers.writing import write_answer
-from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
-from pipeline.models import llm_local
-from pipeline.models.llm import connect
-from pipeline.models.llm_local import offer_at
-from pipeline.models.llm_reply import json_in
-from pipeline.models.llm_trial import may_judge
+from pipeline.llm import discovery
+from pipeline.llm.client import connect
+from pipeline.llm.discovery import offer_at
+from pipeline.llm.reply import json_in
+from pipeline.llm.trial import may_judge
+from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.answers.review_cases import passage
 from tests.fakes import FakeModels
@@ -29,7 +29,7 @@ FLAG = {"type": "object", "properties": {"true": {"type": "boolean"}}, "required
 MODELFILE = '''FROM {weights}
 TEMPLATE """{{{{- range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 {{{{ .Content }}}}<|im_end|>
-{{{{ end }}}}<|im_start|>assistant
+{{{{ end }}}}<|im_start|>session
 """
 PARAMETER stop "<|im_end|>"
 PARAMETER num_thread 1
@@ -95,15 +95,15 @@ def test_an_overlong_passage_is_fitted_and_ollama_counts_no_more_than_was_estima
 
 
 def test_it_is_found_and_its_own_context_size_overrules_a_larger_one(ollama, monkeypatch):
-    monkeypatch.setattr(llm_local, "USUAL_SERVERS", {"Ollama": ollama["llm_url"]})
-    assert llm_local.find_servers() == {"Ollama": llm_local.Offer(ollama["llm_url"], ["smol:latest"], True)}
+    monkeypatch.setattr(discovery, "USUAL_SERVERS", {"Ollama": ollama["llm_url"]})
+    assert discovery.find_servers() == {"Ollama": discovery.Offer(ollama["llm_url"], ["smol:latest"], True)}
     llm = connect(Settings(**ollama | {"llm_context": 8192}))
     call = llm.complete("test", [{"role": "user", "content": "보증 기간은 " * 100}], 100)
     assert f"does not fit in {CONTEXT} tokens" in call["problem"]
 
 
 def test_a_cut_prompt_is_noticed_where_a_gateway_hides_the_context_size(ollama, monkeypatch):
-    monkeypatch.setattr("pipeline.models.llm.loaded_facts", lambda server, model: llm_local.Facts())
+    monkeypatch.setattr("pipeline.llm.client.loaded_facts", lambda server, model: discovery.Facts())
     llm = connect(Settings(**ollama | {"llm_context": 8192}))
     prompt = "One more word. " * 600 + "\n\nReply in JSON."
     assert "cut the prompt" in llm.complete("test", [{"role": "user", "content": prompt}], 1000, schema=FLAG)["problem"]
@@ -116,12 +116,12 @@ def test_a_reply_is_held_to_a_schema(ollama):
 
 
 def test_whatever_the_model_writes_the_answer_has_only_the_documents_number(ollama, settings):
-    assistant = Assistant(replace(settings, **ollama, web="off"), FakeModels())
+    session = Session(replace(settings, **ollama, web="off"), FakeModels())
     try:
-        assistant.library.add_upload("manual.txt", b"The kettle warranty lasts 24 months.")
-        turn = assistant.ask("How many months does the kettle warranty last?")
+        session.library.add_upload("manual.txt", b"The kettle warranty lasts 24 months.")
+        turn = session.ask("How many months does the kettle warranty last?")
     finally:
-        assistant.close()
+        session.close()
     [draft] = [step.update["draft"] for step in turn.steps if step.node == "answer"]
     assert draft["text"]
     assert may_judge(replace(settings, **ollama)) is False

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pipeline.answers.layout import followed_by, laid_out
 from pipeline.answers.quoting import quote_answer
-from pipeline.judging.local import LocalJudge
+from pipeline.judging.trained import TrainedJudge
 from pipeline.language.chunking import cut_into_chunks
 from pipeline.language.passages import cite
 from pipeline.records import Block, Extraction
@@ -33,7 +33,7 @@ def web_passage(text, number, trust):
 @given(TEXTS, st.lists(st.tuples(TEXTS, st.sampled_from(["low", "normal", "high"])), min_size=1, max_size=4))
 def test_every_mark_is_a_citation_and_every_quote_a_slice_of_its_passage(question, texts):
     passages = [web_passage(text, number, trust) for number, (text, trust) in enumerate(texts)]
-    grade = LocalJudge(FakeModels()).grade([question], passages, 0.5)
+    grade = TrainedJudge(FakeModels()).grade([question], passages, 0.5)
     answer = quote_answer([question], passages, grade, None, "en")
     citations = answer["citations"]
     assert grade["success"] == (grade["confidence"] >= 0.5)
@@ -49,10 +49,10 @@ def test_an_index_is_quoted_as_it_stands_and_a_footnote_is_no_citation():
 
 
 @pytest.fixture
-def ask(assistant):
+def ask(session):
     def ask(text, question, name="guide.md"):
-        add(assistant, name, text)
-        return assistant.ask(question, web_mode="off")
+        add(session, name, text)
+        return session.ask(question, web_mode="off")
 
     return ask
 
@@ -99,10 +99,10 @@ def test_a_wide_row_leads_with_the_cell_that_answers(ask):
     )
 
 
-def test_each_part_comes_from_its_own_source_and_a_missing_one_is_named(assistant):
-    both = assistant.ask("kettle warranty months and also orchard gate code", web_mode="off")
+def test_each_part_comes_from_its_own_source_and_a_missing_one_is_named(session):
+    both = session.ask("kettle warranty months and also orchard gate code", web_mode="off")
     assert [each["source"] for each in both.citations] == ["manual.txt", "gate.txt"]
-    half = assistant.ask("kettle warranty months and also who painted Mars", web_mode="off")
+    half = session.ask("kettle warranty months and also who painted Mars", web_mode="off")
     assert half.route == "local" and half.response.endswith("no clear answer to this part: “who painted Mars”")
 
 
@@ -120,19 +120,19 @@ def test_a_numbered_article_is_found_and_not_one_that_refers_to_it(ask, question
 
 @pytest.mark.parametrize("position", [0, 17, 39])
 @pytest.mark.parametrize("labels", [{"trust": "high", "date": "2001-01-01"}, {"date": "2030-01-01"}])
-def test_the_trusted_or_newest_of_forty_answers_wins_and_another_is_shown(assistant, position, labels):
+def test_the_trusted_or_newest_of_forty_answers_wins_and_another_is_shown(session, position, labels):
     for number in range(40):
         if number == position:
             add(
-                assistant,
+                session,
                 "rule.txt",
                 "After much debate on many things, the daily meal allowance became 99 euros.",
                 **labels,
             )
         else:
-            add(assistant, f"memo{number}.txt", f"The daily meal allowance is {number} euros.", date="2020-01-01")
-    assistant.library.wait_until_indexed()
-    first, other = assistant.ask("What is the daily meal allowance in euros?").response.split("\n\n")
+            add(session, f"memo{number}.txt", f"The daily meal allowance is {number} euros.", date="2020-01-01")
+    session.library.wait_until_indexed()
+    first, other = session.ask("What is the daily meal allowance in euros?").response.split("\n\n")
     assert "99 euros" in first and other.startswith("Another source may differ. memo")
 
 
@@ -146,21 +146,21 @@ def test_a_decline_offers_the_closest_passages_with_the_text_around_them(ask):
     assert ask("Nothing.", "Who painted Mars?", "other.txt").closest == []
 
 
-def test_a_closest_passage_is_on_the_pause_and_accepting_it_sends_nothing(assistant, chat, web):
-    assistant.choose(web="ask")
-    paused = say(assistant, chat, "Does the kettle warranty cover dents and rust abroad?")
-    assert paused.pause and assistant.chats.turn(paused.id, trace=False).closest[0]["source"] == "manual.txt"
-    accepted = assistant.wait(assistant.accept(paused.id, 0).id)
+def test_a_closest_passage_is_on_the_pause_and_accepting_it_sends_nothing(session, chat, web):
+    session.choose(web="ask")
+    paused = say(session, chat, "Does the kettle warranty cover dents and rust abroad?")
+    assert paused.pause and session.chats.turn(paused.id, trace=False).closest[0]["source"] == "manual.txt"
+    accepted = session.wait(session.accept(paused.id, 0).id)
     assert (accepted.route, accepted.citations[0]["source"], web.requests) == ("local", "manual.txt", [])
-    assistant.remove_document("manual.txt")
-    assert "24 months" not in repr(assistant.chats.turn(paused.id))
+    session.remove(["manual.txt"])
+    assert "24 months" not in repr(session.chats.turn(paused.id))
 
 
 @pytest.fixture
-def quotes(assistant):
-    add(assistant, "larch.txt", "The roof warranty lasts 5 years.", trust="high")
-    add(assistant, "rowan.txt", "The roof warranty lasts 8 years.")
-    return lambda question: assistant.ask(question, web_mode="off").response
+def quotes(session):
+    add(session, "larch.txt", "The roof warranty lasts 5 years.", trust="high")
+    add(session, "rowan.txt", "The roof warranty lasts 8 years.")
+    return lambda question: session.ask(question, web_mode="off").response
 
 
 def test_a_named_file_is_the_only_one_searched_and_two_are_compared(quotes):

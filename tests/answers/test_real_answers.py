@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.assistant import Assistant
 from pipeline.models.local import Models
-from pipeline.models.specs import JUDGE
+from pipeline.models.specs import SIFTER
+from pipeline.session import Session
 from tests.graph.world import add
 
 pytestmark = pytest.mark.models
@@ -24,17 +24,17 @@ DOCUMENTS = {
 
 
 @pytest.fixture
-def assistant(settings, real_models):
-    with closing(Assistant(replace(settings, web="off"), real_models)) as opened:
+def session(settings, real_models):
+    with closing(Session(replace(settings, web="off"), real_models)) as opened:
         yield opened
 
 
 @pytest.fixture
-def stocked(assistant):
+def stocked(session):
     for name, text in DOCUMENTS.items():
-        add(assistant, name, text)
-    assistant.library.wait_until_indexed()
-    return assistant
+        add(session, name, text)
+    session.library.wait_until_indexed()
+    return session
 
 
 def test_the_sentence_that_answers_is_marked_in_either_language_and_in_other_words(stocked):
@@ -91,7 +91,7 @@ def test_a_messages_intent_is_read_in_both_languages(real_models):
             "감사 보고서는 언제 내나요?",
         ],
     }
-    read = {each: real_models.judge.parse(each).intents for messages in wanted.values() for each in messages}
+    read = {each: real_models.parser.parse(each).intents for messages in wanted.values() for each in messages}
     assert [
         each
         for intent, messages in wanted.items()
@@ -107,50 +107,50 @@ def test_a_messages_intent_is_read_in_both_languages(real_models):
         ({"date": "2025-06-01"}, {"date": "2020-01-01"}, "(2020-01-01, normal trust)"),
     ],
 )
-def test_trust_then_date_wins_whatever_the_wording_and_the_other_is_shown(assistant, winner, loser, shown):
-    add(assistant, "policy.txt", "Book trains early. Staff on a trip get $40 a day for meals. Fly economy.", **winner)
-    add(assistant, "wiki.txt", "The meal allowance is $55 a day.", **loser)
-    first, other = assistant.ask("How much is the meal allowance?").response.split("\n\n")
+def test_trust_then_date_wins_whatever_the_wording_and_the_other_is_shown(session, winner, loser, shown):
+    add(session, "policy.txt", "Book trains early. Staff on a trip get $40 a day for meals. Fly economy.", **winner)
+    add(session, "wiki.txt", "The meal allowance is $55 a day.", **loser)
+    first, other = session.ask("How much is the meal allowance?").response.split("\n\n")
     assert "$40" in first and "$55" not in first
     assert f"wiki.txt {shown} says: The meal allowance is $55 a day." in other
 
 
-def test_a_language_model_writes_from_the_winner_and_the_other_is_quoted(assistant, scripted):
-    server, assistant.llm = scripted("The meal allowance is $40 a day. [1]")
-    add(assistant, "wiki.txt", "The meal allowance is $55 a day.", trust="low")
-    add(assistant, "policy.txt", "Book trains early. The meal allowance is $40 a day.", trust="high")
-    written, other = assistant.ask("How much is the meal allowance?").response.split("\n\n")
+def test_a_language_model_writes_from_the_winner_and_the_other_is_quoted(session, scripted):
+    server, session.parts.llm = scripted("The meal allowance is $40 a day. [1]")
+    add(session, "wiki.txt", "The meal allowance is $55 a day.", trust="low")
+    add(session, "policy.txt", "Book trains early. The meal allowance is $40 a day.", trust="high")
+    written, other = session.ask("How much is the meal allowance?").response.split("\n\n")
     assert (written, other.endswith("$55 a day. [2]")) == ("The meal allowance is $40 a day. [1]", True)
     assert "$55" not in str(server.requests)
 
 
-def test_trust_neither_makes_an_answer_nor_hides_one(assistant):
-    add(assistant, "heron.txt", "The travel budget of Project Heron is $900.", date="2020-01-01", trust="low")
-    add(assistant, "kite.txt", "The travel budget of Project Kite is $500.", date="2025-01-01", trust="high")
-    add(assistant, "policy.txt", "Travel budgets are reviewed by the finance team.", trust="high")
-    assert assistant.ask("What is the travel budget of Project Heron?").citations[0]["source"] == "heron.txt"
+def test_trust_neither_makes_an_answer_nor_hides_one(session):
+    add(session, "heron.txt", "The travel budget of Project Heron is $900.", date="2020-01-01", trust="low")
+    add(session, "kite.txt", "The travel budget of Project Kite is $500.", date="2025-01-01", trust="high")
+    add(session, "policy.txt", "Travel budgets are reviewed by the finance team.", trust="high")
+    assert session.ask("What is the travel budget of Project Heron?").citations[0]["source"] == "heron.txt"
 
 
-def test_an_expired_document_is_mentioned_only_where_it_would_have_answered(assistant):
-    add(assistant, "offer.txt", "The winter discount is 30 percent.", valid_until="2001-01-01")
-    turn = assistant.ask("How big is the winter discount?")
+def test_an_expired_document_is_mentioned_only_where_it_would_have_answered(session):
+    add(session, "offer.txt", "The winter discount is 30 percent.", valid_until="2001-01-01")
+    turn = session.ask("How big is the winter discount?")
     assert (turn.route, "offer.txt" in turn.response, "30" in turn.response) == ("none", True, False)
-    assert "offer.txt" not in assistant.ask("Who painted the Mona Lisa?").response
+    assert "offer.txt" not in session.ask("Who painted the Mona Lisa?").response
 
 
 @pytest.mark.parametrize("setting", ["judge_model", "reranker_model"])
 def test_any_cross_encoder_can_judge_or_rerank(settings, setting):
-    settings = replace(settings, web="off", **{setting: JUDGE.name})
-    with closing(Assistant(settings, Models(settings))) as assistant:
-        add(assistant, "ship.txt", DOCUMENTS["ship.txt"])
-        turn = assistant.ask("When was the ferry Solveig launched?")
+    settings = replace(settings, web="off", **{setting: SIFTER.name})
+    with closing(Session(settings, Models(settings))) as session:
+        add(session, "ship.txt", DOCUMENTS["ship.txt"])
+        turn = session.ask("When was the ferry Solveig launched?")
         assert turn.citations[0]["direct"] == "The ferry Solveig was launched in 1987 at Bergen."
-        assert assistant.ask("Who painted the Mona Lisa?").route == "none"
+        assert session.ask("Who painted the Mona Lisa?").route == "none"
 
 
-def test_a_document_that_is_named_in_plain_words_is_summarised_and_a_question_on_it_searched(assistant):
-    add(assistant, "annual-report.md", "Sales rose by 4 percent. The Oslo office opened in May. Costs were flat.")
-    add(assistant, "menu.txt", "Soup is served on Mondays.")
+def test_a_document_that_is_named_in_plain_words_is_summarised_and_a_question_on_it_searched(session):
+    add(session, "annual-report.md", "Sales rose by 4 percent. The Oslo office opened in May. Costs were flat.")
+    add(session, "menu.txt", "Soup is served on Mondays.")
     for asked in ("Summarise the annual report", "Give me a summary of the annual report"):
-        assert assistant.ask(asked).response.startswith("Summary of annual-report.md")
-    assert assistant.ask("What does the annual report say about the Oslo office?").graded
+        assert session.ask(asked).response.startswith("Summary of annual-report.md")
+    assert session.ask("What does the annual report say about the Oslo office?").graded

@@ -8,7 +8,7 @@ from pipeline.answers.claims import split_into_lines
 from pipeline.answers.review import only_seems_to_decline, review_draft
 from pipeline.cli.check_command import sentences_of
 from pipeline.errors import ModelError
-from pipeline.models.entailment import Judgement
+from pipeline.models.entailment import Inference
 from pipeline.notes import note
 from tests.answers import review_cases as cases
 from tests.fakes import FakeModels
@@ -169,7 +169,7 @@ def test_any_reply_is_covered_whole_and_no_invented_number_stands_however_lenien
     pieces = ["The warranty lasts 24 months.", "It costs 777.", "Yes.", "병가는 10일", "Covers:", "[1]", "[2, 3]", "**"]
     pieces += ["\n", "\n", "\n\n", "\n- ", "\n2. ", "\n# ", "|", "\n|a|b|\n|-|-|\n", "\n|a|777|\n|-|-|\n", "\n```\n"]
     pick, models = random.Random(5), FakeModels()
-    monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Judgement(1, 0)] * len(pairs))
+    monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Inference(1, 0)] * len(pairs))
     for _ in range(200):
         reply = " ".join(pick.choices(pieces, k=pick.randint(0, 9)))
         listed = sentences_of({"answer": reply, "passages": [cases.PASSAGES[0]["text"]]}, models)["sentences"]

@@ -18,22 +18,22 @@ HANDBOOK = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in SECTIONS.i
 
 
 class Shelf:
-    def __init__(self, assistant):
-        self.assistant = assistant
+    def __init__(self, session):
+        self.session = session
 
     def add(self, name, text, **labels):
-        add(self.assistant, name, text, **labels)
+        add(self.session, name, text, **labels)
 
     def ask(self, query, *earlier, llm=None):
-        """The last state. `earlier` alternates between the user and the assistant."""
-        self.assistant.llm = llm
+        """The last state. `earlier` alternates between the user and the session."""
+        self.session.parts.llm = llm
         history = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(earlier)]
-        return self.assistant.ask(query, history).state
+        return self.session.ask(query, history).state
 
 
 @pytest.fixture
-def shelf(open_assistant):
-    shelf = Shelf(open_assistant())
+def shelf(open_session):
+    shelf = Shelf(open_session())
     shelf.add("handbook.md", HANDBOOK)
     return shelf
 

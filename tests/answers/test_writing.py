@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.answers.claims import declines, split_into_claims
 from pipeline.answers.writing import write_answer
-from pipeline.models.llm import prompt_cost
+from pipeline.llm.client import prompt_cost
 from pipeline.notes import say
 from tests.answers.review_cases import PASSAGES, passage
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from tests.graph.world import DOCUMENTS, PAGES, assistant, open_assistant, web  # noqa: F401
+from tests.graph.world import DOCUMENTS, PAGES, open_session, session, web  # noqa: F401
 from tests.ui.chat_page import beside, web_settings
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb

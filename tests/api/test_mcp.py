@@ -6,7 +6,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from pipeline.api import mcp_server
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 from tests.graph.world import DOCUMENTS, LOCAL, WEB, add, until
 from tests.ui.running_app import ROOT
 
@@ -25,11 +25,11 @@ async def call(client, tool, **arguments):
     return result.structured_content
 
 
-def test_the_tools_read_the_library_and_change_nothing(assistant, web, monkeypatch):
+def test_the_tools_read_the_library_and_change_nothing(session, web, monkeypatch):
     monkeypatch.setattr(mcp_server, "PAGE_CHARACTERS", 50)
     monkeypatch.setattr(mcp_server, "PAGE_DOCUMENTS", 2)
-    assistant.choose(web="ask")
-    before = assistant.library.documents(), assistant.settings
+    session.choose(web="ask")
+    before = session.library.documents(), session.settings
 
     async def conversation(client):
         tools = (await client.list_tools()).tools
@@ -37,7 +37,7 @@ def test_the_tools_read_the_library_and_change_nothing(assistant, web, monkeypat
         assert all(each.annotations.read_only_hint for each in tools)
 
         answer = await call(client, "ask", query=LOCAL)
-        (chat,) = assistant.chats.recent(of_programs=True)
+        (chat,) = session.chats.recent(of_programs=True)
         assert (answer["citations"][0]["source"], answer["trace"]) == ("manual.txt", f"http://app/?chat={chat.id}")
         assert (await call(client, "ask", query=WEB))["route"] == "none"
         assert "24 months" in (await call(client, "search", query=LOCAL, k=1))["passages"][0]["text"]
@@ -55,39 +55,39 @@ def test_the_tools_read_the_library_and_change_nothing(assistant, web, monkeypat
             refused = await client.call_tool(tool, arguments)
             assert refused.is_error and words in refused.content[0].text
 
-    talk(mcp_server.build_server(assistant, "http://app"), conversation)
-    assert (assistant.library.documents(), assistant.settings) == before
+    talk(mcp_server.build_server(session, "http://app"), conversation)
+    assert (session.library.documents(), session.settings) == before
     assert web.queries == []
 
 
-def test_turning_the_web_off_in_the_app_holds_for_a_server_that_is_running(assistant, open_assistant, web):
+def test_turning_the_web_off_in_the_app_holds_for_a_server_that_is_running(session, open_session, web):
     async def conversation(client):
         assert (await call(client, "ask", query=WEB))["route"] == "web"
-        open_assistant().choose(web="off")
+        open_session().choose(web="off")
         assert (await call(client, "ask", query=WEB))["route"] == "none"
 
-    talk(mcp_server.build_server(assistant, "http://app"), conversation)
+    talk(mcp_server.build_server(session, "http://app"), conversation)
     assert web.queries == [WEB]
 
 
-def test_a_cancelled_call_stops_its_run(assistant):
+def test_a_cancelled_call_stops_its_run(session):
     def status():
-        (chat,) = assistant.chats.recent(of_programs=True)
-        return assistant.chats.turns(chat.id)[0].status
+        (chat,) = session.chats.recent(of_programs=True)
+        return session.chats.turns(chat.id)[0].status
 
     async def conversation(client):
-        assistant.models.judge.hold()
+        session.parts.models.sifter.hold()
         asking = asyncio.create_task(call(client, "ask", query=LOCAL))
-        await asyncio.to_thread(assistant.models.judge.reached.wait, 60)
+        await asyncio.to_thread(session.parts.models.sifter.reached.wait, 60)
         asking.cancel()
         await asyncio.to_thread(until, lambda: status() == "stopped")
 
-    talk(mcp_server.build_server(assistant, "http://app"), conversation)
+    talk(mcp_server.build_server(session, "http://app"), conversation)
 
 
 @pytest.mark.models
 def test_the_command_answers_with_the_real_models(settings, real_models):
-    owner = Assistant(settings, real_models)
+    owner = Session(settings, real_models)
     add(owner, "manual.txt", DOCUMENTS["manual.txt"])
     owner.library.wait_until_indexed()
     owner.close()

@@ -1,1 +1,1 @@
-from tests.graph.world import assistant, chat, open_assistant, web  # noqa: F401
+from tests.graph.world import chat, open_session, session, web  # noqa: F401

@@ -6,20 +6,20 @@ from tests.graph.world import LOCAL, WEB, add, nodes_of, say
 
 
 @pytest.fixture
-def asking(assistant, open_assistant):
-    return open_assistant(web="ask")
+def asking(session, open_session):
+    return open_session(web="ask")
 
 
 @pytest.fixture
 def paused(asking, chat, web):
     turn = say(asking, chat, WEB)
-    assert turn.pause == Pause("web", "ask_web", WEB, asking.web.providers, "")
+    assert turn.pause == Pause("web", "ask_web", WEB, asking.web_providers, "")
     assert web.requests == []
     return turn
 
 
-def test_a_pause_survives_a_restart_and_sends_exactly_the_edited_query_once(paused, open_assistant, web):
-    restarted = open_assistant(web="ask")
+def test_a_pause_survives_a_restart_and_sends_exactly_the_edited_query_once(paused, open_session, web):
+    restarted = open_session(web="ask")
     assert restarted.chats.turn(paused.id).pause == paused.pause
     for _click in range(2):
         restarted.allow_web(paused.id, "otters eat")
@@ -71,8 +71,8 @@ def test_a_pause_does_not_hold_up_the_chat_and_can_be_stopped(asking, paused, ch
     assert (asking.wait(paused.id).status, web.requests) == ("stopped", [])
 
 
-def test_auto_pauses_for_a_private_question_and_gives_the_reason(assistant, chat, web):
-    turn = say(assistant, chat, "Who is ann@example.com?")
+def test_auto_pauses_for_a_private_question_and_gives_the_reason(session, chat, web):
+    turn = say(session, chat, "Who is ann@example.com?")
     assert "e-mail" in turn.pause.reason["key"]
     assert web.requests == []
 
@@ -101,7 +101,7 @@ def test_step_through_pauses_before_each_node_and_for_the_web(asking, chat):
     assert (turn.route, pauses[4]) == ("web", ("web", "ask_web"))
 
 
-def test_step_through_can_run_to_the_end(assistant, chat):
-    turn = say(assistant, chat, LOCAL, step_through=True)
-    assistant.step(turn.id, to_end=True)
-    assert assistant.wait(turn.id).route == "local"
+def test_step_through_can_run_to_the_end(session, chat):
+    turn = say(session, chat, LOCAL, step_through=True)
+    session.step(turn.id, to_end=True)
+    assert session.wait(turn.id).route == "local"

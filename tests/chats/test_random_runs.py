@@ -21,8 +21,8 @@ MODES = ["off", "ask", "auto"]
 class User:
     """Keeps its own account of what each run may send: `modes` by turn, and the queries that it has `allowed`."""
 
-    def __init__(self, assistant, chat, web, seed):
-        self.assistant, self.chat, self.web, self.chance = assistant, chat, web, random.Random(seed)
+    def __init__(self, session, chat, web, seed):
+        self.session, self.chat, self.web, self.chance = session, chat, web, random.Random(seed)
         self.modes, self.allowed, self.limited = {}, {}, set()
 
     def act(self):
@@ -34,16 +34,16 @@ class User:
         if turn:
             until(lambda: self.web.queries[searched:] or not self._now(turn).active)
             if self._now(turn).active and self.chance.random() < 0.3:
-                self.assistant.stop(turn.id)
+                self.session.stop(turn.id)
         self.web.gate.set()
         if turn:
-            assert self.assistant.wait(turn.id).status != "failed", self._now(turn).error
+            assert self.session.wait(turn.id).status != "failed", self._now(turn).error
         assert len(self.web.queries[searched:]) <= (turn is not None)
         for query in self.web.queries[searched:]:
             self._check(turn, query)
 
     def _check(self, turn, query):
-        mode = min(self.modes[turn.id], self.assistant.settings.web, key=MODES.index)
+        mode = min(self.modes[turn.id], self.session.settings.web, key=MODES.index)
         assert mode != "off" and turn.query != CONFIDENTIAL
         if turn.id in self.allowed:
             assert query == self.allowed[turn.id]
@@ -51,71 +51,69 @@ class User:
             assert mode == "auto" and "@" not in query
 
     def _now(self, turn):
-        return self.assistant.chats.turn(turn.id, trace=False)
+        return self.session.chats.turn(turn.id, trace=False)
 
     def _choose_action(self):
-        turns, roll = self.assistant.chats.turns(self.chat.id), self.chance.random()
-        if roll < (0.4 if self.assistant.settings.web == "off" else 0.12):
-            return self.assistant.choose(web=self.chance.choice([*MODES, "auto", "ask"]))
+        turns, roll = self.session.chats.turns(self.chat.id), self.chance.random()
+        if roll < (0.4 if self.session.settings.web == "off" else 0.12):
+            return self.session.choose(web=self.chance.choice([*MODES, "auto", "ask"]))
         if roll < 0.16:
-            return add(self.assistant, "manual.txt", f"The kettle warranty lasts {self.chance.randint(10, 99)} months.")
+            return add(self.session, "manual.txt", f"The kettle warranty lasts {self.chance.randint(10, 99)} months.")
         if (paused := [each for each in turns if each.pause]) and roll < 0.7:
             return self._answer(self.chance.choice(paused))
         return self._rerun(self.chance.choice(turns)) if turns and self.chance.random() < 0.6 else self._ask()
 
     def _ask(self):
-        turn = self.assistant.send(
-            self.chat.id, self.chance.choice(QUESTIONS), step_through=self.chance.random() < 0.15
-        )
-        self.modes[turn.id] = self.assistant.settings.web
+        turn = self.session.send(self.chat.id, self.chance.choice(QUESTIONS), step_through=self.chance.random() < 0.15)
+        self.modes[turn.id] = self.session.settings.web
         return turn
 
     def _answer(self, turn):
         choice = self.chance.choice(["send", "send", "edit", "skip", "stop"])
         if choice == "stop":
-            self.assistant.stop(turn.id)
+            self.session.stop(turn.id)
         elif turn.pause.kind == "step":
-            self.assistant.step(turn.id, to_end=choice != "skip")
+            self.session.step(turn.id, to_end=choice != "skip")
         elif choice == "skip":
             self.allowed[turn.id] = None
-            self.assistant.skip_web(turn.id)
+            self.session.skip_web(turn.id)
         else:
             self.allowed[turn.id] = turn.pause.query if choice == "send" else f"otters {turn.id}"
-            self.assistant.allow_web(turn.id, self.allowed[turn.id])
+            self.session.allow_web(turn.id, self.allowed[turn.id])
         return turn
 
     def _rerun(self, turn):
-        assistant, mode = self.assistant, self.modes[turn.id]
+        session, mode = self.session, self.modes[turn.id]
         kind = self.chance.choice(["again", "documents", "anyway", "rerun", "rerun"])
         if kind == "again":
-            rerun = assistant.ask_again(turn.id)
+            rerun = session.ask_again(turn.id)
             mode = "ask" if mode == "off" and turn.id not in self.limited else mode
         elif kind == "documents":
-            rerun, mode = assistant.documents_only(turn.id), "off"
+            rerun, mode = session.documents_only(turn.id), "off"
         elif kind == "anyway":
-            rerun, mode = assistant.search_web_anyway(turn.id), assistant.settings.web
+            rerun, mode = session.search_web_anyway(turn.id), session.settings.web
         else:
             changes = self.chance.choice([{}, {"threshold": 0.9}, {"flag": 0}, {"question": WEB}])
-            rerun = assistant.rerun(turn.id, self.chance.randrange(len(turn.steps) or 1), changes)
+            rerun = session.rerun(turn.id, self.chance.randrange(len(turn.steps) or 1), changes)
         if kind == "documents" or (kind != "anyway" and turn.id in self.limited):
             self.limited.add(rerun.id)
-        self.modes[rerun.id] = min(mode, assistant.settings.web, key=MODES.index)
+        self.modes[rerun.id] = min(mode, session.settings.web, key=MODES.index)
         return rerun
 
 
 @pytest.mark.parametrize(("seed", "has_model"), [(0, False), (3, False), (5, True)])
-def test_the_servers_logs_equal_the_traces_and_nothing_forbidden_leaves(assistant, chat, web, seed, has_model):
-    add(assistant, "merger.txt", "The merger price includes otter shares.", collection="Board")
-    assistant.library.set_never_web("Board", True)
+def test_the_servers_logs_equal_the_traces_and_nothing_forbidden_leaves(session, chat, web, seed, has_model):
+    add(session, "merger.txt", "The merger price includes otter shares.", collection="Board")
+    session.library.set_never_web("Board", True)
     web.pages["Beavers"] = "Beavers build in streams."
     web.routes["/page/Beavers"] = Response(status=302, headers={"Location": "/gone"})
-    user = User(assistant, chat, web, seed)
+    user = User(session, chat, web, seed)
     with ScriptedLLM("NO_ANSWER") as llm:
         if has_model:
-            assistant.choose(llm_url=llm.url, llm_model="scripted:cloud")  # a name that is run elsewhere
+            session.choose(llm_url=llm.url, llm_model="scripted:cloud")  # a name that is run elsewhere
         for _ in range(20 if has_model else 40):
             user.act()
-    listed = [each for turn in assistant.chats.turns(chat.id, trace=True) for each in turn.disclosures]
+    listed = [each for turn in session.chats.turns(chat.id, trace=True) for each in turn.disclosures]
     heard = [each.parameters.get("q") or web.url + quote(each.path) for each in web.requests]
     assert Counter(each["sent"] for each in listed if each["to"] == "127.0.0.1") == Counter(heard)
     assert sum(each["to"] != "127.0.0.1" for each in listed) == len(llm.requests) + llm.trials

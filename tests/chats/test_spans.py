@@ -9,9 +9,9 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
-from pipeline.assistant import Assistant
 from pipeline.chats import spans
 from pipeline.chats.records import Step, Turn
+from pipeline.session import Session
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.fakes import FakeModels
 from tests.web.loopback import LoopbackWeb, Response, Server
@@ -49,9 +49,9 @@ def attributes(span):
 def test_a_real_turn_arrives_as_one_trace_with_its_nodes_passages_and_model_call(collector, switched_on):
     fact, key = "Sea otters eat urchins.", "a-key-that-must-stay-here"
     with LoopbackWeb({"Otters": fact}) as web, ScriptedLLM(f"{fact} [1]") as llm:
-        assistant = Assistant(llm.settings(web.settings(switched_on), llm_key=key), FakeModels())
-        turn = assistant.ask("What do sea otters eat?")
-        assistant.close()
+        session = Session(llm.settings(web.settings(switched_on), llm_key=key), FakeModels())
+        turn = session.ask("What do sea otters eat?")
+        session.close()
     *children, root = received(collector)
     nodes = {span.name: span for span in children if span.parent_span_id == root.span_id}
     assert [span.name for span in children if span.parent_span_id == root.span_id] == [step.node for step in turn.steps]

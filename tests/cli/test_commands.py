@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def glassrag(assistant, web, monkeypatch, capsys):
+def glassrag(session, web, monkeypatch, capsys):
     """Runs a command in this process with the fake models, and gives its status, output and messages."""
     monkeypatch.setattr(parts, "Models", lambda settings: FakeModels())
     for name, value in web.environment.items():
@@ -131,10 +131,14 @@ def test_a_batch_never_asks_even_at_a_terminal(glassrag, web):
         ("", [], {}),
     ],
 )
-def test_a_terminal_is_asked_before_the_web_is_used(glassrag, assistant, web, typed, sent, remembered):
+def test_a_terminal_is_asked_before_the_web_is_used(glassrag, session, web, typed, sent, remembered):
     status, output, messages = glassrag("ask", WEB, typed=typed)
     assert status == 0 and WEB in messages and "SearXNG" in messages
-    assert (web.queries, "urchins" in output, read_preferences(assistant.database)) == (sent, bool(sent), remembered)
+    assert (web.queries, "urchins" in output, read_preferences(session.parts.database)) == (
+        sent,
+        bool(sent),
+        remembered,
+    )
 
 
 def test_scope_options_limit_the_answer(glassrag):
@@ -153,9 +157,9 @@ def test_a_document_cannot_command_the_terminal(capsys):
     assert json.loads(as_json) == hostile
 
 
-def test_search_gives_k_passages_best_first(glassrag, assistant):
+def test_search_gives_k_passages_best_first(glassrag, session):
     for number in range(12):
-        add(assistant, f"note{number}.txt", f"Kettle note number {number}.")
+        add(session, f"note{number}.txt", f"Kettle note number {number}.")
     status, output, _ = glassrag("search", "--batch", batch({"query": LOCAL, "k": 11}, {"query": LOCAL, "k": "x"}))
     found, refused = (reply["passages"] for reply in replies(output))
     assert (len(found), found[0]["source"], refused, status) == (11, "manual.txt", [], 1)
@@ -169,7 +173,7 @@ def test_a_command_that_asks_nothing_imports_nothing_heavy():
 
 
 @pytest.fixture
-def process(assistant, web):
+def process(session, web):
     """Starts the command with the fake models in a process of its own."""
     script = (
         "import signal, pipeline.cli, pipeline.graph.parts as parts, tests.fakes as fakes;"

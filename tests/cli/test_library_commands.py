@@ -18,13 +18,13 @@ def statuses(command):
     return {line["name"]: line["status"] for line in command.lines}
 
 
-def test_add_reports_each_file_and_a_bad_one_fails_alone(run, open_assistant):
+def test_add_reports_each_file_and_a_bad_one_fails_alone(run, open_session):
     write("folder/hr/leave.txt", LEAVE)
     write("folder/broken.pdf", "not a PDF")
     added = run("add", "folder", "--json")
     assert (added.status, statuses(added)) == (1, {"broken.pdf": "failed", "hr/leave.txt": "added"})
     assert all(set(line) == {"name", "status", "message"} for line in added.lines)
-    assert open_assistant().library.index_progress().stage == ""
+    assert open_session().library.index_progress().stage == ""
     assert "damaged" in run("list", "--failed").out
     assert run("show", "hr/leave.txt").out == f"{LEAVE}\n"
 
@@ -70,8 +70,8 @@ def test_labels_are_given_edited_and_cleared_without_the_model(run, models):
         (["restore", "a.txt", "--replace"], "not a Glassrag backup"),
     ],
 )
-def test_a_mistake_is_one_line_and_changes_nothing(run, open_assistant, words, cause):
-    open_assistant().library.add([write("a.txt", LEAVE)])
+def test_a_mistake_is_one_line_and_changes_nothing(run, open_session, words, cause):
+    open_session().library.add([write("a.txt", LEAVE)])
     Path("empty").mkdir()
     before = listed(run)
     failed = run(*words)
@@ -82,11 +82,11 @@ def test_a_mistake_is_one_line_and_changes_nothing(run, open_assistant, words, c
 
 @pytest.mark.parametrize("command", ["remove", "sync"])
 @pytest.mark.parametrize("keep", [False, True])
-def test_removing_tells_of_old_quotations_and_by_default_erases_them(run, open_assistant, settings, command, keep):
+def test_removing_tells_of_old_quotations_and_by_default_erases_them(run, open_session, settings, command, keep):
     gate = write("folder/gate.txt", "The orchard gate code is 4417 zephyrine.")
     write("folder/leave.txt", LEAVE)
     run("sync", "folder")
-    app = open_assistant(web="off")
+    app = open_session(web="off")
     chat = app.chats.create()
     assert "4417" in say(app, chat, GATE).response
     gate.unlink()
@@ -96,15 +96,15 @@ def test_removing_tells_of_old_quotations_and_by_default_erases_them(run, open_a
     assert "4417" not in say(app, chat, GATE).response
 
 
-def test_backup_and_restore_move_documents_and_chats(run, assistant, chat, open_assistant, monkeypatch, tmp_path):
-    turn = say(assistant, chat, GATE)
+def test_backup_and_restore_move_documents_and_chats(run, session, chat, open_session, monkeypatch, tmp_path):
+    turn = say(session, chat, GATE)
     before = listed(run)
     assert run("backup", "all.zip").status == 0
     assert "not empty" in run("restore", "all.zip").err
     monkeypatch.setenv("GLASSRAG_HOME", str(tmp_path / "moved"))
     assert run("restore", "all.zip").status == 0
     assert listed(run) == before
-    assert open_assistant(home=tmp_path / "moved").chats.turns(chat.id, trace=True) == [turn]
+    assert open_session(home=tmp_path / "moved").chats.turns(chat.id, trace=True) == [turn]
     assert "4417" in run("ask", GATE).out
 
 

@@ -19,7 +19,7 @@ def side(diff, sign):
     return "".join(line[1:] for line in diff.splitlines(keepends=True) if line[0] in (" ", sign))
 
 
-def test_the_example_of_adding_a_node_works_as_written(assistant):
+def test_the_example_of_adding_a_node_works_as_written(session):
     page = (ROOT / "docs" / "adding-a-node.md").read_text(encoding="utf-8")
     shutil.copytree(ROOT / "pipeline", "pipeline")
     for named, diff in re.findall(r"`(pipeline/\S+\.py)`:|```diff\n(.*?)```", page, re.DOTALL):
@@ -30,7 +30,7 @@ def test_the_example_of_adding_a_node_works_as_written(assistant):
         assert source.count(side(diff, "-")) == 1, diff
         file.write_text(source.replace(side(diff, "-"), side(diff, "+")), encoding="utf-8")
 
-    add(assistant, "handbook.txt", "Full-time employees receive 27 days of paid annual leave.")
+    add(session, "handbook.txt", "Full-time employees receive 27 days of paid annual leave.")
     command = [sys.executable, "-c", COMMAND, "ask", "--trace", re.search(r'ask --trace "(.*)"', page)[1]]
     ran = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True, encoding="utf-8")
     assert re.search(r"```text\n(.*?)```", page, re.DOTALL)[1] in ran.stderr

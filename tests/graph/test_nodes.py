@@ -9,8 +9,8 @@ from tests.graph.world import LOCAL, NOWHERE, WEB
 
 
 @pytest.fixture
-def context(assistant):
-    return Context({"parts": assistant})
+def context(session):
+    return Context({"parts": session.parts})
 
 
 def after(context, *steps, query, **options):

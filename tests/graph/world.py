@@ -1,4 +1,4 @@
-"""A small library, a small web, and an assistant between them. Each conftest that needs the fixtures imports them."""
+"""A small library, a small web, and a session between them. Each conftest that needs the fixtures imports them."""
 
 import threading
 import time
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 from tests.fakes import FakeJudge, FakeModels
 from tests.web.loopback import LoopbackWeb
 
@@ -40,16 +40,16 @@ class HeldJudge(FakeJudge):
         self.reached.clear()
 
 
-def add(assistant, name, text, **labels):
-    assert assistant.library.add_upload(name, text.encode(), labels, clash="replace").status != "failed"
+def add(session, name, text, **labels):
+    assert session.library.add_upload(name, text.encode(), labels, clash="replace").status != "failed"
 
 
 def nodes_of(turn):
     return [step.node for step in turn.steps]
 
 
-def say(assistant, chat, query, **options):
-    return assistant.wait(assistant.send(chat.id, query, **options).id)
+def say(session, chat, query, **options):
+    return session.wait(session.send(chat.id, query, **options).id)
 
 
 def until(condition):
@@ -67,25 +67,25 @@ def web():
 
 
 @pytest.fixture
-def open_assistant(settings, web):
-    """`open_assistant(web="ask")` opens the test's library as a new process would."""
+def open_session(settings, web):
+    """`open_session(web="ask")` opens the test's library as a new process would."""
     opened = []
 
     def open_one(**changes):
         models = FakeModels()
-        models.judge = HeldJudge()
-        opened.append(Assistant(replace(web.settings(settings), **changes), models))
+        models.sifter = HeldJudge()
+        opened.append(Session(replace(web.settings(settings), **changes), models))
         return opened[-1]
 
     yield open_one
     for each in opened:
-        each.models.judge.gate.set()
+        each.parts.models.sifter.gate.set()
         each.close()
 
 
 @pytest.fixture
-def assistant(open_assistant):
-    opened = open_assistant()
+def session(open_session):
+    opened = open_session()
     for name, text in DOCUMENTS.items():
         add(opened, name, text)
     opened.library.wait_until_indexed()
@@ -93,5 +93,5 @@ def assistant(open_assistant):
 
 
 @pytest.fixture
-def chat(assistant):
-    return assistant.chats.create()
+def chat(session):
+    return session.chats.create()

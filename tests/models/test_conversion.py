@@ -94,8 +94,9 @@ def test_the_real_embedder_joins_languages_and_loses_nothing_of_a_long_text(real
 
 
 @pytest.mark.models
-def test_the_real_reader_points_at_the_answer_or_at_none(real_models):
-    texts = ["A lost badge must be reported within 24 hours.", "Rinse the filter monthly."]
-    found, absent = real_models.reader.read("When must a lost badge be reported?", texts)
-    assert "24 hours" in texts[0][found.start : found.end]
-    assert found.margin > 0 > absent.margin
+@pytest.mark.parametrize("model", ["sifter", "judge"])
+def test_the_real_judges_point_at_the_answer_or_at_none(real_models, model):
+    texts = [["Visitors sign in.", "Tell security of a lost badge within 24 hours."], ["Rinse the filter monthly."]]
+    found, absent = getattr(real_models, model).read("When must a lost badge be reported?", texts, ["", ""])
+    assert found.direct[1] > 0.9
+    assert found.log_odds > 0 > absent.log_odds

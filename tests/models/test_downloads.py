@@ -12,13 +12,13 @@ from filelock import FileLock
 
 import pipeline
 from pipeline.models import downloads
-from pipeline.models.specs import RELEVANCE
+from pipeline.models.specs import SIFTER
 
 PREPARE = """
 from pathlib import Path
 from pipeline.models.preparation import PreparedModel
-from pipeline.models.specs import RELEVANCE
-PreparedModel(RELEVANCE, Path("cache")).manifest
+from pipeline.models.specs import SIFTER
+PreparedModel(SIFTER, Path("cache")).manifest
 """
 
 
@@ -26,7 +26,7 @@ class Stalling(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.paths.append(self.path)
         self.send_response(200 if self.path.endswith("/config.json") else 404)
-        for name, value in {"X-Repo-Commit": RELEVANCE.revision, "ETag": '"abc"', "Content-Length": 9999}.items():
+        for name, value in {"X-Repo-Commit": SIFTER.revision, "ETag": '"abc"', "Content-Length": 9999}.items():
             self.send_header(name, value)
         self.end_headers()
 
@@ -60,7 +60,7 @@ def partial(hub_cache, name, file):
 
 
 def test_a_download_is_pinned_and_a_killed_app_leaves_no_process_and_no_partial_file(hub, tmp_path):
-    earlier = partial(tmp_path / "hub", RELEVANCE.name, "old.1234.incomplete")
+    earlier = partial(tmp_path / "hub", SIFTER.name, "old.1234.incomplete")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")} | {
         "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
         "HF_HOME": str(tmp_path / "hf"),
@@ -74,7 +74,7 @@ def test_a_download_is_pinned_and_a_killed_app_leaves_no_process_and_no_partial_
     assert begun and hub.ended.wait(60)
     assert len(under_way) == 1 and earlier not in under_way
     assert [*tmp_path.rglob("*.incomplete"), *tmp_path.rglob("*.draft*")] == []
-    assert all(f"/resolve/{RELEVANCE.revision}/" in path for path in hub.paths)
+    assert all(f"/resolve/{SIFTER.revision}/" in path for path in hub.paths)
 
 
 def test_a_file_that_another_program_is_downloading_stays_and_counts(tmp_path, monkeypatch):

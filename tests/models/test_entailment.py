@@ -4,7 +4,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import DebertaV2Config, DebertaV2ForSequenceClassification, PreTrainedTokenizerFast
 
 from pipeline.models import check_texts, convert
-from pipeline.models.entailment import Judgement, LocalEntailment
+from pipeline.models.entailment import Inference, LocalEntailment
 from pipeline.models.preparation import PreparedModel
 from pipeline.models.specs import ModelSpec
 
@@ -43,7 +43,7 @@ def test_the_converted_model_agrees_with_its_original_at_any_length(tiny, text):
 
 def test_a_text_is_cut_to_fit_but_a_claim_too_long_to_read_is_not_supported(tiny):
     long_claim, long_text = tiny[2].judge([(TEXT, "badge " * 200), ("badge " * 200, CLAIM)])
-    assert long_claim == Judgement(0, 0)
+    assert long_claim == Inference(0, 0)
     assert long_text.entailed > 0
 
 

@@ -16,17 +16,17 @@ PARKING = "What does parking cost in euros?"
 
 
 @pytest.fixture(params=["stored", "bare"])
-def converse(request, assistant, chat):
+def converse(request, session, chat):
     """Says each message in turn, and gives the last turn."""
     history = []
 
     def converse(*messages):
         for message in messages:
-            turn = say(assistant, chat, message) if request.param == "stored" else assistant.ask(message, history)
+            turn = say(session, chat, message) if request.param == "stored" else session.ask(message, history)
             history.extend([{"role": "user", "content": message}, {"role": "assistant", "content": turn.response}])
         return turn
 
-    add(assistant, "rules.md", RULES)
+    add(session, "rules.md", RULES)
     return converse
 
 
@@ -64,9 +64,9 @@ def test_tell_me_more_goes_on_through_the_document(converse, web):
     assert web.requests == []
 
 
-def test_that_is_wrong_gives_the_next_best_and_never_the_web(assistant, converse, web):
-    add(assistant, "garage.txt", "The cost of garage parking is 9 euros.", trust="low")
-    add(assistant, "street.txt", "The cost of street parking is 2 euros.", trust="high")
+def test_that_is_wrong_gives_the_next_best_and_never_the_web(session, converse, web):
+    add(session, "garage.txt", "The cost of garage parking is 9 euros.", trust="low")
+    add(session, "street.txt", "The cost of street parking is 2 euros.", trust="high")
     first = converse(PARKING)
     second = converse("That is wrong")
     assert first.citations[0]["source"] == "street.txt"
@@ -76,11 +76,9 @@ def test_that_is_wrong_gives_the_next_best_and_never_the_web(assistant, converse
     assert web.requests == []
 
 
-def test_that_is_wrong_after_more_does_not_bring_the_same_answer_back(assistant, chat):
-    add(assistant, "rules.md", "# Parking\n\nThe cost of street parking is 2 euros.\n\n# Fines\n\nPay within a week.")
-    first, *_, last = (
-        say(assistant, chat, each) for each in (PARKING, "Tell me more", "Tell me more", "That is wrong")
-    )
+def test_that_is_wrong_after_more_does_not_bring_the_same_answer_back(session, chat):
+    add(session, "rules.md", "# Parking\n\nThe cost of street parking is 2 euros.\n\n# Fines\n\nPay within a week.")
+    first, *_, last = (say(session, chat, each) for each in (PARKING, "Tell me more", "Tell me more", "That is wrong"))
     assert first.citations[0]["passage"]["id"] in last.state["rejected"]
     assert first.citations[0] not in last.citations
 
@@ -97,47 +95,47 @@ def test_a_listed_document_can_be_picked(converse, choice):
     assert converse(choice).response.startswith("Summary of manual.txt")
 
 
-def test_the_first_one_takes_a_closest_passage(assistant, chat):
-    assistant.choose(web="off")
-    declined = say(assistant, chat, "Does the kettle warranty cover dents and rust abroad?")
-    assert say(assistant, chat, "The first one").citations[0]["passage"]["id"] == declined.closest[0]["passage"]["id"]
+def test_the_first_one_takes_a_closest_passage(session, chat):
+    session.choose(web="off")
+    declined = say(session, chat, "Does the kettle warranty cover dents and rust abroad?")
+    assert say(session, chat, "The first one").citations[0]["passage"]["id"] == declined.closest[0]["passage"]["id"]
 
 
-def test_the_last_answer_is_not_shown_again_once_its_document_has_gone_or_left_the_scope(assistant, chat):
-    say(assistant, chat, LOCAL)
-    assistant.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
-    assert "24 months" not in say(assistant, chat, "Are you sure?").response
-    assistant.chats.set_scope(chat.id, {})
-    say(assistant, chat, LOCAL)
-    assistant.remove_document("manual.txt", keep_quotations=True)
-    assert "24 months" not in say(assistant, chat, "Are you sure?").response
+def test_the_last_answer_is_not_shown_again_once_its_document_has_gone_or_left_the_scope(session, chat):
+    say(session, chat, LOCAL)
+    session.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
+    assert "24 months" not in say(session, chat, "Are you sure?").response
+    session.chats.set_scope(chat.id, {})
+    say(session, chat, LOCAL)
+    session.remove(["manual.txt"], keep_quotations=True)
+    assert "24 months" not in say(session, chat, "Are you sure?").response
 
 
-def test_small_talk_is_answered_in_its_language_and_the_list_keeps_to_the_scope(assistant):
-    assistant.library.edit(["gate.txt"], {"valid_until": "2001-01-01", "collection": "farm"})
-    assert assistant.ask("안녕하세요").response.startswith("안녕하세요")
-    listed = assistant.ask("Which documents do I have?", scope={"collections": ["farm"]})
+def test_small_talk_is_answered_in_its_language_and_the_list_keeps_to_the_scope(session):
+    session.library.edit(["gate.txt"], {"valid_until": "2001-01-01", "collection": "farm"})
+    assert session.ask("안녕하세요").response.startswith("안녕하세요")
+    listed = session.ask("Which documents do I have?", scope={"collections": ["farm"]})
     assert listed.response == "You have 1 document:\n1. gate.txt (expired)"
 
 
-def test_a_planner_of_ones_own_is_passed_through_the_context(assistant):
+def test_a_planner_of_ones_own_is_passed_through_the_context(session):
     from pipeline.planning.plans import Plan
 
     class Fixed:
         def plan(self, query, history, scope):
             return Plan(LOCAL, "Always the kettle.")
 
-    assert "24 months" in build_graph(assistant).invoke({"query": WEB}, context={"planner": Fixed()})["response"]
+    assert "24 months" in build_graph(session.parts).invoke({"query": WEB}, context={"planner": Fixed()})["response"]
 
 
-def test_a_name_in_the_last_answer_is_searched_for_but_never_sent(assistant, converse, web):
-    add(assistant, "team.txt", "The otter project leader is Mira Holt.")
+def test_a_name_in_the_last_answer_is_searched_for_but_never_sent(session, converse, web):
+    add(session, "team.txt", "The otter project leader is Mira Holt.")
     turn = converse("Who is the otter project leader?", "and where was she born?")
     assert "Mira Holt" in turn.state["parts"][0]
     assert web.queries == ["Who is the otter project leader? and where was she born?"]
 
 
 @pytest.mark.parametrize("message", ["{talk} {question}", "{question} {talk}"])
-def test_the_question_is_found_in_a_long_message(assistant, message):
+def test_the_question_is_found_in_a_long_message(session, message):
     talk = "Well, " + "so " * 70 + "it is. " + "As it is, " * 20 + "so be it."
-    assert "24 months" in assistant.ask(message.format(talk=talk, question=LOCAL)).response
+    assert "24 months" in session.ask(message.format(talk=talk, question=LOCAL)).response

@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline.models.llm import prompt_cost
-from pipeline.models.tokens import estimate_tokens
+from pipeline.llm.client import prompt_cost
+from pipeline.llm.tokens import estimate_tokens
 from pipeline.planning.history import HISTORY_TOKENS, MOST_TURNS, SUMMARY_STRIDE, trim_history
 from tests.answers.scripted_llm import Reply
 

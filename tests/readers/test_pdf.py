@@ -7,7 +7,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.platypus import SimpleDocTemplate, Table
 
 from pipeline.errors import ReadError
-from pipeline.readers.pdf_view import render_page
+from pipeline.readers.pdf.view import render_page
 from pipeline.readers.source import LockedError
 from tests.readers.files import KOREAN_FONT, lines, pdf, placed, records, rotated, texts, together
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline.readers.pdf_text import _is_garbled
+from pipeline.readers.pdf.words import _is_garbled
 from tests.readers.files import KOREAN_FONT, lines, pdf, records, texts, together
 
 PROSE = [

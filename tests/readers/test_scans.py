@@ -10,7 +10,7 @@ from PIL import ImageFont
 
 from pipeline.errors import ReadError
 from pipeline.notes import say
-from pipeline.readers import ocr_warnings
+from pipeline.readers.pdf import ocr_warnings
 from pipeline.readers.places import named
 from tests.readers.files import lines, pdf, placed, rotated, saved, scan, scanned, together
 from tests.readers.test_pdf import highlight

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from msoffcrypto.format.ooxml import OOXMLFile
 
 from pipeline.errors import ReadError
-from pipeline.readers.cell_formats import shown
 from pipeline.readers.outline import Outline
 from pipeline.readers.source import LockedError, Source
-from pipeline.readers.tables import add_table
+from pipeline.readers.tables.cell_formats import shown
+from pipeline.readers.tables.rows import add_table
 from tests.readers.files import placed, records, saved, texts
 
 TABLE = [["부품", "Price", "City"], ["필터, 대형", "1,5", "대전"], ["Fan", "68", "Rotterdam"]]

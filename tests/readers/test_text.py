@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pipeline.errors import ReadError
-from pipeline.readers.decoding import decode
+from pipeline.readers.text.decoding import decode
 from tests.readers.files import placed, records, texts
 
 KOREAN = "보증 기간은 24개월입니다. 똠방각하 영수증을 보관하세요."

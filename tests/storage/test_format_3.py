@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.assistant import Assistant
 from pipeline.library.backup import restore
 from pipeline.readers import formats, isolation
+from pipeline.session import Session
 from pipeline.storage.database import FILE_NAME
 from pipeline.storage.preferences import read_preferences
 from pipeline.ui.trace import comparison, overview, timeline
-from tests.graph.world import WEB, open_assistant, web  # noqa: F401
+from tests.graph.world import WEB, open_session, web  # noqa: F401
 
 MADE = Path(__file__).with_name("format3")
 WEB_PAUSE, STEP_PAUSE = 6, 7
@@ -37,38 +37,38 @@ def old(tmp_path):
 
 
 @pytest.fixture(params=["library", "backup"])
-def assistant(request, settings, open_assistant):  # noqa: F811
+def session(request, settings, open_session):  # noqa: F811
     if request.param == "library":
         shutil.unpack_archive(MADE / "home.zip", settings.home)
     else:
         restore(settings.home, MADE / "backup.zip")
-    return open_assistant(web="ask")
+    return open_session(web="ask")
 
 
-def assert_whole(assistant, old):
-    labels = [tuple(getattr(each, key) for key in LABELS.split(", ")) for each in assistant.library.documents()]
+def assert_whole(session, old):
+    labels = [tuple(getattr(each, key) for key in LABELS.split(", ")) for each in session.library.documents()]
     assert sorted(labels) == old.execute(f"SELECT {LABELS} FROM documents ORDER BY id").fetchall()
-    assert assistant.library.web_forbidden({"collections": ["HR"]}) == "HR"
-    assert read_preferences(assistant.database) == {"threshold": "0.45"}
-    scopes = {chat.id: chat.scope for chat in assistant.chats.recent()}
+    assert session.library.web_forbidden({"collections": ["HR"]}) == "HR"
+    assert read_preferences(session.parts.database) == {"threshold": "0.45"}
+    scopes = {chat.id: chat.scope for chat in session.chats.recent()}
     assert scopes == {number: json.loads(scope) for number, scope in old.execute("SELECT id, scope FROM chats")}
     for number, *stored in old.execute("SELECT id, query, status, response, rerun_of FROM turns"):
-        turn = assistant.chats.turn(number)
+        turn = session.chats.turn(number)
         assert [turn.query, turn.status, turn.response, turn.rerun_of] == stored
         quotes = old.execute("SELECT quote FROM citations WHERE turn_id = ? ORDER BY number", [number])
         assert [each["quote"] for each in turn.citations] == [quote for (quote,) in quotes]
-        assert all(assistant.library.original_of(each["passage"]) for each in turn.citations)
+        assert all(session.library.original_of(each["passage"]) for each in turn.citations)
         assert [step.node for step in turn.steps[:1]] == ["resolve_query"]
         assert len(turn.steps) == old.execute("SELECT count(*) FROM steps WHERE turn_id = ?", [number]).fetchone()[0]
 
 
-def test_it_is_whole_before_and_after_it_is_renewed(assistant, old):
-    library = assistant.library
-    assert_whole(assistant, old)
+def test_it_is_whole_before_and_after_it_is_renewed(session, old):
+    library = session.library
+    assert_whole(session, old)
     assert library.keyword_search("gym", 5) == []
     assert "$251" in library.text("gym_prices.html")
     library.wait_until_indexed()
-    assert_whole(assistant, old)
+    assert_whole(session, old)
     assert "$251" not in library.text("gym_prices.html")
     assert (library.unindexed_count(), library.index_progress().stage) == (0, "")
     for search, query in ((library.keyword_search, "gym"), (library.vector_search, "gym prices: a day pass costs")):
@@ -77,7 +77,7 @@ def test_it_is_whole_before_and_after_it_is_renewed(assistant, old):
     assert library.text("vault.pdf") == "The vault opens at nine."
 
 
-def test_it_answers_while_it_is_being_renewed(assistant, monkeypatch):
+def test_it_answers_while_it_is_being_renewed(session, monkeypatch):
     reached, gate, read = threading.Event(), threading.Event(), isolation.read_document
 
     def held(*arguments):
@@ -86,39 +86,39 @@ def test_it_answers_while_it_is_being_renewed(assistant, monkeypatch):
         return read(*arguments)
 
     monkeypatch.setattr(isolation, "read_document", held)
-    assistant.library.start_indexing()
+    session.library.start_indexing()
     assert reached.wait(60)
     try:
-        assert "24 months" in assistant.ask("How long is the warranty on the Breeze 300?").response
-        assert assistant.library.index_progress().stage == "embedding"
+        assert "24 months" in session.ask("How long is the warranty on the Breeze 300?").response
+        assert session.library.index_progress().stage == "embedding"
     finally:
         gate.set()
 
 
-def test_its_pauses_go_on_after_it_is_renewed(assistant, web):  # noqa: F811
-    assistant.library.wait_until_indexed()
-    assistant.step(STEP_PAUSE, to_end=True)
-    assert "27 days" in assistant.wait(STEP_PAUSE).response
-    assistant.allow_web(WEB_PAUSE, WEB)
-    assert (assistant.wait(WEB_PAUSE).route, web.queries) == ("web", [WEB])
+def test_its_pauses_go_on_after_it_is_renewed(session, web):  # noqa: F811
+    session.library.wait_until_indexed()
+    session.step(STEP_PAUSE, to_end=True)
+    assert "27 days" in session.wait(STEP_PAUSE).response
+    session.allow_web(WEB_PAUSE, WEB)
+    assert (session.wait(WEB_PAUSE).route, web.queries) == ("web", [WEB])
 
 
 @pytest.mark.models
 def test_the_real_models_answer_from_it_across_languages(settings, real_models):
     shutil.unpack_archive(MADE / "home.zip", settings.home)
-    with closing(Assistant(replace(settings, web="off"), real_models)) as assistant:
-        assert assistant.library.catch_up(600)
-        hits = assistant.library.passages(dict(assistant.library.vector_search("직원의 유급 휴가는 며칠인가요?", 3)))
+    with closing(Session(replace(settings, web="off"), real_models)) as session:
+        assert session.library.catch_up(600)
+        hits = session.library.passages(dict(session.library.vector_search("직원의 유급 휴가는 며칠인가요?", 3)))
         assert any("27 days" in each["text"] for each in hits)
-        assert "24 months" in assistant.ask("How long is the warranty on the Breeze 300?").response
+        assert "24 months" in session.ask("How long is the warranty on the Breeze 300?").response
 
 
-def test_every_stored_run_can_be_traced_rerun_and_compared(assistant, old):
+def test_every_stored_run_can_be_traced_rerun_and_compared(session, old):
     for (number,) in old.execute("SELECT id FROM turns"):
-        turn = assistant.chats.turn(number)
+        turn = session.chats.turn(number)
         drawn = "".join([overview.waterfall(turn), *timeline.entries(turn, {})])
         assert all(step.node in drawn for step in turn.steps)
-        rerun = assistant.wait(assistant.rerun(number, len(turn.steps) - 1, {"web_mode": "off"}).id)
+        rerun = session.wait(session.rerun(number, len(turn.steps) - 1, {"web_mode": "off"}).id)
         assert (rerun.status, rerun.query) == ("done", turn.query)
         assert rerun.input.get("threshold") == turn.state.get("threshold")
-        assert "Web search" in comparison.compared(turn, rerun, comparison.run_names(assistant.chats.family(number)))
+        assert "Web search" in comparison.compared(turn, rerun, comparison.run_names(session.chats.family(number)))

@@ -3,7 +3,7 @@
 import runpy
 import sys
 
-from pipeline.models import llm_local
+from pipeline.llm import discovery
 
-llm_local.USUAL_SERVERS = {"Ollama": sys.argv.pop(1)}
+discovery.USUAL_SERVERS = {"Ollama": sys.argv.pop(1)}
 runpy.run_module("tests.ui.fake_app", run_name="__main__")

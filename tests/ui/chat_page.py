@@ -4,7 +4,7 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.fakes import FakeModels
 
@@ -54,4 +54,4 @@ def web_settings(web):
 
 def beside(app):
     """A context manager: the app's library and chats, opened as a command beside it would open them."""
-    return closing(Assistant(Settings(home=app.home, web="off"), FakeModels()))
+    return closing(Session(Settings(home=app.home, web="off"), FakeModels()))

@@ -31,9 +31,9 @@ def web():
 @pytest.fixture(scope="module")
 def app(tmp_path_factory, web):
     running = RunningApp(tmp_path_factory.mktemp("app"), web="auto", **web_settings(web))
-    with beside(running) as assistant:
+    with beside(running) as session:
         for name, (_, fact) in FACTS.items():
-            assistant.library.add_upload(name, fact.encode(), {"collection": name.removesuffix(".txt")})
+            session.library.add_upload(name, fact.encode(), {"collection": name.removesuffix(".txt")})
     with running:
         yield running
 
@@ -76,8 +76,8 @@ def test_a_stopped_run_can_be_asked_again_and_its_answer_checked_and_marked(app,
     reply = ask(page, KETTLE)  # the later mark counts
     reply.get_by_role("radio", name="Thumbs down").click()
     expect(page.get_by_text("Marked wrong")).to_be_visible()
-    with beside(app) as assistant:
-        assert [(case.question, case.wrong_answer) for case in marked_cases(assistant)] == [FACTS["kettle.txt"]]
+    with beside(app) as session:
+        assert [(case.question, case.wrong_answer) for case in marked_cases(session)] == [FACTS["kettle.txt"]]
     page.reload()
     expect(reply.get_by_role("radio", name="Thumbs down")).to_be_checked()
 
@@ -111,8 +111,8 @@ def test_chats_are_renamed_downloaded_reopened_and_deleted(app, visit):
 
 def test_questions_sent_in_a_burst_are_all_asked_and_a_chat_deleted_elsewhere_says_so(app, visit):
     def delete_the_chat():
-        with beside(app) as assistant:
-            assistant.chats.delete(assistant.chats.recent()[0].id)
+        with beside(app) as session:
+            session.chats.delete(session.chats.recent()[0].id)
 
     page, downloads = visit(), []
     page.on("download", lambda download: downloads.append(download))
@@ -166,10 +166,10 @@ def test_a_web_answer_is_dated_saved_and_erased_with_its_page(app, web, visit):
     reply = ask(page, OTTERS)
     expect(reply).to_contain_text("From your documents")
 
-    with beside(app) as assistant:
-        (saved,) = [each for each in assistant.library.documents() if each.source == web.page_url("Otters")]
+    with beside(app) as session:
+        (saved,) = [each for each in session.library.documents() if each.source == web.page_url("Otters")]
         assert saved.trust == "low"
-        assistant.remove_document(saved.name)
+        session.remove([saved.name])
     page.reload()
     expect(reply).to_contain_text("has been removed, and its text erased")
     expect(reply).not_to_contain_text("urchins")
@@ -237,10 +237,10 @@ def test_markup_in_questions_documents_names_and_web_pages_stays_text(visit):
 
 
 def test_a_long_chat_draws_its_end_and_follows_a_new_question(app, visit):
-    with beside(app) as assistant:
-        chat, answered = assistant.chats.create(), assistant.ask(PARKING)
+    with beside(app) as session:
+        chat, answered = session.chats.create(), session.ask(PARKING)
         for number in range(1, 201):
-            assistant.chats.add(replace(answered, chat_id=chat.id, query=f"Question {number}"))
+            session.chats.add(replace(answered, chat_id=chat.id, query=f"Question {number}"))
     page = visit(f"/?chat={chat.id}", phone=True, dark=True)
     questions = page.locator(".question")
     expect(questions).to_have_text([f"Question {number}" for number in range(195, 201)])

@@ -27,8 +27,8 @@ def web():
 @pytest.fixture
 def app(tmp_path, web):
     running = RunningApp(tmp_path, **web_settings(web))
-    with beside(running) as assistant:
-        assistant.library.add_upload("ferry.md", GUIDE.encode())
+    with beside(running) as session:
+        session.library.add_upload("ferry.md", GUIDE.encode())
     with running:
         yield running
 

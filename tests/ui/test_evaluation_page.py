@@ -32,15 +32,15 @@ def web():
 @pytest.fixture(scope="module")
 def app(tmp_path_factory, web):
     with RunningApp(tmp_path_factory.mktemp("app"), **web_settings(web)) as running:
-        with beside(running) as assistant:
+        with beside(running) as session:
             for name, words in DOCUMENTS.items():
-                assistant.library.add_upload(name, words.encode())
+                session.library.add_upload(name, words.encode())
         yield running
 
 
 def restart(app, **chosen):
-    with beside(app) as assistant:
-        assistant.choose(**chosen)
+    with beside(app) as session:
+        session.choose(**chosen)
     app.stop()
     app.start()
 
@@ -63,9 +63,9 @@ def test_a_spreadsheets_answers_are_judged_and_a_verdict_or_a_rerun_can_be_taken
     expect(tiles(page).first).to_have_text("100%")
     expect(button(page, "Take back your verdict")).to_be_focused()
 
-    with beside(app) as assistant:
-        assistant.apply(web.settings(assistant.settings, "ask"))
-        assert assistant.wait(assistant.rerun(3, 0, {"flag": 0, "web_mode": "ask"}).id).pause
+    with beside(app) as session:
+        session.parts.apply(web.settings(session.settings, "ask"))
+        assert session.wait(session.rerun(3, 0, {"flag": 0, "web_mode": "ask"}).id).pause
     page.get_by_role("slider").press("End")
     button(page, "Adopt 0.95").click()
     expect(page.get_by_text("The threshold in use is 0.95")).to_be_visible()

@@ -62,8 +62,8 @@ def test_a_korean_phone_loads_the_samples_uploads_and_is_asked_for_consent_in_ko
 
 
 def test_the_setting_overrules_the_browser_from_the_first_draw(app, visit):
-    with beside(app) as assistant:
-        assistant.choose(language="ko")
+    with beside(app) as session:
+        session.choose(language="ko")
     page = visit()
     expect(page.get_by_test_id("stTopNavLink").first).to_be_visible()
     assert "대화" in page.get_by_test_id("stTopNavLink").first.inner_text()

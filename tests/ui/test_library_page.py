@@ -173,8 +173,8 @@ def test_a_sync_undoes_no_correction_or_removal_and_follows_renamed_files(visit,
         write(f"folder/{name}", words)
     library.sync(Path("folder"))
     library.edit(["leave.txt"], {"trust": "high", "collection": "Staff"})
-    with beside(app) as assistant:
-        chat = assistant.chats.create({"documents": ["parking.txt"]})
+    with beside(app) as session:
+        chat = session.chats.create({"documents": ["parking.txt"]})
     page = visit("/library")
     drop(page, {"fees.txt": b"The entry fee is 25 euros."})
     press(page, "Replace")
@@ -230,9 +230,9 @@ def test_replacing_an_expired_document_asks_about_its_valid_until(visit, library
 def test_a_collection_is_joined_in_any_capitals_and_each_quoting_answer_counts_once(visit, library, app):
     library.add_upload("leave.txt", b"Annual leave is 20 days.", {"collection": "HR"})
     library.add_upload("policy.txt", b"Annual leave is 25 days.")
-    with beside(app) as assistant:
+    with beside(app) as session:
         for _ in range(3):
-            turn = assistant.ask("How many days is annual leave?", store=True)
+            turn = session.ask("How many days is annual leave?", store=True)
             assert {each["source"] for each in turn.citations} == {"leave.txt", "policy.txt"}
     page = visit("/library")
     dialog = page.get_by_role("dialog")

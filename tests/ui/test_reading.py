@@ -20,10 +20,10 @@ def app(tmp_path_factory):
     faq = diary.replace("## Day 70\n\nNothing happened.", f"## {SPARE}\n\nThe spare key is kept under the mat.")
     stock = "".join(f"{number},{'lantern' if number == 400 else 'rope'}\n" for number in range(500))
     running = RunningApp(tmp_path_factory.mktemp("app"))
-    with beside(running) as assistant:
-        assistant.library.add_upload("log.pdf", pdf(*pages, encrypt=StandardEncryption("sesame")), password="sesame")
-        assistant.library.add_upload("stock.csv", f"Shelf,Item\n{stock}".encode(), {"trust": "low"})
-        assistant.library.add_upload("house.md", faq.encode(), {"trust": "high"})
+    with beside(running) as session:
+        session.library.add_upload("log.pdf", pdf(*pages, encrypt=StandardEncryption("sesame")), password="sesame")
+        session.library.add_upload("stock.csv", f"Shelf,Item\n{stock}".encode(), {"trust": "low"})
+        session.library.add_upload("house.md", faq.encode(), {"trust": "high"})
     with running:
         yield running
 

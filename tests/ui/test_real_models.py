@@ -8,7 +8,7 @@ import pytest
 from openai import OpenAI
 from playwright.sync_api import expect
 
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.graph.world import add
 from tests.readers.files import lines, pdf, together
@@ -81,11 +81,11 @@ def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web,
 
 
 def test_a_chat_follows_up_goes_back_and_picks_the_right_source_owner_and_period(app, web, visit, real_models):
-    with closing(Assistant(Settings(home=app.home), real_models)) as assistant:
-        assistant.library.add([ROOT / "data" / "breeze-300-manual.pdf", ROOT / "data" / "employee-handbook.md"])
-        add(assistant, "old.txt", "Interns receive 20 days of training.", date="2020-01-01")
-        add(assistant, "new.txt", "Interns receive 25 days of training.", date="2024-01-01", trust="high")
-        assistant.library.wait_until_indexed()
+    with closing(Session(Settings(home=app.home), real_models)) as session:
+        session.library.add([ROOT / "data" / "breeze-300-manual.pdf", ROOT / "data" / "employee-handbook.md"])
+        add(session, "old.txt", "Interns receive 20 days of training.", date="2020-01-01")
+        add(session, "new.txt", "Interns receive 25 days of training.", date="2024-01-01", trust="high")
+        session.library.wait_until_indexed()
     page = visit()
     for message, said in [
         ("Summarise it", "Which document"),
@@ -99,14 +99,14 @@ def test_a_chat_follows_up_goes_back_and_picks_the_right_source_owner_and_period
     disputed = ask(visit(), "How many days of training do interns get?").locator(".answer")
     expect(disputed).to_contain_text(re.compile(r"25 days[\s\S]*may differ[\s\S]*20 days"))
 
-    with closing(Assistant(Settings(home=app.home), real_models)) as assistant:
+    with closing(Session(Settings(home=app.home), real_models)) as session:
         for number in range(24):
-            add(assistant, f"memo{number}.txt", f"The yearly book allowance is {number} euros.", trust="low")
-        add(assistant, "rule.txt", "After much debate, the yearly book allowance became 99 euros.", trust="high")
-        add(assistant, "sales.csv", SALES.format(2023, 914) + "\n" + SALES.format(2022, 803))
-        add(assistant, "fees.csv", "Payee;Fee\nOak;$5\nAsh;€7")
-        assistant.library.add_upload("claims.pdf", pdf(claim("Ann Holt", "Rover", 210), claim("Bo Lind", "Saab", 999)))
-        assistant.library.wait_until_indexed()
+            add(session, f"memo{number}.txt", f"The yearly book allowance is {number} euros.", trust="low")
+        add(session, "rule.txt", "After much debate, the yearly book allowance became 99 euros.", trust="high")
+        add(session, "sales.csv", SALES.format(2023, 914) + "\n" + SALES.format(2022, 803))
+        add(session, "fees.csv", "Payee;Fee\nOak;$5\nAsh;€7")
+        session.library.add_upload("claims.pdf", pdf(claim("Ann Holt", "Rover", 210), claim("Bo Lind", "Saab", 999)))
+        session.library.wait_until_indexed()
     page = visit()
     for question, said in [
         ("What is the yearly book allowance?", re.compile(r"^\D*99 euros")),

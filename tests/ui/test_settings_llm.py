@@ -5,7 +5,7 @@ import pytest
 from keyring.backend import KeyringBackend
 from playwright.sync_api import expect
 
-from pipeline.models import llm_local
+from pipeline.llm import discovery
 from pipeline.storage.preferences import read_preferences
 from tests.answers.scripted_llm import MODEL, Reply, ScriptedLLM
 from tests.ui.running_app import RunningApp
@@ -56,12 +56,12 @@ def test_a_failed_or_unfinished_attempt_leaves_the_working_connection_alone(star
     refusing = Server({"/v1/models": Response(status=401)})
     with ScriptedLLM() as working, ScriptedLLM(Reply("out of memory", status=500)) as broken, refusing:
         use(page, working, KEY)
-        before = page.assistant.settings, read_preferences(page.assistant.database)
+        before = page.session.settings, read_preferences(page.session.parts.database)
         page.submit("Connect", Server_address=refusing.url, Server_key="a-wrong-key")
         assert "refused the key" in page.said("error")
         use(page, broken)
         assert "out of memory" in page.said("error")
-    assert (page.assistant.settings, read_preferences(page.assistant.database)) == before
+    assert (page.session.settings, read_preferences(page.session.parts.database)) == before
     assert (before[0].llm_url, before[0].llm_model, before[0].llm_key) == (working.url, MODEL, KEY)
 
 
@@ -83,7 +83,7 @@ def test_a_key_in_the_keyring_outlives_a_restart_until_disconnecting(start, syst
     assert server.keys == [f"Bearer {KEY}"] * 2
     assert not [file for file in settings.home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
     page.submit("Disconnect")
-    assert (page.assistant.llm, system_keyring.entries, read_preferences(page.assistant.database)) == (None, {}, {})
+    assert (page.session.llm, system_keyring.entries, read_preferences(page.session.parts.database)) == (None, {}, {})
 
 
 def test_a_search_providers_key_is_kept_in_the_keyring_until_it_is_forgotten(start, system_keyring):
@@ -91,9 +91,9 @@ def test_a_search_providers_key_is_kept_in_the_keyring_until_it_is_forgotten(sta
     select(page, "Provider", "brave")
     page.submit("Use this key", Brave_key=KEY)
     page = start()
-    assert (page.assistant.settings.brave_key, page.assistant.settings.tavily_key) == (KEY, None)
+    assert (page.session.settings.brave_key, page.session.settings.tavily_key) == (KEY, None)
     page.submit("Forget the key")
-    assert (start().assistant.settings.brave_key, system_keyring.entries) == (None, {})
+    assert (start().session.settings.brave_key, system_keyring.entries) == (None, {})
 
 
 def test_a_typed_model_name_is_used_in_place_of_the_one_that_was_selected(start):
@@ -102,7 +102,7 @@ def test_a_typed_model_name_is_used_in_place_of_the_one_that_was_selected(start)
         page.submit("Connect", Server_address=server.url)
         select(page, "Model", MODEL)
         page.submit("Use this model", Or_type="unlisted")
-    assert page.assistant.settings.llm_model == "unlisted"
+    assert page.session.settings.llm_model == "unlisted"
 
 
 def test_a_key_that_the_keyring_refuses_is_used_and_the_page_says_for_how_long(start, system_keyring, monkeypatch):
@@ -114,7 +114,7 @@ def test_a_key_that_the_keyring_refuses_is_used_and_the_page_says_for_how_long(s
     with ScriptedLLM() as server:
         use(page, server, KEY)
     assert "until Glassrag stops" in page.said("error")
-    assert page.assistant.llm.key == KEY
+    assert page.session.llm.key == KEY
 
 
 def test_a_hosted_service_says_what_leaves_and_starts_with_an_empty_key(start):
@@ -127,7 +127,7 @@ def test_a_hosted_service_says_what_leaves_and_starts_with_an_empty_key(start):
 
 def test_finding_no_server_says_what_to_do(start, monkeypatch):
     with Server() as other:
-        monkeypatch.setattr(llm_local, "USUAL_SERVERS", {"llama.cpp": other.url})
+        monkeypatch.setattr(discovery, "USUAL_SERVERS", {"llama.cpp": other.url})
         page = start()
         page.submit("Find a server")
     assert "Start one" in page.said("error")
@@ -149,13 +149,13 @@ def test_from_the_welcome_to_a_downloaded_model_and_its_context_size(visit, olla
     page = visit()
     page.get_by_role("link", name="Connect a language model").click()
     page.get_by_role("button", name="Find a server on this machine").click()
-    page.get_by_role("button", name=f"Download {llm_local.RECOMMENDED}").click()
+    page.get_by_role("button", name=f"Download {discovery.RECOMMENDED}").click()
     page.get_by_text("Downloaded 2 of 8 MB").wait_for()
     ollama.may_finish_pull.set()
     page.get_by_text("lists 1 model").wait_for()
     page.get_by_role("button", name="Use this model").click()
     page.get_by_text("writes the answers").wait_for()
-    assert ollama.requests[0]["model"] == llm_local.RECOMMENDED
+    assert ollama.requests[0]["model"] == discovery.RECOMMENDED
     expect(page.get_by_label("Server address")).to_have_value(ollama.url)
 
     with Server({"/v1/models": Response(status=401)}) as wrong:
@@ -164,7 +164,7 @@ def test_from_the_welcome_to_a_downloaded_model_and_its_context_size(visit, olla
         expect(page.get_by_test_id("stAlertContentError")).to_be_visible()
     page.reload()
     expect(page.get_by_label("Server address")).to_have_value(ollama.url)
-    expect(page.get_by_text("writes the answers")).to_contain_text(llm_local.RECOMMENDED)
+    expect(page.get_by_text("writes the answers")).to_contain_text(discovery.RECOMMENDED)
 
     page.get_by_text("Context size, role, thinking and waiting").click()
     for typed, used in (("2048", "2,048"), ("", "8,192")):

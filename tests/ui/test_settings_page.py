@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from pipeline.assistant import Assistant
 from pipeline.errors import ModelError
+from pipeline.session import Session
 from pipeline.storage.preferences import read_preferences
 from pipeline.ui import settings_page
 from tests.answers.scripted_llm import ScriptedLLM
@@ -16,18 +16,18 @@ from tests.ui.running_app import RunningApp
 KEY = "a-key-for-the-first-server"
 
 
-def page_script(assistant):
+def page_script(session):
     from pipeline.ui import settings_page
 
-    settings_page.show(assistant)
+    settings_page.show(session)
 
 
 class Page:
-    """The page without a browser, over an Assistant that reads the environment as it is now."""
+    """The page without a browser, over a Session that reads the environment as it is now."""
 
     def __init__(self):
-        self.assistant = Assistant(models=FakeModels())
-        self.app = AppTest.from_function(page_script, args=(self.assistant,), default_timeout=60).run()
+        self.session = Session(models=FakeModels())
+        self.app = AppTest.from_function(page_script, args=(self.session,), default_timeout=60).run()
 
     def field(self, label):
         return next(each for each in self.app.text_input if each.label.startswith(label))
@@ -47,13 +47,13 @@ def open_page():
     pages = []
     yield lambda: pages.append(Page()) or pages[-1]
     for page in pages:
-        page.assistant.close()
+        page.session.close()
 
 
 def test_opening_the_page_chooses_nothing_and_names_the_keyless_chain(open_page):
     page = open_page()
     assert "goes to DuckDuckGo, and to Wikipedia if that fails" in page.said("caption")
-    assert read_preferences(page.assistant.database) == {}
+    assert read_preferences(page.session.parts.database) == {}
 
 
 def test_a_provider_says_that_it_lacks_its_key_until_it_has_one(open_page):
@@ -61,7 +61,7 @@ def test_a_provider_says_that_it_lacks_its_key_until_it_has_one(open_page):
     page.app.selectbox[0].set_value("brave").run()
     assert "until this provider has a key" in page.said("warning")
     page.submit("Use this key", Brave_key=KEY)
-    assert (page.said("warning"), page.assistant.settings.brave_key) == ("", KEY)
+    assert (page.said("warning"), page.session.settings.brave_key) == ("", KEY)
 
 
 def test_a_key_from_the_environment_locks_the_address_too(open_page, monkeypatch):
@@ -87,7 +87,7 @@ def test_a_bad_address_is_refused_and_left_to_be_corrected(open_page, address, s
     page = open_page()
     page.submit("Connect", Server_address=address)
     assert said in page.said("error")
-    assert (page.assistant.llm, page.field("Server address").value) == (None, address)
+    assert (page.session.llm, page.field("Server address").value) == (None, address)
 
 
 def test_an_embedding_model_is_adopted_only_if_it_loads(open_page, monkeypatch):
@@ -101,16 +101,16 @@ def test_an_embedding_model_is_adopted_only_if_it_loads(open_page, monkeypatch):
     page = open_page()
     page.submit("Change and rebuild", Embedding_model="mistyped")
     assert "no such model" in page.said("error")
-    assert read_preferences(page.assistant.database) == {}
+    assert read_preferences(page.session.parts.database) == {}
     page.submit("Change and rebuild", Embedding_model="another")
-    assert page.assistant.models.embedder.identity == "another"
+    assert page.session.parts.models.embedder.identity == "another"
 
 
 def test_span_export_without_a_collector_says_that_nothing_is_sent(open_page, monkeypatch):
     monkeypatch.delenv("OTEL_EXPORTER_OTLP_ENDPOINT", raising=False)
     page = open_page()
     page.app.toggle[0].set_value(True).run()
-    assert page.assistant.settings.otel
+    assert page.session.settings.otel
     assert "nothing is sent" in page.said("warning")
 
 

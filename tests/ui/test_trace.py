@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.judging import local, signals
+from pipeline.judging import signals
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.graph.world import DOCUMENTS, GATE, LOCAL, PAGES, WEB, add, say
 from tests.ui.chat_page import ask, beside, button, replies, web_settings
@@ -27,28 +27,28 @@ def web():
 @pytest.fixture(scope="module")
 def app(tmp_path_factory, web):
     running = RunningApp(tmp_path_factory.mktemp("app"), web="auto", **web_settings(web))
-    with beside(running) as assistant:
+    with beside(running) as session:
         for name, text in DOCUMENTS.items():
-            add(assistant, name, text)
-        add(assistant, "old.txt", OLD_MANUAL, trust="low")
-        add(assistant, "expired.txt", "The kettle warranty lasts 6 months.", valid_until="2001-01-01")
-        assistant.library.wait_until_indexed()
+            add(session, name, text)
+        add(session, "old.txt", OLD_MANUAL, trust="low")
+        add(session, "expired.txt", "The kettle warranty lasts 6 months.", valid_until="2001-01-01")
+        session.library.wait_until_indexed()
     with running:
         yield running
 
 
 @pytest.fixture
-def assistant(app, web):
+def session(app, web):
     with beside(app) as opened:
-        opened.apply(web.settings(opened.settings))
+        opened.parts.apply(web.settings(opened.settings))
         yield opened
 
 
 @pytest.fixture
-def trace_of(assistant, visit):
+def trace_of(session, visit):
     def open_trace(question, **options):
-        chat = assistant.chats.create()
-        say(assistant, chat, question)
+        chat = session.chats.create()
+        say(session, chat, question)
         return visit(f"/?chat={chat.id}", **options)
 
     return open_trace
@@ -134,7 +134,7 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
 
 def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_of, monkeypatch):
     weighed = {signals.BASE: 0.0, signals.OTHER_CODE: -1.5, "next to nothing": 0.01, signals.JUDGE: 4.0}
-    monkeypatch.setattr(local, "weighed", lambda *given: weighed)
+    monkeypatch.setattr("pipeline.judging.trained.weighed", lambda *given: weighed)
     page = trace_of(LOCAL, dark=True, phone=True)
     table = unfold(step(page, 2), "Candidates")
     expect(table.locator("th")).to_have_text(["Keyword", "Vector", "Rerank", "Trust", "Date", "Score"])
@@ -158,9 +158,9 @@ def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_
     assert page.locator(".st-key-trace").evaluate("panel => panel.scrollWidth <= panel.clientWidth")
 
 
-def test_a_model_call_shows_its_exact_prompt_and_why_its_draft_failed(trace_of, assistant):
+def test_a_model_call_shows_its_exact_prompt_and_why_its_draft_failed(trace_of, session):
     with ScriptedLLM("The warranty lasts 99 months. [1]") as server:
-        assistant.apply(server.settings(assistant.settings))
+        session.parts.apply(server.settings(session.settings))
         page = trace_of(LOCAL)
     call = unfold(step(page, 4), "Prompt and reply")
     sent = [message["content"] for message in server.requests[-1]["messages"]]
@@ -169,11 +169,11 @@ def test_a_model_call_shows_its_exact_prompt_and_why_its_draft_failed(trace_of, 
     expect(unfold(step(page, 5), "Checks").locator(".t-error")).to_contain_text("99")
 
 
-def test_a_reworded_search_shows_its_loop_and_the_models_verdict(assistant, visit):
+def test_a_reworded_search_shows_its_loop_and_the_models_verdict(session, visit):
     replies = [json.dumps({"question": WEB}), "NO_ANSWER\nSEARCH: otter food", "Sea otters eat urchins and crabs. [1]"]
     with ScriptedLLM(*replies) as server:
-        assistant.apply(server.settings(assistant.settings, llm_role="judge"))
-        turn = assistant.ask(WEB, scope={"documents": ["manual.txt"]}, store=True)
+        session.parts.apply(server.settings(session.settings, llm_role="judge"))
+        turn = session.ask(WEB, scope={"documents": ["manual.txt"]}, store=True)
     page = visit(f"/?turn={turn.id}")
     expect(node_names(page)).to_contain_text(["grade", "reword", "search_local", "grade", "search_web", "grade"])
     expect(marked(page, "edge-reword-search_local", "taken")).to_be_attached()
@@ -183,8 +183,8 @@ def test_a_reworded_search_shows_its_loop_and_the_models_verdict(assistant, visi
     expect(page.locator(".t-gauge:visible")).to_have_count(0)
 
 
-def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace_of, assistant):
-    assistant.models.judge.read = lambda *given: 1 / 0
+def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace_of, session):
+    session.parts.models.sifter.read = lambda *given: 1 / 0
     page = trace_of(LOCAL)
     expect(step(page, 2).locator(".t-error")).to_contain_text("ZeroDivisionError in test_trace.py")
     expect(marked(page, "node-search_local", "failed")).to_be_attached()
@@ -192,11 +192,11 @@ def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace
     expect(compared(page, "Outcome")).to_have_text(["Failed", "From your documents"])
 
 
-def test_markup_in_a_question_a_name_or_a_passage_stays_text(trace_of, assistant, web):
+def test_markup_in_a_question_a_name_or_a_passage_stays_text(trace_of, session, web):
     image = f"{web.url}/pixel"
     hostile = f'Quokka fare $5 to $10 ![x]({image}) <img src="{image}"> <script>window.ran = 1</script> **loud**'
     name = '<b onclick="x">$a$ :red[b] "fares".txt'
-    add(assistant, name, hostile)
+    add(session, name, hostile)
     page = trace_of(hostile)
     expect(page.locator(".t-entry.start")).to_contain_text(hostile)
     expect(unfold(step(page, 2), "Candidates")).to_contain_text(f"1. {name}")
@@ -212,16 +212,16 @@ def test_markup_in_a_question_a_name_or_a_passage_stays_text(trace_of, assistant
     expect(foreign).to_have_count(0)
     assert page.evaluate("window.ran") is None and "/pixel" not in [each.path for each in web.requests]
 
-    assistant.remove_document(name)
+    session.remove([name])
     page.reload()
     expect(page.locator(".t-notice")).to_contain_text("erased")
     expect(step(page, 3).locator(".t-judged")).to_contain_text("[erased]")
 
 
-def test_reruns_inherit_each_others_choices_and_compare_shows_only_what_differs(assistant, visit):
-    chat = assistant.chats.create()
-    say(assistant, chat, LOCAL)
-    assistant.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
+def test_reruns_inherit_each_others_choices_and_compare_shows_only_what_differs(session, visit):
+    chat = session.chats.create()
+    say(session, chat, LOCAL)
+    session.chats.set_scope(chat.id, {"documents": ["gate.txt"]})
     page = visit(f"/?chat={chat.id}")
     form = rerun_form(page)
     expect(form).to_contain_text("This run keeps its own limit. The chat's is now: gate.txt")
@@ -250,9 +250,9 @@ def test_reruns_inherit_each_others_choices_and_compare_shows_only_what_differs(
     expect(compared(page, "Answer").last).to_contain_text("4417")
 
 
-def test_documents_only_holds_through_a_rerun_and_ask_again_keeps_the_questions_history(assistant, visit, web):
-    chat = assistant.chats.create()
-    assistant.wait(assistant.documents_only(say(assistant, chat, WEB).id).id)
+def test_documents_only_holds_through_a_rerun_and_ask_again_keeps_the_questions_history(session, visit, web):
+    chat = session.chats.create()
+    session.wait(session.documents_only(say(session, chat, WEB).id).id)
     sent = len(web.requests)
     page = visit(f"/?chat={chat.id}")
     expect(page.locator(".t-row").nth(3)).to_contain_text("ask_webnothing sent")
@@ -266,14 +266,14 @@ def test_documents_only_holds_through_a_rerun_and_ask_again_keeps_the_questions_
     ask(page, GATE)
     button(replies(page).nth(1), "Ask again").click()
     expect(replies(page).nth(4)).to_contain_text("limited to your documents")
-    assert assistant.chats.turns(chat.id, 1, trace=True)[0].input["history"] == []
+    assert session.chats.turns(chat.id, 1, trace=True)[0].input["history"] == []
     assert len(web.requests) == sent
 
 
-def test_a_failed_search_and_a_flag_without_passages_are_told_as_they_were(assistant, visit, web, monkeypatch):
+def test_a_failed_search_and_a_flag_without_passages_are_told_as_they_were(session, visit, web, monkeypatch):
     monkeypatch.setitem(web.routes, "/search", Response(status=500))
-    chat = assistant.chats.create()
-    assistant.wait(assistant.rerun(say(assistant, chat, LOCAL).id, 0, {"keep": [], "flag": 1}).id)
+    chat = session.chats.create()
+    session.wait(session.rerun(say(session, chat, LOCAL).id, 0, {"keep": [], "flag": 1}).id)
     page = visit(f"/?chat={chat.id}")
     expect(step(page, 3)).to_contain_text("You asked for flag 1, but there is no passage to answer from")
     expect(page.locator(".t-row").nth(4)).to_contain_text("search failed")
@@ -281,8 +281,8 @@ def test_a_failed_search_and_a_flag_without_passages_are_told_as_they_were(assis
     expect(page.locator(".t-gauge")).to_have_count(0)
 
 
-def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(assistant, visit):
-    turn = assistant.ask("What do sea otters eat, ann@example.com?", store=True)
+def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(session, visit):
+    turn = session.ask("What do sea otters eat, ann@example.com?", store=True)
     page = visit(f"/?turn={turn.id}")
     button(rerun_form(page), "Rerun").click()
     trace = page.locator(".st-key-trace")
@@ -292,9 +292,9 @@ def test_a_run_outside_any_chat_opens_and_its_paused_rerun_can_go_on(assistant, 
     expect(compared(page, "Web query").last).to_have_text(WEB)
 
 
-def test_every_tab_is_korean_legible_and_fits_a_phone(assistant, visit):
-    chat = assistant.chats.create()
-    assistant.wait(assistant.rerun(say(assistant, chat, WEB).id, 0, {"keep": [], "threshold": 0.4}).id)
+def test_every_tab_is_korean_legible_and_fits_a_phone(session, visit):
+    chat = session.chats.create()
+    session.wait(session.rerun(say(session, chat, WEB).id, 0, {"keep": [], "threshold": 0.4}).id)
     page = visit(f"/?chat={chat.id}", korean=True, phone=True)
     trace = page.locator(".st-key-trace")
     expect(trace.locator(".t-lesson b")).to_contain_text(["상태", "노드", "라우터", "리듀서", "출력 스키마"])

@@ -18,8 +18,8 @@ def llm():
 @pytest.fixture
 def app(tmp_path, llm):
     running = RunningApp(tmp_path, web="off", llm_url=llm.url, llm_model=MODEL, llm_role="judge")
-    with beside(running) as assistant:
-        assistant.library.add_upload("kettle.txt", b"The kettle does hold 2 litres.")
+    with beside(running) as session:
+        session.library.add_upload("kettle.txt", b"The kettle does hold 2 litres.")
     with running:
         yield running
 

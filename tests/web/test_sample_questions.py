@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.assistant import Assistant
 from pipeline.samples import sample_documents, sample_questions
+from pipeline.session import Session
 from pipeline.web.fallback import Web
 from pipeline.web.providers import DuckDuckGo, Wikipedia
 from tests.web.loopback import Response, Server, html_page
@@ -31,11 +31,11 @@ def test_each_sample_web_question_runs_to_an_answer(settings, real_models):
     settings = replace(settings, web="auto", allow_private_hosts=("127.0.0.1",))
     with (
         Server(routes | {"/html/": Response(status=202), "/w/api.php": search}) as server,
-        closing(Assistant(settings, real_models)) as assistant,
+        closing(Session(settings, real_models)) as session,
     ):
-        assistant.web = Web(settings, [DuckDuckGo(f"{server.url}/html/"), Wikipedia(server.url)])
-        assistant.library.add(sample_documents())
-        turns = [assistant.ask(question) for question in sample_questions()["web"]]
+        session.parts.web = Web(settings, [DuckDuckGo(f"{server.url}/html/"), Wikipedia(server.url)])
+        session.library.add(sample_documents())
+        turns = [session.ask(question) for question in sample_questions()["web"]]
     for turn, answer in zip(turns, ["5,895", "Fleming", "1446"], strict=True):
         assert (turn.route, answer in turn.response) == ("web", True), turn.response
     assert [request.path for request in server.requests].count("/html/") == 1

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from pipeline.answers import prompts, showing
+from pipeline.answers import packing, prompts
 from pipeline.answers.direct import numbered
 from pipeline.answers.layout import heading_of, shown
 from pipeline.answers.summaries.selection import key_sentences, spread
 from pipeline.answers.writing import Draft
 from pipeline.library.records import Document
-from pipeline.models.llm import LanguageModel, OnText, prompt_cost
+from pipeline.llm.client import LanguageModel, OnText, prompt_cost
 from pipeline.notes import Language, Note, language_of, note, say
 from pipeline.records import Answer, Citation, Passage
 
@@ -62,7 +62,7 @@ def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnTe
     sentences: list[Passage] = [{**quote["passage"], "text": quote["quote"]} for quote in quotes]
     whole = [quote["passage"] for quote in quotes]
     for offered in (whole, *(spread(sentences, count) for count in range(len(quotes), 2, -1))):
-        messages = prompts.asking(query, prompts.SUMMARISE_DOCUMENT, showing.shown(offered))
+        messages = prompts.asking(query, prompts.SUMMARISE_DOCUMENT, packing.shown(offered))
         if prompt_cost(messages) <= llm.prompt_limit:
             call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text, quoting=offered)
             kept = {passage["id"] for passage in offered}

@@ -5,10 +5,10 @@ from fastapi.security import HTTPBearer
 
 from pipeline.api.failures import Failure
 from pipeline.api.http import chat_protocol, documents, errors, limits, questions
-from pipeline.api.mount import AssistantOf
+from pipeline.api.mount import SessionOf
 
 
-def build_api(assistant_of: AssistantOf) -> FastAPI:
+def build_api(session_of: SessionOf) -> FastAPI:
     described_only = HTTPBearer(auto_error=False, description="`glassrag token` prints it.")
     api = FastAPI(
         title="Glassrag",
@@ -23,7 +23,7 @@ def build_api(assistant_of: AssistantOf) -> FastAPI:
         responses={"default": {"model": Failure, "description": "What went wrong"}},
         generate_unique_id_function=lambda route: route.name,
     )
-    api.state.assistant_of = assistant_of
+    api.state.session_of = session_of
     api.add_middleware(limits.BodyLimit)
     errors.answer_as_json(api)
     for module in (questions, documents, chat_protocol):

@@ -8,13 +8,13 @@ from pydantic import BaseModel, Field
 
 from pipeline.api.http.events import Events, EventStream
 from pipeline.api.http.questions import outcome
-from pipeline.api.http.wire import Json, OwnAssistant, while_connected
+from pipeline.api.http.wire import Json, OwnSession, while_connected
 from pipeline.api.inputs import checked_history
 from pipeline.api.markdown import as_markdown, response_in
 from pipeline.api.outputs import reply_of, trace_address
 from pipeline.chats.records import Step, Turn
 from pipeline.chats.runner import OnStep
-from pipeline.models.tokens import estimate_tokens
+from pipeline.llm.tokens import estimate_tokens
 from pipeline.records import Message
 
 router = APIRouter(prefix="/v1", tags=["OpenAI protocol"])
@@ -29,7 +29,7 @@ class Part(BaseModel):
 
 
 class ChatMessage(BaseModel):
-    role: str = Field(description="Only `user` and `assistant` messages are read.")
+    role: str = Field(description="Only `user` and `session` messages are read.")
     content: list[Part] | str | None = None
 
     @property
@@ -70,13 +70,13 @@ def get_model(model: str) -> dict[str, Any]:
 
 
 @router.post("/chat/completions")
-async def complete_chat(chat: ChatRequest, request: Request, assistant: OwnAssistant) -> Response:
+async def complete_chat(chat: ChatRequest, request: Request, session: OwnSession) -> Response:
     """The content is Markdown that ends with the sources. The extra key `glassrag` holds the answer as data."""
     _check_model(chat.model)
     created = int(time.time())
 
     def begin(on_step: OnStep) -> Turn:
-        return assistant.send_from("OpenAI", *_conversation(chat.messages), on_step=on_step)
+        return session.send_from("OpenAI", *_conversation(chat.messages), on_step=on_step)
 
     def framed(turn: Turn, kind: str, **choice: object) -> dict[str, Any]:
         choices = [{"index": 0, "finish_reason": None, "logprobs": None, **choice}] if choice else []
@@ -93,7 +93,7 @@ async def complete_chat(chat: ChatRequest, request: Request, assistant: OwnAssis
                 await events.data(chunk(event, delta={"role": "assistant", "content": ""}))
 
         # A language model's draft is not streamed: it may yet fail its check, and a chunk cannot be taken back.
-        turn = await outcome(assistant, begin, tell)
+        turn = await outcome(session, begin, tell)
         content, extra = _said(turn, request)
         await events.data(chunk(turn, delta={"content": content}))
         await events.data(chunk(turn, delta={}, finish_reason="stop") | extra)
@@ -103,7 +103,7 @@ async def complete_chat(chat: ChatRequest, request: Request, assistant: OwnAssis
 
     if chat.stream:
         return EventStream(produce)
-    turn = await while_connected(request.receive, lambda: outcome(assistant, begin))
+    turn = await while_connected(request.receive, lambda: outcome(session, begin))
     content, extra = _said(turn, request)
     message = {"role": "assistant", "content": content}
     return Json(framed(turn, "chat.completion", message=message, finish_reason="stop") | _usage(turn) | extra)

@@ -9,13 +9,13 @@ from typing_extensions import TypedDict
 
 from pipeline.api.failures import failure
 from pipeline.api.following import in_lane
-from pipeline.api.http.wire import Json, OwnAssistant, while_connected
+from pipeline.api.http.wire import Json, OwnSession, while_connected
 from pipeline.api.outputs import FileResult, document_of, result_of
-from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
 from pipeline.library import labels
 from pipeline.library.records import Clash, Labels
 from pipeline.records import Trust
+from pipeline.session import Session
 
 router = APIRouter(prefix="/api/documents", tags=["Documents"])
 
@@ -58,7 +58,7 @@ class Removed(TypedDict):
 
 @router.post("", response_model=Added)
 async def add_documents(
-    upload: Annotated[Upload, Form(media_type="multipart/form-data")], request: Request, assistant: OwnAssistant
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")], request: Request, session: OwnSession
 ) -> Response:
     """A bad file fails alone. The status is then 422, and `results` stands beside `error`."""
     try:
@@ -68,38 +68,38 @@ async def add_documents(
 
     def add(file: UploadFile) -> FileResult:
         name, clash = file.filename or "", _CLASHES[upload.if_exists]
-        return result_of(assistant.library.add_upload(name, file.file.read(), given, upload.password, clash))
+        return result_of(session.library.add_upload(name, file.file.read(), given, upload.password, clash))
 
     if not all(file.filename for file in upload.file):
         raise HTTPException(400, "Each file needs a name.")
-    results = [await in_lane(assistant, "changes", partial(add, file)) for file in upload.file]
+    results = [await in_lane(session, "changes", partial(add, file)) for file in upload.file]
     failed = [f"{each['name']}: {each['message']}" for each in results if each["status"] == "failed"]
     if upload.wait and len(failed) < len(results):
-        await while_connected(request.receive, lambda: _until_indexed(assistant))
+        await while_connected(request.receive, lambda: _until_indexed(session))
     return Json({"results": results, **failure(422, " ".join(failed))}, 422) if failed else Json({"results": results})
 
 
 @router.get("", response_model=Listed)
-def list_documents(assistant: OwnAssistant) -> Response:
-    return Json(Listed(documents=list(map(document_of, assistant.library.documents()))))
+def list_documents(session: OwnSession) -> Response:
+    return Json(Listed(documents=list(map(document_of, session.library.documents()))))
 
 
 @router.get("/text", response_model=Text)
-def read_document(name: str, assistant: OwnAssistant) -> Response:
+def read_document(name: str, session: OwnSession) -> Response:
     """The text that was extracted from it."""
-    return Json(Text(name=name, text=assistant.library.text(name)))
+    return Json(Text(name=name, text=session.library.text(name)))
 
 
 @router.delete("", response_model=Removed)
-async def remove_document(name: str, assistant: OwnAssistant, keep_quotations: bool = False) -> Response:
+async def remove_document(name: str, session: OwnSession, keep_quotations: bool = False) -> Response:
     """Erases it and, unless `keep_quotations`, its text in stored chats and traces."""
-    remove = partial(assistant.remove_document, name, keep_quotations=keep_quotations)
-    return Json(Removed(name=name, answers_that_quoted_it=await in_lane(assistant, "changes", remove)))
+    remove = partial(session.remove, [name], keep_quotations=keep_quotations)
+    return Json(Removed(name=name, answers_that_quoted_it=await in_lane(session, "changes", remove)))
 
 
-async def _until_indexed(assistant: Assistant) -> None:
+async def _until_indexed(session: Session) -> None:
     try:
-        while not await in_lane(assistant, "indexing", lambda: assistant.library.wait_until_indexed(_WAIT_SECONDS)):
+        while not await in_lane(session, "indexing", lambda: session.library.wait_until_indexed(_WAIT_SECONDS)):
             pass
     except GlassragError as error:
         raise HTTPException(503, f"The text is stored, but indexing is not finished. {error}") from error

@@ -10,12 +10,12 @@ from typing_extensions import TypedDict
 from pipeline.api import inputs, outputs
 from pipeline.api.following import Begin, OnEvent, follow, in_lane
 from pipeline.api.http.events import MEDIA_TYPE, Events, EventStream
-from pipeline.api.http.wire import Json, OwnAssistant, while_connected
-from pipeline.assistant import Assistant
+from pipeline.api.http.wire import Json, OwnSession, while_connected
 from pipeline.chats.records import Status, Step, Turn
 from pipeline.chats.runner import OnStep
 from pipeline.graph.questions import MAX_QUESTION_CHARS
 from pipeline.notes import say
+from pipeline.session import Session
 
 router = APIRouter(prefix="/api", tags=["Questions"])
 RunId = Annotated[int, Path(ge=1, lt=2**63)]
@@ -70,67 +70,67 @@ class Run(outputs.Answer):
 
 
 @router.post("/ask", response_model=Run, responses=_OR_EVENTS)
-async def ask(question: Question, request: Request, assistant: OwnAssistant) -> Response:
+async def ask(question: Question, request: Request, session: OwnSession) -> Response:
     """Answers from the documents, else from the web where the library's settings allow it."""
 
     def begin(on_step: OnStep) -> Turn:
-        return assistant.send_from(
+        return session.send_from(
             "HTTP",
             question.query,
             inputs.checked_history(question.history),
-            scope=inputs.checked_scope(assistant, question.collections, question.documents),
+            scope=inputs.checked_scope(session, question.collections, question.documents),
             documents_only=question.documents_only,
             can_ask=question.pause,
             on_step=on_step,
         )
 
-    return await _respond(request, assistant, begin, question.stream)
+    return await _respond(request, session, begin, question.stream)
 
 
 @router.post("/runs/{run_id}/web", response_model=Run, responses=_OR_EVENTS)
-async def answer_web_pause(run_id: RunId, decision: Decision, request: Request, assistant: OwnAssistant) -> Response:
+async def answer_web_pause(run_id: RunId, decision: Decision, request: Request, session: OwnSession) -> Response:
     """Lets a paused run go on, with or without the web. It counts for this run alone."""
 
     def begin(on_step: OnStep) -> Turn:
-        turn = _stored(assistant, run_id)
+        turn = _stored(session, run_id)
         if not turn.pause or turn.pause.kind != "web":
             raise HTTPException(409, f"This run is not waiting for permission to use the web: it is {turn.status}.")
         if decision.send:
             query = turn.pause.query if decision.query is None else decision.query
-            assistant.allow_web(run_id, query, on_step=on_step)
+            session.allow_web(run_id, query, on_step=on_step)
         else:
-            assistant.skip_web(run_id, on_step=on_step)
+            session.skip_web(run_id, on_step=on_step)
         return turn
 
-    return await _respond(request, assistant, begin, decision.stream)
+    return await _respond(request, session, begin, decision.stream)
 
 
 @router.get("/runs/{run_id}", response_model=Run)
-def get_run(run_id: RunId, request: Request, assistant: OwnAssistant) -> Response:
+def get_run(run_id: RunId, request: Request, session: OwnSession) -> Response:
     """A run that a program started, as it stands now."""
-    return Json(_run_of(_stored(assistant, run_id), request))
+    return Json(_run_of(_stored(session, run_id), request))
 
 
 @router.post("/search", response_model=outputs.Found)
-async def search(wanted: Search, assistant: OwnAssistant) -> Response:
+async def search(wanted: Search, session: OwnSession) -> Response:
     """Retrieval alone, with no grade and no web."""
 
     def find() -> outputs.Found:
-        scope = inputs.checked_scope(assistant, wanted.collections, wanted.documents)
-        return outputs.found_of(assistant.search(wanted.query, inputs.checked_count(wanted.k), scope))
+        scope = inputs.checked_scope(session, wanted.collections, wanted.documents)
+        return outputs.found_of(session.search(wanted.query, inputs.checked_count(wanted.k), scope))
 
-    return Json(await in_lane(assistant, "questions", find))
+    return Json(await in_lane(session, "questions", find))
 
 
-async def outcome(assistant: Assistant, begin: Begin, on_event: OnEvent | None = None) -> Turn:
+async def outcome(session: Session, begin: Begin, on_event: OnEvent | None = None) -> Turn:
     """The run once it is done or paused. One that broke or was stopped is an error."""
-    turn = await follow(assistant, begin, on_event)
+    turn = await follow(session, begin, on_event)
     if turn.error:
         raise HTTPException(409 if turn.status == "stopped" else 500, say(turn.error))
     return turn
 
 
-async def _respond(request: Request, assistant: Assistant, begin: Begin, stream: bool) -> Response:
+async def _respond(request: Request, session: Session, begin: Begin, stream: bool) -> Response:
     asked = time.perf_counter()
 
     async def produce(events: Events) -> None:
@@ -140,16 +140,16 @@ async def _respond(request: Request, assistant: Assistant, begin: Begin, stream:
             else:
                 await events.data({"id": event.id, "trace": outputs.trace_address(str(request.base_url), event)}, "run")
 
-        await events.data(_run_of(await outcome(assistant, begin, tell), request, asked), "answer")
+        await events.data(_run_of(await outcome(session, begin, tell), request, asked), "answer")
 
     if stream:
         return EventStream(produce)
-    return Json(_run_of(await while_connected(request.receive, lambda: outcome(assistant, begin)), request, asked))
+    return Json(_run_of(await while_connected(request.receive, lambda: outcome(session, begin)), request, asked))
 
 
-def _stored(assistant: Assistant, run_id: int) -> Turn:
-    turn = assistant.chats.turn(run_id)
-    chat = assistant.chats.get(turn.chat_id) if turn and turn.chat_id else None
+def _stored(session: Session, run_id: int) -> Turn:
+    turn = session.chats.turn(run_id)
+    chat = session.chats.get(turn.chat_id) if turn and turn.chat_id else None
     if not (turn and chat and chat.door):
         raise HTTPException(404, "There is no such run. Only the latest are kept.")
     return turn

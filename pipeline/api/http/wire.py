@@ -1,4 +1,4 @@
-"""What the routes share: the caller's Assistant, JSON, and noticing that the client has left."""
+"""What the routes share: the caller's Session, JSON, and noticing that the client has left."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -10,16 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import Receive
 
-from pipeline.assistant import Assistant
+from pipeline.session import Session
 
 T = TypeVar("T")
 
 
-def _assistant(request: Request) -> Assistant:
-    return request.app.state.assistant_of(request)
+def _session(request: Request) -> Session:
+    return request.app.state.session_of(request)
 
 
-OwnAssistant = Annotated[Assistant, Depends(_assistant)]
+OwnSession = Annotated[Session, Depends(_session)]
 
 
 class Json(JSONResponse):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from pipeline.readers.wrapping import is_caption
+from pipeline.readers.text.wrapping import is_caption
 from pipeline.records import Block
 
 _KOREAN = re.compile(r"제 ?(?P<number>\d{1,4}) ?(?P<unit>[편장절관조])(?:의 ?\d+)?(?=[\s(\[【]|$)")

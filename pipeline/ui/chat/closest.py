@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
+from pipeline.session import Session
 from pipeline.ui import text
-from pipeline.ui.chat import session
+from pipeline.ui.chat import this_tab
 from pipeline.ui.language import _
 from pipeline.ui.locations import place
 
 
-def show_closest(assistant: Assistant, turn: Turn) -> None:
+def show_closest(session: Session, turn: Turn) -> None:
     def accept(number: int) -> None:
-        with session.noticing():
-            session.open_chat(assistant.accept(turn.id, number).chat_id)
+        with this_tab.noticing():
+            this_tab.open_chat(session.accept(turn.id, number).chat_id)
 
     for number, near in enumerate(turn.closest):
         with st.container(key=f"closest_{turn.id}_{number}", gap=None):
@@ -28,8 +28,8 @@ def show_closest(assistant: Assistant, turn: Turn) -> None:
                     icon=":material/menu_book:",
                     type="tertiary",
                     size="small",
-                    on_click=session.read,
-                    args=(session.Reading(turn.id, number, is_closest=True),),
+                    on_click=this_tab.read,
+                    args=(this_tab.Reading(turn.id, number, is_closest=True),),
                 )
                 st.button(
                     _("Use as the answer"),

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.library.records import Document
 from pipeline.records import Scope
+from pipeline.session import Session
 from pipeline.suggestions.search import Search
 from pipeline.suggestions.trying import tries
 from pipeline.ui import startup
@@ -17,23 +17,23 @@ LATEST_DOCUMENTS = 3
 POLL_SECONDS = 0.5
 
 
-def answered_questions(assistant: Assistant, documents: list[Document], scope: Scope) -> list[str] | None:
+def answered_questions(session: Session, documents: list[Document], scope: Scope) -> list[str] | None:
     """None while they are being looked for. `documents` are newest first."""
-    if startup.warm_up.problem or assistant.library.index_progress().problem:
+    if startup.warm_up.problem or session.library.index_progress().problem:
         return []
-    if startup.warm_up.running or jobs_of(assistant).busy or assistant.library.index_progress().stage:
+    if startup.warm_up.running or jobs_of(session).busy or session.library.index_progress().stage:
         return None  # the answers would change yet
     latest = documents[:LATEST_DOCUMENTS]
-    state = (assistant.library, assistant.library.passage_count(), repr((latest, scope)), assistant.settings.threshold)
-    return _slot(state).setdefault("search", Search(tries(assistant, latest, scope))).result()
+    state = (session.library, session.library.passage_count(), repr((latest, scope)), session.settings.threshold)
+    return _slot(state).setdefault("search", Search(tries(session, latest, scope))).result()
 
 
-def show_looking(assistant: Assistant, documents: list[Document], scope: Scope) -> None:
+def show_looking(session: Session, documents: list[Document], scope: Scope) -> None:
     polling = False
 
     @st.fragment(run_every=POLL_SECONDS)
     def watch() -> None:
-        if polling and answered_questions(assistant, documents, scope) is not None:
+        if polling and answered_questions(session, documents, scope) is not None:
             st.rerun()
         st.caption(_("Looking for questions that your documents answer…"))
 

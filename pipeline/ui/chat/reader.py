@@ -2,34 +2,34 @@
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.records import Citation
-from pipeline.ui.chat import session
+from pipeline.session import Session
+from pipeline.ui.chat import this_tab
 from pipeline.ui.citations import heading_html, show_citation
 from pipeline.ui.language import _
 from pipeline.ui.reading import Place, show_document
 
 
-def citation_being_read(assistant: Assistant) -> Citation | None:
+def citation_being_read(session: Session) -> Citation | None:
     """Looked up at every redraw, so that it goes when its text is erased."""
-    if not (reading := session.reading()):
+    if not (reading := this_tab.reading()):
         return None
-    turn = assistant.chats.turn(reading.turn_id, trace=False)
+    turn = session.chats.turn(reading.turn_id, trace=False)
     citations = (turn.closest if reading.is_closest else turn.citations) if turn else []
     return citations[reading.position] if reading.position < len(citations) else None
 
 
-def show_reader(assistant: Assistant, citation: Citation) -> None:
+def show_reader(session: Session, citation: Citation) -> None:
     with st.container(key="reader_header", horizontal=True, wrap=False):
         st.html(heading_html(citation["passage"]))
         st.button(
-            _("Close"), "close_reader", icon=":material/close:", type="tertiary", size="small", on_click=session.read
+            _("Close"), "close_reader", icon=":material/close:", type="tertiary", size="small", on_click=this_tab.read
         )
-    st.fragment(_show_source)(assistant, citation)
+    st.fragment(_show_source)(session, citation)
 
 
-def _show_source(assistant: Assistant, citation: Citation) -> None:
-    library, passage = assistant.library, citation["passage"]
+def _show_source(session: Session, citation: Citation) -> None:
+    library, passage = session.library, citation["passage"]
     if passage["origin"] == "local":
         stored = library.passages_around(passage["id"], 0, 0).get(0)
         # After the file has been read again, its passages may be cut otherwise, but its pages are the same.

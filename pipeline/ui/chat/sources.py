@@ -4,18 +4,18 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.errors import LibraryError
 from pipeline.notes import note
 from pipeline.records import Citation
+from pipeline.session import Session
 from pipeline.ui import text
-from pipeline.ui.chat import session
+from pipeline.ui.chat import this_tab
 from pipeline.ui.language import _, said
 from pipeline.ui.locations import located
 
 
-def show_sources(assistant: Assistant, turn: Turn) -> None:
+def show_sources(session: Session, turn: Turn) -> None:
     last_of_page = {citation["source"]: number for number, citation in enumerate(turn.citations, 1)}
     with st.container(key=f"sources_{turn.id}", horizontal=True, vertical_alignment="center", gap="xsmall"):
         for number, citation in enumerate(turn.citations, 1):
@@ -23,8 +23,8 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
                 text.label(f"[{number}] {_name(citation)}"),
                 key=f"source_{turn.id}_{number}",
                 size="small",
-                on_click=session.read,
-                args=(session.Reading(turn.id, number - 1),),
+                on_click=this_tab.read,
+                args=(this_tab.Reading(turn.id, number - 1),),
             )
             if citation["passage"]["origin"] == "web" and last_of_page[citation["source"]] == number:
                 st.button(
@@ -34,15 +34,15 @@ def show_sources(assistant: Assistant, turn: Turn) -> None:
                     type="tertiary",
                     size="small",
                     on_click=_save_page,
-                    args=(assistant, citation["source"], turn.id),
+                    args=(session, citation["source"], turn.id),
                 )
     if saved := st.session_state.get(f"saved_{turn.id}"):
         st.caption(text.markdown(said(saved)))
 
 
-def _save_page(assistant: Assistant, url: str, turn_id: int) -> None:
-    with session.noticing():
-        result = assistant.library.add_page(assistant.web.page(url))
+def _save_page(session: Session, url: str, turn_id: int) -> None:
+    with this_tab.noticing():
+        result = session.save_page(url)
         if result.status == "failed":
             raise LibraryError(note("The page was not saved. {why}", why=result.message))
         # Not a toast, which the redraw at the start of indexing can swallow.

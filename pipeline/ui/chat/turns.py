@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Turn
 from pipeline.evaluation.marks import can_be_marked, set_mark
 from pipeline.notes import note
+from pipeline.session import Session
 from pipeline.ui import text
-from pipeline.ui.chat import session
+from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.sources import show_sources
@@ -25,25 +25,25 @@ _REMOVALS = {
 }
 
 
-def show_turn(assistant: Assistant, turn: Turn, *, traced: bool, mark: bool | None) -> None:
+def show_turn(session: Session, turn: Turn, *, traced: bool, mark: bool | None) -> None:
     with st.chat_message("user"):
         rerun = '<div class="muted">' + _("Rerun") + "</div>" if turn.rerun_of else ""
         st.html(f'{rerun}<div class="plain-text question">{text.html(turn.query)}</div>', width="content")
     with st.chat_message("assistant"), st.container(key=f"reply_{turn.id}", gap="xsmall"):
         if turn.active:
-            show_running(assistant, turn)
+            show_running(session, turn)
         elif turn.pause:
-            show_pause(assistant, turn, turn.pause)
+            show_pause(session, turn, turn.pause)
         else:
             st.html(_answer(turn) if turn.status == "done" else _ending(turn))
             if turn.citations:
-                show_sources(assistant, turn)
+                show_sources(session, turn)
             elif turn.status == "done":
-                show_closest(assistant, turn)
+                show_closest(session, turn)
             with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
-                _show_actions(assistant, turn, traced)
+                _show_actions(session, turn, traced)
                 if can_be_marked(turn):
-                    _show_mark(assistant, turn, mark)
+                    _show_mark(session, turn, mark)
 
 
 def _answer(turn: Turn) -> str:
@@ -66,33 +66,33 @@ def _ending(turn: Turn) -> str:
     )
 
 
-def _show_actions(assistant: Assistant, turn: Turn, traced: bool) -> None:
+def _show_actions(session: Session, turn: Turn, traced: bool) -> None:
     def action(label: str, icon: str, name: str, on_click: Callable[[], None]) -> None:
         key = f"{name}_{turn.id}"
         st.button(label, key=key, icon=f":material/{icon}:", type="tertiary", size="small", on_click=on_click)
 
     def rerun(start: Callable[[int], Turn]) -> None:
-        with session.noticing():
-            session.open_chat(start(turn.id).chat_id)
+        with this_tab.noticing():
+            this_tab.open_chat(start(turn.id).chat_id)
 
-    again = partial(assistant.ask_again, step_through=st.session_state.get("step_through", False))
+    again = partial(session.ask_again, step_through=st.session_state.get("step_through", False))
     label = _("Trace")
-    action(f":primary[{label}]" if traced else label, "account_tree", "open_trace", lambda: session.trace(turn.id))
+    action(f":primary[{label}]" if traced else label, "account_tree", "open_trace", lambda: this_tab.trace(turn.id))
     if turn.status != "done" or turn.route == "none":
         action(_("Ask again"), "refresh", "again", lambda: rerun(again))
     elif turn.route == "web":
-        action(_("Documents only"), "description", "local", lambda: rerun(assistant.documents_only))
-    elif turn.graded and assistant.settings.web != "off":
-        action(_("Search the web anyway"), "language", "web", lambda: rerun(assistant.search_web_anyway))
+        action(_("Documents only"), "description", "local", lambda: rerun(session.documents_only))
+    elif turn.graded and session.settings.web != "off":
+        action(_("Search the web anyway"), "language", "web", lambda: rerun(session.search_web_anyway))
 
 
-def _show_mark(assistant: Assistant, turn: Turn, mark: bool | None) -> None:
+def _show_mark(session: Session, turn: Turn, mark: bool | None) -> None:
     key = f"mark_{turn.id}_{mark}"
 
     def change() -> None:
         right = None if st.session_state[key] is None else bool(st.session_state[key])
-        with session.noticing():
-            set_mark(assistant, turn.id, right)
+        with this_tab.noticing():
+            set_mark(session, turn.id, right)
             if right:
                 st.toast(_("Marked right. You can measure on it under Evaluate."))
             elif right is not None:

@@ -4,11 +4,11 @@ from typing import Literal
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats.records import Pause, Turn
 from pipeline.notes import note
+from pipeline.session import Session
 from pipeline.ui import text
-from pipeline.ui.chat import session
+from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.controls import provider_names
 from pipeline.ui.language import _, said
@@ -28,25 +28,25 @@ _DOING = {
 }
 
 
-def show_running(assistant: Assistant, drawn: Turn) -> None:
+def show_running(session: Session, drawn: Turn) -> None:
     """The page's only polling of a turn. It redraws this line, and the whole page only when a step starts or ends."""
     polling = False
 
     @st.fragment(run_every=POLL_SECONDS)
     def watch() -> None:
-        turn = assistant.chats.turn(drawn.id, trace=False) if polling else drawn
+        turn = session.chats.turn(drawn.id, trace=False) if polling else drawn
         if turn is None or _stage(turn) != _stage(drawn):
             st.rerun()
-        _show_progress(assistant, turn)
+        _show_progress(session, turn)
 
     watch()
     polling = True  # not during the first call: that would cut short the run that is still drawing the page
-    _show_stop(assistant, drawn)
+    _show_stop(session, drawn)
 
 
-def show_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
+def show_pause(session: Session, turn: Turn, pause: Pause) -> None:
     if pause.kind == "web":
-        _show_web_pause(assistant, turn, pause)
+        _show_web_pause(session, turn, pause)
         return
     st.markdown(_(":orange-badge[:material/pause: Paused] before **{node}**", node=text.label(pause.node)))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -57,17 +57,17 @@ def show_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
                 type="secondary" if to_end else "primary",
                 size="small",
                 on_click=_step,
-                args=(assistant, turn, to_end),
+                args=(session, turn, to_end),
             )
-        _show_stop(assistant, turn)
+        _show_stop(session, turn)
 
 
 def _stage(turn: Turn) -> tuple[str, int, str | None]:
     return turn.status, len(turn.steps), turn.node
 
 
-def _show_progress(assistant: Assistant, turn: Turn) -> None:
-    if assistant.models.progress:
+def _show_progress(session: Session, turn: Turn) -> None:
+    if session.model_progress:
         doing = _("Waiting for the models")
     elif turn.status == "queued":
         doing = _("Waiting to start")
@@ -80,34 +80,34 @@ def _show_progress(assistant: Assistant, turn: Turn) -> None:
     st.html(markup)
 
 
-def _show_stop(assistant: Assistant, turn: Turn) -> None:
+def _show_stop(session: Session, turn: Turn) -> None:
     st.button(
         _("Stop"),
         key=f"stop_{turn.id}",
         icon=":material/stop_circle:",
         type="tertiary",
         size="small",
-        on_click=assistant.stop,
+        on_click=session.stop,
         args=(turn.id,),
     )
 
 
-def _step(assistant: Assistant, turn: Turn, to_end: bool) -> None:
-    with session.noticing():
-        assistant.step(turn.id, to_end=to_end)
-        session.trace(turn.id)
+def _step(session: Session, turn: Turn, to_end: bool) -> None:
+    with this_tab.noticing():
+        session.step(turn.id, to_end=to_end)
+        this_tab.trace(turn.id)
 
 
-def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
+def _show_web_pause(session: Session, turn: Turn, pause: Pause) -> None:
     query_key = f"web_query_{turn.id}"
 
     def decide(send: bool, remember: bool) -> None:
-        with session.noticing():
+        with this_tab.noticing():
             if send:
-                assistant.allow_web(turn.id, st.session_state[query_key], always=remember)
+                session.allow_web(turn.id, st.session_state[query_key], always=remember)
             else:
-                assistant.skip_web(turn.id, never=remember)
-            session.trace(turn.id)
+                session.skip_web(turn.id, never=remember)
+            this_tab.trace(turn.id)
 
     def choice(label: str, kind: Literal["primary", "secondary", "tertiary"], send: bool, remember: bool) -> None:
         st.form_submit_button(label, type=kind, size="small", on_click=decide, args=(send, remember))
@@ -115,7 +115,7 @@ def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
     why = "" if turn.rerun_of else _("No clear answer was found in your documents.")
     if turn.closest:
         st.markdown(" ".join([why, _("These passages came closest:")]).strip())
-        show_closest(assistant, turn)
+        show_closest(session, turn)
         why = ""
     with st.form(f"web_pause_{turn.id}"):
         question = " ".join([why, _("Search the web?")]).strip()
@@ -124,7 +124,7 @@ def _show_web_pause(assistant: Assistant, turn: Turn, pause: Pause) -> None:
         label = _("Exactly this goes to {names}. You can edit it.", names=text.label(provider_names(pause.providers)))
         st.text_area(label, pause.query, key=query_key, height="content")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            if assistant.web_mode_chosen:
+            if session.web_mode_chosen:
                 choice(_("Send"), "primary", send=True, remember=False)
                 choice(_("Skip"), "secondary", send=False, remember=False)
                 return

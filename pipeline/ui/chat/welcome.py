@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.library.records import Document
 from pipeline.notes import counted, language_of
 from pipeline.records import Scope
 from pipeline.samples import sample_documents, sample_questions
+from pipeline.session import Session
 from pipeline.ui import language, text
-from pipeline.ui.chat import examples, session
+from pipeline.ui.chat import examples, this_tab
 from pipeline.ui.chat.controls import when_the_web_is_used
 from pipeline.ui.language import _, said
 from pipeline.ui.uploads import jobs_of, load_samples
 
 
-def show_welcome(assistant: Assistant, scope: Scope) -> None:
+def show_welcome(session: Session, scope: Scope) -> None:
     # In this order, so that a file which is stored between the two is in one of them.
-    arriving = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None}
-    documents = assistant.library.documents()
+    arriving = {each.offer.name for each in jobs_of(session).uploads if each.result is None}
+    documents = session.library.documents()
     samples = {path.name for path in sample_documents()}
     has_samples = samples <= {document.name for document in documents}
     loads_samples = not has_samples and bool(samples & arriving)
@@ -33,19 +33,19 @@ def show_welcome(assistant: Assistant, scope: Scope) -> None:
                     type="secondary" if own else "primary",
                     disabled=loads_samples,
                     on_click=load_samples,
-                    args=(assistant,),
+                    args=(session,),
                 )
         with st.container(key="examples", horizontal=True, gap="xsmall"):
             with st.container(key="examples_local", gap=None):
                 if own:
-                    _show_own_questions(assistant, own, scope)
+                    _show_own_questions(session, own, scope)
                 else:
                     heading = _("From your documents") if has_samples else _("From the samples, once loaded")
-                    _show_questions(assistant, "local", heading, _samples("local"), disabled=not has_samples)
+                    _show_questions(session, "local", heading, _samples("local"), disabled=not has_samples)
             with st.container(key="examples_web", gap=None):
-                _show_questions(assistant, "web", _("From the web"), _samples("web"))
-        st.caption(f":material/lock: {text.markdown(_what_is_sent(assistant))}")
-        if not assistant.llm:
+                _show_questions(session, "web", _("From the web"), _samples("web"))
+        st.caption(f":material/lock: {text.markdown(_what_is_sent(session))}")
+        if not session.llm:
             _offer_a_model()
 
 
@@ -53,18 +53,18 @@ def _samples(route: str) -> list[str]:
     return sorted(sample_questions()[route], key=lambda question: language_of(question) != language.current())
 
 
-def _show_own_questions(assistant: Assistant, documents: list[Document], scope: Scope) -> None:
-    in_scope = {each.id for each in (assistant.library.documents(scope) if scope else documents) if not each.expired}
+def _show_own_questions(session: Session, documents: list[Document], scope: Scope) -> None:
+    in_scope = {each.id for each in (session.library.documents(scope) if scope else documents) if not each.expired}
     usable = sorted(
         (each for each in documents if each.id in in_scope), key=lambda each: (each.stored_at, each.id), reverse=True
     )
     questions = [_("Summarise {name}", name=each.name) for each in usable[:1]]
-    found = examples.answered_questions(assistant, usable, scope)
+    found = examples.answered_questions(session, usable, scope)
     _show_questions(
-        assistant, "local", _("From your documents"), questions + (found or [_("Which documents do I have?")])
+        session, "local", _("From your documents"), questions + (found or [_("Which documents do I have?")])
     )
     if found is None:
-        examples.show_looking(assistant, usable, scope)
+        examples.show_looking(session, usable, scope)
 
 
 def _offer_a_model() -> None:
@@ -91,19 +91,17 @@ def _what_to_do(documents: list[Document]) -> str:
     )
 
 
-def _what_is_sent(assistant: Assistant) -> str:
+def _what_is_sent(session: Session) -> str:
     sentences = [
-        when_the_web_is_used(assistant),
+        when_the_web_is_used(session),
         _("The top result pages are then downloaded. Your documents never go to a search provider."),
     ]
-    if assistant.llm:
+    if session.llm:
         sentences.append(_("Your questions and the passages found go to the language model chosen in Settings."))
     return " ".join(sentences)
 
 
-def _show_questions(
-    assistant: Assistant, route: str, heading: str, questions: list[str], disabled: bool = False
-) -> None:
+def _show_questions(session: Session, route: str, heading: str, questions: list[str], disabled: bool = False) -> None:
     st.html(f'<span class="origin {route}">{heading}</span>')
     for question in questions:
         st.button(
@@ -112,6 +110,6 @@ def _show_questions(
             width="stretch",
             wrap=True,
             disabled=disabled,
-            on_click=session.ask,
-            args=(assistant, question),
+            on_click=this_tab.ask,
+            args=(session, question),
         )

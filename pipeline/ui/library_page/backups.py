@@ -5,13 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from pipeline.access.limits import is_personal
-from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
 from pipeline.library import recovery, wording
 from pipeline.library.backup import back_up, restore
 from pipeline.library.errors import NotEmpty
 from pipeline.notes import counted, listed, note
+from pipeline.permissions import is_personal
+from pipeline.session import Session
 from pipeline.storage.database import RecordUnusable
 from pipeline.ui import startup, text, toasts
 from pipeline.ui.language import _, said
@@ -21,7 +21,7 @@ from pipeline.ui.uploads import jobs_of
 _ERASE = note("Erase the documents and chats that are here now")
 
 
-def show_backup(assistant: Assistant) -> None:
+def show_backup(session: Session) -> None:
     st.caption(
         _(
             "A backup is one file with every document, chat and setting. It holds no keys or passwords, and is not "
@@ -34,19 +34,19 @@ def show_backup(assistant: Assistant) -> None:
     if confirmed and (archive := full_path(typed)):
         try:
             with st.spinner(_("Saving the backup")):
-                back_up(assistant.database, archive)
+                back_up(session.library.database, archive)
             st.success(text.markdown(_("Saved to {path}", path=archive)))
         except GlassragError as error:
             st.error(text.markdown(said(error)))
     st.divider()
-    _show_restore(assistant.settings.home, can_erase=True, is_busy=jobs_of(assistant).busy)
-    if damaged := recovery.damaged_records(assistant.settings.home):
+    _show_restore(session.settings.home, can_erase=True, is_busy=jobs_of(session).busy)
+    if damaged := recovery.damaged_records(session.settings.home):
         st.info(text.markdown(said(wording.set_aside(damaged[0]))))
 
 
-def show_strays(assistant: Assistant) -> None:
+def show_strays(session: Session) -> None:
     """After a restore of a backup that is older than the lost record."""
-    if not jobs_of(assistant).busy and (strays := recovery.strays(assistant.database)):
+    if not jobs_of(session).busy and (strays := recovery.strays(session.library.database)):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             kept = counted(
                 "Glassrag still has its copy of {count:,} file that this list lacks.",
@@ -54,7 +54,7 @@ def show_strays(assistant: Assistant) -> None:
                 len(strays),
             )
             st.markdown(said(kept))
-            st.button(_("Add again"), size="small", on_click=jobs_of(assistant).recover, args=(assistant.library,))
+            st.button(_("Add again"), size="small", on_click=jobs_of(session).recover, args=(session.library,))
 
 
 def show_recovery(error: RecordUnusable) -> None:
@@ -74,8 +74,8 @@ def show_recovery(error: RecordUnusable) -> None:
         st.caption(_("This brings back the documents. {lost}", lost=recovery.LOST_LABELS))
         if st.button(_("Rebuild"), icon=":material/build:"):
             recovery.make_usable(error.home)
-            assistant = startup.assistant()
-            jobs_of(assistant).recover(assistant.library)
+            session = startup.session()
+            jobs_of(session).recover(session.library)
             startup.warm_up.start()
             st.rerun()
 
@@ -98,6 +98,6 @@ def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None
         return
     startup.warm_up.start()
     st.session_state.update(ticked=set(), restores=st.session_state.get("restores", 0) + 1)
-    restored = wording.documents(len(startup.assistant().library.documents()))
+    restored = wording.documents(len(startup.session().library.documents()))
     toasts.confirm(_("Restored {documents}, with the chats and settings.", documents=restored))
     st.rerun()

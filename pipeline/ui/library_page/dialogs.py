@@ -5,12 +5,12 @@ from typing import Any, cast
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.errors import GlassragError
 from pipeline.library import wording
 from pipeline.library.labels import TRUSTS, check_order
 from pipeline.library.records import Document, Labels
 from pipeline.notes import counted, note
+from pipeline.session import Session
 from pipeline.ui import text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.reading import show_document
@@ -35,24 +35,24 @@ def open_dialog(action: str, ids: list[int]) -> None:
     st.session_state["library_dialog"] = (action, set(ids))
 
 
-def show_dialog(assistant: Assistant, documents: list[Document]) -> None:
+def show_dialog(session: Session, documents: list[Document]) -> None:
     action, ids = st.session_state.get("library_dialog", ("", set()))
     if not (chosen := [each for each in documents if each.id in ids]):
         return
     subject = text.label(chosen[0].name, 60) if len(chosen) == 1 else said(wording.documents(len(chosen)))
     if action == "View":
-        st.dialog(subject, width="medium", on_dismiss=_close)(_view)(assistant, chosen[0])
+        st.dialog(subject, width="medium", on_dismiss=_close)(_view)(session, chosen[0])
     elif action == "Edit":
-        st.dialog(_("Edit {documents}", documents=subject), on_dismiss=_close)(_edit)(assistant, chosen)
+        st.dialog(_("Edit {documents}", documents=subject), on_dismiss=_close)(_edit)(session, chosen)
     else:
-        st.dialog(_("Remove {documents}", documents=subject), on_dismiss=_close)(_remove)(assistant, chosen)
+        st.dialog(_("Remove {documents}", documents=subject), on_dismiss=_close)(_remove)(session, chosen)
 
 
 def _close() -> None:
     st.session_state.pop("library_dialog", None)
 
 
-def _view(assistant: Assistant, document: Document) -> None:
+def _view(session: Session, document: Document) -> None:
     origin = "upload" if document.date_from == "file" and not document.source else document.date_from
     dated = (
         _("Dated {date} ({origin})", date=document.date, origin=_DATE_FROM[origin]) if document.date and origin else ""
@@ -60,10 +60,10 @@ def _view(assistant: Assistant, document: Document) -> None:
     st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or _("Uploaded"), dated]))))
     for warning in filter(None, [document.outdated, *document.warnings]):
         st.warning(text.markdown(said(warning)))
-    show_document(assistant.library, document)
+    show_document(session.library, document)
 
 
-def _edit(assistant: Assistant, documents: list[Document]) -> None:
+def _edit(session: Session, documents: list[Document]) -> None:
     values = {key: {getattr(each, key) for each in documents} for key in _LABELS}
     values["date"] = {date and date[:10] for date in values["date"]}
     mixed = [key for key in _LABELS if len(values[key]) > 1]
@@ -71,7 +71,7 @@ def _edit(assistant: Assistant, documents: list[Document]) -> None:
     with st.form("edit", border=False, enter_to_submit=False):
         if mixed:
             st.caption(_("Where the documents differ, a field is empty. Leave it so, and each keeps its own."))
-        after = _label_fields(before, [each.name for each in assistant.library.collections()])
+        after = _label_fields(before, [each.name for each in session.library.collections()])
         clearable = [key for key in _LABELS if key != "trust" and (key in mixed or before[key])]
         if clearable:
             names = {key: said(_LABELS[key]) for key in clearable}
@@ -86,7 +86,7 @@ def _edit(assistant: Assistant, documents: list[Document]) -> None:
                 st.rerun()
         if saved:
             changes = {key: value for key, value in after.items() if value != before[key]} | dict.fromkeys(cleared)
-            _save(assistant, documents, cast(Labels, changes))
+            _save(session, documents, cast(Labels, changes))
 
 
 def _label_fields(before: dict[str, Any], collections: list[str]) -> dict[str, Any]:
@@ -104,12 +104,12 @@ def _label_fields(before: dict[str, Any], collections: list[str]) -> dict[str, A
     return after | {"collection": st.text_input(_("Or a new collection"), placeholder=_("Its name")).strip() or chosen}
 
 
-def _save(assistant: Assistant, documents: list[Document], changes: Labels) -> None:
+def _save(session: Session, documents: list[Document], changes: Labels) -> None:
     try:
         for each in documents if changes.keys() & {"date", "valid_until"} else []:
             own_date = None if each.date_from == "file" else each.date
             check_order(changes.get("date", own_date), changes.get("valid_until", each.valid_until))
-        assistant.library.edit([each.name for each in documents], changes)
+        session.library.edit([each.name for each in documents], changes)
     except GlassragError as error:
         st.error(text.markdown(said(error)))
     else:
@@ -117,14 +117,14 @@ def _save(assistant: Assistant, documents: list[Document], changes: Labels) -> N
         _finish(saved if changes else _("Nothing was changed."))
 
 
-def _remove(assistant: Assistant, documents: list[Document]) -> None:
+def _remove(session: Session, documents: list[Document]) -> None:
     names = [each.name for each in documents]
     if len(names) > 1:
         more = [_("and {count:,} more", count=len(names) - NAMES_SHOWN)] if len(names) > NAMES_SHOWN else []
         st.html(f'<div class="plain-text muted">{text.html(chr(10).join(names[:NAMES_SHOWN] + more))}</div>')
     st.markdown(_("The text is erased from the library, and this cannot be undone. Your own files are not touched."))
     erase = True
-    if answers := assistant.library.answers_quoting(each.id for each in documents):
+    if answers := session.library.answers_quoting(each.id for each in documents):
         also = counted(
             "Also erase the quotations in {count:,} old answer",
             "Also erase the quotations in {count:,} old answers",
@@ -139,7 +139,7 @@ def _remove(assistant: Assistant, documents: list[Document]) -> None:
     if confirmed:
         try:
             with st.spinner(_("Erasing")):
-                assistant.library.remove_many(names, assistant.removal_hook(keep_quotations=not erase))
+                session.remove(names, keep_quotations=not erase)
         except GlassragError as error:
             st.error(text.markdown(said(error)))
         else:

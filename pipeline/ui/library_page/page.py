@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.library import wording
 from pipeline.notes import counted, listed
+from pipeline.session import Session
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page import backups, upkeep
 from pipeline.ui.library_page.dialogs import show_dialog
@@ -12,24 +12,24 @@ from pipeline.ui.library_page.documents import show_documents
 from pipeline.ui.uploads import jobs_of, load_samples, show_uploader
 
 
-def show(assistant: Assistant) -> None:
-    library = assistant.library
+def show(session: Session) -> None:
+    library = session.library
     with st.container(key="library"):
         st.title(_("Library"), anchor=False)
         caption = st.empty()
         with st.container():
-            show_uploader(assistant)
-            backups.show_strays(assistant)
+            show_uploader(session)
+            backups.show_strays(session)
         # Read only now: the uploader redraws the page for whatever is stored after it was drawn.
         documents = library.documents()
-        under_way = {each.offer.name for each in jobs_of(assistant).uploads if each.result is None or each.needs}
+        under_way = {each.offer.name for each in jobs_of(session).uploads if each.result is None or each.needs}
         failures = [each for each in library.failures() if each.name not in under_way]
         facts = said(listed([wording.documents(len(documents)), wording.passages(library.passage_count())], ", "))
         if failures:
             failed = counted("{count:,} file could not be added.", "{count:,} files could not be added.", len(failures))
             facts += f' · <span class="failed">{said(failed)}</span>'
         caption.html(f'<div class="muted library-facts">{facts}</div>')
-        on_the_server = [_("Folders"), _("Backup")] if assistant.is_operator else []
+        on_the_server = [_("Folders"), _("Backup")] if session.is_operator else []
         tabs = st.tabs([_("Documents"), _("Failed"), _("Collections"), *on_the_server], key="library_tab")
         with tabs[0]:
             if documents:
@@ -45,15 +45,15 @@ def show(assistant: Assistant) -> None:
                     icon=":material/library_add:",
                     type="primary",
                     on_click=load_samples,
-                    args=(assistant,),
+                    args=(session,),
                 )
         with tabs[1]:
-            upkeep.show_failures(assistant, failures)
+            upkeep.show_failures(session, failures)
         with tabs[2]:
-            upkeep.show_collections(assistant)
+            upkeep.show_collections(session)
         if on_the_server:
             with tabs[3]:
-                upkeep.show_folders(assistant)
+                upkeep.show_folders(session)
             with tabs[4]:
-                backups.show_backup(assistant)
-    show_dialog(assistant, documents)
+                backups.show_backup(session)
+    show_dialog(session, documents)

@@ -4,49 +4,49 @@ from pathlib import Path
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.library import wording
 from pipeline.library.jobs import Sync
 from pipeline.library.names import clean_name
 from pipeline.library.records import Failure, Result
+from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import POLL_SECONDS, RESULTS_SHOWN, jobs_of, show_results
 
 
-def show_failures(assistant: Assistant, failures: list[Failure]) -> None:
+def show_failures(session: Session, failures: list[Failure]) -> None:
     if not failures:
         st.caption(_("No file has failed. One that does is listed here, with the reason, until it is added."))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_("These files could not be added. Mend one and add it again, and it leaves the list."))
-        st.button(_("Clear the list"), size="small", on_click=assistant.library.clear_failures)
+        st.button(_("Clear the list"), size="small", on_click=session.library.clear_failures)
     pages = -(-len(failures) // RESULTS_SHOWN)
     start = (st.pagination(pages, key=f"failures_{pages}") - 1) * RESULTS_SHOWN if pages > 1 else 0
     with st.container(key="failures"):
         show_results([Result(each.name, "failed", each.message) for each in failures[start : start + RESULTS_SHOWN]])
 
 
-def show_collections(assistant: Assistant) -> None:
+def show_collections(session: Session) -> None:
     st.caption(
         _(
             "To put documents in a collection, select them and choose Edit. With “Never use the web”, no question "
             "goes to the web from a chat that is limited to the collection, or when one of its documents matches."
         )
     )
-    for each in assistant.library.collections():
+    for each in session.library.collections():
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             size = said(wording.documents(each.documents))
             st.html(f'<span class="plain-text">{text.html(each.name)}</span> &nbsp; <span class="muted">{size}</span>')
             key = f"never_web_{each.name}"
             st.session_state[key] = each.never_web
             change = (each.name, not each.never_web)
-            st.toggle(_("Never use the web"), key=key, on_change=assistant.library.set_never_web, args=change)
+            st.toggle(_("Never use the web"), key=key, on_change=session.library.set_never_web, args=change)
 
 
-def show_folders(assistant: Assistant) -> None:
-    sync = jobs_of(assistant).sync
+def show_folders(session: Session) -> None:
+    sync = jobs_of(session).sync
     running = bool(sync and sync.running)
     st.caption(
         _(
@@ -60,7 +60,7 @@ def show_folders(assistant: Assistant) -> None:
         if st.form_submit_button(_("Sync"), icon=":material/sync:", type="primary", disabled=running):
             chosen = full_path(typed)
     erase = st.checkbox(_("Erase a deleted file's quotations from old chats"), value=True)
-    for number, folder in enumerate(assistant.library.synced_folders()):
+    for number, folder in enumerate(session.library.synced_folders()):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.html(f'<span class="plain-text">{text.html(clean_name(str(folder)))}</span>')
             if st.button(_("Sync again"), size="small", key=f"sync_{number}_{hash(folder)}", disabled=running):
@@ -72,12 +72,11 @@ def show_folders(assistant: Assistant) -> None:
                 key=f"unfollow_{number}_{hash(folder)}",
                 help=_("Takes it off this list. Its documents stay."),
                 disabled=running,
-                on_click=assistant.library.unfollow,
+                on_click=session.library.unfollow,
                 args=(folder,),
             )
     if chosen:
-        also = assistant.removal_hook(keep_quotations=not erase)
-        jobs_of(assistant).start_sync(assistant.library, chosen, also, keeps_quotations=not erase)
+        jobs_of(session).start_sync(session.library, session.sync, chosen, keeps_quotations=not erase)
         st.rerun()
     if sync:
         st.fragment(_show_sync, run_every=POLL_SECONDS if running else None)(sync)

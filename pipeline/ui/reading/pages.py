@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pipeline.errors import ReadError
-from pipeline.readers.pdf_view import PagePicture, render_page
+from pipeline.readers.pdf.view import PagePicture, render_page
 from pipeline.readers.source import LockedError
 from pipeline.ui import text
 from pipeline.ui.language import _, said

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
 from pipeline.notes import Note, note
@@ -35,7 +35,7 @@ def compared(earlier: Turn, later: Turn, names: dict[int, str]) -> Html:
         for left, right in [(describe(earlier), describe(later))]
         if left or right
     ]
-    results.append(_row(note("Time"), *(words.duration(run.seconds) for run in runs), differs=False))
+    results.append(_row(note("Time"), *(formatting.duration(run.seconds) for run in runs), differs=False))
     return joined(
         [
             table("t-compare t-changed", [_("Changed"), *heads], changed)
@@ -54,7 +54,7 @@ def _row(title: Note, left: str, right: str, *, differs: bool) -> Html:
 
 
 def _outcome(turn: Turn) -> str:
-    return said(ROUTES[turn.route]) if turn.status == "done" else said(words.UNFINISHED[turn.status]).capitalize()
+    return said(ROUTES[turn.route]) if turn.status == "done" else said(formatting.UNFINISHED[turn.status]).capitalize()
 
 
 def _grades(turn: Turn) -> str:

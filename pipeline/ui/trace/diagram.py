@@ -4,9 +4,9 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from pipeline.assistant import Assistant
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Turn
+from pipeline.session import Session
 from pipeline.ui.language import said
 from pipeline.ui.trace.glossary import PURPOSES
 
@@ -29,11 +29,11 @@ class Shape(NamedTuple):
 
 
 @cache
-def shape_of(assistant: Assistant) -> Shape:
+def shape_of(session: Session) -> Shape:
     """Read from the compiled graph, so a node added in build.py shows up by itself."""
     from pipeline.graph.build import NODES  # imports LangGraph
 
-    builder = assistant.graph.builder
+    builder = session.graph.builder
     edges = [
         Edge(source, target, str(label))
         for source, branches in builder.branches.items()
@@ -57,7 +57,7 @@ def as_dot(shape: Shape, turn: Turn | None) -> str:
     lines = [_STYLE]
     for name in (START, *shape.purposes, END):
         end = 'shape=plaintext style="" fontsize=9 height=0.2 margin=0.01' if name in (START, END) else ""
-        label = words.node_name(name).replace("_", "_\\n")  # on two lines, or the text would be tiny
+        label = formatting.node_name(name).replace("_", "_\\n")  # on two lines, or the text would be tiny
         group = "group=main" if name in main_line else ""
         marked = f'id="node-{name}" class="{marks.get(name, "idle")}"'
         tooltip = purposes.get(name, name).replace('"', "'")

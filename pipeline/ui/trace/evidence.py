@@ -1,8 +1,8 @@
 """What lies behind a step: a search's candidates, a model's calls and a review's checks."""
 
 from pipeline.answers.review import SentenceCheck
-from pipeline.chats import words
-from pipeline.models.llm import ModelCall
+from pipeline.chats import formatting
+from pipeline.llm.client import ModelCall
 from pipeline.notes import note
 from pipeline.planning.plans import Conversation
 from pipeline.records import Candidate, Passage
@@ -51,7 +51,7 @@ def score(held: object) -> str:
 def model_calls(calls: list[ModelCall]) -> Html:
     parts = []
     for call in calls:
-        facts = [f"{call['model']} ({call['host']})", *_tokens(call), words.duration(call["seconds"])]
+        facts = [f"{call['model']} ({call['host']})", *_tokens(call), formatting.duration(call["seconds"])]
         parts += [
             tag("b", "t-purpose", glossary.request_purpose(call["purpose"])),
             tag("div", "t-small", " · ".join(facts)),

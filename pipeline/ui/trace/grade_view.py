@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from pipeline.answers.writing import Draft, cited_in
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Values
 from pipeline.judging import signals
 from pipeline.judging.grades import Finding, Grade
@@ -22,8 +22,6 @@ _LEAST_SHOWN = 0.05  # log-odds
 _MEANINGS: dict[str, tuple[Note | None, Note | None]] = {
     signals.JUDGE: (note("It reads like an answer to the question"), note("It does not read like an answer")),
     signals.MATCH: (None, note("The search matched other passages better")),
-    signals.RELEVANCE: (note("It is on the question's subject"), note("It is off the question's subject")),
-    signals.READER: (note("A second model found an answer in it"), note("A second model found no answer in it")),
     signals.OTHER_CODE: (None, note("It has another code or year than the question")),
     signals.PLACE: (note("It stands at the place that the question names"), None),
 }
@@ -52,7 +50,12 @@ def local_opinion(grade: Grade, before: Values) -> Html:
 def all_graded(grade: Grade, passages: list[Passage]) -> Html:
     surest = {each["passage"]: each["confidence"] for each in sorted(grade["findings"], key=lambda f: f["confidence"])}
     rows = [
-        tag("tr", "", tag("td", "t-clipped", passage_line(passages[at])), tag("td", "t-number", words.percent(sure)))
+        tag(
+            "tr",
+            "",
+            tag("td", "t-clipped", passage_line(passages[at])),
+            tag("td", "t-number", formatting.percent(sure)),
+        )
         for at, sure in sorted(surest.items(), key=lambda each: -each[1])
     ]
     return table("t-graded", [_("Passage"), _("Confidence")], rows)
@@ -72,7 +75,7 @@ def _graded(finding: Finding, passages: list[Passage], part: str) -> Html:
     sentence = finding["sentences"][finding["direct"]] if "direct" in finding else None  # not in a version 3 trace
     start, end, text = sentence["start"] if sentence else 0, sentence["end"] if sentence else 0, passage["text"]
     marked = [text[:start], tag("mark", "", text[start:end]) if end else None, text[end:]]
-    about = part and _("For “{part}”: {confidence}", part=part, confidence=words.percent(finding["confidence"]))
+    about = part and _("For “{part}”: {confidence}", part=part, confidence=formatting.percent(finding["confidence"]))
     return tag(
         "div",
         "t-judged",
@@ -86,7 +89,7 @@ def _gauge(grade: Grade) -> Html:
     confidence, threshold = grade["confidence"], grade["threshold"]
     fill = tag("div", "t-fill", style=f"width: {confidence:.1%}")
     bar = tag("div", "t-track", fill, tag("div", "t-mark", style=f"left: {threshold:.1%}"))
-    sure = tag("b", "", _("{confidence} confidence", confidence=words.percent(confidence)))
+    sure = tag("b", "", _("{confidence} confidence", confidence=formatting.percent(confidence)))
     label = tag("span", "", sure, " · ", _("threshold {threshold:.0%}", threshold=threshold))
     return tag("div", f"t-gauge {'passed' if grade['success'] else 'missed'}", bar, label)
 
@@ -106,5 +109,5 @@ def _reasons(weighed: dict[str, float]) -> Html:
 
 
 def _reason(kind: str, sign: str, meaning: str, log_odds: float) -> Html:
-    confidence = tag("td", "t-number", tag("span", kind, sign), " ", words.percent(probability(log_odds)))
+    confidence = tag("td", "t-number", tag("span", kind, sign), " ", formatting.percent(probability(log_odds)))
     return tag("tr", "", tag("td", "", meaning), confidence)

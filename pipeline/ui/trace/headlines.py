@@ -1,6 +1,6 @@
 """What a step did, in a sentence and in a few words. After an erasure any key may be missing."""
 
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Step, Values
 from pipeline.notes import Note, note
 from pipeline.ui.language import _, said
@@ -33,7 +33,7 @@ def headline(step: Step, before: Values) -> Note | str:
 def outcome(step: Step) -> Html:
     update = step.update
     if step.status != "done":
-        return _outcome("missed", said(words.UNFINISHED[step.status]))
+        return _outcome("missed", said(formatting.UNFINISHED[step.status]))
     if "success_flag" in update:
         return _outcome("passed" if update["success_flag"] else "missed", flag_and_confidence(update))
     if update.get("web_status") == "not allowed" and step.node in ("ask_web", "search_web"):
@@ -54,7 +54,7 @@ def flag_and_confidence(update: Values) -> str:
         return _("flag {flag} · by hand", flag=flag)
     if not evidence or not evidence["findings"] or evidence.get("by_model"):
         return _("flag {flag}", flag=flag)
-    return _("flag {flag} · {confidence}", flag=flag, confidence=words.percent(evidence["confidence"]))
+    return _("flag {flag} · {confidence}", flag=flag, confidence=formatting.percent(evidence["confidence"]))
 
 
 def _outcome(kind: str, wording: str) -> Html:

@@ -1,6 +1,6 @@
 """A run as a whole: where its time went, and what left the machine."""
 
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Turn
 from pipeline.notes import counted
 from pipeline.records import Disclosure
@@ -22,7 +22,7 @@ def waterfall(turn: Turn) -> Html:
             tag("code", "", step.node),
             headlines.outcome(step),
             tag("span", "t-lane", tag("span", "t-bar web" if step.node == "search_web" else "t-bar", style=place)),
-            tag("span", "t-note", words.duration(step.seconds) if step.seconds else ""),
+            tag("span", "t-note", formatting.duration(step.seconds) if step.seconds else ""),
         ]
         kind = f"t-row {step.status}{' inherited' * turn.inherits(step)}"
         rows.append(tag("button", kind, cells, value=f"step-{number}", title=_("Go to this step")))

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats.export import trace_as_json
 from pipeline.chats.records import Turn
 from pipeline.notes import note
+from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.chat.waiting import show_pause, show_running
 from pipeline.ui.language import _, said
@@ -23,17 +23,17 @@ _REMOVED = {
 }
 
 
-def show_trace(assistant: Assistant, turn_id: int | None) -> None:
+def show_trace(session: Session, turn_id: int | None) -> None:
     """With no turn, or one that is gone, it shows the graph at rest and what each node does."""
-    turn = assistant.chats.turn(turn_id) if turn_id else None
+    turn = session.chats.turn(turn_id) if turn_id else None
     with st.container(key="trace", gap="xsmall"):
         if turn and turn.chat_id is None:
             with st.container(gap="xsmall"):
-                turn = _stand_in_for_a_chat(assistant, turn)
+                turn = _stand_in_for_a_chat(session, turn)
         _show_header(turn)
         if turn_id and turn is None:
             st.html(tag("p", "t-notice", _("That run is no longer stored.")))
-        shape = shape_of(assistant)
+        shape = shape_of(session)
         with st.container(key="trace_graph", gap=None):
             st.graphviz_chart(as_dot(shape, turn), width="stretch")
             st.html(_legend())
@@ -45,27 +45,27 @@ def show_trace(assistant: Assistant, turn_id: int | None) -> None:
         # Only the open tab is drawn.
         if rerun.open:
             with rerun, st.container(key="trace_form", gap="xsmall"):
-                show_rerun_form(assistant, turn)
+                show_rerun_form(session, turn)
         elif compare.open:
             with compare:
-                _show_comparison(assistant, turn)
+                _show_comparison(session, turn)
         else:
             with steps, st.container(gap=None):
                 _show_steps(turn, purposes_of(shape))
 
 
-def _stand_in_for_a_chat(assistant: Assistant, given: Turn) -> Turn:
+def _stand_in_for_a_chat(session: Session, given: Turn) -> Turn:
     """No conversation shows this run or its reruns, so they are chosen, watched and answered here."""
-    turn, family = given, assistant.chats.family(given.id)
+    turn, family = given, session.chats.family(given.id)
     has_grown = len(family) > st.session_state.setdefault(f"runs_at_first_{given.id}", len(family))
     if len(family) > 1:
         names, first = comparison.run_names(family), family.index(family[-1] if has_grown else given.id)
         chosen = st.selectbox(_("Run shown"), family, first, names.__getitem__, key=f"run_{given.id}_{len(family)}")
-        turn = assistant.chats.turn(chosen) or given
+        turn = session.chats.turn(chosen) or given
     if turn.active:
-        show_running(assistant, turn)
+        show_running(session, turn)
     elif turn.pause:
-        show_pause(assistant, turn, turn.pause)
+        show_pause(session, turn, turn.pause)
     return turn
 
 
@@ -99,9 +99,9 @@ def _show_steps(turn: Turn, purposes: dict[str, str]) -> None:
     st.html(f"<script>({_scrolling()})({arguments})</script>", unsafe_allow_javascript=True)
 
 
-def _show_comparison(assistant: Assistant, turn: Turn) -> None:
+def _show_comparison(session: Session, turn: Turn) -> None:
     """By default with the run that it was made from, which leaves just the changes that made it."""
-    names = comparison.run_names(assistant.chats.family(turn.id))
+    names = comparison.run_names(session.chats.family(turn.id))
     if not (others := [each for each in names if each != turn.id]):
         st.caption(_("Rerun this question with something changed, and the two runs appear here side by side."))
         return
@@ -109,7 +109,7 @@ def _show_comparison(assistant: Assistant, turn: Turn) -> None:
     if len(others) > 1:
         key = f"compare_{turn.id}_{len(others)}"
         chosen = st.selectbox(_("Compare with"), others, others.index(chosen), names.__getitem__, key=key)
-    if other := assistant.chats.turn(chosen):
+    if other := session.chats.turn(chosen):
         earlier, later = sorted((turn, other), key=lambda each: each.id)
         st.html(comparison.compared(earlier, later, names))
 

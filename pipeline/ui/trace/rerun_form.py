@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pipeline.assistant import Assistant
 from pipeline.chats import reruns
 from pipeline.chats.choices import STRICTEST_FIRST, Changes, Choices, choices_of, sorted_scope, within
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
 from pipeline.records import Scope, WebMode
+from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.language import _, current, said
 from pipeline.ui.names import WEB_MODES
@@ -22,35 +22,35 @@ def tab_key(turn_id: int) -> str:
     return f"trace_tab_{turn_id}_{current()}"
 
 
-def show_rerun_form(assistant: Assistant, turn: Turn) -> None:
+def show_rerun_form(session: Session, turn: Turn) -> None:
     if turn.active:
         st.caption(_("A run can be changed and run again once it has ended or paused."))
         return
     st.caption(_("These are this run's choices. Change any of them and run it again. This run stays as it is."))
-    own = within(choices_of(turn), assistant.settings)
-    changes = _ask_for_choices(assistant, turn, own)
+    own = within(choices_of(turn), session.settings)
+    changes = _ask_for_choices(session, turn, own)
     position = _ask_for_step(turn)
     try:
-        wanted = reruns.changed(turn, changes, assistant.settings)
+        wanted = reruns.changed(turn, changes, session.settings)
         if position is None:
             position = max(len(turn.steps) - 1, 0) if wanted != own or turn.status != "done" else 0
-        plan = _plan(assistant, turn, own, wanted, reruns.start_of(turn, position, wanted, assistant))
+        plan = _plan(session, turn, own, wanted, reruns.start_of(turn, position, wanted, session.parts))
     except GlassragError as error:
         plan = said(error)
     with st.container(key="rerun_plan", horizontal=True, wrap=False, vertical_alignment="center"):
         st.html(tag("div", "t-small", plan, role="status"))
         # Never disabled: a click is also what commits a question that is still being typed.
         if st.button(_("Rerun"), type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
-            _start(assistant, turn, position or 0, changes)
+            _start(session, turn, position or 0, changes)
 
 
-def _ask_for_choices(assistant: Assistant, turn: Turn, own: Choices) -> Changes:
+def _ask_for_choices(session: Session, turn: Turn, own: Choices) -> Changes:
     key = f"rerun_{turn.id}"
     question = st.text_area(said(NAMES["question"]), own.question, height="content", key=f"{key}_question")
-    changes = Changes(question=question, scope=_ask_for_scope(assistant, turn, own.scope))
+    changes = Changes(question=question, scope=_ask_for_scope(session, turn, own.scope))
     left, right = st.columns(2)
     with left:
-        changes["web_mode"] = _ask_for_web_mode(assistant, turn, own)
+        changes["web_mode"] = _ask_for_web_mode(session, turn, own)
     with right:
         shown = round((own.threshold or 0) * 100)
         percent = st.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
@@ -61,7 +61,7 @@ def _ask_for_choices(assistant: Assistant, turn: Turn, own: Choices) -> Changes:
     if is_new := question.strip() != own.question:  # what was decided by hand was about the old question
         own = replace(own, keep=None, flag=None)
     if turn.graded:
-        lines = picker.document_lines(turn, assistant.library, changes["scope"])
+        lines = picker.document_lines(turn, session.library, changes["scope"])
         changes["keep"] = picker.pick_passages(lines, own.keep, said(NAMES["keep"]), f"{key}_keep_{is_new}")
         changes["flag"] = picker.pick_flag(own.flag, said(NAMES["flag"]), f"{key}_flag_{is_new}")
     if lines := picker.web_lines(turn):
@@ -71,13 +71,13 @@ def _ask_for_choices(assistant: Assistant, turn: Turn, own: Choices) -> Changes:
     return changes
 
 
-def _ask_for_scope(assistant: Assistant, turn: Turn, own: Scope) -> Scope:
+def _ask_for_scope(session: Session, turn: Turn, own: Scope) -> Scope:
     def choose(kind: str, label: str, known: set[str], chosen: list[str]) -> list[str]:
         options = sorted(known.union(chosen), key=str.casefold)
         key = f"rerun_{turn.id}_{kind}"
         return st.multiselect(label, options, chosen, key=key, placeholder=_("No limit"), select_all=False)
 
-    documents = assistant.library.documents()
+    documents = session.library.documents()
     left, right = st.columns(2)
     with left:
         known = {each.collection for each in documents if each.collection}
@@ -85,15 +85,15 @@ def _ask_for_scope(assistant: Assistant, turn: Turn, own: Scope) -> Scope:
     with right:
         names = choose("documents", _("Documents"), {each.name for each in documents}, own.get("documents", []))
     chosen = sorted_scope(Scope(collections=collections, documents=names))
-    chat = assistant.chats.get(turn.chat_id) if turn.chat_id else None
+    chat = session.chats.get(turn.chat_id) if turn.chat_id else None
     if chat and chosen == own != sorted_scope(chat.scope):
         now = choice_words.scope(chat.scope)
         st.caption(text.label(_("This run keeps its own limit. The chat's is now: {names}", names=now), 200))
     return chosen
 
 
-def _ask_for_web_mode(assistant: Assistant, turn: Turn, own: Choices) -> WebMode:
-    setting = assistant.settings.web
+def _ask_for_web_mode(session: Session, turn: Turn, own: Choices) -> WebMode:
+    setting = session.settings.web
     mode = st.segmented_control(
         said(NAMES["web_mode"]),
         STRICTEST_FIRST[: STRICTEST_FIRST.index(setting) + 1][::-1],
@@ -113,10 +113,10 @@ def _ask_for_step(turn: Turn) -> int | None:
     return number - 1 if number else None
 
 
-def _plan(assistant: Assistant, turn: Turn, own: Choices, wanted: Choices, start: int) -> str:
+def _plan(session: Session, turn: Turn, own: Choices, wanted: Choices, start: int) -> str:
     differing = ", ".join(said(NAMES[name]) for name in wanted.differences(own))
     told = [_("Changed: {names}.", names=differing) if differing else _("Nothing is changed.")]
-    if not reruns.holds(turn, assistant.library):
+    if not reruns.holds(turn, session.library):
         told.append(_("The library or Glassrag has changed since this run, so it starts from the first step."))
     elif turn.steps:
         told.append(_("It starts at step {number}, {node}.", number=start + 1, node=turn.steps[start].node))
@@ -125,9 +125,9 @@ def _plan(assistant: Assistant, turn: Turn, own: Choices, wanted: Choices, start
     return " ".join(told)
 
 
-def _start(assistant: Assistant, turn: Turn, position: int, changes: Changes) -> None:
+def _start(session: Session, turn: Turn, position: int, changes: Changes) -> None:
     try:
-        rerun = assistant.rerun(turn.id, position, changes)
+        rerun = session.rerun(turn.id, position, changes)
     except GlassragError as error:
         st.toast(text.markdown(said(error)), icon=":material/error:")
         return

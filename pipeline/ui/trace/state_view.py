@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Values
 from pipeline.graph.state import APPENDED, Input, Output, merged
 from pipeline.notes import note
@@ -41,7 +41,7 @@ def changes(before: Values, update: Values) -> Html:
         how = _how(key, before, held)
         sign = tag("span", f"t-sign {how}", _SIGNS[how], title=said(_HOW[how]))
         rows.append(
-            tag("div", "t-change", key_name(key), sign, tag("span", "t-value", words.value(key, held, current())))
+            tag("div", "t-change", key_name(key), sign, tag("span", "t-value", formatting.value(key, held, current())))
         )
     return tag("div", "t-changes", rows)
 
@@ -51,12 +51,12 @@ def diff(before: Values, update: Values) -> Html:
     rows = []
     for key in sorted(after, key=lambda key: key not in update):
         how = _how(key, before, update[key]) if key in update else "untouched"
-        was = words.value(key, before[key], current()) if key in before else "–"
+        was = formatting.value(key, before[key], current()) if key in before else "–"
         name = [key_name(key), tag("div", "t-small", f"{said(_SCHEMAS[schema_of(key)])} · {said(_HOW[how])}")]
         if how in ("untouched", "unchanged"):
             cells = [tag("td", "", was, colspan="2")]
         else:
-            cells = [tag("td", "t-was", was), tag("td", "t-now", words.value(key, after[key], current()))]
+            cells = [tag("td", "t-was", was), tag("td", "t-now", formatting.value(key, after[key], current()))]
         rows.append(tag("tr", how, tag("td", "", name), cells))
     return table(
         "t-diff", [_("State key"), _("Before"), _("After")] if update else [_("State key"), _("Value"), ""], rows

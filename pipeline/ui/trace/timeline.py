@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from pipeline.chats import words
+from pipeline.chats import formatting
 from pipeline.chats.records import Branch, Step, Turn, Values
 from pipeline.graph.state import APPENDED, Output
 from pipeline.ui.language import _, current, said, stored
@@ -34,7 +34,7 @@ def entries(turn: Turn, purposes: dict[str, str]) -> Iterator[Html]:
         yield _entry("node paused", turn.pause.node, _("runs next"), tag("p", "", purposes.get(turn.pause.node)), state)
     elif turn.error and not (turn.steps and turn.steps[-1].error):
         why = tag("p", "", stored(turn.error))
-        yield _entry(f"end {turn.status}", _("No output"), said(words.UNFINISHED[turn.status]), why)
+        yield _entry(f"end {turn.status}", _("No output"), said(formatting.UNFINISHED[turn.status]), why)
 
 
 def _entry(classes: str, name: object, note: str, *content: object, **attributes: str) -> Html:
@@ -48,7 +48,7 @@ def _node(turn: Turn, position: int, purpose: str) -> Html:
     if step.status != "done":
         error = step.error and tag("p", "t-error", stored(step.error))
         state = folds(name, {_("State"): state_view.diff(before, {})})
-        status = said(words.UNFINISHED[step.status])
+        status = said(formatting.UNFINISHED[step.status])
         return _entry(f"node {step.status}", step.node, status, tag("p", "", purpose), error, state, **anchor)
     update = step.update
     is_first_append = bool(APPENDED & update.keys()) and not APPENDED & before.keys()
@@ -56,7 +56,7 @@ def _node(turn: Turn, position: int, purpose: str) -> Html:
     return _entry(
         "node done",
         step.node,
-        _("from the earlier run") if turn.inherits(step) else words.duration(step.seconds),
+        _("from the earlier run") if turn.inherits(step) else formatting.duration(step.seconds),
         lesson(lessons.NODE) if position == 0 else None,
         lesson(lessons.LOOP) if position == first_repeat else None,
         tag("p", "", said(headline(step, before)) or purpose),
@@ -89,7 +89,7 @@ def _details(step: Step, before: Values) -> Iterator[tuple[str, Html]]:
 
 def _branch(branch: Branch, *, teach: bool) -> Html:
     def way(label: str, classes: str) -> Html:
-        return tag("span", classes, f"{label} → {words.node_name(branch['path_map'][label])}")
+        return tag("span", classes, f"{label} → {formatting.node_name(branch['path_map'][label])}")
 
     lines = {
         _("it read"): [tag("code", "", f"{key} = {_literal(key, held)}") for key, held in branch["read"].items()],
@@ -102,7 +102,7 @@ def _branch(branch: Branch, *, teach: bool) -> Html:
 
 
 def _literal(key: str, held: object) -> str:
-    return words.value(key, held, current()) if isinstance(held, dict) else json.dumps(held, ensure_ascii=False)
+    return formatting.value(key, held, current()) if isinstance(held, dict) else json.dumps(held, ensure_ascii=False)
 
 
 def _output(turn: Turn) -> Html:

@@ -1,0 +1,117 @@
+"""The planner that runs on this machine. The sifter's network reads the message; code finds what it points at."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from pipeline.language.scripts import is_korean
+from pipeline.language.terms import terms
+from pipeline.library.library import Library
+from pipeline.models.heads import after
+from pipeline.models.local import Models
+from pipeline.models.protocols import Parse
+from pipeline.notes import note
+from pipeline.planning.documents import documents_meant, documents_named, documents_offered, without_its_name
+from pipeline.planning.focus import focus
+from pipeline.planning.last_turn import LastTurn
+from pipeline.planning.plans import Plan, Revisit, SmallTalk, request
+from pipeline.records import Message, Scope
+from pipeline.search.files import files_named_in, has_file_name
+from pipeline.search.places import place_named
+from pipeline.tables import concerns_tables
+
+SURE = 0.6  # that it is no question; below this it is searched for, which does least harm
+FOLLOWS_UP = 0.15  # low, since the judge was taught to ignore an earlier question that has no bearing
+_MAY_BE_A_SUMMARY = 0.02
+_SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
+_POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
+_LEADS = 2
+
+
+class TrainedPlanner:
+    def __init__(self, library: Library, models: Models) -> None:
+        self._library = library
+        self._parser = models.parser
+
+    def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
+        query = focus(query, lambda sentence: _follows_up(self._parser.parse(sentence)))
+        parse, last = self._parser.parse(query), LastTurn(history, self._library, scope)
+        intent = max(parse.intents, key=parse.intents.__getitem__)
+        intent = intent if 1 - parse.intents.get("search", 0) - parse.intents.get("follow-up", 0) >= SURE else "search"
+        if chosen := _chosen_document(query, intent, last):
+            return Plan(query, note("It picks one of the documents that were listed."), request("summary", chosen))
+        if intent in _SMALL_TALK:
+            return Plan(query, note("It needs no search."), request(cast(SmallTalk, intent)))
+        if intent == "summary" or self._asks_for_a_whole_file(query, parse, last):
+            why = note("It asks for a summary of a whole document, which a few passages cannot give.")
+            return Plan(query, why, request("summary", [each.id for each in documents_meant(query, last)]))
+        if intent in ("search", "follow-up"):
+            return self._search(query, parse, last)
+        return self._about_last_answer(query, intent, last)
+
+    def _asks_for_a_whole_file(self, query: str, parse: Parse, last: LastTurn) -> bool:
+        """The words of a file's name would pass for a topic, so the message is read again without them."""
+        names = list(files_named_in(query, self._library, last.scope))
+        if len(names) == 1:
+            plain = query.replace(names[0], "이 파일" if is_korean(query) else "this file")
+        elif not names and parse.intents.get("summary", 0) >= _MAY_BE_A_SUMMARY:
+            plain = without_its_name(query, self._library.documents(last.scope))
+        else:
+            return False
+        return bool(plain) and not place_named(query) and self._parser.parse(plain).intents.get("summary", 0) >= SURE
+
+    def _search(self, query: str, parse: Parse, last: LastTurn) -> Plan:
+        previous = last.question(self._parser) if _follows_up(parse) else ""
+        table = request("table") if concerns_tables(query, previous, self._library, last.scope) else None
+        question, leads = after(previous, query), _cited(last)[:_LEADS] if previous else []
+        if parts := self._parts(query, previous, parse, last):
+            return Plan(question, note("It asks two things, each searched for."), table, parts, leads)
+        if not previous:
+            return Plan(question, note("Took the question as it was asked."), table)
+        # A name in the last answer may be who "she" is. It is searched for, but kept out of any web query.
+        names = last.names(unless_in=f"{previous} {query}")
+        why = note("It follows up an earlier question, so the two are read together.")
+        return Plan(question, why, table, [after(f"{previous} {names}", query)] if names else [], leads)
+
+    def _parts(self, query: str, previous: str, parse: Parse, last: LastTurn) -> list[str]:
+        files = list(files_named_in(query, self._library, last.scope))
+        if len(files) == 2 and not (parse.parts and all(map(has_file_name, parse.parts))):
+            return [after(previous, query.replace(other, "")) for other in reversed(files)]
+        if not parse.parts:
+            return []
+        first, second = parse.parts
+        return [after(previous, first), after(first if _follows_up(self._parser.parse(second)) else previous, second)]
+
+    def _about_last_answer(self, query: str, intent: str, last: LastTurn) -> Plan:
+        question = last.question(self._parser)
+        if intent == "wrong" and question:
+            why = note("It rejects the last answer, so the documents are searched again without its passages.")
+            return Plan(question, why, rejected=last.refused_with_it())
+        kind = cast(Revisit, intent) if intent in ("sure", "more") else "pick"
+        return Plan(
+            question or query, note("It is about the last answer."), request(kind, (), _POSITIONS.get(intent, 0))
+        )
+
+
+def _follows_up(parse: Parse) -> bool:
+    return 1 - parse.intents.get("search", 0) >= FOLLOWS_UP
+
+
+def _cited(last: LastTurn) -> list[int]:
+    return list(
+        dict.fromkeys(each["passage"]["id"] for each in last.citations() if each["passage"]["origin"] == "local")
+    )
+
+
+def _chosen_document(query: str, intent: str, last: LastTurn) -> list[int]:
+    """After a list of documents, a position, a number or a bare name picks one."""
+    offered = documents_offered(last)
+    number = query.strip(" .번")
+    position = int(number) - 1 if number.isdecimal() and len(number) < 4 else _POSITIONS.get(intent)
+    if position is not None:
+        return [each.id for each in offered[position:][:1]]
+    named = documents_named(query, offered)
+    return (
+        [named[0].id]
+        if len(named) == 1 and len(query.split()) <= len(terms(named[0].name)) and "?" not in query
+        else []
+    )

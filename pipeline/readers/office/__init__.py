@@ -1,0 +1,1 @@
+"""Word, PowerPoint, OpenDocument, Hangul and Rich Text."""

@@ -1,0 +1,99 @@
+"""The text of Word's paragraphs, as their formatting shows it."""
+
+from collections.abc import Iterator
+
+from pipeline.readers.office.archive import Element, attribute, tag, word_value
+from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline
+from pipeline.readers.runs import SHIFTS, Run, Shift, joined
+
+_NOT_SHOWN = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
+_CHARACTERS = {"tab": "\t", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NOTE_MARKS = ("footnoteReference", "endnoteReference", "footnoteRef", "endnoteRef")
+_LEFT_OUT = {"strike": STRUCK_OUT, "dstrike": STRUCK_OUT, "vanish": HIDDEN_TEXT}
+_FIXED_WIDTH = ("courier", "consolas", "mono", "menlo", "monaco", "console", "coding")
+
+Properties = dict[str, Element]
+
+
+class Formatting:
+    def __init__(self, outline: Outline, styles: list[Element]) -> None:
+        self._outline = outline
+        self._styles = {attribute(style, "styleId"): style for style in styles}
+        self._inherited: dict[str | None, Properties] = {}
+        self._notes: dict[str, dict[str | None, int]] = {"foot": {}, "end": {}}
+
+    def styles(self, name: str | None) -> list[Element]:
+        """The style, then those on which it is based."""
+        styles: list[Element] = []
+        while name and (style := self._styles.get(name)) is not None and style not in styles:
+            styles.append(style)
+            name = word_value(style, "basedOn")
+        return styles
+
+    def text(self, paragraph: Element) -> str:
+        runs = []
+        for run, properties in self._runs(paragraph):
+            shift = SHIFTS.get(attribute(properties.get("vertAlign"), "val"), "")
+            parts = [self._part(part, shift) for part in within(run, "t", "txbxContent", *_CHARACTERS, *_NOTE_MARKS)]
+            reasons = [reason for name, reason in _LEFT_OUT.items() if _is_on(properties.get(name))]
+            if not reasons:
+                runs += parts
+            elif any(part.text.strip() for part in parts):
+                self._outline.leave_out(reasons[0])
+        return joined(runs)
+
+    def is_code(self, paragraph: Element) -> bool:
+        fonts = (attribute(each.get("rFonts"), "ascii") or "" for run, each in self._runs(paragraph) if _has_text(run))
+        fixed = [any(name in font.lower() for name in _FIXED_WIDTH) for font in fonts]
+        return bool(fixed) and all(fixed)
+
+    def _runs(self, paragraph: Element) -> Iterator[tuple[Element, Properties]]:
+        common = self._of_style(word_value(paragraph, "pPr/{*}pStyle"))
+        for run in within(paragraph, "r"):
+            own = _properties(run)
+            yield run, common | self._of_style(attribute(own.get("rStyle"), "val")) | own
+
+    def _of_style(self, name: str | None) -> Properties:
+        if name not in self._inherited:
+            self._inherited[name] = {
+                key: v for style in self.styles(name)[::-1] for key, v in _properties(style).items()
+            }
+        return self._inherited[name]
+
+    def _part(self, part: Element, shift: Shift) -> Run:
+        name = tag(part)
+        if name not in _NOTE_MARKS:
+            return Run(part.text or "" if name == "t" else _CHARACTERS.get(name, ""), shift)
+        note = part if name.endswith("Reference") else next(part.iterancestors("{*}footnote", "{*}endnote"), None)
+        numbers = self._notes[name.partition("note")[0]]
+        return Run(f"{numbers.setdefault(attribute(note, 'id'), len(numbers) + 1)}", "raised")
+
+
+def within(element: Element, *tags: str) -> Iterator[Element]:
+    """The outermost such elements, through content controls, tracked insertions and other wrappers."""
+    for child in element:
+        if (name := tag(child)) in tags:
+            yield child
+        elif name not in _NOT_SHOWN and len(child) and not (name == "sdt" and _is_watermark(child)):
+            yield from within(child, *tags)
+
+
+def is_bold(element: Element) -> bool:
+    marks = [run.find("{*}rPr/{*}b") for run in element.iter("{*}r") if _has_text(run)]
+    return bool(marks) and all(map(_is_on, marks))
+
+
+def _is_watermark(control: Element) -> bool:
+    return word_value(control, "sdtPr/{*}docPartObj/{*}docPartGallery") == "Watermarks"
+
+
+def _has_text(run: Element) -> bool:
+    return bool((run.findtext("{*}t") or "").strip())
+
+
+def _is_on(mark: Element | None) -> bool:
+    return mark is not None and attribute(mark, "val") not in ("0", "false", "off")
+
+
+def _properties(element: Element) -> Properties:
+    return {tag(each): each for properties in element.iterchildren("{*}rPr") for each in properties}

@@ -1,0 +1,1 @@
+"""PDFs, scans and pictures: words that have only positions."""

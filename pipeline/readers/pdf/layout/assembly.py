@@ -1,0 +1,170 @@
+"""Settles what needs every page: headings, and sentences and tables that cross the end of a column or page."""
+
+from collections import Counter
+
+from pipeline.language.sentences import sentence_spans
+from pipeline.readers.outline import Outline
+from pipeline.readers.pdf.layout.geometry import Style, around
+from pipeline.readers.pdf.layout.grid import Grid
+from pipeline.readers.pdf.layout.page import Page
+from pipeline.readers.pdf.layout.prose import Mender, Paragraph
+from pipeline.readers.pdf.layout.running_heads import is_marginal, remove_running_heads
+from pipeline.readers.tables.form_tables import add_form
+from pipeline.readers.tables.rows import add_table
+from pipeline.readers.tables.table_shape import is_figure
+from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
+
+_LOWER_PART = 0.25
+_PAGES_OF_FIGURES = 3  # that a sentence may jump
+
+
+def add_pages(outline: Outline, pages: list[Page]) -> None:
+    prose = [item for page in pages for item in page.items if isinstance(item, Paragraph)]
+    mender = Mender([line for paragraph in prose for line in paragraph.lines])
+    body = _commonest_style(pages)
+    remove_running_heads(pages, body)
+    for page in pages:
+        _join_titles(page, body)
+        _join_around_footnotes(page, body)
+    for index in reversed(range(len(pages))):
+        following = pages[index + 1 : index + 2 + _PAGES_OF_FIGURES]
+        _join_sentence(pages[index], following, body, mender)
+        _join_table(pages[index], following[:1], body)
+    for page in pages:
+        for item in page.items:
+            outline.turn_to(page.number)
+            _add(outline, item, page, body, mender)
+        outline.turn_to(page.number)
+        outline.add_aside(" ".join(page.labels))
+        for note in page.notes:
+            outline.add_paragraph(note)
+    opening = [item for page in pages[:1] for item in page.items[:6] if isinstance(item, Paragraph)]
+    largest = max(opening, key=lambda item: item.style.size, default=None)
+    if largest and not outline.title and largest.style.size > body.size * 1.25 and len(largest.lines) <= 3:
+        outline.title = mender.join(largest.lines)
+
+
+def _add(outline: Outline, item: Paragraph | Grid, page: Page, body: Style, mender: Mender) -> None:
+    if isinstance(item, Grid):
+        grid, pages = list(item.texts(mender.join)), item.pages or [page.number] * len(item.rows)
+        if item.pages or not add_form(outline, grid, item.bold_cells):
+            add_table(outline, grid, header=item.has_header, pages=pages)
+    elif item.listing and not body.fixed:
+        outline.add_code(item.listing)
+    elif _is_heading(item, text := mender.join(item.lines), body):
+        outline.add_heading(text, level=-round(item.style.size) - text.isupper() / 2)
+    else:
+        outline.add_paragraph(text)
+
+
+def _commonest_style(pages: list[Page]) -> Style:
+    lengths = Counter({Style(0, False): 0})
+    for item in (item for page in pages for item in page.items):
+        if isinstance(item, Paragraph):
+            lengths[item.style] += sum(map(len, item.lines))
+        else:  # tables are often set small, so they count only where there is little else
+            lengths[item.lines[-1].style] += len(item.rows) * 10
+    return lengths.most_common(1)[0][0]
+
+
+def _is_heading(paragraph: Paragraph, text: str, body: Style) -> bool:
+    size, bold, _ = paragraph.style
+    stands_out = size >= body.size * 1.15 or (bold and not body.bold and size >= body.size * 0.95)
+    worded = sum(map(str.isalpha, text[:150])) >= max(2, len(text) / 2) if stands_out else False
+    return (
+        worded
+        and (len(paragraph.lines) <= 3 or len(text) < 100)
+        and text[-1] not in ".,。"
+        and not text[0].islower()
+        and not is_caption(text)
+    )
+
+
+def _join_titles(page: Page, body: Style) -> None:
+    """A caption's number and its title, and the lines of one heading."""
+    joined: list[Paragraph | Grid] = []
+    for item in page.items:
+        last = joined[-1] if joined else None
+        if isinstance(last, Paragraph) and isinstance(item, Paragraph) and _continues_title(last, item, body):
+            last.lines, last.box, last.style = last.lines + item.lines, around((last.box, item.box)), item.style
+        else:
+            joined.append(item)
+    page.items = joined
+
+
+def _continues_title(last: Paragraph, item: Paragraph, body: Style) -> bool:
+    text, gap = " ".join(last.lines).strip(), item.box.top - last.box.bottom
+    if abs(gap) > item.style.size or last.box.shared_width(item.box) <= 0 or LIST_MARK.match(item.lines[0]):
+        return False
+    if CAPTION.fullmatch(text.rstrip(".:")):
+        return True
+    tight = gap < item.style.size / 4 and last.style == item.style and len(last.lines) + len(item.lines) <= 3
+    titled = _is_heading(last, text, body) or (is_caption(text) and last.style.bold)
+    numbered = item.lines[0][0].isdigit() and not is_caption(text)
+    return tight and titled and not numbered and len(text) > 15 and last.box.width > item.box.width
+
+
+def _join_around_footnotes(page: Page, body: Style) -> None:
+    """A sentence goes on at the top of the next column, past the small print at the foot of this one."""
+    last: Paragraph | None = None
+    passed = False
+    for item in page.items.copy():
+        if not _is_body(item, page, body):
+            passed = True
+            continue
+        if passed and last and isinstance(item, Paragraph) and item.box.top < last.box.bottom and last.runs_into(item):
+            last.lines, last.box, last.full = last.lines + item.lines, item.box, item.full
+            page.items.remove(item)
+        else:
+            last = item if isinstance(item, Paragraph) else None
+        passed = False
+
+
+def _join_sentence(page: Page, following: list[Page], body: Style, mender: Mender) -> None:
+    """It is cited by the page on which it starts."""
+    last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
+    flow = ((item, each) for each in following for item in each.items if _is_body(item, each, body))
+    first, its_page = next((pair for pair in flow if not _is_a_caption(pair[0])), (None, page))
+    if not (isinstance(last, Paragraph) and isinstance(first, Paragraph) and last.runs_into(first)):
+        return
+    if first.lines[0][0].islower() or _reaches_the_foot(last, page):
+        text = mender.join(first.lines)
+        end = sentence_spans(text)[0][1]
+        last.lines.append(text[:end])
+        first.lines, first.style = [text[end:].strip()], body
+        if not first.lines[0]:
+            its_page.items.remove(first)
+
+
+def _join_table(page: Page, following: list[Page], body: Style) -> None:
+    last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
+    for each in following:
+        first = next((item for item in each.items if _is_body(item, each, body)), None)
+        if isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
+            last.pages = [page.number] * len(last.rows) + (first.pages or [each.number] * len(first.rows))
+            last.rows += first.rows
+            each.items.remove(first)
+
+
+def _is_a_caption(item: Paragraph | Grid) -> bool:
+    return isinstance(item, Paragraph) and is_caption(" ".join(item.lines))
+
+
+def _is_body(item: Paragraph | Grid, page: Page, body: Style) -> bool:
+    footnote = isinstance(item, Paragraph) and item.style.size < body.size * 0.95
+    wrapped = isinstance(item, Paragraph) and item.style == body and (item.full or item.lines[0][0].islower())
+    return not footnote and (wrapped or not is_marginal(item, page, body))
+
+
+def _reaches_the_foot(item: Paragraph | Grid, page: Page) -> bool:
+    return item.box.bottom > page.box.bottom - page.box.height * _LOWER_PART
+
+
+def _goes_on(table: Grid, other: Grid, page: Page) -> bool:
+    if len(table.rows[0]) != len(other.rows[0]) or (
+        table.rows[0][0].text == other.rows[0][0].text and table.has_header is False
+    ):
+        return False
+    header, last, first = ([cell.text for cell in row] for row in (table.rows[0], table.rows[-1], other.rows[0]))
+    same_kinds = all(is_figure(a) == is_figure(b) for a, b in zip(last, first, strict=True) if a and b)
+    return header == first or (same_kinds and not other.is_bold(0) and _reaches_the_foot(table, page))

@@ -1,0 +1,102 @@
+"""Charts and maps. Their labels mean nothing without the marks that they stand beside."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+from pipeline.readers.pdf.layout.geometry import Box, Line, StyleOf, Word, around, lines_of
+from pipeline.readers.pdf.layout.ruled import touching
+from pipeline.readers.text.wrapping import CAPTION, is_caption
+
+_TICK = re.compile(r"[$€£₩]?(\d[\d,]*(?:\.\d+)?)[%kKM]?")
+_FEWEST_MARKS = 5
+_MOST_TEXT = 0.25  # of the area; a table has more
+_REACH = 45  # points around the marks, in which their labels stand
+_SENTENCE = 6  # words
+
+
+def without_charts(
+    words: list[Word], paths: list[Box], pictures: list[Box], style_of: StyleOf
+) -> tuple[list[Word], list[Box], list[str]]:
+    """The other words, the other paths, and the charts' labels."""
+    lines = lines_of(words, style_of) if paths else []
+    captions = [line.box for line in lines if _is_figure_caption(line.text)]
+    ticks = [line for line in lines if _TICK.fullmatch(line.text.strip())]
+    if not captions and not _has_an_axis(ticks):
+        return words, paths, []
+    kept: list[Box] = []
+    labels: dict[int, Line] = {}
+    for group in touching(paths, _REACH / 3):
+        frame = around(group)
+        near = [line for line in lines if _grown(frame).holds(*line.box.centre)]
+        marks = _marks(group, near) + [each for each in pictures if frame.holds(*each.centre)] * _FEWEST_MARKS
+        axis = _has_an_axis([line for line in near if _TICK.fullmatch(line.text.strip())])
+        named = any(box.top < frame.bottom + _REACH and frame.top - _REACH < box.bottom for box in captions)
+        if not (marks and (axis or (named and len(marks) >= _FEWEST_MARKS))) or _is_crowded(frame, near):
+            kept += group
+            continue
+        area = _area(group, around(marks), near)
+        within = (
+            n
+            for n, line in enumerate(lines)
+            if area.shared_width(line.box) > 0 and area.top < line.box.centre[1] < area.bottom
+        )
+        labels |= {index: lines[index] for index in within if _is_label(lines, index)}
+    levels = {round(line.box.top) for line in labels.values() if _TICK.fullmatch(line.text.strip())}
+    labels |= {
+        n: line for n, line in enumerate(lines) if round(line.box.top) in levels and _TICK.fullmatch(line.text.strip())
+    }
+    rest = [word for index, line in enumerate(lines) if index not in labels for word in line.words]
+    return rest, kept, [line.text for line in labels.values()]
+
+
+def _grown(box: Box) -> Box:
+    return Box(box.left - _REACH, box.top - _REACH / 3, box.right + _REACH / 3, box.bottom + _REACH / 2)
+
+
+def _area(paths: list[Box], marks: Box, lines: list[Line]) -> Box:
+    """The border around the chart and its caption, or else the ground near its marks and axes."""
+    captions = [line.box for line in lines if _is_figure_caption(line.text)]
+    borders = [path for path in paths if path.holds(*marks.centre) and any(path.holds(*x.centre) for x in captions)]
+    ground = [path for path in paths if path.shared_width(marks) > 0 and path.width < 2 * marks.width + _REACH]
+    return min(borders, key=lambda path: path.width * path.height, default=_grown(around([marks, *ground])))
+
+
+def _is_figure_caption(text: str) -> bool:
+    found = CAPTION.match(text)
+    return bool(found and not found["table"] and is_caption(text))
+
+
+def _has_an_axis(ticks: list[Line]) -> bool:
+    """Numbers in line that go up from zero in equal steps, to the right or upwards."""
+    runs: dict[tuple[str, int], list[tuple[float, float]]] = defaultdict(list)
+    for tick in ticks:
+        value = float(re.sub(r"[^\d.]", "", tick.text))
+        runs["across", round(tick.box.top)].append((tick.box.left, value))
+        for side, x in (("left", tick.box.left), ("right", tick.box.right)):
+            runs[side, round(x / 3)].append((-tick.box.top, value))
+    for run in runs.values():
+        values = [value for _, value in sorted(run)]
+        steps = {round(following - value, 6) for value, following in pairwise(values)}
+        if len(values) > 3 and values[0] == 0 and len(steps) == 1 and min(steps) > 0:
+            return True
+    return False
+
+
+def _marks(paths: list[Box], lines: list[Line]) -> list[Box]:
+    """Bars, dots and curves, unlike rules and boxes of text."""
+    shapes = [path for path in paths if min(path.width, path.height) > 3][:300]
+    return [shape for shape in shapes if not any(shape.holds(*line.box.centre) for line in lines)]
+
+
+def _is_crowded(frame: Box, lines: list[Line]) -> bool:
+    written = sum(line.box.width * line.box.height for line in lines if frame.holds(*line.box.centre))
+    return written > _MOST_TEXT * frame.width * frame.height
+
+
+def _is_label(lines: list[Line], index: int) -> bool:
+    """Rather than a line of a caption or a paragraph, which may be as short."""
+    box = lines[index].box
+    neighbours = lines[max(0, index - 2) : index + 3]
+    block = [x for x in neighbours if abs(box.top - x.box.top) < 2.6 * box.height and abs(box.left - x.box.left) < 12]
+    return not any(len(line.words) >= _SENTENCE or _is_figure_caption(line.text) for line in block)

@@ -1,0 +1,43 @@
+"""Large pictures inside a document, which may be scans or screenshots."""
+
+import io
+from collections.abc import Callable, Iterable
+
+from pipeline.readers.outline import Outline
+from pipeline.readers.pdf import ocr
+from pipeline.readers.pdf.image import flattened, open_image
+from pipeline.readers.pdf.layout.grid import Grid
+from pipeline.readers.pdf.layout.prose import Mender
+from pipeline.readers.tables.rows import add_table
+
+_LARGE = 150_000  # pixels; less is a logo or an icon
+_CAPTION = 300  # characters for each picture; with no more text than this, the pictures are the content
+
+
+def add_pictures(
+    outline: Outline, scanner: ocr.Scanner, files: Iterable[bytes], characters: int, number: int | None = None
+) -> None:
+    """Reads the pictures where they carry the content, and otherwise has `scanner` name them as unread.
+
+    They go by `number` where they share a slide, and otherwise by their order.
+    """
+    large = [data for data in files if _is_large(data)]
+    for count, data in enumerate(large, 1):
+        if characters > _CAPTION * len(large):
+            scanner.skip(number or count)
+            continue
+        for item in scanner.read(flattened(open_image(io.BytesIO(data))), number or count):
+            join: Callable[[Iterable[str]], str] = Mender([]).join
+            if isinstance(item, Grid):
+                add_table(outline, item.texts(join))
+            else:
+                outline.add_paragraph(join(item.lines))
+        outline.progress()
+
+
+def _is_large(data: bytes) -> bool:
+    try:
+        width, height = open_image(io.BytesIO(data)).size
+    except OSError:  # a drawing such as EMF or SVG
+        return False
+    return width * height >= _LARGE

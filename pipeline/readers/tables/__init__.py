@@ -1,0 +1,1 @@
+"""Spreadsheets, and the tables inside other documents."""

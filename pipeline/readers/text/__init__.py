@@ -1,0 +1,1 @@
+"""Files of text: plain, marked up, or data."""

@@ -1,0 +1,104 @@
+"""What of a page's text a reader sees as current, and how it is set."""
+
+import re
+from collections import defaultdict
+
+from lxml import etree
+
+from pipeline.notes import Note
+from pipeline.readers.office.archive import Element
+from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline, tidy
+from pipeline.readers.runs import Run, joined
+
+HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+BLOCKS = HEADINGS | {
+    *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "div", "dl"),
+    *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "ol"),
+    *("option", "p", "pre", "section", "summary", "table", "tr", "ul"),
+}
+_NEVER_SHOWN = ("script", "style", "template", "title", "nav", "rt", "rp")
+_CLASS_RULE = re.compile(r"(?:^|,)\s*[a-z]*\.([\w-]+)\s*(?=,|$)")
+_STRUCK = re.compile(r"(?i)text-decoration[-a-z]*\s*:[^;]{0,40}line-through")
+_HIDDEN = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_SHIFTED = re.compile(r"(?i)vertical-align\s*:\s*(su[pb])")
+
+
+def keep_what_is_shown(outline: Outline, page: Element) -> None:
+    """Empties what is struck out or hidden, and writes raised and lowered text out."""
+    rules = _class_rules(page)
+    etree.strip_elements(page, *_NEVER_SHOWN, with_tail=False)
+    kept = _never_hidden(page)
+    for element in page.xpath(".//*[@style or @class or @hidden or self::del or self::s or self::strike]"):
+        own = element.get("style", "")
+        style = ";".join([own, *(rules.get(name, "") for name in element.get("class", "").split())])
+        if element.tag in ("del", "s", "strike") or _STRUCK.search(style):
+            _empty(outline, element, STRUCK_OUT)
+        elif element.get("hidden") not in (None, "until-found") or _HIDDEN.search(own):
+            if element not in kept and element.get("role") != "tabpanel":
+                _empty(outline, element, HIDDEN_TEXT)
+        elif element.tag == "span" and (shifted := _SHIFTED.search(style)):
+            element.tag = shifted[1].lower()
+
+
+def _class_rules(page: Element) -> dict[str, str]:
+    """Word processors export their formatting as rules for single classes."""
+    rules: dict[str, str] = defaultdict(str)
+    for rule in "".join(sheet.text or "" for sheet in page.iter("style")).split("}"):
+        selectors, _, declarations = rule.rpartition("{")
+        if _STRUCK.search(declarations) or _SHIFTED.search(declarations):
+            for name in _CLASS_RULE.findall(selectors[-500:]):
+                rules[name] += f";{declarations}"
+    return rules
+
+
+def _never_hidden(page: Element) -> set[Element]:
+    """A panel that a button unfolds, and what holds the headline and only waits for scripts to run."""
+    unfolded = {name for names in page.xpath(".//@aria-controls") for name in names.split()}
+    panels = {each for each in page.xpath(".//*[@id]") if each.get("id") in unfolded} if unfolded else set()
+    return panels | set(page.xpath(".//body | (.//h1 | .//main)[position() <= 20]/ancestor::*"))
+
+
+def _empty(outline: Outline, element: Element, what: Note) -> None:
+    if any(text.strip() for text in element.itertext()):
+        outline.leave_out(what)
+    element.text = None
+    del element[:]
+    element.attrib.pop("alt", None)
+
+
+class Inline:
+    """Gathers the text of elements as they are walked."""
+
+    def __init__(self, pictures: bool) -> None:
+        self._pictures = pictures
+        self._runs: list[Run] = []
+        self._raised = self._lowered = self.preformatted = 0
+
+    def add(self, element: Element, starts: bool, with_tail: bool = True) -> None:
+        name, step = element.tag, 1 if starts else -1
+        self._raised += step * (name == "sup")
+        self._lowered += step * (name == "sub")
+        self.preformatted += step * (name == "pre")
+        text = (element.text if starts else element.tail if with_tail else "") or ""
+        text = text if self.preformatted else text.replace("\n", " ").replace("\r", " ")
+        if starts and name == "img" and self._pictures:
+            text = f" {element.get('alt', '')} "
+        elif starts and name == "br":
+            text = "\n"
+        elif starts and name in ("td", "th") and any(run.text.strip() for run in self._runs[-3:]):
+            text = f" | {text}"
+        elif name in BLOCKS and not self.preformatted:
+            text = f" {text}"
+        if text:
+            self._runs.append(Run(text, "raised" if self._raised else "lowered" if self._lowered else ""))
+
+    def take(self) -> str:
+        runs, self._runs = self._runs, []
+        return joined(runs)
+
+
+def flat(element: Element, pictures: bool = True) -> str:
+    inline = Inline(pictures)
+    for event, each in etree.iterwalk(element, events=("start", "end")):
+        inline.add(each, event == "start", with_tail=each is not element)
+    return tidy(inline.take())

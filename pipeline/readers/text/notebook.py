@@ -1,0 +1,42 @@
+"""Jupyter notebooks: their prose, their code and the text that it printed."""
+
+import json
+from typing import Any
+
+from pipeline.notes import note
+from pipeline.readers.outline import Outline
+from pipeline.readers.source import Source
+from pipeline.readers.text.html import add_html
+from pipeline.readers.text.markdown import add_markdown
+from pipeline.records import Extraction
+
+
+def read(source: Source) -> Extraction:
+    outline, notebook = Outline(source), json.loads(source.text())
+    for number, cell in enumerate(notebook["cells"], 1):
+        outline.place = f"cell {number}"
+        if cell["cell_type"] == "markdown":
+            add_markdown(outline, "".join(cell["source"]))
+        else:
+            outline.add_code("".join(cell["source"]))
+        for output in cell.get("outputs", ()):
+            _add_output(outline, output)
+    return outline.finish()
+
+
+def _add_output(outline: Outline, output: dict[str, Any]) -> None:
+    data = {
+        kind: "".join(value) for kind, value in output.get("data", {}).items() if kind.startswith(("text/", "image/"))
+    }
+    if any(kind.startswith("image/") for kind in data):
+        outline.leave_out(note("pictures"), outline.place)
+    elif (
+        "<table" in data.get("text/html", "") and ">...<" not in data["text/html"]
+    ):  # a shortened one is no table to total
+        add_html(outline, data["text/html"])
+    elif "text/markdown" in data:
+        add_markdown(outline, data["text/markdown"])
+    elif output["output_type"] == "error":
+        outline.add_code(f"{output['ename']}: {output['evalue']}")
+    else:
+        outline.add_code(data.get("text/plain") or "".join(output.get("text", "")))
