@@ -42,6 +42,9 @@ class Block:
     `location` is for people, such as "page 3", "slide 2" or "Sales, row 7". `heading` is the path of what the text
     belongs to, outermost first and joined by `PATH_SEPARATOR`: headings, clause, caption, form's owner, speaker.
     `opens` is set where a topic starts without a heading of its own. `depth` counts the lists around the block.
+
+    `date` is set where a part of a document has its own, as each message of a mailbox and the mail that it quotes do.
+    It is ISO, perhaps with a clock time, as in "2026-03-02T09:15:00", and the later of two sorts last as text.
     """
 
     text: str
@@ -52,6 +55,7 @@ class Block:
     row: Row | None = None
     opens: bool = False
     depth: int = 0
+    date: str | None = None
 
 
 @dataclass(frozen=True)
