@@ -24,12 +24,17 @@ class Row(TypedDict):
 
     `values` lines up with `cells`, and is there only where some cell counts for other than it shows. Each is the exact
     number as a plain decimal, "" for a merged cell's repeat, which must not count again, or None for what is shown.
+
+    `unit` is the scale or unit that the document states for the whole table, such as "In thousands of dollars", and so
+    for any figure worked out from its cells. `notes` are the comments on its cells and the addresses of their links.
     """
 
     table: str
     columns: list[str]
     cells: list[str]
     values: NotRequired[list[str | None]]
+    unit: NotRequired[str]
+    notes: NotRequired[list[str]]
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Block:
     `opens` is set where a topic starts without a heading of its own. `depth` counts the lists around the block.
 
     `date` is set where a part of a document has its own, as each message of a mailbox and the mail that it quotes do.
-    It is ISO, perhaps with a clock time, as in "2026-03-02T09:15:00", and the later of two sorts last as text.
+    It is ISO, perhaps with a clock time, as in "2026-03-02 09:15:00", and the later of two sorts last as text.
     """
 
     text: str

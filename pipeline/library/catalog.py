@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import cast
 
 from pipeline.library import stored_messages, successors
 from pipeline.library.errors import NoSuchDocument
@@ -137,7 +138,7 @@ def _table_row(table: str, columns: str, cells: str) -> Row:
     stored = json.loads(cells)
     if isinstance(stored, list):
         return Row(table=table, columns=list(_columns(columns)), cells=stored)
-    return Row(table=table, columns=list(_columns(columns)), cells=stored["cells"], values=stored["values"])
+    return cast(Row, {"table": table, "columns": list(_columns(columns)), **stored})
 
 
 def _passage(row: sqlite3.Row) -> Passage:

@@ -129,9 +129,9 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: li
 
 
 def _cells_json(row: Row) -> str:
-    """A bare list, unless the row has exact values."""
-    stored = {"cells": row["cells"], "values": row["values"]} if "values" in row else row["cells"]
-    return json.dumps(stored, ensure_ascii=False)
+    """A bare list, unless the row has more than its cells."""
+    own = {key: value for key, value in row.items() if key not in ("table", "columns")}
+    return json.dumps(own if len(own) > 1 else row["cells"], ensure_ascii=False)
 
 
 def _table(row: Row) -> tuple[str, tuple[str, ...]]:

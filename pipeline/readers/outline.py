@@ -11,6 +11,7 @@ from pipeline.readers import limits
 from pipeline.readers.owners.clauses import nests_under
 from pipeline.readers.owners.paths import with_owners
 from pipeline.readers.source import Source
+from pipeline.readers.tables.scales import with_scales
 from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
 from pipeline.records import PATH_SEPARATOR, Block, BlockKind, Extraction, Row
 
@@ -130,7 +131,7 @@ class Outline:
     def finish(self) -> Extraction:
         left_out = [_left_out(what.message, list(filter(None, which))) for what, which in self._left_out.items()]
         warnings = [Worded(each) for each in self.warnings + left_out]
-        blocks = _numbered(list(with_owners(self.blocks, self._section_starts, self._labels)))
+        blocks = _numbered(with_scales(list(with_owners(self.blocks, self._section_starts, self._labels))))
         return Extraction(blocks, tidy(self.title)[:_LONGEST_HEADING], self.date, warnings)
 
     def _open(self, headings: list[tuple[float, str]]) -> None:

@@ -31,7 +31,7 @@ class Reply:
         return "\n\n".join([*self._answers, "\n".join(dict.fromkeys(self._readings))]).strip()
 
     def add(self, result: Result) -> None:
-        self._answers.append(self._answer(result))
+        self._answers.append(f"{self._answer(result)} {self._say(_scale_of(result))}".rstrip())
         self._readings += [self._say(each) for each in (reading_of(result), *result.caveats)]
 
     def remark(self, message: Note | str) -> None:
@@ -69,6 +69,15 @@ class Reply:
                 self.citations.append(citation)
             marks.append(f"[{self.citations.index(citation) + 1}]")
         return " ".join(marks)
+
+
+def _scale_of(result: Result) -> Note | str:
+    """Given as the table's words, since they need not hold for every column."""
+    sheet, plan = result.sheet, result.plan
+    if plan.operation in ("count", "share") or not any(sheet.column(name).is_measure for name in plan.columns):
+        return ""
+    units = (row.get("unit") for number in result.rows if (row := sheet.passages[number]["row"]))
+    return note("(The table says “{unit}”.)", unit=unit) if (unit := next(filter(None, units), "")) else ""
 
 
 def _line(result: Result, entry: Entry) -> str:

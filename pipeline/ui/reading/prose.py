@@ -24,7 +24,9 @@ def passages_html(passages: Sequence[Passage], target_id: int, quoted_id: int | 
         if table:
             rows = (f'<tr class="{classes(each)}">{_cells(each["row"], quote_in(each))}</tr>' for each in section)
             names = "".join(f'<th scope="col">{text.html(name)}</th>' for name in table[1])
-            parts.append(f"<table><thead><tr>{names}</tr></thead><tbody>{''.join(rows)}</tbody></table>")
+            units = {each["row"].get("unit", "") for each in section if each["row"]} - {""}
+            caption = f"<caption>{text.html(min(units))}</caption>" if units else ""
+            parts.append(f"<table>{caption}<thead><tr>{names}</tr></thead><tbody>{''.join(rows)}</tbody></table>")
         else:
             parts += (f'<p class="plain-text{classes(each)}">{_prose(each, quote_in(each))}</p>' for each in section)
         last = section[-1]
@@ -64,5 +66,5 @@ def _prose(passage: Passage, quote: str) -> str:
 def _cells(row: Row | None, quote: str) -> str:
     return "".join(
         f"<td><mark>{text.html(cell)}</mark></td>" if cell and cell in quote else f"<td>{text.html(cell)}</td>"
-        for cell in (row["cells"] if row else [])
+        for cell in ([*row["cells"], *row.get("notes", ())] if row else [])
     )
