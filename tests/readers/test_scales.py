@@ -64,7 +64,7 @@ def test_a_scale_above_a_table_reaches_its_rows(read, kind):
         ("(in millions, except per share data)", "in millions, except per share data"),
         ("(Dollars in thousands)", "Dollars in thousands"),
         ("Costs by kind (£m)", "£m"),
-        ("Table 3. Costs, in billions of won", "in billions of won"),
+        ("Table 3. Costs, in billions of won", "Costs, in billions of won"),
         ("Costs in EUR million:", "Costs in EUR million"),
         ("$'000", "$'000"),
         ("Costs fell. The amounts below are given in thousands.", "The amounts below are given in thousands"),

@@ -32,7 +32,7 @@ _STATED = re.compile(
     rf"|(?:(?:all )?(?:{_FIGURES} )?in |units? ?: ?){_UNIT}(?:[,;]\D*)?|in {_POWER} of \w+|{_KOREAN_SCALE}(?:, ?\S+)*"
 )
 _SENTENCE = re.compile(
-    rf"(?i)\b(?:all )?(?:\w+ )?{_FIGURES}\b[^.\d]{{0,40}}? in {_UNIT}(?! of )(?:[^.\d]|(?<=[A-Z])\.){{0,80}}"
+    rf"(?i)\b(?:all )?(?:\w+ )?{_FIGURES}\b[^.\d]{{0,40}}? in {_UNIT}(?! of )(?:[^.\d]|(?-i:(?<=[A-Z]))\.){{0,80}}"
     rf"|(?:모든 )?(?:금액|수치|숫자)[은는의] [^.\d]{{0,12}}{_KOREAN_SCALE}[^.\d]{{0,16}}"
 )
 _FOR_ALL = re.compile(r"(?i)(?:all|모든) ")
@@ -58,7 +58,7 @@ def with_scales(blocks: list[Block]) -> list[Block]:
 def stated_unit(text: str) -> str:
     """Not the "in thousands" of "used in thousands of homes"."""
     if found := _NAMED.search(text) or _SENTENCE.search(text):
-        return found[found.lastindex or 0].strip()
+        return found[found.lastindex or 0].strip(" :")
     parts = _BRACKETED.findall(text)
     if len(text) <= _LONGEST_CAPTION and (bare := text.strip(" *※:.")):
         is_prose = text.endswith(".") and len(bare.split()) > 6
