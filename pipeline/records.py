@@ -16,7 +16,6 @@ WebMode = Literal["auto", "ask", "off"]
 BlockKind = Literal["text", "heading", "item", "code", "row", "aside"]
 
 PATH_SEPARATOR = " › "
-FOLLOW_UP_ARROW = " → "  # joins a follow-up to the question that it leans on, as the models were taught to read it
 
 
 class Row(TypedDict):
@@ -166,6 +165,7 @@ class Message(TypedDict):
     role: Literal["user", "assistant"]
     content: str
     question: NotRequired[str]
+    earlier: NotRequired[list[str]]
     citations: NotRequired[list[Citation]]
     closest: NotRequired[list[int]]
     rejected: NotRequired[list[int]]

@@ -18,13 +18,15 @@ from pipeline.chats.runner import OnStep, Runner
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
-from pipeline.graph.questions import checked
+from pipeline.graph.steps import GRADE, RESOLVE_QUERY
+from pipeline.language.question import Question
 from pipeline.library.library import Library, Report
 from pipeline.library.records import Labels, Result
 from pipeline.llm.client import LanguageModel
 from pipeline.models.local import Models
 from pipeline.models.preparation import Progress
 from pipeline.notes import note
+from pipeline.planning.limits import checked
 from pipeline.records import Message, Passage, Scope, WebMode
 from pipeline.search.library import search_library
 from pipeline.search.ranking import Ranking
@@ -211,7 +213,7 @@ class Session:
 
     def search(self, query: str, count: int, scope: Scope | None = None) -> Ranking:
         """Retrieval alone, with no grade and no web."""
-        return search_library(checked(query), self.library, self.parts.models, scope, keep=count)
+        return search_library(Question(checked(query)), self.library, self.parts.models, scope, keep=count)
 
     def wait(self, turn_id: int, seconds: float | None = None) -> Turn:
         """Blocks until a turn that this process started has ended or paused, or the seconds have passed."""
@@ -276,13 +278,11 @@ class Session:
         self.parts.database.close()
 
     def _regrade(self, turn: Turn, changes: Changes) -> Turn:
-        return self.rerun(turn.id, turn.position_of("grade") or 0, changes)
+        return self.rerun(turn.id, turn.position_of(GRADE) or 0, changes)
 
     def _queue(self, turn: Turn, step_through: bool = False) -> Turn:
         if step_through:
-            return self.chats.add(
-                replace(turn, step_through=True, status="paused", pause=Pause("step", "resolve_query"))
-            )
+            return self.chats.add(replace(turn, step_through=True, status="paused", pause=Pause("step", RESOLVE_QUERY)))
         turn = self.chats.add(turn)
         self._runner.start(turn)
         return turn

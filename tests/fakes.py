@@ -4,9 +4,9 @@ import zlib
 
 import numpy as np
 
+from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.models import entailment
-from pipeline.models.heads import split_follow_up
 from pipeline.models.protocols import Judgement, Parse
 
 INTENTS = {
@@ -68,7 +68,8 @@ class FakeJudge:
         return [self._judgement(question, text, context) for text, context in zip(texts, contexts, strict=True)]
 
     def _judgement(self, question, sentences, context):
-        earlier, latest = split_follow_up(question)
+        asked = Question.read(question)
+        earlier, latest = " ".join(asked.earlier), asked.text
         whole = f"{context} {' '.join(sentences)}"
         shared = overlap(latest, whole) * (1 if not earlier or overlap(earlier, whole) else 0.8)
         shares = [overlap(latest, each) for each in sentences]

@@ -16,6 +16,10 @@ SMALL_TALK = {
 }
 
 
+def is_small_talk(reply: str) -> bool:
+    return any(reply.strip() == say(each, language) for each in SMALL_TALK.values() for language in ("en", "ko"))
+
+
 def list_documents(documents: list[Document], language: Language) -> str:
     if not documents:
         return say(note("There are no documents yet. Upload a file to begin."), language)

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from pipeline.answers.conflicts import differs, with_disagreements
 from pipeline.answers.extent import quotations
 from pipeline.answers.layout import Paragraph, laid_out
-from pipeline.judging.grades import Finding, Grade
-from pipeline.language.passages import cite
+from pipeline.judging.grades import Finding, Grade, Sentence
+from pipeline.language.passages import cite, spans_of
+from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.library.library import Library
-from pipeline.models.heads import split_follow_up
 from pipeline.notes import Language, note, say
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.places import Place, place_named
+
+YOUR_CHOICE = note("This passage is your choice. The judge was not sure that it answers.")
 
 ALSO_ANSWERS = 0.08  # the least odds of a further passage, as a share of the winner's
 _UNLIKELY = 0.18
@@ -24,20 +26,21 @@ _NEIGHBOURS = (3, 6)  # passages before and after
 
 
 def quote_answer(
-    parts: Sequence[str], passages: Sequence[Passage], grade: Grade, library: Library, language: Language
+    parts: Sequence[Question], passages: Sequence[Passage], grade: Grade, library: Library, language: Language
 ) -> Answer:
+    if grade.get("by_hand") and not grade["success"]:
+        chosen = passages[grade["findings"][0]["passage"]]
+        return laid_out(whole_of(chosen, library), say(YOUR_CHOICE, language))
     paragraphs: list[Paragraph] = []
     quoted: list[Citation] = []
     for part, question in enumerate(parts):
         findings = [each for each in grade["findings"] if each["part"] == part]
         if not findings:
             continue
-        # A flag of 1 that was set by hand quotes whatever came closest.
         if grade["success"] and findings[0]["confidence"] < grade["threshold"]:
-            asked = split_follow_up(question)[1]
-            paragraphs.append(say(note("I found no clear answer to this part: “{part}”", part=asked), language))
+            paragraphs.append(say(note("I found no clear answer to this part: “{part}”", part=question.text), language))
             continue
-        if (place := place_named(question)) and place.is_all_asked and (whole := _whole_place(place, passages)):
+        if (place := place_named(question.text)) and place.is_all_asked and (whole := _whole_place(place, passages)):
             paragraphs.append(whole)
             continue
         further = [each for each in findings[1:] if _adds(findings[0], each, passages)]
@@ -45,6 +48,17 @@ def quote_answer(
         paragraphs.append(new)
         quoted += new
     return with_disagreements(laid_out(*paragraphs), passages, grade, language)
+
+
+def whole_of(passage: Passage, library: Library) -> list[Citation]:
+    """All of a passage that the user chose, and the rest of any list that it opens or is part of."""
+    if passage["row"]:
+        return [cite(passage)]
+    sentences = [Sentence(start=start, end=end, needed=1.0) for start, end in spans_of(passage)]
+    finding = Finding(part=0, passage=0, confidence=1.0, sentences=sentences, direct=len(sentences) - 1, relation=None)
+    return [
+        cite(each["passage"], each["quote"]) for each in quotations(passage, finding, section_around(passage, library))
+    ]
 
 
 def _whole_place(place: Place, passages: Sequence[Passage]) -> list[Citation]:

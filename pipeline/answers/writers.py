@@ -1,13 +1,14 @@
 """The two ways of answering from graded passages: quoting them, and having a language model write from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from pipeline.answers.conflicts import disagreements
 from pipeline.answers.quoting import quote_answer
-from pipeline.answers.writing import Draft, write_answer
+from pipeline.answers.writing import Draft, cited_in, write_answer
 from pipeline.judging.grades import Grade
+from pipeline.language.question import Question
 from pipeline.library.library import Library
 from pipeline.llm.client import LanguageModel, OnText
 from pipeline.notes import Language
@@ -21,7 +22,7 @@ class Brief:
     """All that a writer is given."""
 
     question: str
-    parts: Sequence[str]
+    parts: Sequence[Question]
     passages: Sequence[Passage]
     grade: Grade
     language: Language
@@ -38,6 +39,23 @@ class QuotingWriter:
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
         return quote_answer(brief.parts, brief.passages, brief.grade, self._library, brief.language), None
+
+
+class JudgesWriter:
+    """For a draft that came with a language model's verdict. It quotes what the model relied on, however unsure of
+    that the trained judge is."""
+
+    def __init__(self, library: Library, draft: Draft) -> None:
+        self._quoting, self._draft = QuotingWriter(library), draft
+
+    def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
+        if brief.grade.get("by_model"):
+            cited = set(map(passage_key, cited_in(self._draft)))
+            findings = [
+                each for each in brief.grade["findings"] if passage_key(brief.passages[each["passage"]]) in cited
+            ]
+            brief = replace(brief, grade=brief.grade | {"findings": findings, "threshold": 0.0})
+        return self._quoting.write(brief, on_text)
 
 
 class ModelWriter:

@@ -2,27 +2,15 @@
 
 from collections.abc import Sequence
 
-from typing_extensions import TypedDict
-
 from pipeline.answers import packing, prompts
 from pipeline.answers.claims import declines, split_into_claims
-from pipeline.llm.client import LanguageModel, ModelCall, OnText, prompt_cost
+from pipeline.llm.client import Draft, LanguageModel, OnText, prompt_cost
 from pipeline.notes import Worded
 from pipeline.records import Passage
 
 LONGEST_ANSWER = 3000  # characters
 _MOST_REWORDINGS = 2
 _LONGEST_REWORDING = 200
-
-
-class Draft(TypedDict):
-    """Not yet checked. `[n]` in `text` is `passages[n - 1]`; `call` is None where no prompt could fit."""
-
-    text: str
-    declined: bool
-    problem: str | None
-    passages: list[Passage]
-    call: ModelCall | None
 
 
 def room_for_passages(question: str, instructions: str, llm: LanguageModel) -> int:

@@ -6,9 +6,9 @@ from typing import Literal
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
 from pipeline.errors import QuestionError
-from pipeline.graph.questions import as_history
 from pipeline.library.errors import NoSuchDocument
 from pipeline.library.names import clean_name
+from pipeline.planning.limits import as_history
 from pipeline.records import Message, Scope
 from pipeline.session import Session
 

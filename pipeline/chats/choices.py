@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TypedDict
 
 from pipeline.chats.records import Edit, Turn, Values
+from pipeline.graph.steps import SEARCH_WEB
 from pipeline.records import Scope, WebMode, passage_key
 from pipeline.settings import Settings
 
@@ -102,7 +103,7 @@ def sorted_scope(scope: Scope) -> Scope:
 
 
 def is_of_web(turn: Turn, edit: Edit) -> bool:
-    search = turn.position_of("search_web")
+    search = turn.position_of(SEARCH_WEB)
     return search is not None and edit["before"] > search
 
 
@@ -110,5 +111,5 @@ def _positions(turn: Turn, edited: Values) -> list[int] | None:
     if "passages" not in edited:
         return None
     kept = set(map(passage_key, edited["passages"]))
-    found = (each["passage"] for each in turn.found_by("search_web"))
+    found = (each["passage"] for each in turn.found_by(SEARCH_WEB))
     return [at for at, each in enumerate(found) if passage_key(each) in kept]

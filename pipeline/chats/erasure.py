@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from pipeline.chats.records import Step, Turn
+from pipeline.chats.records import Step, Turn, Values
 from pipeline.chats.rows import end_turn, read_turn, write_turn
+from pipeline.graph.steps import type_of
 from pipeline.notes import language_of, note, say
 
 Hook = Callable[[sqlite3.Connection, int], None]
@@ -78,7 +79,7 @@ def _doubtful_histories(connection: sqlite3.Connection, document_id: int) -> Ite
     runs = connection.execute(
         """SELECT turns.id, query, response, coalesce(json_extract(input, '$.history'), '[]'),
             EXISTS (SELECT 1 FROM turn_documents WHERE turn_id = turns.id AND document_id = ? AND quoted)
-        FROM chats JOIN turns ON chat_id = chats.id WHERE door IS NOT NULL ORDER BY turns.id""",
+        FROM chats JOIN turns ON chat_id = chats.id WHERE client IS NOT NULL ORDER BY turns.id""",
         (document_id,),
     )
     clear: set[tuple[str, ...]] = {()}
@@ -93,9 +94,7 @@ def _doubtful_histories(connection: sqlite3.Connection, document_id: int) -> Ite
 def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
     quoted = document_id in _quoted(turn)
     kept = [[value for key, value in step.update.items() if key != "candidates"] for step in turn.steps]
-    rewritten = any(
-        step.update.get("question", turn.query) != turn.query or "parts" in step.update for step in turn.steps
-    )
+    rewritten = any(_is_rewritten(turn.query, step.update) for step in turn.steps)
     if quoted or in_history or rewritten or document_id in _ids([kept, turn.edits]) | _read_whole(turn):
         turn = replace(
             turn,
@@ -110,18 +109,26 @@ def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
     return replace(turn, steps=steps, edits=_blanked(turn.edits, document_id), removal="erased")
 
 
+def _is_rewritten(query: str, update: Values) -> bool:
+    """Whether more than the user's own message was searched for."""
+    return (
+        update.get("question", query) != query
+        or "parts" in update
+        or bool((update.get("request") or {}).get("earlier"))
+    )
+
+
 def _without_free_text(step: Step, quoted: bool, rewritten: bool) -> Step:
     safe = set(_SAFE_KEYS)
     if quoted:
         safe -= {"citations"}
     else:
         safe |= {"response"}
-    if not rewritten:  # a grade names words of the question, and never quotes a document
-        safe |= {"question", "resolution", "reason", "evidence"} if step.node in ("resolve_query", "grade") else set()
+    if not rewritten:
+        safe |= set(type_of(step.node).textless)
     update = {key: value for key, value in step.update.items() if key in safe}
-    if disclosures := step.update.get("disclosures"):
-        is_typed = step.node == "search_web" and not rewritten
-        update["disclosures"] = disclosures if is_typed else [each | {"sent": ERASED} for each in disclosures]
+    if "disclosures" in step.update and "disclosures" not in safe:
+        update["disclosures"] = [each | {"sent": ERASED} for each in step.update["disclosures"]]
     branch = step.branch and step.branch.copy()
     if branch:
         branch["read"] = {

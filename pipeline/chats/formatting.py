@@ -103,6 +103,8 @@ def _mapping(key: str, held: dict[str, Any]) -> Note | str:
             if held["summary"]:
                 return note("turns kept: {kept}, summarised: {others}", **turns)
             return note("turns kept: {kept}, left out: {others}", **turns)
+        case "request" if held.get("earlier"):
+            return note("{kind}, following up “{earlier}”", kind=held["kind"], earlier="”, “".join(held["earlier"]))
         case "request":
             return held["kind"]
         case "proposal":

@@ -15,7 +15,7 @@ def make_room(database: Database) -> None:
     with database.writing() as connection:
         connection.execute(
             """DELETE FROM chats WHERE id IN (
-                SELECT chats.id FROM chats LEFT JOIN turns ON chat_id = chats.id WHERE door IS NOT NULL
+                SELECT chats.id FROM chats LEFT JOIN turns ON chat_id = chats.id WHERE client IS NOT NULL
                 GROUP BY chats.id HAVING count(*) = 1 ORDER BY chats.id DESC LIMIT -1 OFFSET ?
             ) AND NOT EXISTS (SELECT 1 FROM turns WHERE chat_id = chats.id AND status IN ('queued', 'running'))""",
             (RUNS_KEPT - 1,),
@@ -31,7 +31,7 @@ def recalled(chats: Chats, database: Database, history: Sequence[Message]) -> li
     with database.reading() as connection:
         runs = connection.execute(
             """SELECT chat_id, turns.id, response FROM chats JOIN turns ON chat_id = chats.id
-            WHERE door IS NOT NULL AND query = ? AND status = 'done' AND removal IS NULL
+            WHERE client IS NOT NULL AND query = ? AND status = 'done' AND removal IS NULL
             AND json_extract(input, '$.history') IS NOT NULL ORDER BY turns.id DESC""",
             (asked["content"].strip(),),
         ).fetchall()

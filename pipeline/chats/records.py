@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 from pipeline.graph.state import merged
+from pipeline.graph.steps import GRADE
 from pipeline.notes import Note, note, say
 from pipeline.records import Candidate, Citation, Disclosure, Route, Scope, passage_key
 
@@ -22,7 +23,7 @@ class Chat:
     scope: Scope
     created_at: str
     updated_at: str
-    door: Client | None = None
+    client: Client | None = None
 
 
 class Branch(TypedDict):
@@ -113,7 +114,7 @@ class Turn:
     @property
     def graded(self) -> bool:
         """It searched and graded, so "Search the web anyway" and "Documents only" apply."""
-        return any(step.node == "grade" for step in self.steps)
+        return any(step.node == GRADE for step in self.steps)
 
     @property
     def disclosures(self) -> list[Disclosure]:

@@ -7,13 +7,12 @@ from pipeline.chats.records import Edit, Turn, Values
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
-from pipeline.graph.questions import checked
+from pipeline.graph.steps import ASK_WEB, RESOLVE_QUERY, SEARCH_WEB, STEPS, reader_of
 from pipeline.library.library import Library
 from pipeline.notes import note
+from pipeline.planning.limits import checked
 from pipeline.settings import Settings
 
-# The node that first reads each choice. The question and the scope count from the start.
-_READ_BY = {"keep": "search_local", "threshold": "grade", "flag": "grade", "web_mode": "ask_web"}
 _OF_WEB_PAGES = {"web_keep", "web_flag"}
 
 
@@ -28,7 +27,7 @@ def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
     wanted = within(replace(own, **changes), settings)
     if not 0 <= (wanted.threshold or 0) <= 1:
         raise QuestionError(note("The threshold must lie between 0 and 1."))
-    found = range(len(turn.found_by("search_web")))
+    found = range(len(turn.found_by(SEARCH_WEB)))
     if any(position not in found for position in wanted.web_keep or []):
         raise QuestionError(note("That run found no such passage on the web."))
     keep = None if wanted.keep is None else sorted(set(wanted.keep))
@@ -40,15 +39,15 @@ def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
     if not 0 <= position < max(len(turn.steps), 1):
         raise QuestionError(note("That run has no such step to start from."))
     differing = set(wanted.differences(choices_of(turn)))
-    if differing & {"question", "scope"} or not holds(turn, parts.library):
+    if differing & set(STEPS[RESOLVE_QUERY].reads) or not holds(turn, parts.library):
         return 0
     if turn.status == "done" and not turn.graded and differing & {"keep", "flag"}:
         raise QuestionError(note("That run graded no passages, so only its question and its documents can be changed."))
-    readers = [turn.position_of(_READ_BY[name]) for name in differing - _OF_WEB_PAGES]
-    if (search := turn.position_of("search_web")) is not None and differing & _OF_WEB_PAGES:
+    readers = [turn.position_of(reader_of(name)) for name in differing - _OF_WEB_PAGES]
+    if (search := turn.position_of(SEARCH_WEB)) is not None and differing & _OF_WEB_PAGES:
         readers.append(search + 1)
     start = min([position, *(each for each in readers if each is not None)])
-    return (turn.position_of("ask_web") or 0) if start == search else start  # leave to send is for one run only
+    return (turn.position_of(ASK_WEB) or 0) if start == search else start  # leave to send is for one run only
 
 
 def fork(turn: Turn, position: int, wanted: Choices, parts: Parts) -> Turn:
@@ -94,11 +93,11 @@ def _reusable_input(turn: Turn) -> Values:
 
 
 def _web_edits(forked: Turn, wanted: Choices) -> list[Edit]:
-    search, values = forked.position_of("search_web"), Values()
+    search, values = forked.position_of(SEARCH_WEB), Values()
     if search is None:
         return []
     if wanted.web_keep is not None:
-        values["passages"] = [forked.found_by("search_web")[at]["passage"] for at in wanted.web_keep]
+        values["passages"] = [forked.found_by(SEARCH_WEB)[at]["passage"] for at in wanted.web_keep]
     if wanted.web_flag is not None:
         values["forced_flag"] = wanted.web_flag
     return [Edit(before=search + 1, values=values)] if values else []

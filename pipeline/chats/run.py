@@ -21,6 +21,7 @@ from pipeline.chats.records import Branch, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
 from pipeline.graph.context import Overrides
 from pipeline.graph.state import State
+from pipeline.graph.steps import SEARCH_WEB
 from pipeline.judging.grades import deciding_confidence
 from pipeline.notes import Note, Worded, note, say
 from pipeline.outgoing import StoppedError
@@ -83,7 +84,7 @@ class Run:
             pause = self._stream(Command(resume={"query": query}))
         if pause:
             self._change_step(status="paused")
-            self._save(status="paused", pause=pause, closest=self.turn.state.get("closest", []))
+            self._save(status="paused", pause=pause)
         elif self.turn.step_through and (waiting := self._graph.get_state(_THREAD).next):
             self._save(status="paused", pause=Pause("step", waiting[0]))
         else:
@@ -113,7 +114,9 @@ class Run:
             elif mode == "updates" and "__interrupt__" not in event:
                 self._finish_step(*event.values())
             elif mode == "updates" and event["__interrupt__"]:
-                pause = Pause("web", self.turn.steps[-1].node, **event["__interrupt__"][0].value)
+                asked = dict(event["__interrupt__"][0].value)
+                self.turn = replace(self.turn, closest=asked.pop("closest"))
+                pause = Pause("web", self.turn.steps[-1].node, **asked)
         return pause
 
     def _record(self, disclosure: Disclosure, quoting: Sequence[Passage]) -> None:
@@ -180,7 +183,7 @@ class Run:
 def _sent_by(steps: Sequence[Step]) -> list[Disclosure]:
     """A prompt's text goes with its step, which alone tells whose text it holds."""
     return [
-        each if step.node == "search_web" else each | {"sent": _NOT_KEPT}
+        each if step.node == SEARCH_WEB else each | {"sent": _NOT_KEPT}
         for step in steps
         for each in step.update.get("disclosures", [])
     ]

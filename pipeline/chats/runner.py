@@ -20,6 +20,7 @@ from pipeline.chats.store import Chats
 from pipeline.errors import GlassragError
 from pipeline.graph.context import Caller, Overrides
 from pipeline.graph.parts import Parts
+from pipeline.graph.steps import type_of
 from pipeline.notes import Worded, note
 from pipeline.outgoing import Stop
 
@@ -150,7 +151,7 @@ class Runner:
             drafts[turn.id] = drafts.get(turn.id, "") + text
 
         def save(changed: Turn, first_step: int) -> bool:
-            if changed.node not in (None, "answer", "summarise", "review"):
+            if changed.node and not type_of(changed.node).shows_draft:
                 drafts.pop(turn.id, None)
             if changed.status in _EXPORTED and settings.otel:
                 changed = replace(changed, exported_to=collector())

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from pipeline.chats.records import Step, Turn
+from pipeline.graph.steps import type_of
 from pipeline.notes import say
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def _node(step: Step, state: dict[str, Any]) -> Span:
     if "candidates" in update:
         update["candidates"] = [each | {"passage": each["passage"]["source"]} for each in update["candidates"]]
     attributes = {
-        _KIND: "RETRIEVER" if step.node in ("search_local", "search_web") else "CHAIN",
+        _KIND: "RETRIEVER" if type_of(step.node).is_search else "CHAIN",
         "graph.node.id": step.node,
         "input.value": state.get("question") or state.get("query"),
         "output.value": json.dumps(update, ensure_ascii=False),

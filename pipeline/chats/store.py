@@ -5,7 +5,9 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
+from pipeline.answers.direct import is_small_talk
 from pipeline.chats import liveness
 from pipeline.chats.erasure import REMOVED_MEANWHILE, note_documents
 from pipeline.chats.records import Chat, Client, Turn
@@ -28,9 +30,9 @@ class Chats:
         self._presence = liveness.Presence(database.path.parent)
         self.drafts: dict[int, str] = {}  # unchecked text is shown while it streams, and never stored
 
-    def create(self, scope: Scope | None = None, door: Client | None = None) -> Chat:
+    def create(self, scope: Scope | None = None, client: Client | None = None) -> Chat:
         with self._database.writing() as connection:
-            values = (NEW_CHAT, json.dumps(scope or {}), now(), now(), door)
+            values = (NEW_CHAT, json.dumps(scope or {}), now(), now(), client)
             row = connection.execute("INSERT INTO chats VALUES (NULL, ?, ?, ?, ?, ?) RETURNING *", values).fetchone()
             return _chat(row)
 
@@ -43,7 +45,7 @@ class Chats:
         """The chats, last used first."""
         with self._database.reading() as connection:
             rows = connection.execute(
-                "SELECT * FROM chats WHERE (door IS NOT NULL) = ? ORDER BY updated_at DESC, id DESC LIMIT ?",
+                "SELECT * FROM chats WHERE (client IS NOT NULL) = ? ORDER BY updated_at DESC, id DESC LIMIT ?",
                 (of_programs, limit),
             )
             return list(map(_chat, rows))
@@ -105,32 +107,28 @@ class Chats:
             return [row["id"] for row in rows]
 
     def history(self, chat_id: int, before: int) -> list[Message]:
-        """The latest answered turns before turn `before`. An answer that quoted a removed document is left blank."""
+        """The latest turns before turn `before` that were answered, or wait at the web pause after a decline.
+
+        An answer that quoted a removed document is left blank.
+        """
         with self._database.reading() as connection:
             rows = connection.execute(
-                """SELECT id, query, iif(EXISTS (
+                """SELECT id, query, response, EXISTS (
                        SELECT 1 FROM turn_documents
                        WHERE turn_id = turns.id AND quoted AND document_id NOT IN (SELECT id FROM documents)
-                   ), '', response)
-                FROM turns WHERE chat_id = ? AND id < ? AND status = 'done' ORDER BY id DESC LIMIT ?""",
+                   ) AS is_blank
+                FROM turns WHERE chat_id = ? AND id < ? AND (status = 'done' OR json_extract(pause, '$.kind') = 'web')
+                ORDER BY id DESC LIMIT ?""",
                 (chat_id, before, HISTORY_TURNS),
             ).fetchall()
-            last = read_turn(connection, rows[0][0]) if rows and rows[0][2] else None
-        messages = [
-            message
-            for _, query, response in reversed(rows)
-            for message in (Message(role="user", content=query), Message(role="assistant", content=response))
-        ]
-        if last is None or last.removal or last.outdated:
-            return messages
-        state = last.state
-        if last.graded or last.citations or "rejected" in state:
-            messages[-1] |= {
-                "question": state["question"],
-                "citations": last.citations,
-                "closest": [each["passage"]["id"] for each in last.closest if not last.citations],
-                "rejected": state.get("rejected", []),
-            }
+            last = next((row for row in rows if not is_small_talk(row["response"])), None)
+            told: Any = _told_by(read_turn(connection, last["id"])) if last and not last["is_blank"] else {}
+        messages: list[Message] = []
+        for row in reversed(rows):
+            reply = Message(role="assistant", content="" if row["is_blank"] else row["response"])
+            if row is last:
+                reply |= told
+            messages += [Message(role="user", content=row["query"]), reply]
         return messages
 
     def add(self, turn: Turn) -> Turn:
@@ -200,6 +198,22 @@ class Chats:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def _told_by(turn: Turn | None) -> Any:
+    """What a stored reply tells the next question besides its text."""
+    if turn is None or turn.removal or turn.outdated:
+        return {}
+    request = turn.state.get("request", {})
+    if not (turn.graded or turn.citations or request.get("rejected")):
+        return {}
+    return {
+        "question": turn.state["question"],
+        "earlier": request.get("earlier", []),
+        "citations": turn.citations,
+        "closest": [each["passage"]["id"] for each in turn.closest if not turn.citations],
+        "rejected": request.get("rejected", []),
+    }
 
 
 def _title(text: str) -> str:

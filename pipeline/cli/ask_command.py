@@ -12,8 +12,8 @@ from pipeline.chats.records import Pause, Step, Turn
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
 from pipeline.errors import QuestionError
-from pipeline.graph.questions import checked
 from pipeline.notes import say
+from pipeline.planning.limits import checked
 from pipeline.session import Session
 from pipeline.settings import WEB_MODES
 

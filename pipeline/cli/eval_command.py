@@ -18,6 +18,7 @@ from pipeline.evaluation.job import evaluate_and_keep
 from pipeline.evaluation.marks import marked_cases
 from pipeline.evaluation.results import Result
 from pipeline.evaluation.running import run_case
+from pipeline.graph.steps import RESOLVE_QUERY
 from pipeline.notes import note, say
 from pipeline.session import Session
 from pipeline.settings import WEB_MODES, from_environment, parse
@@ -118,7 +119,7 @@ def _miss(result: Result, turn: Turn) -> str:
 def _step(step: Step) -> str:
     """What a node decided. `--json` has its whole update."""
     update, said = step.update, []
-    if step.node == "resolve_query":
+    if step.node == RESOLVE_QUERY:
         said.append(update.get("question", ""))
     if "documents" in update:
         places = map(place_of, update["documents"])

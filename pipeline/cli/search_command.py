@@ -6,7 +6,7 @@ from pipeline.api.inputs import MOST_PASSAGES, checked_count
 from pipeline.api.outputs import found_of, place_of
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
-from pipeline.graph.questions import checked
+from pipeline.planning.limits import checked
 from pipeline.session import Session
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipeline.errors import GlassragError
-from pipeline.graph.questions import as_history, question_problem
 from pipeline.notes import Note, note
+from pipeline.planning.limits import as_history, question_problem
 from pipeline.readers.text.decoding import decode
 from pipeline.records import Message, Route, Scope
 

@@ -9,11 +9,11 @@ from pipeline.answers import prompts
 from pipeline.errors import LibraryError, ModelError
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds
-from pipeline.graph.questions import checked, question_problem
 from pipeline.language.passages import in_context
 from pipeline.llm.client import LanguageModel, prompt_cost
 from pipeline.llm.reply import json_in
 from pipeline.notes import note
+from pipeline.planning.limits import checked, question_problem
 from pipeline.records import Passage
 from pipeline.session import Session
 

@@ -10,9 +10,10 @@ from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds
+from pipeline.language.question import Question
 from pipeline.language.sentences import sentences
 from pipeline.notes import note
-from pipeline.records import FOLLOW_UP_ARROW, Message
+from pipeline.records import Message
 from pipeline.session import Session
 
 
@@ -26,8 +27,9 @@ def set_mark(session: Session, turn_id: int, right: bool | None) -> None:
         if turn is None or not can_be_marked(turn):
             raise QuestionError(note("Only a finished answer whose documents are still in the library can be marked."))
         state = turn.state
-        in_format_3 = (state.get("request") or {}).get("query")
-        question = in_format_3 or state.get("question", turn.query)
+        request = state.get("request") or {}
+        question = request.get("query") or state.get("question", turn.query)  # the first is of format 3
+        question = str(Question(question, request["earlier"])) if request.get("earlier") else question
         mark = connection.execute(
             "INSERT INTO marks (turn_id, question, answer, route, is_right, scope) VALUES (?, ?, ?, ?, ?, ?)",
             [turn_id, question, _gist(turn), turn.route, right, json.dumps(state.get("scope") or None)],
@@ -65,13 +67,13 @@ def marked_cases(session: Session) -> list[Case]:
         ).fetchall()
     cases = {}
     for mark in marks:
-        *earlier, question = mark["question"].split(FOLLOW_UP_ARROW)
+        asked = Question.read(mark["question"])
         answer, scope = mark["answer"], json.loads(mark["scope"])
         if mark["is_right"]:
-            case = Case(question, mark["route"], [answer] if answer else [], scope=scope)
+            case = Case(asked.text, mark["route"], [answer] if answer else [], scope=scope)
         else:  # a refusal that is wrong means that the documents do have the answer
-            case = Case(question, None if answer else "local", wrong_answer=answer, scope=scope)
-        history = [Message(role="user", content=each) for each in earlier]
+            case = Case(asked.text, None if answer else "local", wrong_answer=answer, scope=scope)
+        history = [Message(role="user", content=each) for each in asked.earlier]
         case = replace(case, history=history, documents=json.loads(mark["documents"]))
         cases[mark["question"].casefold(), mark["scope"]] = case
     return list(cases.values())

@@ -7,6 +7,7 @@ from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds, judge
 from pipeline.evaluation.results import Outage, Outcome, Result
+from pipeline.graph.steps import SEARCH_WEB
 from pipeline.judging.grades import Grade
 from pipeline.notes import note
 from pipeline.records import WebMode
@@ -44,7 +45,7 @@ def _deciding_grade(turn: Turn) -> Grade | None:
     """The documents' last grade, if the threshold had a say in it."""
     grade = None
     for step in turn.steps:
-        if step.node == "search_web":
+        if step.node == SEARCH_WEB:
             break
         grade = step.update.get("evidence", grade)
     return None if grade is None or grade.get("by_model") else grade

@@ -6,8 +6,11 @@ from typing import Annotated, Any
 
 from typing_extensions import TypedDict
 
-from pipeline.answers.writers import ModelWriter, QuotingWriter, Writer
+from pipeline.answers.llm_judge import ModelJudge, room_to_read
+from pipeline.answers.packing import fitting
+from pipeline.answers.writers import JudgesWriter, ModelWriter, QuotingWriter, Writer
 from pipeline.graph.parts import Parts
+from pipeline.graph.state import State, question_of
 from pipeline.judging.grades import Judge
 from pipeline.judging.trained import TrainedJudge
 from pipeline.llm.trial import may_judge
@@ -15,6 +18,8 @@ from pipeline.outgoing import OnSend, Stop
 from pipeline.planning.llm import ModelPlanner
 from pipeline.planning.plans import Planner
 from pipeline.planning.trained import TrainedPlanner
+from pipeline.search.ranking import Ranking, together
+from pipeline.search.sections import widened
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,29 @@ class Context:
         if parts.llm:
             planner = ModelPlanner(planner, parts.llm, parts.library, parts.models, parts.settings)
             writer = ModelWriter(parts.library, parts.llm)
-        self.planner, self.writer = given.get("planner", planner), given.get("writer", writer)
-        self.judge = given.get("judge", TrainedJudge(parts.models))
+        self.planner, self._writer = given.get("planner", planner), given.get("writer", writer)
+        self._judge = given.get("judge", TrainedJudge(parts.models))
         is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
-        self.judging_llm = parts.llm if is_trusted else None
+        self._judging_llm = parts.llm if is_trusted else None
+
+    def keep(self, rankings: list[Ranking], state: State) -> Ranking:
+        """A language model that judges is given whole sections, as many as it has room for."""
+        if not self._judging_llm:
+            return together(rankings)
+        read = {each["id"] for each in state.get("documents", []) if each["origin"] == "local"}
+        room, rejected = room_to_read(state["question"], self._judging_llm), state["request"].get("rejected", [])
+        return widened(rankings, self.library, lambda ranked: fitting(ranked, room), read, rejected)
+
+    def judge(self, state: State) -> Judge:
+        """A language model is spared where there is nothing to read, or the flag is set by hand."""
+        if not (self._judging_llm and state["passages"] and state.get("forced_flag") is None):
+            return self._judge
+        is_first = not state.get("evidence") and state.get("picked") is None
+        may_reword = is_first and len(state["passages"]) < self.library.passage_count()
+        return ModelJudge(question_of(state), self._judging_llm, self.models, self.show_draft, may_reword)
+
+    def writer(self, state: State) -> Writer:
+        return JudgesWriter(self.library, draft) if (draft := state.get("draft")) else self._writer
 
     def show_draft(self, text: str) -> None:
         """Streams a further piece of what a language model is writing."""

@@ -3,33 +3,31 @@
 from langgraph.types import interrupt
 
 from pipeline.graph.context import Context
-from pipeline.graph.state import State
+from pipeline.graph.state import State, question_of
 from pipeline.notes import Note, note
-from pipeline.records import FOLLOW_UP_ARROW
+from pipeline.records import Citation
 from pipeline.search.ranking import is_near
 from pipeline.web.privacy import reason_to_ask
 
 
-def web_query(state: State) -> str:
-    """A follow-up goes out with the question that it leans on."""
-    return state["question"].replace(FOLLOW_UP_ARROW, " ")
+def permitted_query(state: State, context: Context, closest: list[Citation]) -> tuple[str, Note | None]:
+    """The exact query that may be sent; else "" and why not.
 
-
-def permitted_query(state: State, context: Context) -> tuple[str, Note | None]:
-    """The exact query that may be sent; else "" and why not. Pauses the run where the user has to decide.
-
-    A resumed node starts again from its first line, so nothing here has an effect.
+    Pauses the run where the user has to decide, and offers `closest` meanwhile. A resumed node starts again from its
+    first line, so nothing here has an effect.
     """
     if refusal := web_refusal(state, context):
         return "", refusal
     typed = [state["query"], *(each["content"] for each in state.get("history") or [] if each["role"] == "user")]
-    query, caller = web_query(state), context.caller
+    query, caller = question_of(state).in_words, context.caller
     reason = reason_to_ask(query, typed)
     if _mode(state, context) == "auto" and not reason and not caller.has_decided:
         return query, None
     if not caller.can_ask:
         return "", _needs_leave(reason)
-    decision = interrupt({"query": query, "providers": context.web.providers, "reason": reason or ""})
+    decision = interrupt(
+        {"query": query, "providers": context.web.providers, "reason": reason or "", "closest": closest}
+    )
     return decision["query"].strip(), note("You chose not to search the web.")
 
 
@@ -40,7 +38,7 @@ def web_refusal(state: State, context: Context) -> Note | None:
             return note("The web was not searched, because this question was limited to your documents.")
         return note("The web was not searched, because web search is off.")
     # Being on the topic is enough: a web search wrongly withheld costs less than a confidential question sent.
-    near = (each["passage"] for each in state["candidates"] if is_near(state["question"], each, context.models))
+    near = (each["passage"] for each in state["candidates"] if is_near(question_of(state), each, context.models))
     documents = sorted({each["document_id"] for each in near if each["document_id"] is not None})
     if collection := context.library.web_forbidden(state.get("scope"), documents):
         return note(

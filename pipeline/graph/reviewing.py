@@ -7,13 +7,14 @@ from pipeline.answers.layout import followed_by
 from pipeline.answers.review import SentenceCheck, review_draft
 from pipeline.answers.summaries.summary import written_summary
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update, parts_of
+from pipeline.graph.state import State, Update, parts_of, question_of
 from pipeline.language.passages import context_for
 from pipeline.language.sentences import sentences
 from pipeline.library.library import Library
 from pipeline.notes import Note, language_of, note, say
 from pipeline.records import Answer, Citation
 from pipeline.search.ranking import NEAR
+from pipeline.tables import why_not_from_rows
 
 
 def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
@@ -22,7 +23,7 @@ def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
     if not draft:
         return quoted, {"reason": note("Each quotation stands word for word in its source.")}
     is_summary = bool(state.get("document_ids"))
-    verdict = review_draft(state["question"], draft, context.models, summarising=is_summary)
+    verdict = review_draft(question_of(state), draft, context.models, summarising=is_summary)
     update: Update = {"reason": verdict["reason"]} | ({"checks": verdict["checks"]} if verdict["checks"] else {})
     if (written := verdict["answer"]) is None:
         return Answer(response=f"{quoted['response']}\n\n{verdict['note']}", citations=quoted["citations"]), update
@@ -62,8 +63,15 @@ def _with_nothing_lost(written: Answer, quoted: Answer, state: State) -> Answer:
 
 def rests_on_invention(chosen: Answer, checks: Sequence[SentenceCheck], state: State, context: Context) -> bool:
     """A model that made something up may have made up its verdict too, so what is left must bear on the question."""
-    is_its_verdict = "evidence" in state and state["evidence"].get("by_model", False)
+    is_its_verdict = bool(state.get("evidence")) and state["evidence"].get("by_model", False)
     return is_its_verdict and any(each["problem"] for each in checks) and not _is_to_the_point(chosen, state, context)
+
+
+def takes_every_row(chosen: Answer, state: State) -> Note | None:
+    """Why a row that seems to answer must not be quoted."""
+    if not state.get("evidence") or state["evidence"].get("by_hand"):
+        return None
+    return why_not_from_rows(question_of(state), state["passages"], chosen["citations"][0]["passage"])
 
 
 def _is_to_the_point(written: Answer, state: State, context: Context) -> bool:

@@ -2,52 +2,60 @@
 
 from collections.abc import Iterable
 
-from pipeline.answers.layout import laid_out
-from pipeline.answers.quoting import section_around
-from pipeline.language.passages import cite
+from pipeline.answers.layout import laid_out, shown
+from pipeline.answers.quoting import YOUR_CHOICE, section_around, whole_of
+from pipeline.language.passages import cite, sentences_of
+from pipeline.language.question import Question
+from pipeline.models.local import Models
 from pipeline.notes import Language, note, say
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request
-from pipeline.records import Answer, Citation, Passage, passage_key
+from pipeline.records import Answer, Passage, passage_key
+from pipeline.search.library import search_library
+from pipeline.search.ranking import NEAR
 
 _LONGEST = 1500  # characters
 _MOST_SOURCES = 3
+_SEARCHED = 10  # passages
 
 
-def revisit_answer(request: Request, last: LastTurn, language: Language) -> Answer:
+def revisit_answer(request: Request, question: Question, last: LastTurn, models: Models, language: Language) -> Answer:
     """It has no citations where there is nothing to go back to."""
-    cited = last.citations()
-    passages = _distinct(each["passage"] for each in cited)
+    cited = _distinct(each["passage"] for each in last.citations())
     if request["kind"] == "pick":
-        chosen = (last.closest() or passages)[request["position"] :][:1]
-        return laid_out(
-            [cite(each) for each in chosen] or say(note("The last reply offered no such choice."), language)
-        )
+        if chosen := last.closest()[request["position"] :][:1]:
+            return laid_out(whole_of(chosen[0], last.library), say(YOUR_CHOICE, language))
+        chosen = cited[request["position"] :][:1]
+        return laid_out(list(map(cite, chosen)) or say(note("The last reply offered no such choice."), language))
+    if not cited and last.closest():
+        opening = note("I found no clear answer, but I may have missed one. These passages came closest:")
+        return laid_out(say(opening, language), list(map(cite, last.closest())))
     if not cited:
         return laid_out(say(note("There is no cited answer to go back to. Ask a question first."), language))
     if request["kind"] == "sure":
         opening = note("I cannot be certain, so here is the source in full, for you to check:")
-        return laid_out(say(opening, language), [cite(each) for each in passages[:_MOST_SOURCES]])
-    more = _more(cited, last)
-    return laid_out(more or say(note("The document has nothing more at that place."), language))
+        return laid_out(say(opening, language), list(map(cite, cited[:_MOST_SOURCES])))
+    more = _more(question, cited[0], last, models)
+    return laid_out(list(map(cite, more)) or say(note("I found nothing more on that subject."), language))
 
 
-def _more(cited: list[Citation], last: LastTurn) -> list[Citation]:
-    """The rest of the section, or else what follows it."""
-    first = cited[0]["passage"]
+def _more(question: Question, cited: Passage, last: LastTurn, models: Models) -> list[Passage]:
+    """The rest of the section, or else the best other passage on the subject."""
     said = " ".join(" ".join(each["content"] for each in last.history if each["role"] == "assistant").split())
-    section = section_around(first, last.library)
-    following = last.library.neighbours(section[-1]["id"])[1] if first["origin"] == "local" else None
-    onwards = sorted(section, key=lambda each: each["id"] < first["id"])
+    onwards = sorted(section_around(cited, last.library), key=lambda each: each["id"] < cited["id"])
     chosen: list[Passage] = []
-    for passage in [each for each in onwards if not _was_said(each, said)] or filter(None, [following]):
+    for passage in (each for each in onwards if not _was_said(each, said)):
         if not chosen or sum(len(each["text"]) for each in [*chosen, passage]) <= _LONGEST:
             chosen.append(passage)
-    return [cite(each) for each in sorted(chosen, key=lambda each: each["id"])]
+    if chosen or cited["origin"] == "web":
+        return sorted(chosen, key=lambda each: each["id"])
+    found = search_library(question, last.library, models, last.scope, keep=_SEARCHED).kept
+    return [each for each in found if each["score"] >= NEAR and not _was_said(each, said)][:1]
 
 
 def _was_said(passage: Passage, said: str) -> bool:
-    return " ".join(passage["text"].split()) in said
+    """A reply shows a heading apart, and puts citation numbers between sentences."""
+    return all(" ".join(shown(each).split()) in said for each in sentences_of(passage))
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:

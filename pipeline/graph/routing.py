@@ -11,7 +11,7 @@ from pipeline.records import Route
 
 
 class Kind(TypedDict):
-    request: Request | None
+    request: Request
 
 
 class Flag(TypedDict):
@@ -29,8 +29,8 @@ class Reply(TypedDict, total=False):
 
 
 def by_kind(state: Kind) -> Literal["question", "table", "summary", "last answer", "direct"]:
-    match state["request"] and state["request"]["kind"]:
-        case None:
+    match state["request"]["kind"]:
+        case "question" | "wrong":
             return "question"
         case "table" | "summary" as kind:
             return kind

@@ -12,9 +12,10 @@ from typing_extensions import TypedDict  # pydantic cannot describe typing's own
 from pipeline.answers.review import SentenceCheck
 from pipeline.answers.writing import Draft
 from pipeline.judging.grades import Grade
+from pipeline.language.question import Question
 from pipeline.llm.client import ModelCall
 from pipeline.notes import Note
-from pipeline.planning.plans import Conversation, Request
+from pipeline.planning.plans import Request
 from pipeline.records import Answer, Candidate, Citation, Disclosure, Message, Passage, Route, Scope, WebMode
 
 Update = dict[str, Any]  # what a node returns: the keys that it changes
@@ -40,29 +41,24 @@ class Output(TypedDict):
 
 class State(Input, Output, total=False):
     # The question
-    question: str  # the query, made to stand alone
+    question: str  # what is asked now
     resolution: Note | str  # how it got that way
+    request: Request  # which kind of message it is, and what it leans on
     parts: list[str]  # what is searched for, where that is not just the question
     searches: list[str]  # further wordings, by a language model
     table_plans: list[dict[str, Any]]  # what it wants computed
     excerpts: list[Passage]  # what it was shown to plan with, or by a step that was cut short
-    leads: list[int]  # passages to read in any case
-    rejected: list[int]  # passages that the user has called wrong, or would with this reply
-    conversation: Conversation
-    request: Request | None  # a greeting, a summary or the like, which needs no search
 
     # The searches
     documents: Annotated[list[Passage], add]  # what every search so far has kept
     passages: list[Passage]  # what the latest one kept
     candidates: list[Candidate]
-    notes: list[Note | str]
 
     # The decision
     success_flag: int
     reason: Note | str
     evidence: Grade
     rewordings: list[str]  # what a language model would search for after a miss
-    reworded: bool
     web_status: WebStatus
     web_query: str
     web_problem: Note
@@ -85,8 +81,25 @@ APPENDED = frozenset(
 )
 
 
-def parts_of(state: State) -> list[str]:
-    return state.get("parts") or [state["question"]]
+def question_of(state: State) -> Question:
+    """In the user's own words, so it may go to the web."""
+    return Question(state["question"], state["request"].get("earlier", ()))
+
+
+def parts_of(state: State) -> list[Question]:
+    """What the searches and the judge are asked."""
+    request = state["request"]
+    *others, last = request.get("earlier") or [""]
+    earlier = [*others, f"{last} {request.get('names', '')}".strip()]
+    first, *rest = state.get("parts") or [state["question"]]
+    return [
+        Question(first, earlier),
+        *(Question(each, [first] if request.get("chained") else earlier) for each in rest),
+    ]
+
+
+def unless_empty(**values: object) -> Update:
+    return {key: value for key, value in values.items() if value}
 
 
 def merged(state: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,10 @@ from typing import Literal, NotRequired, Protocol
 
 from typing_extensions import TypedDict
 
+from pipeline.judging.signals import OTHER_CODE, PLACE
+from pipeline.language.question import Question
+from pipeline.llm.client import Draft
+from pipeline.notes import Note, note
 from pipeline.records import Passage
 
 Relation = Literal["sibling", "rival"] | None
@@ -37,7 +41,8 @@ class Grade(TypedDict):
     """Each part's winner is the first of its `findings`. `signals` add up to the log-odds of `confidence`.
 
     `preferred` tells that trust or date chose the winner over a passage that answers as well. With `by_model`, a
-    language model's verdict is `success`, and the rest is only the local judge's opinion.
+    language model's verdict is `success`, and the rest is only the trained judge's opinion. It may come with
+    its `draft`, or with `rewordings` to search for. With `by_hand`, the user's flag overruled `success`.
     """
 
     success: bool
@@ -47,13 +52,38 @@ class Grade(TypedDict):
     findings: list[Finding]
     preferred: bool
     by_model: NotRequired[bool]
+    by_hand: NotRequired[bool]
+    draft: NotRequired[Draft]
+    rewordings: NotRequired[list[str]]
 
 
 def deciding_confidence(grade: Grade | None) -> float | None:
     """None where no threshold decided."""
-    return grade["confidence"] if grade and not grade.get("by_model") else None
+    return grade["confidence"] if grade and not (grade.get("by_model") or grade.get("by_hand")) else None
+
+
+def reason_for(grade: Grade) -> Note:
+    """It holds no document text, so it can outlive an erasure."""
+    if grade.get("by_model") and grade["success"]:
+        return note("The language model read the passages and found the answer in them.")
+    if grade.get("by_model"):
+        return note("The language model says that the passages do not answer the question.")
+    if not grade["findings"]:
+        return note("The search found nothing to judge.")
+    figures = {"sure": min(grade["confidence"], 0.99), "needed": grade["threshold"]}
+    if grade["success"] and PLACE in grade["signals"]:
+        return note("The passage stands at the place that the question names.")
+    if grade["success"] and grade["preferred"]:
+        return note("Several sources answer. The more trusted or newer one wins, at {sure:.0%}.", **figures)
+    if grade["success"]:
+        return note("The judge is {sure:.0%} sure that this passage answers, and {needed:.0%} is enough.", **figures)
+    if OTHER_CODE in grade["signals"]:
+        return note("The best passage is about another code or year, so the judge is only {sure:.0%} sure.", **figures)
+    return note(
+        "The judge is only {sure:.0%} sure that the best passage answers, and {needed:.0%} is needed.", **figures
+    )
 
 
 class Judge(Protocol):
-    def grade(self, parts: Sequence[str], passages: Sequence[Passage], threshold: float) -> Grade:
+    def grade(self, parts: Sequence[Question], passages: Sequence[Passage], threshold: float) -> Grade:
         """It succeeds if any part of the question is answered."""

@@ -3,7 +3,7 @@
 import re
 
 from pipeline.language.passages import in_context
-from pipeline.models.heads import split_follow_up
+from pipeline.language.question import Question
 from pipeline.models.protocols import Judgement
 from pipeline.records import Passage
 from pipeline.search.places import place_named
@@ -21,13 +21,13 @@ _AT_THE_PLACE = 6.0  # exact, so not fitted
 _CODE_OR_YEAR = re.compile(r"(?a)\b(?:[a-z]{1,6}-?\d[a-z\d]*|(?:1[5-9]|20)\d\d)(?![\da-z])")
 
 
-def signals(question: str, part: int, passage: Passage, judgement: Judgement) -> dict[str, float]:
-    place = place_named(question)
+def signals(question: Question, part: int, passage: Passage, judgement: Judgement) -> dict[str, float]:
+    place = place_named(question.text)
     return {
         BASE: 1.0,
         JUDGE: judgement.log_odds,
         MATCH: mismatch(passage, part),
-        OTHER_CODE: float(has_another_code(split_follow_up(question)[1], in_context(passage))),
+        OTHER_CODE: float(has_another_code(question.text, in_context(passage))),
         PLACE: float(place is not None and place.is_all_asked and place.holds(passage)),
     }
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pipeline.judging.grades import Finding, Grade, Relation, Sentence
 from pipeline.judging.signals import MATCH, signals, weighed
 from pipeline.language.passages import context_for, in_context, sentences_of, spans_of
+from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.models.protocols import Judgement, probability
@@ -39,10 +40,11 @@ class Examination:
 
 
 class TrainedJudge:
-    def __init__(self, models: Models) -> None:
-        self._models = models
+    def __init__(self, models: Models, also: Sequence[Passage] = ()) -> None:
+        """It reads the passages that the search ranked, and `also` these."""
+        self._models, self._also = models, also
 
-    def grade(self, parts: Sequence[str], passages: Sequence[Passage], threshold: float) -> Grade:
+    def grade(self, parts: Sequence[Question], passages: Sequence[Passage], threshold: float) -> Grade:
         if not passages:
             return Grade(success=False, confidence=0.0, threshold=threshold, signals={}, findings=[], preferred=False)
         findings: list[Finding] = []
@@ -71,7 +73,7 @@ class TrainedJudge:
             preferred=preferred,
         )
 
-    def examine(self, question: str, part: int, passages: Sequence[Passage]) -> list[Examination]:
+    def examine(self, question: Question, part: int, passages: Sequence[Passage]) -> list[Examination]:
         judged = self._models.judge.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
         return [
             Examination(passage, judgement, signals(question, part, passage, judgement))

@@ -78,6 +78,16 @@ def connect(settings: Settings) -> "LanguageModel | None":
     return LanguageModel(settings) if settings.llm_url else None
 
 
+class Draft(TypedDict):
+    """An answer, not yet checked. `[n]` in `text` is `passages[n - 1]`; `call` is None where no prompt could fit."""
+
+    text: str
+    declined: bool
+    problem: str | None
+    passages: list[Passage]
+    call: ModelCall | None
+
+
 class LanguageModel:
     """It learns from each call how its model thinks and which options its server refuses."""
 

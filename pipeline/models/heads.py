@@ -7,7 +7,6 @@ from itertools import accumulate
 from tokenizers import Encoding, Tokenizer
 
 from pipeline.models.encoding import encode_pairs
-from pipeline.records import FOLLOW_UP_ARROW
 
 WINDOW = 320
 
@@ -23,17 +22,6 @@ ANSWERS, NEEDED, DIRECT = range(JUDGE_WIDTH := 3)
 ROLE = slice(4, 4 + len(ROLES))
 INTENT = slice(ROLE.stop, ROLE.stop + len(INTENTS))
 WIDTH = INTENT.stop
-
-
-def after(previous: str, question: str) -> str:
-    """A follow-up as the models were taught to read it."""
-    return previous + FOLLOW_UP_ARROW + question if previous else question
-
-
-def split_follow_up(question: str) -> tuple[str, str]:
-    """The earlier question, or "", and the latest."""
-    earlier, _, latest = question.rpartition(FOLLOW_UP_ARROW)
-    return earlier, latest
 
 
 def encode_sentences(

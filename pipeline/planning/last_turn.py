@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pipeline.answers.direct import is_small_talk
 from pipeline.language.passages import cite, sentences_of
 from pipeline.library.library import Library
-from pipeline.models.heads import after, split_follow_up
 from pipeline.models.protocols import Parser
-from pipeline.records import FOLLOW_UP_ARROW, Citation, Message, Passage, Scope
+from pipeline.records import Citation, Message, Passage, Scope
 
 _TURNS_BACK = 4
 _LONGEST_QUESTION = 240  # characters
@@ -23,20 +23,26 @@ class LastTurn:
     library: Library
     scope: Scope | None
 
+    @classmethod
+    def of(cls, history: Sequence[Message], library: Library, scope: Scope | None) -> "LastTurn":
+        """A thank-you or a greeting in between does not count as a turn."""
+        end = len(history)
+        while end > 1 and history[end - 1]["role"] == "assistant" and is_small_talk(history[end - 1]["content"]):
+            end -= 2
+        return cls(history[:end], library, scope)
+
     @property
     def reply(self) -> Message:
         last = self.history[-1] if self.history else None
         return last if last and last["role"] == "assistant" else Message(role="assistant", content="")
 
-    def question(self, parser: Parser) -> str:
+    def subject(self, parser: Parser) -> list[str]:
         """The question that set the subject, and the latest that followed it up."""
         if "question" in self.reply:
-            earlier, latest = split_follow_up(self.reply["question"])
-            chain = [earlier.partition(FOLLOW_UP_ARROW)[0], latest]
+            chain = [*self.reply.get("earlier", []), self.reply["question"]]
         else:
             chain = self._typed_chain(parser)
-        first, *rest = [each[-_LONGEST_QUESTION:] for each in chain if each] or [""]
-        return after(first, rest[-1]) if rest else first
+        return [each[-_LONGEST_QUESTION:] for each in chain[:1] + chain[1:][-1:]]
 
     def citations(self) -> list[Citation]:
         """Only those that are still in the library and in the chat's scope, or are from the web."""
@@ -55,8 +61,11 @@ class LastTurn:
 
     def refused_with_it(self) -> list[int]:
         """The passages to leave out if the last reply is called wrong: its own, and those of the answer it is about."""
-        cited = (each["passage"]["id"] for each in self.citations() if each["passage"]["origin"] == "local")
-        return list(dict.fromkeys([*self.reply.get("rejected", []), *cited]))
+        return list(dict.fromkeys([*self.reply.get("rejected", []), *self.cited_ids()]))
+
+    def cited_ids(self) -> list[int]:
+        passages = (each["passage"] for each in self.citations())
+        return list(dict.fromkeys(each["id"] for each in passages if each["origin"] == "local"))
 
     def closest(self) -> list[Passage]:
         return self._usable(self.reply.get("closest", []))

@@ -8,17 +8,17 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from pipeline.answers import packing, prompts
+from pipeline.language.question import Question
 from pipeline.language.scripts import is_korean
 from pipeline.library.library import Library
 from pipeline.llm.client import LanguageModel, ModelCall, PromptMessage, prompt_cost
 from pipeline.llm.reply import json_in
 from pipeline.llm.tokens import clip_to_tokens, estimate_tokens
 from pipeline.llm.trial import may_judge, try_out
-from pipeline.models.heads import split_follow_up
 from pipeline.models.local import Models
 from pipeline.notes import Note, note
 from pipeline.planning.history import trim_history
-from pipeline.planning.plans import Plan, Planner, request
+from pipeline.planning.plans import Plan, Planner, Request
 from pipeline.records import Message, Passage, Scope
 from pipeline.search.library import search_library
 from pipeline.settings import Settings
@@ -49,11 +49,11 @@ class ModelPlanner:
 
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
         plan = self._local.plan(query, history, scope)
-        if plan.rejected is not None or (plan.request and plan.request["kind"] != "table"):
+        if plan.request["kind"] not in ("question", "table"):
             return plan
         if may_judge(self._settings) is None:
             try_out(self._llm, self._settings)
-            if not (history or plan.request):  # a simple question costs two calls at most
+            if not (history or plan.request["kind"] == "table"):  # a simple question costs two calls at most
                 return plan
         if not may_judge(self._settings) or not (history or self._library.passage_count()):
             return plan
@@ -63,8 +63,8 @@ class ModelPlanner:
         if not history:
             return plan
         said = [Message(role=each["role"], content=each["content"]) for each in history]
-        is_follow_up = bool(split_follow_up(plan.question)[0])
-        return replace(plan, conversation=trim_history(said, self._llm, summarise=is_follow_up))
+        conversation = trim_history(said, self._llm, summarise="earlier" in plan.request)
+        return replace(plan, request=plan.request | {"conversation": conversation})
 
     def _planned(self, query: str, plan: Plan, scope: Scope | None) -> Plan:
         messages, excerpts = self._prompt(query, plan, scope)
@@ -74,31 +74,31 @@ class ModelPlanner:
         if not isinstance(reply, _Reply):
             return replace(plan, resolution=note("{fault} {local_plan}", fault=reply, local_plan=plan.resolution))
         # Alone, a question keeps the user's own words, which may go to the web unasked.
-        question = reply.question if plan.conversation else query
-        is_followed_up = question != query
+        question, request = query, Request(kind="table" if reply.tables else "question")
+        if conversation := plan.request.get("conversation"):
+            question, request["conversation"] = reply.question, conversation
+        if is_followed_up := question != query:
+            request["leads"] = plan.request.get("leads", [])
         return replace(
             plan,
             question=question,
             resolution=note("The language model resolved the question from the chat, and worded the searches.")
             if is_followed_up
             else note("The language model worded the searches."),
-            request=request("table") if reply.tables else None,
+            request=request,
             parts=reply.parts[:_MOST_PARTS] if len(reply.parts) > 1 else [],
             searches=reply.searches[:_MOST_SEARCHES],
             table_plans=reply.tables[:_MOST_TABLE_PLANS],
-            leads=plan.leads if is_followed_up else [],
         )
 
     def _prompt(self, query: str, plan: Plan, scope: Scope | None) -> tuple[list[PromptMessage], list[Passage]]:
         """Also gives a passage of each document that the prompt shows. The chat takes the room first, then tables."""
-        chat = (
-            prompts.show_chat(plan.conversation["messages"], plan.conversation["summary"]) if plan.conversation else ""
-        )
+        kept, question = plan.request.get("conversation"), Question(plan.question, plan.request.get("earlier", ()))
+        chat = prompts.show_chat(kept["messages"], kept["summary"]) if kept else ""
         system, user = prompts.PLAN, f"\n{chat}Last message: {prompts.as_data(query)}"
-        hits = search_library(plan.question, self._library, self._models, scope, keep=_EXCERPTS).kept
-        earlier, latest = split_follow_up(plan.question)
+        hits = search_library(question, self._library, self._models, scope, keep=_EXCERPTS).kept
         rows: list[Passage] = []
-        for description, row in describe_tables(latest, earlier, hits, self._library, scope):
+        for description, row in describe_tables(question.text, " ".join(question.earlier), hits, self._library, scope):
             more = prompts.PLAN + prompts.PLAN_TABLES, prompts.wrapped(prompts.as_data(description)) + user
             if prompt_cost(prompts.messages(*more)) <= self._llm.prompt_limit:
                 (system, user), rows = more, [*rows, row]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Required
 
 from typing_extensions import TypedDict
 
@@ -11,17 +11,7 @@ from pipeline.records import Message, Passage, Scope
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "help", "documents", "unusable"]
 Revisit = Literal["sure", "more", "pick"]
-
-
-class Request(TypedDict):
-    """Something other than a plain search. It holds no document text.
-
-    `documents` are the ids that a summary may be of, and `position` is the choice that was picked, from 0.
-    """
-
-    kind: SmallTalk | Revisit | Literal["summary", "table"]
-    documents: list[int]
-    position: int
+Kind = Literal["question", "wrong", "summary", "table"] | SmallTalk | Revisit
 
 
 class Conversation(TypedDict):
@@ -33,21 +23,31 @@ class Conversation(TypedDict):
     dropped_turns: int
 
 
+class Request(TypedDict, total=False):
+    """What a message asks for, besides its words."""
+
+    kind: Required[Kind]
+    earlier: list[str]  # the question that set the subject, and the latest that followed it up
+    names: str  # from the last answer; searched for, but kept out of any web query
+    chained: bool  # the second part leans on the first
+    leads: list[int]  # passages to read whatever the search finds
+    rejected: list[int]  # passages that the user has called wrong, or would with this reply
+    conversation: Conversation  # what a language model saw of the chat
+    documents: list[int]  # those that a summary may be of
+    position: int  # the choice that was picked, from 0
+
+
 @dataclass(frozen=True)
 class Plan:
-    """`question` can be understood without the chat; `parts` are its halves, if it asks two things.
+    """`parts` are the question's halves, if it asks two things.
 
-    `leads` are passages to read whatever the search finds, and `rejected` ones must not be used. A language model,
-    which was shown `excerpts`, may add `searches` in the documents' words, and `table_plans`.
+    A language model, which was shown `excerpts`, may add `searches` in the documents' words, and `table_plans`.
     """
 
     question: str
     resolution: Note | str
-    request: Request | None = None
+    request: Request = field(default_factory=lambda: Request(kind="question"))
     parts: list[str] = field(default_factory=list)
-    leads: list[int] = field(default_factory=list)
-    rejected: list[int] | None = None
-    conversation: Conversation | None = None
     searches: list[str] = field(default_factory=list)
     table_plans: list[dict[str, Any]] = field(default_factory=list)
     excerpts: list[Passage] = field(default_factory=list)
@@ -55,9 +55,3 @@ class Plan:
 
 class Planner(Protocol):
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan: ...
-
-
-def request(
-    kind: SmallTalk | Revisit | Literal["summary", "table"], documents: Sequence[int] = (), position: int = 0
-) -> Request:
-    return Request(kind=kind, documents=list(documents), position=position)

@@ -6,14 +6,13 @@ from typing import cast
 from pipeline.language.scripts import is_korean
 from pipeline.language.terms import terms
 from pipeline.library.library import Library
-from pipeline.models.heads import after
 from pipeline.models.local import Models
 from pipeline.models.protocols import Parse
 from pipeline.notes import note
 from pipeline.planning.documents import documents_meant, documents_named, documents_offered, without_its_name
 from pipeline.planning.focus import focus
 from pipeline.planning.last_turn import LastTurn
-from pipeline.planning.plans import Plan, Revisit, SmallTalk, request
+from pipeline.planning.plans import Plan, Request, Revisit, SmallTalk
 from pipeline.records import Message, Scope
 from pipeline.search.files import files_named_in, has_file_name
 from pipeline.search.places import place_named
@@ -34,16 +33,22 @@ class TrainedPlanner:
 
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
         query = focus(query, lambda sentence: _follows_up(self._parser.parse(sentence)))
-        parse, last = self._parser.parse(query), LastTurn(history, self._library, scope)
+        parse, last = self._parser.parse(query), LastTurn.of(history, self._library, scope)
         intent = max(parse.intents, key=parse.intents.__getitem__)
         intent = intent if 1 - parse.intents.get("search", 0) - parse.intents.get("follow-up", 0) >= SURE else "search"
         if chosen := _chosen_document(query, intent, last):
-            return Plan(query, note("It picks one of the documents that were listed."), request("summary", chosen))
+            return Plan(
+                query,
+                note("It picks one of the documents that were listed."),
+                Request(kind="summary", documents=chosen),
+            )
         if intent in _SMALL_TALK:
-            return Plan(query, note("It needs no search."), request(cast(SmallTalk, intent)))
+            return Plan(query, note("It needs no search."), Request(kind=cast(SmallTalk, intent)))
         if intent == "summary" or self._asks_for_a_whole_file(query, parse, last):
             why = note("It asks for a summary of a whole document, which a few passages cannot give.")
-            return Plan(query, why, request("summary", [each.id for each in documents_meant(query, last)]))
+            return Plan(
+                query, why, Request(kind="summary", documents=[each.id for each in documents_meant(query, last)])
+            )
         if intent in ("search", "follow-up"):
             return self._search(query, parse, last)
         return self._about_last_answer(query, intent, last)
@@ -60,46 +65,41 @@ class TrainedPlanner:
         return bool(plain) and not place_named(query) and self._parser.parse(plain).intents.get("summary", 0) >= SURE
 
     def _search(self, query: str, parse: Parse, last: LastTurn) -> Plan:
-        previous = last.question(self._parser) if _follows_up(parse) else ""
-        table = request("table") if concerns_tables(query, previous, self._library, last.scope) else None
-        question, leads = after(previous, query), _cited(last)[:_LEADS] if previous else []
-        if parts := self._parts(query, previous, parse, last):
-            return Plan(question, note("It asks two things, each searched for."), table, parts, leads)
-        if not previous:
-            return Plan(question, note("Took the question as it was asked."), table)
-        # A name in the last answer may be who "she" is. It is searched for, but kept out of any web query.
-        names = last.names(unless_in=f"{previous} {query}")
-        why = note("It follows up an earlier question, so the two are read together.")
-        return Plan(question, why, table, [after(f"{previous} {names}", query)] if names else [], leads)
+        earlier = last.subject(self._parser) if _follows_up(parse) else []
+        is_of_tables = concerns_tables(query, " ".join(earlier), self._library, last.scope)
+        request = Request(kind="table" if is_of_tables else "question")
+        if earlier:
+            request |= {"earlier": earlier, "leads": last.cited_ids()[:_LEADS]}
+        if parts := self._parts(query, parse, last):
+            if parts == parse.parts and _follows_up(self._parser.parse(parts[1])):
+                request["chained"] = True
+            return Plan(query, note("It asks two things, each searched for."), request, parts)
+        if not earlier:
+            return Plan(query, note("Took the question as it was asked."), request)
+        if names := last.names(unless_in=" ".join([*earlier, query])):  # it may be who "she" is
+            request["names"] = names
+        return Plan(query, note("It follows up an earlier question, so the two are read together."), request)
 
-    def _parts(self, query: str, previous: str, parse: Parse, last: LastTurn) -> list[str]:
+    def _parts(self, query: str, parse: Parse, last: LastTurn) -> list[str]:
         files = list(files_named_in(query, self._library, last.scope))
         if len(files) == 2 and not (parse.parts and all(map(has_file_name, parse.parts))):
-            return [after(previous, query.replace(other, "")) for other in reversed(files)]
-        if not parse.parts:
-            return []
-        first, second = parse.parts
-        return [after(previous, first), after(first if _follows_up(self._parser.parse(second)) else previous, second)]
+            return [query.replace(other, "") for other in reversed(files)]
+        return parse.parts
 
     def _about_last_answer(self, query: str, intent: str, last: LastTurn) -> Plan:
-        question = last.question(self._parser)
+        *earlier, question = last.subject(self._parser) or [""]
         if intent == "wrong" and question:
             why = note("It rejects the last answer, so the documents are searched again without its passages.")
-            return Plan(question, why, rejected=last.refused_with_it())
+            return Plan(question, why, Request(kind="wrong", earlier=earlier, rejected=last.refused_with_it()))
         kind = cast(Revisit, intent) if intent in ("sure", "more") else "pick"
-        return Plan(
-            question or query, note("It is about the last answer."), request(kind, (), _POSITIONS.get(intent, 0))
-        )
+        request = Request(kind=kind, earlier=earlier, rejected=last.refused_with_it())
+        if kind == "pick":
+            request["position"] = _POSITIONS.get(intent, 0)
+        return Plan(question or query, note("It is about the last answer."), request)
 
 
 def _follows_up(parse: Parse) -> bool:
     return 1 - parse.intents.get("search", 0) >= FOLLOWS_UP
-
-
-def _cited(last: LastTurn) -> list[int]:
-    return list(
-        dict.fromkeys(each["passage"]["id"] for each in last.citations() if each["passage"]["origin"] == "local")
-    )
 
 
 def _chosen_document(query: str, intent: str, last: LastTurn) -> list[int]:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from pipeline.language.question import Question
 from pipeline.library.errors import VectorsUnavailable
 from pipeline.library.library import Library
-from pipeline.models.heads import split_follow_up
 from pipeline.models.local import Models
 from pipeline.notes import note
 from pipeline.records import Candidate, Passage, Scope
@@ -33,7 +33,7 @@ _LEAST_RERANKED = 8
 
 
 def search_library(
-    question: str,
+    question: Question,
     library: Library,
     models: Models,
     scope: Scope | None = None,
@@ -48,9 +48,10 @@ def search_library(
     scope = narrowed(question, library, scope)
     search = _Search(library, scope, without)
     candidates = search.nominate(question, max(_HITS, keep or 0))
-    if (asked := spelt_out(question, (each["passage"]["text"] for each in candidates))) != question:
+    asked = question.reworded(spelt_out(question.text, (each["passage"]["text"] for each in candidates)))
+    if asked != question:
         candidates = search.nominate(asked, max(_HITS, keep or 0))
-    place = place_named(question)
+    place = place_named(question.text)
     placed = search.current(place.passages(library, scope)) if place else []
     candidates = _led_by(placed or search.current(library.passages(leads)), candidates)
     if keep or placed:
@@ -69,9 +70,9 @@ def search_library(
     return _with_expired(ranking, search, models)
 
 
-def narrowed(question: str, library: Library, scope: Scope | None) -> Scope | None:
+def narrowed(question: Question, library: Library, scope: Scope | None) -> Scope | None:
     """To the files that the question names, or else that the question before it named."""
-    for text in reversed(split_follow_up(question)):
+    for text in (question.text, *reversed(question.earlier)):
         if named := files_named_in(text, library, scope):
             return Scope(documents=[each.name for documents in named.values() for each in documents])
     return scope
@@ -82,8 +83,8 @@ class _Search:
         self._library, self._scope, self._without = library, scope, without
         self.problem: VectorsUnavailable | None = None
 
-    def nominate(self, question: str, limit: int, *, expired: bool = False) -> list[Candidate]:
-        earlier, latest = split_follow_up(question)
+    def nominate(self, question: Question, limit: int, *, expired: bool = False) -> list[Candidate]:
+        earlier, latest = " ".join(question.earlier), question.text
         keyword = dict(self._library.keyword_search(latest, limit, self._scope, expired))
         for number, score in self._library.keyword_search(earlier, limit, self._scope, expired) if earlier else ():
             keyword[number] = keyword.get(number, 0) + _EARLIER_WEIGHT * score

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.language.chunking import cut_into_chunks
 from pipeline.language.passages import in_context
+from pipeline.language.question import Question
 from pipeline.models.local import Models
 from pipeline.records import Block, Extraction, Passage, WebPage
 from pipeline.search.keywords import keyword_scores
@@ -13,7 +14,7 @@ _LONGEST_PAGE = 300_000  # characters
 _EMBEDDED = 20  # pages are read once, so only the likeliest passages are worth a vector
 
 
-def rank_pages(query: str, pages: Sequence[WebPage], models: Models) -> Ranking:
+def rank_pages(query: Question, pages: Sequence[WebPage], models: Models) -> Ranking:
     passages = [passage for page in pages for passage in _passages(page, models)]
     if not passages:
         return Ranking(query, [], [])

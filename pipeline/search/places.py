@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pipeline.library.library import Library
-from pipeline.models.heads import split_follow_up
 from pipeline.records import PATH_SEPARATOR, Passage, Scope
 
 _MOST_PASSAGES = 12
@@ -47,7 +46,6 @@ class Place:
 
 
 def place_named(question: str) -> Place | None:
-    question = split_follow_up(question)[1]  # an earlier question's place is not this one's
     for kind, pattern in _MENTIONS.items():
         if found := pattern.search(question):
             rest = question[: found.start()] + question[found.end() :]

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import pairwise
 
 from pipeline.language.passages import context_for, in_context, sentences_of
+from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.notes import Note
@@ -37,7 +38,7 @@ _TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
 class Ranking:
     """`question` is as it was searched for, with its acronyms spelt out. `notes` are for the user."""
 
-    question: str
+    question: Question
     kept: list[Passage]
     candidates: list[Candidate]
     notes: list[Note] = field(default_factory=list)

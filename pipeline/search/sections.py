@@ -1,12 +1,13 @@
 """Widens the passages that were found into whole sections, for a reader with room for many."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 
 from pipeline.language.passages import section_of
 from pipeline.library.library import Library
 from pipeline.records import Passage, passage_key
-from pipeline.search.ranking import Ranking
+from pipeline.search.ranking import Ranking, together
 
 _WIDENED = 16  # passages found
 _REACH = 12  # passages on either side
@@ -17,7 +18,25 @@ _STEP_BEFORE = 1.2
 _STEP_OUT = 5.0  # into another section
 
 
-def best_first(rankings: Sequence[Ranking], library: Library, read: Collection[int] = ()) -> list[Passage]:
+def widened(
+    rankings: list[Ranking],
+    library: Library,
+    fitting: Callable[[list[Passage]], list[Passage]],
+    read: Collection[int],
+    rejected: Collection[int],
+) -> Ranking:
+    """Keeps as much as is `fitting`. The search left the `rejected` out, but they stand in their sections."""
+    kept = fitting([each for each in _best_first(rankings, library, read) if each["id"] not in rejected])
+    found, shown = together(rankings), set(map(passage_key, kept))
+    for candidate in found.candidates:
+        if passage_key(candidate["passage"]) in shown:
+            candidate["dropped"] = None
+        else:
+            candidate["dropped"] = candidate["dropped"] or "no room in the language model's prompt"
+    return replace(found, kept=kept) if kept or read else found
+
+
+def _best_first(rankings: Sequence[Ranking], library: Library, read: Collection[int]) -> list[Passage]:
     """The searches take turns. A hit that has been `read` already is passed over."""
     found = {passage_key(each): each for each in chain(*zip_longest(*map(_in_order, rankings))) if each}
     hits = [each for each in found.values() if each["origin"] == "web" or each["id"] not in read]

@@ -11,6 +11,7 @@ from pipeline.answers.quoting import quote_answer
 from pipeline.judging.trained import TrainedJudge
 from pipeline.language.chunking import cut_into_chunks
 from pipeline.language.passages import cite
+from pipeline.language.question import Question
 from pipeline.records import Block, Extraction
 from tests.fakes import FakeModels
 from tests.graph.world import add, say
@@ -32,11 +33,12 @@ def web_passage(text, number, trust):
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(TEXTS, st.lists(st.tuples(TEXTS, st.sampled_from(["low", "normal", "high"])), min_size=1, max_size=4))
 def test_every_mark_is_a_citation_and_every_quote_a_slice_of_its_passage(question, texts):
+    question = Question(question)
     passages = [web_passage(text, number, trust) for number, (text, trust) in enumerate(texts)]
     grade = TrainedJudge(FakeModels()).grade([question], passages, 0.5)
-    answer = quote_answer([question], passages, grade, None, "en")
-    citations = answer["citations"]
     assert grade["success"] == (grade["confidence"] >= 0.5)
+    answer = quote_answer([question], passages, grade | {"by_hand": not grade["success"]}, None, "en")
+    citations = answer["citations"]
     assert re.findall(r"\[(\d+)\]", answer["response"]) == [str(number + 1) for number in range(len(citations))]
     assert all(each["quote"] and each["quote"] in each["passage"]["text"] for each in citations)
     assert all(each.get("direct", "") in each["quote"] for each in citations)
@@ -144,6 +146,15 @@ def test_a_decline_offers_the_closest_passages_with_the_text_around_them(ask):
     assert turn.route == "none" and "no clear answer" in turn.response
     assert turn.closest[0]["quote"] == "Boats\n\nThe ferry Solveig sails daily.\n\nFares\n\nAsk the crew."
     assert ask("Nothing.", "Who painted Mars?", "other.txt").closest == []
+
+
+def test_an_accepted_passage_comes_with_its_whole_list_as_the_users_choice(session, chat):
+    add(session, "day.md", "# Day one\n\nNewcomers pack:\n\n" + "\n".join(f"- {each}" for each in ITEMS))
+    session.choose(web="off")
+    declined = say(session, chat, "Must newcomers on day one pack boots, rope or a tent for hiking?")
+    accepted = session.wait(session.accept(declined.id, 0).id)
+    assert all(each in accepted.response for each in ITEMS)
+    assert "your choice" in accepted.response and accepted.confidence is None
 
 
 def test_a_closest_passage_is_on_the_pause_and_accepting_it_sends_nothing(session, chat, web):

@@ -48,13 +48,13 @@ def test_this_time_asks_again_next_time(asking, paused, chat):
 def test_always_is_remembered_and_makes_the_fallback_automatic(asking, paused, chat):
     asking.allow_web(paused.id, WEB, always=True)
     assert [asking.wait(paused.id).route, say(asking, chat, WEB).route] == ["web", "web"]
-    assert asking.web_mode_chosen and read_preferences(asking.database) == {"web": "auto"}
+    assert asking.web_mode_chosen and read_preferences(asking.parts.database) == {"web": "auto"}
 
 
 def test_never_is_remembered_and_sends_nothing(asking, paused, chat, web):
     asking.skip_web(paused.id, never=True)
     assert [asking.wait(paused.id).route, say(asking, chat, WEB).route] == ["none", "none"]
-    assert (web.requests, read_preferences(asking.database)) == ([], {"web": "off"})
+    assert (web.requests, read_preferences(asking.parts.database)) == ([], {"web": "off"})
 
 
 def test_skip_holds_even_if_the_mode_has_become_automatic(asking, paused, web):

@@ -62,5 +62,6 @@ def test_a_marked_follow_up_is_asked_again_as_a_follow_up(session, chat):
     marked = say(session, chat, "And how is it descaled?")
     set_mark(session, marked.id, True)
     (case,) = marked_cases(session)
-    assert run_case(session, case, threshold=0.5)[1].state["question"] == marked.state["question"] != marked.query
+    again = run_case(session, case, threshold=0.5)[1].state
+    assert (again["question"], again["request"]["earlier"]) == (marked.query, [LOCAL])
     assert read_cases(cases_as_csv([case]))[0].question == f"{LOCAL} {marked.query}"

@@ -10,9 +10,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from pipeline import build_graph
 from pipeline.graph import nodes, parts
 from pipeline.graph.context import Context
-from pipeline.graph.questions import MAX_QUESTION_CHARS
 from pipeline.graph.routing import by_flag, by_kind
 from pipeline.graph.state import merged
+from pipeline.planning.limits import MAX_QUESTION_CHARS
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 from tests.fakes import FakeModels
 from tests.graph.world import GATE, LOCAL, NOWHERE, WEB, add
@@ -69,7 +69,7 @@ def test_the_flag_router_only_reads(flag, web_status, label):
 
 
 def test_the_kind_router_sends_requests_past_the_search():
-    assert (by_kind({"request": None}), by_kind({"request": {"kind": "greeting"}})) == ("question", "direct")
+    assert [by_kind({"request": {"kind": kind}}) for kind in ("question", "greeting")] == ["question", "direct"]
 
 
 def test_the_output_schema_lets_only_the_answer_through(session):
@@ -220,11 +220,12 @@ def test_a_private_question_is_not_sent_by_itself(session, web):
 
 def test_a_question_about_a_whole_table_is_not_answered_from_one_row_or_the_web(session, web):
     add(session, "valves.csv", "Valve,Price\nAlpha,4\nBeta,3\nGamma,9\n")
-    context = Context({"parts": session.parts})
-    state = {"query": "Which valve is cheapest?", "question": "Which valve is cheapest?", "threshold": 0.0}
-    update = nodes.grade(state := state | nodes.search_local(state, context), context)
-    assert update["evidence"]["success"] and by_flag(update) == "give up"
-    assert "every row" in nodes.abstain(state | update, context)["response"]
+    context, query = Context({"parts": session.parts}), "Which valve is cheapest?"
+    state = {"query": query, "question": query, "request": {"kind": "question"}, "threshold": 0.0}
+    for node in (nodes.search_local, nodes.grade, nodes.answer, nodes.review):
+        state |= node(state, context)
+    assert state["evidence"]["success"] and by_flag(state) == "give up"
+    assert "every row" in nodes.abstain(state, context)["response"]
 
 
 def test_a_webless_collection_closes_the_web_to_its_chats_and_its_topics(session, web):

@@ -176,7 +176,7 @@ def test_code_computes_its_table_plan_and_sets_aside_one_that_does_not_fit(sessi
     assert turn.response.startswith("Sum of Units: 42")
     assert "North | South" in llm.requests[0]["messages"][1]["content"]
     llm.replies = [plan(question, tables=[total | {"columns": ["Profit"]}]), "NO_ANSWER"]
-    assert "no column 'Profit'" in str(session.ask(question, web_mode="off").steps[1].update["notes"])
+    assert "no column 'Profit'" in str(session.ask(question, web_mode="off").steps[1].update["reason"])
 
 
 def test_what_the_planner_was_shown_is_erased_with_its_document(session, chat, llm):
@@ -197,7 +197,7 @@ def test_a_passage_that_was_called_wrong_does_not_come_back_with_its_section(ses
     llm.replies = [plan("When do I bleed the boiler?"), citing(wrong)]
     assert wrong in say(session, chat, "When do I bleed the boiler?").response
     again = say(session, chat, "That is wrong")
-    assert again.state["rejected"] and "brass key" in str(llm.requests[-1])
+    assert again.state["request"]["rejected"] and "brass key" in str(llm.requests[-1])
     assert wrong not in str(llm.requests[-1]) + again.response
 
 

@@ -33,11 +33,11 @@ def proposed(context):
 
 def test_resolve_query_passes_a_question_on(context):
     state = after(context, query=f" {LOCAL} ")
-    assert (state["question"], state["request"]) == (LOCAL, None)
+    assert (state["question"], state["request"]) == (LOCAL, {"kind": "question"})
 
 
 def test_search_local_keeps_to_the_scope_and_sets_no_flag(context):
-    update = nodes.search_local({"question": LOCAL, "scope": {"documents": ["gate.txt"]}}, context)
+    update = nodes.search_local({"question": LOCAL, "request": {}, "scope": {"documents": ["gate.txt"]}}, context)
     assert set(update) == {"documents", "passages", "candidates"}
     assert {passage["source"] for passage in update["documents"]} == {"gate.txt"}
 
@@ -65,7 +65,9 @@ def test_search_web_ranks_pages(context, web):
 
 
 def test_ask_web_does_not_let_out_words_that_the_user_never_typed(context):
-    update = nodes.ask_web({"query": "Who made it?", "question": "Who made zephyrine?", "candidates": []}, context)
+    update = nodes.ask_web(
+        {"query": "Who made it?", "question": "Who made zephyrine?", "request": {}, "candidates": []}, context
+    )
     assert update["web_status"] == "not allowed" and "web_query" not in update
 
 

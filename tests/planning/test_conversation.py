@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline import build_graph
-from tests.graph.world import LOCAL, WEB, add, nodes_of, say
+from tests.graph.world import GATE, LOCAL, NOWHERE, WEB, add, nodes_of, say
 
 RULES = """# Parking
 
@@ -32,14 +32,14 @@ def converse(request, session, chat):
 
 def test_a_follow_up_is_read_with_the_question_that_set_the_subject(converse):
     turn = converse(PARKING, "and bicycles?", "Thanks", "and vans?")
-    assert turn.state["question"].startswith(PARKING) and turn.state["question"].endswith(" → and vans?")
+    assert (turn.state["request"]["earlier"], turn.state["question"]) == ([PARKING, "and bicycles?"], "and vans?")
     assert "Vans need a permit" in turn.response
 
 
 def test_a_follow_up_reads_what_was_cited_whatever_the_search_finds(converse):
     turn = converse(PARKING, "and zzz?")
     assert turn.steps[1].update["candidates"][0]["passage"]["heading"] == "Parking"
-    assert turn.state["leads"]
+    assert turn.state["request"]["leads"]
 
 
 def test_a_new_subject_is_left_alone(converse):
@@ -57,11 +57,34 @@ def test_are_you_sure_shows_the_whole_source(converse, web):
     assert "Vans need a permit" in turn.citations[0]["quote"] and web.requests == []
 
 
-def test_tell_me_more_goes_on_through_the_document(converse, web):
+def test_a_thank_you_does_not_hide_the_last_answer(converse):
+    assert "Vans need a permit" in converse(PARKING, "Thanks", "Are you sure?").response
+
+
+def test_tell_me_more_gives_the_rest_of_the_section_then_more_on_the_subject(session, converse, web):
     assert "Bicycles stand free" in converse(PARKING, "Tell me more").response
-    assert "Quiet hours" in converse("Tell me more").response
-    assert "nothing more" in converse("Tell me more").response
+    add(session, "season.txt", "A season's parking may cost fewer euros.")
+    assert "season's parking" in converse("Tell me more").response
+    assert converse("Tell me more").response == "I found nothing more on that subject."
     assert web.requests == []
+
+
+@pytest.mark.parametrize("message", ["The first one", "Are you sure?"])
+def test_a_decline_that_waits_at_the_web_pause_is_the_last_answer(session, chat, message):
+    session.choose(web="ask")
+    say(session, chat, GATE)
+    paused = say(session, chat, "Does the kettle warranty cover dents and rust abroad?")
+    assert paused.pause
+    assert say(session, chat, message).citations[0]["passage"]["id"] == paused.closest[0]["passage"]["id"]
+
+
+@pytest.mark.parametrize("first", [[], [LOCAL, "and who painted Mars, Pluto or Io?"]])
+def test_a_follow_up_follows_the_web_query_as_it_was_edited(session, chat, first):
+    session.choose(web="ask")
+    *_, paused = (say(session, chat, each) for each in first or [NOWHERE])
+    session.allow_web(paused.id, WEB)
+    assert session.wait(paused.id).route == "web"
+    assert say(session, chat, "and where do they float?").pause.query == f"{WEB} and where do they float?"
 
 
 def test_that_is_wrong_gives_the_next_best_and_never_the_web(session, converse, web):
@@ -79,7 +102,7 @@ def test_that_is_wrong_gives_the_next_best_and_never_the_web(session, converse, 
 def test_that_is_wrong_after_more_does_not_bring_the_same_answer_back(session, chat):
     add(session, "rules.md", "# Parking\n\nThe cost of street parking is 2 euros.\n\n# Fines\n\nPay within a week.")
     first, *_, last = (say(session, chat, each) for each in (PARKING, "Tell me more", "Tell me more", "That is wrong"))
-    assert first.citations[0]["passage"]["id"] in last.state["rejected"]
+    assert first.citations[0]["passage"]["id"] in last.state["request"]["rejected"]
     assert first.citations[0] not in last.citations
 
 
@@ -131,7 +154,7 @@ def test_a_planner_of_ones_own_is_passed_through_the_context(session):
 def test_a_name_in_the_last_answer_is_searched_for_but_never_sent(session, converse, web):
     add(session, "team.txt", "The otter project leader is Mira Holt.")
     turn = converse("Who is the otter project leader?", "and where was she born?")
-    assert "Mira Holt" in turn.state["parts"][0]
+    assert turn.state["request"]["names"] == "Mira Holt"
     assert web.queries == ["Who is the otter project leader? and where was she born?"]
 
 

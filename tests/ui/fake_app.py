@@ -1,6 +1,6 @@
 """`python -m tests.ui.fake_app [OPTION...] PORT` serves the real app with the fake models.
 
-While a file named `hold` is in the working folder, the judge waits, so that a test can look at a run half done.
+While a file named `hold` is in the working folder, the sifter waits, so that a test can look at a run half done.
 While one named `download` is there, the models seem to be downloading.
 """
 
@@ -28,7 +28,7 @@ class HeldJudge(FakeJudge):
 class AppModels(FakeModels):
     def __init__(self, settings):
         super().__init__()
-        self.judge = HeldJudge()
+        self.sifter = HeldJudge()
 
     @property
     def progress(self):

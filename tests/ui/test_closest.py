@@ -44,6 +44,7 @@ def test_a_closest_passage_can_be_read_before_the_web_and_accepted_in_one_click(
     page = visit()
     reply = ask(page, "Can passengers bring parrots, ferrets or papers?")
     expect(reply).to_contain_text("Search the web?")
+    expect(reply.locator(".closest").first).to_contain_text("Kids ride free.")  # the text around it, too
     button(reply, "Read in the document").first.click()
     expect(page.get_by_role("dialog").locator("mark")).to_contain_text("a ticket")
     expect(page.get_by_role("dialog")).to_contain_text("Kids ride free.")

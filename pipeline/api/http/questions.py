@@ -13,8 +13,8 @@ from pipeline.api.http.events import MEDIA_TYPE, Events, EventStream
 from pipeline.api.http.wire import Json, OwnSession, while_connected
 from pipeline.chats.records import Status, Step, Turn
 from pipeline.chats.runner import OnStep
-from pipeline.graph.questions import MAX_QUESTION_CHARS
 from pipeline.notes import say
+from pipeline.planning.limits import MAX_QUESTION_CHARS
 from pipeline.session import Session
 
 router = APIRouter(prefix="/api", tags=["Questions"])
@@ -150,7 +150,7 @@ async def _respond(request: Request, session: Session, begin: Begin, stream: boo
 def _stored(session: Session, run_id: int) -> Turn:
     turn = session.chats.turn(run_id)
     chat = session.chats.get(turn.chat_id) if turn and turn.chat_id else None
-    if not (turn and chat and chat.door):
+    if not (turn and chat and chat.client):
         raise HTTPException(404, "There is no such run. Only the latest are kept.")
     return turn
 

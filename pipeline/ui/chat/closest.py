@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pipeline.chats.records import Turn
+from pipeline.records import Citation
 from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.chat import this_tab
@@ -19,7 +20,7 @@ def show_closest(session: Session, turn: Turn) -> None:
         with st.container(key=f"closest_{turn.id}_{number}", gap=None):
             st.html(
                 f'<div class="closest"><b>{number + 1}. {text.html(place(near["passage"]))}</b>'
-                f"<span>{text.html(text.one_line(near['passage']['text'], 400))}</span></div>"
+                f'<div class="plain-text" tabindex="0">{_quotation(near)}</div></div>'
             )
             with st.container(horizontal=True):
                 st.button(
@@ -40,3 +41,13 @@ def show_closest(session: Session, turn: Turn) -> None:
                     on_click=accept,
                     args=(number,),
                 )
+
+
+def _quotation(near: Citation) -> str:
+    """All of the quotation. The text around the passage is paler."""
+    before, own, after = near["quote"].partition(near["passage"]["text"])
+    if not own:
+        return text.html(before)
+    return (
+        f'<span class="muted">{text.html(before)}</span>{text.html(own)}<span class="muted">{text.html(after)}</span>'
+    )

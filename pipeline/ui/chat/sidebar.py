@@ -37,7 +37,7 @@ def _show_chats(session: Session, current: Chat | None, older: str, *, of_progra
     chats = session.chats.recent(limit + 1, of_programs=of_programs)
     for chat in chats[:limit]:
         st.button(
-            (f":gray[{chat.door}] " if chat.door else "") + text.label(title_of(chat)),
+            (f":gray[{chat.client}] " if chat.client else "") + text.label(title_of(chat)),
             key=f"chat_{chat.id}",
             type="secondary" if current and chat.id == current.id else "tertiary",
             width="stretch",

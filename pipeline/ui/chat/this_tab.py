@@ -9,8 +9,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pipeline.chats.records import Chat, Turn
 from pipeline.errors import GlassragError, QuestionError
-from pipeline.graph.questions import checked
 from pipeline.notes import Note, note
+from pipeline.planning.limits import checked
 from pipeline.session import Session
 from pipeline.ui import browser, startup
 from pipeline.ui.uploads import dismiss_plain_results

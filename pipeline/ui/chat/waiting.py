@@ -5,6 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from pipeline.chats.records import Pause, Turn
+from pipeline.graph.steps import type_of
 from pipeline.notes import note
 from pipeline.session import Session
 from pipeline.ui import text
@@ -14,18 +15,6 @@ from pipeline.ui.chat.controls import provider_names
 from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.25
-
-_DOING = {
-    "resolve_query": note("Reading the question"),
-    "search_local": note("Searching your documents"),
-    "grade": note("Checking whether the passages answer"),
-    "search_web": note("Searching the web"),
-    "answer": note("Writing the answer"),
-    "compute_table": note("Working through your tables"),
-    "summarise": note("Summarising"),
-    "answer_directly": note("Writing the answer"),
-    "review": note("Checking the answer against its sources"),
-}
 
 
 def show_running(session: Session, drawn: Turn) -> None:
@@ -72,7 +61,7 @@ def _show_progress(session: Session, turn: Turn) -> None:
     elif turn.status == "queued":
         doing = _("Waiting to start")
     else:
-        doing = said(_DOING.get(turn.node or "", note("Working")))
+        doing = said(type_of(turn.node or "").doing or note("Working"))
     markup = f'<div class="working" role="status">{doing}</div>'
     if turn.draft:
         label, draft = _("Not yet checked"), text.html(turn.draft)

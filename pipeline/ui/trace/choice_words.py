@@ -2,6 +2,7 @@
 
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
+from pipeline.graph.steps import SEARCH_LOCAL, SEARCH_WEB
 from pipeline.notes import note
 from pipeline.records import Passage, Scope
 from pipeline.ui import locations, text
@@ -33,7 +34,7 @@ def value(name: str, turn: Turn) -> str:
             found = {each["id"]: each for each in local_passages(turn)}
             return _passages([found.get(number) for number in held])
         case "web_keep":
-            return _passages([turn.found_by("search_web")[at]["passage"] for at in held])
+            return _passages([turn.found_by(SEARCH_WEB)[at]["passage"] for at in held])
         case "scope":
             return scope(held)
         case _ if held is None:
@@ -51,8 +52,8 @@ def scope(limit: Scope) -> str:
 
 def local_passages(turn: Turn) -> list[Passage]:
     """The candidates, and whatever a search kept besides."""
-    kept = [each for step in turn.steps if step.node == "search_local" for each in step.update.get("passages", [])]
-    return [*(each["passage"] for each in turn.found_by("search_local")), *kept]
+    kept = [each for step in turn.steps if step.node == SEARCH_LOCAL for each in step.update.get("passages", [])]
+    return [*(each["passage"] for each in turn.found_by(SEARCH_LOCAL)), *kept]
 
 
 def _passages(picked: list[Passage | None]) -> str:

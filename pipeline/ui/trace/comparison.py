@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pipeline.chats import formatting
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
+from pipeline.graph.steps import GRADE, SEARCH_WEB
 from pipeline.notes import Note, note
 from pipeline.ui import locations
 from pipeline.ui.language import _, said, stored
@@ -27,7 +28,7 @@ def compared(earlier: Turn, later: Turn, names: dict[int, str]) -> Html:
     same = [
         tag("tr", "", tag("th", "", said(title)), tag("td", "plain-text", choice_words.value(name, later)))
         for name, title in choice_words.NAMES.items()
-        if name not in differing and (not name.endswith(("_keep", "_flag")) or later.found_by("search_web"))
+        if name not in differing and (not name.endswith(("_keep", "_flag")) or later.found_by(SEARCH_WEB))
     ]
     results = [
         _row(title, left, right, differs=left != right)
@@ -58,7 +59,7 @@ def _outcome(turn: Turn) -> str:
 
 
 def _grades(turn: Turn) -> str:
-    graded = (step.update for step in turn.steps if step.node == "grade" and step.status == "done")
+    graded = (step.update for step in turn.steps if step.node == GRADE and step.status == "done")
     return "\n".join(map(headlines.flag_and_confidence, graded))
 
 

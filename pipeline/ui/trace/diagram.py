@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pipeline.chats import formatting
 from pipeline.chats.records import Turn
+from pipeline.graph.steps import type_of
 from pipeline.session import Session
 from pipeline.ui.language import said
-from pipeline.ui.trace.glossary import PURPOSES
 
 START, END = "__start__", "__end__"
 
@@ -46,8 +46,8 @@ def shape_of(session: Session) -> Shape:
 
 
 def purposes_of(shape: Shape) -> dict[str, str]:
-    """In the visitor's language. A node that the glossary lacks is described by its docstring."""
-    return {name: said(PURPOSES.get(name, documented)) for name, documented in shape.purposes.items()}
+    """In the visitor's language. A node that `STEPS` lacks is described by its docstring."""
+    return {name: said(type_of(name).purpose or documented) for name, documented in shape.purposes.items()}
 
 
 def as_dot(shape: Shape, turn: Turn | None) -> str:

@@ -2,6 +2,7 @@
 
 from pipeline.chats import formatting
 from pipeline.chats.records import Step, Values
+from pipeline.graph import steps
 from pipeline.notes import Note, note
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.markup import Html, tag
@@ -11,21 +12,21 @@ def headline(step: Step, before: Values) -> Note | str:
     """Of a finished step. Empty where the node's purpose says it well enough."""
     update = step.update
     match step.node:
-        case "resolve_query":
+        case steps.RESOLVE_QUERY:
             return update.get("resolution") or (update.get("request") or {}).get("reason", "")
-        case "search_local":
+        case steps.SEARCH_LOCAL:
             return _searched_documents(update, before)
-        case "grade":
+        case steps.GRADE:
             return _graded(update, before)
-        case "ask_web":
+        case steps.ASK_WEB:
             return update.get("web_problem") or (note("The query may go to the web.") if "web_query" in update else "")
-        case "search_web":
+        case steps.SEARCH_WEB:
             return update.get("web_problem") or _searched_web(update)
-        case "answer" if update.get("draft"):
+        case steps.ANSWER if update.get("draft"):
             return note("The language model wrote a draft.")
-        case "answer":
+        case steps.ANSWER:
             return note("Picked the sentences to quote.")
-        case "review":
+        case steps.REVIEW:
             return _reviewed(update)
     return update.get("reason", "")
 
@@ -36,9 +37,9 @@ def outcome(step: Step) -> Html:
         return _outcome("missed", said(formatting.UNFINISHED[step.status]))
     if "success_flag" in update:
         return _outcome("passed" if update["success_flag"] else "missed", flag_and_confidence(update))
-    if update.get("web_status") == "not allowed" and step.node in ("ask_web", "search_web"):
+    if update.get("web_status") == "not allowed" and step.node in (steps.ASK_WEB, steps.SEARCH_WEB):
         return _outcome("missed", _("nothing sent"))
-    if step.node == "compute_table" and step.branch and step.branch["path_map"][step.branch["label"]] == "search_local":
+    if step.node == steps.COMPUTE_TABLE and "route" not in update:
         return _outcome("", _("not in a table"))
     if update.get("candidates"):
         return _outcome("", _("kept {kept} of {found}", **_counts(update)))

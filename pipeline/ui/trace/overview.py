@@ -2,6 +2,7 @@
 
 from pipeline.chats import formatting
 from pipeline.chats.records import Turn
+from pipeline.graph.steps import SEARCH_WEB
 from pipeline.notes import counted
 from pipeline.records import Disclosure
 from pipeline.ui import text
@@ -21,7 +22,7 @@ def waterfall(turn: Turn) -> Html:
         cells = [
             tag("code", "", step.node),
             headlines.outcome(step),
-            tag("span", "t-lane", tag("span", "t-bar web" if step.node == "search_web" else "t-bar", style=place)),
+            tag("span", "t-lane", tag("span", "t-bar web" if step.node == SEARCH_WEB else "t-bar", style=place)),
             tag("span", "t-note", formatting.duration(step.seconds) if step.seconds else ""),
         ]
         kind = f"t-row {step.status}{' inherited' * turn.inherits(step)}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from pipeline.chats.records import Turn
+from pipeline.graph.steps import SEARCH_LOCAL, SEARCH_WEB
 from pipeline.library.library import Library
 from pipeline.records import Candidate, Passage, Scope, passage_key
 from pipeline.ui import locations, text
@@ -29,9 +30,9 @@ class Line:
 
 def document_lines(turn: Turn, library: Library, scope: Scope) -> list[Line]:
     """Read from the library as it is now, so that a passage which has since gone cannot be picked."""
-    searches = [step.update for step in turn.steps if step.node == "search_local" and step.status == "done"]
+    searches = [step.update for step in turn.steps if step.node == SEARCH_LOCAL and step.status == "done"]
     kept = {each["id"] for update in searches[-1:] for each in update.get("passages", [])}
-    places = _places(turn.found_by("search_local"))
+    places = _places(turn.found_by(SEARCH_LOCAL))
     passages = {each["id"]: each for each in choice_words.local_passages(turn)}
     usable = {each["id"] for each in library.current(library.passages(passages), scope)}
     return [
@@ -41,7 +42,7 @@ def document_lines(turn: Turn, library: Library, scope: Scope) -> list[Line]:
 
 
 def web_lines(turn: Turn) -> list[Line]:
-    found = turn.found_by("search_web")
+    found = turn.found_by(SEARCH_WEB)
     places = _places(found)
     return [
         Line(at, each["passage"], places[passage_key(each["passage"])], not each["dropped"])

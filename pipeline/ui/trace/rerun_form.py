@@ -8,6 +8,7 @@ from pipeline.chats import reruns
 from pipeline.chats.choices import STRICTEST_FIRST, Changes, Choices, choices_of, sorted_scope, within
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
+from pipeline.graph.steps import SEARCH_WEB
 from pipeline.records import Scope, WebMode
 from pipeline.session import Session
 from pipeline.ui import text
@@ -120,7 +121,7 @@ def _plan(session: Session, turn: Turn, own: Choices, wanted: Choices, start: in
         told.append(_("The library or Glassrag has changed since this run, so it starts from the first step."))
     elif turn.steps:
         told.append(_("It starts at step {number}, {node}.", number=start + 1, node=turn.steps[start].node))
-    if (wanted.web_keep, wanted.web_flag) != (None, None) and start <= (turn.position_of("search_web") or 0):
+    if (wanted.web_keep, wanted.web_flag) != (None, None) and start <= (turn.position_of(SEARCH_WEB) or 0):
         told.append(_("That is before the web search, so what you decided about its pages does not carry over."))
     return " ".join(told)
 

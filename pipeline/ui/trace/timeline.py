@@ -77,8 +77,8 @@ def _details(step: Step, before: Values) -> Iterator[tuple[str, Html]]:
             yield _("The local judge's opinion"), grade_view.local_opinion(grade, before)
         elif len(grade["findings"]) > 1:
             yield _("Every passage's grade"), grade_view.all_graded(grade, before["passages"])
-    if update.get("conversation"):
-        yield _("History kept"), evidence.conversation(update["conversation"])
+    if kept := (update.get("request") or {}).get("conversation") or update.get("conversation"):  # up to format 9
+        yield _("History kept"), evidence.conversation(kept)
     if update.get("calls"):
         yield _("Prompt and reply"), evidence.model_calls(update["calls"])
     if update.get("checks"):

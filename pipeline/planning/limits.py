@@ -4,7 +4,7 @@ import unicodedata
 
 from pipeline.errors import QuestionError
 from pipeline.notes import Worded, note
-from pipeline.records import FOLLOW_UP_ARROW, Message
+from pipeline.records import Message
 
 MAX_QUESTION_CHARS = 4000
 
@@ -30,7 +30,6 @@ def checked(query: str) -> str:
     if problem := question_problem(query):
         raise QuestionError(problem)
     whole = query.encode(errors="replace").decode()  # half a surrogate pair can be neither stored nor tokenised
-    whole = whole.replace(FOLLOW_UP_ARROW, " -> ")
     return unicodedata.normalize("NFC", whole.strip())  # macOS pastes Korean as separate letters
 
 

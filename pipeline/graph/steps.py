@@ -1,0 +1,99 @@
+"""What the trace, reruns and erasure know of each node. It does not import LangGraph, so any front end can read it."""
+
+from dataclasses import dataclass
+
+from pipeline.notes import Note, note
+
+RESOLVE_QUERY = "resolve_query"
+SEARCH_LOCAL = "search_local"
+GRADE = "grade"
+REWORD = "reword"
+ANSWER = "answer"
+REVIEW = "review"
+ASK_WEB = "ask_web"
+SEARCH_WEB = "search_web"
+ABSTAIN = "abstain"
+COMPUTE_TABLE = "compute_table"
+SUMMARISE = "summarise"
+REVISIT = "revisit"
+ANSWER_DIRECTLY = "answer_directly"
+
+
+@dataclass(frozen=True)
+class StepType:
+    """`purpose` describes the node in the trace, and `doing` in the chat while it runs.
+
+    `reads` are the choices of a rerun that it is the first to read. `textless` are further keys of its update that
+    hold no document's text as long as the question is in the user's own words, and so outlive an erasure. With
+    `shows_draft`, a language model's unchecked text stays on the page while it runs.
+    """
+
+    purpose: Note | None = None
+    doing: Note | None = None
+    reads: tuple[str, ...] = ()
+    textless: tuple[str, ...] = ()
+    is_search: bool = False
+    shows_draft: bool = False
+
+
+STEPS = {
+    RESOLVE_QUERY: StepType(
+        note("Works out what is asked: a question, a follow-up, or something that needs no search."),
+        note("Reading the question"),
+        reads=("question", "scope"),
+        textless=("question", "resolution"),
+    ),
+    SEARCH_LOCAL: StepType(
+        note("Searches your documents by keywords and by meaning, and keeps the best passages."),
+        note("Searching your documents"),
+        reads=("keep",),
+        is_search=True,
+    ),
+    GRADE: StepType(
+        note("Decides whether the passages answer the question, and sets the success flag."),
+        note("Checking whether the passages answer"),
+        reads=("threshold", "flag"),
+        textless=("reason", "evidence"),
+    ),
+    REWORD: StepType(note("After a miss, has the documents searched once more, in other words.")),
+    ANSWER: StepType(
+        note("Quotes what answers. A language model, if one is set, also writes a draft."),
+        note("Writing the answer"),
+        shows_draft=True,
+    ),
+    REVIEW: StepType(
+        note("Checks the answer against its sources."),
+        note("Checking the answer against its sources"),
+        shows_draft=True,
+    ),
+    ASK_WEB: StepType(
+        note("Decides whether the question may go to the web, and asks you where it must."), reads=("web_mode",)
+    ),
+    SEARCH_WEB: StepType(
+        note("Searches the web, and ranks the pages as your documents are ranked."),
+        note("Searching the web"),
+        textless=("disclosures",),
+        is_search=True,
+    ),
+    ABSTAIN: StepType(note("Says that no clear answer was found, and why.")),
+    COMPUTE_TABLE: StepType(
+        note("Answers from a table's rows, if the tables clearly hold what is asked."),
+        note("Working through your tables"),
+    ),
+    SUMMARISE: StepType(
+        note("Summarises a whole document, or asks which one is meant."), note("Summarising"), shows_draft=True
+    ),
+    REVISIT: StepType(note("Goes back to the last answer: its source, more of it, or the choice that was picked.")),
+    ANSWER_DIRECTLY: StepType(
+        note("Replies without a search: to a greeting, or with the list of documents."), note("Writing the answer")
+    ),
+}
+
+
+def type_of(node: str) -> StepType:
+    """A node of the user's own needs no entry: nothing of it is assumed to be free of text."""
+    return STEPS.get(node, StepType())
+
+
+def reader_of(choice: str) -> str:
+    return next(node for node, step in STEPS.items() if choice in step.reads)
