@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.notes import Note, Worded, listed, note
-from pipeline.readers import limits
+from pipeline.readers import limits, remarks
+from pipeline.readers.contents import set_aside
 from pipeline.readers.owners.clauses import nests_under
 from pipeline.readers.owners.paths import with_owners
 from pipeline.readers.source import Source
@@ -16,10 +17,13 @@ from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
 from pipeline.records import PATH_SEPARATOR, Block, BlockKind, Extraction, Row
 
 BULLET = "•"
+BOXES = "☐☑☒"
+BLANK = "(not filled in)"  # a form's field; without it, the label would seem to announce the next line
 STRUCK_OUT = note("struck-out text")
 HIDDEN_TEXT = note("hidden text")
 HIDDEN_SHEETS = note("hidden sheets")
 HIDDEN_SLIDES = note("hidden slides")
+FORM_CONTROLS = note("whether boxes are ticked, and what other form controls hold")
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*[mK]|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
 _LIGATURE = re.compile("[ﬀ-ﬆ]")
@@ -35,6 +39,11 @@ def tidy(text: str) -> str:
     return " ".join(_as_typed(text).split())
 
 
+def box(ticked: bool) -> str:
+    """A check box or a radio button."""
+    return " ☒ " if ticked else " ☐ "
+
+
 def _as_typed(text: str) -> str:
     text = _INVISIBLE.sub("", text)
     if text.isascii():
@@ -45,7 +54,7 @@ def _as_typed(text: str) -> str:
 class Outline:
     """A block's location is `place` where the format has pages, slides or sheets, and otherwise its heading.
 
-    `depth` is the number of lists that are open, for the formats that nest them.
+    `depth` is the number of lists that are open, for the formats that nest them. Any text may hold `remarks`.
     """
 
     def __init__(self, source: Source | None = None) -> None:
@@ -62,6 +71,7 @@ class Outline:
         self._path = ""
         self._section_starts: list[int] = []
         self._labels: dict[int, tuple[str, ...]] = {}
+        self._entries: set[int] = set()
         self._left_out: dict[Worded, dict[Worded, None]] = {}
         self._tables = 0
 
@@ -79,15 +89,18 @@ class Outline:
 
     def add_heading(self, text: str, level: float = 1) -> None:
         """Closes the headings of the same level or a greater one."""
-        text = tidy(text)
-        if len(text) > _LONGEST_HEADING:
-            self._add(text, "text")
-        elif text:
+        whole = tidy(text)
+        text = remarks.bare(whole)
+        if not text or len(text) > _LONGEST_HEADING:
+            self._add(whole, "text")
+        else:
             above = self._headings.copy()
             while above and above[-1][0] >= level and not (above[-1][0] == level and nests_under(text, above[-1][1])):
                 above.pop()
             self._open([*above, (level, text)])
             self._add(text, "heading")
+            for each in remarks.on_cell(whole, text):
+                self._add(each, "text")
 
     def add_paragraph(self, text: str) -> None:
         text = tidy(text)
@@ -97,6 +110,12 @@ class Outline:
         """For text whose line breaks mean something. With a number or bullet as `mark`, it is a list item."""
         if text := "\n".join(filter(None, map(tidy, text.splitlines()))):
             self._add(f"{mark} {text}".lstrip(), "item" if mark or LIST_MARK.match(text) else "text")
+
+    def add_entry(self, text: str, mark: str = "") -> None:
+        """For a line that only points to another part of the document. Several in a row are a table of contents."""
+        start = len(self.blocks)
+        self.add_lines(text, mark)
+        self._entries.update(range(start, len(self.blocks)))
 
     def add_code(self, text: str) -> None:
         lines = (line.rstrip() for line in _as_typed(text).replace("\xa0", " ").splitlines())
@@ -131,8 +150,10 @@ class Outline:
     def finish(self) -> Extraction:
         left_out = [_left_out(what.message, list(filter(None, which))) for what, which in self._left_out.items()]
         warnings = [Worded(each) for each in self.warnings + left_out]
-        blocks = _numbered(with_scales(list(with_owners(self.blocks, self._section_starts, self._labels))))
-        return Extraction(blocks, tidy(self.title)[:_LONGEST_HEADING], self.date, warnings)
+        blocks = list(with_owners(set_aside(self.blocks, self._entries), self._section_starts, self._labels))
+        return Extraction(
+            _numbered(with_scales(blocks)), tidy(remarks.bare(self.title))[:_LONGEST_HEADING], self.date, warnings
+        )
 
     def _open(self, headings: list[tuple[float, str]]) -> None:
         self._headings = headings[-_DEEPEST_PATH:]
@@ -140,6 +161,11 @@ class Outline:
         self._section_starts.append(len(self.blocks))
 
     def _add(self, text: str, kind: BlockKind, row: Row | None = None, position: str = "") -> None:
+        if remarks.holds_any(text):
+            self._add(remarks.with_addresses(text), kind, row, position)
+            for each in remarks.on_sentences(text):
+                self._add(each, "text")
+            return
         if not text:
             return
         location = ", ".join(filter(None, (self.place or self.heading, position)))

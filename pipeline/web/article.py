@@ -50,7 +50,7 @@ def read_article(html: str) -> Article:
         if root is None:
             return Article("", "", None)
         title, published, outline = tidy(root.findtext(".//title") or ""), _published(root), Outline()
-        add_element(outline, _content(root), pictures=False)
+        add_element(outline, _content(root), prose_only=True)
     except (ReadError, RecursionError) as error:
         raise ValueError("the page is past a limit") from error
     return Article(title, "\n\n".join(block.text for block in outline.blocks), published)

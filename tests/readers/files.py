@@ -100,3 +100,37 @@ def odf(kind, body, styles=""):
 def sample(name):
     """Files that no library writes, saved from LibreOffice."""
     return gzip.decompress(Path(__file__).with_name("samples").joinpath(f"{name}.gz").read_bytes())
+
+
+def word(body, parts=None, addresses=None):
+    """`parts` are XML by the kind of their link from the document, and `addresses` are links' targets by their id."""
+    spaces = 'xmlns="urn:w" xmlns:w="urn:w"'
+    links = [f'<Relationship Id="{kind}" Type="x/{kind}" Target="{kind}.xml"/>' for kind in parts or {}]
+    links += [
+        f'<Relationship Id="{key}" Type="x/hyperlink" Target="{address}" TargetMode="External"/>'
+        for key, address in (addresses or {}).items()
+    ]
+    return zipped(
+        {
+            "_rels/.rels": '<a><Relationship Id="a" Type="x/officeDocument" Target="document.xml"/></a>',
+            "_rels/document.xml.rels": f"<a>{''.join(links)}</a>",
+            "document.xml": f"<document {spaces}><body>{body}</body></document>",
+            **{f"{kind}.xml": f"<a {spaces}>{content}</a>" for kind, content in (parts or {}).items()},
+        }
+    )
+
+
+def run(text):
+    return f"<r><t>{text}</t></r>"
+
+
+def field(instruction, result="", data=""):
+    """One of Word's, which runs from mark to mark."""
+    start = f'<r><fldChar w:fldCharType="begin">{data}</fldChar></r><r><instrText>{instruction}</instrText></r>'
+    return f'{start}<r><fldChar w:fldCharType="separate"/></r>{result}<r><fldChar w:fldCharType="end"/></r>'
+
+
+def hangul(body, parts=None):
+    package = '<package><item href="section0.xml"/></package>'
+    sections = {"section0.xml": f"<sec>{body}</sec>", **(parts or {})}
+    return zipped({"Contents/content.hpf": package, "Contents/header.xml": "<head/>", **sections})

@@ -120,7 +120,7 @@ def test_yaml_keeps_values_as_written_and_follows_aliases(read):
         ("web", "country: NO"),
         ("web", "version: 1.10"),
         ("web", "port: 0080"),
-        ("comments", "Set by hand"),
+        ("comments", "# Set by hand"),
     ]
 
 

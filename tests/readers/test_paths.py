@@ -201,4 +201,9 @@ def test_restructured_text_shows_no_markup_and_reads_no_other_file(read, tmp_pat
         "Use ``--all``, as :ref:`the guide <top>` and `we <https://a.test>`_ say.\n\n"
         ".. note:: It is **slow**.\n\n.. seealso:: The *other* page.\n\n.. a comment\n",
     )
-    assert texts(found) == ["Use --all, as the guide and we say.", "Note:", "It is slow.", "The other page."]
+    assert texts(found) == [
+        "Use --all, as the guide and we (https://a.test) say.",
+        "Note:",
+        "It is slow.",
+        "The other page.",
+    ]

@@ -153,7 +153,10 @@ def test_a_workbook_gives_dates_results_comments_and_text_boxes(read, date_1904)
         sheet.write_comment("B2", "Checked twice")
         sheet.insert_textbox("E5", "Prices include tax")
     found = read("a.xlsx", file.getvalue())
-    assert texts(found) == ["Due: 2024-03-05 | Total: 42 | Paid: TRUE", "B2: Checked twice", "Prices include tax"]
+    assert texts(found) == [
+        "Due: 2024-03-05 | Total: 42 | Paid: TRUE | Comment on “Total: 42”: Checked twice",
+        "Prices include tax",
+    ]
 
 
 def test_a_formula_with_no_saved_result_is_named_and_not_shown(read):

@@ -133,7 +133,7 @@ def test_markdown_reads_as_it_is_rendered(read, newline, space):
     assert (found.title, found.date) == ("Guide", "2025-03-04")
     assert placed(found) == [
         ("Guide", "Guide"),
-        ("Guide", "It costs $5 to order."),
+        ("Guide", "It costs $5 to order (https://shop.test/a)."),
         ("Parts", "Parts"),
         ("Parts, table 1, row 1", "Part: Fan | Price: 68"),
         ("Parts", "3. Third"),

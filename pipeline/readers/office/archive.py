@@ -61,16 +61,24 @@ class Archive:
 
     def links(self, name: str = "") -> dict[str, tuple[str, str]]:
         """An Office part's relationships by id: their kind, such as "slide", and the part that they lead to."""
-        folder, base = posixpath.split(name)
-        listing = posixpath.join(folder, "_rels", f"{base}.rels")
         return {
             link.get("Id"): (link.get("Type").rsplit("/")[-1], resolve(name, link.get("Target")))
-            for link in (self.xml(listing) if listing in self else ())
+            for link in self._relationships(name)
             if link.get("TargetMode") != "External"
         }
 
+    def addresses(self, name: str) -> dict[str, str]:
+        """Where a part's links to the outside lead, by id."""
+        outward = (link for link in self._relationships(name) if link.get("TargetMode") == "External")
+        return {link.get("Id"): link.get("Target", "") for link in outward}
+
     def linked(self, name: str, *kinds: str) -> list[str]:
         return [target for kind, target in self.links(name).values() if kind in kinds and target in self]
+
+    def _relationships(self, name: str) -> list[Element]:
+        folder, base = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{base}.rels")
+        return list(self.xml(listing)) if listing in self else []
 
 
 @contextmanager

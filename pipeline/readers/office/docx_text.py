@@ -1,14 +1,20 @@
 """The text of Word's paragraphs, as their formatting shows it."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
+from pipeline.readers import remarks
+from pipeline.readers.office import parts
 from pipeline.readers.office.archive import Element, attribute, tag, word_value
+from pipeline.readers.office.docx_fields import Fields, control_value, field_link, is_on
 from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline
 from pipeline.readers.runs import SHIFTS, Run, Shift, joined
 
 _NOT_SHOWN = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_MARKS = ("footnoteReference", "endnoteReference", "footnoteRef", "endnoteRef")
+_FIELD_PARTS = ("fldChar", "instrText")
+_PARTS = ("t", "txbxContent", "commentReference", *_CHARACTERS, *_NOTE_MARKS, *_FIELD_PARTS)
 _LEFT_OUT = {"strike": STRUCK_OUT, "dstrike": STRUCK_OUT, "vanish": HIDDEN_TEXT}
 _FIXED_WIDTH = ("courier", "consolas", "mono", "menlo", "monaco", "console", "coding")
 
@@ -16,7 +22,11 @@ Properties = dict[str, Element]
 
 
 class Formatting:
+    """`addresses` are those of the part that is being read, and `comments` are remarks by their id."""
+
     def __init__(self, outline: Outline, styles: list[Element]) -> None:
+        self.addresses: dict[str, str] = {}
+        self.comments: dict[str | None, str] = {}
         self._outline = outline
         self._styles = {attribute(style, "styleId"): style for style in styles}
         self._inherited: dict[str | None, Properties] = {}
@@ -31,16 +41,40 @@ class Formatting:
         return styles
 
     def text(self, paragraph: Element) -> str:
-        runs = []
-        for run, properties in self._runs(paragraph):
-            shift = SHIFTS.get(attribute(properties.get("vertAlign"), "val"), "")
-            parts = [self._part(part, shift) for part in within(run, "t", "txbxContent", *_CHARACTERS, *_NOTE_MARKS)]
-            reasons = [reason for name, reason in _LEFT_OUT.items() if _is_on(properties.get(name))]
-            if not reasons:
-                runs += parts
-            elif any(part.text.strip() for part in parts):
-                self._outline.leave_out(reasons[0])
+        runs: list[Run] = []
+        fields = Fields()
+        for around, group in groupby(self._runs(paragraph), key=lambda each: _around(each[0])):
+            own = list(group)
+            shown = [part for run, properties in own for part in self._shown(run, properties, fields)]
+            runs += self._wrapped(around, shown, any(self._is_prompt(properties) for _, properties in own))
         return joined(runs)
+
+    def _shown(self, run: Element, properties: Properties, fields: Fields) -> Iterator[Run]:
+        shift = SHIFTS.get(attribute(properties.get("vertAlign"), "val"), "")
+        reasons = [reason for name, reason in _LEFT_OUT.items() if is_on(properties.get(name))]
+        for part in within(run, *_PARTS):
+            if (name := tag(part)) == "commentReference":
+                yield Run(self.comments.get(attribute(part, "id"), ""))
+                continue
+            found = Run(fields.step(part)) if name in _FIELD_PARTS else self._part(part, shift)
+            if not reasons:
+                fields.hear("" if name in _FIELD_PARTS else found.text)
+                yield found
+            elif found.text.strip():
+                self._outline.leave_out(reasons[0])
+
+    def _wrapped(self, around: Element | None, runs: list[Run], is_prompt: bool) -> list[Run]:
+        if around is None or not any(run.text.strip() for run in runs):
+            return runs
+        if tag(around) == "sdt":
+            value = control_value(around, is_prompt)
+            return runs if value is None else [Run(value), *(Run(remarks.alone(run.text)) for run in runs)]
+        link = parts.link(self.addresses, around, attribute(around, "anchor"))
+        return [*runs, Run(link or field_link(attribute(around, "instr") or ""))]
+
+    def _is_prompt(self, properties: Properties) -> bool:
+        styles = self.styles(name := attribute(properties.get("rStyle"), "val"))
+        return name == "PlaceholderText" or any(word_value(each, "name") == "Placeholder Text" for each in styles)
 
     def is_code(self, paragraph: Element) -> bool:
         fonts = (attribute(each.get("rFonts"), "ascii") or "" for run, each in self._runs(paragraph) if _has_text(run))
@@ -80,7 +114,12 @@ def within(element: Element, *tags: str) -> Iterator[Element]:
 
 def is_bold(element: Element) -> bool:
     marks = [run.find("{*}rPr/{*}b") for run in element.iter("{*}r") if _has_text(run)]
-    return bool(marks) and all(map(_is_on, marks))
+    return bool(marks) and all(map(is_on, marks))
+
+
+def _around(run: Element) -> Element | None:
+    """The nearest link or content control."""
+    return next(run.iterancestors("{*}hyperlink", "{*}fldSimple", "{*}sdt"), None)
 
 
 def _is_watermark(control: Element) -> bool:
@@ -89,10 +128,6 @@ def _is_watermark(control: Element) -> bool:
 
 def _has_text(run: Element) -> bool:
     return bool((run.findtext("{*}t") or "").strip())
-
-
-def _is_on(mark: Element | None) -> bool:
-    return mark is not None and attribute(mark, "val") not in ("0", "false", "off")
 
 
 def _properties(element: Element) -> Properties:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from pipeline.readers.office.archive import Element, attribute, word_value
-from pipeline.readers.outline import BULLET
+from pipeline.readers.outline import BOXES, BULLET
 
 STYLE_BY_FIRST = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}  # as HTML names them
 
@@ -37,7 +37,7 @@ class Numbering:
         if depth >= len(levels) or word_value(levels[depth], "numFmt") == "none":
             return ""
         if word_value(levels[depth], "numFmt") == "bullet":
-            return BULLET
+            return sign if (sign := word_value(levels[depth], "lvlText") or BULLET) in BOXES else BULLET
         counts = self._counts[scheme]
         counts[:] = counts[: depth + 1]
         fresh = len(counts) <= depth

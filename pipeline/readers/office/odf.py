@@ -2,15 +2,16 @@
 
 from pipeline.errors import ReadError
 from pipeline.notes import note
-from pipeline.readers import limits
+from pipeline.readers import limits, remarks
 from pipeline.readers.dates import first_date
+from pipeline.readers.office import odf_fields
 from pipeline.readers.office.archive import Archive, Element, attribute, open_archive, tag
 from pipeline.readers.office.odf_text import Converter, Styles
 from pipeline.readers.outline import HIDDEN_SHEETS, HIDDEN_SLIDES, Outline
 from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
-from pipeline.readers.tables.merging import span
+from pipeline.readers.tables.merging import retyped, span
 from pipeline.readers.tables.sheets import Sheet, add_sheet, with_exact
 from pipeline.readers.text.html import add_element
 from pipeline.readers.text.html_text import flat, keep_what_is_shown
@@ -30,9 +31,9 @@ def read(source: Source) -> Extraction:
         _add_properties(outline, archive)
         content, shared = archive.xml("content.xml"), [archive.xml("styles.xml")] if "styles.xml" in archive else []
         styles, body = Styles([*shared, content]), content.find("{*}body")[0]
-        converter = Converter(styles)
+        converter = Converter(styles, archive, body)
         if tag(body) == "spreadsheet":
-            _add_sheets(outline, body, styles, converter)
+            _add_sheets(outline, archive, body, styles, converter)
         elif tag(body) == "presentation":
             _add_slides(outline, body, styles, converter)
         else:
@@ -50,7 +51,7 @@ def read(source: Source) -> Extraction:
             add_pictures(
                 outline, scanner, (archive.read(name) for name in names if name in archive), outline.characters
             )
-        if embedded := sum(1 for _ in body.iter("{*}object", "{*}object-ole")):
+        if (embedded := sum(1 for _ in body.iter("{*}object", "{*}object-ole")) - converter.charts) > 0:
             outline.warnings.append(note("Embedded charts and files ({count}) were not read.", count=embedded))
     outline.warnings += scanner.warnings()
     return outline.finish()
@@ -80,7 +81,7 @@ def _add_slides(outline: Outline, body: Element, styles: Styles, converter: Conv
         outline.progress()
 
 
-def _add_sheets(outline: Outline, body: Element, styles: Styles, converter: Converter) -> None:
+def _add_sheets(outline: Outline, archive: Archive, body: Element, styles: Styles, converter: Converter) -> None:
     for table in body.iterfind("{*}table"):
         sheet = Sheet(attribute(table, "name") or "")
         if styles.of(attribute(table, "style-name")).get("display") == "false":
@@ -103,6 +104,11 @@ def _add_sheets(outline: Outline, body: Element, styles: Styles, converter: Conv
             if number % 5_000 == 0:
                 outline.progress()
         add_sheet(outline, sheet)
+        for shapes in table.iterfind("{*}shapes"):  # those that belong to no cell
+            add_element(outline, converter.html(shapes))
+        for frame in table.iter("{*}object"):
+            if (chart := odf_fields.embedded_chart(archive, frame)) is not None:
+                outline.add_paragraph(odf_fields.chart_caption(chart))
 
 
 def _cells(
@@ -126,10 +132,13 @@ def _cells(
 def _text(outline: Outline, cell: Element, converter: Converter, style: str | None) -> str:
     made = converter.html(cell, style)
     keep_what_is_shown(outline, made)
-    text, value, day = flat(made), attribute(cell, "value"), attribute(cell, "date-value")
+    whole, value, day = flat(made), attribute(cell, "value"), attribute(cell, "date-value")
+    text = remarks.bare(whole)
     if text and day and not any(map(str.isalpha, text)):  # year first, as from other workbooks
-        return day.removesuffix("T00:00:00").replace("T", " ")
-    return with_exact(text, float(value)) if text and value else text
+        text = day.removesuffix("T00:00:00").replace("T", " ")
+    elif text and value:
+        text = with_exact(text, float(value))
+    return retyped(text, text + remarks.alone(whole))
 
 
 def _repeats(element: Element, way: str, most: int) -> int:

@@ -2,14 +2,20 @@
 
 from lxml import etree
 
-from pipeline.readers.office.archive import Element, attribute, tag
+from pipeline.readers import remarks
+from pipeline.readers.office import odf_fields
+from pipeline.readers.office.archive import Archive, Element, attribute, tag
 from pipeline.readers.office.numbering import STYLE_BY_FIRST, spelt
+from pipeline.readers.outline import Outline
 from pipeline.readers.runs import raised
+from pipeline.readers.text.html_text import ENTRY, flat, keep_what_is_shown
 
 _NAMES = {"p": "p", "list-item": "li", "list-header": "div", "table": "table", "table-row": "tr", "table-cell": "td"}
 _CHARACTERS = {"s": " ", "tab": " "}
 _NOT_SHOWN = {"tracked-changes", "covered-table-cell", "notes", "title", "desc", "binary-data", "forms", "page-number"}
 _NOT_SHOWN |= {"number", "creator", "date", "creator-initials", "table-of-content-source", "note-citation"}
+_NOT_SHOWN |= {"date-string", "sender-initials", "alphabetical-index-source", "illustration-index-source"}
+_LISTINGS = ("table-of-content", "illustration-index", "table-index", "alphabetical-index")
 _DEEPEST_STYLE = 20
 
 
@@ -38,10 +44,14 @@ class Styles:
 
 
 class Converter:
-    """`notes` gathers footnotes and comments, which stand inside the sentences that they are about."""
+    """`notes` gathers footnotes, which stand inside the sentences that they are about. `charts` counts those read."""
 
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: Styles, archive: Archive, body: Element) -> None:
         self.notes = etree.Element("div")
+        self.charts = 0
+        self._archive, self._in_a_workbook = archive, tag(body) == "spreadsheet"
+        self._controls = odf_fields.controls(body)
+        self._ranges = {attribute(end, "name"): "" for end in body.iter("{*}annotation-end")}
         self._styles = styles
         self._counts: dict[Element, list[int]] = {}
 
@@ -53,7 +63,13 @@ class Converter:
 
     def _add(self, parent: Element, element: Element, style: str | None = None) -> None:
         name = tag(element)
-        if name in ("note", "annotation"):
+        if (text := self._stand_in(element)) is not None:
+            etree.SubElement(parent, "span").text = text
+            return
+        if name == "object" and (chart := odf_fields.embedded_chart(self._archive, element)) is not None:
+            self._add_chart(parent, chart)
+            return
+        if name == "note":
             mark = element.findtext("{*}note-citation") or ""
             etree.SubElement(parent, "sup").text = mark
             parent = self.notes
@@ -67,6 +83,34 @@ class Converter:
         for child in element:
             self._add(made, child)
             etree.SubElement(made, "span").text = child.tail
+        if name in _LISTINGS:  # its lines lead to the document's parts, whether or not they are links
+            for line in made.iter("p"):
+                line.set(ENTRY, "")
+
+    def _stand_in(self, element: Element) -> str | None:
+        """The text for a control, a field or a comment. One on a range of text goes to the range's end."""
+        name = tag(element)
+        if name == "control":
+            return self._controls.get(attribute(element, "control"), "")
+        if name == "annotation-end":
+            return self._ranges[attribute(element, "name")]
+        if name != "annotation":
+            return odf_fields.field_value(element)
+        text = etree.Element("div")
+        for child in element:
+            self._add(text, child)
+        keep_what_is_shown(Outline(), text)
+        remark = remarks.comment(flat(text), element.findtext("{*}creator"), attribute(element, "resolved") == "true")
+        if (key := attribute(element, "name")) not in self._ranges:
+            return remark
+        self._ranges[key] = remark
+        return ""
+
+    def _add_chart(self, parent: Element, chart: Element) -> None:
+        """A workbook's chart draws figures that its sheets hold already."""
+        self.charts += 1
+        if not self._in_a_workbook:
+            parent.append(odf_fields.chart_table(chart))
 
     def _name(self, element: Element, properties: dict[str, str]) -> str:
         name, position = tag(element), properties.get("text-position", "0").split()[0]
@@ -80,7 +124,7 @@ class Converter:
             return "sub" if position.startswith(("sub", "-")) else "sup"
         if name == "list-item" and self._label_of_item(element, counted=False):
             return "div"
-        special = {"line-break": "br", "list": "ul", "table-header-rows": "thead", "table-rows": "tbody"}
+        special = {"a": "a", "line-break": "br", "list": "ul", "table-header-rows": "thead", "table-rows": "tbody"}
         return _NAMES.get(name) or special.get(name, "span")
 
     def _label(self, element: Element) -> str:
@@ -125,6 +169,8 @@ def _format(style: Element | None, depth: int) -> str:
 def _attributes(element: Element, properties: dict[str, str]) -> dict[str, str]:
     spans = {"colspan": "number-columns-spanned", "rowspan": "number-rows-spanned"}
     found = {name: value for name, its_name in spans.items() if (value := attribute(element, its_name))}
+    if tag(element) == "a":
+        found["href"] = attribute(element, "href") or ""
     if properties.get("text-line-through-style", "none") != "none":
         found["style"] = "text-decoration: line-through"
     elif "none" in (properties.get("display"), attribute(element, "display")):

@@ -1,24 +1,33 @@
 """Word and PowerPoint files in the formats of before 2007, by way of HTML."""
 
 import json
+import re
+import struct
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
+from html import escape
+from typing import Any, Literal
 
 import anydoc
 import office_oxide
 
 from pipeline.errors import ReadError
 from pipeline.notes import note
+from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
-from pipeline.readers.office import docx, pptx, rtf
+from pipeline.readers.office import doc_fields, docx, pptx, rtf
 from pipeline.readers.office.archive import OLE_SIGNATURE, Element, decrypted, is_encrypted
 from pipeline.readers.office.numbering import STYLE_BY_FIRST, spelt
-from pipeline.readers.outline import BULLET, HIDDEN_SLIDES, Outline
+from pipeline.readers.outline import BULLET, FORM_CONTROLS, HIDDEN_SLIDES, Outline
 from pipeline.readers.source import Source, WrongFormat
 from pipeline.readers.text import html
 from pipeline.records import Extraction
+
+_SLIDE_COMMENT = re.compile(rb"(?s)\x0f\0\xe0\x2e..\0\0")  # the head of a comment's record
+_LISTED_COMMENT = re.compile(
+    r"<p><strong>comment:</strong></p>(?:\s*<p>(?!<strong>[^<]*:</strong></p>).*?</p>)*", re.DOTALL
+)
 
 
 def read(source: Source) -> Extraction:
@@ -39,10 +48,39 @@ def read(source: Source) -> Extraction:
     outline.date = first_date(*map(content["metadata"].get, ("modified", "created")))
     if kind == "ppt":
         _add_slides(outline, content["sections"], document.to_html().split("<hr />"))
-    elif (page := html.parse(document.to_html())) is not None:
+        if _SLIDE_COMMENT.search(data):
+            outline.leave_out(note("comments"))
+    elif (page := html.parse(_word_markup(outline, data, document, content["sections"]))) is not None:
         _mark_items(page, data)
+        for heading in page.xpath(".//h1[a[starts-with(@href, '#_Toc')]]"):  # a short first line is taken for a title
+            heading.tag = "p"
         html.add_element(outline, page)
     return outline.finish()
+
+
+def _word_markup(outline: Outline, data: bytes, document: office_oxide.Document, sections: list[Any]) -> str:
+    """With its form fields, and with each comment at its anchor."""
+    notes = [each for section in sections for each in section["elements"] if each.get("marker") == "comment"]
+    try:
+        marked = doc_fields.marked(data, document.plain_text(), len(notes))
+    except (struct.error, LookupError, ValueError, OSError):  # the text itself could be read
+        if b"FORMCHECKBOX" in data.replace(b"\0", b""):
+            outline.leave_out(FORM_CONTROLS)
+        marked = None
+    if not marked:
+        return document.to_html()
+    markup = office_oxide.Document.from_bytes(marked.data, "doc").to_html()
+    values, sign = marked.values, marked.field_sign
+    markup = re.sub(rf"{sign}(\d+){sign} *", lambda found: escape(values[int(found[1])]), markup).replace(sign, "")
+    body, anchored = _LISTED_COMMENT.sub("", markup), iter(notes)
+    if body.count(marked.comment_sign) != len(notes):
+        return markup.replace(marked.comment_sign, "")
+    return re.sub(marked.comment_sign, lambda _: escape(_comment(next(anchored))), body)
+
+
+def _comment(element: dict[str, Any]) -> str:
+    lines = ("".join(run.get("text", "") for run in line.get("content", ())) for line in element["content"])
+    return remarks.comment(" ".join(lines), element.get("author"))
 
 
 def _add_slides(outline: Outline, slides: list[dict[str, object]], pages: list[str]) -> None:
@@ -77,12 +115,8 @@ def _items(blocks: list[anydoc.Block]) -> Iterator[tuple[str, str]]:
             style = STYLE_BY_FIRST.get(rtf.LIST_TYPES.get(block.list.marker, ""), "")
             for number, item in enumerate(block.list.items, block.list.start):
                 mark = BULLET if block.list.marker == "bullet" else item.marker_label or f"{spelt(number, style)}."
-                yield "".join(_text(each.content) for each in item.blocks[:1]), mark
+                yield "".join(rtf.plain(each.content) for each in item.blocks[:1]), mark
                 yield from _items(item.blocks)
-
-
-def _text(parts: list[anydoc.Inline] | None) -> str:
-    return "".join((part.text or "") + _text(part.content) for part in parts or ())
 
 
 def _opening(text: str) -> str:

@@ -1,14 +1,19 @@
 """What DOCX, PPTX and XLSX share: properties, charts, diagrams and embedded files."""
 
 import re
+from collections.abc import Mapping
 
 from pipeline.notes import note
+from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
-from pipeline.readers.office.archive import Archive, Element, tag
-from pipeline.readers.outline import STRUCK_OUT, Outline
+from pipeline.readers.office.archive import Archive, Element, attribute, tag
+from pipeline.readers.office.charts import add_chart
+from pipeline.readers.outline import FORM_CONTROLS, STRUCK_OUT, Outline
 from pipeline.readers.runs import Run, joined
 from pipeline.readers.source import WrongFormat
-from pipeline.readers.tables.rows import add_table
+
+CHARTS = ("chart", "chartEx")
+GRAPHICS = ("diagramData", *CHARTS)
 
 _DEFAULT_TITLE = re.compile(
     r"(?i)(?:powerpoint|word) (?:presentation|document|프레젠테이션)|(?:slide|슬라이드) ?1|untitled"
@@ -31,7 +36,12 @@ def add_properties(outline: Outline, archive: Archive) -> None:
         outline.date = max(filter(None, dates), default=None)
 
 
-def drawn_text(outline: Outline, paragraph: Element) -> str:
+def link(addresses: Mapping[str, str], element: Element | None, anchor: str | None = None) -> str:
+    address = addresses.get(attribute(element, "id") or "", "")
+    return remarks.link(f"{address}#{anchor}" if anchor else address)
+
+
+def drawn_text(outline: Outline, paragraph: Element, addresses: Mapping[str, str]) -> str:
     runs = []
     for part in paragraph.iter("{*}t", "{*}br"):
         style = next((dict(each.attrib) for each in part.itersiblings("{*}rPr", preceding=True)), {})
@@ -40,23 +50,25 @@ def drawn_text(outline: Outline, paragraph: Element) -> str:
             runs.append(Run(" "))
         elif style.get("strike", "noStrike") == "noStrike":
             runs.append(Run(part.text or "", "raised" if height > 0 else "lowered" if height else ""))
+            runs.append(Run(link(addresses, part.getparent().find("{*}rPr/{*}hlinkClick"))))
         elif (part.text or "").strip():
             outline.leave_out(STRUCK_OUT)
     return joined(runs)
 
 
-def add_graphics(outline: Outline, archive: Archive, part: str) -> None:
-    """The charts and diagrams that a part shows."""
-    for name in archive.linked(part, "diagramData", "chart"):
-        graphic = archive.xml(name)
+def add_graphic(outline: Outline, archive: Archive, name: str) -> None:
+    """A chart or a diagram."""
+    graphic = archive.xml(name)
+    if tag(graphic) == "chartSpace":
+        add_chart(outline, graphic)
+    else:
         for paragraph in graphic.iter("{*}p"):
-            outline.add_paragraph(drawn_text(outline, paragraph))
-        series = list(graphic.iter("{*}ser"))
-        columns = [_points(each, "cat", "xVal") for each in series[:1]] + [_points(s, "val", "yVal") for s in series]
-        names = ["", *(each.findtext("{*}tx//{*}v") or "" for each in series)]
-        points = sorted({point for column in columns for point in column})
-        if points:
-            add_table(outline, [names, *([column.get(n, "") for column in columns] for n in points)], header=any(names))
+            outline.add_paragraph(drawn_text(outline, paragraph, {}))
+
+
+def name_what_is_unread(outline: Outline, archive: Archive, part: str) -> None:
+    if archive.linked(part, "control"):
+        outline.leave_out(FORM_CONTROLS, outline.place)
     if embedded := archive.linked(part, "oleObject", "package", "aFChunk"):
         if outline.place:
             unread = note(
@@ -67,8 +79,3 @@ def add_graphics(outline: Outline, archive: Archive, part: str) -> None:
         else:
             unread = note("Embedded files ({count}) were not read. Add them separately.", count=len(embedded))
         outline.warnings.append(unread)
-
-
-def _points(series: Element, *tags: str) -> dict[int, str]:
-    points = (point for name in tags for point in series.iterfind(f"{{*}}{name}//{{*}}pt"))
-    return {int(point.get("idx")): point.findtext("{*}v") or "" for point in points}

@@ -1,12 +1,12 @@
 """PowerPoint presentations, with their speaker notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from pipeline.readers import limits
+from pipeline.readers import limits, remarks
 from pipeline.readers.office import parts
 from pipeline.readers.office.archive import Archive, Element, attribute, open_archive, tag
 from pipeline.readers.office.numbering import spelt
-from pipeline.readers.outline import BULLET, HIDDEN_SLIDES, HIDDEN_TEXT, Outline
+from pipeline.readers.outline import BOXES, BULLET, HIDDEN_SLIDES, HIDDEN_TEXT, Outline
 from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
@@ -27,36 +27,49 @@ def read(source: Source) -> Extraction:
         links = archive.links(name)
         slides = [links[attribute(each, "id") or ""][1] for each in presentation.iterfind("{*}sldIdLst/{*}sldId")]
         limits.refuse_over(limits.MAX_PAGES, len(slides), limits.SLIDES)
-        for number, slide in enumerate(slides, 1):
-            _add_slide(outline, archive, slide, number, scanner)
+        people = (each for part in archive.linked(name, "commentAuthors", "authors") for each in archive.xml(part))
+        authors = {each.get("id"): each.get("name") for each in people}
+        for number, part in enumerate(slides, 1):
+            if (slide := archive.xml(part)).get("show") in ("0", "false"):
+                outline.leave_out(HIDDEN_SLIDES, str(number))
+                continue
+            _add_slide(outline, archive, part, slide, number, scanner)
+            _add_comments(outline, archive, part, authors)
             source.progress()
     outline.warnings += scanner.warnings()
     return outline.finish()
 
 
-def _add_slide(outline: Outline, archive: Archive, part: str, number: int, scanner: ocr.Scanner) -> None:
-    slide = archive.xml(part)
-    if slide.get("show") in ("0", "false"):
-        outline.leave_out(HIDDEN_SLIDES, str(number))
-        return
+def _add_slide(
+    outline: Outline, archive: Archive, part: str, slide: Element, number: int, scanner: ocr.Scanner
+) -> None:
     outline.place, before = f"slide {number}", outline.characters
     outline.start_section()
+    addresses = archive.addresses(part)
     for shape in sorted(_shapes(slide), key=lambda shape: _role(shape) not in _TITLES):
-        _add_shape(outline, shape)
+        _add_shape(outline, shape, addresses)
     if number == 1:
         outline.title = outline.title or outline.heading
-    parts.add_graphics(outline, archive, part)
+    for graphic in archive.linked(part, *parts.GRAPHICS):
+        parts.add_graphic(outline, archive, graphic)
+    parts.name_what_is_unread(outline, archive, part)
     # A slide has little text at the best of times, so a picture must be nearly alone to count as its content.
     add_pictures(
         outline, scanner, map(archive.read, archive.linked(part, "image")), (outline.characters - before) * 4, number
     )
     outline.place = f"slide {number}, notes"
-    for name in archive.linked(part, "notesSlide", "comments"):
-        notes = archive.xml(name)
-        for text in notes.iterfind("{*}cm/{*}text"):
-            outline.add_paragraph(text.text or "")
-        for shape in [*_shapes(notes), *notes.iterfind("{*}cm")]:
-            _add_shape(outline, shape)
+    for name in archive.linked(part, "notesSlide"):
+        for shape in _shapes(archive.xml(name)):
+            _add_shape(outline, shape, archive.addresses(name))
+
+
+def _add_comments(outline: Outline, archive: Archive, part: str, authors: Mapping[str, str]) -> None:
+    for name in archive.linked(part, "comments"):
+        for each in archive.xml(name).iter("{*}cm", "{*}reply"):
+            text = each.findtext("{*}text") or " ".join(_text(outline, body, {}) for body in each.iterfind("{*}txBody"))
+            outline.add_paragraph(
+                remarks.comment(text, authors.get(each.get("authorId")), each.get("status") == "resolved")
+            )
 
 
 def _shapes(element: Element) -> Iterator[Element]:
@@ -72,27 +85,27 @@ def _role(shape: Element) -> str | None:
     return None if placeholder is None else placeholder.get("type")
 
 
-def _add_shape(outline: Outline, shape: Element) -> None:
+def _add_shape(outline: Outline, shape: Element, addresses: Mapping[str, str]) -> None:
     if any(each.get("hidden") in _TRUE for each in shape.iterfind("{*}nvSpPr/{*}cNvPr")):
         outline.leave_out(HIDDEN_TEXT)
     elif tag(shape) == "tbl":
         rows = [
-            [_cell(outline, cell) for cell in row.iterfind("{*}tc") if not _is_covered(cell)]
+            [_cell(outline, cell, addresses) for cell in row.iterfind("{*}tc") if not _is_covered(cell)]
             for row in shape.iterfind("{*}tr")
         ]
         add_table(outline, spread(rows))
     elif _role(shape) in _TITLES:
-        outline.add_heading(_text(outline, shape))
+        outline.add_heading(_text(outline, shape, addresses))
     elif _role(shape) != "sldNum":
-        _add_paragraphs(outline, shape)
+        _add_paragraphs(outline, shape, addresses)
 
 
-def _add_paragraphs(outline: Outline, shape: Element) -> None:
+def _add_paragraphs(outline: Outline, shape: Element, addresses: Mapping[str, str]) -> None:
     """A content placeholder has bullets unless it says otherwise. Other shapes have none."""
     listed = _role(shape) is None and shape.find(".//{*}ph") is not None
     counts: list[int] = []
     for paragraph in shape.iter("{*}p"):
-        if not (text := parts.drawn_text(outline, paragraph)).strip():
+        if not (text := parts.drawn_text(outline, paragraph, addresses)).strip():
             continue
         marks = {tag(each): each for each in paragraph.iterfind("{*}pPr/*")}
         level = next((min(int(each.get("lvl", 0)), 8) for each in paragraph.iterfind("{*}pPr")), 0)
@@ -103,16 +116,17 @@ def _add_paragraphs(outline: Outline, shape: Element) -> None:
             outline.add_lines(text, f"{spelt(counts[level], style)}.")
         else:
             counts[level] = 0
-            outline.add_lines(text, BULLET if "buChar" in marks or (listed and "buNone" not in marks) else "")
+            sign = marks["buChar"].get("char", "") if "buChar" in marks else BULLET * (listed and "buNone" not in marks)
+            outline.add_lines(text, sign if sign in BOXES else BULLET)
 
 
 def _is_covered(cell: Element) -> bool:
     return cell.get("hMerge") in _TRUE or cell.get("vMerge") in _TRUE
 
 
-def _cell(outline: Outline, cell: Element) -> Spanning:
-    return Spanning(_text(outline, cell), span(cell.get("rowSpan")), span(cell.get("gridSpan")))
+def _cell(outline: Outline, cell: Element, addresses: Mapping[str, str]) -> Spanning:
+    return Spanning(_text(outline, cell, addresses), span(cell.get("rowSpan")), span(cell.get("gridSpan")))
 
 
-def _text(outline: Outline, element: Element) -> str:
-    return " ".join(parts.drawn_text(outline, paragraph) for paragraph in element.iter("{*}p"))
+def _text(outline: Outline, element: Element, addresses: Mapping[str, str]) -> str:
+    return " ".join(parts.drawn_text(outline, paragraph, addresses) for paragraph in element.iter("{*}p"))

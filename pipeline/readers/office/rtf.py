@@ -7,8 +7,10 @@ from html import escape
 import anydoc
 
 from pipeline.notes import note
+from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
-from pipeline.readers.outline import Outline
+from pipeline.readers.office.rtf_fields import COMMENT_BY, with_fields_as_text
+from pipeline.readers.outline import Outline, box
 from pipeline.readers.source import Source, WrongFormat
 from pipeline.readers.text.html import add_html
 from pipeline.records import Extraction
@@ -31,12 +33,12 @@ def read(source: Source) -> Extraction:
     outline.date = max(
         filter(None, (first_date(b"-".join(day).decode()) for day in _CHANGED.findall(data))), default=None
     )
-    document = anydoc.to_document(_STYLE_WORD.sub(_restyled, data[data.index(SIGNATURE) :]), "rtf")
-    markup = _Markup([each.id for each in document.notes])
+    document = anydoc.to_document(_STYLE_WORD.sub(_restyled, with_fields_as_text(data[data.index(SIGNATURE) :])), "rtf")
+    markup = _Markup(document.notes)
     add_html(outline, "".join(markup.blocks(document.blocks, may_head=True)))
     outline.start_section()
     outline.place = "footnotes"
-    for number, footnote in enumerate(document.notes, 1):
+    for number, footnote in enumerate(markup.footnotes, 1):
         add_html(outline, f"<ol start={number}><li>{''.join(markup.blocks(footnote.blocks))}</ol>")
     return outline.finish()
 
@@ -50,8 +52,12 @@ def _restyled(found: re.Match[bytes]) -> bytes:
 
 
 class _Markup:
-    def __init__(self, notes: list[str]) -> None:
-        self._notes = {name: number for number, name in enumerate(notes, 1)}
+    def __init__(self, notes: list[anydoc.Note]) -> None:
+        texts = {each.id: " ".join(plain(block.content) for block in each.blocks) for each in notes}
+        parts = {name: text.split(COMMENT_BY) for name, text in texts.items() if text.count(COMMENT_BY) == 2}
+        self._comments = {name: remarks.comment(text, author) for name, (_, author, text) in parts.items()}
+        self.footnotes = [each for each in notes if each.id not in self._comments]
+        self._notes = {each.id: number for number, each in enumerate(self.footnotes, 1)}
 
     def blocks(self, blocks: list[anydoc.Block], may_head: bool = False) -> Iterator[str]:
         for block in blocks:
@@ -81,10 +87,20 @@ class _Markup:
         pieces = []
         for part in parts:
             text = "<br>" if part.kind == "line_break" else escape(part.text or "") + self._inline(part.content or [])
-            if part.note_id or (part.style and part.style.italic):
+            if part.kind == "checkbox":
+                text = box(bool(part.checked))
+            elif part.target:
+                text = f'<a href="{"#" * (part.target.kind == "anchor")}{escape(part.target.value)}">{text}</a>'
+            elif part.note_id in self._comments:
+                text = escape(self._comments[part.note_id])
+            elif part.note_id or (part.style and part.style.italic):
                 text = f"<sup>{self._notes.get(part.note_id or '', text)}</sup>"
             pieces.append(f"<del>{text}</del>" if part.style and part.style.strike else text)
         return "".join(pieces)
+
+
+def plain(parts: list[anydoc.Inline] | None) -> str:
+    return "".join((part.text or "") + plain(part.content) for part in parts or ())
 
 
 def _is_bold_title(parts: list[anydoc.Inline]) -> bool:

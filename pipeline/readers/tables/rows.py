@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pipeline.readers import limits
+from pipeline.readers import limits, remarks
 from pipeline.readers.outline import Outline
 from pipeline.readers.tables.merging import Ambiguous, FromAbove, FromLeft, Number
-from pipeline.readers.tables.table_shape import Line, column_names, end_of_table, end_of_titles, is_figure, lines_of
+from pipeline.readers.tables.table_shape import (
+    Line,
+    column_names,
+    end_of_table,
+    end_of_titles,
+    is_figure,
+    lines_of,
+    without_remarks,
+)
 from pipeline.records import Row
 
 SECTION_COLUMN = "Section"
@@ -23,6 +31,7 @@ class _Table:
     body: list[Line]
     caption: str
     period: str
+    remarks: dict[int, dict[int, str]]
 
 
 def add_table(
@@ -40,7 +49,8 @@ def add_table(
     several tables, and its rows keep their numbers. A printed table gives each row's page in `pages`. It is also given
     as the page has it, as an aside, because its columns were only inferred from positions.
     """
-    lines, caption = lines_of(grid), caption or outline.caption()
+    remarked: dict[int, dict[int, str]] = {}
+    lines, caption = lines_of(without_remarks(grid, remarked)), remarks.bare(caption) or outline.caption()
     start = tables = depth = 0
     while start < len(lines):
         if start or not header or not lines[0].own[0]:  # a known header may leave its corner empty
@@ -56,7 +66,7 @@ def add_table(
                     outline.add_paragraph(" ".join(line.values))
             start = end
         if start == len(lines):
-            return
+            break
         names, period, body = column_names(lines, start, header)
         end = end_of_table(lines, start, body, doubt_ends=sheet != "")
         if pages and names:
@@ -65,8 +75,13 @@ def add_table(
         rows = [line for line in lines[body:end] if line.cells != names and line.cells not in headers]
         tables += 1
         key = outline.next_table() if not sheet else sheet if tables == 1 else f"{sheet} ({tables})"
-        _add_rows(outline, _Table(key, names, rows, caption, period), numbered=sheet is not None, pages=pages)
+        _add_rows(outline, _Table(key, names, rows, caption, period, remarked), numbered=sheet is not None, pages=pages)
         start = end
+    cells = {line.number: line for line in lines if line.number in remarked}
+    for number, columns in remarked.items():  # those on titles, column names and empty rows
+        for column, found in columns.items():
+            for each in remarks.on_cell(found, cells[number].cell(column) if number in cells else ""):
+                outline.add_paragraph(each)
 
 
 def _titles(lines: list[Line], start: int, end: int) -> list[Line]:
@@ -128,10 +143,21 @@ def _add_rows(outline: Outline, table: _Table, numbered: bool, pages: Sequence[i
         if len(sections) > 1 and line is table.body[-1] and _is_grand_total(line, table.body[:-1]):
             section = ""
         cells = [line.cell(column) for column in shown]
-        text = " | ".join(filter(None, (table.period, section, _text(labels, cells))))
+        notes = _notes(line, names, table.remarks.pop(line.number, {}))
+        text = " | ".join(filter(None, (table.period, section, _text(labels, cells), *notes)))
         position = f"row {line.number}" if numbered else "" if pages else f"{table.key}, row {count}"
         row = _row(table.key, columns, cells + [section] * bool(sections))
+        if notes:
+            row["notes"] = notes
         outline.add_row(text, row, position, (table.caption, table.period, section))
+
+
+def _notes(line: Line, names: list[str], remarked: dict[int, str]) -> list[str]:
+    notes = []
+    for column, found in remarked.items():
+        name = "".join(names[column : column + 1])
+        notes += remarks.on_cell(found, _labelled(name, line.cell(column)) or name)
+    return notes
 
 
 def _row(key: str, columns: list[str], cells: list[str]) -> Row:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pipeline.notes import note
+from pipeline.readers import limits
 from pipeline.readers.outline import Outline
 from pipeline.readers.tables import cell_formats
-from pipeline.readers.tables.merging import Number, fill_merged
+from pipeline.readers.tables.merging import Number, fill_merged, retyped
 from pipeline.readers.tables.rows import add_table
 
 _UNMISTAKABLE = re.compile(r"[^\d.,]*(\d+(?:\.\d{1,2})?|\d{1,3}(?:,\d{3})+\.\d{1,2})[^\d.,]*")
@@ -23,6 +24,14 @@ class Sheet:
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+
+    def attach(self, row: int, column: int, text: str) -> None:
+        """Adds a remark, or a check box that lies over the cell, to the cell's own text."""
+        if text and row < limits.MAX_BLOCKS and column < limits.MAX_COLUMNS:
+            self.grid += [[] for _ in range(row + 1 - len(self.grid))]
+            cells = self.grid[row]
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = retyped(cells[column], cells[column] + text)
 
 
 def add_sheet(outline: Outline, sheet: Sheet) -> None:

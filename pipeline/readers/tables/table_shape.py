@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pipeline.readers import limits
-from pipeline.readers.outline import tidy
+from pipeline.readers import limits, remarks
+from pipeline.readers.outline import BOXES, tidy
 from pipeline.readers.tables.merging import FromAbove, FromLeft, retyped
 
 _FIGURE = re.compile(
@@ -44,6 +44,16 @@ def is_figure(text: str) -> bool:
     return len(text) < 40 and bool(_FIGURE.fullmatch(text))
 
 
+def without_remarks(grid: Iterable[Sequence[str]], found: dict[int, dict[int, str]]) -> Iterator[Sequence[str]]:
+    """Moves the cells' remarks into `found`, by line number and column, so that they are no part of any value."""
+    for number, row in enumerate(grid, 1):
+        if remarks.holds_any("".join(filter(None, row))):
+            own = (each for each in enumerate(row) if not isinstance(each[1], FromLeft))
+            found[number] = {column: remarks.alone(tidy(cell)) for column, cell in own if remarks.holds_any(cell)}
+            row = [retyped(cell, remarks.bare(cell)) for cell in row]
+        yield row
+
+
 def lines_of(grid: Iterable[Sequence[str]]) -> list[Line]:
     lines: list[Line] = []
     for number, raw in enumerate(grid, 1):
@@ -79,6 +89,8 @@ def _is_title(line: Line, below: list[Line], follows_text: bool) -> bool:
 
 
 def reads_as_names(line: Line) -> bool:
+    if any(each in value for value in line.values for each in BOXES):
+        return False
     figures = [value for value in line.values if is_figure(value)]
     if len(figures) > 1 and len(set(figures)) > 1 and all(map(_PERIOD.fullmatch, figures)):
         return True

@@ -1,15 +1,17 @@
 """Excel workbooks in the format of before 2007."""
 
 import io
+import re
 from itertools import pairwise
 
 import olefile
 import xlrd
 
 from pipeline.notes import note
+from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
 from pipeline.readers.office.archive import OLE_SIGNATURE, decrypted
-from pipeline.readers.outline import HIDDEN_SHEETS, STRUCK_OUT, Outline
+from pipeline.readers.outline import FORM_CONTROLS, HIDDEN_SHEETS, STRUCK_OUT, Outline
 from pipeline.readers.runs import Run, Shift, joined
 from pipeline.readers.source import Source
 from pipeline.readers.tables import delimited, xlsx
@@ -19,6 +21,7 @@ from pipeline.readers.text import html
 from pipeline.records import Extraction
 
 _SHIFTS: tuple[Shift, ...] = ("", "raised", "lowered")
+_BOX = re.compile(rb"(?s)\x5d\0..\x15\0\x12\0[\x0b\x0c]\0")  # the record of a check box or a radio button
 
 
 def read(source: Source) -> Extraction:
@@ -31,12 +34,13 @@ def read(source: Source) -> Extraction:
     with olefile.OleFileIO(source.path) as container:
         properties = container.get_metadata()
         outline.date = first_date(properties.last_saved_time, properties.create_time)
+        has_controls = container.exists("Ctls")
     try:
-        book = _open(source.path.read_bytes())
+        book = _open(data := source.path.read_bytes())
     except xlrd.XLRDError as error:
         if "encrypted" not in str(error):
             raise
-        book = _open(decrypted(source).getvalue())
+        book = _open(data := decrypted(source).getvalue())
     codes = {key: each.format_str or "" for key, each in book.format_map.items()} | BUILT_IN
     formats = [codes.get(style.format_key, "") for style in book.xf_list]
     for sheet in book.sheets():
@@ -49,9 +53,14 @@ def read(source: Source) -> Extraction:
         rows, columns = (
             {n for n, info in each.items() if info.hidden} for each in (sheet.rowinfo_map, sheet.colinfo_map)
         )
-        add_sheet(outline, Sheet(sheet.name, grid, sheet.merged_cells, rows, columns))
+        found = Sheet(sheet.name, grid, sheet.merged_cells, rows, columns)
+        for link in sheet.hyperlink_list:
+            found.attach(link.frowx, link.fcolx, remarks.link(link.url_or_path if link.type == "url" else ""))
         for (row, column), comment in sheet.cell_note_map.items():
-            outline.add_paragraph(f"{xlrd.cellname(row, column)}: {comment.text}")
+            found.attach(row, column, remarks.comment(comment.text, comment.author))
+        add_sheet(outline, found)
+    if has_controls or _BOX.search(data):
+        outline.leave_out(FORM_CONTROLS)
     return outline.finish()
 
 

@@ -7,20 +7,24 @@ from functools import lru_cache
 from lxml import etree
 
 from pipeline.notes import Note, note
-from pipeline.readers import limits
+from pipeline.readers import limits, remarks
 from pipeline.readers.office import parts
 from pipeline.readers.office.archive import SAFE_XML, Archive, Element, attribute, open_archive, tag
-from pipeline.readers.outline import HIDDEN_SHEETS, STRUCK_OUT, Outline, first_few
+from pipeline.readers.office.charts import add_chart
+from pipeline.readers.outline import FORM_CONTROLS, HIDDEN_SHEETS, STRUCK_OUT, Outline, first_few
 from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.runs import SHIFTS, Run, joined
 from pipeline.readers.source import Source
+from pipeline.readers.tables import xlsx_notes
 from pipeline.readers.tables.cell_formats import BUILT_IN
 from pipeline.readers.tables.sheets import Sheet, add_sheet, formatted
 from pipeline.records import Extraction
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
+_CELL = re.compile(r"([A-Z]{1,3})([1-9]\d*)")
+_HYPERLINK = re.compile(r'HYPERLINK\("([^"]+)" ?[,)]')
 _LAST_ROW = 1_048_576
 _CELLS_NAMED = 10
 
@@ -38,17 +42,36 @@ def read(source: Source) -> Extraction:
             outline.place, before = sheet.get("name"), outline.characters
             outline.start_section()
             _, part = links[attribute(sheet, "id") or ""]
-            add_sheet(outline, _sheet(outline, archive, part, cells))
-            for comments in archive.linked(part, "comments"):
-                for comment in archive.xml(comments).iter("{*}comment"):
-                    outline.add_paragraph(f"{comment.get('ref')}: {_string(comment[0])[0]}")
+            found = _sheet(outline, archive, part, cells)
+            for row, column, text in xlsx_notes.boxes(archive, part):
+                found.attach(row, column, text)
+            for cell, text in xlsx_notes.comments(archive, name, part, lambda each: _string(each)[0]):
+                _attach(found, cell, text)
+            add_sheet(outline, found)
+            if archive.linked(part, "control"):
+                outline.leave_out(FORM_CONTROLS, note("sheet {name}", name=outline.place))
             for drawing in archive.linked(part, "drawing"):
-                for paragraph in archive.xml(drawing).iter("{*}p"):
-                    outline.add_paragraph(parts.drawn_text(outline, paragraph))
+                _add_drawing(outline, archive, drawing)
                 pictures = map(archive.read, archive.linked(drawing, "image"))
                 add_pictures(outline, scanner, pictures, outline.characters - before, number)
     outline.warnings += scanner.warnings()
     return outline.finish()
+
+
+def _add_drawing(outline: Outline, archive: Archive, part: str) -> None:
+    """A check box is drawn here too, as its label alone."""
+    drawing, addresses = archive.xml(part), archive.addresses(part)
+    for shape in drawing.iter("{*}sp"):
+        if shape.find(".//{*}compatExt") is None:
+            for paragraph in shape.iter("{*}p"):
+                outline.add_paragraph(parts.drawn_text(outline, paragraph, addresses))
+    for chart in archive.linked(part, *parts.CHARTS):
+        add_chart(outline, archive.xml(chart), with_figures=False)
+
+
+def _attach(sheet: Sheet, cell: str, remark: str) -> None:
+    if found := _CELL.match(cell):
+        sheet.attach(int(found[2]) - 1, _column(found[1]), remark)
 
 
 class _Cells:
@@ -87,6 +110,8 @@ class _Cells:
             return ""
         if kind == "n":
             return formatted(float(value), self._formats.get(cell.get("s", "0"), ""), self._from_1904)
+        if kind == "str" and "f" in parts and (formula := _HYPERLINK.match(parts["f"].text or "")):
+            return value + remarks.link(formula[1])
         if kind == "b":
             return "TRUE" if value in ("1", "true") else "FALSE"
         return value.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ") if kind == "d" else value
@@ -101,8 +126,11 @@ class _Cells:
 def _sheet(outline: Outline, archive: Archive, part: str, cells: _Cells) -> Sheet:
     sheet = Sheet(outline.place)
     grid, unsaved = sheet.grid, []
-    filled = 0
-    for element in _stream(archive, part, "{*}row", "{*}mergeCell", "{*}col"):
+    filled, addresses = 0, archive.addresses(part)
+    for element in _stream(archive, part, "{*}row", "{*}mergeCell", "{*}col", "{*}hyperlink"):
+        if tag(element) == "hyperlink":
+            _attach(sheet, element.get("ref", ""), parts.link(addresses, element, element.get("location")))
+            continue
         hidden = element.get("hidden") in ("1", "true")
         if tag(element) == "col":
             last = min(int(element.get("max")), limits.MAX_COLUMNS) if hidden else 0

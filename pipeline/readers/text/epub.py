@@ -9,7 +9,7 @@ from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
 from pipeline.readers.text.decoding import decode
-from pipeline.readers.text.html import add_html
+from pipeline.readers.text.html import add_element, parse
 from pipeline.records import Extraction
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -30,7 +30,7 @@ def read(source: Source) -> Extraction:
         for number, chapter in enumerate(chapters, 1):
             outline.start_section()
             if chapter in archive:
-                add_html(outline, decode(archive.read(chapter)))
+                _add_chapter(outline, decode(archive.read(chapter)))
             else:
                 outline.warnings.append(
                     note("Chapter {number} ({name}) is missing from the file.", number=number, name=chapter)
@@ -43,6 +43,13 @@ def read(source: Source) -> Extraction:
         add_pictures(outline, scanner, (archive.read(x) for x in pictures if x in archive), outline.characters)
     outline.warnings += scanner.warnings()
     return outline.finish()
+
+
+def _add_chapter(outline: Outline, markup: str) -> None:
+    if (page := parse(markup)) is not None:
+        for link in page.xpath(".//a[@href and not(contains(@href, ':'))]"):  # other chapters are the same document
+            link.set("href", f"#{link.get('href')}")
+        add_element(outline, page)
 
 
 def _encrypted(archive: Archive) -> set[str]:

@@ -10,15 +10,18 @@ from pipeline.readers import limits
 from pipeline.readers.dates import first_date
 from pipeline.readers.office.archive import Element
 from pipeline.readers.office.numbering import STYLE_BY_FIRST, spelt
-from pipeline.readers.outline import BULLET, Outline, tidy
+from pipeline.readers.outline import BOXES, BULLET, Outline, tidy
 from pipeline.readers.source import Source
 from pipeline.readers.tables.form_tables import add_form
 from pipeline.readers.tables.merging import Spanning, span, spread
 from pipeline.readers.tables.rows import add_table
-from pipeline.readers.text.html_text import BLOCKS, HEADINGS, Inline, flat, keep_what_is_shown
+from pipeline.readers.text.html_forms import write_values
+from pipeline.readers.text.html_text import BLOCKS, ENTRY, HEADINGS, Inline, flat, keep_what_is_shown, letters
 from pipeline.records import Extraction
 
 _LONGEST_CELL = 2_000  # letters; a longer one lays out the page
+_LONGEST_ENTRY = 200
+_NUMERAL = re.compile(r"\b[IVXLC]+\b|(?i:\b(?:chapter|part|item|section) (?=[\dIVX]))")
 _SELF_CLOSED = re.compile(r"(?i)<(title|script|style|textarea|iframe)\b[^<>]*/>")  # XHTML; HTML reads them as open
 _DATE_NAMES = (
     "article:modified_time",
@@ -61,15 +64,18 @@ def parse(markup: str) -> Element | None:
     return page
 
 
-def add_element(outline: Outline, root: Element, pictures: bool = True) -> None:
-    """`pictures` keeps their descriptions."""
+def add_element(outline: Outline, root: Element, prose_only: bool = False) -> None:
+    """`prose_only` leaves out the descriptions of pictures, the addresses of links and the values in forms."""
     keep_what_is_shown(outline, root)
-    _Writer(outline, pictures).add(root)
+    if not prose_only:
+        write_values(root)
+    _Writer(outline, prose_only).add(root)
 
 
 class _Writer:
-    def __init__(self, outline: Outline, pictures: bool) -> None:
-        self._outline, self._pictures, self._inline = outline, pictures, Inline(pictures)
+    def __init__(self, outline: Outline, prose_only: bool) -> None:
+        self._outline, self._prose_only, self._inline = outline, prose_only, Inline(prose_only)
+        self._pointers: list[str] = []  # the words of the block's links to other parts of the document
         self._whole: Element | None = None  # the open element that is one block, whatever it holds
         self._lists: list[Iterator[str]] = []
         self._mark = ""
@@ -79,17 +85,22 @@ class _Writer:
         for event, element in walk:
             starts = event == "start"
             if element is self._whole or (self._whole is None and (element.tag in BLOCKS or _is_blank_line(element))):
+                if not starts and element.get(ENTRY) is not None:
+                    self._pointers = ["".join(element.itertext())]
                 self._flush()
                 self._whole = element if starts and _is_one_block(element) else None
                 self._count(element, starts)
                 if starts and element.tag == "table" and _holds_data(element):
-                    _add_table(self._outline, element, self._pictures)
+                    _add_table(self._outline, element, self._prose_only)
                     walk.skip_subtree()
+            if not starts and _points_within(element):
+                self._pointers.append("".join(element.itertext()))
             self._inline.add(element, starts, with_tail=element is not root)
         self._flush()
 
     def _flush(self) -> None:
         text, name = self._inline.take(), "" if self._whole is None else self._whole.tag
+        pointers, self._pointers = self._pointers, []
         if not text.strip():
             return
         mark, self._mark = self._mark, ""
@@ -98,7 +109,9 @@ class _Writer:
         elif name == "pre":
             self._outline.add_code(text)
         else:
-            self._outline.add_lines(text.strip().removesuffix(" |"), mark)
+            text = text.strip().removesuffix(" |")
+            add = self._outline.add_entry if _is_an_entry(text, pointers) else self._outline.add_lines
+            add(text, "" if mark == BULLET and text[:1] in BOXES else mark)
 
     def _count(self, element: Element, starts: bool) -> None:
         if element.tag in ("ol", "ul"):
@@ -113,6 +126,18 @@ class _Writer:
             self._mark = "" if not starts else next(self._lists[-1]) if self._lists else BULLET
 
 
+def _points_within(element: Element) -> bool:
+    return element.tag == "a" and element.get("href", "").startswith("#") and len(element.get("href")) > 1
+
+
+def _is_an_entry(text: str, pointers: list[str]) -> bool:
+    """Outside its links, it has nothing but its number and its page's."""
+    if not pointers or len(text) > _LONGEST_ENTRY * len(pointers):
+        return False
+    linked, whole = (sum(map(str.isalpha, _NUMERAL.sub("", each))) for each in (" ".join(pointers), text))
+    return 0 < whole <= linked
+
+
 def _marks(listing: Element, start: str | None) -> Iterator[str]:
     if listing.tag != "ol":
         return repeat(BULLET)
@@ -125,7 +150,7 @@ def _is_one_block(element: Element) -> bool:
     """The blocks in a short row must not part a value from its label."""
     if element.tag == "tr":
         plain = next(element.iterdescendants("table", "pre", *HEADINGS), None) is None
-        return plain and len(element) > 1 and _letters(element) < _LONGEST_CELL / 2
+        return plain and len(element) > 1 and letters(element) < _LONGEST_CELL / 2
     return element.tag in HEADINGS or element.tag == "pre"
 
 
@@ -145,30 +170,28 @@ def _holds_data(table: Element) -> bool:
         return False
     rows = _rows(table)
     cells = [cell for row in rows for cell in row]
-    whole = sum(map(_letters, [*cells, *table.iterfind("caption")])) == _letters(table)
+    if sum(letters(each) for each in table.iter("a") if _points_within(each)) > 0.6 * letters(table):
+        return False  # a table of contents
+    whole = sum(map(letters, [*cells, *table.iterfind("caption")])) == letters(table)
     covered = sum(min(span(cell.get("rowspan")), len(rows)) * min(span(cell.get("colspan")), 100) for cell in cells)
     in_proportion = covered < 100 * len(cells)
-    return whole and in_proportion and 1 < len(rows) < len(cells) and max(map(_letters, cells)) < _LONGEST_CELL
+    return whole and in_proportion and 1 < len(rows) < len(cells) and max(map(letters, cells)) < _LONGEST_CELL
 
 
-def _letters(element: Element) -> int:
-    return sum(len(word) for text in element.itertext() for word in text.split())
-
-
-def _add_table(outline: Outline, table: Element, pictures: bool) -> None:
+def _add_table(outline: Outline, table: Element, prose_only: bool) -> None:
     rows = [row for row in _rows(table) if row]
     limits.refuse_over(limits.MAX_BLOCKS, len(rows), limits.BLOCKS)
     caption = tidy(" ".join(map(flat, table.iterfind("caption"))))
     outline.add_paragraph(caption)
-    grid = spread([_with_signs([_cell(cell, pictures) for cell in row]) for row in rows])
+    grid = spread([_with_signs([_cell(cell, prose_only) for cell in row]) for row in rows])
     unmerged = all(len(row) == len(cells) for row, cells in zip(grid, rows, strict=True))
     if not (unmerged and add_form(outline, grid, ([cell.tag == "th" for cell in row] for row in rows))):
         header = True if all(cell.tag == "th" for cell in rows[0]) else False if rows[0][0].tag == "th" else None
         add_table(outline, grid, header=header, caption=caption[:200])
 
 
-def _cell(cell: Element, pictures: bool) -> Spanning:
-    return Spanning(flat(cell, pictures), span(cell.get("rowspan")), min(span(cell.get("colspan")), 100))
+def _cell(cell: Element, prose_only: bool) -> Spanning:
+    return Spanning(flat(cell, prose_only), span(cell.get("rowspan")), min(span(cell.get("colspan")), 100))
 
 
 def _with_signs(cells: list[Spanning]) -> list[Spanning]:

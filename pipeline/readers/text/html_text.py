@@ -6,10 +6,12 @@ from collections import defaultdict
 from lxml import etree
 
 from pipeline.notes import Note
+from pipeline.readers import remarks
 from pipeline.readers.office.archive import Element
 from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline, tidy
 from pipeline.readers.runs import Run, joined
 
+ENTRY = "data-contents-entry"  # marks a block as a line of a table of contents, where its own format tells
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "div", "dl"),
@@ -26,6 +28,8 @@ _SHIFTED = re.compile(r"(?i)vertical-align\s*:\s*(su[pb])")
 def keep_what_is_shown(outline: Outline, page: Element) -> None:
     """Empties what is struck out or hidden, and writes raised and lowered text out."""
     rules = _class_rules(page)
+    for menu in page.xpath(".//nav[@*='toc' or @role='doc-toc' or not(.//a[not(starts-with(@href, '#'))])]"):
+        menu.tag = "div" if len(menu.findall(".//li")) > 1 else "nav"  # a table of contents, and not a site's menu
     etree.strip_elements(page, *_NEVER_SHOWN, with_tail=False)
     kept = _never_hidden(page)
     for element in page.xpath(".//*[@style or @class or @hidden or self::del or self::s or self::strike]"):
@@ -64,13 +68,14 @@ def _empty(outline: Outline, element: Element, what: Note) -> None:
     element.text = None
     del element[:]
     element.attrib.pop("alt", None)
+    element.tag = "span" if element.tag in ("input", "select", "textarea") else element.tag
 
 
 class Inline:
-    """Gathers the text of elements as they are walked."""
+    """Gathers the text of elements as they are walked. `prose_only` leaves out pictures and links' addresses."""
 
-    def __init__(self, pictures: bool) -> None:
-        self._pictures = pictures
+    def __init__(self, prose_only: bool) -> None:
+        self._prose_only = prose_only
         self._runs: list[Run] = []
         self._raised = self._lowered = self.preformatted = 0
 
@@ -81,7 +86,7 @@ class Inline:
         self.preformatted += step * (name == "pre")
         text = (element.text if starts else element.tail if with_tail else "") or ""
         text = text if self.preformatted else text.replace("\n", " ").replace("\r", " ")
-        if starts and name == "img" and self._pictures:
+        if starts and name == "img" and not self._prose_only:
             text = f" {element.get('alt', '')} "
         elif starts and name == "br":
             text = "\n"
@@ -89,6 +94,8 @@ class Inline:
             text = f" | {text}"
         elif name in BLOCKS and not self.preformatted:
             text = f" {text}"
+        if name == "a" and not starts and not (self._prose_only or self._raised) and letters(element):
+            self._runs.append(Run(remarks.link(element.get("href"))))
         if text:
             self._runs.append(Run(text, "raised" if self._raised else "lowered" if self._lowered else ""))
 
@@ -97,8 +104,12 @@ class Inline:
         return joined(runs)
 
 
-def flat(element: Element, pictures: bool = True) -> str:
-    inline = Inline(pictures)
+def letters(element: Element) -> int:
+    return sum(len(word) for text in element.itertext() for word in text.split())
+
+
+def flat(element: Element, prose_only: bool = False) -> str:
+    inline = Inline(prose_only)
     for event, each in etree.iterwalk(element, events=("start", "end")):
         inline.add(each, event == "start", with_tail=each is not element)
     return tidy(inline.take())

@@ -4,21 +4,27 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pipeline.readers import limits
-from pipeline.readers.dates import first_date
-from pipeline.readers.outline import BULLET, STRUCK_OUT, Outline
+from pipeline.readers import limits, remarks
+from pipeline.readers.outline import BULLET, HIDDEN_TEXT, STRUCK_OUT, Outline, box
 from pipeline.readers.runs import SHIFTS, Run, joined
 from pipeline.readers.source import Source
 from pipeline.readers.tables.rows import add_table
+from pipeline.readers.text.front_matter import take_front_matter
 from pipeline.readers.text.wrapping import FIELD, is_prose, join_lines
 from pipeline.records import Extraction
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.{0,10000}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
-_FRONT_FIELD = re.compile(r"^(\w+): *(.*)$", re.MULTILINE)
+_TASK = re.compile(r"\[([ xX])\]\s")
+_ENTRY = re.compile(  # a link to a heading of the same document, and at most a number beside it
+    r"[\d\s.*_•-]*+(?:\[(?:[^\[\]]|\[[^\[\]]*\])++\]\(<?#(?:[^()]|\([^()]*\))++\)|\[\[#[^\]]+\]\])"
+    r"[\d\s.*_\\]*+(?:<br ?/?>)?"
+)
+_COMMENT = re.compile(r"(?<![\w%])%%.*?%%", re.DOTALL)
+_ANCHOR = re.compile(r"""(?i)<a\s[^>]*?href=["']?([^"'\s>]+)""")
 _INLINE_MARK = re.compile(r"[*_`\[<&\\~]")
 _NOTE_MARK = re.compile(r"\[\^(\w{1,12})\]:?")
 _LETTERED = re.compile(r"(\(?(?:[a-z]|[ivx]{2,4}|[가나다라마바사])[.)]|\d+(?:\.\d+)+\.?|[①-⑳•])\s")
@@ -33,33 +39,37 @@ _HTML_TAG = re.compile(
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         """In prose, "[4](KNA)" is a footnote mark and an aside, not a link."""
-        return any(mark in url for mark in "/#") or bool(re.search(r"[a-z][.:][a-z]", url))
+        return not url or any(mark in url for mark in "/#") or bool(re.search(r"[a-z][.:][a-z]", url))
 
 
 @cache
 def _parser(inline: bool) -> MarkdownIt:
-    """Inline parsing is slow, so it is kept for text that has marks. Link definitions stay text."""
+    """Inline parsing is slow, so it is kept for text that has marks."""
     parser = _Parser("commonmark", {"maxNesting": limits.MAX_NESTING}).enable(["table", "strikethrough"])
-    parser.disable("reference")
     return parser if inline else parser.disable("inline")
 
 
 def read(source: Source) -> Extraction:
     outline = Outline(source)
     markup = re.sub(r"\r\n?", "\n", source.text()).replace("\xa0", " ").replace("\0", "")
-    add_markdown(outline, _after_front_matter(outline, markup))
+    aliases, markup = take_front_matter(outline, markup)
+    add_markdown(outline, markup)
+    title = remarks.bare(outline.title)
+    if others := ", ".join(each for each in aliases if each != title):  # the title is in every passage's context
+        outline.title = f"{title} ({others})" if title else others
     return outline.finish()
 
 
 def add_markdown(outline: Outline, markup: str) -> None:
-    tokens = iter(_parser(inline=False).parse(markup))
+    defined: dict[str, Any] = {}  # the parser keeps link definitions here
+    tokens = _uncommented(outline, _parser(inline=False).parse(markup, defined))
     mark = ""
     numbers: list[int] = []
     for token in tokens:
         if token.level + 2 > limits.MAX_NESTING:  # the parser drops what lies deeper
             raise RecursionError
         if token.type == "heading_open":
-            outline.add_heading(text := _shown(outline, next(tokens).content), int(token.tag[1]))
+            outline.add_heading(text := _shown(outline, next(tokens).content, defined), int(token.tag[1]))
             outline.title = outline.title or (text if token.tag == "h1" else "")
         elif token.tag in ("ol", "ul"):
             outline.depth += token.nesting
@@ -68,18 +78,50 @@ def add_markdown(outline: Outline, markup: str) -> None:
             numbers[-1] = max(numbers[-1] + 1, int(token.info)) if numbers[-1] and token.info else int(token.info or 0)
             mark = f"{numbers[-1]}{token.markup}" if token.info else BULLET
         elif token.type == "inline":
-            for part in _parts(token.content):
-                outline.add_lines(_shown(outline, part), mark)
-                mark = ""
+            _add_paragraph(outline, token.content, mark, defined)
+            mark = ""
         elif token.type == "code_block" and is_prose(token.content):  # indented by habit
             add_markdown(outline, "\n".join(map(str.lstrip, token.content.split("\n"))))
         elif token.type in ("fence", "code_block"):
             outline.add_code(token.content)
         elif token.type == "table_open":
-            rows = list(_rows(outline, tokens))
+            rows = list(_rows(outline, tokens, defined))
             add_table(outline, rows, header=any(rows[0]))
         elif token.type == "html_block":
             _add_html(outline, token.content)
+    for label, definition in defined.get("references", {}).items():
+        if label.startswith("^"):  # a footnote that is only an address
+            outline.add_lines(_shown(outline, f"[{label.lower()}]: {definition['href']} {definition['title']}", {}))
+
+
+def _uncommented(outline: Outline, tokens: list[Token]) -> Iterator[Token]:
+    """Obsidian hides what stands between two %%, in one paragraph or from the start of one to the end of another."""
+    opened = None
+    for index, token in enumerate(tokens):
+        if token.type != "inline" or "%%" not in token.content:
+            continue
+        before = token.content
+        if opened is not None and before.endswith("%%"):
+            for hidden in tokens[opened : index + 1]:
+                hidden.content = ""
+            opened = None
+        elif "`" not in before:
+            token.content = _COMMENT.sub("", before)
+            opened = index if opened is None and token.content.startswith("%%") else opened
+        if token.content != before:
+            outline.leave_out(HIDDEN_TEXT)
+    return iter(tokens)
+
+
+def _add_paragraph(outline: Outline, content: str, mark: str, defined: dict[str, Any]) -> None:
+    if mark and (task := _TASK.match(content)):
+        mark, content = f"{mark.strip(BULLET)}{box(task[1] != ' ')}".strip(), content[task.end() :]
+    if all(map(_ENTRY.fullmatch, lines := content.split("\n"))):
+        outline.add_entry("\n".join(_shown(outline, line, defined) for line in lines), mark)
+        return
+    for part in _parts(content):
+        outline.add_lines(_shown(outline, part, defined), mark)
+        mark = ""
 
 
 def _parts(paragraph: str) -> list[str]:
@@ -95,23 +137,11 @@ def _parts(paragraph: str) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in pairwise(sorted({0, *starts, len(lines)}))]
 
 
-def _after_front_matter(outline: Outline, text: str) -> str:
-    found = _FRONT_MATTER.match(text)
-    if not found:
-        return text
-    fields = {name.lower(): value.strip().strip("\"'") for name, value in _FRONT_FIELD.findall(found[1])}
-    outline.title = fields.get("title", "")
-    outline.date = first_date(*map(fields.get, ("updated", "lastmod", "modified", "date", "created")))
-    outline.add_lines(re.sub(r"(?m)^(?:title|date):.*", "", found[1]))
-    outline.add_heading(outline.title, 0)
-    return text[found.end() :]
-
-
-def _rows(outline: Outline, tokens: Iterator[Token]) -> Iterator[list[str]]:
+def _rows(outline: Outline, tokens: Iterator[Token], defined: dict[str, Any]) -> Iterator[list[str]]:
     row: list[str] = []
     for token in tokens:
         if token.type == "inline":
-            row.append(_shown(outline, token.content))
+            row.append(_shown(outline, token.content, defined))
         elif token.type == "tr_close":
             yield row
             row = []
@@ -128,19 +158,34 @@ def _add_html(outline: Outline, markup: str) -> None:
         outline.add_lines(markup)
 
 
-def _shown(outline: Outline, content: str) -> str:
+def _shown(outline: Outline, content: str, defined: dict[str, Any]) -> str:
     if not _INLINE_MARK.search(content) and "  \n" not in content:
         return join_lines(content.split("\n"))
     runs: list[Run] = []
     style = ""
-    for piece in _pieces(_parser(inline=True).parseInline(_NOTE_MARK.sub(r"<sup>\1</sup>", content))[0].children or []):
+    [parsed] = _parser(inline=True).parseInline(_NOTE_MARK.sub(r"<sup>\1</sup>", content), defined)
+    for piece in _pieces(list(_with_addresses(parsed.children or []))):
         if isinstance(piece, re.Match):
             style = "" if piece[1] else piece[2].lower()
         elif not style or style in SHIFTS:
-            runs.append(Run(piece, SHIFTS.get(style, "")))
+            runs.append(Run(remarks.bare(piece) if style else piece, SHIFTS.get(style, "")))
         elif piece.strip():
             outline.leave_out(STRUCK_OUT)
     return "\n".join(join_lines(line.split("\r")) for line in joined(runs).split("\n"))
+
+
+def _with_addresses(tokens: list[Token]) -> Iterator[Token]:
+    """After each link that has words. A picture that is a link, such as a badge, has none."""
+    address, worded = "", False
+    for token in tokens:
+        markup = token.content if token.type == "html_inline" else ""
+        if (anchor := _ANCHOR.match(markup)) or token.type == "link_open":
+            address, worded = anchor[1] if anchor else str(token.attrs["href"]), False
+        elif token.type == "link_close" or markup.lower() == "</a>":
+            token = Token("text", "", 0, content=remarks.link(address) if worded else "")
+            address = ""
+        worded = worded or (token.type in ("text", "code_inline") and bool(token.content.strip()))
+        yield token
 
 
 def _pieces(tokens: list[Token]) -> Iterator[str | re.Match[str]]:

@@ -1,7 +1,7 @@
 """YAML, read as the records and named values that JSON would hold. Every value stays as it is written."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, groupby
 from typing import Any
 
 import yaml
@@ -11,6 +11,7 @@ from pipeline.notes import note
 from pipeline.readers import limits
 from pipeline.readers.outline import Outline
 from pipeline.readers.source import Source
+from pipeline.readers.text import code
 from pipeline.readers.text.json_data import add_data
 from pipeline.records import Extraction
 
@@ -18,20 +19,30 @@ from pipeline.records import Extraction
 def read(source: Source) -> Extraction:
     outline, text = Outline(source), source.text()
     try:
-        documents = list(yaml.compose_all(text, yaml.BaseLoader))
+        values = documents(text)
     except yaml.MarkedYAMLError as error:
+        if "{{" in text or "{%" in text:  # a template, which is YAML only once it is filled in
+            return code.read_lines(source, text, are_settings=True)
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise ReadError(
             note("The file is not valid YAML at line {line}: {cause}. Correct it.", line=line, cause=error.problem)
         ) from error
-    visits = count()
-    values = [_value(document, visits, len(text) + limits.MAX_BLOCKS) for document in documents]
     add_data(outline, values[0] if len(values) == 1 else values)
-    if comments := [line.strip("# \t") for line in text.splitlines() if line.lstrip().startswith("#")]:
-        outline.start_section()
-        outline.place = "comments"
-        outline.add_lines("\n".join(comments))
+    outline.start_section()
+    outline.place = "comments"
+    lines = text.splitlines()
+    unused = code.commented_out(lines)
+    for (is_comment, is_unused), run in groupby(
+        enumerate(lines), key=lambda each: (each[1].lstrip().startswith("#"), each[0] in unused)
+    ):
+        if is_comment:
+            (outline.add_aside if is_unused else outline.add_lines)("\n".join(line for _, line in run))
     return outline.finish()
+
+
+def documents(text: str) -> list[Any]:
+    visits = count()
+    return [_value(each, visits, len(text) + limits.MAX_BLOCKS) for each in yaml.compose_all(text, yaml.BaseLoader)]
 
 
 def _value(node: yaml.Node, visits: Iterator[int], most: int) -> Any:
