@@ -1,33 +1,29 @@
-"""Fits the model of chat intents, after the judge: python -m training.chat_intents"""
+"""Fits the linear model that tells chat messages apart, on their letters and the trained sifter's view of them."""
 
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from pipeline.models import heads
 from pipeline.models.messages import CHAT_INTENTS, WEIGHTS, features
-from pipeline.models.preparation import PreparedModel
-from pipeline.models.specs import SIFTER
-from pipeline.settings import load_settings
-from training.libraries import rows_of
+from training.files import rows_of, whole
+from training.run import Run
 
 
-def fit() -> None:
-    judge = PreparedModel(SIFTER, load_settings().cache)
-    rows = [
-        (intent, text) for intent, text in rows_of(Path(__file__).with_name("intents.tsv")) if intent in CHAT_INTENTS
-    ]
-    outputs = judge.network.run([judge.tokenizer.encode(text) for _, text in rows])
-    given = np.array(
-        [features(row[1], each.mean(0)[heads.INTENT][2:]) for row, each in zip(rows, outputs, strict=True)]
-    )
-    wanted = [CHAT_INTENTS.index(intent) for intent, _ in rows]
+def weights_of(run: Run) -> Path:
+    return run.work / "weights" / WEIGHTS.name
+
+
+def fit(run: Run) -> None:
+    sifter = run.trained("sifter")
+    intents, texts = zip(*(row for row in rows_of(run.data / "intents.tsv") if row[0] in CHAT_INTENTS), strict=True)
+    outputs = sifter.run([heads.encode_words(sifter.tokenizer, text.split())[0] for text in texts])
+    views = (output.mean(0)[heads.INTENT][-len(CHAT_INTENTS) :] for output in outputs)
+    given, wanted = np.array(list(map(features, texts, views))), list(map(CHAT_INTENTS.index, intents))
     model = LogisticRegression(C=100, fit_intercept=False, class_weight="balanced", max_iter=300)
-    print(f"{cross_val_score(model, given, wanted).mean():.0%} right, cross-validated")
-    np.save(WEIGHTS, model.fit(given, wanted).coef_.astype(np.float16))
-
-
-if __name__ == "__main__":
-    fit()
+    folds = StratifiedKFold(shuffle=True, random_state=0)
+    print(f"Chat intents: {cross_val_score(model, given, wanted, cv=folds).mean():.0%} right, cross-validated")
+    with whole(weights_of(run)) as draft:
+        np.save(draft, model.fit(given, wanted).coef_.astype(np.float16))

@@ -1,85 +1,104 @@
-"""Reads every library once, finds each question's likeliest passages, and keeps the result.
-
-python -m training.corpus FOLDER [EXTRA]
-"""
+"""Reads every library once, and finds each question's candidates with the untrained embedder."""
 
 import pickle
-import sys
-import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import torch
+from tokenizers import Encoding
+from torch.nn.functional import normalize
 
-from pipeline.language.chunking import CountTokens
-from pipeline.models.heads import after
-from pipeline.models.local import Models
+from pipeline.models.encoding import encode_windows
+from pipeline.models.originals import Original
 from pipeline.search.keywords import keyword_scores
-from pipeline.settings import load_settings
-from training.libraries import (
-    QUESTIONS,
-    Library,
-    column_library,
-    is_whole,
-    own_library,
-    passage_library,
-    quiz_libraries,
-)
+from pipeline.search.ranking import fused_scores
+from training.files import whole
+from training.libraries import Library, documents_of, held_out, read_library, trained_on
+from training.network import outputs_of
+from training.public import public_sets, read_public_set
+from training.run import Run
 
-RIVALS = 16
-_HELD_OUT = 9  # one in so many
+_CANDIDATES = 30
+_EMBEDDER_WINDOW = 192
 
 
-def is_held_out(library: Library, question: int) -> bool:
-    """Whole libraries of everyday questions; of a quiz set, the questions on every so many passages."""
-    if not library.is_quiz:
-        return zlib.crc32(library.name.removesuffix("-columns").encode()) % _HELD_OUT == 0
-    asked = library.questions[question]
-    return min([*asked.answers, *asked.near]) % _HELD_OUT == 0
+@dataclass
+class Searched:
+    """`candidates` has each question's likeliest passages, best first."""
+
+    library: Library
+    candidates: list[list[int]]
+    is_public: bool = False
 
 
-def load(folder: Path) -> list[Library]:
-    """Each question also gets a passage from a library of another kind, which cannot answer it."""
-    kept = [pickle.loads(path.read_bytes()) for path in sorted((folder / "corpus").glob("*.pickle"))]
-    random = np.random.default_rng(0)
-    for library, asked, _ in kept:
-        others = [each for each in kept if not is_held_out(each[0], 0) and _kind(each[0]) != _kind(library)]
-        for question in asked:
-            drawn = [others[at] for at in random.integers(len(others), size=2)]
-            other, _, vectors = max(drawn, key=lambda each: (each[2][:40] @ question).max())
-            library.strangers.append(other.texts[int((vectors[:40] @ question).argmax())])
-    return [library for library, _, _ in kept]
+def prepare(run: Run) -> None:
+    embedder = cache(lambda: run.base("embedder"))
+
+    def count_tokens(texts: Sequence[str]) -> list[int]:
+        return [len(each) for each in embedder().tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    public, found, lost = public_sets(run.data), 0, 0
+    for folder in _folders(run):
+        if not (kept := _kept(run, folder)).exists():
+            library = (read_public_set if folder in public else read_library)(folder, run.work, count_tokens)
+            with whole(kept) as draft:
+                draft.write_bytes(pickle.dumps(Searched(library, search(library, embedder()), folder in public)))
+        library = pickle.loads(kept.read_bytes()).library
+        found, lost = found + len(library.questions), lost + library.lost
+        print(f"{folder.name}: {len(library.texts)} passages, {len(library.questions)} questions, {library.lost} lost")
+    print(f"{found} of {found + lost} questions have their sentences.")
 
 
-def _kind(library: Library) -> str:
-    prefix = library.name.partition("-")[0]
-    return "rules" if prefix in ("staff", "legal", "guide", "faq") else prefix
+def missing_documents(run: Run) -> list[Path]:
+    return [path for folder in _folders(run) for path in documents_of(folder, run.work) if not path.exists()]
 
 
-def prepare(folder: Path, extra: Path | None) -> None:
-    embedder, kept = Models(load_settings()).embedder, folder / "corpus"
-    kept.mkdir(parents=True, exist_ok=True)
-    for library in _libraries(folder, extra, embedder.count_tokens, done={path.stem for path in kept.iterdir()}):
-        texts, asked = list(map(str, library.texts)), [after(each.previous, each.text) for each in library.questions]
-        questions, passages = np.array(list(map(embedder.embed_query, asked))), embedder.embed_passages(texts)
-        for row, found in zip(questions @ passages.T, keyword_scores(asked, texts, RIVALS), strict=True):
-            row /= row.std() + 1e-6
-            row[list(found)] += 1.5 * np.array(list(found.values())) / max(found.values(), default=1)
-            library.likeliest.append(np.argsort(-row)[:RIVALS].tolist())
-        (kept / f"{library.name}.pickle").write_bytes(pickle.dumps((library, questions, passages)))
-        print(library.name, len(texts), "passages,", len(asked), "questions", flush=True)
+def training_part(run: Run) -> list[Searched]:
+    return _load(run, [*trained_on(run.data), *public_sets(run.data)])
 
 
-def _libraries(folder: Path, extra: Path | None, count_tokens: CountTokens, done: set[str]) -> list[Library]:
-    own = (path.parent for path in sorted(QUESTIONS.glob("*/questions.tsv")))
-    libraries = [
-        own_library(each, folder, count_tokens) for each in own if each.name not in done and is_whole(each, folder)
-    ]
-    libraries += [column_library(path.parent, folder) for path in sorted(QUESTIONS.glob("*/columns.tsv"))]
-    if extra:
-        libraries += [passage_library(path.parent) for path in sorted(extra.glob("*/passages.jsonl"))]
-        libraries += quiz_libraries(extra / "public.jsonl", count_tokens)
-    return [each for each in libraries if each.questions and each.name not in done]
+def held_out_part(run: Run) -> list[Searched]:
+    return _load(run, held_out(run.data))
 
 
-if __name__ == "__main__":
-    prepare(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None)
+def search(library: Library, embedder: Original) -> list[list[int]]:
+    """By keyword and by vector, fused as the package fuses them."""
+    if not library.questions:
+        return []
+    questions, texts = list(map(str, library.questions)), list(map(str, library.texts))
+    cosines = _vectors(embedder, questions) @ _vectors(embedder, texts).T
+    candidates = []
+    for keyword, row in zip(keyword_scores(questions, texts, _CANDIDATES), cosines, strict=True):
+        vector = {int(passage): float(row[passage]) for passage in np.argsort(-row)[:_CANDIDATES]}
+        hits = list(vector | keyword)
+        scores = np.array(fused_scores(list(map(keyword.get, hits)), list(map(vector.get, hits))))
+        candidates.append([hits[each] for each in np.argsort(-scores, kind="stable")[:_CANDIDATES]])
+    return candidates
+
+
+def embedder_input(embedder: Original, texts: list[str]) -> list[Encoding]:
+    return [encode_windows(embedder.tokenizer, text, _EMBEDDER_WINDOW)[0] for text in texts]
+
+
+@torch.no_grad()
+def _vectors(embedder: Original, texts: list[str]) -> np.ndarray:
+    return normalize(torch.stack(outputs_of(embedder, embedder_input(embedder, texts)))).cpu().numpy()
+
+
+def _folders(run: Run) -> list[Path]:
+    return _chosen(run, [*held_out(run.data), *trained_on(run.data), *public_sets(run.data)])
+
+
+def _chosen(run: Run, folders: list[Path]) -> list[Path]:
+    return [each for each in folders if each.name.startswith(run.only)]
+
+
+def _kept(run: Run, folder: Path) -> Path:
+    return run.work / "corpus" / f"{folder.name}.pickle"
+
+
+def _load(run: Run, folders: list[Path]) -> list[Searched]:
+    return [pickle.loads(_kept(run, each).read_bytes()) for each in _chosen(run, folders)]

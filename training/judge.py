@@ -1,123 +1,90 @@
-"""One round of training for the judge. A round that was cut off carries on when it is started again.
+"""Trains the judge, or the sifter, to choose among a question's passages, with "none of these" as one more choice."""
 
-python -m training.judge FOLDER ROUND --rates 6e-5 0 --everyday 5000 --quiz 500
-"""
-
-import argparse
-import json
-import time
-from collections import Counter, defaultdict
-from dataclasses import replace
-from pathlib import Path
+import math
+from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
 from pipeline.models import heads
-from pipeline.models.originals import Original, judge_outputs
-from pipeline.models.specs import JUDGE
-from training import corpus
-from training.examples import Pair, pairs_for, topic_pairs
-from training.messages import Message, ordinary_messages, written_messages
-from training.network import descend, encode
+from pipeline.models.originals import Original
+from pipeline.models.protocols import probability
+from training.corpus import training_part
+from training.examples import CHOICES, Pair, choices_for
+from training.messages import Message, messages_of
+from training.network import Recipe, means, outputs_of, train
+from training.run import DEVICE, Run
+from training.scores import scores_of
 
-_FROZEN_LAYERS = 2
-_PAIRS_A_STEP = 20
-
-
-def base_model() -> tuple[Any, Tokenizer]:
-    original = Original(replace(JUDGE, delta=None))
-    encoder = original.model.base_model
-    for frozen in (encoder.embeddings, *encoder.encoder.layer[:_FROZEN_LAYERS]):
-        frozen.requires_grad_(False)
-    return original.model, original.tokenizer
-
-
-def outputs(model: Any, ids: list[list[int]]) -> list[Tensor]:
-    return [judge_outputs(model, states[None])[0] for states in encode(model.base_model, ids)]
+RECIPES = {
+    "judge": Recipe(epochs=3, rate=6e-5, rounding=0.7, frozen_layers=2, slower_below=0.93),
+    "sifter": Recipe(epochs=2.5, rate=1.2e-4, rounding=0.5, frozen_layers=2, slower_below=0.93),
+}
+_QUESTIONS_A_STEP = 24
+_QUESTIONS_AT_ONCE = 24 if DEVICE == "cuda" else 2  # for the sake of memory
+_MESSAGES_A_STEP = 32
 
 
-def pair_loss(pair: Pair, output: Tensor, tokens: list[list[int]]) -> Tensor:
-    # The base model's logits are too sure of themselves, and some labels are wrong.
-    loss = binary_loss(output[0, heads.ANSWERS], torch.tensor(0.98 if pair.answers else 0.01))
-    if not pair.needed or not all(tokens) or len(tokens) < 2:
-        return loss
-    by_sentence = torch.stack([output[each].mean(0) for each in tokens])
-    needed = torch.tensor([float(number in pair.needed) for number in range(len(tokens))])
-    direct = cross_entropy(by_sentence[:, heads.DIRECT], torch.tensor(pair.needed[0]))
-    return loss + binary_loss(by_sentence[:, heads.NEEDED], needed) + 0.4 * direct
+def train_judge(run: Run, kind: str) -> None:
+    """The sifter also learns from the trained judge's scores, and to read a message alone."""
+    corpus, recipe = training_part(run), RECIPES[kind]
+    teacher = scores_of(run, "judge", corpus) if kind == "sifter" else {}
+    messages = messages_of(run, corpus) if kind == "sifter" else []
+    pool = [(each, number) for each in corpus for number in range(len(each.library.questions))]
+    order = [each for epoch in range(math.ceil(recipe.epochs)) for each in Random(epoch).sample(pool, len(pool))]
+    model = run.base(kind)
+
+    def losses(step: int) -> Iterator[Tensor]:
+        random, first = Random(step), step * _QUESTIONS_A_STEP
+        for start in range(first, first + _QUESTIONS_A_STEP, _QUESTIONS_AT_ONCE):
+            pairs, targets = [], []
+            for searched, number in order[start : start + _QUESTIONS_AT_ONCE]:
+                scores = teacher[searched.library.name][number] if teacher else {}
+                pairs += (choices := choices_for(searched, number, corpus, random))
+                targets += [_target(each, scores) for each in choices]
+            yield _passage_loss(model, pairs, targets) * _QUESTIONS_AT_ONCE / _QUESTIONS_A_STEP
+        if messages:
+            yield 0.4 * _message_loss(model, random.choices(messages, k=_MESSAGES_A_STEP))
+
+    train(run, model, recipe, int(recipe.epochs * len(pool)) // _QUESTIONS_A_STEP, losses)
 
 
-def message_loss(message: Message, output: Tensor, tokens: list[list[int]]) -> Tensor:
-    whole = output.mean(0)
-    roles = torch.stack([output[each or [0], heads.ROLE].mean(0) for each in tokens])
-    loss = 2 * cross_entropy(roles, torch.tensor(message.roles))
-    if message.intent is not None:
-        loss = loss + cross_entropy(whole[heads.INTENT], torch.tensor(message.intent))
-    if message.is_quiz is not None:
-        loss = loss + 0.3 * binary_loss(whole[heads.QUIZ], torch.tensor(float(message.is_quiz)))
-    return loss
+def _target(pair: Pair, scores: dict[int, float]) -> float:
+    """Short of certain, since some labels are wrong. A teacher has half the say."""
+    labelled = 0.973 if pair.answers else 0.003
+    return (labelled + probability(scores[pair.passage])) / 2 if pair.passage in scores else labelled
 
 
-def lessons(folder: Path, number: int, everyday: int, quiz: int) -> tuple[list[Pair], list[Message]]:
-    """Takes the questions that earlier rounds used least. A question's pairs stay together, so a step compares them."""
-    random = Random(number)
-    used = Counter(each for n in range(1, number) for each in json.loads((folder / f"asked-{n}.json").read_bytes()))
-    loaded = corpus.load(folder)
-    held_out = {library.name for library in loaded if not library.is_quiz and corpus.is_held_out(library, 0)}
-    libraries = [library for library in loaded if library.name not in held_out]
-    pools = defaultdict(list)
-    for library in libraries:
-        taught = (at for at in range(len(library.questions)) if not corpus.is_held_out(library, at))
-        pools[library.name if library.is_quiz else ""] += [(library, at) for at in taught]
-    chosen = []
-    for name, pool in pools.items():
-        pool.sort(key=lambda each: used[each[0].questions[each[1]].text] + random.random())
-        chosen += pool[: quiz if name else everyday]
-    (folder / f"asked-{number}.json").write_text(json.dumps([library.questions[at].text for library, at in chosen]))
-    groups = [list(pairs_for(*each, random)) for each in chosen] + [
-        list(topic_pairs(each, random)) for each in libraries
+def _passage_loss(model: Original, pairs: list[Pair], targets: list[float]) -> Tensor:
+    encoded = [heads.encode_sentences(model.tokenizer, p.question, p.text.context, p.text.sentences) for p in pairs]
+    outputs = outputs_of(model, [encoding for encoding, _ in encoded])
+    log_odds = torch.stack([each[0, heads.ANSWERS] for each in outputs]).view(-1, CHOICES)
+    wanted = torch.tensor(targets, device=DEVICE).view(-1, CHOICES)
+    choosing = cross_entropy(pad(log_odds, (0, 1)), pad(wanted.logit(), (0, 1)).softmax(1))
+    each_alone = binary_cross_entropy_with_logits(log_odds, wanted)
+    quoting = [
+        _sentence_loss(output, sentences, pair)
+        for pair, output, (_, sentences) in zip(pairs, outputs, encoded, strict=True)
+        if pair.needed and len(sentences) > 1 and sentences[pair.needed[0]]
     ]
-    messages = 3 * written_messages(held_out) + ordinary_messages(libraries, 9000, random)
-    for each in (groups, messages):
-        random.shuffle(each)
-    return [pair for group in groups for pair in group], messages
+    return choosing + CHOICES / 2 * each_alone + sum(quoting) / max(1, len(quoting))
 
 
-def train(folder: Path, number: int, rates: tuple[float, float], everyday: int, quiz: int) -> None:
-    model, tokenizer = base_model()
-    if number > 1:
-        model.load_state_dict(torch.load(folder / f"judge-{number - 1}.pt")["weights"], strict=False)
-    pairs, messages = lessons(folder, number, everyday, quiz)
-    steps, started, losses = len(pairs) // _PAIRS_A_STEP, time.monotonic(), []
-    for step in descend(model, steps, rates, folder / f"judge-{number}.pt"):
-        batch, said = pairs[step * _PAIRS_A_STEP : (step + 1) * _PAIRS_A_STEP], messages[step::steps][:16]
-        encoded = [heads.encode_sentences(tokenizer, p.question, p.text.context, p.text.sentences) for p in batch]
-        encoded += [heads.encode_words(tokenizer, each.words) for each in said]
-        results = list(zip(outputs(model, [each.ids for each, _ in encoded]), (t for _, t in encoded), strict=True))
-        judging = torch.stack([pair_loss(pair, *result) for pair, result in zip(batch, results, strict=False)]).sum()
-        planning = torch.stack([message_loss(m, *r) for m, r in zip(said, results[len(batch) :], strict=True)]).sum()
-        ((judging + 0.5 * planning) / len(batch)).backward()
-        losses.append((judging.item() / len(batch), planning.item() / len(said)))
-        if step % 50 == 49:
-            means = torch.tensor(losses[-50:]).mean(0).tolist()
-            print(
-                f"{step + 1}/{steps} {time.monotonic() - started:.0f} s, losses {means[0]:.3f} {means[1]:.3f}",
-                flush=True,
-            )
+def _sentence_loss(output: Tensor, sentences: list[list[int]], pair: Pair) -> Tensor:
+    read = [number for number, tokens in enumerate(sentences) if tokens]  # the rest lie past the window
+    columns = means(output, [sentences[number] for number in read])
+    needed = torch.tensor([float(number in pair.needed) for number in read], device=DEVICE)
+    direct = -columns[:, heads.DIRECT].log_softmax(0)[read.index(pair.needed[0])]
+    return binary_cross_entropy_with_logits(columns[:, heads.NEEDED], needed) + 0.4 * direct
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("round", type=int)
-    parser.add_argument("--rates", type=float, nargs=2, default=(6e-5, 0))
-    parser.add_argument("--quiz", type=int, default=500, help="how many questions of each quiz set")
-    parser.add_argument("--everyday", type=int, default=5000, help="how many everyday questions")
-    given = parser.parse_args()
-    train(given.folder, given.round, tuple(given.rates), given.everyday, given.quiz)
+def _message_loss(model: Original, messages: list[Message]) -> Tensor:
+    encoded = [heads.encode_words(model.tokenizer, each.words) for each in messages]
+    outputs = list(zip(outputs_of(model, [encoding for encoding, _ in encoded]), encoded, strict=True))
+    by_word = torch.cat([means(output, words) for output, (_, words) in outputs])
+    by_message = torch.stack([output[: len(encoding)].mean(0) for output, (encoding, _) in outputs])
+    roles = torch.tensor([role for each in messages for role in each.roles], device=DEVICE)
+    intents = torch.tensor([each.intent for each in messages], device=DEVICE)
+    return 2 * cross_entropy(by_word[:, heads.ROLE], roles) + cross_entropy(by_message[:, heads.INTENT], intents)

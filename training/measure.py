@@ -12,8 +12,8 @@ from pipeline.chats.records import Turn
 from pipeline.records import Message
 from pipeline.session import Session
 from pipeline.settings import Settings
-from training import corpus
-from training.libraries import QUESTIONS, Library, Question
+from training import libraries
+from training.libraries import Library, Question
 
 _EVERY = 3  # of the questions, to keep it to minutes
 _READ = 1200  # characters of a reply
@@ -21,14 +21,12 @@ _READ = 1200  # characters of a reply
 
 def held_out(folder: Path) -> Iterator[tuple[Session, Library]]:
     """Each library, added to Glassrag as a user would add it."""
-    for library in corpus.load(folder):
-        if not library.is_quiz and corpus.is_held_out(library, 0) and (QUESTIONS / library.name).is_dir():
-            session = Session(Settings(home=folder / "homes" / library.name, web="off"))
-            places = (root / library.name / "documents" for root in (folder, QUESTIONS))
-            session.library.add(each for each in places if each.is_dir())
-            session.library.wait_until_indexed()
-            yield session, library
-            session.close()
+    for each in libraries.held_out():
+        session = Session(Settings(home=folder / "homes" / each.name, web="off"))
+        session.library.add(libraries.documents_of(each, folder))
+        session.library.wait_until_indexed()
+        yield session, libraries.read_library(each, folder, session.parts.models.embedder.count_tokens)
+        session.close()
 
 
 def history_of(question: Question) -> list[Message]:

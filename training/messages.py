@@ -1,57 +1,48 @@
-"""Chat messages with their intents and the roles of their words, for the judge's planning heads."""
+"""Chat messages with their intents and the roles of their words, which the sifter learns to read."""
 
+import re
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 
 from pipeline.models.heads import INTENTS
-from training.libraries import PART, QUESTIONS, Library, rows_of
+from training.corpus import Searched
+from training.files import rows_of
+from training.libraries import PART, trained_on
+from training.run import Run
 
-_ROLE_OF_MARK = {"1": 1, "2": 2, "0": 3}
+_ROLE_OF_MARK = {"1": 1, "2": 2, "0": 3}  # places in heads.ROLES
+_MOST_WORDS = 60
+_PLAIN_QUESTIONS = 9000
+_REPEATS = 3  # of the other messages, which are fewer
 
 
 @dataclass(frozen=True)
 class Message:
-    """`intent` and `is_quiz` are None where they are not known."""
-
     words: list[str]
     roles: list[int]
-    intent: int | None
-    is_quiz: bool | None = None
+    intent: int
 
 
-def message(marked: str, intent: str | None, is_quiz: bool | None = None) -> Message:
-    roles, end = [], 0
+def message(marked: str, intent: str) -> Message:
+    """A word has the role of its first letter."""
+    roles = [0] * len(plain := PART.sub(r"\2", marked))
     for found in PART.finditer(marked):
-        roles += [0] * (found.start() - end) + [_ROLE_OF_MARK[found[1]]] * len(found[2])
-        end = found.end()
-    plain = PART.sub(r"\2", marked)
-    roles += [0] * (len(plain) - len(roles))
-    words, at = plain.split(), 0
-    by_word = []
-    for word in words:
-        at = plain.index(word, at)
-        by_word.append(roles[at])
-        at += len(word)
-    return Message(words, by_word, None if intent is None else INTENTS.index(intent), is_quiz)
+        start = len(PART.sub(r"\2", marked[: found.start()]))
+        roles[start : start + len(found[2])] = [_ROLE_OF_MARK[found[1]]] * len(found[2])
+    words = list(re.finditer(r"\S+", plain))[:_MOST_WORDS]
+    return Message([each[0] for each in words], [roles[each.start()] for each in words], INTENTS.index(intent))
 
 
-def written_messages(held_out: set[str]) -> list[Message]:
-    folder = Path(__file__).parent
-    found = [message(text, intent) for intent, text in rows_of(folder / "intents.tsv")]
-    found += [message(text, "search") for (text,) in rows_of(folder / "parts.tsv")]
-    for path in sorted(QUESTIONS.glob("*/questions.tsv")):
-        for kind, _, asked, previous in rows_of(path) if path.parent.name not in held_out else ():
+def messages_of(run: Run, corpus: list[Searched]) -> list[Message]:
+    special = [message(text, intent) for intent, text in rows_of(run.data / "intents.tsv")]
+    special += [message(text, "search") for (text,) in rows_of(run.data / "parts.tsv")]
+    for folder in trained_on(run.data):
+        for kind, _, asked, previous in rows_of(folder / "questions.tsv"):
             if kind == "T" or previous:
-                found.append(message(asked, "follow-up" if previous else "search", is_quiz=False))
-    return found
-
-
-def ordinary_messages(libraries: list[Library], count: int, random: Random) -> list[Message]:
-    """Questions that ask one thing and stand alone."""
-    found = []
-    for library in libraries:
-        followed = {each.previous for each in library.questions}  # the first half of a two-part question among them
-        alone = (each.text for each in library.questions if not each.previous and each.text not in followed)
-        found += [message(text, "search", library.is_quiz) for text in alone]
-    return random.sample(found, min(count, len(found)))
+                special.append(message(asked, "follow-up" if previous else "search"))
+    alone = []
+    for questions in (each.library.questions for each in corpus):
+        followed = {each.previous for each in questions}  # the first half of a two-part question among them
+        alone += [each.text for each in questions if not each.previous and each.text not in followed]
+    plain = [message(text, "search") for text in Random(0).sample(alone, min(len(alone), _PLAIN_QUESTIONS))]
+    return _REPEATS * special + plain

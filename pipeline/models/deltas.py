@@ -1,27 +1,29 @@
 """Trained weights, kept as a coarsely rounded change to a public model."""
 
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 
 _STEPS = ":steps"
-# Of a row's typical change. It leaves an error of a seventh of that change, at about three bits a weight.
-_STEP = 0.5
+_FEWEST_ROWS = 100  # a smaller matrix, such as a head, is kept exactly
 
 
-def save(path: Path, changes: Mapping[str, torch.Tensor]) -> None:
-    arrays: dict[str, Any] = {}
+def save(path: Path, changes: Mapping[str, torch.Tensor], step: float) -> None:
+    """Rounds each row to multiples of `step` times its typical change. 0.5 takes about three bits a weight."""
+    arrays = {}
     for name, change in changes.items():
-        values = change.detach().numpy()
-        if values.ndim == 1 or len(values) < 100:
-            arrays[name] = values
-        else:
-            steps = np.maximum(_STEP * values.std(axis=1, keepdims=True), 1e-9)
-            arrays[name], arrays[name + _STEPS] = np.round(values / steps).clip(-127, 127).astype(np.int8), steps
-    np.savez_compressed(path, **arrays)
+        arrays[name] = values = change.detach().cpu().numpy()
+        if values.ndim > 1 and len(values) >= _FEWEST_ROWS:
+            finest = np.abs(values).max(axis=1, keepdims=True) / 127 + 1e-12
+            steps = np.maximum(step * values.std(axis=1, keepdims=True), finest)
+            arrays[name], arrays[name + _STEPS] = np.round(values / steps).astype(np.int8), steps
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_BZIP2) as archive:  # smaller than NumPy's own compression
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, values)
 
 
 @torch.no_grad()

@@ -44,7 +44,7 @@ class Original(torch.nn.Module):
             add_heads(self.model)
         self.float()
         if spec.delta:
-            deltas.apply(spec.delta, self.model[0].auto_model if spec.kind == "embedder" else self.model)
+            deltas.apply(spec.delta, self.transformer)
         self.window = int(min(window or _LONGEST_WINDOW, _LONGEST_WINDOW))
         self.tokenizer = Tokenizer.from_str(getattr(tokenizer, "backend_tokenizer", tokenizer).to_str())
         self.tokenizer.no_padding()
@@ -52,6 +52,11 @@ class Original(torch.nn.Module):
         self.uses_types = "token_type_ids" in getattr(tokenizer, "model_input_names", ())
         self._device = device
         self.to(device).eval()
+
+    @property
+    def transformer(self) -> Any:
+        """The part whose weights a delta names."""
+        return self.model[0].auto_model if self.kind == "embedder" else self.model
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids) if mask is None else mask}
@@ -68,14 +73,18 @@ class Original(torch.nn.Module):
         outputs: list[Vectors] = []
         for first in range(0, len(encodings), _BATCH):
             batch = encodings[first : first + _BATCH]
-            width = max(map(len, batch))
-            columns = [
-                torch.tensor([getattr(each, name) + [0] * (width - len(each)) for each in batch], device=self._device)
-                for name in ("ids", "type_ids", "attention_mask")
-            ]
-            for each, output in zip(batch, np.asarray(self(*columns).cpu()), strict=True):
+            for each, output in zip(batch, np.asarray(self(*padded(batch, self._device)).cpu()), strict=True):
                 outputs.append(output[: len(each)] if self.kind in _BY_TOKEN else output)
         return outputs
+
+
+def padded(encodings: Sequence[Encoding], device: str) -> list[torch.Tensor]:
+    """What `Original` is called with."""
+    width = max(map(len, encodings))
+    return [
+        torch.tensor([getattr(each, name) + [0] * (width - len(each)) for each in encodings], device=device)
+        for name in ("ids", "type_ids", "attention_mask")
+    ]
 
 
 def add_heads(model: Any) -> None:

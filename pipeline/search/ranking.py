@@ -66,14 +66,8 @@ def is_expired(passage: Passage) -> bool:
 def fuse(
     passages: list[Passage], keyword: list[float | None], vector: list[float | None], *, is_indexing: bool = False
 ) -> list[Candidate]:
-    """Best first. `fused` is 1 for the best, and falls towards 0.
-
-    While vectors are still being made, a passage that has none yet must not lose to those that have.
-    """
-    fused = [
-        (words + VECTOR_WEIGHT * (words if is_indexing and cosine is None else meaning)) / (1 + VECTOR_WEIGHT)
-        for words, meaning, cosine in zip(_scaled(keyword, math.inf), _scaled(vector, _NARROWEST), vector, strict=True)
-    ]
+    """Best first. `fused` is 1 for the best, and falls towards 0."""
+    fused = fused_scores(keyword, vector, is_indexing=is_indexing)
     best = max(fused, default=1)
     candidates = [
         Candidate(
@@ -92,6 +86,14 @@ def fuse(
     for candidate in candidates:
         candidate["passage"]["match"] = [candidate["fused"]]
     return sorted(candidates, key=lambda each: (-each["fused"], each["passage"]["source"]))
+
+
+def fused_scores(keyword: list[float | None], vector: list[float | None], *, is_indexing: bool = False) -> list[float]:
+    """While vectors are still being made, a passage that has none yet must not lose to those that have."""
+    return [
+        (words + VECTOR_WEIGHT * (words if is_indexing and cosine is None else meaning)) / (1 + VECTOR_WEIGHT)
+        for words, meaning, cosine in zip(_scaled(keyword, math.inf), _scaled(vector, _NARROWEST), vector, strict=True)
+    ]
 
 
 def rerank(question: str, candidates: list[Candidate], models: Models) -> None:

@@ -87,8 +87,7 @@ def fit(tried: list[Trial]) -> vouching.Signals:
 
 
 def main(folder: Path, scoring: bool) -> None:
-    with patch("training.download.QUESTIONS", HERE / "origins"):
-        print(*download(folder), sep="\n")
+    print(*download(folder, data=HERE / "origins"), sep="\n")
     models = Models(load_settings())
     if scoring:
         counts = Counter((each.case.kind, each.verdict) for each in trials(HERE / "held-out.txt", folder, models))
