@@ -26,6 +26,9 @@ class Row(TypedDict):
 
     `unit` is the scale or unit that the document states for the whole table, such as "In thousands of dollars", and so
     for any figure worked out from its cells. `notes` are the comments on its cells and the addresses of their links.
+
+    Only a table's first row has `hidden`, the number of filled rows that its sheet hides, and `pivot`, which says that
+    the table is a pivot table's output.
     """
 
     table: str
@@ -34,6 +37,8 @@ class Row(TypedDict):
     values: NotRequired[list[str | None]]
     unit: NotRequired[str]
     notes: NotRequired[list[str]]
+    hidden: NotRequired[int]
+    pivot: NotRequired[bool]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pipeline.readers import limits
 from pipeline.readers.source import Source, WrongFormat
 from pipeline.records import Extraction
 
-VERSION = 4  # raised when a reader improves, so that stored documents are read again
+VERSION = 5  # raised when a reader improves, so that stored documents are read again
 
 # By module name, so that a parser is imported only when a file needs it.
 _READERS = {

@@ -24,6 +24,7 @@ class Sheet:
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+    pivot_rows: list[range] = field(default_factory=list)
 
     def attach(self, row: int, column: int, text: str) -> None:
         """Adds a remark, or a check box that lies over the cell, to the cell's own text."""
@@ -36,6 +37,8 @@ class Sheet:
 
 def add_sheet(outline: Outline, sheet: Sheet) -> None:
     fill_merged(sheet.grid, sheet.merged)
+    hidden = sum(any(row) for number, row in enumerate(sheet.grid) if number in sheet.hidden_rows)
+    start = len(outline.blocks)
     for number, row in enumerate(sheet.grid):
         if number in sheet.hidden_rows and any(row):
             outline.leave_out(note("hidden rows of sheet {name}", name=sheet.name), str(number + 1))
@@ -44,6 +47,19 @@ def add_sheet(outline: Outline, sheet: Sheet) -> None:
             outline.leave_out(note("hidden columns of sheet {name}", name=sheet.name), _letters(column))
             row[column] = ""
     add_table(outline, sheet.grid, sheet=sheet.name)
+    first_rows = {block.row["table"]: block.row for block in reversed(outline.blocks[start:]) if block.row}
+    is_pivot = _is_mostly_pivots(sheet)
+    for first in first_rows.values():
+        if hidden:
+            first["hidden"] = hidden
+        if is_pivot:
+            first["pivot"] = True
+
+
+def _is_mostly_pivots(sheet: Sheet) -> bool:
+    """A small pivot table may also stand beside its source."""
+    filled = [number for number, row in enumerate(sheet.grid) if any(row)] if sheet.pivot_rows else []
+    return 2 * sum(any(number in rows for rows in sheet.pivot_rows) for number in filled) > len(filled)
 
 
 def formatted(value: float, code: str, from_1904: bool) -> str:

@@ -158,6 +158,9 @@ def _sheet(outline: Outline, archive: Archive, part: str, cells: _Cells) -> Shee
         limits.refuse_over(limits.MAX_BLOCKS, filled, limits.BLOCKS)
         if number % 5_000 == 0:
             outline.progress()
+    for pivot in map(archive.xml, archive.linked(part, "pivotTable")):
+        places = (_RANGE.fullmatch(each.get("ref", "")) for each in pivot.iterfind("{*}location"))
+        sheet.pivot_rows += [range(int(each[2]) - 1, int(each[4])) for each in places if each]
     if unsaved:
         outline.warnings.append(_unsaved_formulas(sheet.name, unsaved))
     return sheet
