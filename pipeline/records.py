@@ -69,12 +69,18 @@ class Block:
 
 @dataclass(frozen=True)
 class Extraction:
-    """What a reader found. `date` is ISO, from the file's own metadata. `warnings` name text that went unread."""
+    """What a reader found. `date` is ISO, from the file's own metadata. `warnings` name text that went unread.
+
+    `encoding` is that of any text that was not Unicode. `locked` has the locations of the files within it that went
+    unread for want of a password.
+    """
 
     blocks: list[Block]
     title: str = ""
     date: str | None = None
     warnings: list[Worded] = field(default_factory=list)
+    encoding: str = ""
+    locked: list[str] = field(default_factory=list)
 
     @property
     def text(self) -> str:

@@ -266,9 +266,10 @@ class Session:
         report: Report = lambda result: None,
         *,
         keep_quotations: bool = False,
+        encoding: str | None = None,
     ) -> list[Result]:
         """A document whose file is gone is removed as by `remove`."""
-        return self.library.sync(folder, labels, password, report, _on_removal(keep_quotations))
+        return self.library.sync(folder, labels, password, report, _on_removal(keep_quotations), encoding)
 
     def close(self) -> None:
         self._runner.close()

@@ -41,7 +41,7 @@ def register(subparsers: Any) -> None:
     listing = command("list", _list, "list the documents")
     listing.add_argument("--failed", action="store_true", help="list the files that could not be added, and why")
     command("show", _show, "print the text that was extracted from a document").add_argument("name", metavar="NAME")
-    edit = command("edit", _edit, "change documents' trust, dates or collection; an empty value clears one")
+    edit = command("edit", _edit, "change documents' trust, dates, collection or encoding; an empty value clears one")
     remove = command("remove", _remove, "erase documents, and their quotations in old chats")
     collection = command("collection", _collection, "list the collections, or keep one's questions off the web")
     collection.add_argument("name", nargs="?", metavar="NAME")
@@ -62,6 +62,7 @@ def register(subparsers: Any) -> None:
         parser.add_argument("--date", metavar="YYYY-MM-DD")
         parser.add_argument("--valid-until", metavar="YYYY-MM-DD", help="the last day on which it is answered from")
         parser.add_argument("--collection", metavar="NAME")
+        parser.add_argument("--encoding", metavar="NAME", help="of text that is not Unicode, such as cp949, or auto")
     for parser in (add, sync, rebuild):
         parser.add_argument("--password", help="opens protected files, and is not stored")
     for parser in (remove, sync):
@@ -72,7 +73,9 @@ def register(subparsers: Any) -> None:
 
 def _add(arguments: Arguments, session: Session) -> int:
     with _telling_progress(session):
-        results = session.library.add(arguments.paths, _labels(arguments), arguments.password, _reporter(arguments))
+        results = session.library.add(
+            arguments.paths, _labels(arguments), arguments.password, _reporter(arguments), arguments.encoding
+        )
     if not results:
         raise LibraryError("There are no files there to add.")
     return _finish(results, session)
@@ -87,6 +90,7 @@ def _sync(arguments: Arguments, session: Session) -> int:
             arguments.password,
             _reporter(arguments),
             keep_quotations=arguments.keep_quotations,
+            encoding=arguments.encoding,
         )
     if answers := answers_quoting_removed(session.library, before, results):
         tell(wording.quotations(answers, arguments.keep_quotations))
@@ -127,9 +131,13 @@ def _show(arguments: Arguments, session: Session) -> int:
 
 
 def _edit(arguments: Arguments, session: Session) -> int:
-    if not (labels := _labels(arguments)):
-        raise LibraryError("Say what to change: --trust, --date, --valid-until or --collection.")
+    if not (labels := _labels(arguments)) and arguments.encoding is None:
+        raise LibraryError("Say what to change: --trust, --date, --valid-until, --collection or --encoding.")
     session.library.edit(arguments.names, labels)
+    if arguments.encoding is not None:
+        for name in dict.fromkeys(arguments.names):
+            session.library.read_as(name, arguments.encoding)
+        _wait_for_index(session)
     tell(f"Changed {_counted(len(set(arguments.names)), 'document')}.")
     return 0
 
@@ -250,7 +258,11 @@ def _telling_progress(session: Session) -> Iterator[None]:
 
 def _reporter(arguments: Arguments) -> Callable[[Result], None]:
     def report(result: Result) -> None:
-        message = f"{result.message} Give it with --password." if result.needs == "password" else result.message
+        message = (
+            f"{result.message} Give it with --{result.needs}."
+            if result.needs in ("password", "encoding")
+            else result.message
+        )
         line = f"{result.status:9} {result.name}{message and ': '}{message}"
         if result.status == "failed" and not arguments.json:
             tell(line)

@@ -71,7 +71,7 @@ def read_cases(data: bytes) -> list[Case]:
         raise CasesError(note("The file is larger than {limit} MB. Split it.", limit=MOST_BYTES // 2**20))
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise CasesError(note("The file is a workbook. Save the sheet as CSV."))
-    text = unicodedata.normalize("NFC", decode(data) if data.strip() else "").lstrip("\ufeff")
+    text = unicodedata.normalize("NFC", decode(data)[0] if data.strip() else "").lstrip("\ufeff")
     records = _json_records(text) if re.match(r'\s*(?:\[\s*)?\{\s*["\'}]', text) else _csv_records(text)
     cases = [_case(where, record) for where, record in records]
     if not cases:

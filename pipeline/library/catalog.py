@@ -43,7 +43,7 @@ def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Docum
     rows = connection.execute(
         f"""SELECT id, name, title, trust, date, date_from, valid_until, collection, size, passages, warnings,
                    (SELECT address FROM sources WHERE document_id = documents.id ORDER BY id) AS source, stored_at,
-                   reading_problem AS outdated
+                   reading_problem AS outdated, encoding
             FROM documents {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY name COLLATE NOCASE""",
         values,
     )

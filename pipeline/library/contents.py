@@ -48,6 +48,12 @@ def renew(connection: sqlite3.Connection, document_id: int, extraction: Extracti
     successors.link(connection, old, catalog.passages_where(connection, "p.document_id = ?", document_id), earlier)
 
 
+def would_lose_text(connection: sqlite3.Connection, document_id: int, extraction: Extraction) -> bool:
+    """Whether a file within it that was once opened by a password has now stayed locked."""
+    select = "SELECT 1 FROM passages WHERE document_id = ? AND instr(location || ', ', ? || ', ') = 1"
+    return any(connection.execute(select, [document_id, place]).fetchone() for place in extraction.locked)
+
+
 def clear(connection: sqlite3.Connection, document_id: int) -> None:
     """Also notes that an erasure is due, since deleted rows linger in SQLite's files."""
     _delete_passages(connection, document_id)
@@ -60,11 +66,13 @@ def move(connection: sqlite3.Connection, source_id: int, target_id: int) -> None
     """Into an empty document."""
     for table in ("passages", "document_tables", "document_texts"):
         connection.execute(f"UPDATE {table} SET document_id = ? WHERE document_id = ?", [target_id, source_id])
-    columns = "title, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by, reading_problem"
+    columns = "title, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by, reading_problem, encoding"
     connection.execute(
         f"UPDATE documents SET ({columns}) = (SELECT {columns} FROM documents WHERE id = ?) WHERE id = ?",
         [source_id, target_id],
     )
+    misread = "encoding NOT IN ('', chosen_encoding) AND chosen_encoding != ''"  # as a new file, it was guessed
+    connection.execute(f"UPDATE documents SET tried_by = 0 WHERE id = ? AND {misread}", [target_id])
     emptied = "UPDATE documents SET passages = 0 WHERE id = ? RETURNING date, date_from"
     set_date(connection, target_id, *connection.execute(emptied, [source_id]).fetchall()[0])
 
@@ -83,9 +91,15 @@ def now() -> str:
 
 def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extraction) -> None:
     connection.execute(
-        """UPDATE documents SET title = ?1, warnings = ?2, read_by = ?3, tried_by = ?3, reading_problem = ''
-           WHERE id = ?4""",
-        [extraction.title, "\n".join(map(stored_messages.dump, extraction.warnings)), formats.VERSION, document_id],
+        """UPDATE documents SET title = ?1, warnings = ?2, read_by = ?3, tried_by = ?3, reading_problem = '',
+           encoding = ?5 WHERE id = ?4""",
+        [
+            extraction.title,
+            "\n".join(map(stored_messages.dump, extraction.warnings)),
+            formats.VERSION,
+            document_id,
+            extraction.encoding,
+        ],
     )
     if extraction.date:
         set_date(connection, document_id, extraction.date[:10], "document")

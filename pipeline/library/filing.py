@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-from pipeline.library import contents, exclusions, labels, queues, references, versions
+from pipeline.library import contents, encodings, exclusions, labels, queues, references, versions
 from pipeline.library.contents import Contents
 from pipeline.library.names import free_name, name_from, stand_in_name
 from pipeline.library.records import Incoming, Result, Status
@@ -23,10 +23,16 @@ def file(
 ) -> Result:
     """`read` may be None only where `needs_reading` says so."""
     if read and (outdated := _outdated_twin(connection, offer, sha256)):
+        if contents.would_lose_text(connection, outdated, read.extraction):
+            locked = note("A file within it is protected by a password. Add it again with that password.")
+            return Result(offer.name, "failed", Worded(locked), needs="password")
+        encodings.remember(connection, sha256, offer.encoding or "")
         contents.renew(connection, outdated, read.extraction, read.chunks)
         result = file(connection, offer, sha256, mount, read)
         return (
-            Result(_name(connection, outdated), "updated", Worded(note("Read again.")))
+            Result(
+                _name(connection, outdated), "updated", Worded(listed([note("Read again."), *read.extraction.warnings]))
+            )
             if result.status == "unchanged"
             else result
         )
@@ -143,11 +149,16 @@ def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
 
 
 def _outdated_twin(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> int | None:
-    """A document with these bytes that could not be read again. A plain sync must not fail on it every time."""
+    """A document with these bytes that was given another encoding, or that could not be read again.
+
+    A plain sync must not fail on the latter every time.
+    """
     found = connection.execute(
-        "SELECT id FROM documents WHERE sha256 = ? AND suffix = ? AND reading_problem != ''", [sha256, offer.suffix]
+        """SELECT id FROM documents WHERE sha256 = ? AND suffix = ?
+           AND ((encoding != '' AND chosen_encoding != ?) OR (reading_problem != '' AND ?))""",
+        [sha256, offer.suffix, offer.encoding, bool(offer.password or not offer.by_sync)],
     ).fetchone()
-    return found["id"] if found and (offer.password or not offer.by_sync) else None
+    return found["id"] if found else None
 
 
 def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> Result:

@@ -10,13 +10,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library import failures, filing, folders, originals
+from pipeline.library import encodings, failures, filing, folders, originals
 from pipeline.library.contents import Contents
 from pipeline.library.records import Incoming, Result
 from pipeline.models.protocols import Embedder
@@ -24,12 +25,15 @@ from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats
 from pipeline.readers.isolation import read_document
 from pipeline.readers.source import LockedError
+from pipeline.readers.text.decoding import EncodingError
 from pipeline.records import Block, Extraction, WebPage
 from pipeline.storage.database import Database
 
 READING_THREADS = 2
 READ_AHEAD = 64  # files; also the most that one transaction stores
 GATHER_SECONDS = 0.1  # small files share a transaction, since each costs a flush to the disk
+
+_NEEDS: dict[type, Literal["password", "encoding"]] = {LockedError: "password", EncodingError: "encoding"}
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,8 @@ class Intake:
         try:
             sha256, mount = _identify(offer)
             with self._database.reading() as connection:
+                if offer.encoding is None:
+                    offer = replace(offer, encoding=encodings.remembered(connection, offer, sha256))
                 if not filing.needs_reading(connection, offer, sha256):
                     return _Prepared(offer, sha256, mount, None)
         except (GlassragError, OSError) as error:
@@ -107,7 +113,7 @@ class Intake:
             if isinstance(content, WebPage):
                 extraction = _page_extraction(content)
             else:
-                extraction = read_document(copy, offer.name, offer.password)
+                extraction = read_document(copy, offer.name, offer.password, offer.encoding or "", self._workspace)
             chunks = cut_into_chunks(extraction, self._embedder.count_tokens)
             if not chunks:
                 raise ReadError(note("It holds no text."))
@@ -139,10 +145,11 @@ class Intake:
             message = _reason(item.error)
             if connection.execute("SELECT 1 FROM sources WHERE address = ?", [offer.address]).fetchone():
                 message = listed([message, note("The earlier version stays in the library.")])
-            is_locked = isinstance(item.error, LockedError)
-            result = Result(offer.name, "failed", Worded(message), "password" if is_locked else None)
+            result = Result(offer.name, "failed", Worded(message), _NEEDS.get(type(item.error)))
         else:
             result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
+            if result.status != "failed":
+                encodings.remember(connection, item.sha256, offer.encoding or "")
             if item.contents and result.status != "failed":
                 copy = item.contents.copy
                 originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")

@@ -66,13 +66,20 @@ class Jobs:
         """Adds the stored originals that belong to no document."""
         self._queue(library, [Upload(offer) for offer in recovery.offers(library.database)])
 
-    def answer(self, library: Library, uploads: Sequence[Upload], clash: Clash | None, password: str | None) -> None:
+    def answer(
+        self,
+        library: Library,
+        uploads: Sequence[Upload],
+        clash: Clash | None,
+        password: str | None,
+        encoding: str | None = None,
+    ) -> None:
         """Tries again with what the uploads needed."""
         with self._guard:
             asking = [each for each in uploads if each.needs]  # another tab may have answered already
             for each in asking:
                 offer = replace(each.offer, clash=clash or each.offer.clash, password=password or each.offer.password)
-                each.offer, each.result = offer, None
+                each.offer, each.result = replace(offer, encoding=encoding or offer.encoding), None
         self._start(library, asking)
 
     def dismiss(self, library: Library, uploads: Sequence[Upload]) -> None:

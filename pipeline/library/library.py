@@ -23,6 +23,7 @@ from pipeline.library.selection import select
 from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
 from pipeline.notes import note
+from pipeline.readers.text.decoding import known_encoding
 from pipeline.records import Scope, WebPage
 from pipeline.settings import Settings
 from pipeline.storage.database import Database
@@ -63,19 +64,30 @@ class Library(LibraryView):
         labels: Labels | None = None,
         password: str | None = None,
         report: Report = _unheard,
+        encoding: str | None = None,
     ) -> list[Result]:
-        """Files and folders. A bad file fails alone. `report` hears of each file as soon as it is stored."""
-        checked = labelling.checked(labels or {})
+        """Files and folders. A bad file fails alone. `report` hears of each file as soon as it is stored.
+
+        `encoding` is for text that is not Unicode, and is remembered. "auto" goes back to a guess.
+        """
+        checked, encoding = labelling.checked(labels or {}), encoding and known_encoding(encoding)
         offers = {offer.address: offer for path in paths for offer in folders.offers(path, self._home)}
-        return self.take([replace(offer, labels=checked, password=password) for offer in offers.values()], report)
+        return self.take(
+            [replace(offer, labels=checked, password=password, encoding=encoding) for offer in offers.values()], report
+        )
 
     def add_upload(
-        self, name: str, data: bytes, labels: Labels | None = None, password: str | None = None, clash: Clash = "ask"
+        self,
+        name: str,
+        data: bytes,
+        labels: Labels | None = None,
+        password: str | None = None,
+        clash: Clash = "ask",
+        encoding: str | None = None,
     ) -> Result:
         """`clash` says what to do when a different document has this name."""
-        return self.take(
-            [Incoming("upload", clean_name(name), data, None, labelling.checked(labels or {}), password, clash)]
-        )[0]
+        offer = Incoming("upload", clean_name(name), data, None, labelling.checked(labels or {}), password, clash)
+        return self.take([replace(offer, encoding=encoding and known_encoding(encoding))])[0]
 
     def add_page(self, page: WebPage) -> Result:
         """At low trust and with the page's own date. Saving the same address again is an update."""
@@ -96,9 +108,10 @@ class Library(LibraryView):
         password: str | None = None,
         report: Report = _unheard,
         also: OnRemoval | None = None,
+        encoding: str | None = None,
     ) -> list[Result]:
         """Follows the folder's new, changed and deleted files."""
-        checked = labelling.checked(labels or {})
+        checked, encoding = labelling.checked(labels or {}), encoding and known_encoding(encoding)
         folder = folder.expanduser().resolve()
         found = [offer for offer in folders.offers(folder, self._home) if offer.content != folder]
         if not found:
@@ -109,7 +122,7 @@ class Library(LibraryView):
                     folder=clean_name(str(folder)),
                 )
             )
-        offers = [replace(offer, labels=checked, password=password, by_sync=True) for offer in found]
+        offers = [replace(offer, labels=checked, password=password, by_sync=True, encoding=encoding) for offer in found]
         results = self._take(offers, report)
         gone = syncing.settle_deleted(self.database, folder, results, checked, also)
         with self.database.writing() as connection:
@@ -132,6 +145,13 @@ class Library(LibraryView):
         with self.database.writing() as connection:
             for name in names:
                 labelling.apply(connection, catalog.document_id(connection, name), checked)
+
+    def read_as(self, name: str, encoding: str) -> None:
+        """Reads its stored original again in this encoding, and remembers that. "auto" goes back to a guess."""
+        with self.database.reading() as connection:
+            document_id = catalog.document_id(connection, name)
+        rereading.read_as(self.database, self._embedder.count_tokens, document_id, known_encoding(encoding))
+        self._tidy()
 
     def remove(self, name: str, also: OnRemoval | None = None) -> None:
         """Erases a document. `also(connection, document_id)` runs in the transaction that removes it."""

@@ -28,7 +28,8 @@ class Labels(TypedDict, total=False):
 class Document:
     """`source` is the path or URL that it came from, and empty for an upload. `date` may end in a clock time.
 
-    `outdated` says why its text is still as an earlier version's readers made it.
+    `outdated` says why its text is still as an earlier version's readers made it. `encoding` is that in which it
+    was read, unless it is Unicode.
     """
 
     id: int
@@ -45,6 +46,7 @@ class Document:
     source: str
     stored_at: str
     outdated: Worded = NO_MESSAGE
+    encoding: str = ""
 
     @property
     def expired(self) -> bool:
@@ -85,7 +87,7 @@ class Result:
     name: str
     status: Status
     message: Worded = NO_MESSAGE
-    needs: Literal["password", "choice"] | None = None
+    needs: Literal["password", "choice", "encoding"] | None = None
     expired: bool = False
 
 
@@ -113,6 +115,7 @@ class Incoming:
     clash: Clash = "keep both"
     by_sync: bool = False
     problem: Note | str = ""  # why it fails, where that is known beforehand
+    encoding: str | None = None  # for text that is not Unicode. None keeps an earlier choice, and "" drops it.
 
     @property
     def suffix(self) -> str:

@@ -4,26 +4,44 @@ import sqlite3
 import threading
 import time
 from concurrent.futures import Future, wait
+from contextlib import nullcontext, suppress
 from pathlib import Path, PurePosixPath
 
-from pipeline.errors import ReadError
+from pipeline.errors import LibraryError, ReadError
 from pipeline.language.chunking import CountTokens, cut_into_chunks
-from pipeline.library import contents, originals, stored_messages
+from pipeline.library import contents, encodings, erasure, originals, stored_messages
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats
+from pipeline.readers.text.decoding import EncodingError
 from pipeline.records import Chunk, Extraction
 from pipeline.storage.database import Database
 
-Outcome = tuple[Extraction, list[Chunk]] | Worded  # a message says why there is no new text
+Reading = tuple[Extraction, list[Chunk], str]  # with the encoding that is chosen for it
+Outcome = Reading | Worded  # a message says why there is no new text
+
+_DOCUMENTS = """SELECT id, name, sha256, suffix, chosen_encoding,
+                EXISTS (SELECT 1 FROM sources WHERE document_id = d.id AND kind = 'page') AS is_page FROM documents d"""
+_LOCKED = note("Its original is locked. Add the file again, with its password.")
 
 
 def next_due(connection: sqlite3.Connection) -> sqlite3.Row | None:
     """The smallest first, so that one long scan does not hold up all the rest."""
-    return connection.execute(
-        """SELECT id, name, sha256, suffix, EXISTS (SELECT 1 FROM sources WHERE document_id = d.id AND kind = 'page')
-           AS is_page FROM documents d WHERE tried_by < ? ORDER BY tried_by, size LIMIT 1""",
-        [formats.VERSION],
-    ).fetchone()
+    due = f"{_DOCUMENTS} WHERE tried_by < ? ORDER BY tried_by, size LIMIT 1"
+    return connection.execute(due, [formats.VERSION]).fetchone()
+
+
+def read_as(database: Database, count_tokens: CountTokens, document_id: int, encoding: str) -> None:
+    """Reads a document again at once, in another encoding. If that fails, it stays as it is."""
+    with database.reading() as connection:
+        document = connection.execute(f"{_DOCUMENTS} WHERE id = ?", [document_id]).fetchone()
+    if document["is_page"]:
+        return
+    reading = _read(database, count_tokens, document, encoding)
+    with database.writing() as connection:
+        if connection.execute(
+            "SELECT 1 FROM documents WHERE id = ? AND sha256 = ?", [document_id, document["sha256"]]
+        ).fetchone():
+            _renew(connection, document, reading)
 
 
 def retry_failed(connection: sqlite3.Connection) -> None:
@@ -67,23 +85,12 @@ class Rereader:
         return document, outcome
 
     def _read(self, document: sqlite3.Row) -> Outcome:
-        from pipeline.readers.isolation import read_document  # the readers are of no use to a question
-        from pipeline.readers.source import LockedError
-
         if document["is_page"]:  # no reader made its text
             return Worded()
-        original = originals.folder(self._database) / f"{document['sha256']}{document['suffix']}"
-        if not _is_intact(original, document["sha256"]):
-            return _kept(note("Its stored original is missing or damaged. Add the file again."))
-        keeps_its_type = PurePosixPath(document["name"]).suffix.lower() == document["suffix"]
         try:
-            extraction = read_document(original, document["name"] if keeps_its_type else original.name)
-        except LockedError:
-            return _kept(note("Its original is locked. Add the file again, with its password."))
-        except ReadError as error:
-            return _kept(note("Reading it again failed: {error}", error=error.message))
-        chunks = cut_into_chunks(extraction, self._count_tokens)
-        return (extraction, chunks) if chunks else _kept(note("Reading it again found no text."))
+            return _read(self._database, self._count_tokens, document, None)
+        except (ReadError, LibraryError) as error:
+            return _kept(error.message)
 
     def _store(self, document: sqlite3.Row, outcome: Outcome) -> None:
         with self._database.writing() as connection:
@@ -95,10 +102,55 @@ class Rereader:
                 problem = stored_messages.dump(outcome)
                 connection.execute("UPDATE documents SET reading_problem = ? WHERE id = ?", [problem, document["id"]])
             elif still_due and isinstance(outcome, tuple):
-                contents.renew(connection, document["id"], *outcome)
+                _renew(connection, document, outcome)
 
 
-def _kept(why: Note) -> Worded:
+def _read(database: Database, count_tokens: CountTokens, document: sqlite3.Row, encoding: str | None) -> Reading:
+    """None for `encoding` keeps the document's own."""
+    from pipeline.readers.source import LockedError  # the readers are of no use to a question
+
+    original = originals.folder(database) / f"{document['sha256']}{document['suffix']}"
+    if not _is_intact(original, document["sha256"]):
+        raise ReadError(note("Its stored original is missing or damaged. Add the file again."))
+    try:
+        extraction, encoding = _extract(database, original, document, encoding)
+    except LockedError as error:
+        raise ReadError(_LOCKED) from error
+    except ReadError as error:
+        raise ReadError(note("Reading it again failed: {error}", error=error.message)) from error
+    with database.reading() as connection:
+        if contents.would_lose_text(connection, document["id"], extraction):
+            raise ReadError(_LOCKED)
+    if not (chunks := cut_into_chunks(extraction, count_tokens)):
+        raise ReadError(note("Reading it again found no text."))
+    return extraction, chunks, encoding
+
+
+def _extract(database: Database, original: Path, document: sqlite3.Row, encoding: str | None) -> tuple[Extraction, str]:
+    from pipeline.readers.isolation import read_document
+
+    name = document["name"] if PurePosixPath(document["name"]).suffix.lower() == document["suffix"] else original.name
+    with database.reading() as connection:
+        words = encodings.earlier_words(connection, document["id"]) if encoding is None else set()
+    encoding = document["chosen_encoding"] if encoding is None else encoding
+    with erasure.workspace(database.path.parent) as scratch:
+
+        def read(assumed: str) -> Extraction:
+            return read_document(original, name, None, assumed, scratch)
+
+        with suppress(EncodingError) if words else nullcontext():
+            if not (extraction := read(encoding)).encoding or not words:
+                return extraction, encoding
+        return read(encoding := encodings.that_gives(words, read)), encoding
+
+
+def _renew(connection: sqlite3.Connection, document: sqlite3.Row, reading: Reading) -> None:
+    extraction, chunks, encoding = reading
+    encodings.remember(connection, document["sha256"], encoding)
+    contents.renew(connection, document["id"], extraction, chunks)
+
+
+def _kept(why: Note | str) -> Worded:
     kept = note("This text is as an earlier Glassrag read it, and may hold errors that have been fixed since.")
     return Worded(listed([kept, why]))
 

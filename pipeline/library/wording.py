@@ -10,6 +10,7 @@ from pipeline.notes import Note, Worded, counted, listed, note
 TRUST = {"high": note("high trust"), "normal": note("normal trust"), "low": note("low trust")}
 # By a warning's English, which is all that one from an earlier version has. Any other tells of text that went unread.
 _CAUTIONS = {
+    "choose another encoding": note("not Unicode"),
     "was read by OCR": note("read by OCR"),
     "is hard to read": note("hard to read"),
     "Left out: ": note("parts left out"),

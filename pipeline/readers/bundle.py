@@ -8,10 +8,13 @@ from pipeline.errors import ReadError
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats, limits
 from pipeline.readers.outline import tidy
-from pipeline.readers.source import Source
+from pipeline.readers.source import LockedError, Source
+from pipeline.readers.text.decoding import EncodingError
 from pipeline.records import PATH_SEPARATOR, Block, Extraction
 
-_DEEPEST = 3  # files within files
+DEEPEST = 3  # files within files
+TOO_DEEP = note("It is packed too deep. Unpack it and add it separately.")
+
 _MOST_WARNINGS = 20
 
 
@@ -23,16 +26,23 @@ class Bundle:
         self._blocks: list[Block] = []
         self._warnings: list[Note | str] = []
         self._unsupported: list[str] = []
+        self._locked: list[str] = []
+        self._encoding = ""
         self._characters = 0
 
-    def add(self, found: Extraction, place: str = "", owner: str = "") -> None:
-        """`place` starts each block's location, and `owner` its path."""
+    def add(self, found: Extraction, place: str = "", owner: str = "", date: str | None = None) -> None:
+        """`place` starts each block's location, and `owner` its path. `date` is for the blocks that have none."""
         self._warnings += [listed([place, warning], ": ") for warning in found.warnings]
-        self._blocks += [_within(block, place, owner) for block in found.blocks]
+        self._blocks += [_within(block, place, owner, date) for block in found.blocks]
+        self._locked += [f"{place}, {each}" for each in found.locked]
+        self._encoding = self._encoding or found.encoding
         self._characters += sum(len(block.text) for block in found.blocks)
+        self.check_limits()
+        self._source.progress()
+
+    def check_limits(self) -> None:
         limits.refuse_over(limits.MAX_CHARACTERS, self._characters, limits.CHARACTERS)
         limits.refuse_over(limits.MAX_BLOCKS, len(self._blocks), limits.BLOCKS)
-        self._source.progress()
 
     def wants(self, name: str) -> bool:
         """Notes the files that it does not."""
@@ -40,8 +50,16 @@ class Bundle:
             self._unsupported.append(name)
         return formats.is_supported(name)
 
-    def add_file(self, name: str, data: bytes, place: str = "", owner: str = "") -> None:
-        """A file that cannot be read is named in the warnings."""
+    def add_file(
+        self,
+        name: str,
+        data: bytes,
+        place: str = "",
+        owner: str = "",
+        sent: str | None = None,
+        saved: str | None = None,
+    ) -> None:
+        """A file that cannot be read is named in the warnings. Its date is when it was `sent`, its own, or `saved`."""
         name = tidy(name)
         place = ", ".join(filter(None, (place, name)))
         try:
@@ -49,14 +67,20 @@ class Bundle:
         except ReadError as error:
             self.pass_over(place, error)
         else:
-            self.add(found, place, PATH_SEPARATOR.join(filter(None, (owner, name))))
+            self.add(found, place, PATH_SEPARATOR.join(filter(None, (owner, name))), sent or found.date or saved)
 
-    def pass_over(self, name: str, error: Exception) -> None:
-        why = error.message if isinstance(error, ReadError) else str(error)
+    def pass_over(self, name: Note | str, error: ReadError) -> None:
+        why = error.message
+        if isinstance(error, LockedError):
+            # The file around it is added all the same, so nothing would ask for the password.
+            self._locked.append(str(name))
+            why = note("It is protected by a password. Save it as a file of its own, and add that with its password.")
+        elif isinstance(error, EncodingError):
+            self._encoding = self._encoding or "utf-8"  # so that another can be chosen
         self.warn(note("{name} was not read. {why}", name=name, why=why))
 
-    def warn(self, warning: Note) -> None:
-        self._warnings.append(warning)
+    def warn(self, warning: Note, first: bool = False) -> None:
+        self._warnings.insert(0 if first else len(self._warnings), warning)
 
     def finish(self, title: str = "", date: str | None = None) -> Extraction:
         warnings = self._warnings[:_MOST_WARNINGS]
@@ -66,20 +90,20 @@ class Bundle:
             )
         if self._unsupported:
             warnings.append(note("Left out: {what}.", what=formats.unsupported_files(self._unsupported)))
-        return Extraction(self._blocks, title, date, [Worded(each) for each in warnings])
+        return Extraction(self._blocks, title, date, [Worded(each) for each in warnings], self._encoding, self._locked)
 
     def _read(self, name: str, data: bytes) -> Extraction:
         suffix, around = PurePosixPath(name).suffix.lower(), (*self._source.within, self._source.path.suffix.lower())
-        if len(around) > _DEEPEST or (suffix == ".zip" and suffix in around):
-            raise ReadError(note("It is packed too deep. Unpack it and add it separately."))
-        with tempfile.TemporaryDirectory() as folder:
+        if len(around) > DEEPEST or (suffix == ".zip" and suffix in around):
+            raise ReadError(TOO_DEEP)
+        with tempfile.TemporaryDirectory() as folder:  # within the library: see `read_document`
             path = Path(folder, f"part{suffix}")  # the name itself is not trusted as a path
             path.write_bytes(data)
             formats.check(path, name)
-            return formats.extract(replace(self._source, path=path, within=around), name)
+            return formats.extract(replace(self._source, path=path, within=around, encodings={}), name)
 
 
-def _within(block: Block, place: str, owner: str) -> Block:
+def _within(block: Block, place: str, owner: str, date: str | None) -> Block:
     """A page's number stays in the location only, since the stored original has no such page to show."""
     row = block.row
     if row and place:
@@ -87,4 +111,4 @@ def _within(block: Block, place: str, owner: str) -> Block:
         row["table"] = f"{place}, {row['table']}"
     location = ", ".join(filter(None, (place, block.location)))
     heading = PATH_SEPARATOR.join(filter(None, (owner, block.heading)))
-    return replace(block, location=location, heading=heading, page=None, row=row)
+    return replace(block, location=location, heading=heading, page=None, row=row, date=block.date or date)

@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
 import threading
 from pathlib import Path
 from queue import SimpleQueue
@@ -36,9 +37,10 @@ def serve() -> None:
         replies.flush()
 
     while True:
-        function, path, password, arguments = requests.get()
+        function, path, password, encoding, scratch, arguments = requests.get()
+        tempfile.tempdir = scratch and str(scratch)
         try:
-            reply("done", function(Source(path, password, lambda: reply("progress")), *arguments))
+            reply("done", function(Source(path, password, lambda: reply("progress"), encoding=encoding), *arguments))
         except ReadError as error:
             reply("done", error)
         except MemoryError:

@@ -7,9 +7,10 @@ from importlib import import_module
 from pathlib import Path, PurePath
 
 from pipeline.errors import ReadError
-from pipeline.notes import Note, counted, listed, note
+from pipeline.notes import Note, Worded, counted, listed, note
 from pipeline.readers import limits
 from pipeline.readers.source import Source, WrongFormat
+from pipeline.readers.text.decoding import name_of
 from pipeline.records import Extraction
 
 VERSION = 5  # raised when a reader improves, so that stored documents are read again
@@ -99,22 +100,38 @@ def extract(source: Source, name: str) -> Extraction:
     reader = import_module(f"pipeline.readers.{_READER_OF[suffix]}")
     try:
         extraction: Extraction = reader.read(source)
-    except (ReadError, MemoryError):
+    except ReadError:
         raise
-    except RecursionError as error:
-        raise ReadError(_TOO_DEEP) from error
-    except PermissionError as error:
-        raise ReadError(note("The file cannot be opened: permission denied.")) from error
     except Exception as error:  # parsers raise anything at all on a damaged file
-        if "Excessive depth" in str(error):
-            raise ReadError(_TOO_DEEP) from error
-        said = " ".join(str(error).replace(str(source.path), name).split())[:160].rstrip(".") or type(error).__name__
-        detail = error.args[0] if isinstance(error, WrongFormat) else said
-        raise ReadError(
-            note(
-                "The file is damaged or is not a {suffix} file ({detail}). Save it again.", suffix=suffix, detail=detail
-            )
-        ) from error
+        raise explained(error, suffix, {str(source.path): name}) from error
     if not extraction.blocks:
+        if extraction.locked and not source.within:
+            raise source.locked()
         raise ReadError(listed(extraction.warnings) if extraction.warnings else note("The file holds no text."))
-    return replace(extraction, warnings=list(dict.fromkeys(extraction.warnings)))
+    warnings = list(dict.fromkeys(extraction.warnings))
+    if source.encodings:
+        names = listed(map(name_of, source.encodings), ", ")
+        warnings.insert(
+            0, Worded(note("Read as {encoding}. If letters look wrong, choose another encoding.", encoding=names))
+        )
+    return replace(extraction, warnings=warnings, encoding=next(iter(source.encodings), extraction.encoding))
+
+
+def explained(error: Exception, suffix: str, names: dict[str, str] | None = None) -> ReadError:
+    """A parser's error, fit to show. `names` replace the paths of copies. Running out of memory is raised again."""
+    if isinstance(error, MemoryError):
+        raise error
+    if isinstance(error, ReadError):
+        return error
+    if isinstance(error, RecursionError) or "Excessive depth" in str(error):
+        return ReadError(_TOO_DEEP)
+    if isinstance(error, PermissionError):
+        return ReadError(note("The file cannot be opened: permission denied."))
+    said = str(error)
+    for path, name in (names or {}).items():
+        said = said.replace(path, name)
+    said = " ".join(said.split())[:160].rstrip(".") or type(error).__name__
+    detail = error.args[0] if isinstance(error, WrongFormat) else said
+    return ReadError(
+        note("The file is damaged or is not a {suffix} file ({detail}). Save it again.", suffix=suffix, detail=detail)
+    )

@@ -31,22 +31,36 @@ _idle: SimpleQueue["_Child"] = SimpleQueue()
 _places = threading.BoundedSemaphore(4)
 
 
-def read_document(path: Path, name: str, password: str | None = None) -> Extraction:
-    """`name`'s suffix picks the format. Raises ReadError, and never returns an empty text. Thread-safe."""
+def read_document(
+    path: Path, name: str, password: str | None = None, encoding: str = "", scratch: Path | None = None
+) -> Extraction:
+    """`name`'s suffix picks the format. Raises ReadError, and never returns an empty text. Thread-safe.
+
+    Temporary files hold the document's text, so they go to `scratch`, which the library clears even after a crash.
+    """
     try:
         formats.check(path, name)
     except OSError as error:
         raise ReadError(note("The file cannot be opened: {cause}.", cause=error.strerror)) from error
-    return run_isolated(formats.extract, path, password, name)
+    return run_isolated(formats.extract, path, password, name, encoding=encoding, scratch=scratch)
 
 
-def run_isolated(function: Callable[..., Result], path: Path, password: str | None, *arguments: object) -> Result:
+def run_isolated(
+    function: Callable[..., Result],
+    path: Path,
+    password: str | None,
+    *arguments: object,
+    encoding: str = "",
+    scratch: Path | None = None,
+) -> Result:
     """Calls `function(Source, *arguments)` in a child. The function must be importable by name."""
     with _places:
         child = _take_child()
         started = time.monotonic()
         try:
-            outcome = child.call((function, path.absolute(), password, arguments))
+            outcome = child.call(
+                (function, path.absolute(), password, encoding, scratch and scratch.absolute(), arguments)
+            )
         except BaseException:
             child.stop()
             raise

@@ -54,7 +54,8 @@ def _as_typed(text: str) -> str:
 class Outline:
     """A block's location is `place` where the format has pages, slides or sheets, and otherwise its heading.
 
-    `depth` is the number of lists that are open, for the formats that nest them. Any text may hold `remarks`.
+    `depth` is the number of lists that are open, for the formats that nest them, and `quote_depth` that of
+    quotations. Any text may hold `remarks`.
     """
 
     def __init__(self, source: Source | None = None) -> None:
@@ -64,7 +65,8 @@ class Outline:
         self.blocks: list[Block] = []
         self.place = ""
         self.page: int | None = None
-        self.depth = 0
+        self.depth = self.quote_depth = 0
+        self.quote_depths: list[int] = []  # of each block
         self.progress = source.progress if source else lambda: None
         self.characters = 0
         self._headings: list[tuple[float, str]] = []
@@ -72,7 +74,7 @@ class Outline:
         self._section_starts: list[int] = []
         self._labels: dict[int, tuple[str, ...]] = {}
         self._entries: set[int] = set()
-        self._left_out: dict[Worded, dict[Worded, None]] = {}
+        self.left_out: dict[Worded, dict[Worded, None]] = {}
         self._tables = 0
 
     @property
@@ -145,10 +147,10 @@ class Outline:
 
     def leave_out(self, what: Note, which: Note | str = "") -> None:
         """For the file's result, as in "hidden sheets" and "Old prices"."""
-        self._left_out.setdefault(Worded(what), {})[Worded(which)] = None
+        self.left_out.setdefault(Worded(what), {})[Worded(which)] = None
 
     def finish(self) -> Extraction:
-        left_out = [_left_out(what.message, list(filter(None, which))) for what, which in self._left_out.items()]
+        left_out = [_left_out(what.message, list(filter(None, which))) for what, which in self.left_out.items()]
         warnings = [Worded(each) for each in self.warnings + left_out]
         blocks = list(with_owners(set_aside(self.blocks, self._entries), self._section_starts, self._labels))
         return Extraction(
@@ -170,6 +172,7 @@ class Outline:
             return
         location = ", ".join(filter(None, (self.place or self.heading, position)))
         self.blocks.append(Block(text, location, self._path, self.page, kind, row, depth=self.depth))
+        self.quote_depths.append(self.quote_depth)
         self.characters += len(text)
         limits.refuse_over(limits.MAX_CHARACTERS, self.characters, limits.CHARACTERS)
         limits.refuse_over(limits.MAX_BLOCKS, len(self.blocks), limits.BLOCKS)

@@ -22,6 +22,7 @@ _KEYS = {
         note("line {which}"),
         note("lines {which}"),
         note("cell {which}"),
+        note("message {which}"),
     )
 }
 

@@ -9,6 +9,7 @@ from pipeline.library import wording
 from pipeline.library.jobs import Jobs, Upload
 from pipeline.library.records import Clash, Labels, Result
 from pipeline.notes import note
+from pipeline.readers.text.decoding import ENCODINGS, name_of
 from pipeline.samples import sample_documents
 from pipeline.session import Session
 from pipeline.ui import text
@@ -78,6 +79,15 @@ def show_results(results: Sequence[Result]) -> None:
     st.html(f'<ul class="file-results" tabindex="0" aria-label="{label}">{"".join(items)}</ul>')
 
 
+def encoding_field(key: str, current: str = "") -> str | None:
+    choices = [*ENCODINGS, *{current} - {"", *ENCODINGS}]
+    names = {each: said(name_of(each)) for each in choices}
+    position = choices.index(current) if current else None
+    return st.selectbox(
+        _("Encoding"), choices, position, names.__getitem__, key=key, placeholder=_("Choose an encoding")
+    )
+
+
 def _take_dropped(session: Session, key: str) -> None:
     if files := st.session_state[key]:
         jobs_of(session).upload(session.library, [(file.name, file.getvalue()) for file in files])
@@ -127,6 +137,8 @@ def _show_questions(session: Session, uploads: Sequence[Upload]) -> None:
     _ask_about_clashes(session, [each for each in uploads if each.needs == "choice"])
     for upload in [each for each in uploads if each.needs == "password"][:QUESTIONS_AT_A_TIME]:
         _ask_for_password(session, upload)
+    for upload in [each for each in uploads if each.needs == "encoding"][:QUESTIONS_AT_A_TIME]:
+        _ask_for_encoding(session, upload)
     for upload in [each for each in uploads if each.is_expired][:QUESTIONS_AT_A_TIME]:
         _ask_about_expiry(session, upload)
 
@@ -183,6 +195,21 @@ def _ask_about_expiry(session: Session, upload: Upload) -> None:
                 if st.button(choice, size="small", key=f"{choice}_{upload.key}"):
                     jobs_of(session).settle_expiry(session.library, upload, labels)
                     st.rerun()
+
+
+def _ask_for_encoding(session: Session, upload: Upload) -> None:
+    jobs = jobs_of(session)
+    trouble = f"{upload.offer.name}: {said(upload.result.message) if upload.result else ''}"
+    with st.form(f"encoding_{upload.key}"):
+        st.html(f'<div class="plain-text file-question">{text.html(trouble)}</div>')
+        encoding = encoding_field(f"chosen_{upload.key}")
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            if st.form_submit_button(_("Open"), size="small") and encoding:
+                jobs.answer(session.library, [upload], None, None, encoding)
+                st.rerun()
+            if st.form_submit_button(_("Skip"), size="small", type="tertiary"):
+                jobs.dismiss(session.library, [upload])
+                st.rerun()
 
 
 def _ask_for_password(session: Session, upload: Upload) -> None:

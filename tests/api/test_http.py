@@ -207,3 +207,12 @@ def test_neither_the_commands_nor_the_routes_import_a_server_library_until_it_is
         "mount.routes(print); print({'fastapi', 'mcp'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
+
+
+def test_an_upload_may_name_its_encoding(client):
+    file = {"file": ("ru.txt", "Гарантия два года.".encode("cp1251"))}
+    assert refusal(client.post("/api/documents", files=file, data={"encoding": "russian"}))[0] == 400
+    [result] = client.post("/api/documents", files=file, data={"encoding": "cp1251"}).json()["results"]
+    assert result["message"].startswith("Read as Windows-1251")
+    assert client.get("/api/documents/text", params={"name": "ru.txt"}).json()["text"] == "Гарантия два года."
+    client.delete("/api/documents", params={"name": "ru.txt"})

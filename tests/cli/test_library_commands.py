@@ -147,3 +147,12 @@ def test_a_chroma_outage_is_reported_and_leaves_keyword_search(run, monkeypatch,
         assert "keyword only" in asked.out + asked.err
         server.start()
         assert "Indexed 2 of 2" in run("index").err
+
+
+def test_an_encoding_is_named_and_can_be_chosen(run):
+    Path("a.txt").write_bytes("Гарантия два года.".encode("cp1251"))
+    assert "Read as Windows-1252" in run("add", "a.txt").out
+    assert run("edit", "a.txt", "--encoding", "windows-1251").status == 0
+    assert run("show", "a.txt").out == "Гарантия два года.\n"
+    assert "Read as KOI8-R" in run("add", "a.txt", "--encoding", "koi8-r").out
+    assert "is not an encoding" in run("add", "a.txt", "--encoding", "russian").err

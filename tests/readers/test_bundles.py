@@ -50,7 +50,7 @@ def test_a_mailbox_places_each_message_and_tells_quoted_text_apart(read):
     assert ("message 1, body", "회의는 3시입니다.") in placed(found)
     assert [(block.heading, block.text) for block in found.blocks[-2:]] == [
         ("Re › 총무팀, 2025-03-06", "No, at 4."),
-        ("Re › 총무팀, 2025-03-06 › Quoted text", "At 3?"),
+        ("Re › Quoted text", "At 3?"),
     ]
     assert found.date == "2025-03-06"
 
@@ -118,3 +118,24 @@ def test_a_zips_documents_share_the_limits(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CHARACTERS", 15)
     with pytest.raises(ReadError, match="15 characters"):
         read("a.zip", zipped({"a.txt": "Ten chars.", "b.txt": "Ten chars."}))
+
+
+def test_a_damaged_member_costs_only_itself(read):
+    data = bytearray(zipped({"a.txt": "Line after line. " * 99, "b.txt": "Whole."}))
+    data[35:45] = b"\xff" * 10
+    found = read("a.zip", bytes(data))
+    assert texts(found) == ["Whole."]
+    assert found.warnings[0].startswith("a.txt was not read. The file is damaged")
+
+
+def test_a_member_under_a_zip_password_costs_only_itself(read):
+    data = bytearray(zipped({"a.txt": "Line after line, and more.", "b.txt": "Open."}))
+    data[data.index(b"PK\x01\x02") + 8] |= 1
+    found = read("a.zip", bytes(data))
+    assert (texts(found), found.locked) == (["Open."], ["a.txt"])
+    assert "protected by a password" in found.warnings[0]
+
+
+def test_each_member_has_its_own_date(read):
+    parts = {zipfile.ZipInfo("a.txt", (2024, 5, 6, 0, 0, 0)): "Old.", "b.md": "---\ndate: 2025-01-02\n---\nNew."}
+    assert [block.date for block in read("a.zip", zipped(parts)).blocks] == ["2024-05-06", "2025-01-02"]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pipeline.errors import ReadError
-from pipeline.readers.text.decoding import decode
+from pipeline.readers.text.decoding import ENCODINGS, decode, known_encoding
 from tests.readers.files import placed, records, texts
 
 KOREAN = "보증 기간은 24개월입니다. 똠방각하 영수증을 보관하세요."
@@ -17,16 +17,10 @@ ENGLISH = "Submit expense claims within 30 days of the purchase, with a receipt 
     [
         *((encoding, KOREAN) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949")),
         *(("cp949", text) for text in ("안녕", "황재호,12", "회의실: 3층", ENGLISH + KOREAN)),
-        *(("cp932", text) for text in ("東京", "保証期間は24ヶ月です。髙橋")),
-        *(("cp1252", text) for text in ("café", "Price: €5", "£20 per night", "It’s “fine” – ok")),
-        ("cp1252", ENGLISH + "Größe…”"),
-        ("cp1251", "Гарантия действует двадцать четыре месяца."),
-        ("cp1250", "Umowa została podpisana w Łodzi i kosztuje pięć złotych."),
-        ("cp1254", "Sözleşme İstanbul’da imzalandı ve beş yıl geçerlidir."),
-        ("cp1256", "تم توقيع العقد في القاهرة"),
-        ("koi8-r", "Гарантия действует двадцать четыре месяца."),
-        ("gbk", "合同在北京签署，有效期为五年。"),
-        ("euc-jp", "保証期間は二十四か月です。"),
+        ("cp932", "保証期間は二十四か月です。領収書を保管してください。"),
+        *(("cp1252", text) for text in ("café", "Price: €5", "£20 per night", "It’s “fine” – ok", "Viele Grüße")),
+        *(("cp1252", ENGLISH + text) for text in ("créé le 3 mars", "Fundação", "§§ 206-207", "21 µg at 6°C")),
+        ("cp949", ENGLISH + "커피샾 downtown"),
         ("iso2022_kr", "보증 기간"),
         ("iso2022_jp", "保証期間は24ヶ月です。"),
         *((encoding, ENGLISH.strip()) for encoding in ("utf-16-le", "utf-16-be")),
@@ -42,7 +36,7 @@ def test_text_reads_the_same_in_any_usual_encoding(read, encoding, text):
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp949", ["김민수", "총무팀", "서울", "담당: 이영희", "회의실은 3층입니다.", "it’s", "“fine”", "①"]),
+        ("cp949", ["김민수", "총무팀", "서울", "담당: 이영희", "회의실은 3층입니다."]),
         ("cp1252", ["café", "£20", "€5", "it’s", "“fine”", "–", "naïve", "Müller", "25°C", "½", "©", "m²", "5 µg"]),
     ],
 )
@@ -53,35 +47,42 @@ def test_english_with_a_few_other_words_reads_as_it_was_written(encoding, words)
         for word in chance.sample(words, chance.randint(1, 3)):
             parts.insert(chance.randrange(len(parts)), word)
         text = " ".join(parts)
-        assert decode(text.encode(encoding)) == text
+        assert decode(text.encode(encoding)) == (text, encoding)
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
+    ("data", "line"),
     [
-        ("The café’s crème.\n".encode() * 3 + b"Caf\xe9 shuts.", "is UTF-8, but line 4 holds"),
-        (KOREAN.encode() + b"\n\xa0" + KOREAN.encode(), "is UTF-8, but line 2 holds"),
-        (b"\xef\xbb\xbf" + ENGLISH.encode() + b"\nCaf\xe9 shuts.", "is UTF-8, but line 2 holds"),
-        (f"{ENGLISH}\nLa crème brûlée à Genève.".encode("mac-roman"), "cannot be told: line 2"),
-        (f"{ENGLISH}\nIt’s late.".encode("mac-roman"), "cannot be told: line 2"),
-        (f"{ENGLISH * 9}\n똠방각하 담당".encode("cp949"), "cannot be told: line 2"),
-        (f"{ENGLISH}\nAsk at the café.".encode("mac-roman"), "cannot be told: line 2"),
-        (f"{ENGLISH}\nAsk at the café.".encode("cp850"), "cannot be told: line 2"),
+        ("The café’s crème.\n".encode() * 3 + b"Caf\xe9 shuts.", 4),
+        (b"Caf\xe9 shuts.\n" + ENGLISH.encode() + "It is £250.".encode(), 1),
+        (KOREAN.encode() + b"\n\xa0" + KOREAN.encode(), 2),
+        (b"\xef\xbb\xbf" + ENGLISH.encode() + b"\nCaf\xe9 shuts.", 2),
     ],
-    ids=[
-        "a stray byte",
-        "one in Korean",
-        "one after a mark",
-        "Mac accents",
-        "a Mac apostrophe",
-        "rare Hangul",
-        "a Mac word ending",
-        "a DOS word ending",
-    ],
+    ids=["a stray byte", "one before the rest", "one in Korean", "one after a mark"],
 )
-def test_text_that_would_be_garbled_is_refused_with_its_line(read, data, cause):
-    with pytest.raises(ReadError, match=cause):
+def test_utf_8_with_a_stray_byte_is_refused_with_its_line(read, data, line):
+    with pytest.raises(ReadError, match=f"Line {line} holds a character that is not UTF-8"):
         read("note.txt", data)
+
+
+def test_each_encoding_on_offer_goes_by_the_name_that_is_stored():
+    assert [known_encoding(each) for each in ENCODINGS] == list(ENCODINGS)
+
+
+def test_only_an_encoding_that_is_not_unicode_is_named(read):
+    assert read("a.csv", "Drug,Dose\nA,21 µg".encode("cp1252")).warnings == [
+        "Read as Windows-1252 (Western European). If letters look wrong, choose another encoding."
+    ]
+    assert read("a.txt", "21 µg").warnings == read("a.txt", "21 µg".encode("utf-16")).warnings == []
+    assert read("a.txt", ENGLISH).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [("a.html", '<meta charset="koi8-r"><p>{}'), ("a.xml", '<?xml version="1.0" encoding="koi8-r"?><a>{}</a>')],
+)
+def test_markup_may_name_its_own_encoding(read, name, page):
+    assert read(name, page.format("Гарантия").encode("koi8-r")).text.endswith("Гарантия")
 
 
 def test_utf_8_is_read_as_such_whatever_the_file_declares(read):

@@ -265,3 +265,21 @@ def test_a_korean_phone_is_told_in_korean_what_became_of_its_files(visit, librar
     assert not re.search("[a-z]{3,} [a-z]{3,}", page.locator(".st-key-library").text_content())
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
     press(page, "닫기")
+
+
+def test_a_file_that_is_not_unicode_can_be_given_another_encoding(visit, library):
+    def choose(within, name):
+        within.get_by_role("combobox", name="Encoding").fill(name)
+        page.get_by_role("option", name=name).click()
+
+    page = visit("/library")
+    drop(page, {"ru.txt": "Гарантия два года.".encode("cp1251"), "stray.txt": "£5.\n".encode() + b"Caf\xe9."})
+    expect(page.get_by_text("stray.txt: Line 2 holds a character that is not UTF-8")).to_be_visible()
+    expect(page.get_by_text("Read as Windows-1252")).to_be_visible()
+    choose(page, "Windows-1252")
+    page.get_by_test_id("stFormSubmitButton").get_by_text("Open").click()
+    expect(rows(page)).to_have_count(2)
+    press(page, "View")
+    choose(page.get_by_role("dialog"), "Windows-1251")
+    expect(page.get_by_role("dialog")).to_contain_text("Гарантия два года.")
+    assert library.text("ru.txt") == "Гарантия два года."

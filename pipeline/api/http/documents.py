@@ -14,6 +14,7 @@ from pipeline.api.outputs import FileResult, document_of, result_of
 from pipeline.errors import GlassragError
 from pipeline.library import labels
 from pipeline.library.records import Clash, Labels
+from pipeline.readers.text.decoding import known_encoding
 from pipeline.records import Trust
 from pipeline.session import Session
 
@@ -32,6 +33,7 @@ class Upload(BaseModel):
     valid_until: str | None = Field(None, description="YYYY-MM-DD, the last day on which it is answered from.")
     collection: str | None = None
     password: str | None = Field(None, description="Opens protected files, and is not stored.")
+    encoding: str | None = Field(None, description="Of text that is not Unicode, such as cp949, or auto. It is kept.")
     if_exists: Literal["fail", "replace", "keep_both"] = Field("fail", description="If another document has the name.")
     wait: bool = Field(True, description="Until all is indexed. Before that, a passage is found by keyword only.")
 
@@ -63,12 +65,15 @@ async def add_documents(
     """A bad file fails alone. The status is then 422, and `results` stands beside `error`."""
     try:
         given = labels.checked(cast(Labels, upload.model_dump(include=set(Labels.__annotations__), exclude_none=True)))
+        known_encoding(upload.encoding or "")
     except GlassragError as error:
         raise HTTPException(400, str(error)) from error
 
     def add(file: UploadFile) -> FileResult:
         name, clash = file.filename or "", _CLASHES[upload.if_exists]
-        return result_of(session.library.add_upload(name, file.file.read(), given, upload.password, clash))
+        return result_of(
+            session.library.add_upload(name, file.file.read(), given, upload.password, clash, upload.encoding)
+        )
 
     if not all(file.filename for file in upload.file):
         raise HTTPException(400, "Each file needs a name.")

@@ -1,129 +1,129 @@
 """E-mail: single messages, Outlook's files and mailboxes, with their attachments."""
 
-import email
-import email.policy
-import mailbox
-import re
-from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass
-from email.message import EmailMessage, MIMEPart
-from itertools import groupby
+import datetime
+from dataclasses import replace
 
-from w3lib.encoding import resolve_encoding
-
-from pipeline.notes import note
-from pipeline.readers.bundle import Bundle
+from pipeline.errors import ReadError
+from pipeline.notes import counted, note
+from pipeline.readers import formats
+from pipeline.readers.bundle import DEEPEST, TOO_DEEP, Bundle
 from pipeline.readers.dates import first_date
+from pipeline.readers.mail import mime, outlook, quoting
+from pipeline.readers.mail.message import Message
 from pipeline.readers.office.archive import OLE_SIGNATURE
-from pipeline.readers.outline import Outline, tidy
-from pipeline.readers.source import Source, WrongFormat
-from pipeline.readers.text.decoding import decode
-from pipeline.readers.text.html import add_html
-from pipeline.readers.text.plain_text import add_text
-from pipeline.records import PATH_SEPARATOR, Extraction
+from pipeline.readers.office.rtf import add_rtf
+from pipeline.readers.outline import Outline, first_few
+from pipeline.readers.source import Source
+from pipeline.records import PATH_SEPARATOR, Block, Extraction
 
-_QUOTE_MARKS = re.compile(r"^(?:> ?)+")
-
-
-@dataclass(frozen=True)
-class _Message:
-    """`fields` has From, To, Cc and Date. An attachment without bytes is a link, or an item of Outlook's own."""
-
-    subject: str
-    fields: dict[str, str]
-    body: str
-    is_html: bool
-    attachments: list[tuple[str, bytes | None]]
+_QUOTED = "Quoted text"
+_TELLING = 12  # letters and digits; a shorter text may be anyone's
 
 
 def read(source: Source) -> Extraction:
-    bundle, dates, title = Bundle(source), [], ""
-    many = source.starts_with(b"From ")
-    for number, message in enumerate(_messages(source, many), 1):
-        _add(bundle, message, f"message {number}" if many else "")
-        dates.append(first_date(message.fields["Date"]))
-        title = message.subject if number == 1 else ""
-    return bundle.finish(title, max(filter(None, dates), default=None))
-
-
-def _messages(source: Source, many: bool) -> Iterator[_Message]:
+    bundle = Bundle(source)
     if source.starts_with(OLE_SIGNATURE):
-        yield _from_outlook(source)
-    elif many:
-        with closing(mailbox.mbox(source.path, create=False)) as box:
-            for key in box.iterkeys():
-                yield _from_mime(box.get_bytes(key))
+        message = outlook.parse(source)
     else:
-        yield _from_mime(source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip())
+        data = source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
+        if data.startswith(b"From ") and not data[4:].lstrip().startswith(b":"):
+            return _read_mailbox(source, bundle, data)
+        message = mime.parse(source, data)
+    _add(bundle, message, depth=len(source.within))
+    return bundle.finish(message.subject, first_date(message.sent))
 
 
-def _add(bundle: Bundle, message: _Message, place: str) -> None:
-    outline, fields = Outline(), {**message.fields, "Subject": message.subject}
-    sender = ", ".join(filter(None, (fields["From"].partition(" <")[0].strip('"'), fields["Date"][:10])))
-    owner = PATH_SEPARATOR.join(filter(None, (message.subject[:200], sender[:200])))
-    outline.place = "header"
-    outline.add_lines("\n".join(f"{name}: {value}" for name, value in fields.items() if value))
-    outline.place = "body"
-    if message.is_html:
-        add_html(outline, message.body)
-    else:
-        for quoted, lines in groupby(message.body.splitlines(), key=lambda line: line.startswith(">")):
-            outline.start_section("Quoted text" if quoted else "")
-            add_text(outline, "\n".join(_QUOTE_MARKS.sub("", line) for line in lines))
-    bundle.add(outline.finish(), place, owner)
-    for name, data in message.attachments:
-        if data is None:
+def _read_mailbox(source: Source, bundle: Bundle, data: bytes) -> Extraction:
+    """One odd message costs only itself."""
+    dates, deleted, title = [], [], ""
+    for number, each in enumerate(mime.split_mailbox(data), 1):
+        try:
+            message = mime.parse(source, each)
+            if message.is_deleted:
+                deleted.append(str(number))
+                continue
+            _add(bundle, message, f"message {number}", depth=len(source.within))
+        except Exception as error:  # the parser raises anything at all on a malformed message
+            bundle.check_limits()
+            bundle.pass_over(note("message {which}", which=number), formats.explained(error, ".eml"))
+            continue
+        dates.append(first_date(message.sent))
+        title = message.subject if number == 1 else ""
+    if deleted:
+        what = counted("a deleted message", "deleted messages", len(deleted))
+        bundle.warn(note("Left out: {what} ({which}).", what=what, which=first_few(deleted)), first=True)
+    found = bundle.finish(title, max(filter(None, dates), default=None))
+    return replace(found, blocks=_without_repeats(found.blocks))
+
+
+def _add(bundle: Bundle, message: Message, place: str = "", around: str = "", depth: int = 0) -> None:
+    """`around` is the path of the message that this one is attached to."""
+    sent = message.sent if first_date(message.sent) else None
+    subject = _path(around, message.subject[:200])
+    owner = _path(subject, ", ".join(filter(None, (quoting.name_in(message.people["From"]), first_date(sent)))))
+    header = Outline()
+    fields = {**message.people, "Date": f"{sent:%Y-%m-%d %H:%M %z}" if sent else "", "Subject": message.subject}
+    header.place = "header"
+    header.add_lines("\n".join(f"{name}: {value}" for name, value in fields.items() if value))
+    outline = _body(message)
+    body, blocks = outline.finish(), []
+    for block, quoted in quoting.by_author(body.blocks, outline.quote_depths, sent):
+        whose = _path(subject, _label(quoted)) if quoted else owner
+        blocks.append(replace(block, heading=_path(whose, block.heading), date=_stamp(quoted.sent if quoted else sent)))
+    bundle.add(header.finish(), place, owner, _stamp(sent))
+    bundle.add(replace(body, blocks=blocks), place)
+    if "\ufffd" in body.text or any("\ufffd" in each for each in fields.values()):
+        garbled = note("Some characters of “{subject}” could not be read, and show as �.", subject=message.subject[:80])
+        bundle.warn(garbled)
+    for name, content in message.attachments:
+        if content is None:
             bundle.warn(note("The attachment {name} was not read. Save it, and add it separately.", name=name))
+        elif isinstance(content, Message) and depth >= DEEPEST:
+            bundle.pass_over(name, ReadError(TOO_DEEP))
+        elif isinstance(content, Message):
+            _add(bundle, content, ", ".join(filter(None, (place, name))), _path(owner, name), depth + 1)
         elif bundle.wants(name):
-            bundle.add_file(name, data, place, owner)
+            bundle.add_file(name, content, place, owner, sent=_stamp(sent))
 
 
-def _from_mime(data: bytes) -> _Message:
-    message = email.message_from_bytes(data, EmailMessage, policy=email.policy.default)
-    if not any(name in message for name in ("From", "To", "Subject", "Date", "Content-Type")):
-        raise WrongFormat(note("it has no message header"))
-    fields = {name: tidy(str(message.get(name, ""))) for name in ("From", "To", "Cc", "Date")}
-    if sent := getattr(message["Date"], "datetime", None):
-        fields["Date"] = f"{sent:%Y-%m-%d %H:%M %z}".strip()
-    body = message.get_body(("html", "plain"))  # only HTML shows what is struck out or raised
-    text, is_html = (_text(body), body.get_content_subtype() == "html") if body is not None else ("", False)
-    return _Message(tidy(str(message.get("Subject", ""))), fields, text, is_html, list(_attachments(message, body)))
+def _body(message: Message) -> Outline:
+    """HTML first, since only that shows what is struck out or raised. Some programs send it empty."""
+    outline = Outline()
+    outline.place = "body"
+    quoting.add_html_body(outline, message.html)
+    if not outline.blocks and not outline.left_out:
+        quoting.add_plain_body(outline, message.text)
+    if not outline.blocks and message.rtf:
+        add_rtf(outline, message.rtf)
+    return outline
 
 
-def _text(part: MIMEPart) -> str:
-    data, declared = _payload(part), resolve_encoding(part.get_content_charset() or "")
-    return data.decode(declared, "replace") if declared else decode(data)
+def _label(quoted: quoting.Quoted) -> str:
+    return ", ".join(filter(None, (_QUOTED, quoted.sender, first_date(quoted.sent) if quoted.is_dated else "")))
 
 
-def _payload(part: MIMEPart) -> bytes:
-    data = part.get_payload(decode=True)
-    return data if isinstance(data, bytes) else b""
+def _path(*names: str) -> str:
+    return PATH_SEPARATOR.join(filter(None, names))
 
 
-def _attachments(part: MIMEPart, body: MIMEPart | None) -> Iterator[tuple[str, bytes | None]]:
-    """The pictures that a body shows, such as logos, are not among them."""
-    kind, name = part.get_content_type(), part.get_filename()
-    if kind == "message/rfc822":
-        yield (name or "message").removesuffix(".eml") + ".eml", part.get_content().as_bytes()
-    elif part.is_multipart():
-        for each in part.iter_parts():
-            if kind != "multipart/alternative" or each.is_multipart():
-                yield from _attachments(each, body)
-    elif part is not body and (part.is_attachment() or not (kind.startswith("image/") and "Content-ID" in part)):
-        yield name or {"text/plain": "text.txt", "text/html": "text.html"}.get(kind, "attachment"), _payload(part)
+def _stamp(moment: datetime.datetime | None) -> str | None:
+    """By this computer's clock, as uploads are dated, so that mail from any time zone sorts rightly."""
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}" if moment else None
 
 
-def _from_outlook(source: Source) -> _Message:
-    from oxmsg import Message
+def _without_repeats(blocks: list[Block]) -> list[Block]:
+    """What a reply quotes from a message of the same mailbox is answered from that message, and has its date."""
 
-    message = Message.load(str(source.path))
-    recipients = (f"{each.name} <{each.email_address}>" for each in message.recipients)
-    sent = f"{message.sent_date:%Y-%m-%d %H:%M %z}".strip() if message.sent_date else ""
-    fields = {"From": tidy(message.sender or ""), "To": tidy(", ".join(recipients)), "Date": sent}
-    attachments = [
-        (each.file_name or "attachment", each.file_bytes if each.attached_by_value else None)
-        for each in message.attachments
+    def words(block: Block) -> str:
+        return "".join(filter(str.isalnum, block.text))
+
+    written: dict[str, str] = {}
+    for block in blocks:
+        if block.date and _QUOTED not in block.heading and len(key := words(block)) >= _TELLING:
+            written[key] = min(block.date, written.get(key, block.date))
+    return [
+        replace(block, kind="aside", row=None, date=min(date, block.date or date))
+        if _QUOTED in block.heading and (date := written.get(words(block)))
+        else block
+        for block in blocks
     ]
-    body = message.html_body or message.body or ""
-    return _Message(tidy(message.subject), fields, body, bool(message.html_body), attachments)

@@ -18,6 +18,8 @@ from pipeline.readers.source import Source, WrongFormat
 Element = Any  # lxml has no types of its own
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+ENCRYPTED = 1  # among a part's flags
+ZIP_PASSWORD = note("The file is encrypted with a zip password. Add an unprotected copy.")
 SAFE_XML = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
 
 
@@ -28,8 +30,6 @@ class Archive:
         limits.refuse_over_size(
             limits.MAX_UNPACKED_BYTES, sum(part.file_size for part in parts), note("MB once unpacked")
         )
-        if any(part.flag_bits & 1 for part in parts):
-            raise ReadError(note("The file is encrypted with a zip password. Add an unprotected copy."))
         self._file = file
         self._parts = {part.filename.lower(): part for part in parts}
 
@@ -42,6 +42,8 @@ class Archive:
     def open(self, name: str, limit: int = limits.MAX_PART_BYTES) -> IO[bytes]:
         if name not in self:
             raise WrongFormat(note("it has no {part}", part=name))
+        if self._parts[name.lower()].flag_bits & ENCRYPTED:
+            raise ReadError(ZIP_PASSWORD)
         limits.refuse_over_size(limit, self._parts[name.lower()].file_size, limits.ONE_PART)
         return self._file.open(self._parts[name.lower()])
 
@@ -49,10 +51,10 @@ class Archive:
         with self.open(name) as part:
             return part.read()
 
-    def read_part(self, part: zipfile.ZipInfo) -> bytes:
+    def read_part(self, part: zipfile.ZipInfo, password: str | None) -> bytes:
         """Unlike `read`, it tells apart names that differ only in case."""
         limits.refuse_over_size(limits.MAX_PART_BYTES, part.file_size, limits.ONE_PART)
-        with self._file.open(part) as file:
+        with self._file.open(part, pwd=(password or "").encode()) as file:
             return file.read(part.file_size + 1)
 
     def xml(self, name: str) -> Element:

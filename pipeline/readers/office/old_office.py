@@ -16,6 +16,7 @@ from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
+from pipeline.readers.mail import mime
 from pipeline.readers.office import doc_fields, docx, pptx, rtf
 from pipeline.readers.office.archive import OLE_SIGNATURE, Element, decrypted, is_encrypted
 from pipeline.readers.office.numbering import STYLE_BY_FIRST, spelt
@@ -24,10 +25,9 @@ from pipeline.readers.source import Source, WrongFormat
 from pipeline.readers.text import html
 from pipeline.records import Extraction
 
+_MIME = re.compile(rb"(?im)^Content-Type: *multipart/related")
 _SLIDE_COMMENT = re.compile(rb"(?s)\x0f\0\xe0\x2e..\0\0")  # the head of a comment's record
-_LISTED_COMMENT = re.compile(
-    r"<p><strong>comment:</strong></p>(?:\s*<p>(?!<strong>[^<]*:</strong></p>).*?</p>)*", re.DOTALL
-)
+_LISTED_COMMENT = r"(?s)<p><strong>comment:</strong></p>(?:\s*<p>.*?</p>){0,%d}"
 
 
 def read(source: Source) -> Extraction:
@@ -38,7 +38,9 @@ def read(source: Source) -> Extraction:
     if source.starts_with(rtf.SIGNATURE):
         return rtf.read(source)
     if not source.starts_with(OLE_SIGNATURE):
-        if not source.text().lstrip().startswith("<"):
+        if _MIME.search(start := source.data()[:4000].replace(b"\0", b"")):  # as Confluence exports a page
+            return html.read_markup(source, mime.parse(source, source.data().lstrip(b"\xef\xbb\xbf\r\n ")).html)
+        if not start.lstrip(b"\xef\xbb\xbf\xfe\xff\t\r\n ").startswith(b"<"):
             raise WrongFormat(note("it is no Office file"))
         return html.read(source)
     data = decrypted(source).getvalue() if is_encrypted(source) else source.path.read_bytes()
@@ -72,15 +74,21 @@ def _word_markup(outline: Outline, data: bytes, document: office_oxide.Document,
     markup = office_oxide.Document.from_bytes(marked.data, "doc").to_html()
     values, sign = marked.values, marked.field_sign
     markup = re.sub(rf"{sign}(\d+){sign} *", lambda found: escape(values[int(found[1])]), markup).replace(sign, "")
-    body, anchored = _LISTED_COMMENT.sub("", markup), iter(notes)
+    body, anchored = markup, iter(notes)
+    for each in notes:
+        body = re.sub(_LISTED_COMMENT % len(_lines(each)), "", body, count=1)
     if body.count(marked.comment_sign) != len(notes):
         return markup.replace(marked.comment_sign, "")
     return re.sub(marked.comment_sign, lambda _: escape(_comment(next(anchored))), body)
 
 
 def _comment(element: dict[str, Any]) -> str:
+    return remarks.comment(" ".join(_lines(element)), element.get("author"))
+
+
+def _lines(element: dict[str, Any]) -> list[str]:
     lines = ("".join(run.get("text", "") for run in line.get("content", ())) for line in element["content"])
-    return remarks.comment(" ".join(lines), element.get("author"))
+    return list(filter(str.strip, lines))
 
 
 def _add_slides(outline: Outline, slides: list[dict[str, object]], pages: list[str]) -> None:

@@ -33,6 +33,11 @@ def read(source: Source) -> Extraction:
     outline.date = max(
         filter(None, (first_date(b"-".join(day).decode()) for day in _CHANGED.findall(data))), default=None
     )
+    add_rtf(outline, data)
+    return outline.finish()
+
+
+def add_rtf(outline: Outline, data: bytes) -> None:
     document = anydoc.to_document(_STYLE_WORD.sub(_restyled, with_fields_as_text(data[data.index(SIGNATURE) :])), "rtf")
     markup = _Markup(document.notes)
     add_html(outline, "".join(markup.blocks(document.blocks, may_head=True)))
@@ -40,7 +45,6 @@ def read(source: Source) -> Extraction:
     outline.place = "footnotes"
     for number, footnote in enumerate(markup.footnotes, 1):
         add_html(outline, f"<ol start={number}><li>{''.join(markup.blocks(footnote.blocks))}</ol>")
-    return outline.finish()
 
 
 def _restyled(found: re.Match[bytes]) -> bytes:

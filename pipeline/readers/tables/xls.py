@@ -18,6 +18,7 @@ from pipeline.readers.tables import delimited, xlsx
 from pipeline.readers.tables.cell_formats import BUILT_IN
 from pipeline.readers.tables.sheets import Sheet, add_sheet, formatted
 from pipeline.readers.text import html
+from pipeline.readers.text.decoding import decode
 from pipeline.records import Extraction
 
 _SHIFTS: tuple[Shift, ...] = ("", "raised", "lowered")
@@ -29,7 +30,11 @@ def read(source: Source) -> Extraction:
     if source.starts_with(b"PK"):
         return xlsx.read(source)
     if not source.starts_with(OLE_SIGNATURE):
-        return html.read(source) if source.text().lstrip().startswith("<") else delimited.read(source)
+        return (
+            html.read(source)
+            if decode(source.data(), errors="replace")[0].lstrip().startswith("<")
+            else delimited.read(source)
+        )
     outline = Outline(source)
     with olefile.OleFileIO(source.path) as container:
         properties = container.get_metadata()

@@ -1,38 +1,81 @@
-"""Bytes to text. Text that came out garbled is refused, since it would be searched and quoted as it is."""
+"""Bytes to text. chardet tells Unicode, and otherwise picks among the few encodings that most such files are in."""
 
+import codecs
 import re
 
 from pipeline.errors import ReadError
-from pipeline.notes import note
+from pipeline.notes import Note, note
 from pipeline.readers import limits
 
-# Bytes seldom fit these by chance. EUC-KR is the part of CP949 that Windows' Western text is not mistaken for.
-_SELF_EVIDENT = ("utf-8", "euc-kr")
-_ASCII = bytes(range(128))
-_FEW_BYTES = 20
-# Statistics cannot tell these from Windows-1252 in English text, and far more files are in that.
-_LOOK_ALIKES = (
-    *("ISO-8859-1", "iso8859-3", "iso8859-4", "iso8859-10", "ISO-8859-13", "iso8859-14", "iso8859-15", "iso8859-16"),
-    *("MacRoman", "MacIceland", "MacLatin2", "MacTurkish", "hp-roman8", "cp1258", "Johab"),
-    *(f"cp{number}" for number in (437, 720, 737, 775, 850, 852, 856, 857, 858, 860, 861, 862, 863, 864, 865, 869)),
-)
-# How text in another encoding looks when it is read as one of these.
-_GARBLED = {
-    # An escape that was not followed.
-    "utf-8": r"\x1b\$[B@()]",
-    # A run of signs and accents, or a sign or capital where a word has a small letter.
-    "windows-1252": r"([\xa1-\xff])(?!\1)[\xa1-\xff]{3}|[a-z][‚ƒ„ŠŒŽŸÀ-ÖØ-Þ]|[A-Za-z][‚ƒ„†‡ˆ‰‹ŽŸ][a-z]",
-    # Hanja within a Latin word, by turns with Hangul, or before a lone letter.
-    "euc-kr": "[a-z][一-龥][a-z]|[가-힣][一-龥]+[가-힣]+[一-龥]|[一-龥][ㄱ-ㅣㅥ-ㆌ]",
+# Those that the page offers. Elsewhere, any that Python knows can be named.
+ENCODINGS = {
+    "cp1252": note("Windows-1252 (Western European)"),
+    "cp949": note("CP949 (Korean)"),
+    "cp932": note("Shift JIS (Japanese)"),
+    "euc_jp": note("EUC-JP (Japanese)"),
+    "gb18030": note("GB18030 (Simplified Chinese)"),
+    "big5hkscs": note("Big5 (Traditional Chinese)"),
+    "cp1250": note("Windows-1250 (Central European)"),
+    "cp1251": note("Windows-1251 (Cyrillic)"),
+    "koi8-r": note("KOI8-R (Russian)"),
+    "cp1253": note("Windows-1253 (Greek)"),
+    "cp1254": note("Windows-1254 (Turkish)"),
+    "cp1255": note("Windows-1255 (Hebrew)"),
+    "cp1256": note("Windows-1256 (Arabic)"),
+    "cp1257": note("Windows-1257 (Baltic)"),
+    "cp874": note("Windows-874 (Thai)"),
+    "mac-roman": note("Mac Roman (Western European)"),
+    "cp850": note("DOS 850 (Western European)"),
 }
+_CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "iso2022_jp_2", "iso2022_kr")
+_LIKELY = ("cp1252", "cp949", "cp932")  # the Western one first
+# Western text has no such run of bytes. Where there is one, English around it would outweigh it, and is cut short.
+_ASIAN_WORD = re.compile(rb"[\x80-\xff]{4}")
+_ENGLISH = re.compile(rb"([\s!-~]{8})[\s!-~]+([\s!-~]{8})")
+# UTF-8 but for a stray byte, which must not turn each £ into Â£.
+_UTF8 = re.compile(rb"[\xc2\xc3][\xa1-\xbf]|\xe2\x80|\xef\xbb\xbf")
 
 
-def decode(data: bytes) -> str:
-    from bs4 import UnicodeDammit
+class EncodingError(ReadError):
+    """The file may open in another encoding."""
 
-    found = UnicodeDammit(data, user_encodings=_before_statistics(data), exclude_encodings=_LOOK_ALIKES)
-    text, encoding = found.unicode_markup or "", found.original_encoding or ""
+
+def decode(
+    data: bytes, assumed: str = "", likely: tuple[str, ...] = _LIKELY, errors: str = "strict"
+) -> tuple[str, str]:
+    """The text, and its encoding unless that is Unicode. `assumed` is for text that is not, in place of a guess."""
+    import chardet
+
+    sample, likely = (_ENGLISH.sub(rb"\1 \2", data), likely) if _ASIAN_WORD.search(data) else (data, likely[:1])
+    found = chardet.detect(sample, include_encodings=_CERTAIN + likely, compat_names=False, no_match_encoding=None)
+    encoding = found["encoding"] or "utf-8"
+    if found["encoding"] not in _CERTAIN:
+        encoding = assumed or ("utf-8" if encoding == "cp1252" and _UTF8.search(sample) else encoding)
+    text = data.decode(encoding, "replace")
     limits.refuse_over(limits.MAX_CHARACTERS, len(text), limits.CHARACTERS)
+    if errors == "strict":
+        _refuse_garbled(data, text, encoding)
+    return text, "" if encoding.startswith("utf") or text.isascii() else encoding
+
+
+def name_of(encoding: str) -> Note | str:
+    return ENCODINGS.get(encoding, encoding.upper())
+
+
+def known_encoding(typed: str) -> str:
+    """Python's name for it, or "" for "auto". A name stands for Windows' wider set, as it does in a browser."""
+    from w3lib.encoding import resolve_encoding
+
+    try:
+        encoding = "" if typed.strip().lower() in ("", "auto") else resolve_encoding(typed.strip()) or typed
+        b"abcd".decode(encoding or "ascii", "replace")  # Python's other codecs, such as zlib, refuse this
+    except (LookupError, ValueError) as error:
+        unknown = note("{typed!r} is not an encoding. Give one such as cp1252, cp949 or utf-8.", typed=typed)
+        raise ReadError(unknown) from error
+    return encoding and codecs.lookup(encoding).name
+
+
+def _refuse_garbled(data: bytes, text: str, encoding: str) -> None:
     if text.count("\0") > 1 + len(text) / 100:
         raise ReadError(
             note(
@@ -40,44 +83,13 @@ def decode(data: bytes) -> str:
                 "Check that its ending matches its format, or save it again as UTF-8 text."
             )
         )
-    if found.contains_replacement_characters or not encoding.startswith(("utf", "euc-kr")):
-        _refuse_damaged_utf8(data)
-    signs = "\ufffd" if found.contains_replacement_characters else _GARBLED.get(encoding)
-    if signs and (garbled := re.search(signs, text)):
-        raise ReadError(
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise EncodingError(
             note(
-                "The text's encoding cannot be told: line {line:,} would be garbled. "
-                "Save the file as UTF-8 and add it again.",
-                line=text.count("\n", 0, garbled.start()) + 1,
+                "Line {line:,} holds a character that is not {encoding}. Retype it, or choose the file's encoding.",
+                line=error.object[: error.start].decode(encoding, "replace").count("\n") + 1,
+                encoding=name_of(encoding.removesuffix("-sig")),
             )
-        )
-    return text
-
-
-def decode_names(names: list[bytes]) -> list[str]:
-    """Of the files in a zip. These are often in a DOS code page, and a misspelt one is no reason to refuse its file."""
-    from bs4 import UnicodeDammit
-
-    return (UnicodeDammit(b"\n".join(names), user_encodings=_SELF_EVIDENT).unicode_markup or "").split("\n")
-
-
-def _before_statistics(data: bytes) -> tuple[str, ...]:
-    """Statistics follow the bulk of a text, and miss a few Korean words, alone or among English ones."""
-    if data.isascii() and (b"\0" in data or b"\x1b$" in data):  # UTF-16 and ISO-2022 would pass for UTF-8
-        return ()
-    tells_little = len(data.translate(None, _ASCII)) < max(_FEW_BYTES, len(data) / 4)
-    return _SELF_EVIDENT if tells_little else ("utf-8",)
-
-
-def _refuse_damaged_utf8(data: bytes) -> None:
-    """Where most of what is not ASCII is whole UTF-8, no other encoding can be right, and the rest is unknown."""
-    text = data.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    if 0 < 2 * damaged <= len(text) - len(text.encode("ascii", "ignore")):
-        raise ReadError(
-            note(
-                "The file is UTF-8, but line {line:,} holds a character in another encoding, or a damaged one. "
-                "Retype that character, and add the file again.",
-                line=text.count("\n", 0, text.index("\ufffd")) + 1,
-            )
-        )
+        ) from error

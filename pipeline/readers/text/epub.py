@@ -8,7 +8,6 @@ from pipeline.readers.outline import Outline
 from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
-from pipeline.readers.text.decoding import decode
 from pipeline.readers.text.html import add_element, parse
 from pipeline.records import Extraction
 
@@ -30,7 +29,7 @@ def read(source: Source) -> Extraction:
         for number, chapter in enumerate(chapters, 1):
             outline.start_section()
             if chapter in archive:
-                _add_chapter(outline, decode(archive.read(chapter)))
+                _add_chapter(outline, source.markup(archive.read(chapter)))
             else:
                 outline.warnings.append(
                     note("Chapter {number} ({name}) is missing from the file.", number=number, name=chapter)

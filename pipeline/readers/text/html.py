@@ -38,8 +38,12 @@ _SIGNS = ("$", "€", "£", "%", ")", ")%")
 
 
 def read(source: Source) -> Extraction:
+    return read_markup(source, source.markup())
+
+
+def read_markup(source: Source, markup: str) -> Extraction:
     outline = Outline(source)
-    if (page := parse(source.text())) is not None:
+    if (page := parse(markup)) is not None:
         metas = page.iter("meta")
         stamps = {name.lower(): meta.get("content") for meta in metas for name in meta.values()}
         outline.date = first_date(*map(stamps.get, _DATE_NAMES))
@@ -120,6 +124,8 @@ class _Writer:
             else:
                 self._lists.pop()
             self._outline.depth += 1 if starts else -1
+        elif element.tag == "blockquote":
+            self._outline.quote_depth += 1 if starts else -1
         elif element.tag == "li":
             if starts and self._lists and element.get("value"):
                 self._lists[-1] = _marks(element.getparent(), element.get("value"))

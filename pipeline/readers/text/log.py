@@ -4,7 +4,6 @@ import re
 
 from pipeline.readers.outline import Outline
 from pipeline.readers.source import Source
-from pipeline.readers.text.decoding import decode
 from pipeline.readers.text.plain_text import add_text
 from pipeline.records import Extraction
 
@@ -13,5 +12,5 @@ _NOT_WRITTEN_TEXT = re.compile(rb"\x1b\[[\d;]*[mK]|\0{8,}")
 
 def read(source: Source) -> Extraction:
     outline = Outline(source)
-    add_text(outline, decode(_NOT_WRITTEN_TEXT.sub(b"", source.data())))
+    add_text(outline, source.decode(_NOT_WRITTEN_TEXT.sub(b"", source.data()), source.encoding))
     return outline.finish()

@@ -23,7 +23,7 @@ def read(source: Source) -> Extraction:
     outline = Outline(source)
     parser = etree.XMLParser(encoding="utf-8", **{**SAFE_XML, "resolve_entities": "internal"})
     try:
-        root = etree.fromstring(_ENTITY.sub(_as_numbers, source.text().strip()).encode(), parser)
+        root = etree.fromstring(_ENTITY.sub(_as_numbers, source.markup().strip()).encode(), parser)
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
             raise RecursionError from error

@@ -14,6 +14,7 @@ from pipeline.session import Session
 from pipeline.ui import text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.reading import show_document
+from pipeline.ui.uploads import encoding_field
 
 NAMES_SHOWN = 5
 
@@ -60,7 +61,22 @@ def _view(session: Session, document: Document) -> None:
     st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or _("Uploaded"), dated]))))
     for warning in filter(None, [document.outdated, *document.warnings]):
         st.warning(text.markdown(said(warning)))
+    if document.encoding:
+        _choose_encoding(session, document)
     show_document(session.library, document)
+
+
+def _choose_encoding(session: Session, document: Document) -> None:
+    """Above the text, which shows at once whether the choice is right."""
+    chosen = encoding_field(f"encoding_{document.id}_{document.encoding}", document.encoding)
+    if chosen and chosen != document.encoding:
+        try:
+            with st.spinner(_("Reading {name}", name=text.label(document.name, 40))):
+                session.library.read_as(document.name, chosen)
+        except GlassragError as error:
+            st.error(text.markdown(said(error)))
+        else:
+            st.rerun()
 
 
 def _edit(session: Session, documents: list[Document]) -> None:
