@@ -11,7 +11,8 @@ from pipeline.language.sentences import sentence_spans
 
 _START, _AUTHOR_ENDS, _END = "\ufff9", "\ufffa", "\ufffb"
 _REMARK = re.compile("\ufff9(?:(?P<by>[^\ufff9-\ufffb]*)\ufffa)?(?P<text>[^\ufff9-\ufffb]*)\ufffb")
-_LINK = re.compile("([ .,;:!?]{0,4})\ufff9([^\ufff9-\ufffb]*)\ufffb")
+_LINK = re.compile("([ .,;:!?]{0,4})\ufff9([^\ufff9-\ufffb]*)\ufffb([가-힣]*)")  # with a Korean word's ending
+_LINK_OR_PART = re.compile("\ufff9[^\ufffb]*\ufffb?|^[^\ufff9]*\ufffb")
 _STRAY = re.compile("[\ufff9-\ufffb]")
 _ADDRESS = re.compile(r"(?i)(?:https?|ftp)://(.+)|mailto:([^?]+).*|tel:(.+)")
 _LONGEST_ADDRESS = 400  # longer ones count clicks, and nobody could use them
@@ -52,11 +53,13 @@ def with_addresses(text: str) -> str:
     """Each address in brackets after its words, once, unless the text shows it anyway. Comments are left out."""
     if _START not in text:
         return text
-    shown, last = bare(text), {found[2]: found.end() for found in _LINK.finditer(text)}
+    has_words, last = bool(bare(text)), {found[2]: found.end() for found in _LINK.finditer(text)}
 
     def written(found: re.Match[str]) -> str:
-        wanted = shown and last[found[2]] == found.end() and not _shows(shown, found[2])
-        return f" ({found[2]}){found[1]}" if wanted else found[1]
+        near = text[max(0, found.start() - _LONGEST_ADDRESS) : found.end() + _LONGEST_ADDRESS]
+        wanted = has_words and last[found[2]] == found.end() and not _shows(_LINK_OR_PART.sub("", near), found[2])
+        address = f" ({found[2]})" if wanted else ""
+        return f"{address}{found[1]}{found[3]}" if found[1] else f"{found[3]}{address}"
 
     return re.sub(r"(?<=\S) {2,}", " ", bare(_LINK.sub(written, text))).strip()
 

@@ -55,7 +55,7 @@ def test_a_message_that_cannot_be_read_costs_only_itself_and_is_named(read):
     assert [each.partition(" was not read")[0] for each in found.warnings] == ["message 2", "message 3"]
 
 
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
 @pytest.mark.parametrize("escape", ["", ">"])
 def test_a_line_that_starts_with_from_stays_in_its_message(read, escape, newline):
     data = mailbox(mail(f"Hello.\n\n{escape}From Monday at 9:00 it is 950.\nNote: bring cash"), mail("Two."))

@@ -74,6 +74,12 @@ def test_a_binary_word_file_gives_comments_and_addresses_in_place(read):
     assert f"Fill in the form ({ADDRESS}) first." in found
 
 
+def test_the_end_of_a_commented_range_may_stand_alone_in_a_header(read):
+    header = '<a xmlns="urn:o" xmlns:o="urn:o"><master-page><header><p>Draft<annotation-end o:name="a"/></p></header>'
+    parts = unzipped(odf("text", "<p>Text.</p>")) | {"styles.xml": f"{header}</master-page></a>"}
+    assert texts(read("a.odt", zipped(parts))) == ["Text.", "Draft"]
+
+
 def test_a_comment_that_is_done_says_so(read):
     parts = {
         "comments": f'<comment w:id="1"><p w:paraId="A">{run("Too long.")}</p></comment>',
@@ -173,6 +179,7 @@ def test_a_link_keeps_its_address(read, kind, content):
         ("See [a.test/form](https://a.test/form/) or <https://b.test>.", "See a.test/form or https://b.test."),
         ("See [the rules](../rules.md) and [below](#below).", "See the rules and below."),
         ("It is [![built](https://a.test/b.svg)](https://a.test/ci).", "It is built."),
+        ("[게시판](https://a.test)에 올리세요.", "게시판에 (https://a.test) 올리세요."),
         ("Do [not](javascript:go.on) press.", "Do not press."),
     ],
 )

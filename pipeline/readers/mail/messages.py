@@ -26,6 +26,7 @@ def read(source: Source) -> Extraction:
         message = outlook.parse(source)
     else:
         data = source.path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
+        data = data if b"\n" in data else data.replace(b"\r", b"\n")  # as the old Mac ended its lines
         if data.startswith(b"From ") and not data[4:].lstrip().startswith(b":"):
             return _read_mailbox(source, bundle, data)
         message = mime.parse(source, data)

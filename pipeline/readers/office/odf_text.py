@@ -93,7 +93,7 @@ class Converter:
         if name == "control":
             return self._controls.get(attribute(element, "control"), "")
         if name == "annotation-end":
-            return self._ranges[attribute(element, "name")]
+            return self._ranges.get(attribute(element, "name"), "")
         if name != "annotation":
             return odf_fields.field_value(element)
         text = etree.Element("div")

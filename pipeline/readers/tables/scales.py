@@ -35,7 +35,7 @@ _SENTENCE = re.compile(
     rf"(?i)\b(?:all )?(?:\w+ )?{_FIGURES}\b[^.\d]{{0,40}}? in {_UNIT}(?! of )(?:[^.\d]|(?-i:(?<=[A-Z]))\.){{0,80}}"
     rf"|(?:모든 )?(?:금액|수치|숫자)[은는의] [^.\d]{{0,12}}{_KOREAN_SCALE}[^.\d]{{0,16}}"
 )
-_FOR_ALL = re.compile(r"(?i)(?:all|모든) ")
+_FOR_ALL = re.compile(r"[Aa]ll |ALL |모든 ")
 _ENDS_A_CAPTION = re.compile(r"(?:, | [-–—] |: | (?=in ))(?=(.{1,80})$)")
 _ABOVE, _BELOW = 4, 2  # blocks
 _LONGEST_CAPTION = 200
@@ -43,6 +43,8 @@ _LONGEST_CAPTION = 200
 
 def with_scales(blocks: list[Block]) -> list[Block]:
     """Each row that has a figure ends with its table's scale, in the document's own words."""
+    if not any(block.row for block in blocks):
+        return blocks
     scaled: list[Block] = []
     general: dict[str, str] = {}  # "All amounts are in thousands" holds for the rest of its section
     for key, group in groupby(blocks, key=lambda block: block.row and block.row["table"]):
@@ -71,6 +73,9 @@ def _units(blocks: list[Block], start: int, end: int, general: dict[str, str]) -
     first = blocks[start]
     assert first.row
     yield stated_unit(first.row["columns"][0]) if not _has_figure(first.row["cells"][0]) else ""
+    for row in (each.row for each in blocks[start : min(end, start + _BELOW)] if each.row):
+        if not any(map(_has_figure, row["cells"])):  # a line of its own under the column names
+            yield from (stated_unit(cell) for cell in row["cells"] if cell.startswith("("))
     for block in takewhile(lambda each: not each.row, reversed(blocks[max(0, start - _ABOVE) : start])):
         if block.kind not in ("aside", "code"):
             yield stated_unit("".join(sentences(block.text[-2 * _LONGEST_CAPTION :])[-1:]))
@@ -91,8 +96,8 @@ def _is_a_note(text: str) -> bool:
 
 
 def _for_all(block: Block) -> str:
-    found = _SENTENCE.search(block.text) if block.kind == "text" and _FOR_ALL.search(block.text) else None
-    return found[0].strip() if found and _FOR_ALL.match(found[0]) else ""
+    starts = _FOR_ALL.finditer(block.text) if block.kind == "text" else ()
+    return next((found[0].strip(" :") for each in starts if (found := _SENTENCE.match(block.text, each.start()))), "")
 
 
 def _scaled(block: Block, unit: str) -> Block:
