@@ -65,11 +65,24 @@ def printed(path: Path) -> tuple[list[list[str]], list[Counter[str]]]:
             across, down = MARGIN * (right - left) / 2, MARGIN * (top - bottom)
             strips = [(left, top - down, right, top), (left, bottom, right, bottom + down)]
             strips += [(left, bottom, left + across, top), (right - across, bottom, right, top)]
-            pages.append(words_of(text.get_text_range()))
+            pages.append(words_of(shown(text, page.get_bbox())))
             margins.append([words_of(x) for strip in strips for x in text.get_text_bounded(*strip).splitlines()])
     lines = Counter(line for margin in margins for line in set(map(without_numbers, margin)))
     lines[()] += 2  # a page number
     return pages, [Counter(w for line in each if lines[without_numbers(line)] > 1 for w in line) for each in margins]
+
+
+def shown(text: pdfium.PdfTextPage, page: tuple[float, float, float, float]) -> str:
+    """Without the words beyond the page's edge, and with those that are drawn twice in one place once."""
+    characters = text.get_text_range()
+    if len(characters) != text.count_chars():
+        return text.get_text_bounded(*page)
+    words = {}
+    for word in re.finditer(r"\S+", characters):
+        left, bottom, right, top = text.get_charbox(word.start(), loose=True)
+        if right >= page[0] and top >= page[1] and left <= page[2] and bottom <= page[3]:
+            words[word[0], round(left), round(bottom)] = word[0]
+    return " ".join(words.values())
 
 
 def without_numbers(words: list[str]) -> tuple[str, ...]:

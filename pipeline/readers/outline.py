@@ -104,6 +104,11 @@ class Outline:
             for each in remarks.on_cell(whole, text):
                 self._add(each, "text")
 
+    def close_headings(self, level: float) -> None:
+        """Those of this level or a greater one."""
+        if self._headings and self._headings[-1][0] >= level:
+            self._open([heading for heading in self._headings if heading[0] < level])
+
     def add_paragraph(self, text: str) -> None:
         text = tidy(text)
         self._add(text, "item" if LIST_MARK.match(text) else "text")

@@ -9,12 +9,13 @@ from pipeline.readers.office.archive import Element, attribute, tag, word_value
 from pipeline.readers.office.docx_fields import Fields, control_value, field_link, is_on
 from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline
 from pipeline.readers.runs import SHIFTS, Run, Shift, joined
+from pipeline.readers.symbols import signs_of
 
 _NOT_SHOWN = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_MARKS = ("footnoteReference", "endnoteReference", "footnoteRef", "endnoteRef")
 _FIELD_PARTS = ("fldChar", "instrText")
-_PARTS = ("t", "txbxContent", "commentReference", *_CHARACTERS, *_NOTE_MARKS, *_FIELD_PARTS)
+_PARTS = ("t", "sym", "txbxContent", "commentReference", *_CHARACTERS, *_NOTE_MARKS, *_FIELD_PARTS)
 _LEFT_OUT = {"strike": STRUCK_OUT, "dstrike": STRUCK_OUT, "vanish": HIDDEN_TEXT}
 _FIXED_WIDTH = ("courier", "consolas", "mono", "menlo", "monaco", "console", "coding")
 
@@ -51,12 +52,13 @@ class Formatting:
 
     def _shown(self, run: Element, properties: Properties, fields: Fields) -> Iterator[Run]:
         shift = SHIFTS.get(attribute(properties.get("vertAlign"), "val"), "")
+        font = attribute(properties.get("rFonts"), "ascii") or ""
         reasons = [reason for name, reason in _LEFT_OUT.items() if is_on(properties.get(name))]
         for part in within(run, *_PARTS):
             if (name := tag(part)) == "commentReference":
                 yield Run(self.comments.get(attribute(part, "id"), ""))
                 continue
-            found = Run(fields.step(part)) if name in _FIELD_PARTS else self._part(part, shift)
+            found = Run(fields.step(part)) if name in _FIELD_PARTS else self._part(part, shift, font)
             if not reasons:
                 fields.hear("" if name in _FIELD_PARTS else found.text)
                 yield found
@@ -94,10 +96,13 @@ class Formatting:
             }
         return self._inherited[name]
 
-    def _part(self, part: Element, shift: Shift) -> Run:
+    def _part(self, part: Element, shift: Shift, font: str) -> Run:
         name = tag(part)
+        if name == "sym":
+            sign = chr(int(attribute(part, "char") or "20", 16))
+            return Run(sign.translate(signs_of(attribute(part, "font") or font)), shift)
         if name not in _NOTE_MARKS:
-            return Run(part.text or "" if name == "t" else _CHARACTERS.get(name, ""), shift)
+            return Run((part.text or "").translate(signs_of(font)) if name == "t" else _CHARACTERS.get(name, ""), shift)
         note = part if name.endswith("Reference") else next(part.iterancestors("{*}footnote", "{*}endnote"), None)
         numbers = self._notes[name.partition("note")[0]]
         return Run(f"{numbers.setdefault(attribute(note, 'id'), len(numbers) + 1)}", "raised")

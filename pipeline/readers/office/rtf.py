@@ -10,6 +10,7 @@ from pipeline.notes import note
 from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
 from pipeline.readers.office.rtf_fields import COMMENT_BY, with_fields_as_text
+from pipeline.readers.office.rtf_symbols import with_symbols_as_text
 from pipeline.readers.outline import Outline, box
 from pipeline.readers.source import Source, WrongFormat
 from pipeline.readers.text.html import add_html
@@ -38,7 +39,8 @@ def read(source: Source) -> Extraction:
 
 
 def add_rtf(outline: Outline, data: bytes) -> None:
-    document = anydoc.to_document(_STYLE_WORD.sub(_restyled, with_fields_as_text(data[data.index(SIGNATURE) :])), "rtf")
+    data = with_fields_as_text(with_symbols_as_text(data[data.index(SIGNATURE) :]))
+    document = anydoc.to_document(_STYLE_WORD.sub(_restyled, data), "rtf")
     markup = _Markup(document.notes)
     add_html(outline, "".join(markup.blocks(document.blocks, may_head=True)))
     outline.start_section()

@@ -16,7 +16,7 @@ _UNSET = 25  # as a field's result, it stands for the default
 
 
 def with_fields_as_text(data: bytes) -> bytes:
-    data = _COMMENT.sub(lambda found: rb"{\footnote " + _escaped(COMMENT_BY).join([b"", found[1] or b"", b""]), data)
+    data = _COMMENT.sub(lambda found: rb"{\footnote " + escaped(COMMENT_BY).join([b"", found[1] or b"", b""]), data)
     pieces, done = [], 0
     for field in _FIELD.finditer(data) if b"FORMCHECKBOX" in data or b"FORMDROPDOWN" in data else ():
         kind = _KIND.search(data, field.end(), field.end() + _LONGEST_FIELD)
@@ -44,8 +44,10 @@ def _value(field: bytes, kind: bytes) -> bytes:
     if kind == b"FORMDROPDOWN":
         return b"".join(_ENTRY.findall(field)[result : result + 1]).strip() or BLANK.encode()
     # LibreOffice saves no state at all, and that must not read as unticked.
-    return _escaped(box(result == 1) if b"\\formfield" in field else " (a box, ticked or not) ")
+    return escaped(box(result == 1) if b"\\formfield" in field else " (a box, ticked or not) ")
 
 
-def _escaped(text: str) -> bytes:
-    return b"".join(each.encode() if each.isascii() else rb"{\uc1\u%d?}" % ord(each) for each in text)
+def escaped(text: str) -> bytes:
+    return b"".join(
+        each.encode() if each.isascii() and each not in "{}" else rb"{\uc1\u%d?}" % ord(each) for each in text
+    )

@@ -12,9 +12,16 @@ from PIL import Image
 from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers.pdf.layout.geometry import Box, around
+from pipeline.readers.pdf.layout.rules import Art
 from pipeline.readers.source import Source
 
-_MOST_SEGMENTS = 1_000
+_MOST_SEGMENTS = 2_000
+_THICK = 4  # points; a thinner path is one rule
+_ICON = 24  # points
+_ART_SCALE = 2  # pixels to a point
+_ART_SIDE = 2_400  # pixels
+_AS_IT_IS = pdfium.PdfMatrix()
+_DRAWN = (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE)
 _COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_HIGHLIGHT)
 
 
@@ -55,49 +62,82 @@ def draw(page: pdfium.PdfPage, dpi: int, longest_side: int) -> tuple[Image.Image
     return bitmap.to_pil().convert("RGB"), to_pixels
 
 
-def drawings(page: pdfium.PdfPage) -> tuple[list[Box], list[Box]]:
-    """The bounds of the page's paths, and of its pictures."""
-    found: dict[int, list[Box]] = {raw.FPDF_PAGEOBJ_PATH: [], raw.FPDF_PAGEOBJ_IMAGE: []}
-    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+class Objects:
+    """The bounds of a page's paths and pictures, and the handles of its text."""
 
-    def collect(objects: Iterator[Any], placement: pdfium.PdfMatrix, depth: int) -> None:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._page = page
+        self.paths: list[Box] = []
+        self.pictures: list[Box] = []
+        self.lettering: list[Any] = []
+        self._large_pictures: list[Any] = []
+        handle = page.raw
+        self._collect(raw.FPDFPage_GetObject(handle, n) for n in range(raw.FPDFPage_CountObjects(handle)))
+
+    def art(self, turn: int) -> Art:
+        return Art(page_box(self._page).turned(turn), lambda: self._paint(turn))
+
+    def _paint(self, turn: int) -> Any:
+        """Text and large pictures are left out, which is most of the work of drawing a page."""
+        left_out = self.lettering + self._large_pictures
+        for each in left_out:
+            raw.FPDFPageObj_SetIsActive(each, False)
+        bitmap = self._page.render(
+            scale=min(_ART_SCALE, _ART_SIDE / max(self._page.get_size())),
+            rotation=-(self._page.get_rotation() + 90 * turn) % 360,
+            grayscale=True,
+            draw_annots=False,
+            may_draw_forms=False,
+        )
+        for each in left_out:
+            raw.FPDFPageObj_SetIsActive(each, True)
+        return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
+
+    def _collect(self, objects: Iterator[Any], placement: pdfium.PdfMatrix = _AS_IT_IS, depth: int = 0) -> None:
+        left, bottom, right, top = (ctypes.c_float() for _ in range(4))
         for each in objects:
             kind = raw.FPDFPageObj_GetType(each)
-            if kind == raw.FPDF_PAGEOBJ_PATH and (rules := _separate_rules(each, placement)):
-                found[kind] += rules
-            elif kind in found and raw.FPDFPageObj_GetBounds(each, left, bottom, right, top):
-                x0, y0, x1, y1 = placement.on_rect(left.value, bottom.value, right.value, top.value)
-                found[kind].append(Box(x0, -y1, x1, -y0))
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                self.lettering.append(each)
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < 8:
                 matrix = raw.FS_MATRIX()
                 raw.FPDFPageObj_GetMatrix(each, matrix)
                 inner = (raw.FPDFFormObj_GetObject(each, n) for n in range(raw.FPDFFormObj_CountObjects(each)))
-                collect(inner, pdfium.PdfMatrix.from_raw(matrix).multiply(placement), depth + 1)
-
-    handle = page.raw
-    collect(
-        (raw.FPDFPage_GetObject(handle, n) for n in range(raw.FPDFPage_CountObjects(handle))), pdfium.PdfMatrix(), 0
-    )
-    return found[raw.FPDF_PAGEOBJ_PATH], found[raw.FPDF_PAGEOBJ_IMAGE]
+                self._collect(inner, pdfium.PdfMatrix.from_raw(matrix).multiply(placement), depth + 1)
+            elif kind in _DRAWN and raw.FPDFPageObj_GetBounds(each, left, bottom, right, top):
+                bounds = left.value, bottom.value, right.value, top.value
+                x0, y0, x1, y1 = placement.on_rect(*bounds) if depth else bounds
+                box = Box(x0, -y1, x1, -y0)
+                if kind == raw.FPDF_PAGEOBJ_PATH:
+                    self.paths += (min(x1 - x0, y1 - y0) > _THICK and _separate_rules(each, placement)) or [box]
+                else:
+                    self.pictures.append(box)
+                    self._large_pictures += [each] * (min(box.width, box.height) > _ICON)
 
 
 def _separate_rules(path: Any, placement: pdfium.PdfMatrix) -> list[Box]:
     """Some programs draw all of a table's rules as one path, lifting the pen between them."""
     count = raw.FPDFPath_CountSegments(path)
-    if count < 4 or count % 2 or count > _MOST_SEGMENTS:
+    if not 4 <= count <= _MOST_SEGMENTS or count == 5:  # a rectangle has five
         return []
-    points, x, y = [], ctypes.c_float(), ctypes.c_float()
+    strokes: list[list[tuple[float, float]]] = []
+    x, y = ctypes.c_float(), ctypes.c_float()
     for number in range(count):
         segment = raw.FPDFPath_GetPathSegment(path, number)
-        if raw.FPDFPathSegment_GetType(segment) != (raw.FPDF_SEGMENT_LINETO if number % 2 else raw.FPDF_SEGMENT_MOVETO):
+        kind = raw.FPDFPathSegment_GetType(segment)
+        if kind == raw.FPDF_SEGMENT_BEZIERTO:
             return []
+        if kind == raw.FPDF_SEGMENT_MOVETO or not strokes:
+            strokes.append([])
         raw.FPDFPathSegment_GetPoint(segment, x, y)
-        points.append((x.value, y.value))
+        strokes[-1].append((x.value, y.value))
+    if len(strokes) < 2:
+        return []
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(path, matrix)
     on_page = pdfium.PdfMatrix.from_raw(matrix).multiply(placement).on_point
-    ends = [Box(across, -up, across, -up) for across, up in (on_page(*point) for point in points)]
-    return [around(ends[number : number + 2]) for number in range(0, count, 2)]
+    ends = ([on_page(*point) for point in stroke] for stroke in strokes)
+    return [around(Box(across, -up, across, -up) for across, up in points) for points in ends]
 
 
 def annotations(page: pdfium.PdfPage) -> Iterator[str]:
@@ -126,6 +166,14 @@ def strike_outs(page: pdfium.PdfPage) -> Iterator[Box]:
                 xs, middle = (area.x1, area.x2, area.x3, area.x4), -(area.y1 + area.y2 + area.y3 + area.y4) / 4
                 yield Box(min(xs), middle, max(xs), middle)
         raw.FPDFPage_CloseAnnot(note)
+
+
+def count_inner_links(page: pdfium.PdfPage) -> int:
+    """Those that lead to another place in the file."""
+    count, position, link = 0, ctypes.c_int(), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, position, link):
+        count += bool(raw.FPDFLink_GetDest(page.pdf, link))
+    return count
 
 
 def _string(function: Any, *arguments: object) -> str:

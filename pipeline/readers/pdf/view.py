@@ -36,14 +36,16 @@ def _render(source: Source, number: int, quote: str) -> PagePicture:
     from pypdfium2 import PdfiumError
 
     from pipeline.readers.pdf import ocr
-    from pipeline.readers.pdf.objects import draw, open_pdf
+    from pipeline.readers.pdf.characters import Characters
+    from pipeline.readers.pdf.objects import draw, open_pdf, page_box
     from pipeline.readers.pdf.words import PageText
 
     try:
         with open_pdf(source) as document:
             page, page_count = document[number - 1], len(document)
             picture, to_pixels = draw(page, _DPI, _LONGEST_SIDE)
-            boxes = [to_pixels(box) for box in _locate(quote, PageText(page).all_words())] if quote else []
+            words = PageText(Characters(page), page_box(page)).all_words() if quote else []
+            boxes = [to_pixels(box) for box in _locate(quote, words)]
             if quote and not boxes:
                 scan, _ = draw(page, ocr.DPI, ocr.LONGEST_SIDE)
                 found = _locate(quote, ocr.Scanner().words(scan, number))

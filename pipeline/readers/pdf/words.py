@@ -1,16 +1,15 @@
 """A PDF page's words, as the page shows them."""
 
-import ctypes
 import math
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from pipeline.readers.pdf.characters import Characters, box_of
 from pipeline.readers.pdf.layout.geometry import Box, Style, Word, around
 from pipeline.readers.runs import Run, Shift, joined
 
@@ -25,11 +24,9 @@ _INNER_DIGIT = re.compile(r"\d[^\s\d]*[^\s\d]$|[^\W\d]\d")
 _UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ufffd\ue000-\uefff]+")
 _MISDECODED = re.compile("[\x80-\x9f\xa1-\xff]{4,}")  # Hangul or Cyrillic bytes, taken for Western letters
 _GARBLED_WORDS = 5
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi\b|cmbx|sfbx")
-_FIXED_WIDTH = re.compile(rb"(?i)courier|consolas|mono(?!type)|menlo|monaco|console|cmtt|sftt")
 _SPELT_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
 _SYMBOL_BULLET = re.compile(r"^[\x7f\uf000-\uf8ff](?=\s|$)")
-_FIXED_PITCH = 1  # among a font's flags
+_NARROW_SPACE = 0.14  # of a line's height
 _SLANT = 0.2  # of a quarter turn; a skewed scan's text has less
 _WATERMARK_SIZE = 36  # points
 _PALE = 0.33  # of black's contrast with the paper
@@ -38,34 +35,44 @@ _PALE = 0.33  # of black's contrast with the paper
 class PageText:
     """`words` are by the quarter turns that bring them upright, each in the order in which the file draws them."""
 
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self._page = page.get_textpage()
-        if page.get_rotation() == 180 and raw.FPDFText_GetCharAngle(self._page.raw, 0) == 0:
-            page.set_rotation(0)  # shown upside down, a table's cells would come from right to left
-            self._page = page.get_textpage()
-        self._handle = self._page.raw
-        text = self._page.get_text_range()
-        if len(text) != (count := self._page.count_chars()):
-            text = "".join(chr(min(raw.FPDFText_GetUnicode(self._handle, n), 0x10FFFF)) for n in range(count))
-        self._text = text = _without_leaders(text)
+    def __init__(self, characters: Characters, page: Box, roles: Mapping[int, str] | None = None) -> None:
+        self._characters, self._roles = characters, roles
+        self._text = text = _without_leaders(characters.text)
+        self._styles: dict[tuple[int, int], Style] = {}
+        self._widths: dict[float, dict[str, float]] = defaultdict(dict)  # of letters, by their height
         self.words: dict[int, list[Word]] = defaultdict(list)
         self.length = len(text)
+        self.has_leaders = text != characters.text
         wholly = _is_garbled(text) or self._is_unmapped()
         self.garbled = wholly or sum(len(run) > 2 for run in _UNREADABLE.findall(text)) >= _GARBLED_WORDS
         lines = [] if wholly else [x for x in _LINE.finditer(text) if not (self.garbled and _is_garbled(x[0]))]
-        plain = [line for line in lines if not self._is_watermark(line)]
-        self.watermarked = 0 < len(plain) < len(lines)
-        for line in plain or lines:
+        lines = [line for line in lines if not line[0].isspace()]
+        shown = [line for line in lines if characters.shade(_first(line))[1] > 0]
+        shown = shown if len(shown) > len(lines) / 2 else lines  # a scan's text layer is transparent too
+        plain = [line for line in shown if not self._is_watermark(_first(line))]
+        self.watermarked = 0 < len(plain) < len(shown)
+        for line in plain or shown:
             self._add_words(*line.span())
+        self.hidden = len(shown) < len(lines)
+        for turn, words in self.words.items():
+            words[:] = _once_each(words, page.turned(turn))
 
     def all_words(self) -> list[Word]:
         """Every word, in the page's own coordinates."""
         return [word._replace(box=word.box.turned(-turn)) for turn, words in self.words.items() for word in words]
 
     def style_of(self, words: Sequence[Word]) -> Style:
-        middle = words[len(words) // 2].number
-        fonts = [self._font(number) for number in {middle, words[0].number, words[-1].number}]
-        return Style(self._size(middle), all(map(_BOLD.search, fonts)), all(map(_FIXED_WIDTH.search, fonts)))
+        if any(word.filled for word in words):
+            return Style(self._characters.size(words[0].number), False, role="Field")
+        first = words[len(words) > 1 and not words[0].text[0].isalnum()].number  # a bullet has a font of its own
+        ends = first, words[-1].number
+        if ends not in self._styles:
+            characters, middle = self._characters, words[len(words) // 2].number
+            bold, fixed = map(all, zip(*map(characters.face, {middle, *ends}), strict=True))
+            bold = bold or all(map(characters.is_thickened, ends))
+            role = self._roles.get(characters.content_id(middle), "P") if self._roles else ""
+            self._styles[ends] = Style(characters.size(middle), bold, fixed, role)
+        return self._styles[ends]
 
     def remove_struck(self, turn: int, paths: Sequence[Box]) -> bool:
         """Whether any line ran through words and no further, unlike a table's rule."""
@@ -87,7 +94,7 @@ class PageText:
 
     def _unstruck(self, word: Word, turn: int, strokes: list[Box]) -> Word:
         numbers = range(word.number, self._end_of(word))
-        middles = (self._box(number, turn).centre[0] for number in numbers)
+        middles = (self._characters.box(number, turn).centre[0] for number in numbers)
         kept = [n for n, x in zip(numbers, middles, strict=True) if not any(s.left <= x <= s.right for s in strokes)]
         return word._replace(text=_spelt("".join(self._text[number] for number in kept)) + " ")
 
@@ -95,52 +102,24 @@ class PageText:
         found = _WORD.match(self._text, word.number, word.number + len(word.text.strip()))
         return found.end(1) if found else word.number + 1
 
-    def _box(self, number: int, turn: int) -> Box:
-        rectangle = raw.FS_RECTF()
-        raw.FPDFText_GetLooseCharBox(self._handle, number, rectangle)
-        return _box(rectangle).turned(turn)
-
-    def _size(self, number: int) -> float:
-        matrix = raw.FS_MATRIX()
-        raw.FPDFText_GetMatrix(self._handle, number, matrix)
-        return round(raw.FPDFText_GetFontSize(self._handle, number) * math.hypot(matrix.c, matrix.d), 1)
-
-    def _baseline(self, number: int, turn: int) -> float:
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(self._handle, number, x, y)
-        return Box(x.value, -y.value, x.value, -y.value).turned(turn).top
-
-    def _font(self, number: int) -> bytes:
-        name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
-        raw.FPDFText_GetFontInfo(self._handle, number, name, len(name), flags)
-        return name.value + b" mono" * (flags.value & _FIXED_PITCH and self._text[number].isascii())
-
     def _is_unmapped(self) -> bool:
         """A font that does not name its letters may still give printable ones, which then spell no words."""
         sample = [n for n in range(0, self.length, self.length // 40 + 1) if not self._text[n].isspace()]
-        unmapped = sum(raw.FPDFText_HasUnicodeMapError(self._handle, number) == 1 for number in sample)
+        unmapped = sum(map(self._characters.is_unmapped, sample))
         usual = sum(letter in "aeiou0123456789" for letter in self._text)
         return unmapped > len(sample) * 0.8 and usual < self.length * 0.12
 
-    def _is_watermark(self, line: re.Match[str]) -> bool:
+    def _is_watermark(self, number: int) -> bool:
         """Slanted, or large and pale."""
-        number = line.end() - len(line[0].lstrip())
-        if number == line.end():
-            return False
-        matrix = raw.FS_MATRIX()
-        raw.FPDFText_GetMatrix(self._handle, number, matrix)
-        if _SLANT < math.atan2(matrix.b, matrix.a) / (math.pi / 2) % 1 < 1 - _SLANT:
+        if _SLANT < self._characters.quarter_turns(number) % 1 < 1 - _SLANT:
             return True
-        if self._size(number) < _WATERMARK_SIZE:
+        if self._characters.size(number) < _WATERMARK_SIZE:
             return False
-        *colour, opacity = (ctypes.c_uint(255) for _ in range(4))
-        raw.FPDFText_GetFillColor(self._handle, number, *colour, opacity)
-        contrast = (1 - min(each.value for each in colour) / 255) * opacity.value / 255
-        return 0.02 < contrast < _PALE  # white is a title on a dark ground
+        return 0.02 < math.prod(self._characters.shade(number)) < _PALE  # white is a title on a dark ground
 
     def _add_words(self, start: int, end: int, pattern: re.Pattern[str] = _WORD) -> None:
         first, last = raw.FS_RECTF(), raw.FS_RECTF()
-        handle, char_box, turn = self._handle, raw.FPDFText_GetLooseCharBox, None
+        handle, char_box, turn = self._characters.handle, raw.FPDFText_GetLooseCharBox, None
         for found in pattern.finditer(self._text, start, end):
             start, end = found.span(1)
             if turn is None:
@@ -150,15 +129,41 @@ class PageText:
             left, top, right, bottom = first.left, -first.top, last.right, -first.bottom
             uneven = abs(first.bottom - last.bottom if turn % 2 == 0 else first.left - last.left) > 0.5
             if turn or right < left:
-                left, top, right, bottom = around((_box(first), _box(last))).turned(turn)
+                left, top, right, bottom = around((box_of(first), box_of(last))).turned(turn)
             if end - start > 1 and right - left > (bottom - top) * (end - start + 0.5) * (1 + uneven):
                 self._add_words(*found.span(), _CHARACTER)  # marks in neighbouring cells, with no space between
+                continue
+            if (
+                not turn
+                and end - start > 3
+                and (cut := self._hidden_space(found[1], start, right - left, bottom - top))
+            ):
+                self._add_words(start, cut)
+                self.words[0][-1:] = [word._replace(text=f"{word.text} ") for word in self.words[0][-1:]]
+                self._add_words(cut, found.end())
                 continue
             text = found[0] + " " * self._text.startswith("\r\n ", end)  # PDFium ends a line after a raised mark
             word = Word(
                 text if text.isascii() and text.isprintable() else _spelt(text), Box(left, top, right, bottom), start
             )
             self._add(word, end, turn, uneven or bool(_INNER_DIGIT.search(found[1])))
+
+    def _hidden_space(self, word: str, start: int, width: float, height: float) -> int | None:
+        """Where a narrow gap stands for a space that the file lacks. Only a word wider than its letters is measured."""
+        widths = self._widths[round(height, 1)]
+        if not word.isalpha() and not word.isalnum() and word.isascii():
+            word = word.rstrip(".,;:")
+            if not word.isalpha():
+                return None
+        if width - sum([widths.get(letter, 0) for letter in word]) < _NARROW_SPACE * height:
+            return None
+        boxes = [self._characters.box(start + n) for n in range(len(word))]
+        for letter, box in zip(word, boxes, strict=True):
+            widths[letter] = min(box.width, widths.get(letter, box.width))
+        gaps = [following.left - box.right for box, following in pairwise(boxes)]
+        least = max(0, min(gaps, default=0)) + _NARROW_SPACE * height  # letters may be spaced out
+        cuts = (n for n, gap in enumerate(gaps, 1) if gap > least and (1 < n < len(gaps) or not word.isascii()))
+        return next((start + n for n in cuts if word[n].isalpha()), None)
 
     def _add(self, word: Word, end: int, turn: int, uneven: bool) -> None:
         words = self.words[turn]
@@ -175,17 +180,17 @@ class PageText:
 
     def _ends_in_a_ligature(self, word: Word, turn: int) -> bool:
         last = self._end_of(word) - 1
-        shared = (
-            last > word.number and self._text[last - 1] == "f" and self._box(last - 1, turn) == self._box(last, turn)
-        )
+        box = self._characters.box
+        shared = last > word.number and self._text[last - 1] == "f" and box(last - 1, turn) == box(last, turn)
         return shared or "ﬀ" <= self._text[last] <= "ﬄ"
 
     def _with_shifts(self, word: Word, end: int, turn: int, before: Word | None) -> Word:
         numbers = range(word.number, end)
-        sizes = {number: self._size(number) for number in ([before.number] if before else []) + list(numbers)}
+        size, baseline = self._characters.size, self._characters.baseline
+        sizes = {number: size(number) for number in ([before.number] if before else []) + list(numbers)}
         base = max(sizes, key=sizes.__getitem__)
-        line = self._baseline(base, turn)
-        runs = [Run(self._text[n], _shift(line - self._baseline(n, turn), sizes[n], sizes[base])) for n in numbers]
+        line = baseline(base, turn)
+        runs = [Run(self._text[n], _shift(line - baseline(n, turn), sizes[n], sizes[base])) for n in numbers]
         if not any(run.shift for run in runs) or "⁄" in word.text:  # a fraction reads well as it is
             return word
         lead = before.text if before and runs[0].shift else ""
@@ -196,7 +201,7 @@ class PageText:
             runs[-1].shift and self._text.startswith("\r\n", end) and self._text[end + 2 : end + 3].isalnum()
         )
         text = _spelt(joined([Run(lead), *runs])[len(lead) :]) + " " * spaced
-        _, top, _, bottom = self._box(base, turn)
+        _, top, _, bottom = self._characters.box(base, turn)
         return Word(text if lead else text.lstrip(), Box(word.box.left, top, word.box.right, bottom), base)
 
 
@@ -227,8 +232,26 @@ def _is_garbled(text: str) -> bool:
     return sum(map(len, _UNREADABLE.findall(text) + _MISDECODED.findall(text))) > len(text) / 5
 
 
-def _box(rectangle: Any) -> Box:
-    return Box(rectangle.left, -rectangle.top, rectangle.right, -rectangle.bottom)
+def _first(line: re.Match[str]) -> int:
+    return line.end() - len(line[0].lstrip())
+
+
+def _once_each(words: list[Word], page: Box) -> list[Word]:
+    """Without those beyond the page's edge, and those drawn again for a shadow or for weight."""
+    kept = []
+    places: dict[str, list[Box]] = {}
+    for word in words:
+        left, top, right, bottom = box = word.box
+        if right < page.left or left > page.right or bottom < page.top or top > page.bottom:
+            continue
+        earlier = places.setdefault(word.text.rstrip(), [])
+        for other in earlier[-30:]:
+            if abs(other[1] - top) < (bottom - top) / 6 and abs(other[0] - left) < min(2, (right - left) / 3):
+                break
+        else:
+            earlier.append(box)
+            kept.append(word)
+    return kept
 
 
 def _spelt(text: str) -> str:

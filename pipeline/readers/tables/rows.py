@@ -8,6 +8,7 @@ from pipeline.readers import limits, remarks
 from pipeline.readers.outline import Outline
 from pipeline.readers.tables.merging import Ambiguous, FromAbove, FromLeft, Number
 from pipeline.readers.tables.table_shape import (
+    HEADER_ROWS,
     Line,
     column_names,
     end_of_table,
@@ -39,15 +40,17 @@ def add_table(
     grid: Iterable[Sequence[str]],
     *,
     header: bool | None = None,
+    header_rows: int = HEADER_ROWS,
     sheet: str | None = None,
     pages: Sequence[int] = (),
     caption: str = "",
 ) -> None:
     """Adds each row whole, with its column names, and titles and notes as text.
 
-    `header` says whether there are column names, where the format knows. A `sheet` (its name may be empty) can hold
-    several tables, and its rows keep their numbers. A printed table gives each row's page in `pages`. It is also given
-    as the page has it, as an aside, because its columns were only inferred from positions.
+    `header` says whether there are column names, where the format knows, and `header_rows` how many rows they may take.
+    A `sheet` (its name may be empty) can hold several tables, and its rows keep their numbers. A printed table gives
+    each row's page in `pages`. It is also given as the page has it, as an aside, because its columns were only
+    inferred from positions.
     """
     remarked: dict[int, dict[int, str]] = {}
     lines, caption = lines_of(without_remarks(grid, remarked)), remarks.bare(caption) or outline.caption()
@@ -67,7 +70,7 @@ def add_table(
             start = end
         if start == len(lines):
             break
-        names, period, body = column_names(lines, start, header)
+        names, period, body = column_names(lines, start, header, header_rows)
         end = end_of_table(lines, start, body, doubt_ends=sheet != "")
         if pages and names:
             outline.add_aside("\n".join(" ".join(line.values) for line in lines[start:end]))

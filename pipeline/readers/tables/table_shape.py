@@ -15,7 +15,7 @@ _FIGURE = re.compile(
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:년|[-./]\d\d?(?:[-./]\d\d?)?)?|\d\d?(?:월|분기|[QH])")
 _LOOK_AHEAD = 12
 _WORDS_REMEMBERED = 2_000
-_HEADER_ROWS = 3
+HEADER_ROWS = 3
 _LONGEST_UNIT = 10
 
 
@@ -99,14 +99,16 @@ def reads_as_names(line: Line) -> bool:
     )
 
 
-def column_names(lines: list[Line], start: int, header: bool | None) -> tuple[list[str], str, int]:
+def column_names(
+    lines: list[Line], start: int, header: bool | None, most_rows: int = HEADER_ROWS
+) -> tuple[list[str], str, int]:
     """The names, which are none for a table without a header, the whole table's period, and where its body starts."""
     first = lines[start]
     labels_on_the_left = all(line.values[0].endswith(":") for line in lines[start : start + 2])
     if header is False or (header is None and (labels_on_the_left or not reads_as_names(first))):
         return [], "", start
     end = start + 1
-    while end < min(start + _HEADER_ROWS, len(lines) - 1) and _continues_header(*lines[end - 1 : end + 2]):
+    while end < min(start + most_rows, len(lines) - 1) and _continues_header(*lines[end - 1 : end + 2]):
         end += 1
     width = max(len(line.cells) for line in lines[start:end])
     *upper, lowest = ([line.cell(column) for column in range(width)] for line in lines[start:end])

@@ -5,7 +5,11 @@ from collections.abc import Iterable
 
 from pipeline.language.scripts import HAN_AND_KANA
 
-LIST_MARK = re.compile(r"(?:[-*+•·▪◦●○■□※–]|\(?\d{1,3}[.)]|\(?[a-z가나다라마바사]\)|[가나다라마바사]\.)\s|[•①-⑳]")
+BULLETS = "-*+•·▪◦●○■□※–‣⁃∙ㆍㅇ◾◼◻▫◆◇♦❖▶►▷▸➢➤➔→⇨☞★◎◉❍✓✔✗✘☐☑☒"
+LIST_MARK = re.compile(
+    rf"(?:[{BULLETS}]|\(?\d{{1,3}}[.)]|\(?(?:[a-z가나다라마바사아자차카타파하]|[ivx]{{2,4}})\)"
+    r"|(?:[a-z가나다라마바사아자차카타파하]|[ivx]{2,4})\.)\s|[•●■▪①-⑳]"
+)
 FIELD = re.compile(r"[^\W\d][\w ]{0,24}(?::\s|=)|\[?\d{4}-\d\d-\d\d")  # "Subject: ...", or a line of a log
 CAPTION = re.compile(r"[<\[]?(?:(?P<table>Table|TABLE|표)|Figure|FIGURE|Fig\.|그림) ?(?:[A-Z][-.]?)?\d+(?:[-.]\d+)*+")
 _PLAIN_WORD = re.compile(r"""["'“‘(]*(?:[^\W_]|['’]|(?<=\w)-)+["'”’).,;:!?。]*""")

@@ -7,16 +7,18 @@ import re
 from collections.abc import Iterator
 from statistics import median
 
-from pipeline.readers.pdf.layout.geometry import Box, Line, around, by_level
+from pipeline.readers.pdf.layout.geometry import MARK, Box, Line, around, by_level
 from pipeline.readers.pdf.layout.grid import Cell, Grid, unstacked
 from pipeline.readers.tables.table_shape import is_figure
 
 Band = list[Cell]  # cells side by side
 
 _CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Example|표|그림) \d[\d.:-]*\s*")
+_ITEM = re.compile(rf"{MARK.pattern}|[A-Z]?\d{{1,2}}(?:\.\d{{1,2}})*\.?")
 _LEADING = 0.9  # the widest gap between lines of a block, in line heights
 _ROW_GAP = 3.0
 _TALLEST_CELL = 6  # lines of a first row
+_MOST_LINES = 500
 _PROSE_LINE = 24  # characters
 
 
@@ -30,8 +32,11 @@ def blocks_and_tables(lines: list[Line]) -> Iterator[Cell | Grid]:
         yield from _stacks(_rejoined(prose))
         prose = []
         if _is_prose(grid):
+            done: set[Cell] = set()
             for column in zip(*grid.rows, strict=True):
-                yield Cell([line for cell in dict.fromkeys(column) for line in cell.lines])
+                if its_lines := [line for cell in dict.fromkeys(column) if cell not in done for line in cell.lines]:
+                    yield Cell(its_lines)
+                done.update(column)
         else:
             yield grid
     yield from _stacks(_rejoined(prose))
@@ -121,7 +126,7 @@ def _is_bold(band: Band) -> bool:
 
 def _grid(run: list[Band]) -> Grid | None:
     columns = _columns(run)
-    if len(columns) < 2:
+    if len(columns) < 2 or (len(columns) == 2 and _is_a_list(run)):
         return None
     rows: list[list[Cell]] = []
     for band in run:
@@ -134,6 +139,15 @@ def _grid(run: list[Band]) -> Grid | None:
     full_rows = sum(len({cell for cell in row if any(map(str.isalnum, cell.text))}) > 1 for row in rows)
     straddling = sum(len(set(row)) < len(row) for row in rows[1:])
     return Grid(rows) if full_rows > 1 and full_rows >= len(rows) / 2 and straddling < len(rows) / 3 else None
+
+
+def _is_a_list(run: list[Band]) -> bool:
+    """Items or clauses whose marks stand far out."""
+    marked = [band for band in run if len(band) > 1]
+    return all(
+        all(_ITEM.fullmatch(line.text.strip()) for line in band[0].lines) and not is_figure(band[-1].text)
+        for band in marked
+    )
 
 
 def _drawn_by_column(band: Band, columns: list[Box]) -> list[list[Cell]]:
@@ -194,6 +208,10 @@ def _wraps(above: list[Cell], row: list[Cell]) -> bool:
 def _is_prose(grid: Grid) -> bool:
     """Columns of running text that were drawn line by line across the page."""
     columns = [Cell([line for cell in column for line in cell.lines]) for column in zip(*grid.rows, strict=True)]
+    if all(line.style.role == "P" for line in grid.lines) and all(
+        map(_has_long_lines, filter(lambda x: x.lines, columns))
+    ):
+        return True  # the file's tags know of no table here
     if all(
         len(cell.lines) > _TALLEST_CELL for cell in grid.rows[0] if cell.lines
     ):  # with their footnotes for a second row
@@ -207,9 +225,18 @@ def _rejoined(lines: list[Line]) -> list[Line]:
     """Pieces side by side that are no table were one line with wide spaces."""
     joined: list[Line] = []
     for line in lines:
-        if joined and _is_beside((last := joined[-1]).box, line.box):
+        if joined and _is_beside((last := joined[-1]).box, line.box) and not _heads_a_column(last, line, lines):
             style = max(last, line, key=lambda each: len(each.text)).style
             joined[-1] = Line(last.words[:1], around((last.box, line.box)), style, f"{last.text} {line.text}")
         else:
             joined.append(line)
     return joined
+
+
+def _heads_a_column(left: Line, line: Line, lines: list[Line]) -> bool:
+    """As two headings side by side do, each with its own text below."""
+    box = line.box
+    if box.left - left.box.right < 2.5 * box.height or left.style != line.style or left.text.rstrip()[-1] == ":":
+        return False
+    below = (other for other in lines[:_MOST_LINES] if 0 < other.box.centre[1] - box.bottom < 2.5 * box.height)
+    return any(other.style != line.style and abs(other.box.left - box.left) < 2 * box.height for other in below)

@@ -3,11 +3,15 @@
 from collections import Counter
 
 from pipeline.language.sentences import sentence_spans
-from pipeline.readers.outline import Outline
+from pipeline.readers.outline import Outline, tidy
+from pipeline.readers.pdf.layout.contents import set_contents_aside
 from pipeline.readers.pdf.layout.geometry import Style, around
 from pipeline.readers.pdf.layout.grid import Grid
+from pipeline.readers.pdf.layout.headings import mark_headings, may_be_heading, title_of
+from pipeline.readers.pdf.layout.lists import Lists
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Mender, Paragraph
+from pipeline.readers.pdf.layout.prose_tables import ROW_LEVEL, unfold_prose_tables
 from pipeline.readers.pdf.layout.running_heads import is_marginal, remove_running_heads
 from pipeline.readers.tables.form_tables import add_form
 from pipeline.readers.tables.rows import add_table
@@ -18,66 +22,71 @@ _LOWER_PART = 0.25
 _PAGES_OF_FIGURES = 3  # that a sentence may jump
 
 
-def add_pages(outline: Outline, pages: list[Page]) -> None:
-    prose = [item for page in pages for item in page.items if isinstance(item, Paragraph)]
-    mender = Mender([line for paragraph in prose for line in paragraph.lines])
+def add_pages(outline: Outline, pages: list[Page], stated_title: str = "") -> None:
+    mender = Mender([line for page in pages for paragraph in page.paragraphs for line in paragraph.lines])
     body = _commonest_style(pages)
-    remove_running_heads(pages, body)
     for page in pages:
         _join_titles(page, body)
+    remove_running_heads(pages, body)
+    set_contents_aside(pages)
+    outline.title = mender.join(title_of(pages, body, stated_title))
+    for index in reversed(range(len(pages))):
+        _join_table(pages[index], pages[index + 1 : index + 2], body)
+    unfold_prose_tables(pages)
+    for page in pages:
         _join_around_footnotes(page, body)
     for index in reversed(range(len(pages))):
-        following = pages[index + 1 : index + 2 + _PAGES_OF_FIGURES]
-        _join_sentence(pages[index], following, body, mender)
-        _join_table(pages[index], following[:1], body)
+        _join_sentence(pages[index], pages[index + 1 : index + 2 + _PAGES_OF_FIGURES], body, mender)
+    mark_headings(pages, body, outline.title)
+    lists = Lists()
     for page in pages:
         for item in page.items:
             outline.turn_to(page.number)
-            _add(outline, item, page, body, mender)
+            if not item.in_cell:
+                outline.close_headings(ROW_LEVEL)
+            if isinstance(item, Grid):
+                _add_grid(outline, item, page, mender)
+            else:
+                _add_paragraph(outline, item, body, mender, lists)
         outline.turn_to(page.number)
         outline.add_aside(" ".join(page.labels))
         for note in page.notes:
             outline.add_paragraph(note)
-    opening = [item for page in pages[:1] for item in page.items[:6] if isinstance(item, Paragraph)]
-    largest = max(opening, key=lambda item: item.style.size, default=None)
-    if largest and not outline.title and largest.style.size > body.size * 1.25 and len(largest.lines) <= 3:
-        outline.title = mender.join(largest.lines)
 
 
-def _add(outline: Outline, item: Paragraph | Grid, page: Page, body: Style, mender: Mender) -> None:
-    if isinstance(item, Grid):
-        grid, pages = list(item.texts(mender.join)), item.pages or [page.number] * len(item.rows)
-        if item.pages or not add_form(outline, grid, item.bold_cells):
-            add_table(outline, grid, header=item.has_header, pages=pages)
-    elif item.listing and not body.fixed:
-        outline.add_code(item.listing)
-    elif _is_heading(item, text := mender.join(item.lines), body):
-        outline.add_heading(text, level=-round(item.style.size) - text.isupper() / 2)
+def _add_grid(outline: Outline, grid: Grid, page: Page, mender: Mender) -> None:
+    cells = list(grid.texts(mender.join))
+    if grid.aside:
+        outline.add_aside("\n".join(" ".join(dict.fromkeys(row)) for row in cells))
+    elif grid.pages or not add_form(outline, cells, grid.bold_cells):
+        pages = grid.pages or [page.number] * len(cells)
+        add_table(outline, cells, header=grid.has_header, header_rows=grid.header_rows, pages=pages)
+
+
+def _add_paragraph(outline: Outline, paragraph: Paragraph, body: Style, mender: Mender, lists: Lists) -> None:
+    if paragraph.aside:
+        outline.add_aside("\n".join(paragraph.lines))
+    elif paragraph.listing and not body.fixed:
+        outline.add_code(paragraph.listing)
+    elif paragraph.level is not None:
+        outline.add_heading(mender.join(paragraph.lines), paragraph.level)
+        lists.close()
     else:
+        text = mender.join(paragraph.lines)
+        outline.depth = lists.depth_of(paragraph, tidy(text))
         outline.add_paragraph(text)
+        outline.depth = 0
 
 
 def _commonest_style(pages: list[Page]) -> Style:
     lengths = Counter({Style(0, False): 0})
     for item in (item for page in pages for item in page.items):
+        style = item.style._replace(role="")
         if isinstance(item, Paragraph):
-            lengths[item.style] += sum(map(len, item.lines))
+            lengths[style] += sum(map(len, item.lines))
         else:  # tables are often set small, so they count only where there is little else
-            lengths[item.lines[-1].style] += len(item.rows) * 10
+            lengths[style] += max(len(item.rows) * 10, len(item.lines) * 5)
     return lengths.most_common(1)[0][0]
-
-
-def _is_heading(paragraph: Paragraph, text: str, body: Style) -> bool:
-    size, bold, _ = paragraph.style
-    stands_out = size >= body.size * 1.15 or (bold and not body.bold and size >= body.size * 0.95)
-    worded = sum(map(str.isalpha, text[:150])) >= max(2, len(text) / 2) if stands_out else False
-    return (
-        worded
-        and (len(paragraph.lines) <= 3 or len(text) < 100)
-        and text[-1] not in ".,。"
-        and not text[0].islower()
-        and not is_caption(text)
-    )
 
 
 def _join_titles(page: Page, body: Style) -> None:
@@ -99,9 +108,9 @@ def _continues_title(last: Paragraph, item: Paragraph, body: Style) -> bool:
     if CAPTION.fullmatch(text.rstrip(".:")):
         return True
     tight = gap < item.style.size / 4 and last.style == item.style and len(last.lines) + len(item.lines) <= 3
-    titled = _is_heading(last, text, body) or (is_caption(text) and last.style.bold)
+    titled = may_be_heading(last, text, body) or (is_caption(text) and last.style.bold)
     numbered = item.lines[0][0].isdigit() and not is_caption(text)
-    return tight and titled and not numbered and len(text) > 15 and last.box.width > item.box.width
+    return tight and titled and not numbered and len(text.encode()) > 15 and last.box.width > item.box.width
 
 
 def _join_around_footnotes(page: Page, body: Style) -> None:
@@ -127,7 +136,8 @@ def _join_sentence(page: Page, following: list[Page], body: Style, mender: Mende
     first, its_page = next((pair for pair in flow if not _is_a_caption(pair[0])), (None, page))
     if not (isinstance(last, Paragraph) and isinstance(first, Paragraph) and last.runs_into(first)):
         return
-    if first.lines[0][0].islower() or _reaches_the_foot(last, page):
+    labelled = any(each.box.level_with(first.start) and each.box.right < first.box.left for each in its_page.paragraphs)
+    if first.lines[0][0].islower() or (_reaches_the_foot(last, page) and not labelled):
         text = mender.join(first.lines)
         end = sentence_spans(text)[0][1]
         last.lines.append(text[:end])
@@ -142,6 +152,8 @@ def _join_table(page: Page, following: list[Page], body: Style) -> None:
         first = next((item for item in each.items if _is_body(item, each, body)), None)
         if isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
             last.pages = [page.number] * len(last.rows) + (first.pages or [each.number] * len(first.rows))
+            if last.ruled and not first.rows[0][0].lines:  # the row that the page's end cut keeps its label
+                first.rows[0][0] = last.rows[-1][0]
             last.rows += first.rows
             each.items.remove(first)
 
@@ -151,20 +163,26 @@ def _is_a_caption(item: Paragraph | Grid) -> bool:
 
 
 def _is_body(item: Paragraph | Grid, page: Page, body: Style) -> bool:
-    footnote = isinstance(item, Paragraph) and item.style.size < body.size * 0.95
-    wrapped = isinstance(item, Paragraph) and item.style == body and (item.full or item.lines[0][0].islower())
+    footnote = isinstance(item, Paragraph) and item.style.size < body.size * 0.95 and not item.in_cell
+    wrapped = isinstance(item, Paragraph) and item.style[:3] == body[:3] and (item.full or item.lines[0][0].islower())
     return not footnote and (wrapped or not is_marginal(item, page, body))
 
 
 def _reaches_the_foot(item: Paragraph | Grid, page: Page) -> bool:
-    return item.box.bottom > page.box.bottom - page.box.height * _LOWER_PART
+    box = item.frame if isinstance(item, Grid) and item.frame else item.box
+    return box.bottom > page.box.bottom - page.box.height * _LOWER_PART
 
 
 def _goes_on(table: Grid, other: Grid, page: Page) -> bool:
-    if len(table.rows[0]) != len(other.rows[0]) or (
-        table.rows[0][0].text == other.rows[0][0].text and table.has_header is False
+    if (
+        table.aside
+        or other.aside
+        or len(table.rows[0]) != len(other.rows[0])
+        or (table.rows[0][0].text == other.rows[0][0].text and table.has_header is False)
     ):
         return False
     header, last, first = ([cell.text for cell in row] for row in (table.rows[0], table.rows[-1], other.rows[0]))
     same_kinds = all(is_figure(a) == is_figure(b) for a, b in zip(last, first, strict=True) if a and b)
+    if table.frame and other.frame and abs(table.frame.width - other.frame.width) > 0.1 * table.frame.width:
+        return header == first
     return header == first or (same_kinds and not other.is_bold(0) and _reaches_the_foot(table, page))

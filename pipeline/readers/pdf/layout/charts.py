@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from pipeline.readers.pdf.layout.geometry import Box, Line, StyleOf, Word, around, lines_of
-from pipeline.readers.pdf.layout.ruled import touching
+from pipeline.readers.pdf.layout.rules import touching
 from pipeline.readers.text.wrapping import CAPTION, is_caption
 
 _TICK = re.compile(r"[$€£₩]?(\d[\d,]*(?:\.\d+)?)[%kKM]?")

@@ -1,12 +1,16 @@
 """Words and lines on a page. Coordinates are turned so that the text is upright, and y grows downwards."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pipeline.readers.text.wrapping import BULLETS
+
 _CELL_GAP = 0.75  # of the line's height; a space is about a quarter
-_MARK = re.compile(r"[-*•·▪◦●○■□※–]|\(?\w{1,2}\)|\d{1,2}\.")
+_NO_LETTERS = re.compile(r"[\W\d_]+")
+MARK = re.compile(rf"[{BULLETS}①-⑳]|\(?(?:\w{{1,2}}|[ivx]{{3,4}})\)|(?:\d{{1,2}}|[a-z가-하]|[ivx]{{2,4}})\.")
 
 
 class Box(NamedTuple):
@@ -36,6 +40,9 @@ class Box(NamedTuple):
     def level_with(self, other: "Box") -> bool:
         return min(self.bottom, other.bottom) - max(self.top, other.top) > min(self.height, other.height) / 2
 
+    def grown(self, by: float) -> "Box":
+        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
+
     def turned(self, quarters: int) -> "Box":
         """Anticlockwise about the origin."""
         box = self
@@ -44,18 +51,26 @@ class Box(NamedTuple):
         return box
 
 
+NOWHERE = Box(0, 0, 0, 0)
+
+
 class Word(NamedTuple):
-    """`text` includes the space that follows. `number` is its first character's position on the page."""
+    """`text` includes the space that follows. `number` is its first character's position on the page.
+
+    A `filled` word holds the value of a form's field.
+    """
 
     text: str
     box: Box
     number: int
+    filled: bool = False
 
 
 class Style(NamedTuple):
     size: float
     bold: bool
     fixed: bool = False  # as code is set
+    role: str = ""  # as the file's tags give it
 
 
 @dataclass(slots=True)
@@ -74,6 +89,11 @@ StyleOf = Callable[[Sequence[Word]], Style]
 def around(boxes: Iterable[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def letters(text: str) -> str:
+    """For comparing texts however they are spaced, numbered and punctuated."""
+    return _NO_LETTERS.sub("", text).casefold()
 
 
 def lines_of(words: Sequence[Word], style_of: StyleOf) -> list[Line]:
@@ -103,5 +123,25 @@ def by_level(lines: Iterable[Line]) -> list[list[Line]]:
     return [sorted(level, key=lambda line: line.box.left) for level in levels]
 
 
+def insert(words: list[Word], text: str, box: Box, filled: bool = False) -> None:
+    """Puts what the text layer lacks among the words, next to its nearest neighbour on the same line."""
+
+    def distance(index: int) -> tuple[bool, float]:
+        other = words[index].box
+        return (False, -box.shared_width(other)) if box.level_with(other) else (True, math.dist(box[:2], other[:2]))
+
+    nearest = min(range(len(words)), key=distance, default=None)
+    if nearest is None:
+        words.append(Word(text, box, 0, filled))
+        return
+    word = words[nearest]
+    after = word.box.left < box.left if box.level_with(word.box) else word.box.top < box.top
+    if box.level_with(word.box) and box.height < 2 * word.box.height:
+        box = box._replace(top=word.box.top, bottom=word.box.bottom)
+    if after:
+        words[nearest] = word._replace(text=word.text.rstrip() + " ")
+    words.insert(nearest + after, Word(text, box, word.number, filled))
+
+
 def _is_list_mark(run: list[Word], gap: float) -> bool:
-    return len(run) == 1 and gap < 2.5 * run[0].box.height and bool(_MARK.fullmatch(run[0].text.strip()))
+    return len(run) == 1 and gap < 2.5 * run[0].box.height and bool(MARK.fullmatch(run[0].text.strip()))

@@ -8,26 +8,36 @@ from pipeline.readers.pdf.layout.geometry import Box, Style, StyleOf, Word, line
 from pipeline.readers.pdf.layout.grid import Cell, Grid
 from pipeline.readers.pdf.layout.prose import Paragraph, paragraphs
 from pipeline.readers.pdf.layout.ruled import ruled_tables
+from pipeline.readers.pdf.layout.rules import Art
 
 _MOST_BLOCKS = 200  # more are the labels of a map or chart
 
 
 @dataclass
 class Page:
-    """`notes` stand outside the flow: form fields, comments and running heads. `labels` are those of charts."""
+    """`notes` stand outside the flow: comments and running heads. `labels` are those of charts.
+
+    `points_to_pages` is set by dot leaders and by links within the file, as a table of contents has them.
+    """
 
     number: int
     box: Box
     items: list[Paragraph | Grid] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+    bookmarks: list[tuple[str, int]] = field(default_factory=list)
+    points_to_pages: bool = False
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        return [item for item in self.items if isinstance(item, Paragraph)]
 
 
 def lay_out(
-    words: list[Word], style_of: StyleOf, paths: Sequence[Box] = (), turned: Sequence[Word] = ()
+    words: list[Word], style_of: StyleOf, paths: Sequence[Box] = (), art: Art | None = None, turned: Sequence[Word] = ()
 ) -> list[Paragraph | Grid]:
     """`turned` are lines that run another way. In a table they are column names; otherwise they come last."""
-    grids, rest = ruled_tables([*words, *turned], paths, style_of)
+    grids, rest = ruled_tables([*words, *turned], paths, art, style_of) if art else ([], words)
     numbers = {word.number for word in turned}
     flow = lines_of([word for word in rest if word.number not in numbers], style_of)
     asides = [Paragraph([word.text], word.box, Style(0, False), False) for word in rest if word.number in numbers]
@@ -35,26 +45,53 @@ def lay_out(
 
 
 def _in_reading_order(items: list[Cell | Grid]) -> list[Cell | Grid]:
-    """The order of drawing, which follows columns, except that nothing comes before what stands right above it."""
+    """The order of drawing, which follows columns, but nothing comes before what stands above it or on its left."""
     items = sorted(items, key=lambda item: min(line.words[0].number for line in item.lines))
     if len(items) > _MOST_BLOCKS:
         return items
     boxes = [item.box for item in items]
-    ordered: dict[int, None] = {}
+    waiting = dict(enumerate(boxes))
+    ordered: list[Cell | Grid] = []
 
     def place(index: int) -> None:
-        box = boxes[index]
-        for other, above in enumerate(boxes):
-            if (
-                other not in ordered
-                and above.bottom < box.top + 1
-                and above.top < box.top
-                and box.shared_width(above) > 0
-            ):
+        box = waiting.pop(index)
+        for precedes in (_is_above, _is_left_of):
+            for other in [other for other, its_box in waiting.items() if precedes(its_box, box)]:
+                while other in waiting:
+                    place(other)
+                    if precedes is _is_left_of and _column_goes_on(other + 1, box, boxes):
+                        other += 1
+        for other in [other for other in waiting if len(items[other].lines) > 2 < len(items[index].lines)]:
+            if other in waiting and _is_in_the_column_before(boxes[other], box, boxes):
                 place(other)
-        ordered[index] = None
+        ordered.append(items[index])
 
-    for index in range(len(items)):
-        if index not in ordered:
-            place(index)
-    return [items[index] for index in ordered]
+    while waiting:
+        place(next(iter(waiting)))
+    return ordered
+
+
+def _is_above(other: Box, box: Box) -> bool:
+    return other.bottom < box.top + 1 and other.top < box.top and box.shared_width(other) > 0
+
+
+def _is_left_of(other: Box, box: Box) -> bool:
+    return other.right <= box.left and other.top < box.bottom and box.top < other.bottom
+
+
+def _column_goes_on(index: int, beside: Box, boxes: list[Box]) -> bool:
+    """Whether the block that was drawn next is further down the column on the left of `beside`."""
+    return index < len(boxes) and boxes[index].top > boxes[index - 1].top and _is_down_left(boxes[index], beside, boxes)
+
+
+def _is_in_the_column_before(other: Box, box: Box, boxes: list[Box]) -> bool:
+    """Boxes that start level with one on their right stand in rows, and are read across."""
+    if abs(other.width - box.width) > box.width / 4 or not _is_down_left(other, box, boxes):
+        return False
+    in_a_row = any(abs(each.top - other.top) < 3 and each.left > other.right for each in boxes)
+    return not in_a_row and any(_is_left_of(each, box) and _is_above(each, other) for each in boxes)
+
+
+def _is_down_left(other: Box, box: Box, boxes: list[Box]) -> bool:
+    """With nothing across both in between."""
+    return other.right <= box.left and not any(_is_above(box, each) and _is_above(each, other) for each in boxes)

@@ -8,12 +8,13 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from pipeline.language.scripts import HANGUL
-from pipeline.readers.pdf.layout.geometry import Box, Line, Style, around
+from pipeline.readers.pdf.layout.geometry import NOWHERE, Box, Line, Style, around
 from pipeline.readers.pdf.layout.grid import Cell, Grid
 from pipeline.readers.text.wrapping import FIELD, LIST_MARK, is_prose, join_lines
 
 _STOP = re.compile(r"""[.!?:。！？]["'”’)\]\d]{0,3}[\s⁰¹²³⁴-⁹,]*$""")
 _ARTICLE = re.compile(r"제\d+조(?:의\d+)?(?:\(| 삭제)|제\d+[편장절관](?:의\d+)? ")
+_NUMBERED = re.compile(r"\d{1,2}(?:\.\d{1,2})* +[^\W\d]")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
 _DISPLAY_SIZE = 15  # points; a title this large breaks where it looks best
 _HANGUL_PAIR = re.compile(f"[{HANGUL}]{{2}}")
@@ -27,7 +28,8 @@ _KOREAN_ENDING = re.compile(
 class Paragraph:
     """`full` says that the last line reached the margin, so the text may go on in another column or page.
 
-    `listing` has the lines as they are indented, where they may be code.
+    `listing` has the lines as they are indented, where they may be code. `start` is the first line's box, and `hang`
+    how far the later lines are indented from it. `in_cell` is set for the text of a table that is read as prose.
     """
 
     lines: list[str]
@@ -35,6 +37,15 @@ class Paragraph:
     style: Style
     full: bool
     listing: str = ""
+    start: Box = NOWHERE
+    hang: float = 0
+    in_cell: bool = False
+    aside: bool = False
+    level: float | None = None  # of a heading
+
+    @property
+    def text(self) -> str:
+        return join_lines(self.lines)
 
     @property
     def unfinished(self) -> bool:
@@ -45,13 +56,12 @@ class Paragraph:
         starts_anew = LIST_MARK.match(first) or _ARTICLE.match(first) or (FIELD.match(first) and not first[0].islower())
         if (
             starts_anew
-            or self.listing
-            or other.listing
+            or any(each.listing or each.aside or each.level or each.style.role == "Field" for each in (self, other))
             or not self.unfinished
             or abs(self.style.size - other.style.size) > 0.6
         ):
             return False
-        if first[0].islower():
+        if first[0].islower() and not (self.style.bold > other.style.bold and self.start == self.box and not self.full):
             return " " in self.lines[-1].strip() or len(self.lines) > 1
         return self.full and self.style.bold == other.style.bold
 
@@ -130,22 +140,26 @@ def _is_wrapped(block: Cell, page_margin: float) -> bool:
 def _paragraph(run: list[Line], margin: float) -> Paragraph:
     last = run[-1]
     full = len(last.text) > 25 and margin - last.box.right < 3 * last.box.height
-    style = Style(run[len(run) // 2].style.size, all(line.style.bold for line in run), run[0].style.fixed)
-    return Paragraph([line.text for line in run], around(line.box for line in run), style, full)
+    style = run[len(run) // 2].style._replace(bold=all(line.style.bold for line in run), fixed=run[0].style.fixed)
+    box, start = around(line.box for line in run), run[0].box
+    return Paragraph([line.text for line in run], box, style, full, start=start, hang=last.box.left - start.left)
 
 
 def _breaks(run: list[Line], line: Line, margin: float) -> bool:
     last = run[-1]
     height = last.box.height
     stopped = bool(_STOP.search(last.text[-8:]))
-    if line.text[0].islower() and not stopped and " " in last.text and not LIST_MARK.match(line.text):
+    if last.style.role != line.style.role or last.words[-1].filled:
+        return not line.text[0].islower() or last.style.size > 1.12 * line.style.size
+    shrinks = last.style.size > 1.25 * line.style.size
+    if line.text[0].islower() and not (stopped or shrinks) and " " in last.text and not LIST_MARK.match(line.text):
         return False
     if last.text.strip().isdigit() and line.text.strip().isdigit():  # line numbers, or a chart's axis
         return False
     if abs(last.style.size - line.style.size) > 0.12 * line.style.size:
         return True
     if last.style == line.style and line.style.size >= _DISPLAY_SIZE and not stopped and len(run) < 3:
-        return False
+        return bool(LIST_MARK.match(line.text) or (_NUMBERED.match(line.text) and _NUMBERED.match(run[0].text)))
     if (FIELD.match(line.text) and FIELD.match(run[0].text)) or (
         _ARTICLE.match(line.text) and (stopped or last.text.rstrip()[-1] in ">]")
     ):
@@ -232,4 +246,4 @@ class Mender:
         together, apart = (self._pairs[line[-1] + gap + following[0]] for gap in ("", " "))
         if together != apart and len(line) > 20 and not self._keeps_spaces and self._breaks_words:
             return together > apart
-        return self._keeps_spaces and len(line) > 20
+        return self._keeps_spaces and len(line) > 20 and (together > 0 or not apart)
