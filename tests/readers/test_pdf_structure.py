@@ -1,6 +1,7 @@
 """A PDF's title, headings, lists and table of contents."""
 
 import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from tests.readers.files import KOREAN_FONT, lines, pdf, texts, together
 
@@ -213,12 +214,6 @@ def test_transparent_text_and_text_beyond_the_page_are_left_out_and_a_shadow_com
 
 
 def test_a_narrow_gap_parts_two_words(read):
-    def page(canvas):
-        text = canvas.beginText(72, 720)
-        text.setFont("Helvetica", 11)
-        text.textOut("Set the chunk")
-        text.moveCursor(canvas.stringWidth("Set the chunk", "Helvetica", 11) + 2, 0)
-        text.textOut("size to 500.")
-        canvas.drawText(text)
-
-    assert read("a.pdf", pdf(page)).text == "Set the chunk size to 500."
+    first = lines("대출 이자계산", font=KOREAN_FONT)
+    second = lines("방법 안내", left=72 + stringWidth("대출 이자계산", KOREAN_FONT, 11) + 1.9, font=KOREAN_FONT)
+    assert read("a.pdf", pdf(together(first, second))).text == "대출 이자계산 방법 안내"

@@ -74,6 +74,11 @@ class Characters:
         mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(self.handle, number))
         return bool(mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
+    def are_drawn_apart(self, number: int, other: int) -> bool:
+        """By two text objects. Within one, PDFium finds the spaces well."""
+        find = raw.FPDFText_GetTextObject
+        return bytes(find(self.handle, number)) != bytes(find(self.handle, other))
+
     def content_id(self, number: int) -> int:
         """By which the file's tags refer to it."""
         return int(raw.FPDFPageObj_GetMarkedContentID(raw.FPDFText_GetTextObject(self.handle, number)))

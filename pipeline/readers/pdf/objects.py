@@ -12,7 +12,7 @@ from PIL import Image
 from pipeline.errors import ReadError
 from pipeline.notes import note
 from pipeline.readers.pdf.layout.geometry import Box, around
-from pipeline.readers.pdf.layout.rules import Art
+from pipeline.readers.pdf.layout.rules import Art, Greys
 from pipeline.readers.source import Source
 
 _MOST_SEGMENTS = 2_000
@@ -77,7 +77,7 @@ class Objects:
     def art(self, turn: int) -> Art:
         return Art(page_box(self._page).turned(turn), lambda: self._paint(turn))
 
-    def _paint(self, turn: int) -> Any:
+    def _paint(self, turn: int) -> Greys:
         """Text and large pictures are left out, which is most of the work of drawing a page."""
         left_out = self.lettering + self._large_pictures
         for each in left_out:
@@ -91,7 +91,7 @@ class Objects:
         )
         for each in left_out:
             raw.FPDFPageObj_SetIsActive(each, True)
-        return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
+        return Greys(bytes(bitmap.buffer), bitmap.stride, bitmap.width / page_box(self._page).turned(turn).width)
 
     def _collect(self, objects: Iterator[Any], placement: pdfium.PdfMatrix = _AS_IT_IS, depth: int = 0) -> None:
         left, bottom, right, top = (ctypes.c_float() for _ in range(4))

@@ -26,6 +26,7 @@ _MISDECODED = re.compile("[\x80-\x9f\xa1-\xff]{4,}")  # Hangul or Cyrillic bytes
 _GARBLED_WORDS = 5
 _SPELT_OUT = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"})
 _SYMBOL_BULLET = re.compile(r"^[\x7f\uf000-\uf8ff](?=\s|$)")
+_SYLLABLE = re.compile("[가-힣]")
 _NARROW_SPACE = 0.14  # of a line's height
 _SLANT = 0.2  # of a quarter turn; a skewed scan's text has less
 _WATERMARK_SIZE = 36  # points
@@ -120,6 +121,7 @@ class PageText:
     def _add_words(self, start: int, end: int, pattern: re.Pattern[str] = _WORD) -> None:
         first, last = raw.FS_RECTF(), raw.FS_RECTF()
         handle, char_box, turn = self._characters.handle, raw.FPDFText_GetLooseCharBox, None
+        pieced = self._characters.are_drawn_apart(start, end - 1)
         for found in pattern.finditer(self._text, start, end):
             start, end = found.span(1)
             if turn is None:
@@ -133,11 +135,7 @@ class PageText:
             if end - start > 1 and right - left > (bottom - top) * (end - start + 0.5) * (1 + uneven):
                 self._add_words(*found.span(), _CHARACTER)  # marks in neighbouring cells, with no space between
                 continue
-            if (
-                not turn
-                and end - start > 3
-                and (cut := self._hidden_space(found[1], start, right - left, bottom - top))
-            ):
+            if pieced and not turn and (cut := self._hidden_space(found, right - left, bottom - top)):
                 self._add_words(start, cut)
                 self.words[0][-1:] = [word._replace(text=f"{word.text} ") for word in self.words[0][-1:]]
                 self._add_words(cut, found.end())
@@ -148,22 +146,21 @@ class PageText:
             )
             self._add(word, end, turn, uneven or bool(_INNER_DIGIT.search(found[1])))
 
-    def _hidden_space(self, word: str, start: int, width: float, height: float) -> int | None:
+    def _hidden_space(self, found: re.Match[str], width: float, height: float) -> int | None:
         """Where a narrow gap stands for a space that the file lacks. Only a word wider than its letters is measured."""
-        widths = self._widths[round(height, 1)]
-        if not word.isalpha() and not word.isalnum() and word.isascii():
-            word = word.rstrip(".,;:")
-            if not word.isalpha():
-                return None
-        if width - sum([widths.get(letter, 0) for letter in word]) < _NARROW_SPACE * height:
+        word, start = found[1], found.start()
+        if len(word) < 4 or not self._characters.are_drawn_apart(start, found.end(1) - 1):
             return None
-        boxes = [self._characters.box(start + n) for n in range(len(word))]
-        for letter, box in zip(word, boxes, strict=True):
-            widths[letter] = min(box.width, widths.get(letter, box.width))
+        widths, keys = self._widths[round(height, 1)], _SYLLABLE.sub("가", word)  # syllables are of one width
+        if width - sum([widths.get(key, 0) for key in keys]) < _NARROW_SPACE * height:
+            return None
+        boxes = [self._characters.box(number) for number in range(*found.span(1))]
+        for key, box in zip(keys, boxes, strict=True):
+            widths[key] = min(box.width, widths.get(key, box.width))
         gaps = [following.left - box.right for box, following in pairwise(boxes)]
-        least = max(0, min(gaps, default=0)) + _NARROW_SPACE * height  # letters may be spaced out
-        cuts = (n for n, gap in enumerate(gaps, 1) if gap > least and (1 < n < len(gaps) or not word.isascii()))
-        return next((start + n for n in cuts if word[n].isalpha()), None)
+        least = max(0, min(gaps)) + _NARROW_SPACE * height  # letters may be spaced out
+        cuts = (n for n, gap in enumerate(gaps, 1) if gap > least and word[n - 1 : n + 1].isalpha())
+        return next((start + n for n in cuts if 1 < n < len(gaps) or keys[n] == "가"), None)
 
     def _add(self, word: Word, end: int, turn: int, uneven: bool) -> None:
         words = self.words[turn]

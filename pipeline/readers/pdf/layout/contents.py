@@ -13,7 +13,9 @@ from pipeline.readers.pdf.layout.prose import Paragraph
 Entry = tuple[str, int]  # a title's letters, and the page that it points to
 
 _PAGES = re.compile(r"(?<=[\s.·…,_])(?:\d{1,2}-(?=\d{1,2}$))?(\d{1,4})(?:(?:[-–]|, ?)\d{1,4}){0,12}(?: ?쪽)?$")
+_FRONT_PAGE = re.compile(r"([^\W\d_].{2,100}) (?:x{0,2}(?:ix|iv|vi{0,3}|i{2,3})|x{1,2}i?)")
 _FEWEST_ENTRIES = 3
+_LONG = 25  # entries; so many with leaders are a table of contents even in an excerpt
 _SAMPLE = 10
 _LONGEST_ENTRY = 150  # characters
 
@@ -38,7 +40,8 @@ def set_contents_aside(pages: list[Page]) -> None:
 def _lines(item: Paragraph | Grid) -> list[str]:
     if isinstance(item, Paragraph):
         return item.lines
-    return [" ".join(cell.text for cell in dict.fromkeys(row)) for row in item.rows]
+    rows = ([cell.text for cell in dict.fromkeys(row)] for row in item.rows)
+    return [" ".join(sorted(row, key=str.isdecimal)) for row in rows]  # the page may stand before the title
 
 
 def _entries(item: Paragraph | Grid) -> list[Entry]:
@@ -46,7 +49,8 @@ def _entries(item: Paragraph | Grid) -> list[Entry]:
     ends = [(line, _PAGES.search(line[-70:])) for line in lines if line[-1:].isdigit() or line[-1:] == "쪽"]
     titles = [(letters(line.removesuffix(found[0])), int(found[1])) for line, found in ends if found]
     entries = [(title, number) for title, number in titles if 1 < len(title) < _LONGEST_ENTRY]
-    return entries if len(entries) >= len(lines) / 3 else []
+    front = [(letters(found[1]), 0) for line in lines if (found := _FRONT_PAGE.fullmatch(line))]
+    return front + entries if len(front + entries) >= len(lines) / 3 else []
 
 
 class _Book:
@@ -66,11 +70,12 @@ class _Book:
         numbers = [number for _, number in entries]
         ascending = sum(a <= b for a, b in pairwise(numbers)) >= 0.8 * (len(numbers) - 1) and len(set(numbers)) > 1
         alphabetical = sum(a[0][0] <= b[0][0] for a, b in pairwise(entries)) >= 0.7 * len(entries)
-        if tagged or not (ascending or alphabetical):
+        distinct = len({title for title, _ in entries}) > len(entries) / 2
+        if tagged or not (distinct and (ascending or alphabetical)):
             return tagged
         sample = entries[:: len(entries) // _SAMPLE + 1]
         places = [[n for n, text in self._texts.items() if n != page.number and title in text] for title, _ in sample]
-        if page.points_to_pages and ascending and sum(map(bool, places)) >= len(sample) / 2:
+        if page.points_to_pages and ascending and (sum(map(bool, places)) >= len(sample) / 2 or len(entries) > _LONG):
             return True
         # Printed page numbers lag behind the file's, all by the same amount.
         lags = Counter(

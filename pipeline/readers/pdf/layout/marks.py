@@ -43,20 +43,29 @@ def _is_a_bullet(shape: Box, line: list[Word], art: Art) -> bool:
     first = min(near, key=lambda word: word.box.left, default=None)
     if not first or not 0 < first.box.left - shape.right < 1.6 * first.box.height or MARK.fullmatch(first.text.strip()):
         return False
-    before = art.crop(Box(shape.left - 5, shape.top, shape.left - 1.5, shape.bottom))  # no line leads up to it
-    crop = art.crop(shape.grown(1))
-    return bool(before.size and crop.size and before.max() - before.min() < _INK < crop.max() - crop.min())
+    before = art.within(Box(shape.left - 5, shape.top, shape.left - 1.5, shape.bottom))  # no line leads up to it
+    return _contrast(before) < _INK < _contrast(art.within(shape.grown(1)))
+
+
+def _contrast(greys: bytes) -> int:
+    return max(greys) - min(greys) if greys else 0
 
 
 def _box_mark(shape: Box, line: list[Word], art: Art) -> str:
     inside = "".join(word.text.strip() for word in line if shape.shared_width(word.box) > 1.5)
-    crop, around, middle = (art.crop(shape.grown(by)) for by in (0.6, 3, -0.27 * shape.width))
-    if (inside and inside not in _TICKS) or min(crop.shape) < 10 or not middle.size:
+    middle = art.within(shape.grown(-0.27 * shape.width))
+    if (inside and inside not in _TICKS) or not middle:
         return ""
-    ink = int(around.max()) - _INK
-    sides = (crop[:4].min(axis=0), crop[-4:].min(axis=0), crop[:, :4].min(axis=1), crop[:, -4:].min(axis=1))
-    framed = all((side[3:-3] < ink).all() for side in sides)
-    alone = all((side < ink).mean() < 0.2 for side in (around[:, 0], around[:, -1]))  # unlike a table's cell
-    if not (framed and alone) or middle.max() < ink:
+    left, top, right, bottom = shape.grown(3)
+    outside = art.along(top, bottom, left, True) + art.along(top, bottom, right, True)
+    if (
+        not outside or _contrast(outside) > _INK or max(middle) < (ink := max(outside) - _INK)
+    ):  # a table's cell, or solid
         return ""
-    return TICKED if inside or middle.min() < ink else UNTICKED
+    left, top, right, bottom = shape
+    sides = [art.along(top - 1, top + 1.8, x, True) for x in (left + 1.5, shape.centre[0], right - 1.5)]
+    sides += [art.along(bottom - 1.8, bottom + 1, x, True) for x in (left + 1.5, shape.centre[0], right - 1.5)]
+    sides += [art.along(x - 1.5, x + 1.5, shape.centre[1]) for x in (left, right)]
+    if any(min(side, default=255) >= ink for side in sides):
+        return ""
+    return TICKED if inside or min(middle) < ink else UNTICKED

@@ -240,5 +240,9 @@ def _is_shaded(rows: list[list[Cell]], art: Art) -> bool:
     """Whether the first row has a ground of its own, unlike one of alternating stripes."""
     if len(rows) < 2:
         return False
-    first, *body = ([art.grey(cell.box) for cell in row if cell.lines][-1] for row in rows[:3] + rows[-1:])
+    first, *body = (_grey([cell for cell in row if cell.lines][-1].box, art) for row in rows[:3] + rows[-1:])
     return abs(first - body[-1]) > 6 and sum(abs(first - grey) <= 6 for grey in body[1:]) == 0
+
+
+def _grey(box: Box, art: Art) -> float:
+    return median(art.along(box.left, box.right, box.centre[1]) or [255])

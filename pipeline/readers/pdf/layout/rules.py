@@ -4,16 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pipeline.readers.pdf.layout.geometry import Box
 
-if TYPE_CHECKING:
-    from numpy import ndarray
-
 NEAR = 3.0  # points
 _CONTRAST = 6  # of 255 greys
-_MOSTLY = 0.85
+_SPOTS = (0.5, 0.15, 0.85, 0.33, 0.67)  # shares of a line's length
+_SLIPS = (0, 1, -2, 2.5)  # points, to get past the gaps of a dotted line
 
 
 class Rule(NamedTuple):
@@ -27,37 +25,51 @@ class Rule(NamedTuple):
         return self.start - 1.5 * NEAR <= point <= self.end + 1.5 * NEAR
 
 
-class Art:
-    """The page without its text, in greys. Paths may be white, clipped or covered, so only this tells what is seen."""
+class Greys(NamedTuple):
+    """A picture with one byte to a pixel. `stride` is the length of a row."""
 
-    def __init__(self, page: Box, paint: Callable[[], "ndarray"]) -> None:
+    pixels: bytes
+    stride: int
+    scale: float
+
+
+class Art:
+    """The page without its text. Paths may be white, clipped or covered, so only this tells what is seen."""
+
+    def __init__(self, page: Box, paint: Callable[[], Greys]) -> None:
         self.page = page
         self._paint = paint
 
     @cached_property
-    def _greys(self) -> "ndarray":
+    def _greys(self) -> Greys:
         return self._paint()
 
-    def crop(self, box: Box) -> "ndarray":
-        scale = self._greys.shape[1] / self.page.width
-        left, right = (max(0, round((x - self.page.left) * scale)) for x in (box.left, box.right))
-        top, bottom = (max(0, round((y - self.page.top) * scale)) for y in (box.top, box.bottom))
-        return self._greys[top:bottom, left:right]
+    def along(self, start: float, end: float, at: float, down: bool = False) -> bytes:
+        """The greys on a line across the page at the height `at`, or down it. Beyond the page there are none."""
+        pixels, stride, scale = self._greys
+        left, top, right, bottom = self.page
+        if down:
+            x, first, last = int((at - left) * scale), int(max(0, start - top) * scale), int((end - top) * scale)
+            return pixels[first * stride + x : max(0, last) * stride : stride] if left <= at < right else b""
+        row = int((at - top) * scale) * stride
+        first, last = int(max(0, start - left) * scale), int((min(end, right) - left) * scale)
+        return pixels[row + first : row + max(0, last)] if top <= at < bottom else b""
 
-    def grey(self, box: Box) -> float:
-        crop = self.crop(box)
-        return float(crop.mean()) if crop.size else 255
+    def within(self, box: Box) -> bytes:
+        rows = (box.top + step / 2 for step in range(int(box.height * 2) + 1))
+        return b"".join(self.along(box.left, box.right, y) for y in rows)
 
-    def shows(self, rule: Rule, down: bool, share: float = _MOSTLY) -> bool:
+    def shows(self, rule: Rule, down: bool) -> bool:
+        """Whether the grey changes across it, at several spots along it."""
         at, start, end = rule
-        strip = self.crop(Box(at - 2, start, at + 2, end)).T if down else self.crop(Box(start, at - 2, end, at + 2))
-        if not strip.size:
-            return False
-        seen = strip.max(axis=0) - strip.min(axis=0) > _CONTRAST
-        if seen.all():
-            return True
-        dashes = seen[: len(seen) // 7 * 7].reshape(-1, 7).any(axis=1)  # a dotted line counts
-        return bool(dashes.sum() > share * len(dashes))
+        for share in _SPOTS:
+            for slip in _SLIPS:
+                greys = self.along(at - 2, at + 2, start + (end - start) * share + slip, not down)
+                if greys and max(greys) - min(greys) > _CONTRAST:
+                    break
+            else:
+                return False
+        return True
 
 
 def edges_of(paths: Iterable[Box]) -> tuple[set[Rule], set[Rule]]:
@@ -75,15 +87,10 @@ def edges_of(paths: Iterable[Box]) -> tuple[set[Rule], set[Rule]]:
 
 
 def seen(edges: set[Rule], art: Art, down: bool) -> list[Rule]:
-    """Whole lines are tried first, since a table is often drawn cell by cell."""
-    pieces: list[Rule] = []
-    for run in _runs(edges, 0.5, 0.5):
-        whole = _whole(run)
-        if whole.end - whole.start > 2 * NEAR and art.shows(whole, down, _MOSTLY if len(run) == 1 else 0.999):
-            pieces.append(whole)
-        elif len(run) > 1:
-            pieces += [edge for edge in run if edge.end - edge.start > 2 * NEAR and art.shows(edge, down)]
-    return joined(pieces, NEAR)
+    """A dotted line may be made of many short paths, so those are put together first."""
+    short = {edge for edge in edges if edge.end - edge.start <= 2 * NEAR}
+    pieces = [*(edges - short), *(rule for rule in joined(short, NEAR) if rule.end - rule.start > 6 * NEAR)]
+    return joined((piece for piece in pieces if art.shows(piece, down)), NEAR)
 
 
 def joined(edges: Iterable[Rule], gap: float) -> list[Rule]:
