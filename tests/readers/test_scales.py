@@ -88,6 +88,7 @@ def test_only_a_statement_of_scale_counts(read, above, unit):
 def test_a_scale_may_stand_in_the_heading_the_corner_or_a_note_below(read):
     assert units(read("a.md", f"# Costs ($m)\n\n## North\n\n{TABLE}"))[0] == "$m"
     assert units(read("a.md", TABLE.replace("Item", "£000")))[0] == "£000"
+    assert units(read("a.md", TABLE.replace("| Wages", "| Paid: | (In millions) |\n| Wages")))[-1] == "In millions"
     assert units(read("a.md", f"{TABLE}\nNote: all figures in thousands."))[0] == "all figures in thousands"
 
 
