@@ -146,14 +146,22 @@ def test_a_deletion_in_a_hangul_document_may_run_over_paragraphs(read):
     ("source", "gap", "is_whole"),
     [("sales", "", True), ("sales.head()", "", False), ("sales", "<tr><td>...<td>...", False)],
 )
-def test_a_notebooks_preview_is_no_table_to_total(read, source, gap, is_whole):
+def test_a_notebooks_preview_is_no_answer(read, source, gap, is_whole):
     table = f"<table><tr><th>Shop<th>Takings<tr><td>A<td>100{gap}<tr><td>B<td>207</table>"
     output = {"output_type": "execute_result", "data": {"text/html": table}}
     last = read(
         "a.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": source, "outputs": [output]}]})
     ).blocks[-1]
     assert last.text.endswith("Shop: B | Takings: 207")
-    assert (last.row is not None, "preview" not in last.text) == (is_whole, is_whole)
+    assert (last.row is not None, last.kind != "aside") == (is_whole, is_whole)
+
+
+def test_a_preview_in_plain_text_is_no_answer_but_a_result_worked_from_one_is(read):
+    def cell(source, text):
+        return {"cell_type": "code", "source": source, "outputs": [{"output_type": "", "data": {"text/plain": text}}]}
+
+    cells = [cell("takings.head(2)", "A 100"), cell("takings.head(2).sum()", "307")]
+    assert asides(read("a.ipynb", json.dumps({"cells": cells}))) == ["A 100"]
 
 
 @pytest.mark.parametrize(

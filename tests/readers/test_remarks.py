@@ -259,3 +259,14 @@ def test_a_chart_stands_in_its_place_under_its_title(read, kind, content):
     found = read(f"a.{kind}", content)
     assert (texts(found), found.warnings) == (["Chart: Visitors", "May | Adults: 18", "After."], [])
     assert found.blocks[1].heading == "Chart: Visitors"
+
+
+def test_a_slides_comment_names_its_author(read):
+    parts = unzipped(linked_slide())
+    for links, kind in (("ppt/_rels/presentation", "commentAuthors"), ("ppt/slides/_rels/slide1", "comments")):
+        link = f'<a Id="c" Type="x/{kind}" Target="/{kind}.xml"/></Rel'.encode()
+        parts[f"{links}.xml.rels"] = parts[f"{links}.xml.rels"].replace(b"</Rel", link)
+    parts["commentAuthors.xml"] = '<a><cmAuthor id="0" name="Reviewer"/></a>'
+    parts["comments.xml"] = '<a><cm authorId="0"><text>Which form?</text></cm></a>'
+    last = read("a.pptx", zipped(parts)).blocks[-1]
+    assert (last.location, last.text) == ("slide 1, notes", "Comment by Reviewer: Which form?")

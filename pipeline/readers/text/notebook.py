@@ -13,6 +13,7 @@ from pipeline.readers.text.markdown import add_markdown
 from pipeline.records import Extraction
 
 _PREVIEW = re.compile(r"\.(?:head|tail|sample|limit)\(|\b(?:head|tail)\(|(?i:\blimit \d)")
+_LAST_CALL = re.compile(r"\.(?:head|tail|sample)\([\w=]*\)\s*\Z")
 _SHORTENED = re.compile(r">\s*(?:\.\.\.|…|⋮)\s*<")
 
 
@@ -25,21 +26,28 @@ def read(source: Source) -> Extraction:
         else:
             outline.add_code("".join(cell["source"]))
         for output in cell.get("outputs", ()):
-            _add_output(outline, output, bool(_PREVIEW.search("".join(cell["source"]))))
+            start = len(outline.blocks)
+            _add_output(outline, output)
+            if _is_preview("".join(cell["source"]), output.get("data", {})):
+                _set_aside(outline, start)
     return outline.finish()
 
 
-def _add_output(outline: Outline, output: dict[str, Any], is_preview: bool) -> None:
+def _is_preview(code: str, data: dict[str, Any]) -> bool:
+    """Without HTML to show that it is a table, only the result of the cell's last line counts."""
+    if "<table" in (page := "".join(data.get("text/html", ""))):
+        return bool(_PREVIEW.search(code) or _SHORTENED.search(page))
+    return bool(data and _LAST_CALL.search(code))
+
+
+def _add_output(outline: Outline, output: dict[str, Any]) -> None:
     data = {
         kind: "".join(value) for kind, value in output.get("data", {}).items() if kind.startswith(("text/", "image/"))
     }
     if any(kind.startswith("image/") for kind in data):
         outline.leave_out(note("pictures"), outline.place)
     elif "<table" in data.get("text/html", ""):
-        start = len(outline.blocks)
         add_html(outline, data["text/html"])
-        if is_preview or _SHORTENED.search(data["text/html"]):
-            _mark_as_preview(outline, start)
     elif "text/markdown" in data:
         add_markdown(outline, data["text/markdown"])
     elif output["output_type"] == "error":
@@ -48,9 +56,6 @@ def _add_output(outline: Outline, output: dict[str, Any], is_preview: bool) -> N
         outline.add_code(data.get("text/plain") or "".join(output.get("text", "")))
 
 
-def _mark_as_preview(outline: Outline, start: int) -> None:
-    """Each row is still true, but together they are no table to count, total or rank."""
-    for index, block in enumerate(outline.blocks[start:], start):
-        if block.row:
-            text = f"One row of a preview, not of the whole table: {block.text}"
-            outline.blocks[index] = replace(block, text=text, kind="text", row=None, opens=True)
+def _set_aside(outline: Outline, start: int) -> None:
+    """A few rows would be taken for the whole table, in a total, a count or a list."""
+    outline.blocks[start:] = [replace(block, kind="aside", row=None) for block in outline.blocks[start:]]
