@@ -2,8 +2,9 @@
 
     python -m benchmarks.pdf_words FOLDER [--worst 20]
 
-The words on a page are those of its text layer, as PDFium lists them, so OCR is turned off. The check sees words that
-are lost or repeated. It does not see their order, nor whether a heading or a table is right.
+The words on a page are those of its text layer, as PDFium lists them, so OCR is turned off and a page with a
+garbled layer fails. The check sees words that are lost or repeated. It does not see their order, nor whether a heading
+or a table is right.
 """
 
 import argparse
@@ -27,6 +28,8 @@ from pipeline.records import Block, Extraction
 TOLERANCE = 0.02  # of a page's words
 FEWEST_WORDS = 20  # a page with fewer is not counted
 LONGEST_LABEL = 80  # characters; a column name or merged cell up to this long is meant to come with every row
+# A link's address and an empty field, which the reader adds on purpose.
+NOT_PRINTED = re.compile(r"\((?:\w+://\S+|\S+@\S+|not filled in)\)|Link on “.*?”: \S+")
 MARGIN = 0.15  # of the page's height, in which running heads and page numbers stand
 
 
@@ -45,7 +48,6 @@ class Result:
     words: int
     lost: Counter[str]
     added: Counter[str]
-    named: bool  # as unread, in the file's result
 
     @property
     def error(self) -> float:
@@ -94,7 +96,8 @@ def outputs(blocks: list[Block]) -> dict[int, Output]:
     above: list[str] = []
     for block in blocks:
         output, cells = pages[block.page or 0], block.row["cells"] if block.row else []
-        words = Counter(words_of(block.text))
+        text = NOT_PRINTED.sub(" ", block.text)
+        words = Counter(words_of(text))
         if block.row:
             labels = [*block.row["columns"], *(cell for cell in cells if cell in above or cells.count(cell) > 1)]
             free = Counter(word for label in labels if len(label) <= LONGEST_LABEL for word in words_of(label))
@@ -102,7 +105,7 @@ def outputs(blocks: list[Block]) -> dict[int, Output]:
             output.free += free.elements()
             output.counted += (((words - free) | own) & words).elements()
         else:
-            (output.free if block.kind == "aside" else output.counted).extend(words_of(block.text))
+            (output.free if block.kind == "aside" else output.counted).extend(words_of(text))
         above = cells
     return pages
 
@@ -117,7 +120,7 @@ def unmend(joined: Counter[str], parts: Counter[str], words: list[str]) -> None:
 
 def check(path: Path, extraction: Extraction) -> Iterator[Result]:
     pages, margins = printed(path)
-    found, unread = outputs(extraction.blocks), unread_pages(extraction)
+    found = outputs(extraction.blocks)
     lost, added = [], []
     for number, words in enumerate(pages, 1):
         output = found[number]
@@ -134,28 +137,19 @@ def check(path: Path, extraction: Extraction) -> Iterator[Result]:
         missing = +lost[index] - margins[index] - free
         unmend(free, missing, words)
         if len(words) >= FEWEST_WORDS:
-            yield Result(path.name, index + 1, len(words), +missing, +added[index], index + 1 in unread)
-
-
-def unread_pages(extraction: Extraction) -> set[int]:
-    spans = re.findall(r"Text in pages? ([\d, -]+) was not read", " ".join(extraction.warnings))
-    ends = [[int(end) for end in run.split("-")] for span in spans for run in span.split(", ")]
-    return {number for run in ends for number in range(run[0], run[-1] + 1)}
+            yield Result(path.name, index + 1, len(words), +missing, +added[index])
 
 
 def report(results: list[Result], worst: int) -> None:
-    failed = [each for each in results if each.error > TOLERANCE]
-    silent = sorted((each for each in failed if not each.named), key=lambda each: -each.error)
-    for each in silent[:worst]:
+    failed = sorted((each for each in results if each.error > TOLERANCE), key=lambda each: -each.error)
+    for each in failed[:worst]:
         lost, added = (" ".join(word for word, _ in words.most_common(8)) for words in (each.lost, each.added))
         print(f"{each.file} page {each.page}, {each.words} words")
         print(f"    lost {each.lost.total()}: {lost}\n    added {each.added.total()}: {added}")
     shares = {
         f"pass, within {TOLERANCE:.0%} of their words": len(results) - len(failed),
         "are exact": sum(not each.error for each in results),
-        "fail, and are named as unread": len(failed) - len(silent),
-        "fail without a word": len(silent),
-        "are off by over half their words": sum(each.error > 0.5 for each in silent),
+        "are off by over half their words": sum(each.error > 0.5 for each in failed),
     }
     print(f"Of {len(results):,} pages in {len({each.file for each in results})} files:")
     for name, count in shares.items():

@@ -13,6 +13,7 @@ from pipeline.notes import Note, Worded
 Trust = Literal["high", "normal", "low"]
 Route = Literal["local", "web", "none"]
 WebMode = Literal["auto", "ask", "off"]
+FigureKind = Literal["figure", "table"]
 BlockKind = Literal["text", "heading", "item", "code", "row", "aside"]
 
 PATH_SEPARATOR = " › "
@@ -68,6 +69,24 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """A figure or table on one page of a PDF. A table that goes on over several pages is one on each.
+
+    `number` is as printed, such as "3" or "A.2", and `caption` is whole. Both are empty for a table without a caption.
+    `box` is left, top, right and bottom, as shares of the page as a viewer shows it. `turns` are the quarter turns,
+    anticlockwise, that bring it upright. `table` is the `Row["table"]` of its rows, if it was read as rows.
+    """
+
+    kind: FigureKind
+    number: str
+    caption: str
+    page: int
+    box: tuple[float, float, float, float]
+    turns: int = 0
+    table: str = ""
+
+
+@dataclass(frozen=True)
 class Extraction:
     """What a reader found. `date` is ISO, from the file's own metadata. `warnings` name text that went unread.
 
@@ -81,6 +100,7 @@ class Extraction:
     warnings: list[Worded] = field(default_factory=list)
     encoding: str = ""
     locked: list[str] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
 
     @property
     def text(self) -> str:

@@ -1,4 +1,4 @@
-"""Writes and clears what a document holds: its text, passages, tables and search terms."""
+"""Writes and clears what a document holds: its text, passages, tables, figures and search terms."""
 
 import datetime
 import json
@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.library import catalog, originals, queues, stored_messages, successors
+from pipeline.library import catalog, figures, originals, queues, stored_messages, successors
 from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
 
@@ -58,13 +58,14 @@ def clear(connection: sqlite3.Connection, document_id: int) -> None:
     """Also notes that an erasure is due, since deleted rows linger in SQLite's files."""
     _delete_passages(connection, document_id)
     originals.release(connection, document_id)
-    connection.execute("DELETE FROM document_texts WHERE document_id = ?", [document_id])
+    for table in ("document_texts", "document_figures"):
+        connection.execute(f"DELETE FROM {table} WHERE document_id = ?", [document_id])
     connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
 
 
 def move(connection: sqlite3.Connection, source_id: int, target_id: int) -> None:
     """Into an empty document."""
-    for table in ("passages", "document_tables", "document_texts"):
+    for table in ("passages", "document_tables", "document_texts", "document_figures"):
         connection.execute(f"UPDATE {table} SET document_id = ? WHERE document_id = ?", [target_id, source_id])
     columns = "title, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by, reading_problem, encoding"
     connection.execute(
@@ -104,6 +105,7 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
     if extraction.date:
         set_date(connection, document_id, extraction.date[:10], "document")
     connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
+    figures.write(connection, document_id, extraction.figures)
 
 
 def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:

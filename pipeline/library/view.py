@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.library import catalog, failures, originals, references, successors
+from pipeline.library import catalog, failures, figures, originals, references, successors
+from pipeline.library.figures import StoredFigure
 from pipeline.library.records import Collection, Document, Failure, Table
 from pipeline.records import Passage, Scope
 from pipeline.storage.database import Database
@@ -76,6 +77,11 @@ class LibraryView:
         with self.database.reading() as connection:
             condition = "p.document_id = ? AND p.table_id = ?"
             return catalog.passages_where(connection, condition, table.document_id, table.id, limit=limit)
+
+    def figures(self, scope: Scope | None = None) -> list[StoredFigure]:
+        """The figures and tables of PDFs, by document and page. `readers.pdf.view.render_figure` draws one."""
+        with self.database.reading() as connection:
+            return figures.listed(connection, scope)
 
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:

@@ -96,14 +96,6 @@ def test_a_table_over_two_pages_is_one_table(read, repeated):
     assert found.blocks[-1].location == "page 2"
 
 
-def test_form_fields_and_comments_are_read(read):
-    def page(canvas):
-        canvas.acroForm.textfield(name="city", tooltip="City", value="Daejeon", x=72, y=600)
-        canvas.textAnnotation("Check this figure.")
-
-    assert {"City: Daejeon", "Check this figure."} < set(texts(read("a.pdf", pdf(together(lines(*LEFT), page)))))
-
-
 @pytest.mark.parametrize("seed", range(25))
 def test_no_word_is_lost_wherever_it_stands(read, seed):
     chance, words = random.Random(seed), [f"Word{n}x" for n in range(60)]

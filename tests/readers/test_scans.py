@@ -6,7 +6,9 @@ import subprocess
 
 import docx
 import pytest
-from PIL import ImageFont
+from PIL import Image, ImageFilter, ImageFont
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 
 from pipeline.errors import ReadError
 from pipeline.notes import say
@@ -82,9 +84,61 @@ def test_without_tesseract_a_file_that_is_all_scan_fails(read, no_tesseract):
             read(name, data)
 
 
-def test_a_large_picture_beside_text_is_named_as_unread(read):
+def photograph():
+    return Image.effect_mandelbrot((900, 600), (-2, -1, 1, 1), 40).filter(ImageFilter.GaussianBlur(2))
+
+
+@needs_tesseract
+def test_a_picture_that_holds_text_is_read_in_its_place_beside_other_text(read):
+    own = ["The purifier comes with a filter, a cord and this leaflet, which you should keep."] * 5
+    found = read("a.pdf", pdf(together(lines("Terms:", top=810), scanned(scan(*ROWS)), lines(*own, top=400))))
+    assert found.text.index("Terms:") < found.text.index(ROWS[0]) < found.text.index("leaflet")
+    assert "page 1 was read by OCR" in found.warnings[0]
+    document = docx.Document()
+    document.add_paragraph(" ".join(own))
+    document.add_picture(io.BytesIO(saved(scan(*ROWS), "PNG")))
+    assert ROWS[0] in read("a.docx", saved(document)).text
+
+
+def test_a_slide_with_a_photograph_needs_no_ocr(read, no_tesseract):
+    found = read("a.pdf", pdf(together(scanned(photograph()), lines("Our plans", size=28))))
+    assert (found.text, found.warnings) == ("Our plans", [])
+
+
+def test_pictures_past_the_limit_are_named_as_unread(read, monkeypatch):
+    monkeypatch.setattr("pipeline.readers.pdf.ocr._MOST_PICTURES", 0)
     found = read("a.pdf", pdf(together(scanned(scan(*ROWS)), lines(*ROWS * 3, top=400))))
     assert found.warnings == ["Any text inside the pictures on page 1 was not read."]
+
+
+def misnamed(text, wrong):
+    """The page shows `text`, and its text layer gives other characters for those in `wrong`."""
+    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+    data = pdf(lines(text, font="Vera", size=12), pageCompression=0)
+    for shown, named_as in wrong.items():
+        assert f"> <{ord(shown):04X}>".encode() in data
+        data = data.replace(f"> <{ord(shown):04X}>".encode(), f"> <{ord(named_as):04X}>".encode())
+    return data
+
+
+def test_misnamed_spaces_and_punctuation_are_read_from_their_shapes_and_the_result_says_so(read):
+    text = "Enrolment opens on 03.09 (Mon), fee: 45"
+    found = read("a.pdf", misnamed(text, {" ": "%", ".": "'", "(": ")", ")": "*", ",": "$", ":": "#"}))
+    assert found.text == text
+    assert "garbles the punctuation on page 1" in found.warnings[0]
+
+
+@needs_tesseract
+def test_a_misnamed_ligature_is_read_by_ocr(read):
+    assert read("a.pdf", misnamed("The speciﬁcation is ready", {"ﬁ": "\ufffd"})).text == "The specification is ready"
+
+
+@needs_tesseract
+def test_a_text_layer_of_wrong_letters_goes_through_ocr(read):
+    wrong = dict(zip(" aeiour", "!#$%&*+", strict=True))
+    found = read("a.pdf", misnamed(ROWS[0], wrong))
+    assert found.text == ROWS[0]
+    assert "page 1 was read by OCR" in found.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What PDFium knows of a page: rules, pictures, form fields and comments."""
+"""Opens a PDF, lists what its pages draw, and draws them."""
 
 import ctypes
 from collections.abc import Callable, Iterator
@@ -20,9 +20,9 @@ _THICK = 4  # points; a thinner path is one rule
 _ICON = 24  # points
 _ART_SCALE = 2  # pixels to a point
 _ART_SIDE = 2_400  # pixels
+_LONGEST_SIDE = 4_200  # pixels
 _AS_IT_IS = pdfium.PdfMatrix()
 _DRAWN = (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE)
-_COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_HIGHLIGHT)
 
 
 @contextmanager
@@ -77,21 +77,33 @@ class Objects:
     def art(self, turn: int) -> Art:
         return Art(page_box(self._page).turned(turn), lambda: self._paint(turn))
 
+    def draw(self, area: Box, turn: int, dpi: int, text: bool = True) -> Image.Image:
+        """A part of the page, upright and in greys."""
+        scale = min(dpi / 72, _LONGEST_SIDE / max(area.width, area.height))
+        return self._render(area, turn, scale, [] if text else self.lettering).to_pil().copy()
+
     def _paint(self, turn: int) -> Greys:
         """Text and large pictures are left out, which is most of the work of drawing a page."""
-        left_out = self.lettering + self._large_pictures
+        page = page_box(self._page).turned(turn)
+        scale = min(_ART_SCALE, _ART_SIDE / max(page.width, page.height))
+        bitmap = self._render(page, turn, scale, self.lettering + self._large_pictures)
+        return Greys(bytes(bitmap.buffer), bitmap.stride, bitmap.width / page.width)
+
+    def _render(self, area: Box, turn: int, scale: float, left_out: list[Any]) -> pdfium.PdfBitmap:
+        page = page_box(self._page).turned(turn)
         for each in left_out:
             raw.FPDFPageObj_SetIsActive(each, False)
         bitmap = self._page.render(
-            scale=min(_ART_SCALE, _ART_SIDE / max(self._page.get_size())),
+            scale=scale,
             rotation=-(self._page.get_rotation() + 90 * turn) % 360,
+            crop=(area.left - page.left, page.bottom - area.bottom, page.right - area.right, area.top - page.top),
             grayscale=True,
             draw_annots=False,
             may_draw_forms=False,
         )
         for each in left_out:
             raw.FPDFPageObj_SetIsActive(each, True)
-        return Greys(bytes(bitmap.buffer), bitmap.stride, bitmap.width / page_box(self._page).turned(turn).width)
+        return bitmap
 
     def _collect(self, objects: Iterator[Any], placement: pdfium.PdfMatrix = _AS_IT_IS, depth: int = 0) -> None:
         left, bottom, right, top = (ctypes.c_float() for _ in range(4))
@@ -138,46 +150,3 @@ def _separate_rules(path: Any, placement: pdfium.PdfMatrix) -> list[Box]:
     on_page = pdfium.PdfMatrix.from_raw(matrix).multiply(placement).on_point
     ends = ([on_page(*point) for point in stroke] for stroke in strokes)
     return [around(Box(across, -up, across, -up) for across, up in points) for points in ends]
-
-
-def annotations(page: pdfium.PdfPage) -> Iterator[str]:
-    """Filled-in form fields and comments, which are not among a page's words."""
-    form = page.formenv
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        note = raw.FPDFPage_GetAnnot(page, number)
-        kind = raw.FPDFAnnot_GetSubtype(note)
-        if kind in _COMMENTS:
-            yield _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
-        elif kind == raw.FPDF_ANNOT_WIDGET and form:
-            value = _string(raw.FPDFAnnot_GetFormFieldValue, form, note)
-            label = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
-            if value not in ("", "Off"):
-                yield f"{label or _string(raw.FPDFAnnot_GetFormFieldName, form, note)}: {value}"
-        raw.FPDFPage_CloseAnnot(note)
-
-
-def strike_outs(page: pdfium.PdfPage) -> Iterator[Box]:
-    """The lines that a reviewer drew through words."""
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        note, area = raw.FPDFPage_GetAnnot(page, number), raw.FS_QUADPOINTSF()
-        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
-            for index in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
-                raw.FPDFAnnot_GetAttachmentPoints(note, index, area)
-                xs, middle = (area.x1, area.x2, area.x3, area.x4), -(area.y1 + area.y2 + area.y3 + area.y4) / 4
-                yield Box(min(xs), middle, max(xs), middle)
-        raw.FPDFPage_CloseAnnot(note)
-
-
-def count_inner_links(page: pdfium.PdfPage) -> int:
-    """Those that lead to another place in the file."""
-    count, position, link = 0, ctypes.c_int(), raw.FPDF_LINK()
-    while raw.FPDFLink_Enumerate(page, position, link):
-        count += bool(raw.FPDFLink_GetDest(page.pdf, link))
-    return count
-
-
-def _string(function: Any, *arguments: object) -> str:
-    size = function(*arguments, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    function(*arguments, buffer, size)
-    return bytes(buffer)[:-2].decode("utf-16-le", "replace")

@@ -6,12 +6,13 @@ import shutil
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
-from PIL import Image
+from PIL import Image, ImageChops, ImageOps
 
 from pipeline.language.scripts import HANGUL
 from pipeline.notes import Note
@@ -29,10 +30,14 @@ _NOISE = 25  # Tesseract's confidence, out of 100, below which a line is specks 
 _UNSURE = 70
 _SURE = 85
 _SECONDS = 55  # twice this is still within the time that a page may take
-_ANY_LAYOUT, _ONE_COLUMN = "1", "4"
+_ANY_LAYOUT, _ONE_COLUMN, _ONE_LINE = "1", "4", "7"
 # With the default threshold, the letters of a blurred scan run together and whole words are dropped as noise.
 _SETTINGS = ("-c", "preserve_interword_spaces=1", "-c", "thresholding_method=2")
-_STYLE = Style(11, False)  # a scan's letter sizes are too uneven to tell headings by
+_STYLE = Style(11, False, role="Scan")  # a scan's letter sizes are too uneven to tell headings by
+_DENSITIES = b" " * 14 + b"." * 28 + b"#" * 214  # of edges in a row of pixels, out of 255
+_LINE_OF_TEXT = re.compile(rb"(?<= )\.{0,12}#[#.]{2,36}#\.{0,12}(?= )")
+_MOST_PICTURES = 30  # beside a document's own text, since each takes seconds
+_FEWEST_LINES = 3  # as `_lines_of_text` counts them
 
 
 class Scanner:
@@ -41,16 +46,44 @@ class Scanner:
     def __init__(self, unit: Unit = "page") -> None:
         self._unit = unit
         self._problems: dict[Problem, list[int]] = defaultdict(list)
+        self._skipped: Problem = "skipped" if unit == "picture" else "skipped within"
+        self._seen: set[int] = set()
+        self._pictures = 0
         # The Windows installer does not put Tesseract on the path.
         self._program = shutil.which("tesseract") or shutil.which("tesseract", path=r"C:\Program Files\Tesseract-OCR")
 
-    def read(self, picture: Image.Image, number: int) -> list[Paragraph | Grid]:
-        words = self.words(picture, number)
-        turn = _turn(words)
-        return lay_out([word._replace(box=word.box.turned(turn)) for word in words], lambda _: _STYLE)
+    def wants(self, picture: Image.Image, number: int, known: int = 0) -> bool:
+        """Whether a picture beside other text is worth reading. One that may hold a little is named as unread.
 
-    def words(self, picture: Image.Image, number: int) -> list[Word]:
-        """In reading order, with their boxes in the picture's pixels."""
+        `known` counts the characters on top of it. They may be what it shows, as where a slide's text has a shadow.
+        """
+        small = picture.convert("L")
+        small.thumbnail((1000, 1000))
+        if (fingerprint := hash(small.tobytes())) in self._seen:  # a logo or a background
+            return False
+        self._seen.add(fingerprint)
+        lines = max(_lines_of_text(small), _lines_of_text(small.transpose(Image.Transpose.TRANSPOSE)) // 3) - known // 6
+        fills_a_page = lines > 10 * _FEWEST_LINES
+        if lines >= _FEWEST_LINES and (fills_a_page or self._pictures < _MOST_PICTURES):
+            self._pictures += not fills_a_page
+            return True
+        if lines > 0:
+            self._problems[self._skipped].append(number)
+        return False
+
+    def read(self, picture: Image.Image, number: int, sure: bool = False) -> list[Paragraph | Grid]:
+        return laid_out(self.words(picture, number, sure))[0]
+
+    def words_in(self, picture: Image.Image, number: int, area: Box, sure: bool = False) -> list[Word]:
+        """With their boxes on the page, of which the picture shows `area`."""
+        scale, corner = area.width / picture.width, area[:2] * 2
+        return [
+            word._replace(box=Box(*(start + side * scale for start, side in zip(corner, word.box, strict=True))))
+            for word in self.words(picture, number, sure)
+        ]
+
+    def words(self, picture: Image.Image, number: int, sure: bool = False) -> list[Word]:
+        """In reading order, with their boxes in pixels. `sure` drops the doubtful lines, as a drawing gives many."""
         grey = picture.convert("L")
         if sum(grey.histogram()[:200]) < 20:  # a blank page
             return []
@@ -58,22 +91,30 @@ class Scanner:
             self._problems["needs OCR"].append(number)
             return []
         try:
-            words, confidence = self._best_reading(self._program, grey)
+            words, confidence = self._best_reading(self._program, grey, _UNSURE if sure else _NOISE)
         except (subprocess.SubprocessError, OSError):
             self._problems["failed"].append(number)
             return []
         if "kor" not in self._languages:
             self._problems["needs Korean"].append(number)
         elif not words:
-            self._problems["blank"].append(number)
+            self._problems["blank" if not sure else self._skipped].append(number)
         elif confidence < _UNSURE:
             self._problems["unsure"].append(number)
         else:
             self._problems["read"].append(number)
         return words
 
-    def skip(self, number: int) -> None:
-        self._problems["skipped" if self._unit == "picture" else "skipped within"].append(number)
+    def word(self, picture: Image.Image) -> str:
+        """What a picture of one English word says, or nothing."""
+        if not self._program or "eng" not in self._languages:
+            return ""
+        try:
+            return self._run(self._program, ImageOps.expand(picture, 20, picture.tobytes()[0]), _ONE_LINE, ["eng"])[
+                0
+            ]
+        except (subprocess.SubprocessError, OSError):
+            return ""
 
     def warnings(self) -> list[Note]:
         return [warning(problem, named(self._unit, numbers)) for problem, numbers in self._problems.items()]
@@ -83,18 +124,18 @@ class Scanner:
         listed = subprocess.run([str(self._program), "--list-langs"], capture_output=True, stdin=subprocess.DEVNULL)
         return [language for language in ("kor", "eng") if language.encode() in listed.stdout.split()]
 
-    def _best_reading(self, program: str, picture: Image.Image) -> tuple[list[Word], float]:
+    def _best_reading(self, program: str, picture: Image.Image, least: int) -> tuple[list[Word], float]:
         """Tesseract's layout analysis can take Korean for vertical text, or skip it, so it is read as a column too."""
-        laid_out = words, confidence = _recognised(*self._run(program, picture, _ANY_LAYOUT))
+        freely = words, confidence = _recognised(*self._run(program, picture, _ANY_LAYOUT), least)
         if confidence >= _SURE and not any(re.search(f"[{HANGUL}]", word.text) for word in words):
-            return laid_out
-        as_a_column = _recognised(*self._run(program, picture, _ONE_COLUMN))
-        return as_a_column if _worth(*as_a_column) > 1.1 * _worth(*laid_out) else laid_out
+            return freely
+        as_a_column = _recognised(*self._run(program, picture, _ONE_COLUMN), least)
+        return as_a_column if _worth(*as_a_column) > 1.1 * _worth(*freely) else freely
 
-    def _run(self, program: str, picture: Image.Image, layout: str) -> tuple[str, str]:
+    def _run(self, program: str, picture: Image.Image, layout: str, languages: Sequence[str] = ()) -> tuple[str, str]:
         with tempfile.TemporaryDirectory() as folder:
             picture.save(Path(folder, "page.pgm"))
-            options = ["-l", "+".join(self._languages), "--psm", layout, "--dpi", str(DPI)]
+            options = ["-l", "+".join(languages or self._languages), "--psm", layout, "--dpi", str(DPI)]
             subprocess.run(
                 [program, "page.pgm", "page", *options, *_SETTINGS, "txt", "tsv"],
                 cwd=folder,
@@ -107,7 +148,21 @@ class Scanner:
             return Path(folder, "page.txt").read_text("utf-8"), Path(folder, "page.tsv").read_text("utf-8")
 
 
-def _recognised(text: str, table: str) -> tuple[list[Word], float]:
+def laid_out(words: list[Word]) -> tuple[list[Paragraph | Grid], int]:
+    """And the quarter turns that brought them upright."""
+    turn = _turn(words)
+    return lay_out([word._replace(box=word.box.turned(turn)) for word in words], lambda _: _STYLE), turn
+
+
+def _lines_of_text(grey: Image.Image) -> int:
+    """A quick guess: bands that are dense with sharp edges, between empty ones. A line counts once in each strip."""
+    edges = ImageChops.difference(grey, ImageChops.offset(grey, 2, 0)).point([0] * 50 + [255] * 206)
+    strips = max(1, round(grey.width / 160))
+    densities = edges.resize((strips, grey.height), Image.Resampling.BOX).tobytes().translate(_DENSITIES)
+    return sum(len(_LINE_OF_TEXT.findall(b"  " + densities[strip::strips] + b"  ")) for strip in range(strips))
+
+
+def _recognised(text: str, table: str, least: int) -> tuple[list[Word], float]:
     """Tesseract's table has the boxes but cuts Korean into syllables, so the spaces come from its text."""
     lines: dict[tuple[str, ...], list[tuple[Word, float]]] = defaultdict(list)
     position = 0
@@ -121,7 +176,7 @@ def _recognised(text: str, table: str) -> tuple[list[Word], float]:
             lines[tuple(fields[2:5])].append((Word(spaced, box, position), float(fields[10])))
     words: list[Word] = []
     for line in lines.values():
-        if mean(confidence for _, confidence in line) >= _NOISE:
+        if mean(confidence for _, confidence in line) >= least:
             words += _levelled([word for word, _ in line])
     return words, mean([confidence for line in lines.values() for _, confidence in line] or [0])
 

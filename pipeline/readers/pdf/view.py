@@ -1,7 +1,9 @@
-"""A PDF's page as a picture, with a quotation highlighted."""
+"""A PDF's page as a picture, with a quotation highlighted, and its figures cropped from it."""
 
 import io
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,12 +13,15 @@ from pipeline.notes import note
 from pipeline.readers.isolation import run_isolated
 from pipeline.readers.pdf.layout.geometry import Box, Word, around
 from pipeline.readers.source import Source
+from pipeline.records import Figure
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from pypdfium2 import PdfDocument
 
 _HIGHLIGHT = (255, 226, 92)
 _DPI = 130
+_FIGURE_DPI = 200
 _LONGEST_SIDE = 2000  # pixels
 _SHORTEST_MATCH = 8  # letters; shorter stretches agree by chance
 
@@ -32,30 +37,57 @@ def render_page(path: Path, page: int, quote: str, password: str | None = None) 
     return run_isolated(_render, path, password, page, quote)
 
 
-def _render(source: Source, number: int, quote: str) -> PagePicture:
+def render_figure(path: Path, figure: Figure, password: str | None = None) -> bytes:
+    """A PNG of its region with the caption, upright. Raises ReadError."""
+    return run_isolated(_crop, path, password, figure)
+
+
+def _crop(source: Source, figure: Figure) -> bytes:
+    left, top, right, bottom = figure.box
+    with _opened(source, figure.page) as document:
+        page = document[figure.page - 1]
+        width, height = page.get_size()
+        scale = min(_FIGURE_DPI / 72, _LONGEST_SIDE / max(width * (right - left), height * (bottom - top), 1))
+        crop = (left * width, (1 - bottom) * height, (1 - right) * width, top * height)
+        picture = page.render(scale=scale, crop=crop).to_pil().convert("RGB")
+    return _png(picture.rotate(90 * figure.turns, expand=True))
+
+
+@contextmanager
+def _opened(source: Source, number: int) -> Iterator["PdfDocument"]:
     from pypdfium2 import PdfiumError
 
-    from pipeline.readers.pdf import ocr
-    from pipeline.readers.pdf.characters import Characters
-    from pipeline.readers.pdf.objects import draw, open_pdf, page_box
-    from pipeline.readers.pdf.words import PageText
+    from pipeline.readers.pdf.objects import open_pdf
 
     try:
         with open_pdf(source) as document:
-            page, page_count = document[number - 1], len(document)
-            picture, to_pixels = draw(page, _DPI, _LONGEST_SIDE)
-            words = PageText(Characters(page), page_box(page)).all_words() if quote else []
-            boxes = [to_pixels(box) for box in _locate(quote, words)]
-            if quote and not boxes:
-                scan, _ = draw(page, ocr.DPI, ocr.LONGEST_SIDE)
-                found = _locate(quote, ocr.Scanner().words(scan, number))
-                boxes = [Box(*(side * picture.width / scan.width for side in box)) for box in found]
+            yield document
     except (PdfiumError, OSError) as error:
         raise ReadError(note("Page {number} of the original file cannot be opened.", number=number)) from error
+
+
+def _png(picture: "Image") -> bytes:
     png = io.BytesIO()
-    _highlighted(picture, boxes).save(png, "PNG", compress_level=2)
+    picture.save(png, "PNG", compress_level=2)
+    return png.getvalue()
+
+
+def _render(source: Source, number: int, quote: str) -> PagePicture:
+    from pipeline.readers.pdf import ocr
+    from pipeline.readers.pdf.characters import Characters
+    from pipeline.readers.pdf.objects import Objects, draw, page_box
+    from pipeline.readers.pdf.words import PageText
+
+    with _opened(source, number) as document:
+        page, page_count = document[number - 1], len(document)
+        words = PageText(Characters(page, Objects(page).lettering), page_box(page)).all_words() if quote else []
+        picture, to_pixels = draw(page, _DPI, _LONGEST_SIDE)
+        boxes = [to_pixels(box) for box in _locate(quote, words)]
+        if quote and not boxes:
+            scan, _ = draw(page, ocr.DPI, ocr.LONGEST_SIDE)
+            boxes = _locate(quote, ocr.Scanner().words_in(scan, number, Box(0, 0, *picture.size)))
     top = min(box.top for box in boxes) / picture.height if boxes else None
-    return PagePicture(png.getvalue(), top, page_count)
+    return PagePicture(_png(_highlighted(picture, boxes)), top, page_count)
 
 
 def _locate(quote: str, words: list[Word]) -> list[Box]:

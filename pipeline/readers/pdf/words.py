@@ -10,6 +10,7 @@ from itertools import pairwise
 import pypdfium2.raw as raw
 
 from pipeline.readers.pdf.characters import Characters, box_of
+from pipeline.readers.pdf.glyphs import has_wrong_signs, with_signs_mended
 from pipeline.readers.pdf.layout.geometry import Box, Style, Word, around
 from pipeline.readers.runs import Run, Shift, joined
 
@@ -38,13 +39,15 @@ class PageText:
 
     def __init__(self, characters: Characters, page: Box, roles: Mapping[int, str] | None = None) -> None:
         self._characters, self._roles = characters, roles
-        self._text = text = _without_leaders(characters.text)
+        self.misnamed = has_wrong_signs(characters)
+        named = with_signs_mended(characters) if self.misnamed else characters.text
+        self._text = text = _without_leaders(named)
         self._styles: dict[tuple[int, int], Style] = {}
         self._widths: dict[float, dict[str, float]] = defaultdict(dict)  # of letters, by their height
         self.words: dict[int, list[Word]] = defaultdict(list)
         self.length = len(text)
-        self.has_leaders = text != characters.text
-        wholly = _is_garbled(text) or self._is_unmapped()
+        self.has_leaders = text != named
+        wholly = _is_garbled(text) or self._is_unmapped() or (self.misnamed and _spells_nothing(text))
         self.garbled = wholly or sum(len(run) > 2 for run in _UNREADABLE.findall(text)) >= _GARBLED_WORDS
         lines = [] if wholly else [x for x in _LINE.finditer(text) if not (self.garbled and _is_garbled(x[0]))]
         lines = [line for line in lines if not line[0].isspace()]
@@ -107,8 +110,7 @@ class PageText:
         """A font that does not name its letters may still give printable ones, which then spell no words."""
         sample = [n for n in range(0, self.length, self.length // 40 + 1) if not self._text[n].isspace()]
         unmapped = sum(map(self._characters.is_unmapped, sample))
-        usual = sum(letter in "aeiou0123456789" for letter in self._text)
-        return unmapped > len(sample) * 0.8 and usual < self.length * 0.12
+        return unmapped > len(sample) * 0.8 and sum(map(self._text.count, "aeiou0123456789")) < self.length * 0.12
 
     def _is_watermark(self, number: int) -> bool:
         """Slanted, or large and pale."""
@@ -227,6 +229,12 @@ def _without_leaders(text: str) -> str:
 
 def _is_garbled(text: str) -> bool:
     return sum(map(len, _UNREADABLE.findall(text) + _MISDECODED.findall(text))) > len(text) / 5
+
+
+def _spells_nothing(text: str) -> bool:
+    """Where the letters are misnamed too, few of them are vowels."""
+    usual = sum(not each.isascii() or each in "aeiouAEIOU0123456789" for each in text)
+    return usual < 0.22 * len("".join(text.split()))
 
 
 def _first(line: re.Match[str]) -> int:

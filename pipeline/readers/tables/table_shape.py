@@ -108,7 +108,10 @@ def column_names(
     if header is False or (header is None and (labels_on_the_left or not reads_as_names(first))):
         return [], "", start
     end = start + 1
-    while end < min(start + most_rows, len(lines) - 1) and _continues_header(*lines[end - 1 : end + 2]):
+    while end < min(start + most_rows, len(lines) - 1):
+        spanned = header and isinstance(lines[end].cell(0), FromAbove)  # the first name reaches down into this row
+        if not (spanned or _continues_header(*lines[end - 1 : end + 2])):
+            break
         end += 1
     width = max(len(line.cells) for line in lines[start:end])
     *upper, lowest = ([line.cell(column) for column in range(width)] for line in lines[start:end])

@@ -11,7 +11,10 @@ LIST_MARK = re.compile(
     r"|(?:[a-z가나다라마바사아자차카타파하]|[ivx]{2,4})\.)\s|[•●■▪①-⑳]"
 )
 FIELD = re.compile(r"[^\W\d][\w ]{0,24}(?::\s|=)|\[?\d{4}-\d\d-\d\d")  # "Subject: ...", or a line of a log
-CAPTION = re.compile(r"[<\[]?(?:(?P<table>Table|TABLE|표)|Figure|FIGURE|Fig\.|그림) ?(?:[A-Z][-.]?)?\d+(?:[-.]\d+)*+")
+CAPTION = re.compile(
+    r"[<\[〈【]?(?:(?P<table>Table|TABLE|표)|Figure|FIGURE|Fig\.?|FIG\.|그림) ?"
+    r"(?P<number>(?:[A-ZⅠ-Ⅹ][-.]?)?\d+(?:[-.]\d+)*+|(?<= )[IVX]{1,5}\b)"
+)
 _PLAIN_WORD = re.compile(r"""["'“‘(]*(?:[^\W_]|['’]|(?<=\w)-)+["'”’).,;:!?。]*""")
 _UNSPACED = re.compile(f"[{HAN_AND_KANA}、。，]{{2}}")
 
@@ -19,7 +22,9 @@ _UNSPACED = re.compile(f"[{HAN_AND_KANA}、。，]{{2}}")
 def is_caption(text: str) -> bool:
     """Unlike "Table 2 shows", which is prose."""
     found = CAPTION.match(text)
-    return bool(found and len(text) < 300 and not re.match(r",? [a-z]|[>\]]?[가-힣]", text[found.end() :]))
+    return bool(
+        found and len(text) < 300 and not re.match(r"(?:\(\w\))?,? [a-z]|[>\]〉】]?[가-힣]", text[found.end() :])
+    )
 
 
 def is_prose(text: str) -> bool:

@@ -5,24 +5,24 @@ from collections import Counter
 from pipeline.language.sentences import sentence_spans
 from pipeline.readers.outline import Outline, tidy
 from pipeline.readers.pdf.layout.contents import set_contents_aside
+from pipeline.readers.pdf.layout.figures import figure_of, regions
 from pipeline.readers.pdf.layout.geometry import Style, around
 from pipeline.readers.pdf.layout.grid import Grid
 from pipeline.readers.pdf.layout.headings import mark_headings, may_be_heading, title_of
-from pipeline.readers.pdf.layout.lists import Lists
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Mender, Paragraph
-from pipeline.readers.pdf.layout.prose_tables import ROW_LEVEL, unfold_prose_tables
+from pipeline.readers.pdf.layout.prose_tables import unfold_prose_tables
 from pipeline.readers.pdf.layout.running_heads import is_marginal, remove_running_heads
-from pipeline.readers.tables.form_tables import add_form
-from pipeline.readers.tables.rows import add_table
+from pipeline.readers.pdf.layout.writing import write_pages
 from pipeline.readers.tables.table_shape import is_figure
 from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
+from pipeline.records import Figure
 
 _LOWER_PART = 0.25
 _PAGES_OF_FIGURES = 3  # that a sentence may jump
 
 
-def add_pages(outline: Outline, pages: list[Page], stated_title: str = "") -> None:
+def add_pages(outline: Outline, pages: list[Page], stated_title: str = "") -> list[Figure]:
     mender = Mender([line for page in pages for paragraph in page.paragraphs for line in paragraph.lines])
     body = _commonest_style(pages)
     for page in pages:
@@ -30,6 +30,11 @@ def add_pages(outline: Outline, pages: list[Page], stated_title: str = "") -> No
     remove_running_heads(pages, body)
     set_contents_aside(pages)
     outline.title = mender.join(title_of(pages, body, stated_title))
+    found = [(region, page) for page in pages for region in sorted(regions(page, body), key=lambda x: x.box.top)]
+    captions = [tidy(mender.join(region.caption.lines)) if region.caption else "" for region, _ in found]
+    for (region, _), caption in zip(found, captions, strict=True):
+        if region.grid:
+            region.grid.caption = caption
     for index in reversed(range(len(pages))):
         _join_table(pages[index], pages[index + 1 : index + 2], body)
     unfold_prose_tables(pages)
@@ -38,44 +43,12 @@ def add_pages(outline: Outline, pages: list[Page], stated_title: str = "") -> No
     for index in reversed(range(len(pages))):
         _join_sentence(pages[index], pages[index + 1 : index + 2 + _PAGES_OF_FIGURES], body, mender)
     mark_headings(pages, body, outline.title)
-    lists = Lists()
-    for page in pages:
-        for item in page.items:
-            outline.turn_to(page.number)
-            if not item.in_cell:
-                outline.close_headings(ROW_LEVEL)
-            if isinstance(item, Grid):
-                _add_grid(outline, item, page, mender)
-            else:
-                _add_paragraph(outline, item, body, mender, lists)
-        outline.turn_to(page.number)
-        outline.add_aside(" ".join(page.labels))
-        for note in page.notes:
-            outline.add_paragraph(note)
-
-
-def _add_grid(outline: Outline, grid: Grid, page: Page, mender: Mender) -> None:
-    cells = list(grid.texts(mender.join))
-    if grid.aside:
-        outline.add_aside("\n".join(" ".join(dict.fromkeys(row)) for row in cells))
-    elif grid.pages or not add_form(outline, cells, grid.bold_cells):
-        pages = grid.pages or [page.number] * len(cells)
-        add_table(outline, cells, header=grid.has_header, header_rows=grid.header_rows, pages=pages)
-
-
-def _add_paragraph(outline: Outline, paragraph: Paragraph, body: Style, mender: Mender, lists: Lists) -> None:
-    if paragraph.aside:
-        outline.add_aside("\n".join(paragraph.lines))
-    elif paragraph.listing and not body.fixed:
-        outline.add_code(paragraph.listing)
-    elif paragraph.level is not None:
-        outline.add_heading(mender.join(paragraph.lines), paragraph.level)
-        lists.close()
-    else:
-        text = mender.join(paragraph.lines)
-        outline.depth = lists.depth_of(paragraph, tidy(text))
-        outline.add_paragraph(text)
-        outline.depth = 0
+    keys = write_pages(outline, pages, body, mender)
+    wholes = [region.grid and region.grid.whole for region, _ in found]
+    return [
+        figure_of(region, page, whole.caption if whole else caption, keys.get(whole, "") if whole else "")
+        for (region, page), caption, whole in zip(found, captions, wholes, strict=True)
+    ]
 
 
 def _commonest_style(pages: list[Page]) -> Style:
@@ -155,6 +128,7 @@ def _join_table(page: Page, following: list[Page], body: Style) -> None:
             if last.ruled and not first.rows[0][0].lines:  # the row that the page's end cut keeps its label
                 first.rows[0][0] = last.rows[-1][0]
             last.rows += first.rows
+            first.continues = last
             each.items.remove(first)
 
 
@@ -180,6 +154,8 @@ def _goes_on(table: Grid, other: Grid, page: Page) -> bool:
         or len(table.rows[0]) != len(other.rows[0])
         or (table.rows[0][0].text == other.rows[0][0].text and table.has_header is False)
     ):
+        return False
+    if other.caption and CAPTION.findall(other.caption)[:1] != CAPTION.findall(table.caption)[:1]:
         return False
     header, last, first = ([cell.text for cell in row] for row in (table.rows[0], table.rows[-1], other.rows[0]))
     same_kinds = all(is_figure(a) == is_figure(b) for a, b in zip(last, first, strict=True) if a and b)

@@ -17,7 +17,7 @@ _SENTENCE = 6  # words
 
 def without_charts(
     words: list[Word], paths: list[Box], pictures: list[Box], style_of: StyleOf
-) -> tuple[list[Word], list[Box], list[str]]:
+) -> tuple[list[Word], list[Box], list[Line]]:
     """The other words, the other paths, and the charts' labels."""
     lines = lines_of(words, style_of) if paths else []
     captions = [line.box for line in lines if _is_figure_caption(line.text)]
@@ -47,7 +47,7 @@ def without_charts(
         n: line for n, line in enumerate(lines) if round(line.box.top) in levels and _TICK.fullmatch(line.text.strip())
     }
     rest = [word for index, line in enumerate(lines) if index not in labels for word in line.words]
-    return rest, kept, [line.text for line in labels.values()]
+    return rest, kept, list(labels.values())
 
 
 def _grown(box: Box) -> Box:

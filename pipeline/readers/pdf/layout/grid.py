@@ -47,6 +47,16 @@ class Grid:
     pages: list[int] = field(default_factory=list)
     in_cell: bool = False
     aside: bool = False
+    caption: str = ""
+    continues: "Grid | None" = None
+
+    @property
+    def whole(self) -> "Grid":
+        """The table on an earlier page that has taken over its rows, or else itself."""
+        grid = self
+        while grid.continues:
+            grid = grid.continues
+        return grid
 
     @property
     def lines(self) -> list[Line]:
@@ -73,10 +83,10 @@ class Grid:
         first, *body = self.rows[start:]
         if not body or max(len(cell.text) for cell in first) > LONGEST_LABEL * (1 + self.is_bold(start)):
             return False
-        if self.is_bold(0) or self.shaded:
+        if any(line.style.role == "Field" for cell in first for line in cell.lines):
+            return False
+        if self.is_bold(start) or (self.shaded and not start):
             return True
-        if self.is_bold(start):
-            return None
         labels = [line.style.bold for row in self.rows for line in row[0].lines]
         if (labels and all(labels)) or any(map(_is_like_the_rest, first, zip(*body[:6], strict=True))):
             return False

@@ -48,7 +48,7 @@ def may_be_heading(paragraph: Paragraph, text: str, body: Style) -> bool:
 def _is_a_name(paragraph: Paragraph, text: str) -> bool:
     """Rather than a code, an address, a caption or a filled-in field."""
     worded = _WORD.search(text) and sum(map(str.isalpha, text[:150])) >= len(text[:150].replace(" ", "")) * 0.4
-    plain = not (paragraph.aside or paragraph.listing or paragraph.style.role == "Field")
+    plain = not (paragraph.aside or paragraph.listing or paragraph.style.role in ("Field", "Scan"))
     return bool(worded) and plain and not is_caption(text) and not _ADDRESS.search(text)
 
 

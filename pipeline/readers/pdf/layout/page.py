@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pipeline.readers.pdf.layout.aligned import blocks_and_tables
-from pipeline.readers.pdf.layout.geometry import Box, Style, StyleOf, Word, lines_of
+from pipeline.readers.pdf.layout.anchors import Anchor
+from pipeline.readers.pdf.layout.geometry import Box, Line, Style, StyleOf, Word, lines_of
 from pipeline.readers.pdf.layout.grid import Cell, Grid
 from pipeline.readers.pdf.layout.prose import Paragraph, paragraphs
 from pipeline.readers.pdf.layout.ruled import ruled_tables
@@ -15,18 +16,24 @@ _MOST_BLOCKS = 200  # more are the labels of a map or chart
 
 @dataclass
 class Page:
-    """`notes` stand outside the flow: comments and running heads. `labels` are those of charts.
+    """`notes` stand outside the flow: running heads, and fields with no printed label. `labels` are those of charts.
 
-    `points_to_pages` is set by dot leaders and by links within the file, as a table of contents has them.
+    `turn` is the quarter turns that bring its text upright, and `shown` those with which a viewer shows it. `shapes`
+    bound its paths and pictures. `points_to_pages` is set by dot leaders and by links within the file.
     """
 
     number: int
     box: Box
     items: list[Paragraph | Grid] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
+    labels: list[Line] = field(default_factory=list)
     bookmarks: list[tuple[str, int]] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
+    shapes: list[Box] = field(default_factory=list)
+    turn: int = 0
+    shown: int = 0
     points_to_pages: bool = False
+    misnamed: bool = False  # of its punctuation, by the text layer
 
     @property
     def paragraphs(self) -> list[Paragraph]:

@@ -23,7 +23,7 @@ _GUTTER = 0.45  # of a line's height
 
 def ruled_tables(words: list[Word], paths: Sequence[Box], art: Art, style_of: StyleOf) -> tuple[list[Grid], list[Word]]:
     """The tables, and the words outside them."""
-    edges = edges_of(paths) if len(paths) <= _MOST_PATHS and words else (set(), set())
+    edges = edges_of(path.within(art.page) for path in paths) if len(paths) <= _MOST_PATHS and words else (set(), set())
     if len(edges[0]) < 2 or len(edges[0]) + len(edges[1]) < 4:
         return [], words
     across, down = seen(edges[0], art, False), seen(edges[1], art, True)

@@ -10,7 +10,6 @@ from pipeline.readers.pdf.layout.geometry import Box
 
 NEAR = 3.0  # points
 _CONTRAST = 6  # of 255 greys
-_SPOTS = (0.5, 0.15, 0.85, 0.33, 0.67)  # shares of a line's length
 _SLIPS = (0, 1, -2, 2.5)  # points, to get past the gaps of a dotted line
 
 
@@ -60,16 +59,17 @@ class Art:
         return b"".join(self.along(box.left, box.right, y) for y in rows)
 
     def shows(self, rule: Rule, down: bool) -> bool:
-        """Whether the grey changes across it, at several spots along it."""
+        """Whether the grey changes across it, at several spots along it. One end may be clipped or covered."""
         at, start, end = rule
-        for share in _SPOTS:
+
+        def is_seen(share: float) -> bool:
             for slip in _SLIPS:
                 greys = self.along(at - 2, at + 2, start + (end - start) * share + slip, not down)
                 if greys and max(greys) - min(greys) > _CONTRAST:
-                    break
-            else:
-                return False
-        return True
+                    return True
+            return False
+
+        return is_seen(0.5) and is_seen(0.35) and is_seen(0.65) and (is_seen(0.15) or is_seen(0.85))
 
 
 def edges_of(paths: Iterable[Box]) -> tuple[set[Rule], set[Rule]]:
