@@ -106,7 +106,7 @@ def test_a_slide_with_a_photograph_needs_no_ocr(read, no_tesseract):
 
 
 def test_pictures_past_the_limit_are_named_as_unread(read, monkeypatch):
-    monkeypatch.setattr("pipeline.readers.pdf.ocr._MOST_PICTURES", 0)
+    monkeypatch.setattr("pipeline.readers.pdf.ocr._ENOUGH_LINES", ())
     found = read("a.pdf", pdf(together(scanned(scan(*ROWS)), lines(*ROWS * 3, top=400))))
     assert found.warnings == ["Any text inside the pictures on page 1 was not read."]
 

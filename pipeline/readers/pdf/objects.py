@@ -87,7 +87,7 @@ class Objects:
         page = page_box(self._page).turned(turn)
         scale = min(_ART_SCALE, _ART_SIDE / max(page.width, page.height))
         bitmap = self._render(page, turn, scale, self.lettering + self._large_pictures)
-        return Greys(bytes(bitmap.buffer), bitmap.stride, bitmap.width / page.width)
+        return Greys(memoryview(bitmap.buffer).cast("B"), bitmap.stride, bitmap.width / page.width)
 
     def _render(self, area: Box, turn: int, scale: float, left_out: list[Any]) -> pdfium.PdfBitmap:
         page = page_box(self._page).turned(turn)

@@ -36,8 +36,10 @@ _SETTINGS = ("-c", "preserve_interword_spaces=1", "-c", "thresholding_method=2")
 _STYLE = Style(11, False, role="Scan")  # a scan's letter sizes are too uneven to tell headings by
 _DENSITIES = b" " * 14 + b"." * 28 + b"#" * 214  # of edges in a row of pixels, out of 255
 _LINE_OF_TEXT = re.compile(rb"(?<= )\.{0,12}#[#.]{2,36}#\.{0,12}(?= )")
-_MOST_PICTURES = 30  # beside a document's own text, since each takes seconds
-_FEWEST_LINES = 3  # as `_lines_of_text` counts them
+# Each picture takes seconds. So a document's first 5 are read for 3 lines, as `_lines_of_text` counts them, its first
+# 30 for 15 lines, and later ones only if they hold as much as a page does.
+_ENOUGH_LINES = ((5, 3), (30, 15))
+_PAGE_OF_LINES = 40
 
 
 class Scanner:
@@ -63,9 +65,8 @@ class Scanner:
             return False
         self._seen.add(fingerprint)
         lines = max(_lines_of_text(small), _lines_of_text(small.transpose(Image.Transpose.TRANSPOSE)) // 3) - known // 6
-        fills_a_page = lines > 10 * _FEWEST_LINES
-        if lines >= _FEWEST_LINES and (fills_a_page or self._pictures < _MOST_PICTURES):
-            self._pictures += not fills_a_page
+        if lines >= next((fewest for most, fewest in _ENOUGH_LINES if self._pictures < most), _PAGE_OF_LINES):
+            self._pictures += 1
             return True
         if lines > 0:
             self._problems[self._skipped].append(number)
@@ -110,9 +111,7 @@ class Scanner:
         if not self._program or "eng" not in self._languages:
             return ""
         try:
-            return self._run(self._program, ImageOps.expand(picture, 20, picture.tobytes()[0]), _ONE_LINE, ["eng"])[
-                0
-            ]
+            return self._run(self._program, ImageOps.expand(picture, 20, picture.tobytes()[0]), _ONE_LINE, ["eng"])[0]
         except (subprocess.SubprocessError, OSError):
             return ""
 
@@ -127,7 +126,8 @@ class Scanner:
     def _best_reading(self, program: str, picture: Image.Image, least: int) -> tuple[list[Word], float]:
         """Tesseract's layout analysis can take Korean for vertical text, or skip it, so it is read as a column too."""
         freely = words, confidence = _recognised(*self._run(program, picture, _ANY_LAYOUT), least)
-        if confidence >= _SURE and not any(re.search(f"[{HANGUL}]", word.text) for word in words):
+        is_settled = confidence >= _SURE or (words and least > _NOISE)
+        if is_settled and not any(re.search(f"[{HANGUL}]", word.text) for word in words):
             return freely
         as_a_column = _recognised(*self._run(program, picture, _ONE_COLUMN), least)
         return as_a_column if _worth(*as_a_column) > 1.1 * _worth(*freely) else freely

@@ -72,7 +72,9 @@ class PageText:
         ends = first, words[-1].number
         if ends not in self._styles:
             characters, middle = self._characters, words[len(words) // 2].number
-            bold, fixed = map(all, zip(*map(characters.face, {middle, *ends}), strict=True))
+            bold, fixed = characters.face(middle)
+            for other_bold, other_fixed in map(characters.face, {*ends} - {middle} if bold or fixed else ()):
+                bold, fixed = bold and other_bold, fixed and other_fixed
             bold = bold or all(map(characters.is_thickened, ends))
             role = self._roles.get(characters.content_id(middle), "P") if self._roles else ""
             self._styles[ends] = Style(characters.size(middle), bold, fixed, role)
@@ -137,7 +139,12 @@ class PageText:
             if end - start > 1 and right - left > (bottom - top) * (end - start + 0.5) * (1 + uneven):
                 self._add_words(*found.span(), _CHARACTER)  # marks in neighbouring cells, with no space between
                 continue
-            if pieced and not turn and (cut := self._hidden_space(found, right - left, bottom - top)):
+            if (
+                pieced
+                and end - start > 3
+                and not turn
+                and (cut := self._hidden_space(found, right - left, bottom - top))
+            ):
                 self._add_words(start, cut)
                 self.words[0][-1:] = [word._replace(text=f"{word.text} ") for word in self.words[0][-1:]]
                 self._add_words(cut, found.end())
@@ -151,7 +158,7 @@ class PageText:
     def _hidden_space(self, found: re.Match[str], width: float, height: float) -> int | None:
         """Where a narrow gap stands for a space that the file lacks. Only a word wider than its letters is measured."""
         word, start = found[1], found.start()
-        if len(word) < 4 or not self._characters.are_drawn_apart(start, found.end(1) - 1):
+        if not self._characters.are_drawn_apart(start, found.end(1) - 1):
             return None
         widths, keys = self._widths[round(height, 1)], _SYLLABLE.sub("가", word)  # syllables are of one width
         if width - sum([widths.get(key, 0) for key in keys]) < _NARROW_SPACE * height:

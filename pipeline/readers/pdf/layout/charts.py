@@ -9,6 +9,9 @@ from pipeline.readers.pdf.layout.rules import touching
 from pipeline.readers.text.wrapping import CAPTION, is_caption
 
 _TICK = re.compile(r"[$€£₩]?(\d[\d,]*(?:\.\d+)?)[%kKM]?")
+_HINT = re.compile(
+    r"(?m)F[iI][gG]|그림|^[$€£₩]?0(?:\.0+)?[%kKM]?\s*$"
+)  # of a caption, or of an axis that starts at zero
 _FEWEST_MARKS = 5
 _MOST_TEXT = 0.25  # of the area; a table has more
 _REACH = 45  # points around the marks, in which their labels stand
@@ -19,7 +22,8 @@ def without_charts(
     words: list[Word], paths: list[Box], pictures: list[Box], style_of: StyleOf
 ) -> tuple[list[Word], list[Box], list[Line]]:
     """The other words, the other paths, and the charts' labels."""
-    lines = lines_of(words, style_of) if paths else []
+    hinted = paths and _HINT.search("\n".join([word.text for word in words]))
+    lines = lines_of(words, style_of) if hinted else []
     captions = [line.box for line in lines if _is_figure_caption(line.text)]
     ticks = [line for line in lines if _TICK.fullmatch(line.text.strip())]
     if not captions and not _has_an_axis(ticks):

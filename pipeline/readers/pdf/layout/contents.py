@@ -45,6 +45,8 @@ def _lines(item: Paragraph | Grid) -> list[str]:
 
 
 def _entries(item: Paragraph | Grid) -> list[Entry]:
+    if isinstance(item, Grid) and item.ruled and len(item.rows[0]) > 3:
+        return []
     lines = [" ".join(line.split()) for line in _lines(item)]
     ends = [(line, _PAGES.search(line[-70:])) for line in lines if line[-1:].isdigit() or line[-1:] == "쪽"]
     titles = [(letters(line.removesuffix(found[0])), int(found[1])) for line, found in ends if found]

@@ -118,11 +118,19 @@ def lines_of(words: Sequence[Word], style_of: StyleOf) -> list[Line]:
         else:
             runs.append([word])
         last_left, last_top, last_right, last_bottom = left, top, right, bottom
-    return [Line(run, around([w.box for w in run]), style_of(run), "".join([w.text for w in run])) for run in runs]
+    return [_line(run, style_of(run)) for run in runs]
+
+
+def _line(words: list[Word], style: Style) -> Line:
+    if len(words) == 1:  # as most cells are
+        return Line(words, words[0].box, style, words[0].text)
+    return Line(words, around([word.box for word in words]), style, "".join([word.text for word in words]))
 
 
 def by_level(lines: Iterable[Line]) -> list[list[Line]]:
     """Lines that stand side by side, from the top down and from left to right."""
+    if len(lines := list(lines)) == 1:
+        return [lines]
     levels: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.box.centre[1]):
         if levels and levels[-1][0].box.level_with(line.box):

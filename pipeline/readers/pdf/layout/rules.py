@@ -27,7 +27,7 @@ class Rule(NamedTuple):
 class Greys(NamedTuple):
     """A picture with one byte to a pixel. `stride` is the length of a row."""
 
-    pixels: bytes
+    pixels: memoryview
     stride: int
     scale: float
 
@@ -49,10 +49,10 @@ class Art:
         left, top, right, bottom = self.page
         if down:
             x, first, last = int((at - left) * scale), int(max(0, start - top) * scale), int((end - top) * scale)
-            return pixels[first * stride + x : max(0, last) * stride : stride] if left <= at < right else b""
+            return bytes(pixels[first * stride + x : max(0, last) * stride : stride]) if left <= at < right else b""
         row = int((at - top) * scale) * stride
         first, last = int(max(0, start - left) * scale), int((min(end, right) - left) * scale)
-        return pixels[row + first : row + max(0, last)] if top <= at < bottom else b""
+        return bytes(pixels[row + first : row + max(0, last)]) if top <= at < bottom else b""
 
     def within(self, box: Box) -> bytes:
         rows = (box.top + step / 2 for step in range(int(box.height * 2) + 1))
