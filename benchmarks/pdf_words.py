@@ -27,7 +27,7 @@ from pipeline.records import Block, Extraction
 
 TOLERANCE = 0.02  # of a page's words
 FEWEST_WORDS = 20  # a page with fewer is not counted
-LONGEST_LABEL = 80  # characters; a column name or merged cell up to this long is meant to come with every row
+LONGEST_LABEL = 80  # characters; a column name, unit or merged cell up to this long is meant to come with every row
 # A link's address and an empty field, which the reader adds on purpose.
 NOT_PRINTED = re.compile(r"\((?:\w+://\S+|\S+@\S+|not filled in)\)|Link on “.*?”: \S+")
 MARGIN = 0.15  # of the page's height, in which running heads and page numbers stand
@@ -55,7 +55,10 @@ class Result:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", re.sub("[\x02\ufffe\xad]", " ", text)).casefold())
+    """Each Korean syllable counts as one, since Korean lines break inside words and titles are spaced out."""
+    return re.findall(
+        r"[가-힣]|[^\W\d_가-힣]+|\d+", unicodedata.normalize("NFKC", re.sub("[\x02\ufffe\xad]", " ", text)).casefold()
+    )
 
 
 def printed(path: Path) -> tuple[list[list[str]], list[Counter[str]]]:
@@ -99,7 +102,8 @@ def outputs(blocks: list[Block]) -> dict[int, Output]:
         text = NOT_PRINTED.sub(" ", block.text)
         words = Counter(words_of(text))
         if block.row:
-            labels = [*block.row["columns"], *(cell for cell in cells if cell in above or cells.count(cell) > 1)]
+            labels = [*block.row["columns"], block.row.get("unit", "")]
+            labels += [cell for cell in cells if cell in above or cells.count(cell) > 1]
             free = Counter(word for label in labels if len(label) <= LONGEST_LABEL for word in words_of(label))
             own = Counter(word for cell in cells if cell not in labels for word in words_of(cell))
             output.free += free.elements()

@@ -217,3 +217,26 @@ def test_a_narrow_gap_parts_two_words(read):
     first = lines("대출 이자계산", font=KOREAN_FONT)
     second = lines("방법 안내", left=72 + stringWidth("대출 이자계산", KOREAN_FONT, 11) + 1.9, font=KOREAN_FONT)
     assert read("a.pdf", pdf(together(first, second))).text == "대출 이자계산 방법 안내"
+
+
+def test_digits_that_are_drawn_after_their_line_stand_in_its_gaps(read):
+    def passes(canvas):
+        canvas.setFont("Helvetica", 10)
+        second = 72 + stringWidth("Pay ", "Helvetica", 10)
+        skipped = stringWidth(" pounds within ", "Helvetica", 1000)
+        canvas.addLiteral("BT 72 720 Td [(Pay) -1668 (pounds within) -1668 (days.)] TJ ET")
+        canvas.addLiteral(f"BT {second} 720 Td [(35) -{skipped} (14)] TJ ET")
+
+    assert read("a.pdf", pdf(passes)).text == "Pay 35 pounds within 14 days."
+
+
+def test_a_spaced_out_korean_title_is_one_word(read):
+    body = lines(
+        "이 규정은 직원의 출장에 드는 여비의 지급 기준을 정함을 목적으로 한다.", top=680, font=KOREAN_FONT, size=14
+    )
+    found = read("a.pdf", pdf(together(lines("여 비 규 정", left=258, top=740, font=KOREAN_FONT, size=15.5), body)))
+    assert found.title == "여비규정"
+
+
+def test_a_stated_title_that_the_text_does_not_bear_out_is_none(read):
+    assert read("a.pdf", titled("Pageflex Server", lines(*PROSE))).title == ""

@@ -42,6 +42,10 @@ def test_ticks_crosses_and_bullets_in_a_pdf_start_list_items(read, font, codes):
     assert {block.kind for block in found.blocks} == {"item"}
 
 
+def test_words_second_bullet_in_a_pdf_is_no_letter(read):
+    assert read("a.pdf", written([("CourierNewPSMT", "o"), ("Arial", " Keep it dry")])).text == "◦ Keep it dry"
+
+
 def test_greek_letters_inside_a_pdfs_words(read):
     line = [("Arial", "Give 21 "), ("SymbolMT", "m"), ("Arial", "g, at most 5 mg, at 8 "), ("SymbolMT", "W")]
     assert read("a.pdf", written(line)).text == "Give 21 µg, at most 5 mg, at 8 Ω"

@@ -12,6 +12,7 @@ import pypdfium2.raw as raw
 from pipeline.readers.pdf.characters import Characters, box_of
 from pipeline.readers.pdf.glyphs import has_wrong_signs, with_signs_mended
 from pipeline.readers.pdf.layout.geometry import Box, Style, Word, around
+from pipeline.readers.pdf.layout.overprints import in_line_order, once_each
 from pipeline.readers.runs import Run, Shift, joined
 
 # PDFium gives a line-end hyphen as U+0002 or U+FFFE, with no line break after it.
@@ -59,7 +60,8 @@ class PageText:
             self._add_words(*line.span())
         self.hidden = len(shown) < len(lines)
         for turn, words in self.words.items():
-            words[:] = _once_each(words, page.turned(turn))
+            words[:] = in_line_order(once_each(words, page.turned(turn)))
+            self._mend_bullets(words)
 
     def all_words(self) -> list[Word]:
         """Every word, in the page's own coordinates."""
@@ -107,6 +109,13 @@ class PageText:
     def _end_of(self, word: Word) -> int:
         found = _WORD.match(self._text, word.number, word.number + len(word.text.strip()))
         return found.end(1) if found else word.number + 1
+
+    def _mend_bullets(self, words: list[Word]) -> None:
+        """Word's second bullet is the letter o in Courier."""
+        face = self._characters.face
+        for index in [index for index, word in enumerate(words[:-1]) if word.text in ("o", "o ")]:
+            if face(words[index].number)[1] and not face(words[index + 1].number)[1]:
+                words[index] = words[index]._replace(text="◦ ")
 
     def _is_unmapped(self) -> bool:
         """A font that does not name its letters may still give printable ones, which then spell no words."""
@@ -246,24 +255,6 @@ def _spells_nothing(text: str) -> bool:
 
 def _first(line: re.Match[str]) -> int:
     return line.end() - len(line[0].lstrip())
-
-
-def _once_each(words: list[Word], page: Box) -> list[Word]:
-    """Without those beyond the page's edge, and those drawn again for a shadow or for weight."""
-    kept = []
-    places: dict[str, list[Box]] = {}
-    for word in words:
-        left, top, right, bottom = box = word.box
-        if right < page.left or left > page.right or bottom < page.top or top > page.bottom:
-            continue
-        earlier = places.setdefault(word.text.rstrip(), [])
-        for other in earlier[-30:]:
-            if abs(other[1] - top) < (bottom - top) / 6 and abs(other[0] - left) < min(2, (right - left) / 3):
-                break
-        else:
-            earlier.append(box)
-            kept.append(word)
-    return kept
 
 
 def _spelt(text: str) -> str:

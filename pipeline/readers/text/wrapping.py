@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pipeline.language.scripts import HAN_AND_KANA
 
-BULLETS = "-*+•·▪◦●○■□※–‣⁃∙ㆍㅇ◾◼◻▫◆◇♦❖▶►▷▸➢➤➔→⇨☞★◎◉❍✓✔✗✘☐☑☒"
+BULLETS = "-*+•·▪◦●○■□※–‣⁃∙ㆍㅇ◾◼◻▫◆◇♦❖▶►▷▸➢➤➔→⇨☞★◎◉❍❑▢◯￭✓✔✗✘☐☑☒"
 LIST_MARK = re.compile(
     rf"(?:[{BULLETS}]|\(?\d{{1,3}}[.)]|\(?(?:[a-z가나다라마바사아자차카타파하]|[ivx]{{2,4}})\)"
     r"|(?:[a-z가나다라마바사아자차카타파하]|[ivx]{2,4})\.)\s|[•●■▪①-⑳]"

@@ -126,7 +126,7 @@ def _is_bold(band: Band) -> bool:
 
 def _grid(run: list[Band]) -> Grid | None:
     columns = _columns(run)
-    if len(columns) < 2 or (len(columns) == 2 and _is_a_list(run)):
+    if len(columns) < 2 or _is_justified(run) or (len(columns) == 2 and _is_a_list(run)):
         return None
     rows: list[list[Cell]] = []
     for band in run:
@@ -139,6 +139,12 @@ def _grid(run: list[Band]) -> Grid | None:
     full_rows = sum(len({cell for cell in row if any(map(str.isalnum, cell.text))}) > 1 for row in rows)
     straddling = sum(len(set(row)) < len(row) for row in rows[1:])
     return Grid(rows) if full_rows > 1 and full_rows >= len(rows) / 2 and straddling < len(rows) / 3 else None
+
+
+def _is_justified(run: list[Band]) -> bool:
+    """A line of a narrow column, with wide spaces between its words."""
+    words = [cell.lines[0].text.strip() for cell in max(run, key=len)]
+    return len(run) < 3 < len(words) and sum(word.isalpha() and word.islower() for word in words) > len(words) / 2
 
 
 def _is_a_list(run: list[Band]) -> bool:

@@ -8,11 +8,12 @@ from pipeline.readers.pdf.layout.contents import set_contents_aside
 from pipeline.readers.pdf.layout.figures import figure_of, regions
 from pipeline.readers.pdf.layout.geometry import Style, around
 from pipeline.readers.pdf.layout.grid import Grid
-from pipeline.readers.pdf.layout.headings import mark_headings, may_be_heading, title_of
+from pipeline.readers.pdf.layout.headings import mark_headings, may_be_heading
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Mender, Paragraph
 from pipeline.readers.pdf.layout.prose_tables import unfold_prose_tables
 from pipeline.readers.pdf.layout.running_heads import is_marginal, remove_running_heads
+from pipeline.readers.pdf.layout.title import title_of
 from pipeline.readers.pdf.layout.writing import write_pages
 from pipeline.readers.tables.table_shape import is_figure
 from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
@@ -125,11 +126,19 @@ def _join_table(page: Page, following: list[Page], body: Style) -> None:
         first = next((item for item in each.items if _is_body(item, each, body)), None)
         if isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
             last.pages = [page.number] * len(last.rows) + (first.pages or [each.number] * len(first.rows))
-            if last.ruled and not first.rows[0][0].lines:  # the row that the page's end cut keeps its label
-                first.rows[0][0] = last.rows[-1][0]
+            _carry_label(last, first)
             last.rows += first.rows
             first.continues = last
             each.items.remove(first)
+
+
+def _carry_label(table: Grid, rest: Grid) -> None:
+    """The rows that the page's end cut off from their label get it again, below any repeated column names."""
+    headers = [[cell.text for cell in row] for row in table.rows[:3]]
+    rows = [row for row in rest.rows if [cell.text for cell in row] not in headers]
+    if table.ruled and rows and not (empty := rows[0][0]).lines:
+        for row in (row for row in rows if row[0] is empty):
+            row[0] = table.rows[-1][0]
 
 
 def _is_a_caption(item: Paragraph | Grid) -> bool:

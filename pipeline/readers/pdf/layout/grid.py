@@ -14,6 +14,7 @@ from pipeline.readers.tables.table_shape import HEADER_ROWS, is_figure
 LONGEST_LABEL = 80  # characters of a column's name, or of a cell that comes again in every row that it spans
 
 _SHORT_NAME = 24
+_MOST_TITLES = 3  # more rows with one cell filled are the empty fields of a form
 _QUANTITY = re.compile(r"(?<!\w)\d")
 _MEASURE = re.compile(r"[<>≤≥~$€£₩ ]*\d[\d.,~–-]* ?(?:[A-Za-zµ°Ω]{1,4}\b(?<!st|nd|rd|th))")
 
@@ -81,7 +82,11 @@ class Grid:
         """None where only the cells' text can tell. A form has none, nor has a list of terms and their meanings."""
         start = self._end_of_titles
         first, *body = self.rows[start:]
-        if not body or max(len(cell.text) for cell in first) > LONGEST_LABEL * (1 + self.is_bold(start)):
+        if (
+            not body
+            or start > _MOST_TITLES
+            or max(len(cell.text) for cell in first) > LONGEST_LABEL * (1 + self.is_bold(start))
+        ):
             return False
         if any(line.style.role == "Field" for cell in first for line in cell.lines):
             return False

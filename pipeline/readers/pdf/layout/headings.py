@@ -1,4 +1,4 @@
-"""Which paragraphs are headings, of what rank, and which is the document's title."""
+"""Which paragraphs are headings, and of what rank."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,98 +15,47 @@ from pipeline.readers.text.wrapping import BULLETS, LIST_MARK, is_caption
 
 _LETTER = r"[^\W\d_]"
 _SYLLABLE = f"[{HANGUL}{HAN_AND_KANA}]"
-_WORD = re.compile(rf"(?<![\w-])(?:{_LETTER}[&’'/-]?){{3,}}+(?![\w-]*\d)|{_SYLLABLE} *\d* *{_SYLLABLE}")
+WORD = re.compile(rf"(?<![\w-])(?:{_LETTER}[&’'/-]?){{3,}}+(?![\w-]*\d)|{_SYLLABLE} *\d* *{_SYLLABLE}")
 _SENTENCE_END = re.compile(r"(?:[,;/，、。]|(?<!\b(?:etc|Inc|Ltd))(?<!\b[A-Z])\.|[니한된있없]다|세요|시오)$")
 _ONE_WORD = re.compile(r"\W*[A-Za-z]+\W*|\W*\w\w\W*")
+_RUN_IN_ARTICLE = re.compile(r"제 ?\d+ ?조(?:의 ?\d+)? ?\([^)]*\) ?[^<\[]{10}")
 _ADDRESS = re.compile(r"://|www\.|\w@\w")
-_NUMBER = re.compile(r"(?:[A-Z](?=\.)|\d{1,2})((?:\.\d{1,2})*)[.)]?\s")
-_SERIES = re.compile(r"제 ?\d+ ?([편장절관])|(부 *칙)|(?i:(part|chapter|section|article) [\dA-Z]{1,4}\b)")
-_MACHINE_TITLE = re.compile(
-    r"(?i)untitled|anonymous|unspecified|^microsoft |powerpoint|^(?:slide|document|슬라이드) ?\d*$|\.\w{3,4}$|_|\d{5}"
-)
-_LARGER = 1.15  # than the body
+NUMBER = re.compile(r"(?:[A-Z](?=\.)|\d{1,2})((?:\.\d{1,2})*)[.)]?\s")
+SERIES = re.compile(r"제 ?\d+ ?([편장절관])|(부 *칙)|(?i:(part|chapter|section|article) [\dA-Z]{1,4}\b)")
+LARGER = 1.15  # than the body
 _MOST_WORDS = 10  # of a heading that is only bold
-_COVER = 500  # characters of ordinary text, at most
+COVER = 500  # characters of ordinary text, at most
 _LOWEST = 0.0  # a level; the others are negative sizes
 
 
 def may_be_heading(paragraph: Paragraph, text: str, body: Style) -> bool:
     size, bold, _, role = paragraph.style
-    if size >= body.size * _LARGER or role.startswith("H"):
-        brief = len(paragraph.lines) <= 3 or len(text) < 100
+    if size >= body.size * LARGER or role.startswith("H"):
+        brief = (len(paragraph.lines) <= 3 or len(text) < 100) and not _RUN_IN_ARTICLE.match(text)
     elif bold and not body.bold and size >= body.size * 0.95:
-        like_a_title = text.isupper() or text.endswith("?") or _NUMBER.match(text) or _SERIES.match(text)
+        like_a_title = text.isupper() or text.endswith("?") or NUMBER.match(text) or SERIES.match(text)
         brief = len(text.split()) <= (2 * _MOST_WORDS if like_a_title else 6 if text[-1] == ":" else _MOST_WORDS)
     else:
         return False
     # Korean reports head their parts with a square or a circle.
-    bulleted = text[0] in BULLETS and LIST_MARK.match(text) and not re.match(f"[□■◆◇▶◎●○] ?{_SYLLABLE}", text)
+    bulleted = text[0] in BULLETS and LIST_MARK.match(text) and not re.match(f"[□▢■◆◇▶◎●○] ?{_SYLLABLE}", text)
     lower_case = text.lstrip('(“"')[:2].islower() and size < body.size * 1.5 and not LIST_MARK.match(text)
-    return brief and _is_a_name(paragraph, text) and not (bulleted or lower_case or _SENTENCE_END.search(text))
+    return brief and is_a_name(paragraph, text) and not (bulleted or lower_case or _SENTENCE_END.search(text))
 
 
-def _is_a_name(paragraph: Paragraph, text: str) -> bool:
+def is_a_name(paragraph: Paragraph, text: str) -> bool:
     """Rather than a code, an address, a caption or a filled-in field."""
-    worded = _WORD.search(text) and sum(map(str.isalpha, text[:150])) >= len(text[:150].replace(" ", "")) * 0.4
+    worded = WORD.search(text) and sum(map(str.isalpha, text[:150])) >= len(text[:150].replace(" ", "")) * 0.4
     plain = not (paragraph.aside or paragraph.listing or paragraph.style.role in ("Field", "Scan"))
     return bool(worded) and plain and not is_caption(text) and not _ADDRESS.search(text)
-
-
-def title_of(pages: list[Page], body: Style, stated: str) -> list[str]:
-    """Its lines. The title that the file's properties state is often a file name, so the first page comes first."""
-    stated = "" if _MACHINE_TITLE.search(stated := stated.strip()) or not _WORD.search(stated) else stated
-    opening = [page for page in pages[:2] if page.paragraphs][:1]
-    page = opening[0] if opening and (opening[0] is pages[0] or is_cover(opening[0], pages, body)) else None
-    named = _title_on(page, body, is_cover(page, pages, body)) if page else []
-    lines = [line for each in named for line in each.lines]
-    wanted, shown = _words(stated), _words(" ".join(lines))
-    printed = _words(" ".join([*page.notes, *(each.text for each in page.paragraphs)])) if page else set()
-    # The stated title is better where the page bears it out, and it says more or the largest words are a masthead.
-    large = _words(" ".join(x.text for x in page.paragraphs if x.style.size > body.size * _LARGER)) if page else set()
-    says_more = len(wanted & printed) >= 0.7 * len(wanted) and len(wanted & shown) > len(shown) / 2 and wanted - shown
-    return [stated] if not lines or says_more or (len(wanted) > 3 and wanted <= large and wanted - shown) else lines
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
-
-
-def _title_on(page: Page, body: Style, cover: bool) -> list[Paragraph]:
-    names = [each for each in page.paragraphs if _is_a_name(each, each.text) and len(each.text) < 200]
-    names = [each for each in names if not (LIST_MARK.match(each.text) or _SERIES.match(each.text))]
-    if not cover:  # then it stands above the text
-        names = [each for each in names if _text_above(each, page) < _COVER and not _NUMBER.match(each.text)]
-        names = [each for each in names if each.unfinished and each.box.top < page.box.centre[1]]
-    largest = max(names, key=lambda each: (round(each.style.size), each.style.bold), default=None)
-    if not largest or not (largest.style.size >= body.size * _LARGER or _is_centred_atop(largest, page, body)):
-        return []
-    title, size = [largest], largest.style.size
-    for each in sorted((each for each in names if each is not largest), key=lambda each: -each.style.size):
-        length = len(" ".join(part.text for part in title).encode())
-        gap = min(max(each.box.top - part.box.bottom, part.box.top - each.box.bottom) for part in title)
-        goes_on = each.style.size > 0.9 * size and gap < size * (2 if cover else 0.5) and length + len(each.text) < 100
-        # "User manual" alone would not say of what.
-        completes = cover and length < 20 and len(each.text) < 40 and (gap < 2 * size or each.style.size > 0.6 * size)
-        if goes_on or (completes and each.unfinished):
-            title.append(each)
-    return sorted(title, key=lambda each: each.box.top)
-
-
-def _text_above(paragraph: Paragraph, page: Page) -> int:
-    return sum(len(each.text) for each in page.paragraphs if each.box.bottom < paragraph.box.top)
-
-
-def _is_centred_atop(paragraph: Paragraph, page: Page, body: Style) -> bool:
-    centred = abs(paragraph.box.centre[0] - page.box.centre[0]) < page.box.width / 30
-    return paragraph.style.bold > body.bold and centred and _text_above(paragraph, page) < 100
 
 
 def is_cover(page: Page, pages: list[Page], body: Style) -> bool:
     if len(pages) < 3 or any(isinstance(item, Grid) and len(item.rows) > 4 for item in page.items):
         return False
-    ordinary = [each for each in page.paragraphs if each.style.size < body.size * _LARGER]
+    ordinary = [each for each in page.paragraphs if each.style.size < body.size * LARGER]
     sentences = [each for each in ordinary if not each.unfinished and abs(each.style.size - body.size) < 0.3]
-    return sum(len(each.text) for each in ordinary) < _COVER and not sentences
+    return sum(len(each.text) for each in ordinary) < COVER and not sentences
 
 
 def mark_headings(pages: list[Page], body: Style, title: str) -> None:
@@ -136,7 +85,7 @@ def _bookmarked(page: Page) -> dict[Paragraph, int]:
     depths = {letters(title): depth for title, depth in page.bookmarks if letters(title)}
     found: dict[Paragraph, int] = {}
     for each in sorted(page.paragraphs if depths else (), key=lambda each: (-each.style.size, not each.style.bold)):
-        if len(each.lines) < 4 and _is_a_name(each, each.text) and (depth := depths.pop(letters(each.text), 0)):
+        if len(each.lines) < 4 and is_a_name(each, each.text) and (depth := depths.pop(letters(each.text), 0)):
             found[each] = depth
     return found
 
@@ -164,7 +113,7 @@ def _rank(found: list[Paragraph], depths: dict[Paragraph, int]) -> None:
         size, bold, capitals = looks[each]
         depth = stated[each] or mode(usual[looks[each]] or [1 if capitals else 5])
         each.level = -size + (min(depth, 9) * 4 - 2 * capitals - bold) / 100
-        if named := _SERIES.match(each.text):
+        if named := SERIES.match(each.text):
             series[letters("".join(named.groups("")))].append(each)
         elif each in depths:
             series[depths[each]].append(each)
@@ -185,7 +134,7 @@ def _rein_in(pages: dict[Paragraph, int], title: str, page_count: int) -> None:
         while closing and levels[closing[-1]] > levels[each]:
             under.append(closing.pop())
         span = (pages[closing[-1]] if closing else page_count) - pages[each]
-        if under and span > max(4, page_count / 2) and not _SERIES.match(each.text) and each.text != title:
+        if under and span > max(4, page_count / 2) and not SERIES.match(each.text) and each.text != title:
             each.level = levels[each] = levels[under[-1]]
             closing.append(under[-1])
         closing.append(each)
@@ -194,7 +143,7 @@ def _rein_in(pages: dict[Paragraph, int], title: str, page_count: int) -> None:
 def _depth(heading: Paragraph) -> int:
     if heading.style.role.startswith("H"):
         return int(heading.style.role[1])
-    number = _NUMBER.match(heading.text)
+    number = NUMBER.match(heading.text)
     return number[1].count(".") + 1 if number and (number[1] or heading.text[0].isdigit()) else 0
 
 
@@ -220,4 +169,4 @@ def _demote_the_empty(flow: list[Paragraph | Grid], doubtful: list[Paragraph]) -
 
 
 def _closes(following: Paragraph, level: float) -> bool:
-    return following.level is not None and following.level <= level + 0.005 and not _SERIES.match(following.text)
+    return following.level is not None and following.level <= level + 0.005 and not SERIES.match(following.text)

@@ -17,6 +17,7 @@ _ARTICLE = re.compile(r"제\d+조(?:의\d+)?(?:\(| 삭제)|제\d+[편장절관](
 _NUMBERED = re.compile(r"\d{1,2}(?:\.\d{1,2})* +[^\W\d]")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
 _DISPLAY_SIZE = 15  # points; a title this large breaks where it looks best
+_SPACED_OUT = re.compile(r"^((?:제 ?\d+ ?[편장절관] +)?)([가-힣](?: +[가-힣]){1,30})$")  # a title or a label: "총 칙"
 _HANGUL_PAIR = re.compile(f"[{HANGUL}]{{2}}")
 _HANGUL_NEIGHBOURS = re.compile(f"(?=([{HANGUL}] ?[{HANGUL}]))")
 _KOREAN_ENDING = re.compile(
@@ -224,7 +225,7 @@ class Mender:
             else:
                 mended.append(line)
             previous = line
-        return join_lines(mended)
+        return _SPACED_OUT.sub(lambda found: found[1] + found[2].replace(" ", ""), join_lines(mended))
 
     def _is_soft_hyphen(self, line: str, following: str) -> bool:
         start, end = line.split()[-1][:-1].lstrip(_PUNCTUATION), following.split()[0].rstrip(_PUNCTUATION)

@@ -7,6 +7,7 @@ as prose, under its row's label and its column's name.
 from collections.abc import Iterator
 
 from pipeline.readers.pdf.layout.aligned import blocks_and_tables
+from pipeline.readers.pdf.layout.geometry import letters
 from pipeline.readers.pdf.layout.grid import LONGEST_LABEL, Cell, Grid
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Paragraph, paragraphs
@@ -44,17 +45,22 @@ def _unfolded(grid: Grid, page: int) -> Iterator[tuple[int, Paragraph | Grid]]:
     for index, (number, row) in enumerate(zip(grid.pages or [page] * len(grid.rows), grid.rows, strict=True)):
         if _names_columns(grid, index):
             if not names and labelled:
-                cells = list(dict.fromkeys(row))[: 1 if len(row) > 2 else 2]
+                cells = list(dict.fromkeys(row))[: 1 if len(set(row)) > 2 else 2]
                 yield from ((number, item) for cell in cells for item in _prose(cell))
             names = row
             continue
         for column, cell in enumerate(row):
             if cell.lines and cell not in done:
                 done.add(cell)
-                if column == 0 and labelled and any(other.lines for other in row if other is not cell):
+                if (
+                    column == 0
+                    and labelled
+                    and letters(cell.text)
+                    and any(other.lines for other in row if other is not cell)
+                ):
                     yield number, _heading(cell, ROW_LEVEL)
                     continue
-                if names and names[column].lines and (len(names) > 2 or not labelled) and len(set(row)) > 1:
+                if names and names[column].lines and (len(set(names)) > 2 or not labelled) and len(set(row)) > 1:
                     yield number, _heading(names[column], COLUMN_LEVEL)
                 yield from ((number, item) for item in _prose(cell))
 

@@ -40,13 +40,14 @@ def remove_running_heads(pages: list[Page], body: Style) -> None:
     counts = Counter(form for each in forms.values() for form in each)
     lags = Counter(lag for page in pages for lag in {_lag(item, page) for item in forms.keys() & page.items})
     usual_lags = {lag for lag, count in lags.items() if lag is not None and count >= max(3, len(pages) / 4)}
+    names = Counter(letters(item.text) for item in forms)
     seen: set[tuple[str, int]] = set()
     for page in pages:
         kept: list[Paragraph | Grid] = []
         for item in page.items:
             if isinstance(item, Grid) or len(page.items) == 1:
                 kept.append(item)
-            elif item in forms and _lag(item, page) in usual_lags and _is_a_footer(item, page):
+            elif item in forms and _lag(item, page) in usual_lags and _is_a_footer(item, page, names):
                 name = (letters(item.text), -1)
                 page.notes += [item.text] * bool(name[0] and name not in seen)
                 seen.add(name)
@@ -108,10 +109,11 @@ def _lag(item: Paragraph | Grid, page: Page) -> int | None:
     return page.number - int(found[1]) if found else None
 
 
-def _is_a_footer(item: Paragraph, page: Page) -> bool:
-    """At the head of a page, words with a number may be a numbered heading."""
+def _is_a_footer(item: Paragraph, page: Page, names: Counter[str]) -> bool:
+    """At the head of a page, words with a number may be a numbered heading, unless they come again."""
     at_the_foot = item.box.top > page.box.centre[1] and all(other.box.top < item.box.bottom for other in page.items)
-    return len(item.lines) == 1 and (not letters(item.text) or (at_the_foot and item.unfinished))
+    name = letters(item.text)
+    return len(item.lines) == 1 and (not name or (item.unfinished and (at_the_foot or names[name] > 2)))
 
 
 def _is_page_number(item: Paragraph, page: Page, body: Style) -> bool:
