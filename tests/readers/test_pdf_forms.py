@@ -1,5 +1,7 @@
 """A form's values stand with their labels, its boxes say whether they are ticked, and remarks keep their place."""
 
+import random
+
 import pytest
 
 from tests.readers.files import lines, pdf, records, rotated, texts, together
@@ -86,3 +88,13 @@ def test_a_comment_stays_with_its_sentence_and_a_link_keeps_its_address(read):
         "Send the claim form (https://example.com/claims) by post.",
         "Comment: Looks fine.",
     ]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_value_is_lost_wherever_its_field_stands(read, seed):
+    chance = random.Random(seed)
+    places = chance.sample([(left, top) for left in range(60, 400, 64) for top in range(500, 700, 20)], 40)
+    labels = (lines(f"Label{n}", left=x, top=y + 5) for n, (x, y) in enumerate(places[:15]))
+    fields = (field(f"f{n}", f"Value{n}x", x, y, 60) for n, (x, y) in enumerate(places[15:]))
+    text = read("a.pdf", pdf(together(*labels, *fields))).text
+    assert [n for n in range(25) if f"Value{n}x" not in text] == []

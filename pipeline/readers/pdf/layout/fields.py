@@ -29,20 +29,19 @@ def fill_in(words: list[Word], fields: list[Field], style_of: StyleOf) -> list[s
     lines, unlabelled = lines_of(words, style_of), []
     is_filled = any(field.value or field.ticked for field in fields)
     entries = [field for field in fields if field.ticked is None]
-    taken: set[int] = set()
-    for field in entries:
-        value = tidy(field.value)
-        if not (value or is_filled):
-            continue
-        label = _label(field, lines, entries)
-        if words and (_is_in_a_table(field, entries, lines) or (label and id(label) in taken)):
-            if value:
-                insert(words, f"{value} ", field.box, filled=True)
+    labelled: dict[Word, Word] = {}
+    in_place: list[Field] = []
+    for field in (field for field in entries if field.value or is_filled):
+        label, value = _label(field, lines, entries), tidy(field.value)
+        if words and (label in labelled or _is_in_a_table(field, entries, lines)):
+            in_place += [field] * bool(value)
         elif label:
-            taken.add(id(label))
-            words[words.index(label)] = _with_value(label, value or BLANK, field, lines)
+            labelled[label] = _with_value(label, value or BLANK, field, lines)
         elif value:
             unlabelled.append(f"{field.name}: {value}" if field.name else value)
+    words[:] = [labelled.get(word, word) for word in words]
+    for field in in_place:
+        insert(words, f"{tidy(field.value)} ", field.box, filled=True)
     for field in (field for field in fields if field.ticked is not None):
         if any(_is_level(line.box, field.box) for line in lines):
             insert(words, box(bool(field.ticked)).lstrip(), field.box)

@@ -110,7 +110,7 @@ class Grid:
 
     @property
     def _end_of_titles(self) -> int:
-        if len(set(self.rows[0])) > 1 and self.is_bold(0):
+        if not self.rows[0][0].lines and self.is_bold(0):  # an empty corner
             return 0
         return next((index for index, row in enumerate(self.rows) if sum(bool(x.lines) for x in set(row)) > 1), 0)
 
