@@ -1,13 +1,11 @@
 """Quotations as a reply: under their headings, with their line breaks, each followed by its citation's number."""
 
-import re
 from collections.abc import Sequence
 
+from pipeline.language.citation_marks import replace_citations, replace_marks
 from pipeline.records import PATH_SEPARATOR, Answer, Citation, Passage
 
 BULLET = "• "
-INDEX = r"(?P<index>(?<=[A-Za-z_])\d*(?:\[\d[\d, ]{0,20}\])+)"  # as in argv[1], which is no footnote
-_BRACKETED = re.compile(rf"{INDEX}|\[(?P<footnote>\d[\d,– -]{{0,20}})\]")
 
 Paragraph = str | Sequence[Citation]
 
@@ -26,13 +24,13 @@ def laid_out(*paragraphs: Paragraph) -> Answer:
 
 
 def followed_by(first: Answer, second: Answer) -> Answer:
-    renumbered = re.sub(r" \[(\d+)\]", lambda mark: f" [{int(mark[1]) + len(first['citations'])}]", second["response"])
+    renumbered = replace_citations(second["response"], lambda number: f"[{number + len(first['citations'])}]")
     return Answer(response=f"{first['response']}\n\n{renumbered}", citations=first["citations"] + second["citations"])
 
 
 def shown(quote: str) -> str:
     """A source's own footnote marks would pass for citations."""
-    return _BRACKETED.sub(lambda found: found["index"] or f"({found['footnote']})", quote).replace("\n\n", "\n")
+    return replace_marks(quote, lambda footnote: f"({footnote})").replace("\n\n", "\n")
 
 
 def heading_of(passage: Passage) -> str:

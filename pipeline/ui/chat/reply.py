@@ -5,27 +5,26 @@ from collections.abc import Iterator
 
 from pipeline.answers.layout import heading_of, shown
 from pipeline.chats.records import Turn
+from pipeline.language.citation_marks import replace_citations
 from pipeline.ui import text
 from pipeline.ui.formatting import formatted
 
-_MARKER = re.compile(r"(?<![\w\]])\[(\d{1,3})\]")  # not the index in argv[1]
-
 
 def reply_html(turn: Turn) -> str:
-    def marker(found: re.Match[str]) -> str:
-        if not 1 <= int(found[1]) <= len(turn.citations):  # a footnote of the quoted text's own
-            return found[0]
-        return f'<span class="marker" data-opens="source_{turn.id}_{int(found[1])}">{found[0]}</span>'
+    def marker(number: int) -> str:
+        if not 1 <= number <= len(turn.citations):  # a footnote of the quoted text's own
+            return f"[{number}]"
+        return f'<span class="marker" data-opens="source_{turn.id}_{number}">[{number}]</span>'
 
     if turn.citations and not any("direct" in each for each in turn.citations):  # a quotation keeps its own look
-        return formatted(turn.response, lambda said: _MARKER.sub(marker, text.html(said)))
+        return formatted(turn.response, lambda said: replace_citations(text.html(said), marker))
     pieces, at = [], 0
     for start, end, element in sorted(_emphases(turn)):
         if start >= at:
             before, within = text.html(turn.response[at:start]), text.html(turn.response[start:end])
             pieces.append(f"{before}<{element}>{within}</{element}>")
             at = end
-    return _MARKER.sub(marker, "".join([*pieces, text.html(turn.response[at:])]))
+    return replace_citations("".join([*pieces, text.html(turn.response[at:])]), marker)
 
 
 def _emphases(turn: Turn) -> Iterator[tuple[int, int, str]]:
