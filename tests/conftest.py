@@ -2,10 +2,12 @@
 
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from pipeline.models.local import Models
+from pipeline.models.preparation import PreparedModel
 from pipeline.settings import Settings, load_settings
 from pipeline.storage.database import Database
 
@@ -33,10 +35,33 @@ def database(settings):
     opened.close()
 
 
-@pytest.fixture(scope="session")
-def real_models():
+class Unconverted(PreparedModel):
+    def _on_cpu(self):
+        from pipeline.models.originals import Original  # spares the other tests importing torch
+
+        return Original(self.spec)
+
+
+def _models():
     cache = os.environ.get("GLASSRAG_CACHE")
     return Models(Settings(cache=Path(cache)) if cache else Settings())
+
+
+@pytest.fixture(scope="session")
+def real_models():
+    return _models()
+
+
+@pytest.fixture(scope="module", params=["converted", "unconverted"])
+def either_models(request):
+    """Runs a test twice: on the int8 models, whose last digits differ between processors, and on their originals.
+
+    The originals are large, so each loads when it is first used, and goes with the module.
+    """
+    if request.param == "converted":
+        return request.getfixturevalue("real_models")
+    with patch("pipeline.models.local.PreparedModel", Unconverted):
+        return _models()
 
 
 @pytest.hookimpl(wrapper=True)

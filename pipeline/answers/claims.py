@@ -2,22 +2,28 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
 from pipeline.answers.prompts import NO_ANSWER
+from pipeline.language.citation_marks import INDEX
+from pipeline.language.scripts import HANGUL
 from pipeline.language.sentences import sentence_spans
 
 _NUMBERS = r"\d{1,4}(?: ?(?:[,;–-]|and) ?\d{1,4}){0,9}"
 _LABEL = r"(?:passages?|sources?|see):? "
 _LOCATOR = r"†[^】\]]{0,20}"  # OpenAI's models write 【1†L3-L5】
 _MARK = rf"\\?[\[【［]{{1,2}}\^?(?:{_LABEL})?{_NUMBERS}(?:{_LOCATOR})?\\?[\]】］]{{1,2}}"
-_MARKS = rf"{_MARK}(?:,? ?{_MARK})*"
+_MARKS = rf"{_MARK}(?:(?:,? ?| and ){_MARK})*"
 _CITATION = re.compile(rf"(?i) ?(?:\((?:{_LABEL})?{_MARKS}\)|\({_LABEL}{_NUMBERS}\)|\A{_LABEL}{_MARKS}\.?\Z|{_MARKS})")
 _AGREED_WORD = NO_ANSWER.replace("_", r"\\?_")  # also as Markdown escapes it
 _EMPHASIS = re.compile(r"\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
-_CODE = re.compile(r"`([^`]+)`")
+# Some models write a citation straight after a word, so argv[1] is an index only before one that stands apart.
+_CODE = re.compile(rf"(`[^`]+`|{INDEX}(?=.{{0,400}} \[\d))")
+# "According to [1]", "[1] says" and "[1]에 따르면" are no sentences without their marks.
+_BEFORE_A_SPOKEN_MARK = re.compile(rf"(?i)\b(?:(?:to|in|by|from|per) |{_LABEL})\Z")
 _NUMBERING = r"(?:\*\*)?(?P<word>Step )?(?P<number>\d{1,2})(?(word)[.:]|(?:[.)]|단계:))(?:\*\*)?"
 _MARKER = re.compile(rf"(?P<indentation> *)(?:(?P<heading>#{{1,6}})|>|(?P<bullet>[-*•+])|{_NUMBERING}) +")
 _STEP = re.compile(rf"\A{_NUMBERING} +")
@@ -26,6 +32,7 @@ _RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 _FENCE = re.compile(r"\s*```\w*\s*")
 _YES_OR_NO = re.compile(r"(?i)(?:(?P<yes>yes|네|예)|no|아니[요오]|아뇨)(?:[,.!:;]| [-–—]|\Z)\s*(?!\d)")
 _SOURCES = r"(?:passages?|documents?|context|texts?|sources?|excerpts?|information)"
+_ATTRIBUTION = re.compile(rf"(?i)\A(?:according to|based on)(?: the(?: \w+)? {_SOURCES}(?:ation)?(?: provided)?)?, ")
 _DECLINING = re.compile(
     rf"(?i)\b{_SOURCES}(?: \w+){{0,2}} (?:do|does|did)(?: not|n['’]t)(?: \w+ly)? "
     r"(?:say|state|mention|answer|specify|contain|provide|give|include|address|have|tell)"
@@ -37,6 +44,9 @@ _DECLINING = re.compile(
     r"|(?:나와|언급되어|명시되어) 있지 않|모르겠"
 )
 _SECOND_CLAUSE = re.compile(r"[,;:—–(@/]|\b(?:but|so|although|though|because)\b|(?:지만|으나|으며|므로)\s")
+# Only where each side holds by itself. "Because" and "if" claim a link, which checking the sides would miss.
+_BETWEEN_CLAUSES = re.compile(r"[,;] (?:and|but|while|whereas|although|though) |[;:] ")
+_SHORTEST_CLAUSE = 3  # words
 _LONGEST_FRAGMENT = 4  # words; a longer item that ends in a full stop is taken to stand alone
 
 Kind = Literal["prose", "item", "heading", "header", "row", "blank"]
@@ -45,6 +55,8 @@ Kind = Literal["prose", "item", "heading", "header", "row", "blank"]
 @dataclass(frozen=True)
 class Claim:
     """`written` is as in the reply, `text` is for showing, and `meaning` is what must follow from the passages.
+
+    `text` keeps only the citation marks that are read out, as in "According to [1], …".
 
     A row is checked in `parts`: each cell with its column's name and the row's first cell. An item too short to stand
     alone has its `lead_in`, and must hold with that too.
@@ -56,6 +68,7 @@ class Claim:
     cited: tuple[int, ...]
     says_yes: bool | None = None
     step: int | None = None
+    speaks_a_mark: bool = False
     lead_in: str = ""
     parts: tuple[str, ...] = ()
 
@@ -98,6 +111,13 @@ def admits_a_gap(sentence: str) -> bool:
 
 def is_one_clause(sentence: str) -> bool:
     return not _SECOND_CLAUSE.search(sentence)
+
+
+def clauses_of(sentence: str) -> list[str]:
+    """Each as a sentence."""
+    clauses = _BETWEEN_CLAUSES.split(sentence)
+    are_whole = all(len(each.split()) >= _SHORTEST_CLAUSE for each in clauses)
+    return [each.rstrip(".") + "." for each in clauses] if are_whole else [sentence]
 
 
 def split_into_claims(reply: str) -> list[Claim]:
@@ -148,18 +168,19 @@ def _line(text: str) -> Line:
 
 def _sentences(line: str, start: int) -> tuple[Claim, ...]:
     """A citation belongs to the sentence that it stands in or follows, on either side of the full stop."""
-    blanked = _CITATION.sub(lambda mark: " " * len(mark[0]), line[start:]).replace("*", " ")
+    blanked = _CITATION.sub(_blanked, line[start:]).replace("*", " ")
     starts = [start + a for a, b in sentence_spans(blanked) if re.search(r"\w", blanked[a:b])][1:]
     bounds = [start, *(len(line[:each].rstrip("*")) for each in starts), len(line)]
     claims = []
     for first, last in pairwise(bounds):
-        text = _plain(line[first:last])
-        reply = _YES_OR_NO.match(text)
-        meaning, says_yes = (text[reply.end() :], bool(reply["yes"])) if reply else (text, None)
+        text, words = _plain(line[first:last], _if_spoken), _plain(line[first:last])
+        reply = _YES_OR_NO.match(words)
+        meaning, says_yes = (words[reply.end() :], bool(reply["yes"])) if reply else (words, None)
         written = line[0 if first == start else first : last].strip()
         step = _STEP.match(written)  # also in mid-line, where a list has lost its line breaks
-        meaning = meaning if first == start else _STEP.sub("", meaning)
-        claims.append(Claim(written, text, meaning, _cited(written), says_yes, int(step["number"]) if step else None))
+        meaning = _ATTRIBUTION.sub("", meaning if first == start else _STEP.sub("", meaning))  # no source says that
+        number = int(step["number"]) if step else None
+        claims.append(Claim(written, text, meaning, _cited(written), says_yes, number, speaks_a_mark=text != words))
     return tuple(claims)
 
 
@@ -173,7 +194,7 @@ def _with_opening_joined(lines: list[Line]) -> list[Line]:
     bare, *rest = (claim for line in lines[filled[0] : last + 1] for claim in line.claims)
     if rest:
         written, text = f"{bare.written} {rest[0].written}", f"{bare.text} {rest[0].text}"
-        rest[0] = Claim(written, text, rest[0].meaning, _cited(written), bare.says_yes)
+        rest[0] = replace(rest[0], written=written, text=text, cited=_cited(written), says_yes=bare.says_yes, step=None)
         lines[filled[0] : last + 1] = [replace(first, claims=tuple(rest))]
     return lines
 
@@ -203,12 +224,31 @@ def _cite_backwards(lines: list[Line], cited: tuple[int, ...]) -> None:
         lines[index] = replace(lines[index], claims=(*before, replace(last, cited=(*last.cited, *cited))))
 
 
-def _plain(text: str) -> str:
+def _plain(text: str, for_mark: Callable[[re.Match[str]], str] | str = "") -> str:
     """Code keeps its stars and brackets."""
-    pieces = enumerate(_CODE.split(text))
-    return " ".join(
-        "".join(each if at % 2 else _EMPHASIS.sub("", _CITATION.sub("", each)) for at, each in pieces).split()
-    )
+    pieces = _CODE.split(text)
+    pieces[::2] = (_EMPHASIS.sub("", _CITATION.sub(for_mark, each)) for each in pieces[::2])
+    return " ".join("".join(pieces).replace("`", "").split())
+
+
+def _is_spoken(mark: re.Match[str]) -> bool:
+    """Whether the sentence reads the mark out, as one of its words."""
+    start = mark.start() + mark[0].startswith(" ")
+    before, after = mark.string[max(0, start - 12) : start], mark.string[mark.end() : mark.end() + 2]
+    if mark.string[start] == "(":
+        return False
+    is_subject = not re.search(r"[^.!?\s]\s*\Z", before) and re.fullmatch(" [a-z]", after)
+    has_particle = not before[-1:].strip() and re.match(f"[{HANGUL}]", after)
+    return bool(is_subject or has_particle or _BEFORE_A_SPOKEN_MARK.search(before))
+
+
+def _if_spoken(mark: re.Match[str]) -> str:
+    return "".join(f" [{number}]" for number in _cited(mark[0])) if _is_spoken(mark) else ""
+
+
+def _blanked(mark: re.Match[str]) -> str:
+    """As long as the mark. One that is read out may open a sentence, as a word with a capital does."""
+    return re.sub(r"\S", "X", mark[0]) if _is_spoken(mark) else " " * len(mark[0])
 
 
 def _cited(text: str) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from pipeline.answers.checks.answer import check_lines
 from pipeline.answers.checks.evidence import Sources
 from pipeline.answers.checks.layout import CheckedLine, laid_out
 from pipeline.answers.checks.reasons import why
-from pipeline.answers.checks.support import CERTAIN, Checker, Finding
+from pipeline.answers.checks.support import CERTAIN, Checker, Support
 from pipeline.answers.claims import Claim, Line, opening, says_no_answer, split_into_lines
 from pipeline.answers.writing import Draft
 from pipeline.errors import ModelError
@@ -31,7 +31,7 @@ class SentenceCheck(TypedDict):
     problem: str | None
 
 
-class Verdict(TypedDict):
+class Review(TypedDict):
     """`answer` is set where the draft is accepted, and itself says where a sentence was withheld, and why.
 
     Otherwise quote instead, with `note` as a line under the quotation. `reason` and `checks` repeat the
@@ -44,7 +44,7 @@ class Verdict(TypedDict):
     answer: Answer | None
 
 
-def review_draft(query: str, draft: Draft, models: "Models", summarising: bool = False) -> Verdict:
+def review_draft(query: str, draft: Draft, models: "Models", summarising: bool = False) -> Review:
     """A summary has no direct answer, so its first sentence is withheld like any other."""
     language = language_of(query)
     if problem := draft["problem"]:
@@ -61,7 +61,7 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
     if fault := _fault_of_the_whole(query, [claim for line in lines for claim in line.claims]):
         return _rejected(fault, language)
     try:
-        return _verdict(lines, "" if summarising else query, draft["passages"], models, language)
+        return _reviewed(lines, "" if summarising else query, draft["passages"], models, language)
     except ModelError as error:
         line = note("This is quoted, since the written answer could not be checked. {problem}", problem=error.message)
         return _rejected(error.message, language, line=line)
@@ -74,10 +74,10 @@ def only_seems_to_decline(draft: Draft, models: "Models") -> bool:
         return False
     checker = Checker("", Sources(draft["passages"], models.embedder), models.entailment)
     try:
-        finding = checker.check(first.meaning, first.cited)
+        support = checker.check(first.meaning, first.cited)
     except ModelError:
         return False
-    return not finding.fault and (finding.entailed is None or finding.entailed > CERTAIN)
+    return not support.fault and (support.entailed is None or support.entailed > CERTAIN)
 
 
 def checked_lines(
@@ -88,26 +88,26 @@ def checked_lines(
     return map(CheckedLine, lines, check_lines(lines, checker))
 
 
-def _verdict(
+def _reviewed(
     lines: list[Line], question: str, passages: list[Passage], models: "Models", language: Language
-) -> Verdict:
+) -> Review:
     checked: list[CheckedLine] = []
     checks: list[SentenceCheck] = []
     is_answered = not question
     for each in checked_lines(question, lines, passages, models):
         checked.append(each)
-        pairs = list(zip(each.line.claims, each.findings, strict=True))
-        checks += [_as_check(claim, finding, language) for claim, finding in pairs]
-        for claim, finding in pairs:
+        pairs = list(zip(each.line.claims, each.supports, strict=True))
+        checks += [_as_check(claim, support, language) for claim, support in pairs]
+        for claim, support in pairs:
             if is_answered or each.line.kind in ("heading", "header"):
                 break
             is_answered = not claim.text.endswith(":")  # after a lead-in, the direct answer is still to come
-            if finding.fault and (is_answered or finding.fault != "unsupported"):
-                reason = note("The direct answer failed its check: {why}.", why=why(finding, in_full=True))
+            if support.fault and (is_answered or support.fault != "unsupported"):
+                reason = note("The direct answer failed its check: {why}.", why=why(support, in_full=True))
                 return _rejected(reason, language, checks)
     answer = laid_out(checked, passages, language)
     if not answer["citations"]:
-        first = next((check["problem"] for check in checks if check["problem"]), why(Finding(fault="empty")))
+        first = next((check["problem"] for check in checks if check["problem"]), why(Support(fault="empty")))
         return _rejected(note("No sentence of the written answer is supported: {why}.", why=first), language, checks)
     if withheld := sum(bool(check["problem"]) for check in checks):
         reason = note(
@@ -115,25 +115,25 @@ def _verdict(
         )
     else:
         reason = note("Each sentence is supported by the words that it cites.")
-    return Verdict(reason=say(reason, language), note="", checks=checks, answer=answer)
+    return Review(reason=say(reason, language), note="", checks=checks, answer=answer)
 
 
-def _as_check(claim: Claim, finding: Finding, language: Language) -> SentenceCheck:
-    used = [] if finding.fault else [sentence.number for sentence in finding.evidence]
+def _as_check(claim: Claim, support: Support, language: Language) -> SentenceCheck:
+    used = [] if support.fault else [sentence.number for sentence in support.evidence]
     return SentenceCheck(
         sentence=claim.text,
         cited=list(dict.fromkeys(used or claim.cited)),
-        support=finding.entailed,
-        problem=say(why(finding, in_full=True), language) if finding.fault else None,
+        support=support.entailed,
+        problem=say(why(support, in_full=True), language) if support.fault else None,
     )
 
 
 def _rejected(
     reason: Note | str, language: Language, checks: Sequence[SentenceCheck] = (), line: Note | None = None
-) -> Verdict:
+) -> Review:
     line = line or note("This is quoted, since the written answer did not pass its check against the sources.")
     said = say(reason, language)
-    return Verdict(reason=said, note=say(line, language), checks=list(checks), answer=None)
+    return Review(reason=said, note=say(line, language), checks=list(checks), answer=None)
 
 
 def _without_last_claim(lines: list[Line]) -> list[Line]:

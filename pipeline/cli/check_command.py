@@ -36,14 +36,14 @@ def sentences_of(given: Line, session: Session) -> Line:
     question, texts = _validated(given)
     passages = [_passage(number, text) for number, text in enumerate(texts)]
     sentences: list[Line] = []
-    for line, findings in session.check(question, given["answer"], passages):
+    for line, supports in session.check(question, given["answer"], passages):
         if not line.claims and line.written.strip():
             sentences.append({"text": line.written.strip(), "supported": True})
-        for claim, finding in zip(line.claims, findings, strict=True):
-            outcome: Line = {"quotes": [sentence.text for sentence in finding.evidence]}
-            if finding.fault:
-                outcome = {"reason": say(why(finding, in_full=True))}
-            sentences.append({"text": claim.written, "supported": not finding.fault, **outcome})
+        for claim, support in zip(line.claims, supports, strict=True):
+            outcome: Line = {"quotes": [sentence.text for sentence in support.evidence]}
+            if support.fault:
+                outcome = {"reason": say(why(support, in_full=True))}
+            sentences.append({"text": claim.written, "supported": not support.fault, **outcome})
     return {"sentences": sentences}
 
 

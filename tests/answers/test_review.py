@@ -1,11 +1,13 @@
 import random
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from pipeline.answers.checks import exact
-from pipeline.answers.claims import split_into_lines
-from pipeline.answers.review import only_seems_to_decline, review_draft
+from pipeline.answers.checks.names import Names
+from pipeline.answers.claims import split_into_claims, split_into_lines
+from pipeline.answers.review import checked_lines, only_seems_to_decline, review_draft
 from pipeline.cli.check_command import sentences_of
 from pipeline.errors import ModelError
 from pipeline.models.entailment import Inference
@@ -27,8 +29,8 @@ def quotes(verdict):
 
 @pytest.mark.models
 @pytest.mark.parametrize(("question", "reply"), cases.FAITHFUL + cases.FAITHFUL_IN_TRANSLATION)
-def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, real_models):
-    verdict = verdict_on(reply, question, real_models)
+def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, either_models):
+    verdict = verdict_on(reply, question, either_models)
     assert verdict["answer"], verdict["reason"]
     assert [check for check in verdict["checks"] if check["problem"]] == []
     assert all(each["quote"] and each["quote"] in each["passage"]["text"] for each in verdict["answer"]["citations"])
@@ -36,8 +38,8 @@ def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, real_mo
 
 @pytest.mark.models
 @pytest.mark.parametrize(("question", "reply"), cases.UNFAITHFUL + cases.UNFAITHFUL_IN_TRANSLATION)
-def test_an_unfaithful_direct_answer_is_not_left_standing(question, reply, real_models):
-    verdict = verdict_on(reply, question, real_models)
+def test_an_unfaithful_direct_answer_is_not_left_standing(question, reply, either_models):
+    verdict = verdict_on(reply, question, either_models)
     assert verdict["answer"] is None
 
 
@@ -110,9 +112,9 @@ def test_a_gap_may_be_admitted_but_not_filled(second, stands):
         ("비밀번호 변경 방법은 확인할 수 없습니다 [1].", False),
     ],
 )
-def test_words_that_sound_like_declining_are_an_answer_if_the_passage_says_them(reply, is_an_answer, real_models):
+def test_words_that_sound_like_declining_are_an_answer_if_the_passage_says_them(reply, is_an_answer, either_models):
     policy = cases.passage("We never share information with advertisers. 비밀번호는 관리자도 확인할 수 없다.")
-    assert only_seems_to_decline(cases.draft(reply, [policy]), real_models) == is_an_answer
+    assert only_seems_to_decline(cases.draft(reply, [policy]), either_models) == is_an_answer
 
 
 @pytest.mark.parametrize("title", ["## Warranty", "**Warranty**"])
@@ -165,14 +167,105 @@ def test_a_code_or_address_must_be_there_whole(claim, is_there):
     assert (exact.missing_code(claim, "Part X-203: write to help@example.org.") is None) == is_there
 
 
+@pytest.mark.parametrize(
+    ("claim", "missing"),
+    [
+        ("It is led by Mira Holt's team on Mondays, and by Jose.", None),
+        ("It lasts a day, says Dr Alan Reed.", "Dr"),
+        ("It is led by Mira Holts and Mira Bolt.", "Bolt"),
+        ("She sells to Asian and U.S. buyers, and in the European Union.", None),
+        ("She sells to buyers in the U.K.", "UK"),
+        ("Sales And Support: Anyone may call in Mar 2020. Really, I think so.", None),
+        ("She named her deputy Tom Reed: he starts soon.", "Tom"),
+        ("Reed가 이끕니다.", "Reed"),
+        ("김민호 팀장이 승인합니다.", "김민호"),
+        ("승인은 김민수 팀장이 하고, 서울시 청년은 면제됩니다.", None),
+    ],
+)
+def test_a_name_must_be_there(claim, missing):
+    source = "Mira Holt and José sell in Asia, the United States and the EU each Monday. 김민수 팀장. 서울특별시 청년."
+    assert Names(source).missing_from(claim) == missing
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "stands"),
+    [
+        ("Who leads it?", "Project Heron is led by Mira Stone. [2]", False),
+        ("Who leads it?", "## Key Facts\nProject Heron is led by Mira Holt. [2]", True),
+        ("Who leads it at Acme?", "At Acme, Project Heron is led by Mira Holt. [2]", True),
+        ("Who approves leave?", "Leave is approved by the team leader Kim Min-su. [4]", True),
+    ],
+)
+def test_however_lenient_the_model_a_new_name_stands_only_if_asked_or_translated(question, reply, stands, monkeypatch):
+    models = FakeModels()
+    monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Inference(1, 0)] * len(pairs))
+    verdict = verdict_on(reply, question, models)
+    assert bool(verdict["answer"]) == stands
+    assert not (stands and any(each["problem"] for each in verdict["checks"]))
+    assert stands or "a name that the sources do not give (Stone)" in verdict["reason"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "stands"),
+    [
+        ("The museum is not open on Sunday. [3]", False),
+        ("Adults won't pay $20. [3]", False),
+        ("The warranty doesn't cover theft. [1]", True),
+    ],
+)
+def test_a_denial_that_the_model_overlooks_stands_only_if_the_source_has_it(reply, stands, monkeypatch):
+    models = FakeModels()
+    monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Inference(0.98, 0.01)] * len(pairs))
+    assert bool(verdict_on(reply, models=models)["answer"]) == stands
+
+
+@pytest.mark.parametrize(("joiner", "stands"), [(", and", True), (", because", False)])
+def test_two_facts_may_be_checked_apart_unless_one_is_given_as_the_reason(joiner, stands, monkeypatch):
+    models = FakeModels()
+    monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Inference(float("," not in c), 0) for _, c in pairs])
+    verdict = verdict_on(f"Adults have to pay $20{joiner} the museum opens on Sunday. [3]", models=models)
+    assert bool(verdict["answer"]) == stands
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "shown"),
+    [
+        ("When?", "According to [3], the museum is open on Sunday.", "According to [1], the museum is open on Sunday."),
+        ("When?", "The museum is open on Sunday, as in [3].", "The museum is open on Sunday, as in [1]."),
+        (
+            "When?",
+            "Adults pay $20 [3]. [2] says Mira Holt leads Heron.",
+            "Adults pay $20. [1] [2] says Mira Holt leads",
+        ),
+        ("병가는?", "[4]에 따르면 병가는 10일입니다.", "[1]에 따르면 병가는 10일입니다."),
+    ],
+)
+def test_a_mark_that_a_sentence_reads_out_stays_in_its_place(question, reply, shown):
+    answer = verdict_on(reply, question)["answer"]
+    assert answer["response"].startswith(shown)
+    assert len(re.findall(r"\[\d\]", answer["response"])) == len(answer["citations"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "text", "cited"),
+    [("The name is in argv[1] [2].", "The name is in argv[1].", (2,)), ("It lasts a day[1].", "It lasts a day.", (1,))],
+)
+def test_an_index_is_no_citation(reply, text, cited):
+    assert [(each.text, each.cited) for each in split_into_claims(reply)] == [(text, cited)]
+
+
 def test_any_reply_is_covered_whole_and_no_invented_number_stands_however_lenient_the_model(monkeypatch):
     pieces = ["The warranty lasts 24 months.", "It costs 777.", "Yes.", "병가는 10일", "Covers:", "[1]", "[2, 3]", "**"]
+    pieces += ["According to [1],", "[4]에 따르면"]
     pieces += ["\n", "\n", "\n\n", "\n- ", "\n2. ", "\n# ", "|", "\n|a|b|\n|-|-|\n", "\n|a|777|\n|-|-|\n", "\n```\n"]
     pick, models = random.Random(5), FakeModels()
     monkeypatch.setattr(models.entailment, "judge", lambda pairs: [Inference(1, 0)] * len(pairs))
+    session = SimpleNamespace(
+        check=lambda asked, said, given: checked_lines(asked, split_into_lines(said), given, models)
+    )
     for _ in range(200):
         reply = " ".join(pick.choices(pieces, k=pick.randint(0, 9)))
-        listed = sentences_of({"answer": reply, "passages": [cases.PASSAGES[0]["text"]]}, models)["sentences"]
+        listed = sentences_of({"answer": reply, "passages": [cases.PASSAGES[0]["text"]]}, session)["sentences"]
         assert "".join("".join(each["text"] for each in listed).split()) == "".join(reply.split())
         assert not any(each["supported"] and "777" in each["text"] for each in listed), reply
         if answer := verdict_on(reply, models=models)["answer"]:

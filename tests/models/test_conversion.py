@@ -83,8 +83,8 @@ def test_a_model_that_does_not_load_is_named_in_one_line(tmp_path):
 
 
 @pytest.mark.models
-def test_the_real_embedder_joins_languages_and_loses_nothing_of_a_long_text(real_models):
-    embedder = real_models.embedder
+def test_the_real_embedder_joins_languages_and_loses_nothing_of_a_long_text(either_models):
+    embedder = either_models.embedder
     texts = ["The library closes at eight.", "Rinse the filter monthly."]
     near, far = embedder.embed_passages(texts) @ embedder.embed_query("도서관은 8시에 문을 닫는다.")
     assert near > far + 0.3
@@ -95,8 +95,8 @@ def test_the_real_embedder_joins_languages_and_loses_nothing_of_a_long_text(real
 
 @pytest.mark.models
 @pytest.mark.parametrize("model", ["sifter", "judge"])
-def test_the_real_judges_point_at_the_answer_or_at_none(real_models, model):
+def test_the_real_judges_point_at_the_answer_or_at_none(either_models, model):
     texts = [["Visitors sign in.", "Tell security of a lost badge within 24 hours."], ["Rinse the filter monthly."]]
-    found, absent = getattr(real_models, model).read("When must a lost badge be reported?", texts, ["", ""])
+    found, absent = getattr(either_models, model).read("When must a lost badge be reported?", texts, ["", ""])
     assert found.direct[1] > 0.9
     assert found.log_odds > 0 > absent.log_odds

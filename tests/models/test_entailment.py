@@ -48,9 +48,9 @@ def test_a_text_is_cut_to_fit_but_a_claim_too_long_to_read_is_not_supported(tiny
 
 
 @pytest.mark.models
-def test_the_real_model_tells_support_from_contradiction_across_languages(real_models):
+def test_the_real_model_tells_support_from_contradiction_across_languages(either_models):
     text = "The warranty lasts 24 months for the pump and 6 months for the battery."
     claims = "펌프의 보증 기간은 24개월입니다.", "배터리의 보증 기간은 24개월입니다."
-    kept, changed = real_models.entailment.judge([(text, claim) for claim in claims])
+    kept, changed = either_models.entailment.judge([(text, claim) for claim in claims])
     assert kept.entailed > 0.5
     assert changed.contradicted > 0.5

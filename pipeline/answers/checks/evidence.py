@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,6 +45,7 @@ class Sources:
 
     def __init__(self, passages: Sequence[Passage], embedder: Embedder) -> None:
         self.passages = passages
+        self.whole = _in_full(passages)
         self._embedder = embedder
         self._sentences = [each for number, passage in enumerate(passages, 1) for each in _split(number, passage)]
         self._places = {sentence: place for place, sentence in enumerate(self._sentences)}
@@ -65,18 +66,17 @@ class Sources:
             lines += [f"{label}:"] * bool(label) + [text + "." * text[-1].isalnum() for text in said]
         return " ".join(" ".join(lines).split())
 
-    def names(self, evidence: Evidence) -> str:
+    def places(self, evidence: Evidence) -> str:
         """What a sentence may say of where its evidence stands."""
         passages = (self.passages[sentence.number - 1] for sentence in evidence)
         return "\n".join(f"{each['source']}\n{each['location']}" for each in passages)
 
     def around(self, evidence: Evidence) -> str:
         """The whole of the passages that hold the evidence."""
-        passages = (self.passages[number - 1] for number in {sentence.number for sentence in evidence})
-        return "\n".join(f"{each['source']}\n{each['title']}\n{each['heading']}\n{each['text']}" for each in passages)
+        return _in_full(self.passages[number - 1] for number in {sentence.number for sentence in evidence})
 
     def candidates(self, claim: str, numbers: Collection[int]) -> Iterator[Evidence]:
-        """Four looks at those passages: the likeliest sentences, more of them, the best alone, and it in its place."""
+        """Three looks at those passages: the likeliest sentences, more of them, and the best one in its place."""
         pool = [sentence for sentence in self._sentences if sentence.number in numbers]
         if not pool:
             return
@@ -92,7 +92,6 @@ class Sources:
         yield self._fitting(core)
         before = [each for sentence in core for each in self._beside(sentence, -1)]
         yield self._fitting([*core, *before[:1], *near, *before[1:]])
-        yield self._fitting(core[:1])
         yield self._fitting(self._beside(core[0], 0, -1, 1, 2))
 
     def has_the_words_of(self, claim: str, evidence: Sequence[Sentence]) -> bool:
@@ -121,6 +120,10 @@ class Sources:
             self._vectors.update(zip(new, self._embedder.embed_passages([each.text for each in new]), strict=True))
         wanted = self._embedder.embed_passages([claim])[0]
         return sorted(pool, key=lambda sentence: -float(self._vectors[sentence] @ wanted))
+
+
+def _in_full(passages: Iterable[Passage]) -> str:
+    return "\n".join(f"{each['source']}\n{each['title']}\n{each['heading']}\n{each['text']}" for each in passages)
 
 
 def _split(number: int, passage: Passage) -> Iterator[Sentence]:

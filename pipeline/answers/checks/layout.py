@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from pipeline.answers.checks.evidence import Evidence
 from pipeline.answers.checks.reasons import why
-from pipeline.answers.checks.support import Finding
-from pipeline.answers.claims import Line, cells
+from pipeline.answers.checks.support import Support
+from pipeline.answers.claims import Claim, Line, cells
+from pipeline.language.citation_marks import replace_citations
 from pipeline.language.passages import cite
 from pipeline.notes import Language, note, say
 from pipeline.records import Answer, Passage
@@ -20,7 +21,7 @@ Span = tuple[int, int, int]  # a passage's number, and where in it
 
 class CheckedLine(NamedTuple):
     line: Line
-    findings: list[Finding]
+    supports: list[Support]
 
 
 def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], language: Language) -> Answer:
@@ -28,25 +29,25 @@ def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], langua
     numbers: dict[Span, int] = {}
     shown: list[str] = []
     columns = 0
-    for line, findings in checked:
+    for line, supports in checked:
         if line.kind == "header":
             columns = len(cells(line.written))
-            names = _gap_row(findings[0], columns, language) if findings[0].fault else _row(cells(line.written))
+            names = _gap_row(supports[0], columns, language) if supports[0].fault else _row(cells(line.written))
             shown += [names, _row(["---"] * columns)]
         elif line.kind == "blank":
             shown += [] if line.written.strip() else [""]
-        elif line.kind == "row" and findings[0].fault:
-            shown.append(_gap_row(findings[0], columns, language))
+        elif line.kind == "row" and supports[0].fault:
+            shown.append(_gap_row(supports[0], columns, language))
         elif line.kind == "row":
             *values, last = cells(line.written)
-            shown.append(_row([*values, (last + _marks(findings[0].evidence, numbers)).strip()]))
+            shown.append(_row([*values, (last + _marks(supports[0].evidence, numbers)).strip()]))
         else:
             is_title = line.kind == "heading" and not line.claims[0].cited
             sentences = (
-                _gap(finding, language)
-                if finding.fault
-                else claim.text + _marks(() if is_title else finding.evidence, numbers)
-                for claim, finding in zip(line.claims, findings, strict=True)
+                _gap(support, language)
+                if support.fault
+                else _with_marks(claim, () if is_title else support.evidence, numbers)
+                for claim, support in zip(line.claims, supports, strict=True)
             )
             shown.append(line.marker + " ".join(text for text, _ in groupby(sentences)))
     cited = [(passages[number - 1], start, end) for number, start, end in numbers]
@@ -54,16 +55,29 @@ def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], langua
     return Answer(response=re.sub(r"\n{3,}", "\n\n", "\n".join(shown)).strip(), citations=citations)
 
 
-def _gap(finding: Finding, language: Language) -> str:
-    return say(note("(Withheld: {why}.)", why=why(finding)), language)
+def _gap(support: Support, language: Language) -> str:
+    return say(note("(Withheld: {why}.)", why=why(support)), language)
 
 
-def _gap_row(finding: Finding, columns: int, language: Language) -> str:
-    return _row([_gap(finding, language), *[""] * (columns - 1)])
+def _gap_row(support: Support, columns: int, language: Language) -> str:
+    return _row([_gap(support, language), *[""] * (columns - 1)])
 
 
 def _row(values: list[str]) -> str:
     return f"| {' | '.join(values)} |"
+
+
+def _with_marks(claim: Claim, evidence: Evidence, numbers: dict[Span, int]) -> str:
+    """A mark that the sentence reads out stands for the evidence in its passage. The rest is cited at the end."""
+    rest = set(evidence)
+
+    def in_place(passage: int) -> str:
+        meant = tuple(each for each in evidence if each.number == passage) or evidence
+        rest.difference_update(meant)
+        return _marks(meant, numbers).lstrip()
+
+    text = replace_citations(claim.text, in_place) if claim.speaks_a_mark else claim.text
+    return text + _marks(tuple(sorted(rest)), numbers)
 
 
 def _marks(evidence: Evidence, numbers: dict[Span, int]) -> str:
