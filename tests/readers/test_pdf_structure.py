@@ -240,3 +240,17 @@ def test_a_spaced_out_korean_title_is_one_word(read):
 
 def test_a_stated_title_that_the_text_does_not_bear_out_is_none(read):
     assert read("a.pdf", titled("Pageflex Server", lines(*PROSE))).title == ""
+
+
+def test_numbers_that_count_on_from_page_to_page_are_kept_unless_they_are_the_pages(read):
+    pages = (
+        together(lines(f"Invoice {1001 + n}", top=790), lines(*PROSE), lines(f"{34 + n}", top=30)) for n in range(4)
+    )
+    found = read("a.pdf", pdf(*pages))
+    assert [text for text in texts(found) if len(text) < 20] == [f"Invoice {1001 + n}" for n in range(4)]
+
+
+def test_a_slides_title_that_comes_back_after_another_is_a_heading_again(read):
+    names = ("Welcome aboard", "Our plans", "The risks", "Our plans", "Next steps", "Many thanks")
+    pages = (together(lines(name, top=780, size=16), lines(*PROSE, top=600)) for name in names)
+    assert headings(read("a.pdf", pdf(*pages))) == list(names)

@@ -33,18 +33,17 @@ _CHART_LABELS = note("the labels of charts")
 
 
 def read(source: Source) -> Extraction:
-    outline, scanner, ligatures = Outline(source), ocr.Scanner(), Ligatures()
+    outline, scanner = Outline(source), ocr.Scanner()
     pages: list[Page] = []
     broken: list[int] = []
     with open_pdf(source) as document:
         limits.refuse_over(limits.MAX_PAGES, len(document), limits.PAGES)
-        tags, marked, title = Tags(document), bookmarks(document), document.get_metadata_value("Title")
+        reader, title = _PageReader(document, outline, scanner), document.get_metadata_value("Title")
         outline.date = first_date(*map(document.get_metadata_value, ("ModDate", "CreationDate")))
         for number in range(1, len(document) + 1):
             try:
                 with closing(document[number - 1]) as page:
-                    pages.append(_read_page(outline, page, number, scanner, ligatures, tags.roles(page)))
-                    pages[-1].bookmarks = marked.get(number, [])
+                    pages.append(reader.read(page, number))
             except pdfium.PdfiumError:
                 broken.append(number)
             source.progress()
@@ -68,51 +67,55 @@ def read(source: Source) -> Extraction:
     return replace(outline.finish(), figures=figures)
 
 
-def _read_page(
-    outline: Outline,
-    page: pdfium.PdfPage,
-    number: int,
-    scanner: ocr.Scanner,
-    ligatures: Ligatures,
-    roles: dict[int, str],
-) -> Page:
-    shown = -page.get_rotation() // 90
-    objects = Objects(page)
-    characters = Characters(page, objects.lettering)
-    text = PageText(characters, page_box(page), roles)
-    turn = max(text.words, key=lambda turn: len(text.words[turn]), default=shown % 4)
-    paths, pictures = ([box.turned(turn) for box in boxes] for boxes in (objects.paths, objects.pictures))
-    on_top, art = annotations(page, turn), objects.art(turn)
-    found = Page(
-        number, art.page, turn=turn, shown=shown, shapes=paths + pictures, misnamed=text.misnamed and not text.garbled
-    )
-    found.points_to_pages = text.has_leaders or on_top.inner_links > 2
-    struck = text.remove_struck(turn, paths + on_top.strokes)
-    words, rules, labels = without_charts(text.words.get(turn, []), paths, pictures, text.style_of)
-    found.labels, words = labels, words.copy()
-    if not text.garbled and (text.misnamed or "\ufffd" in characters.text):
+class _PageReader:
+    def __init__(self, document: pdfium.PdfDocument, outline: Outline, scanner: ocr.Scanner) -> None:
+        self._outline, self._scanner = outline, scanner
+        self._tags, self._bookmarks, self._ligatures = Tags(document), bookmarks(document), Ligatures()
 
+    def read(self, page: pdfium.PdfPage, number: int) -> Page:
+        shown, objects = -page.get_rotation() // 90, Objects(page)
+        text = PageText(Characters(page, objects.lettering), page_box(page), self._tags.roles(page))
+        turn = max(text.words, key=lambda turn: len(text.words[turn]), default=shown % 4)
+        paths, pictures = ([box.turned(turn) for box in boxes] for boxes in (objects.paths, objects.pictures))
+        on_top, art = annotations(page, turn), objects.art(turn)
+        found = Page(number, art.page, bookmarks=self._bookmarks.get(number, []), turn=turn, shown=shown)
+        found.points_to_pages = text.has_leaders or on_top.inner_links > 2
+        found.misnamed = text.misnamed and not text.garbled
+
+        struck = text.remove_struck(turn, paths + on_top.strokes)
+        words, rules, found.labels = without_charts(text.words.get(turn, []), paths, pictures, text.style_of)
+        words = self._with_ligatures(words, text, objects, turn)
+        if on_top.remarks:
+            found.anchors = anchors(on_top.remarks, lines_of(words, text.style_of))
+        found.notes = fill_in(words, on_top.fields, text.style_of)
+        add_drawn_marks(words, rules, art, [field.box for field in on_top.fields])
+        found.items = lay_out(words, text.style_of, rules, art, _sideways(text, turn))
+        read_scanned_parts(found, objects, text, self._scanner)
+        if has_captions(found):  # only then, since every page is kept until the last is read
+            found.shapes = paths + pictures
+
+        for what, happened in ((STRUCK_OUT, struck), (HIDDEN_TEXT, text.hidden), (_CHART_LABELS, found.labels)):
+            if happened:
+                self._outline.leave_out(what, named("page", [number]))
+        if text.watermarked:
+            self._outline.leave_out(note("watermarks and slanted text"))
+        return found
+
+    def _with_ligatures(self, words: list[Word], text: PageText, objects: Objects, turn: int) -> list[Word]:
         def look(box: Box) -> str:
-            return scanner.word(objects.draw(box.grown(1), turn, ocr.DPI))
+            area = box.grown(1).within(objects.art(turn).page)
+            return self._scanner.word(objects.draw(area, turn, ocr.DPI)) if min(area.width, area.height) > 2 else ""
 
-        words = [ligatures.mended(word, characters, text.misnamed, look) for word in words]
-    if on_top.remarks:
-        found.anchors = anchors(on_top.remarks, lines_of(words, text.style_of))
-    found.notes = fill_in(words, on_top.fields, text.style_of)
-    widgets = [field.box for field in on_top.fields]
-    add_drawn_marks(words, [x for x in rules if not any(each.grown(2).holds(*x.centre) for each in widgets)], art)
-    turned = [
+        if text.garbled or not (text.misnamed or "\ufffd" in text.characters.text):
+            return words.copy()
+        return [self._ligatures.mended(word, text.characters, text.misnamed, look) for word in words]
+
+
+def _sideways(text: PageText, turn: int) -> list[Word]:
+    """Each line that runs another way than the page's text, as one word."""
+    return [
         Word(line.text, line.box.turned(turn - other), line.words[0].number)
-        for other, its_words in text.words.items()
+        for other, words in text.words.items()
         if other != turn
-        for line in lines_of(its_words, text.style_of)
+        for line in lines_of(words, text.style_of)
     ]
-    found.items = lay_out(words, text.style_of, rules, art, turned)
-    read_scanned_parts(found, objects, text, scanner)
-    found.shapes = found.shapes if has_captions(found) else []  # every page is kept until the last is read
-    for what, happened in ((STRUCK_OUT, struck), (HIDDEN_TEXT, text.hidden), (_CHART_LABELS, labels)):
-        if happened:
-            outline.leave_out(what, named("page", [number]))
-    if text.watermarked:
-        outline.leave_out(note("watermarks and slanted text"))
-    return found

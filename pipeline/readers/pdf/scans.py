@@ -18,7 +18,7 @@ _GLANCE_DPI = 100
 def read_scanned_parts(page: Page, objects: Objects, text: PageText, scanner: ocr.Scanner) -> None:
     outlined = text.length < _LITTLE_TEXT and len(objects.paths) > _OUTLINED_LETTERS
     areas = [page.box] if outlined else list(_large_pictures(page, objects))
-    unread = text.garbled or bool(page.shapes and not any(text.words.values()))
+    unread = text.garbled or bool((objects.paths or objects.pictures) and not any(text.words.values()))
     words = [word._replace(box=word.box.turned(page.turn)) for word in text.all_words()] if areas or unread else []
     if unread:
         _read_whole(page, objects, words, scanner)

@@ -39,7 +39,7 @@ class PageText:
     """`words` are by the quarter turns that bring them upright, each in the order in which the file draws them."""
 
     def __init__(self, characters: Characters, page: Box, roles: Mapping[int, str] | None = None) -> None:
-        self._characters, self._roles = characters, roles
+        self.characters, self._roles = characters, roles
         self.misnamed = has_wrong_signs(characters)
         named = with_signs_mended(characters) if self.misnamed else characters.text
         self._text = text = _without_leaders(named)
@@ -54,11 +54,11 @@ class PageText:
         lines = [line for line in lines if not line[0].isspace()]
         shown = [line for line in lines if characters.shade(_first(line))[1] > 0]
         shown = shown if len(shown) > len(lines) / 2 else lines  # a scan's text layer is transparent too
+        self.hidden = len(shown) < len(lines)
         plain = [line for line in shown if not self._is_watermark(_first(line))]
         self.watermarked = 0 < len(plain) < len(shown)
         for line in plain or shown:
             self._add_words(*line.span())
-        self.hidden = len(shown) < len(lines)
         for turn, words in self.words.items():
             words[:] = in_line_order(once_each(words, page.turned(turn)))
             self._mend_bullets(words)
@@ -69,11 +69,11 @@ class PageText:
 
     def style_of(self, words: Sequence[Word]) -> Style:
         if any(word.filled for word in words):
-            return Style(self._characters.size(words[0].number), False, role="Field")
+            return Style(self.characters.size(words[0].number), False, role="Field")
         first = words[len(words) > 1 and not words[0].text[0].isalnum()].number  # a bullet has a font of its own
         ends = first, words[-1].number
         if ends not in self._styles:
-            characters, middle = self._characters, words[len(words) // 2].number
+            characters, middle = self.characters, words[len(words) // 2].number
             bold, fixed = characters.face(middle)
             for other_bold, other_fixed in map(characters.face, {*ends} - {middle} if bold or fixed else ()):
                 bold, fixed = bold and other_bold, fixed and other_fixed
@@ -102,7 +102,7 @@ class PageText:
 
     def _unstruck(self, word: Word, turn: int, strokes: list[Box]) -> Word:
         numbers = range(word.number, self._end_of(word))
-        middles = (self._characters.box(number, turn).centre[0] for number in numbers)
+        middles = (self.characters.box(number, turn).centre[0] for number in numbers)
         kept = [n for n, x in zip(numbers, middles, strict=True) if not any(s.left <= x <= s.right for s in strokes)]
         return word._replace(text=_spelt("".join(self._text[number] for number in kept)) + " ")
 
@@ -112,7 +112,7 @@ class PageText:
 
     def _mend_bullets(self, words: list[Word]) -> None:
         """Word's second bullet is the letter o in Courier."""
-        face = self._characters.face
+        face = self.characters.face
         for index in [index for index, word in enumerate(words[:-1]) if word.text in ("o", "o ")]:
             if face(words[index].number)[1] and not face(words[index + 1].number)[1]:
                 words[index] = words[index]._replace(text="◦ ")
@@ -120,21 +120,21 @@ class PageText:
     def _is_unmapped(self) -> bool:
         """A font that does not name its letters may still give printable ones, which then spell no words."""
         sample = [n for n in range(0, self.length, self.length // 40 + 1) if not self._text[n].isspace()]
-        unmapped = sum(map(self._characters.is_unmapped, sample))
+        unmapped = sum(map(self.characters.is_unmapped, sample))
         return unmapped > len(sample) * 0.8 and sum(map(self._text.count, "aeiou0123456789")) < self.length * 0.12
 
     def _is_watermark(self, number: int) -> bool:
         """Slanted, or large and pale."""
-        if _SLANT < self._characters.quarter_turns(number) % 1 < 1 - _SLANT:
+        if _SLANT < self.characters.quarter_turns(number) % 1 < 1 - _SLANT:
             return True
-        if self._characters.size(number) < _WATERMARK_SIZE:
+        if self.characters.size(number) < _WATERMARK_SIZE:
             return False
-        return 0.02 < math.prod(self._characters.shade(number)) < _PALE  # white is a title on a dark ground
+        return 0.02 < math.prod(self.characters.shade(number)) < _PALE  # white is a title on a dark ground
 
     def _add_words(self, start: int, end: int, pattern: re.Pattern[str] = _WORD) -> None:
         first, last = raw.FS_RECTF(), raw.FS_RECTF()
-        handle, char_box, turn = self._characters.handle, raw.FPDFText_GetLooseCharBox, None
-        pieced = self._characters.are_drawn_apart(start, end - 1)
+        handle, char_box, turn = self.characters.handle, raw.FPDFText_GetLooseCharBox, None
+        pieced = self.characters.are_drawn_apart(start, end - 1)
         for found in pattern.finditer(self._text, start, end):
             start, end = found.span(1)
             if turn is None:
@@ -167,12 +167,12 @@ class PageText:
     def _hidden_space(self, found: re.Match[str], width: float, height: float) -> int | None:
         """Where a narrow gap stands for a space that the file lacks. Only a word wider than its letters is measured."""
         word, start = found[1], found.start()
-        if not self._characters.are_drawn_apart(start, found.end(1) - 1):
+        if not self.characters.are_drawn_apart(start, found.end(1) - 1):
             return None
         widths, keys = self._widths[round(height, 1)], _SYLLABLE.sub("가", word)  # syllables are of one width
         if width - sum([widths.get(key, 0) for key in keys]) < _NARROW_SPACE * height:
             return None
-        boxes = [self._characters.box(number) for number in range(*found.span(1))]
+        boxes = [self.characters.box(number) for number in range(*found.span(1))]
         for key, box in zip(keys, boxes, strict=True):
             widths[key] = min(box.width, widths.get(key, box.width))
         gaps = [following.left - box.right for box, following in pairwise(boxes)]
@@ -195,13 +195,13 @@ class PageText:
 
     def _ends_in_a_ligature(self, word: Word, turn: int) -> bool:
         last = self._end_of(word) - 1
-        box = self._characters.box
+        box = self.characters.box
         shared = last > word.number and self._text[last - 1] == "f" and box(last - 1, turn) == box(last, turn)
         return shared or "ﬀ" <= self._text[last] <= "ﬄ"
 
     def _with_shifts(self, word: Word, end: int, turn: int, before: Word | None) -> Word:
         numbers = range(word.number, end)
-        size, baseline = self._characters.size, self._characters.baseline
+        size, baseline = self.characters.size, self.characters.baseline
         sizes = {number: size(number) for number in ([before.number] if before else []) + list(numbers)}
         base = max(sizes, key=sizes.__getitem__)
         line = baseline(base, turn)
@@ -216,7 +216,7 @@ class PageText:
             runs[-1].shift and self._text.startswith("\r\n", end) and self._text[end + 2 : end + 3].isalnum()
         )
         text = _spelt(joined([Run(lead), *runs])[len(lead) :]) + " " * spaced
-        _, top, _, bottom = self._characters.box(base, turn)
+        _, top, _, bottom = self.characters.box(base, turn)
         return Word(text if lead else text.lstrip(), Box(word.box.left, top, word.box.right, bottom), base)
 
 

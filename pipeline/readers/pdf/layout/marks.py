@@ -14,7 +14,8 @@ _MOST_SHAPES = 400  # more are the dots of a chart
 _INK = 40  # greys darker than the paper
 
 
-def add_drawn_marks(words: list[Word], paths: list[Box], art: Art) -> None:
+def add_drawn_marks(words: list[Word], paths: list[Box], art: Art, fields: list[Box]) -> None:
+    """A box under one of the form's `fields` has its mark already."""
     shapes = [path for path in paths if 2 < path.width < _LARGEST_BOX and 0.8 < path.height / path.width < 1.25]
     if not 0 < len(shapes) <= _MOST_SHAPES:
         return
@@ -24,7 +25,7 @@ def add_drawn_marks(words: list[Word], paths: list[Box], art: Art) -> None:
     marks: dict[Box, str] = {}
     for shape in sorted(shapes, key=lambda shape: -shape.width):
         line = ordered[bisect(levels, shape.centre[1] - 5) : bisect(levels, shape.centre[1] + 5)]
-        if not line or any(other.holds(*shape.centre) for other in marks):
+        if not line or any(other.holds(*shape.centre) for other in (*marks, *fields)):
             continue
         if shape.width >= _SMALLEST_BOX:
             marks[shape] = _box_mark(shape, line, art)

@@ -9,6 +9,8 @@ from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Paragraph
 from pipeline.readers.text.wrapping import is_caption
 
+Heads = dict[Paragraph, set[tuple[str, int]]]  # each with the forms by which it is known again
+
 _PAGE_NUMBER = re.compile(r"(?i)(?:page |p\. ?)?[-–( ]*(\d{1,4})(?: ?(?:/|of) ?\d{1,4})?[-–) 쪽]*")
 _NUMBER = re.compile(r"(?<![\w.,])\d{1,4}(?![.,]?\d)")
 _FIRST_NUMBER = re.compile(r"(\d{1,4})[ _|]+")
@@ -28,56 +30,64 @@ def is_marginal(item: Paragraph | Grid, page: Page, body: Style, margin: float =
 
 def remove_running_heads(pages: list[Page], body: Style) -> None:
     """Page numbers go. A running head is kept once, as a note of its first page, out of the way of sentences."""
-    forms = {
-        item: _forms(item, page)
+    marginal = {
+        item: page
         for page in pages
-        for item in page.items
-        if isinstance(item, Paragraph)
-        and len(page.items) > 1
-        and is_marginal(item, page, body, _WIDE_MARGIN, 3)
-        and not is_caption(item.lines[0])
+        for item in page.paragraphs
+        if len(page.items) > 1 and is_marginal(item, page, body, _WIDE_MARGIN, 3) and not is_caption(item.lines[0])
     }
-    counts = Counter(form for each in forms.values() for form in each)
-    lags = Counter(lag for page in pages for lag in {_lag(item, page) for item in forms.keys() & page.items})
-    usual_lags = {lag for lag, count in lags.items() if lag is not None and count >= max(3, len(pages) / 4)}
-    names = Counter(letters(item.text) for item in forms)
-    seen: set[tuple[str, int]] = set()
-    for page in pages:
-        kept: list[Paragraph | Grid] = []
-        for item in page.items:
-            if isinstance(item, Grid) or len(page.items) == 1:
-                kept.append(item)
-            elif item in forms and _lag(item, page) in usual_lags and _is_a_footer(item, page, names):
-                name = (letters(item.text), -1)
-                page.notes += [item.text] * bool(name[0] and name not in seen)
-                seen.add(name)
-            elif not _is_page_number(item, page, body):
-                text = " ".join(item.lines).strip()
-                usual = is_marginal(item, page, body)
-                fewest = (
-                    (2 if len(text) > _LONG_LINE or not _NUMBER.search(text) else 3)
-                    if usual
-                    else max(3, len(pages) * 0.4)
-                )
-                if not any(counts[form] >= fewest for form in forms.get(item, ())):
-                    kept.append(item)
-                elif not forms[item] & seen:
-                    page.notes.append(text)
-                seen |= forms.get(item, set())
-        page.items = kept
+    heads = _recurring(marginal, body, len(pages)) | _numbered(marginal, len(pages))
+    seen: set[object] = set()
+    for page in (page for page in pages if len(page.items) > 1):
+        numbers = [item for item in page.paragraphs if _is_page_number(item, page, body)]
+        for item in (item for item in page.paragraphs if item in heads and item not in numbers):
+            if heads[item] and not heads[item] & seen:
+                page.notes.append(item.text)
+            seen |= heads[item]
+        page.items = [item for item in page.items if item not in heads and item not in numbers]
     _remove_repeated_titles(pages)
 
 
+def _recurring(marginal: dict[Paragraph, Page], body: Style, page_count: int) -> Heads:
+    forms = {item: _forms(item, page) for item, page in marginal.items()}
+    counts = Counter(form for each in forms.values() for form in each)
+
+    def fewest(item: Paragraph) -> float:
+        if not is_marginal(item, marginal[item], body):
+            return max(3, page_count * 0.4)
+        return 2 if len(item.text) > _LONG_LINE or not _NUMBER.search(item.text) else 3
+
+    return {item: each for item, each in forms.items() if max(map(counts.__getitem__, each)) >= fewest(item)}
+
+
+def _numbered(marginal: dict[Paragraph, Page], page_count: int) -> Heads:
+    """Lines with the page's number at one end, and perhaps a chapter's name. An excerpt's numbers may be any."""
+    lags = {item: lag for item, page in marginal.items() if (lag := _lag(item, page)) is not None}
+    counts = Counter(lag for lag, _ in {(lag, marginal[item].number) for item, lag in lags.items()})
+    names = Counter(letters(item.text) for item in lags)
+    heads: Heads = {}
+    for item in (item for item, lag in lags.items() if counts[lag] >= max(3, page_count / 4)):
+        page, name = marginal[item], letters(item.text)
+        at_the_foot = item.box.top > page.box.centre[1] and all(other.box.top < item.box.bottom for other in page.items)
+        if not name:
+            heads[item] = set()
+        # At the head of a page, words with a number may be a numbered heading, unless they come again.
+        elif 0 <= lags[item] <= _FRONT_PAGES and item.unfinished and (at_the_foot or names[name] > 2):
+            heads[item] = {(name, -1)}
+    return heads
+
+
 def _remove_repeated_titles(pages: list[Page]) -> None:
-    """Larger ones, and those with a chapter's name: the same words in the same place, on this page and the last two.
+    """Larger ones, and those with a chapter's name: the same words in the same place, on one page after another.
 
     Only the first is kept. It stays in the flow if it may head a chapter, and is a note if most pages have it.
     """
     places = [{each: _place(each, page) for each in page.paragraphs if _is_outermost(each, page)} for page in pages]
     counts = Counter(place for each in places for place in set(each.values()))
     for index, page in enumerate(pages):
-        before = {place for each in places[max(0, index - 2) : index] for place in each.values()}
-        after = {place for each in places[index + 1 : index + 3] for place in each.values()}
+        near = {step: set(places[index + step].values()) for step in range(-4, 3) if 0 <= index + step < len(pages)}
+        alternating = near.get(-2, set()) & (near.get(-4, set()) | near.get(2, set()))  # on left or right pages
+        before, after = near.get(-1, set()) | alternating, near.get(1, set()) | near.get(2, set())
         for paragraph, place in places[index].items():
             everywhere = counts[place] >= max(3, len(pages) * 0.4)
             if len(page.items) > 1 and (place in before or (place in after and everywhere and index)):
@@ -102,18 +112,10 @@ def _place(paragraph: Paragraph, page: Page) -> tuple[str, int]:
     return " ".join(paragraph.text.split()), height
 
 
-def _lag(item: Paragraph | Grid, page: Page) -> int | None:
-    """Of a number at either end of the text, if that is the page's."""
-    text = item.text if isinstance(item, Paragraph) else ""
-    found = _PAGE_NUMBER.fullmatch(text) or _FIRST_NUMBER.match(text) or _LAST_NUMBER.search(text)
-    return page.number - int(found[1]) if found else None
-
-
-def _is_a_footer(item: Paragraph, page: Page, names: Counter[str]) -> bool:
-    """At the head of a page, words with a number may be a numbered heading, unless they come again."""
-    at_the_foot = item.box.top > page.box.centre[1] and all(other.box.top < item.box.bottom for other in page.items)
-    name = letters(item.text)
-    return len(item.lines) == 1 and (not name or (item.unfinished and (at_the_foot or names[name] > 2)))
+def _lag(item: Paragraph, page: Page) -> int | None:
+    """Of a number at either end of a line, if that is the page's."""
+    found = _PAGE_NUMBER.fullmatch(item.text) or _FIRST_NUMBER.match(item.text) or _LAST_NUMBER.search(item.text)
+    return page.number - int(found[1]) if found and len(item.lines) == 1 else None
 
 
 def _is_page_number(item: Paragraph, page: Page, body: Style) -> bool:
@@ -131,6 +133,6 @@ def _forms(item: Paragraph, page: Page) -> set[tuple[str, int]]:
     text, end = " ".join(" ".join(item.lines).split()), int(item.box.top > page.box.centre[1])
     forms = {text}
     for found in _NUMBER.finditer(text[:200]):
-        if 0 <= (lag := page.number - int(found[0])) <= _FRONT_PAGES or (end and lag < 0):  # an excerpt
+        if 0 <= (lag := page.number - int(found[0])) <= _FRONT_PAGES:
             forms.add(f"{(text[: found.start()] + text[found.end() :]).strip()}<{lag}>")
     return {(form, end) for form in forms}
