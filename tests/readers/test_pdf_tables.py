@@ -146,3 +146,21 @@ def test_numbered_clauses_with_their_numbers_far_out_are_no_table(read):
         ("heading", "6 REPAIRS"),
         ("text", f"6.1 {' '.join(NOTE)}"),
     ]
+
+
+def test_rows_that_a_page_break_cut_off_keep_their_label(read):
+    def page(top, label, *causes):
+        ys = [top - 20 * n for n in range(len(causes) + 2)]
+        return together(
+            lambda canvas: canvas.grid([200, 400], ys),
+            lambda canvas: canvas.grid([60, 200], [ys[0], ys[1], ys[-1]]),
+            *(lines(name, left=x, top=top - 14, font="Helvetica-Bold") for name, x in (("Fault", 64), ("Cause", 204))),
+            lines(label, left=64, top=top - 34),
+            *(lines(cause, left=204, top=top - 34 - 20 * n) for n, cause in enumerate(causes)),
+        )
+
+    found = read("a.pdf", pdf(page(150, "No power", "Fuse", "Plug"), page(700, "", "Cord", "Switch")))
+    assert [(record["Fault"], record["Cause"]) for record in records(found)][-2:] == [
+        ("No power", "Cord"),
+        ("No power", "Switch"),
+    ]

@@ -1,6 +1,7 @@
 """Settles what needs every page: headings, and sentences and tables that cross the end of a column or page."""
 
 from collections import Counter
+from itertools import dropwhile, takewhile
 
 from pipeline.language.sentences import sentence_spans
 from pipeline.readers.outline import Outline, tidy
@@ -135,9 +136,10 @@ def _join_table(page: Page, following: list[Page], body: Style) -> None:
 def _carry_label(table: Grid, rest: Grid) -> None:
     """The rows that the page's end cut off from their label get it again, below any repeated column names."""
     headers = [[cell.text for cell in row] for row in table.rows[:3]]
-    rows = [row for row in rest.rows if [cell.text for cell in row] not in headers]
-    if table.ruled and rows and not (empty := rows[0][0]).lines:
-        for row in (row for row in rows if row[0] is empty):
+    rows = dropwhile(lambda row: [cell.text for cell in row] in headers, rest.rows)
+    first = next(rows, None)
+    if table.ruled and first and not (empty := first[0]).lines:
+        for row in [first, *takewhile(lambda row: row[0] is empty, rows)]:
             row[0] = table.rows[-1][0]
 
 

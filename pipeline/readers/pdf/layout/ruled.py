@@ -223,7 +223,8 @@ def _is_table(rows: list[list[Cell]]) -> bool:
     divided = sum(any(map(_far_apart, by_level(cell.lines))) for cell in cells if len(cell.lines) > 1)
     listed = len(rows[0]) == 2 and all(MARK.fullmatch(row[0].text) or len(row[0].text) == 0 for row in rows)
     tall = max(len(cell.lines) for cell in cells) > 3 and len(rows[0]) > 1
-    enough = sum(width > 1 for width in widths) > 1 or max(widths) > 2 or tall
+    continued = widths[0] > 1 and len(rows) > 2  # column names, above rows whose label is on the page before
+    enough = sum(width > 1 for width in widths) > 1 or max(widths) > 2 or tall or continued
     return enough and divided <= len(cells) / 5 and not (listed and not tall)
 
 

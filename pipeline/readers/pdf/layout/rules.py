@@ -75,7 +75,9 @@ class Art:
 def edges_of(paths: Iterable[Box]) -> tuple[set[Rule], set[Rule]]:
     """Those across, and those down."""
     across, down = set(), set()
-    for left, top, right, bottom in paths:
+    for left, top, right, bottom in (
+        map(round, path) for path in paths
+    ):  # so that neighbouring cells share their edges
         if bottom - top <= 1.5 * NEAR and right - left > bottom - top:
             across.add(Rule((top + bottom) / 2, left, right))
         elif right - left <= 1.5 * NEAR:
