@@ -112,6 +112,8 @@ class Chunk:
     """Whole sentences, or one table row: `Extraction.text[start:end]`. Once stored or ranked it is a passage.
 
     `heading` is the part of the path that all its text shares. Of a very long row's chunks, only the first has `row`.
+    `lead_in` governs a list that it starts inside of, and `date` is that of its message or heading. `gap` is the white
+    space since the last chunk, or None where an aside stands between them.
     """
 
     text: str
@@ -121,6 +123,9 @@ class Chunk:
     heading: str
     page: int | None
     row: Row | None
+    lead_in: str = ""
+    date: str | None = None
+    gap: str | None = None
 
 
 class Passage(TypedDict):
@@ -143,6 +148,12 @@ class Passage(TypedDict):
     date: str | None
     valid_until: str | None
     fetched_at: str | None
+    subject: NotRequired[str]  # what its document is about
+    lead_in: NotRequired[str]
+    gap: NotRequired[str | None]
+    is_dated: NotRequired[bool]  # someone stated its date; otherwise that is only when the file was made or saved
+    is_of_date: NotRequired[bool]  # that the question asks for; left out where it asks for none, or that is unclear
+    dated_as: NotRequired[str]  # the question's words for that date
     score: NotRequired[float]
     match: NotRequired[list[float]]  # its fused score for each part of the question
 

@@ -74,7 +74,7 @@ class FakeJudge:
         shared = overlap(latest, whole) * (1 if not earlier or overlap(earlier, whole) else 0.8)
         shares = [overlap(latest, each) for each in sentences]
         best = [float(number == shares.index(max(shares))) for number in range(len(shares))]
-        return Judgement(12 * shared - 6.5, best, best)
+        return Judgement(12 * shared - 6.6 + max(shares) / 10, best if any(shares) else [1.0] * len(best), best)
 
 
 class FakeEntailment:

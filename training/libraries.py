@@ -10,6 +10,7 @@ from pathlib import Path
 from pipeline.language import question as asking
 from pipeline.language.chunking import CountTokens, cut_into_chunks
 from pipeline.language.passages import context_of, pieces_of
+from pipeline.language.structure import subject_of
 from pipeline.readers.formats import extract
 from pipeline.readers.source import Source
 from pipeline.records import Chunk
@@ -67,8 +68,7 @@ class Library:
 
 def held_out(data: Path = DATA) -> list[Path]:
     """The folders of the libraries that no model is trained on."""
-    named = [data / "questions" / name for (name,) in rows_of(data / "questions" / "held-out.txt")]
-    return named + sorted(path.parent for path in data.glob("held-out/*/questions.tsv"))
+    return [data / "questions" / name for (name,) in rows_of(data / "questions" / "held-out.txt")]
 
 
 def trained_on(data: Path = DATA) -> list[Path]:
@@ -102,16 +102,20 @@ def labelled_texts(folder: Path, work: Path, count_tokens: CountTokens) -> Itera
     for origin, path in zip(origins_of(folder), documents_of(folder, work), strict=True):
         file, pages = origin["file"], origin.get("pages")
         extraction = extract(Source(path), file)
+        subject = subject_of(extraction)
         for chunk in cut_into_chunks(extraction, count_tokens):
-            text = text_of(file, extraction.title, chunk)
+            text = text_of(file, extraction.title, chunk, subject)
             labels = [fingerprint(file, each, seen) for each in text.sentences]  # repeats count from the first page
             if not pages or pages[0] <= (chunk.page or 0) <= pages[1]:
                 yield text, labels
 
 
-def text_of(source: str, title: str, chunk: Chunk) -> Text:
+def text_of(source: str, title: str, chunk: Chunk, subject: str = "") -> Text:
     spans = pieces_of(chunk.text, is_row=chunk.row is not None)
-    return Text(context_of(source, title, chunk.heading, chunk.text), tuple(chunk.text[a:b] for a, b in spans))
+    return Text(
+        context_of(source, title, chunk.heading, chunk.text, subject, chunk.lead_in),
+        tuple(chunk.text[a:b] for a, b in spans),
+    )
 
 
 def fingerprint(file: str, sentence: str, seen: Counter[str]) -> str:

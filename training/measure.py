@@ -1,4 +1,8 @@
-"""Asks the held-out libraries' questions of the whole product: python -m training.measure FOLDER [MISSES.jsonl]"""
+"""Asks the held-out questions of the whole product: python -m training.measure WORK
+
+Each library's replies are kept in WORK/replies, so a run that was cut off carries on. After a change, delete that
+folder, and WORK/homes too if the readers or the embedder changed.
+"""
 
 import json
 import re
@@ -6,83 +10,126 @@ import statistics
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, TypedDict
 
 from pipeline.chats.records import Turn
 from pipeline.records import Message
 from pipeline.session import Session
 from pipeline.settings import Settings
 from training import libraries
-from training.libraries import Library, Question
+from training.files import DATA, whole
 
-_EVERY = 3  # of the questions, to keep it to minutes
+_EVERY = 4  # of the small libraries' questions, which would otherwise outweigh the whole folders'
 _READ = 1200  # characters of a reply
 
-
-def held_out(folder: Path) -> Iterator[tuple[Session, Library]]:
-    """Each library, added to Glassrag as a user would add it."""
-    for each in libraries.held_out():
-        session = Session(Settings(home=folder / "homes" / each.name, web="off"))
-        session.library.add(libraries.documents_of(each, folder))
-        session.library.wait_until_indexed()
-        yield session, libraries.read_library(each, folder, session.parts.models.embedder.count_tokens)
-        session.close()
+Needs = list[list[str]]  # all that an answer must hold, each in any of its spellings
+Verdict = Literal["right", "partial", "wrong", "shown", "declined", "left"]
 
 
-def history_of(question: Question) -> list[Message]:
-    return [Message(role="user", content=question.previous)] if question.previous else []
+@dataclass(frozen=True)
+class Case:
+    """Any one of its `answers` will do. It has none if it is unanswerable."""
+
+    question: str
+    history: list[Message]
+    answers: list[Needs]
 
 
-def holds_answer(text: str, question: Question, library: Library) -> float:
-    """The largest share of any one answer's sentences that the text holds."""
-    shares = [0.0]
-    for passage, needed in question.answers.items():
-        sentences = library.texts[passage].sentences
-        held = [_letters(sentences[number]) in _letters(text) for number in needed or range(len(sentences))]
-        shares.append(sum(held) / len(held) if needed else any(held))
-    return max(shares)
+class Outcome(TypedDict):
+    """`if_answered` is the verdict that a threshold of 0 gives, and `signals` are the winning passage's."""
+
+    library: str
+    question: str
+    is_answerable: bool
+    verdict: Verdict
+    if_answered: Verdict
+    signals: dict[str, float]
+    response: str
 
 
-def verdict(turn: Turn, question: Question, library: Library) -> str:
+def outcomes(work: Path) -> Iterator[Outcome]:
+    for folder in [*sorted(path.parent for path in DATA.glob("held-out/*/questions.jsonl")), *libraries.held_out()]:
+        if not (kept := work / "replies" / f"{folder.name}.json").exists():
+            with closing(Session(Settings(home=work / "homes" / folder.name, web="off"))) as session:
+                session.library.add(
+                    each for root in (work / folder.name, folder) if (each := root / "documents").is_dir()
+                )
+                session.library.wait_until_indexed()
+                asked = [_outcome(session, case, folder.name) for case in _cases(folder, work, session)]
+            with whole(kept) as draft:
+                draft.write_text(json.dumps(asked, ensure_ascii=False, indent=1), encoding="utf-8")
+        yield from json.loads(kept.read_bytes())
+
+
+def is_whole_folder(outcome: Outcome) -> bool:
+    return (DATA / "held-out" / outcome["library"]).is_dir()
+
+
+def _cases(folder: Path, work: Path, session: Session) -> Iterator[Case]:
+    if (path := folder / "questions.jsonl").exists():
+        for line in map(json.loads, path.read_bytes().splitlines()):
+            yield Case(line["question"], line.get("history", []), [line["needs"]] if line["needs"] else [])
+        return
+    library = libraries.read_library(folder, work, session.parts.models.embedder.count_tokens)
+    for question in library.questions[::_EVERY]:
+        said = [(library.texts[at].sentences, needed) for at, needed in question.answers.items()]
+        answers = [[[sentences[each]] for each in needed] or [list(sentences)] for sentences, needed in said]
+        history = [Message(role="user", content=question.previous)] if question.previous else []
+        yield Case(question.text, history, answers)
+
+
+def _outcome(session: Session, case: Case, library: str) -> Outcome:
+    turn = session.ask(case.question, case.history)
+    evidence = turn.state.get("evidence") or {}
+    answered = session.ask(case.question, case.history, threshold=0) if evidence and not turn.citations else turn
+    return Outcome(
+        library=library,
+        question=case.question,
+        is_answerable=bool(case.answers),
+        verdict=_verdict(turn, case),
+        if_answered=_verdict(answered, case),
+        signals=evidence.get("signals", {}),
+        response=answered.response,
+    )
+
+
+def _verdict(turn: Turn, case: Case) -> Verdict:
     if turn.route == "none":
-        is_shown = holds_answer(" ".join(each["quote"] for each in turn.closest), question, library) == 1
-        return "left" if not question.answers else "shown" if is_shown else "declined"
-    share = holds_answer(re.sub(r"\[\d+\]", "", turn.response[:_READ]), question, library)
-    return "unanswerable" if not question.answers else "right" if share == 1 else "partial" if share else "wrong"
+        is_shown = _share_held(" ".join(each["quote"] for each in turn.closest), case) == 1
+        return "left" if not case.answers else "shown" if is_shown else "declined"
+    share = _share_held(re.sub(r"\[\d+\]", "", turn.response[:_READ]), case)
+    return "right" if share == 1 else "partial" if share else "wrong"
+
+
+def _share_held(text: str, case: Case) -> float:
+    """Of the answer that it holds most of."""
+    held = ([any(_letters(each) in _letters(text) for each in need) for need in needs] for needs in case.answers)
+    return max(map(statistics.mean, held), default=0)
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
-def measure(folder: Path, misses: Path | None) -> None:
-    verdicts: Counter[str] = Counter()
-    lengths, seconds, lines = [], [], []
-    for session, library in held_out(folder):
-        for question in library.questions[::_EVERY]:
-            turn = session.ask(question.text, history_of(question))
-            verdicts[found := verdict(turn, question, library)] += 1
-            lengths += [len(turn.response)] * (turn.route == "local")
-            seconds.append(turn.seconds)
-            if found not in ("right", "left"):
-                wanted = [library.texts[at].sentences[n] for at, needed in question.answers.items() for n in needed]
-                miss = {"verdict": found, "library": library.name, "question": turn.state.get("question")}
-                lines.append(
-                    miss | {"wanted": wanted, "response": turn.error or turn.response, "sure": turn.confidence}
-                )
-    unanswerable = verdicts["left"] + verdicts["unanswerable"]
-    answerable = verdicts.total() - unanswerable
-    stayed, left = 1 - (verdicts["shown"] + verdicts["declined"]) / answerable, verdicts["left"] / unanswerable
-    print(
-        f"{verdicts.total()} questions: right {verdicts['right'] / answerable:.1%},",
-        f"shown {(verdicts['right'] + verdicts['shown']) / answerable:.1%},",
-        f"wrong {(verdicts['wrong'] + verdicts['unanswerable']) / verdicts.total():.1%},",
-        f"routing {(stayed + left) / 2:.1%} (stayed {stayed:.1%}, left {left:.1%}),",
-        f"{statistics.median(lengths):.0f} characters, {statistics.median(seconds):.2f} s",
+def figures(found: list[Outcome]) -> str:
+    verdicts, answerable = Counter(each["verdict"] for each in found), sum(each["is_answerable"] for each in found)
+    stayed = 1 - (verdicts["shown"] + verdicts["declined"]) / answerable
+    routing = (stayed + verdicts["left"] / (len(found) - answerable)) / 2
+    length = statistics.median(
+        len(each["response"]) for each in found if each["verdict"] in ("right", "partial", "wrong")
     )
-    if misses:
-        misses.write_text("".join(json.dumps(each, ensure_ascii=False) + "\n" for each in lines), encoding="utf-8")
+    right, shown, wrong = verdicts["right"], verdicts["right"] + verdicts["shown"], verdicts["wrong"]
+    return (
+        f"{len(found)} questions: right {right / answerable:.1%}, "
+        f"shown {shown / answerable:.1%}, wrong {wrong / len(found):.1%}, "
+        f"routing {routing:.1%}, median {length:.0f} characters"
+    )
 
 
 if __name__ == "__main__":
-    measure(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None)
+    everything = list(outcomes(Path(sys.argv[1])))
+    print("Whole folders,", figures([each for each in everything if is_whole_folder(each)]))
+    print("Small libraries,", figures([each for each in everything if not is_whole_folder(each)]))

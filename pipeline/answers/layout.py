@@ -10,15 +10,16 @@ BULLET = "• "
 Paragraph = str | Sequence[Citation]
 
 
-def laid_out(*paragraphs: Paragraph) -> Answer:
-    """A paragraph is our own words, or quotations."""
+def laid_out(*paragraphs: Paragraph, named: bool = False) -> Answer:
+    """A paragraph is our own words, or quotations. Their documents are named if there are several, or with `named`."""
+    named |= len({each["source"] for one in paragraphs if not isinstance(one, str) for each in one}) > 1
     citations: list[Citation] = []
     texts = []
     for paragraph in filter(None, paragraphs):
         if isinstance(paragraph, str):
             texts.append(paragraph)
         else:
-            texts.append(_quoted(paragraph, first=len(citations) + 1))
+            texts.append(_quoted(paragraph, len(citations) + 1, named))
             citations += paragraph
     return Answer(response="\n\n".join(texts), citations=citations)
 
@@ -37,14 +38,25 @@ def heading_of(passage: Passage) -> str:
     return passage["heading"].rpartition(PATH_SEPARATOR)[2]
 
 
-def _quoted(citations: Sequence[Citation], first: int) -> str:
+def name_of(passage: Passage) -> str:
+    """Its document's, with any stated date that the name does not give."""
+    name = passage["title"] or passage["source"] if passage["origin"] == "web" else passage["source"]
+    day = (passage["date"] or "")[:10] if passage.get("is_dated") else ""
+    return f"{name} ({day})" if day not in name else name
+
+
+def _quoted(citations: Sequence[Citation], first: int, named: bool) -> str:
     text, last = "", None
     for number, citation in enumerate(citations, first):
         passage, quote = citation["passage"], citation["quote"]
         place = passage["source"], passage["heading"]
         if last is None or place != (last["source"], last["heading"]):
-            heading = heading_of(passage)
-            text += "\n\n" * bool(last) + (f"{shown(heading)}\n" if heading and not quote.startswith(heading) else "")
+            heading = "" if quote.startswith(heading_of(passage)) else heading_of(passage)
+            name = name_of(passage) if named and (last is None or last["source"] != passage["source"]) else ""
+            label = shown(PATH_SEPARATOR.join(filter(None, (name, heading))))
+            text += "\n\n" * bool(last) + (f"{label}\n" if label else "")
+        elif last["id"] + 1 == passage["id"] and passage.get("gap") == " " and passage["text"].startswith(quote):
+            text += " "
         else:
             text += "\n" if last["id"] != passage["id"] else " · " if passage["row"] else " … "
         bullet = BULLET * (f"{BULLET}{quote}" in passage["text"])

@@ -1,64 +1,160 @@
 """The default answer: the sources' own words, whole and in their order."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from pipeline.answers.conflicts import differs, with_disagreements
-from pipeline.answers.extent import quotations
-from pipeline.answers.layout import Paragraph, laid_out
+from pipeline.answers.extent import Extent, Unit, extent_of
+from pipeline.answers.layout import BULLET, Paragraph, laid_out
 from pipeline.judging.grades import Finding, Grade, Sentence
-from pipeline.language.passages import cite, spans_of
+from pipeline.language.passages import cite, path_of, section_of, spans_of
 from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.library.library import Library
 from pipeline.notes import Language, note, say
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.places import Place, place_named
+from pipeline.search.ranking import is_ranked
 
 YOUR_CHOICE = note("This passage is your choice. The judge was not sure that it answers.")
 
-ALSO_ANSWERS = 0.08  # the least odds of a further passage, as a share of the winner's
-_UNLIKELY = 0.18
-_ROOM = 1100  # characters, past which no further passage is added
-_AT_A_GLANCE = 450
+# Chosen on held-out libraries.
+ALSO_ANSWERS = 0.05  # the least odds of a further passage, as a share of the winner's
+UNLIKELY = 0.15
+AS_WELL = 0.2
+CAME_CLOSE = 0.2
+ROOM = 1130  # characters, past which only a list goes on
 _NEEDED_CELL = 0.25
 _NARROW_ROW = 200
-_NEIGHBOURS = (3, 6)  # passages before and after
+_NEIGHBOURS = (16, 48)  # passages before and after
+
+
+class _Quotations:
+    """What is quoted so far, by section. The sections stay in the order in which they came, and nothing comes twice."""
+
+    def __init__(self) -> None:
+        self._sections: dict[object, set[Unit]] = {}
+        self._cells: dict[Unit, list[Citation]] = {}
+        self._direct: set[Unit] = set()
+
+    def add(self, extent: Extent, cells: list[Citation], *, is_winner: bool = False) -> None:
+        """`cells` stand for the extent's row, where that is too wide to quote whole."""
+        section = extent.direct.source, extent.direct.passage["heading"]
+        if cells and extent.direct not in self._units():
+            self._cells[extent.direct] = cells
+        self._sections.setdefault(section, set()).update(set(extent.units) - self._units())
+        self._direct |= {extent.direct} if is_winner else set()
+
+    def length_with(self, extent: Extent | None = None, cells: Sequence[Citation] = ()) -> int:
+        """With the headings and citation numbers, roughly."""
+        units = self._units() | set(extent.units if extent and not cells else ())
+        quotes = [each["quote"] for each in [*cells, *(cell for row in self._cells.values() for cell in row)]]
+        quotes += [each.text for each in units if each not in self._cells]
+        return sum(len(each) + 2 for each in [*quotes, *{"".join(path_of(each.passage)[-1:]) for each in units}])
+
+    def citations(self) -> list[Citation]:
+        found: list[Citation] = []
+        for units in self._sections.values():
+            for run in _runs(sorted(units, key=lambda each: each.place)):
+                first, *rest = self._cells.get(run[0]) or [_cited(run)]
+                if direct := self._direct & set(run):
+                    first.setdefault("direct", _without_bullet(direct.pop().text))
+                found += [first, *rest]
+        return found
+
+    def _units(self) -> set[Unit]:
+        return set().union(*self._sections.values())
 
 
 def quote_answer(
     parts: Sequence[Question], passages: Sequence[Passage], grade: Grade, library: Library, language: Language
 ) -> Answer:
     if grade.get("by_hand") and not grade["success"]:
-        chosen = passages[grade["findings"][0]["passage"]]
-        return laid_out(whole_of(chosen, library), say(YOUR_CHOICE, language))
-    paragraphs: list[Paragraph] = []
-    quoted: list[Citation] = []
-    for part, question in enumerate(parts):
-        findings = [each for each in grade["findings"] if each["part"] == part]
-        if not findings:
-            continue
-        if grade["success"] and findings[0]["confidence"] < grade["threshold"]:
-            paragraphs.append(say(note("I found no clear answer to this part: “{part}”", part=question.text), language))
-            continue
-        if (place := place_named(question.text)) and place.is_all_asked and (whole := _whole_place(place, passages)):
-            paragraphs.append(whole)
-            continue
-        further = [each for each in findings[1:] if _adds(findings[0], each, passages)]
-        new = _new(_quotations(question, [findings[0], *further], passages, library, _ROOM // len(parts)), quoted)
-        paragraphs.append(new)
-        quoted += new
-    return with_disagreements(laid_out(*paragraphs), passages, grade, language)
+        return laid_out(whole_of(passages[grade["findings"][0]["passage"]], library), say(YOUR_CHOICE, language))
+    places = [place for each in parts if (place := place_named(each.text)) and place.is_all_asked]
+    if len(places) == len(parts) and all(wholes := [_whole_place(each, passages) for each in places]):
+        return laid_out(*wholes)
+    by_part = {part: list(findings) for part, findings in groupby(grade["findings"], key=lambda each: each["part"])}
+    answered = _answered(by_part, passages, grade["threshold"])
+    quoted = _Quotations()
+
+    def quotation(finding: Finding, room: int = 0) -> tuple[Extent, list[Citation]]:
+        passage = passages[finding["passage"]]
+        section = section_around(passage, library, finding.get("section", 0) if room else 0)
+        return extent_of(passage, finding, section, room), _cells(parts[finding["part"]], passage, finding)
+
+    for winner, *_ in answered.values():
+        quoted.add(*quotation(winner, ROOM // len(by_part)), is_winner=True)
+    further = [each for winner, *others in answered.values() for each in others if _adds(winner, each, passages)]
+    for finding in sorted(further, key=lambda each: -each["confidence"]) if answered == by_part else ():
+        if quoted.length_with(*(more := quotation(finding))) <= ROOM:
+            quoted.add(*more)
+    for winner, *others in answered.values():
+        level = _shared_level(winner, [each for each in others if each in further], passages)
+        if level and quoted.length_with(*(more := quotation(winner | {"section": level}, ROOM - 100))) <= ROOM:
+            quoted.add(*more)
+    paragraphs: list[Paragraph] = [quoted.citations()]
+    for best, *_ in (findings for part, findings in by_part.items() if part not in answered):
+        paragraphs.append(
+            say(note("I found no clear answer to this part: “{part}”", part=parts[best["part"]].text), language)
+        )
+        if best["confidence"] >= CAME_CLOSE:
+            (closest := _Quotations()).add(*quotation(best))
+            paragraphs += [say(note("This came closest:"), language), closest.citations()]
+    return with_disagreements(paragraphs, passages, grade, language)
+
+
+def _answered(
+    by_part: dict[int, list[Finding]], passages: Sequence[Passage], threshold: float
+) -> dict[int, list[Finding]]:
+    """Half a question is hard to judge alone, so less is asked of one that the other half's section answers."""
+    winners = [findings[0] for findings in by_part.values()]
+    sure = {section_of(passages[each["passage"]]) for each in winners if each["confidence"] >= threshold}
+    return {
+        each["part"]: by_part[each["part"]]
+        for each in winners
+        if not sure
+        or each["confidence"] >= (threshold / 2 if section_of(passages[each["passage"]]) in sure else threshold)
+    }
+
+
+def _shared_level(winner: Finding, others: list[Finding], passages: Sequence[Passage]) -> int:
+    """Of a section whose rows or subsections answer alike, so that the rest of them belong to the answer; or 0."""
+    passage = passages[winner["passage"]]
+    level = len(path_of(passage)) - (not passage["row"])
+    peers = [passages[each["passage"]] for each in others if _odds(each) >= AS_WELL * _odds(winner)]
+    peers = [
+        each for each in peers if each["source"] == passage["source"] and bool(each["row"]) == bool(passage["row"])
+    ]
+    peers = [each for each in peers if path_of(each)[:level] == path_of(passage)[:level]]
+    count = len(peers) - 1 if passage["row"] else len({each["heading"] for each in peers} - {passage["heading"]})
+    return max(level, 0) if count > 0 else 0
 
 
 def whole_of(passage: Passage, library: Library) -> list[Citation]:
     """All of a passage that the user chose, and the rest of any list that it opens or is part of."""
-    if passage["row"]:
-        return [cite(passage)]
     sentences = [Sentence(start=start, end=end, needed=1.0) for start, end in spans_of(passage)]
     finding = Finding(part=0, passage=0, confidence=1.0, sentences=sentences, direct=len(sentences) - 1, relation=None)
-    return [
-        cite(each["passage"], each["quote"]) for each in quotations(passage, finding, section_around(passage, library))
-    ]
+    quoted = _Quotations()
+    quoted.add(extent_of(passage, finding, section_around(passage, library), ROOM), [])
+    return quoted.citations()
+
+
+def section_around(passage: Passage, library: Library, level: int = 0) -> list[Passage]:
+    """The passage among its unbroken neighbours under the same heading, or that of this `level`, subsections too."""
+    stored = library.passages_around(passage["id"], *_NEIGHBOURS) if passage["origin"] == "local" else {}
+    path = path_of(passage)[: level or None]
+    alike = {at: each for at, each in stored.items() if path_of(each)[: len(path) or None] == path}
+    if not path:  # without a heading, nothing says that a table belongs to the text beside it
+        alike = {at: each for at, each in alike.items() if not (each["row"] or passage["row"])}
+    first = last = 0
+    while first - 1 in alike:
+        first -= 1
+    while last + 1 in alike:
+        last += 1
+    if level and (-first == _NEIGHBOURS[0] or last == _NEIGHBOURS[1]):
+        return section_around(passage, library)  # a part of a long chapter must not pass for the whole
+    return [alike[at] if at else passage for at in range(first, last + 1)]
 
 
 def _whole_place(place: Place, passages: Sequence[Passage]) -> list[Citation]:
@@ -67,43 +163,31 @@ def _whole_place(place: Place, passages: Sequence[Passage]) -> list[Citation]:
     return [cite(each) for each in sorted(there, key=lambda each: each["id"]) if each["source"] == there[0]["source"]]
 
 
-def _quotations(
-    question: str, findings: list[Finding], passages: Sequence[Passage], library: Library, room: int
-) -> list[Citation]:
-    """In the document's order, except that a long answer opens with the winner's section."""
-    found: list[Citation] = []
-    for finding in findings:
-        passage = passages[finding["passage"]]
-        if passage["row"]:
-            own = _cells(question, passage, finding)
+def _runs(units: list[Unit]) -> list[list[Unit]]:
+    """Each is unbroken, within one passage."""
+    runs: list[list[Unit]] = []
+    for unit in units:
+        last = runs[-1][-1] if runs else None
+        if last and last.place[0] == unit.place[0] and not unit.passage["text"][last.end : unit.place[1]].strip():
+            runs[-1].append(unit)
         else:
-            own = _new(quotations(passage, finding, section_around(passage, library)), found)
-        if not found or sum(len(each["quote"]) for each in found + own) <= room:
-            found += [cite(each["passage"], each["quote"]) for each in own] if found else own
-    is_short = sum(len(each["quote"]) for each in found) <= _AT_A_GLANCE and not found[0]["passage"]["row"]
-    places = [each["source"] if is_short else _section(each["passage"]) for each in found]
-    order = sorted(range(len(found)), key=lambda at: (places.index(places[at]), found[at]["passage"]["id"]))
-    return [found[at] for at in order]
+            runs.append([unit])
+    return runs
 
 
-def section_around(passage: Passage, library: Library) -> list[Passage]:
-    """The passage, among its unbroken neighbours under the same heading."""
-    stored = library.passages_around(passage["id"], *_NEIGHBOURS) if passage["origin"] == "local" else {}
-    alike = {at: each for at, each in stored.items() if _section(each) == _section(passage) and not each["row"]}
-    first = last = 0
-    while first - 1 in alike:
-        first -= 1
-    while last + 1 in alike:
-        last += 1
-    return [alike[at] if at else passage for at in range(first, last + 1)]
+def _cited(run: list[Unit]) -> Citation:
+    return cite(run[0].passage, _without_bullet(run[0].passage["text"][run[0].place[1] : run[-1].end]))
 
 
-def _section(passage: Passage) -> tuple[str, str, int | None]:
-    return passage["source"], passage["heading"], passage["id"] if passage["row"] else None
+def _without_bullet(quote: str) -> str:
+    """The readers put it there, so it is not one of the source's words."""
+    return quote.removeprefix(BULLET).lstrip() or quote
 
 
-def _cells(question: str, row: Passage, finding: Finding) -> list[Citation]:
+def _cells(question: Question, row: Passage, finding: Finding) -> list[Citation]:
     """A narrow row is quoted whole. A wide one gives the cell that answers, and those that tell which row it is."""
+    if not row["row"]:
+        return []
     cells = [row["text"][each["start"] : each["end"]] for each in finding["sentences"]]
     direct, asked = finding["direct"], set(query_terms(question))
     if len(row["text"]) <= _NARROW_ROW:
@@ -115,21 +199,11 @@ def _cells(question: str, row: Passage, finding: Finding) -> list[Citation]:
     return [first | {"direct": cells[direct]}, *rest]
 
 
-def _new(citations: list[Citation], quoted: list[Citation]) -> list[Citation]:
-    """A wider quotation of words that are there already is left out too, since it would repeat them."""
-    return [
-        each
-        for each in citations
-        if not any(each["quote"] in old["quote"] or old["quote"] in each["quote"] for old in quoted)
-    ]
-
-
 def _adds(winner: Finding, other: Finding, passages: Sequence[Passage]) -> bool:
-    """An answer is not mixed with a source that differs, or that is less trusted or of another date."""
-    first, second = passages[winner["passage"]], passages[other["passage"]]
-    is_equal = (first["trust"], first["date"]) == (second["trust"], second["date"])
-    is_close = _odds(other) >= ALSO_ANSWERS * _odds(winner) and other["confidence"] >= _UNLIKELY
-    return is_close and is_equal and not (other["relation"] == "sibling" or differs(winner, other, passages))
+    """An answer is not mixed with a source that differs, or that says the same with less trust or earlier."""
+    is_outranked = is_ranked(passages[winner["passage"]], passages[other["passage"]])
+    is_close = _odds(other) >= ALSO_ANSWERS * _odds(winner) and other["confidence"] >= UNLIKELY
+    return is_close and not (is_outranked or other["relation"] == "sibling" or differs(winner, other, passages))
 
 
 def _odds(finding: Finding) -> float:

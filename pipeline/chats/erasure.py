@@ -143,7 +143,8 @@ def _blanked(value: Any, document_id: int) -> Any:
     if not isinstance(value, dict):
         return value
     if value.get("document_id") == document_id:
-        return value | {"text": ERASED, "title": "", "heading": "", "location": "", "row": None}
+        emptied = {key: "" for key in ("title", "heading", "location", "subject", "lead_in") if key in value}
+        return value | emptied | {"text": ERASED, "row": None}
     return {key: _blanked(each, document_id) for key, each in value.items()}
 
 

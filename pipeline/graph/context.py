@@ -71,7 +71,7 @@ class Context:
             planner = ModelPlanner(planner, parts.llm, parts.library, parts.models, parts.settings)
             writer = ModelWriter(parts.library, parts.llm)
         self.planner, self._writer = given.get("planner", planner), given.get("writer", writer)
-        self._judge = given.get("judge", TrainedJudge(parts.models))
+        self._own_judge = given.get("judge")
         is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
         self._judging_llm = parts.llm if is_trusted else None
 
@@ -86,7 +86,8 @@ class Context:
     def judge(self, state: State) -> Judge:
         """A language model is spared where there is nothing to read, or the flag is set by hand."""
         if not (self._judging_llm and state["passages"] and state.get("forced_flag") is None):
-            return self._judge
+            picked = state["passages"] if state.get("picked") is not None and state.get("web_status") != "tried" else ()
+            return self._own_judge or TrainedJudge(self.models, also=picked)
         is_first = not state.get("evidence") and state.get("picked") is None
         may_reword = is_first and len(state["passages"]) < self.library.passage_count()
         return ModelJudge(question_of(state), self._judging_llm, self.models, self.show_draft, may_reword)

@@ -26,7 +26,8 @@ class Finding(TypedDict):
     """How surely `passages[passage]` answers part `part` of the question. `sentences[direct]` does so most directly.
 
     Beside the likeliest passage, it is a "sibling" if it says the like about something else, as a second customer's
-    invoice does, and a "rival" if it is another source's word on the same matter.
+    invoice does, and a "rival" if it is another source's word on the same matter. `section` is the level of
+    a heading above it that the question asks for as a whole, from 1.
     """
 
     part: int
@@ -35,6 +36,7 @@ class Finding(TypedDict):
     sentences: list[Sentence]
     direct: int
     relation: Relation
+    section: NotRequired[int]
 
 
 class Grade(TypedDict):

@@ -4,30 +4,38 @@ import re
 
 from pipeline.language.passages import in_context
 from pipeline.language.question import Question
-from pipeline.models.protocols import Judgement
+from pipeline.language.scripts import is_korean
 from pipeline.records import Passage
-from pipeline.search.places import place_named
+from pipeline.search.places import heading_named, place_named
 
 BASE = "starting point"
 JUDGE = "the judge's reading"
+SIFTER = "the sifter's reading"
 MATCH = "the search preferred other passages"
 OTHER_CODE = "it has another code or year"
+DATE = "its date"
+KOREAN = "the question is in Korean"
+REPLACES = "it replaces a passage that answers"
+SECTION = "it is under the heading that was asked for"
 PLACE = "it is the place that was asked for"
 
-# `python -m training.calibrate` fits these on held-out questions.
-WEIGHTS = {BASE: 0.2, JUDGE: 0.7, MATCH: -2.0, OTHER_CODE: -0.45}
-_AT_THE_PLACE = 6.0  # exact, so not fitted
+# `python -m training.calibrate` fits these on held-out libraries.
+WEIGHTS = {BASE: 0.2, KOREAN: 0.7, JUDGE: 0.48, SIFTER: 0.27, MATCH: -2.0, OTHER_CODE: -0.45, SECTION: 1.0}
+_EXACT = {PLACE: 6.0, DATE: 1.2, REPLACES: 1.0}
 
 _CODE_OR_YEAR = re.compile(r"(?a)\b(?:[a-z]{1,6}-?\d[a-z\d]*|(?:1[5-9]|20)\d\d)(?![\da-z])")
 
 
-def signals(question: Question, part: int, passage: Passage, judgement: Judgement) -> dict[str, float]:
+def signals(question: Question, part: int, passage: Passage, *, wants_topic: bool) -> dict[str, float]:
+    """Those that take no model."""
     place = place_named(question.text)
     return {
         BASE: 1.0,
-        JUDGE: judgement.log_odds,
         MATCH: mismatch(passage, part),
         OTHER_CODE: float(has_another_code(question.text, in_context(passage))),
+        KOREAN: float(is_korean(question.text)),
+        DATE: {True: 1.0, False: -1.0, None: 0.0}[passage.get("is_of_date")],
+        SECTION: float(bool(heading_named(question.text, passage, wants_topic=wants_topic))),
         PLACE: float(place is not None and place.is_all_asked and place.holds(passage)),
     }
 
@@ -38,8 +46,10 @@ def mismatch(passage: Passage, part: int) -> float:
 
 
 def weighed(found: dict[str, float]) -> dict[str, float]:
-    weights = WEIGHTS | {PLACE: _AT_THE_PLACE}
-    return {name: round(weights[name] * value, 3) for name, value in found.items() if value and weights.get(name)}
+    weights = WEIGHTS | _EXACT
+    if JUDGE not in found:  # the sifter's reading stands in
+        weights[SIFTER] += weights[JUDGE]
+    return {name: round(weights[name] * value, 3) for name, value in found.items() if value}
 
 
 def has_another_code(question: str, text: str) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from pipeline.language.sentences import Span, sentence_spans
+from pipeline.language.structure import contents_entries, date_of, lead_ins
 from pipeline.records import PATH_SEPARATOR, Block, Chunk, Extraction
 
 CountTokens = Callable[[Sequence[str]], list[int]]
 
-CHUNK_TOKENS = 126  # the default embedder's window, less its two marker tokens
+CHUNK_TOKENS = 200  # with a question and its context, this fits the judge's window
 _LONGEST_PIECE = 2000  # characters; text without sentence ends is cut before it is ever counted
 _LONG_ROW = 2  # chunks; a shorter row stays whole
 _LINE = re.compile(r"^.*\S", re.MULTILINE)
@@ -29,15 +30,23 @@ class _Piece:
 
 
 def cut_into_chunks(extraction: Extraction, count_tokens: CountTokens, limit: int = CHUNK_TOKENS) -> list[Chunk]:
-    """Every character but white space and asides lands in exactly one chunk."""
-    text = extraction.text
-    pieces = list(_pieces(extraction, text, count_tokens, limit))
-    return [_chunk(text, group) for group in _groups(text, pieces, limit)]
+    """Every character but white space, asides and tables of contents lands in exactly one chunk."""
+    text, entries = extraction.text, contents_entries(extraction.blocks)
+    blocks = [
+        replace(each, kind="aside", row=None) if at in entries else each for at, each in enumerate(extraction.blocks)
+    ]
+    governing = dict(zip(map(id, blocks), lead_ins(blocks), strict=True))
+    pieces = list(_pieces(blocks, text, count_tokens, limit))
+    chunks: list[Chunk] = []
+    for group in _groups(text, pieces, limit):
+        gap = text[chunks[-1].end if chunks else 0 : group[0].start]
+        lead_in, date = governing[id(group[0].block)], date_of(group[-1].block)
+        chunks.append(replace(_chunk(text, group), lead_in=lead_in, date=date, gap=None if gap.strip() else gap))
+    return chunks
 
 
-def _pieces(extraction: Extraction, text: str, count_tokens: CountTokens, limit: int) -> Iterator[_Piece]:
-    spans = [_spans(block, count_tokens, limit) for block in extraction.blocks]
-    blocks = list(zip(extraction.blocks, spans, strict=True))
+def _pieces(given: list[Block], text: str, count_tokens: CountTokens, limit: int) -> Iterator[_Piece]:
+    blocks = [(block, _spans(block, count_tokens, limit)) for block in given]
     texts = [block.text[a : min(b, a + _LONGEST_PIECE)] for block, its_spans in blocks for a, b in its_spans or ()]
     counts, offset = iter(count_tokens(texts)), 0
     for block, its_spans in blocks:
@@ -129,7 +138,12 @@ def _must_part(text: str, group: list[_Piece], piece: _Piece) -> bool:
     before, block = group[-1].block, piece.block
     if not piece.opens:
         return False
-    if before.row or block.row or before.page != block.page or text[group[-1].end : piece.start].strip():
+    if (
+        before.row
+        or block.row
+        or (before.page, before.date) != (block.page, block.date)
+        or text[group[-1].end : piece.start].strip()
+    ):
         return True
     if before.kind == "heading":
         return False

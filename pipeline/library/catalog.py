@@ -84,8 +84,9 @@ def passages_where(
     connection: sqlite3.Connection, condition: str, *values: object, limit: int | None = None
 ) -> list[Passage]:
     rows = connection.execute(
-        f"""SELECT p.id, p.document_id, p.heading, p.location, p.page, p.text, p.cells,
-                   d.name, d.title, d.trust, d.date, d.valid_until, t.key, t.columns
+        f"""SELECT p.id, p.document_id, p.heading, p.location, p.page, p.text, p.cells, p.lead_in, p.gap,
+                   d.name, d.title, d.subject, d.trust, coalesce(p.date, d.date), d.is_dated OR p.date NOT NULL,
+                   d.valid_until, t.key, t.columns
             FROM passages p JOIN documents d ON d.id = p.document_id LEFT JOIN document_tables t ON t.id = p.table_id
             WHERE {condition} ORDER BY p.id LIMIT ?""",
         [*values, -1 if limit is None else limit],
@@ -101,6 +102,33 @@ def tables(connection: sqlite3.Connection, scope: Scope | None) -> list[Table]:
         values,
     )
     return [Table(**{**row, "columns": json.loads(row["columns"])}) for row in rows]
+
+
+def dates(connection: sqlite3.Connection, scope: Scope | None) -> list[tuple[str, str]]:
+    """Each document's name with each date that it or a part of it states."""
+    values = scope_values(scope)
+    rows = connection.execute(
+        f"""SELECT name, dated.date FROM documents JOIN (
+                SELECT id AS document_id, date FROM documents WHERE is_dated
+                UNION SELECT document_id, date FROM passages WHERE date NOT NULL
+            ) dated ON id = document_id {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""}""",
+        values,
+    )
+    return list(map(tuple, rows))
+
+
+def preferred_to(connection: sqlite3.Connection, passage: Passage, scope: Scope | None) -> list[str]:
+    """The documents that are more trusted than this passage, or as trusted and in some part newer."""
+    values = scope_values(scope)
+    rank = "instr('low normal high', {})"
+    rows = connection.execute(
+        f"""SELECT name FROM documents WHERE {f"id IN ({DOCUMENTS_IN_SCOPE})" if values else "TRUE"} AND (
+                {rank.format("trust")} > {rank.format(":trust")}
+                OR trust = :trust AND date > :date
+                OR trust = :trust AND id IN (SELECT document_id FROM passages WHERE date > :date))""",
+        {**values, "trust": passage["trust"], "date": passage["date"]},
+    )
+    return [name for (name,) in rows]
 
 
 def collections(connection: sqlite3.Connection) -> list[Collection]:
@@ -143,7 +171,8 @@ def _table_row(table: str, columns: str, cells: str) -> Row:
 
 def _passage(row: sqlite3.Row) -> Passage:
     """Unpacked by position, since looking up names is slow for a long table."""
-    number, document, heading, location, page, text, cells, name, title, trust, date, until, table, columns = row
+    number, document, heading, location, page, text, cells, lead_in, gap, *of_document, table, columns = row
+    name, title, subject, trust, date, is_dated, until = of_document
     return {
         "id": number,
         "origin": "local",
@@ -159,4 +188,8 @@ def _passage(row: sqlite3.Row) -> Passage:
         "date": date,
         "valid_until": until,
         "fetched_at": None,
+        "subject": subject,
+        "lead_in": lead_in,
+        "gap": gap,
+        "is_dated": bool(is_dated),
     }

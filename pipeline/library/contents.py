@@ -5,11 +5,16 @@ import json
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
+from operator import itemgetter
+from pathlib import Path, PurePosixPath
 
+from pipeline.language.dates import date_stated
+from pipeline.language.structure import subject_of
 from pipeline.library import catalog, figures, originals, queues, stored_messages, successors
 from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
+
+_READ = "title", "subject", "heading", "location", "page", "text", "row", "lead_in", "gap"
 
 
 @dataclass(frozen=True)
@@ -29,18 +34,19 @@ def write(connection: sqlite3.Connection, document_id: int, sha256: str, content
         [sha256, contents.copy.suffix, contents.copy.stat().st_size, now(), document_id],
     )
     set_date(connection, document_id, contents.file_date, "file")
-    _describe(connection, document_id, contents.extraction)
+    _describe(connection, document_id, contents.extraction, contents.chunks)
     _write_passages(connection, document_id, contents.chunks)
 
 
 def renew(connection: sqlite3.Connection, document_id: int, extraction: Extraction, chunks: list[Chunk]) -> None:
     """Stores a new reading of the same file. Nothing needs erasing, since the file stays."""
     old = catalog.passages_where(connection, "p.document_id = ?", document_id)
-    _describe(connection, document_id, extraction)
-    stored = [
-        (each["title"], each["heading"], each["location"], each["page"], each["text"], each["row"]) for each in old
+    _describe(connection, document_id, extraction, chunks)
+    new = [
+        (extraction.title, subject_of(extraction), c.heading, c.location, c.page, c.text, c.row, c.lead_in, c.gap)
+        for c in chunks
     ]
-    if stored == [(extraction.title, each.heading, each.location, each.page, each.text, each.row) for each in chunks]:
+    if list(map(itemgetter(*_READ), old)) == new and not _has_dated_parts(chunks):
         return
     earlier = successors.formers(connection, document_id)
     _delete_passages(connection, document_id)
@@ -67,22 +73,25 @@ def move(connection: sqlite3.Connection, source_id: int, target_id: int) -> None
     """Into an empty document."""
     for table in ("passages", "document_tables", "document_texts", "document_figures"):
         connection.execute(f"UPDATE {table} SET document_id = ? WHERE document_id = ?", [target_id, source_id])
-    columns = "title, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by, reading_problem, encoding"
+    columns = """title, subject, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by,
+        reading_problem, encoding"""
     connection.execute(
         f"UPDATE documents SET ({columns}) = (SELECT {columns} FROM documents WHERE id = ?) WHERE id = ?",
         [source_id, target_id],
     )
     misread = "encoding NOT IN ('', chosen_encoding) AND chosen_encoding != ''"  # as a new file, it was guessed
     connection.execute(f"UPDATE documents SET tried_by = 0 WHERE id = ? AND {misread}", [target_id])
-    emptied = "UPDATE documents SET passages = 0 WHERE id = ? RETURNING date, date_from"
+    emptied = "UPDATE documents SET passages = 0 WHERE id = ? RETURNING date, date_from, is_dated"
     set_date(connection, target_id, *connection.execute(emptied, [source_id]).fetchall()[0])
 
 
-def set_date(connection: sqlite3.Connection, document_id: int, date: str | None, origin: str) -> None:
+def set_date(
+    connection: sqlite3.Connection, document_id: int, date: str | None, origin: str, is_dated: bool = False
+) -> None:
     """Unless the user has set one."""
     connection.execute(
-        "UPDATE documents SET date = ?, date_from = ? WHERE id = ? AND date_from IS NOT 'user'",
-        [date, date and origin, document_id],
+        "UPDATE documents SET date = ?, date_from = ?, is_dated = ? WHERE id = ? AND date_from IS NOT 'user'",
+        [date, date and origin, is_dated, document_id],
     )
 
 
@@ -90,22 +99,30 @@ def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 
 
-def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extraction) -> None:
-    connection.execute(
+def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extraction, chunks: list[Chunk]) -> None:
+    name, is_a_version = connection.execute(
         """UPDATE documents SET title = ?1, warnings = ?2, read_by = ?3, tried_by = ?3, reading_problem = '',
-           encoding = ?5 WHERE id = ?4""",
+           encoding = ?5, subject = ?6 WHERE id = ?4 RETURNING name, date_from = 'file' AND is_dated""",
         [
             extraction.title,
             "\n".join(map(stored_messages.dump, extraction.warnings)),
             formats.VERSION,
             document_id,
             extraction.encoding,
+            subject_of(extraction),
         ],
-    )
-    if extraction.date:
-        set_date(connection, document_id, extraction.date[:10], "document")
+    ).fetchone()
+    throughout = None if _has_dated_parts(chunks) else chunks[0].date
+    stated = throughout or date_stated(PurePosixPath(name).name, extraction.title, name)
+    if (stated or extraction.date) and not is_a_version:  # its place among its versions outlasts a new reading
+        set_date(connection, document_id, stated or (extraction.date or "")[:10], "document", bool(stated))
     connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
     figures.write(connection, document_id, extraction.figures)
+
+
+def _has_dated_parts(chunks: list[Chunk]) -> bool:
+    """One date throughout is the document's, which the user can change."""
+    return len({chunk.date for chunk in chunks}) > 1
 
 
 def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:
@@ -118,6 +135,7 @@ def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:
 
 
 def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: list[Chunk]) -> None:
+    has_dated_parts = _has_dated_parts(chunks)
     table_ids = {
         (key, columns): connection.execute(
             "INSERT INTO document_tables (document_id, key, columns, row_count) VALUES (?, ?, ?, ?)",
@@ -126,7 +144,7 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: li
         for (key, columns), row_count in Counter(_table(chunk.row) for chunk in chunks if chunk.row).items()
     }
     connection.executemany(
-        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             [
                 document_id,
@@ -136,6 +154,9 @@ def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: li
                 chunk.text,
                 table_ids[_table(chunk.row)] if chunk.row else None,
                 _cells_json(chunk.row) if chunk.row else None,
+                chunk.lead_in,
+                chunk.date if has_dated_parts else None,
+                chunk.gap,
             ]
             for chunk in chunks
         ),

@@ -209,8 +209,9 @@ def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incom
     new_id = _create(connection, name)
     _unlink(connection, source)
     connection.execute(
-        """UPDATE documents SET (trust, date, date_from, valid_until, collection) =
-           (SELECT trust, date, date_from, valid_until, collection FROM documents WHERE id = ?) WHERE id = ?""",
+        """UPDATE documents SET (trust, date, date_from, is_dated, valid_until, collection) =
+           (SELECT trust, date, date_from, is_dated, valid_until, collection FROM documents WHERE id = ?)
+           WHERE id = ?""",
         [old_id, new_id],
     )
     return new_id

@@ -13,6 +13,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from pipeline.errors import GlassragError, LibraryError
+from pipeline.language.passages import without_addresses
 from pipeline.library import catalog, queues, vectors
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
 from pipeline.library.index import VectorIndex, write_batch
@@ -217,7 +218,7 @@ class Indexer:
                     rows = queues.to_embed(connection, last, COMMIT_BATCH)
                 if rows:
                     last = rows[-1]["ticket"], rows[-1]["id"]
-                    texts = [queues.indexed_text(row) for row in rows]
+                    texts = [without_addresses(queues.indexed_text(row)) for row in rows]
                     parts = [texts[start : start + EMBED_BATCH] for start in range(0, len(texts), EMBED_BATCH)]
                     ahead.append((rows, [pool.submit(self._embed, part) for part in parts]))
                 if not ahead:

@@ -37,6 +37,14 @@ def search(connection: sqlite3.Connection, query: str, limit: int, selection: Se
     return sorted(hits, key=lambda hit: -hit[1])[:limit]
 
 
+def is_used_in(connection: sqlite3.Connection, term: str, document_id: int) -> bool:
+    """A document's passages have consecutive ids, so the index need not be read through."""
+    select = """SELECT 1 FROM passage_terms WHERE passage_terms MATCH ?1
+                AND rowid >= (SELECT min(id) FROM passages WHERE document_id = ?2)
+                AND rowid <= (SELECT max(id) FROM passages WHERE document_id = ?2)"""
+    return connection.execute(select, [_quoted(term), document_id]).fetchone() is not None
+
+
 def _frequencies(connection: sqlite3.Connection, terms: Iterable[str]) -> dict[str, int]:
     count = "SELECT count(*) FROM passage_terms WHERE passage_terms MATCH ?"
     return {term: connection.execute(count, [_quoted(term)]).fetchone()[0] for term in dict.fromkeys(terms)}

@@ -66,7 +66,9 @@ def apply(connection: sqlite3.Connection, document_id: int, labels: Labels) -> b
             f"UPDATE documents SET {column} = ?1 WHERE id = ?2 AND {column} IS NOT ?1", [value, document_id]
         ).rowcount
     if "date" in labels:
-        connection.execute("UPDATE documents SET date_from = 'user' WHERE id = ?", [document_id])
+        connection.execute(
+            "UPDATE documents SET date_from = 'user', is_dated = date NOT NULL WHERE id = ?", [document_id]
+        )
     if labels.keys() & {"date", "valid_until"}:  # a file's own date may be only that of its last copying
         select = "SELECT iif(date_from = 'user', date, NULL), valid_until FROM documents WHERE id = ?"
         check_order(*connection.execute(select, [document_id]).fetchone())

@@ -8,11 +8,12 @@ from pipeline.language.terms import terms
 from pipeline.readers import formats
 
 _PASSAGES = "passages p JOIN documents d ON d.id = p.document_id"
+_INDEXED = "name, title, subject, heading, lead_in, text"
 
 
 def indexed_text(row: sqlite3.Row) -> str:
-    """A passage with the file name, title and headings that say whose it is."""
-    context = context_of(row["name"], row["title"], row["heading"], row["text"])
+    """A passage with the names, headings and lead-in that say whose it is."""
+    context = context_of(row["name"], row["title"], row["heading"], row["text"], row["subject"], row["lead_in"])
     return f"{context}: {row['text']}" if context else row["text"]
 
 
@@ -23,7 +24,7 @@ def index_afresh(connection: sqlite3.Connection, document_id: int) -> None:
 
 
 def write_terms(connection: sqlite3.Connection, document_id: int) -> None:
-    rows = connection.execute(f"SELECT p.id, name, title, heading, text FROM {_PASSAGES} WHERE d.id = ?", [document_id])
+    rows = connection.execute(f"SELECT p.id, {_INDEXED} FROM {_PASSAGES} WHERE d.id = ?", [document_id])
     connection.executemany(
         "REPLACE INTO passage_terms (rowid, terms) VALUES (?, ?)",
         ((row["id"], " ".join(terms(indexed_text(row)))) for row in rows),
@@ -42,7 +43,7 @@ def embed_everything(connection: sqlite3.Connection) -> None:
 def to_embed(connection: sqlite3.Connection, after: tuple[int, int], limit: int) -> list[sqlite3.Row]:
     """The passages that follow a ticket and passage id. A document that is about to be read again waits."""
     return connection.execute(
-        """SELECT ticket, p.id, name, title, heading, text
+        f"""SELECT ticket, p.id, {_INDEXED}
            FROM embedding_queue q CROSS JOIN documents d ON d.id = q.document_id CROSS JOIN passages p
            WHERE ticket >= ?1 AND tried_by >= ?3
              AND p.document_id = d.id AND p.id > max(done_through, iif(ticket = ?1, ?2, 0))

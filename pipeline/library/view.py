@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.library import catalog, failures, figures, originals, references, successors
+from pipeline.library import catalog, failures, figures, keywords, originals, references, successors
 from pipeline.library.figures import StoredFigure
 from pipeline.library.records import Collection, Document, Failure, Table
 from pipeline.records import Passage, Scope
@@ -44,11 +44,20 @@ class LibraryView:
         usable = {each.id for each in self.documents(scope) if not each.expired} if passages else set()
         return [each for each in passages if each["document_id"] in usable]
 
-    def holds_preferred(self, passage: Passage) -> bool:
-        """Whether any document could win over this passage's: it has another trust, or a later date."""
+    def preferred_to(self, passage: Passage, scope: Scope | None) -> list[str]:
+        """The documents that could win over this passage by their trust or date."""
         with self.database.reading() as connection:
-            select = "SELECT 1 FROM documents WHERE trust != :trust OR date > :date"
-            return connection.execute(select, passage).fetchone() is not None
+            return catalog.preferred_to(connection, passage, scope)
+
+    def documents_using(self, term: str, among: Iterable[int]) -> set[int]:
+        """Those that hold this search term anywhere."""
+        with self.database.reading() as connection:
+            return {each for each in among if keywords.is_used_in(connection, term, each)}
+
+    def dates(self, scope: Scope | None) -> list[tuple[str, str]]:
+        """Each document's name with each date that it or a part of it states."""
+        with self.database.reading() as connection:
+            return catalog.dates(connection, scope)
 
     def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
         """The passages before and after it in its document."""

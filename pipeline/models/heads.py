@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from tokenizers import Encoding, Tokenizer
 
+from pipeline.language.passages import without_addresses
 from pipeline.models.encoding import encode_pairs
 
 WINDOW = 320
@@ -31,7 +32,7 @@ def encode_sentences(
     # The tokenizer drops line breaks, so a heading, an item or a cell needs a mark to end it.
     pieces = [
         f"{context}: " if context else "",
-        *(each + (" " if each[-1:] in ".?!:" else " | ") for each in sentences),
+        *(each + (" " if each[-1:] in ".?!:" else " | ") for each in map(without_addresses, sentences)),
     ]
     encoding = encode_pairs(tokenizer, question, ["".join(pieces).removesuffix(" | ").rstrip()], WINDOW)[0]
     return encoding, _tokens_of(pieces, encoding, sequence=1)[1:]

@@ -1,11 +1,13 @@
 """Reads a chat message by itself: what it intends, and whether it asks two things.
 
 The sifter's network tells a question from other messages, but tells those short, set phrases apart badly. A linear
-model over runs of letters does that well.
+model over runs of letters does that well. Another tells whether a question compares, or wants
+the latest or a whole topic.
 """
 
 import zlib
 from functools import cache, lru_cache
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +18,12 @@ from pipeline.models.protocols import Parse, Vectors, softmax
 
 CHAT_INTENTS = heads.INTENTS[2:]
 WEIGHTS = Path(__file__).with_name("weights") / "chat_intents.npy"
+TRAIT_WEIGHTS = WEIGHTS.with_name("traits.npy")
+TRAITS = ("latest", "compares", "topic")
 _BUCKETS = 8192
 _LONGEST_MESSAGE = 128  # tokens
 _SURE_OF_A_PART = 0.7
+_IN_A_PART = 0.35  # as likely as the part's likeliest word
 
 
 class MessageParser:
@@ -35,27 +40,48 @@ class MessageParser:
         judged = output.mean(0)[heads.INTENT]
         roles = softmax(np.array([output[each or [0], heads.ROLE].mean(0) for each in tokens]))
         odds = softmax(judged)
-        odds[2:] = odds[2:].sum() * softmax(_weights() @ features(message, judged[2:]))
-        return Parse(dict(zip(heads.INTENTS, odds.tolist(), strict=True)), _parts(words, roles))
+        odds[2:] = odds[2:].sum() * softmax(_weights(WEIGHTS) @ features(message, judged[2:]))
+        latest, compares, topic = (_weights(TRAIT_WEIGHTS) @ np.append(letter_runs(message), 1) > 0).tolist()
+        parts = _parts(words, roles) or (_sides(words, roles) if compares else [])
+        return Parse(dict(zip(heads.INTENTS, odds.tolist(), strict=True)), parts, latest, topic)
 
 
-def features(message: str, judged: Vectors) -> Vectors:
-    """Hashed runs of one to four characters, the sifter's own view of the chat intents, and a constant."""
+def letter_runs(message: str) -> Vectors:
+    """Hashed runs of one to four characters."""
     padded, runs = f" {message.casefold().strip()} ", np.zeros(_BUCKETS, dtype=np.float32)
     for length in range(1, 5):
         for start in range(len(padded) - length + 1):
             runs[zlib.crc32(padded[start : start + length].encode()) % _BUCKETS] = 1
-    view = judged - judged.mean()
-    return np.concatenate([runs / np.linalg.norm(runs), view / 20, [1]], dtype=np.float32)
+    return runs / np.linalg.norm(runs)
+
+
+def features(message: str, judged: Vectors) -> Vectors:
+    """Its letters, the sifter's own view of the chat intents, and a constant."""
+    return np.concatenate([letter_runs(message), (judged - judged.mean()) / 20, [1]], dtype=np.float32)
 
 
 @cache
-def _weights() -> Vectors:
-    return np.load(WEIGHTS).astype(np.float32)
+def _weights(path: Path) -> Vectors:
+    return np.load(path).astype(np.float32)
 
 
 def _parts(words: list[str], roles: Vectors) -> list[str]:
-    if roles[:, 1:3].max(0).min() < _SURE_OF_A_PART:
+    return _split(words, roles.argmax(1).tolist()) if roles[:, 1:3].max(0).min() >= _SURE_OF_A_PART else []
+
+
+def _sides(words: list[str], roles: Vectors) -> list[str]:
+    """Of a comparison. However unsure the sifter is that there are two, it ranks their words first."""
+    if len(words) < 3:
         return []
-    chosen = roles.argmax(1).tolist()
-    return [" ".join(word for word, role in zip(words, chosen, strict=True) if role in (0, part)) for part in (1, 2)]
+    first, second = (roles[:, 1:3] / roles[:, 1:3].max(0)).T
+    one, other = max(combinations(range(len(words)), 2), key=lambda pair: first[pair[0]] * second[pair[1]])
+    at = np.arange(len(words))
+    in_first, in_second = (first > np.maximum(second, _IN_A_PART)) & (at < other), (second > _IN_A_PART) & (at > one)
+    return _split(
+        words, np.select([at == one, at == other, in_first, in_second, roles[:, 3] > 0.5], [1, 2, 1, 2, 3]).tolist()
+    )
+
+
+def _split(words: list[str], roles: list[int]) -> list[str]:
+    """The roles are places in `heads.ROLES`."""
+    return [" ".join(word for word, role in zip(words, roles, strict=True) if role in (0, part)) for part in (1, 2)]

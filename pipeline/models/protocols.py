@@ -64,10 +64,15 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Parse:
-    """How likely each intent is, and the two questions if a message holds two."""
+    """How likely each intent is, and the two questions if a message holds two.
+
+    A question may want the latest word on something, or all there is on a topic.
+    """
 
     intents: dict[str, float]
     parts: list[str] = field(default_factory=list)
+    wants_latest: bool = False
+    wants_topic: bool = False
 
 
 class JudgeModel(Protocol):

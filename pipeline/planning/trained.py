@@ -15,7 +15,7 @@ from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Request, Revisit, SmallTalk
 from pipeline.records import Message, Scope
 from pipeline.search.files import files_named_in, has_file_name
-from pipeline.search.places import place_named
+from pipeline.search.places import heading_named, place_named
 from pipeline.tables import concerns_tables
 
 SURE = 0.6  # that it is no question; below this it is searched for, which does least harm
@@ -24,6 +24,7 @@ _MAY_BE_A_SUMMARY = 0.02
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 _LEADS = 2
+_HEADINGS_TRIED = 5
 
 
 class TrainedPlanner:
@@ -44,7 +45,9 @@ class TrainedPlanner:
             )
         if intent in _SMALL_TALK:
             return Plan(query, note("It needs no search."), Request(kind=cast(SmallTalk, intent)))
-        if intent == "summary" or self._asks_for_a_whole_file(query, parse, last):
+        if intent == "summary" and self._is_of_a_section(query, last):
+            intent = "search"
+        elif intent == "summary" or self._asks_for_a_whole_file(query, parse, last):
             why = note("It asks for a summary of a whole document, which a few passages cannot give.")
             return Plan(
                 query, why, Request(kind="summary", documents=[each.id for each in documents_meant(query, last)])
@@ -52,6 +55,13 @@ class TrainedPlanner:
         if intent in ("search", "follow-up"):
             return self._search(query, parse, last)
         return self._about_last_answer(query, intent, last)
+
+    def _is_of_a_section(self, query: str, last: LastTurn) -> bool:
+        """It names no document, but a heading."""
+        if has_file_name(query) or documents_named(query, self._library.documents(last.scope)):
+            return False
+        hits = self._library.passages(dict(self._library.keyword_search(query, _HEADINGS_TRIED, last.scope)))
+        return any(heading_named(query, each, wants_topic=True) for each in hits)
 
     def _asks_for_a_whole_file(self, query: str, parse: Parse, last: LastTurn) -> bool:
         """The words of a file's name would pass for a topic, so the message is read again without them."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from pipeline.errors import ReadError
+from pipeline.language.dates import date_stated
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats, limits
 from pipeline.readers.outline import tidy
@@ -67,7 +68,12 @@ class Bundle:
         except ReadError as error:
             self.pass_over(place, error)
         else:
-            self.add(found, place, PATH_SEPARATOR.join(filter(None, (owner, name))), sent or found.date or saved)
+            self.add(
+                found,
+                place,
+                PATH_SEPARATOR.join(filter(None, (owner, name))),
+                sent or date_stated(name) or found.date or saved,
+            )
 
     def pass_over(self, name: Note | str, error: ReadError) -> None:
         why = error.message

@@ -10,24 +10,31 @@ from pipeline.models.local import Models
 from pipeline.notes import note
 from pipeline.records import Candidate, Passage, Scope
 from pipeline.search.acronyms import spelt_out
-from pipeline.search.files import files_named_in
+from pipeline.search.dated import by_date
+from pipeline.search.files import by_document, files_named_in
 from pipeline.search.places import place_named
 from pipeline.search.ranking import (
     KEPT,
     Ranking,
     best_answer,
     fuse,
-    is_contested,
+    is_preferred,
+    is_ranked,
     keep_best,
+    lower,
     rerank,
     rerank_enough,
-    rerank_preferred,
+    standing,
 )
 
 _HITS = 30
-_CONTESTED_HITS = 300
+_MANY_HITS = 300
 _EARLIER_WEIGHT = 0.6  # of the words of the question that a follow-up leans on
 _LEAD = 0.9  # the least fused score of a passage that the chat or a named place points at
+_FOUND_APART = 0.6  # off the fused score
+_RIVAL_ROUNDS = 3
+_RIVALS = 2  # read in each round
+_RIVAL_COSINE = 0.15  # behind the best answer
 _EXPIRED_RERANKED = 2
 _LEAST_RERANKED = 8
 
@@ -51,23 +58,53 @@ def search_library(
     asked = question.reworded(spelt_out(question.text, (each["passage"]["text"] for each in candidates)))
     if asked != question:
         candidates = search.nominate(asked, max(_HITS, keep or 0))
+    candidates = by_document(asked, candidates, library)
+    candidates = by_date(
+        asked, candidates, lambda within: search.nominate(asked, _MANY_HITS, within), library, scope, models.parser
+    )
     place = place_named(question.text)
     placed = search.current(place.passages(library, scope)) if place else []
     candidates = _led_by(placed or search.current(library.passages(leads)), candidates)
+    rivals: list[Candidate] = []
     if keep or placed:
         rerank(asked, candidates[: len(placed) if not keep else max(_LEAST_RERANKED, keep)], models)
     else:
         rerank_enough(asked, candidates, models)
-        # The most trusted or newest of many answers may have fallen outside the hits.
-        if is_contested(candidates) and (best := best_answer(candidates)) and library.holds_preferred(best):
-            known = {each["passage"]["id"] for each in candidates}
-            more = [each for each in search.nominate(asked, _CONTESTED_HITS) if each["passage"]["id"] not in known]
-            rerank_preferred(asked, candidates + more, models)
-            candidates += [each for each in more if each["rerank"] is not None]
-        else:
-            rerank_preferred(asked, candidates, models)
-    ranking = Ranking(asked, keep_best(candidates, keep or max(KEPT, len(placed))), candidates)
+        rivals = _rivals(asked, candidates, search, models)
+        candidates += [each for each in rivals if each not in candidates]
+    ranking = Ranking(asked, keep_best(candidates, keep or max(KEPT, len(placed)), rivals), candidates)
     return _with_expired(ranking, search, models)
+
+
+def _rivals(question: Question, candidates: list[Candidate], search: "_Search", models: Models) -> list[Candidate]:
+    """Reads passages that could beat the best answer by their trust or date.
+
+    They are searched for apart, so that no number of older answers can crowd out a correction.
+    """
+    known = {each["passage"]["id"]: each for each in candidates}
+    best, found = best_answer(candidates), []
+    for _ in range(_RIVAL_ROUNDS):
+        if not (best and (scope := search.preferred_to(best["passage"]))):
+            break
+        beaten = best["passage"]
+        hits = [each for each in search.nominate(question, _HITS, scope) if is_preferred(each["passage"], beaten)]
+        likeliest = {(each["passage"]["source"], each["passage"]["date"]): each for each in reversed(hits)}
+        least = (best["vector"] or 0) - _RIVAL_COSINE
+        on_topic = [each for each in reversed(likeliest.values()) if (each["vector"] or least) >= least]
+        # The newest may be one of many on the topic. And a question in an old rule's own words is far from its
+        # correction, so the best hit that someone ranked is read however far it is.
+        chosen = sorted(on_topic, key=lambda each: standing(each["passage"]), reverse=True)[:_RIVALS]
+        chosen += [
+            each for each in hits[:1] if each not in chosen and (each in on_topic or is_ranked(each["passage"], beaten))
+        ]
+        for each in chosen:  # their own search put them first only for lack of others
+            lower(each, _FOUND_APART)
+        chosen = [known.setdefault(each["passage"]["id"], each) for each in chosen]
+        rerank(question, [each for each in chosen if each["rerank"] is None], models)
+        found += [each for each in chosen if each not in found]
+        answering = (each for each in chosen if (each["rerank"] or 0) >= 0)
+        best = max(answering, key=lambda each: standing(each["passage"]), default=None)
+    return found
 
 
 def narrowed(question: Question, library: Library, scope: Scope | None) -> Scope | None:
@@ -83,18 +120,24 @@ class _Search:
         self._library, self._scope, self._without = library, scope, without
         self.problem: VectorsUnavailable | None = None
 
-    def nominate(self, question: Question, limit: int, *, expired: bool = False) -> list[Candidate]:
+    def nominate(
+        self, question: Question, limit: int, within: Scope | None = None, *, expired: bool = False
+    ) -> list[Candidate]:
+        scope = within or self._scope
         earlier, latest = " ".join(question.earlier), question.text
-        keyword = dict(self._library.keyword_search(latest, limit, self._scope, expired))
-        for number, score in self._library.keyword_search(earlier, limit, self._scope, expired) if earlier else ():
+        keyword = dict(self._library.keyword_search(latest, limit, scope, expired))
+        for number, score in self._library.keyword_search(earlier, limit, scope, expired) if earlier else ():
             keyword[number] = keyword.get(number, 0) + _EARLIER_WEIGHT * score
         try:
-            vector = dict(self._library.vector_search(question, limit, self._scope, expired))
+            vector = dict(self._library.vector_search(question, limit, scope, expired))
         except VectorsUnavailable as error:
             vector, self.problem = {}, error
         passages = self._library.passages(each for each in keyword | vector if each not in self._without)
         by_keyword, by_vector = ([scores.get(each["id"]) for each in passages] for scores in (keyword, vector))
         return fuse(passages, by_keyword, by_vector, is_indexing=bool(self._library.unindexed_count()))
+
+    def preferred_to(self, passage: Passage) -> Scope | None:
+        return Scope(documents=names) if (names := self._library.preferred_to(passage, self._scope)) else None
 
     def current(self, passages: list[Passage]) -> list[Passage]:
         """Those that a search could have found."""

@@ -1,14 +1,19 @@
-"""A page, row, section or article that a question names by its number."""
+"""A page, row, section or article that a question names by its number, and a section that it names by its heading."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
+from pipeline.language.passages import path_of
+from pipeline.language.terms import query_terms
+from pipeline.language.words import stem
 from pipeline.library.library import Library
 from pipeline.records import PATH_SEPARATOR, Passage, Scope
 
 _MOST_PASSAGES = 12
 _FEW_WORDS = 5
+_OF_A_HEADING = 0.65  # the share of its words that a question must have
+_OF_A_QUESTION = {False: 0.9, True: 0.25}  # and the reverse; asking for a topic takes words of its own
 _NUMBER = r"(\d{1,6})(?!\d)"
 _MENTIONS: dict[Literal["page", "row", "section"], re.Pattern[str]] = {
     "page": re.compile(rf"(?i)\b(?:page|slide|p\.) ?{_NUMBER}|(?<![\d.]){_NUMBER} ?(?:페이지|쪽)"),
@@ -51,3 +56,19 @@ def place_named(question: str) -> Place | None:
             rest = question[: found.start()] + question[found.end() :]
             return Place(kind, (found[1] or found[2]).replace(" ", ""), len(rest.split()) <= _FEW_WORDS)
     return None
+
+
+def heading_named(question: str, passage: Passage, *, wants_topic: bool) -> int:
+    """The level, from 1, of a heading above the passage that the question names and says little else than; or 0."""
+    asked = _stems(question)
+    for level, heading in reversed(list(enumerate(path_of(passage), 1))):
+        own = {each for each in _stems(heading) if not each[0].isdigit() or each in asked}
+        shared = len(own & asked)
+        if shared and shared >= _OF_A_HEADING * len(own) and shared >= _OF_A_QUESTION[wants_topic] * len(asked):
+            return level
+    return 0
+
+
+def _stems(text: str) -> set[str]:
+    """Korean is spaced freely, so its words count as run together."""
+    return set(map(stem, query_terms(re.sub(r"(?<=[가-힣]) (?=[가-힣])|제 ?\d+ ?[조장절관]", "", text))))

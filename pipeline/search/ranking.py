@@ -1,6 +1,8 @@
 """From keyword and vector hits to a short list: fuse, rerank, then prefer the trusted and the new."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
@@ -13,17 +15,17 @@ from pipeline.notes import Note
 from pipeline.records import Candidate, Passage, passage_key
 
 KEPT = 7
-VECTOR_WEIGHT = 2.5  # against 1 for keywords
+VECTOR_WEIGHT = 2.0  # against 1 for keywords
+NEIGHBOUR_WEIGHT = 0.25  # an answer often stands beside the passage that names its subject
+_LEAST_FUSED = 0.01  # 0 is for a passage that was not found
 _NARROWEST = 0.15  # cosines; in a small library the worst hit may be a good one
 MATCH_WEIGHT = 3.0  # log-odds between a passage that both searches put first and one that neither finds
 
 # The judge reads candidates in rounds, up to these ranks, while any is likely to beat the best so far.
-ROUNDS = (4, 6, 8, 10, 12, 14)
-RIVALS = 2  # passages read besides, because their trust or date could make them win
-CONTESTED_RIVALS = 24
+ROUNDS = (4, 6, 8, 10, 12, 14, 16, 18, 20, 22)
 
 # The most that an unread candidate is likely to score. It falls with its match and its rank.
-_HOPE, _LESS_BY_MATCH, _LESS_BY_RANK = 5.0, 6.0, 0.3
+_HOPE, _LESS_BY_MATCH, _LESS_BY_RANK = 5.0, 5.0, 0.2
 
 # All in the judge's log-odds. Trust and date count only among passages this close to the best one.
 ABOUT_EQUAL = 2.0
@@ -31,6 +33,7 @@ NEAR = -2.0
 TRUST_STEP = 6.0  # more than ABOUT_EQUAL and DATE_STEP together, so that trust comes first
 DATE_STEP = 3.0
 
+_COPY_NUMBER = re.compile(r" \(\d+\)(?=\.\w+\Z)")  # as the library names a second upload
 _TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
 
 
@@ -68,13 +71,19 @@ def fuse(
 ) -> list[Candidate]:
     """Best first. `fused` is 1 for the best, and falls towards 0."""
     fused = fused_scores(keyword, vector, is_indexing=is_indexing)
+    by_place = {passage_key(each): score for each, score in zip(passages, fused, strict=True) if not each["row"]}
+    fused = [
+        (score + NEIGHBOUR_WEIGHT * max(by_place.get((each["source"], each["id"] + step), 0) for step in (-1, 1)))
+        / (1 + NEIGHBOUR_WEIGHT)
+        for each, score in zip(passages, fused, strict=True)
+    ]
     best = max(fused, default=1)
     candidates = [
         Candidate(
             passage=passage,
             keyword=by_keyword,
             vector=by_vector,
-            fused=round(score + 1 - best, 4),
+            fused=round(max(_LEAST_FUSED, score + 1 - best), 4),
             rerank=None,
             trust=None,
             date=None,
@@ -94,6 +103,12 @@ def fused_scores(keyword: list[float | None], vector: list[float | None], *, is_
         (words + VECTOR_WEIGHT * (words if is_indexing and cosine is None else meaning)) / (1 + VECTOR_WEIGHT)
         for words, meaning, cosine in zip(_scaled(keyword, math.inf), _scaled(vector, _NARROWEST), vector, strict=True)
     ]
+
+
+def lower(candidate: Candidate, by: float) -> None:
+    """Its fused score, for a reason that neither search can see."""
+    candidate["fused"] = round(max(_LEAST_FUSED, candidate["fused"] - by), 4)
+    candidate["passage"]["match"] = [candidate["fused"]]
 
 
 def rerank(question: str, candidates: list[Candidate], models: Models) -> None:
@@ -122,32 +137,9 @@ def _hope(candidate: Candidate, rank: int) -> float:
     return _HOPE - _LESS_BY_MATCH * (1 - candidate["fused"]) - _LESS_BY_RANK * rank
 
 
-def is_contested(candidates: list[Candidate]) -> bool:
-    """Several documents answer."""
-    return len({each["source"] for each in _answering(candidates)}) > 1
-
-
-def best_answer(candidates: list[Candidate]) -> Passage | None:
-    return max(_answering(candidates), key=lambda each: each["score"], default=None)
-
-
-def rerank_preferred(question: str, candidates: list[Candidate], models: Models) -> None:
-    """Reads the likeliest passage of the documents that would beat the best answer by their trust or date."""
-    if not (best := best_answer(candidates)):
-        return
-    is_open = is_contested(candidates)
-    likeliest = {
-        each["passage"]["source"]: each for each in reversed(candidates if is_open else candidates[: ROUNDS[-1]])
-    }
-    rivals = [each for each in likeliest.values() if each["rerank"] is None and is_preferred(each["passage"], best)]
-    rivals.sort(
-        key=lambda each: (
-            _TRUST_RANK[each["passage"]["trust"]],
-            is_open and (each["passage"]["date"] or ""),
-            each["fused"],
-        )
-    )
-    rerank(question, rivals[-(CONTESTED_RIVALS if is_open else RIVALS) :], models)
+def best_answer(candidates: list[Candidate]) -> Candidate | None:
+    answering = (each for each in candidates if each["rerank"] is not None and each["rerank"] >= NEAR)
+    return max(answering, key=lambda each: each["passage"]["score"], default=None)
 
 
 def is_near(question: str, candidate: Candidate, models: Models) -> bool:
@@ -160,8 +152,21 @@ def is_near(question: str, candidate: Candidate, models: Models) -> bool:
     return candidate["rerank"] >= NEAR or is_related or 3 * len(shared) >= len(asked) > 0
 
 
-def _answering(candidates: list[Candidate]) -> list[Passage]:
-    return [each["passage"] for each in candidates if each["rerank"] is not None and each["rerank"] >= 0]
+def standing(passage: Passage) -> tuple[int, str]:
+    """Sorts the more trusted, and then the newer, last."""
+    return _TRUST_RANK[passage["trust"]], passage["date"] or ""
+
+
+def are_versions(passage: Passage, other: Passage) -> bool:
+    """Of two uploads under one name."""
+    names = {passage["source"], other["source"]}
+    return len(names) > len({_COPY_NUMBER.sub("", each) for each in names})
+
+
+def is_ranked(passage: Passage, other: Passage) -> bool:
+    """Someone meant one to count for more: they differ in trust, or in dates that are stated and no mere file times."""
+    is_dated = (passage.get("is_dated") and other.get("is_dated")) or are_versions(passage, other)
+    return passage["trust"] != other["trust"] or bool(is_dated and passage["date"] != other["date"])
 
 
 def is_preferred(passage: Passage, other: Passage) -> bool:
@@ -170,7 +175,8 @@ def is_preferred(passage: Passage, other: Passage) -> bool:
     return sum(preference(passage, pair)) > sum(preference(other, pair))
 
 
-def keep_best(candidates: list[Candidate], keep: int) -> list[Passage]:
+def keep_best(candidates: list[Candidate], keep: int, rivals: Sequence[Candidate] = ()) -> list[Passage]:
+    """Also keeps the likeliest of the `rivals` that someone ranked above the best, however it scores."""
     if not (reranked := [each for each in candidates if each["rerank"] is not None]):
         return []
     by_relevance = sorted(reranked, key=lambda each: -each["passage"]["score"])
@@ -182,6 +188,8 @@ def keep_best(candidates: list[Candidate], keep: int) -> list[Passage]:
         candidate["score"] = round(passage["score"] + (candidate["trust"] or 0) + (candidate["date"] or 0), 3)
         candidate["dropped"] = f"not among the best {keep} after reranking"
     kept = sorted(by_relevance, key=lambda each: -(each["score"] or 0))[:keep]
+    meant = [each for each in rivals if is_ranked(each["passage"], by_relevance[0]["passage"])]
+    kept += [each for each in sorted(meant, key=lambda each: -(each["rerank"] or 0))[:1] if each not in kept]
     for candidate in kept:
         candidate["dropped"] = None
     return [each["passage"] for each in kept]

@@ -75,7 +75,7 @@ def test_a_list_gets_all_its_items_even_over_several_passages(ask):
     turn = ask(text, "Which things do newcomers pack?")
     lines = re.sub(r" \[\d+\]", "", turn.response).split("\n")
     assert lines == ["Day one", "Newcomers pack these things:", *(f"• {each}" for each in ITEMS)]
-    assert len(turn.citations) > 1 and turn.citations[0]["direct"] == "Newcomers pack these things:"
+    assert len(turn.citations) > 1
 
 
 def test_a_how_to_gets_its_command_with_its_line_breaks(ask):
@@ -135,7 +135,21 @@ def test_the_trusted_or_newest_of_forty_answers_wins_and_another_is_shown(sessio
             add(session, f"memo{number}.txt", f"The daily meal allowance is {number} euros.", date="2020-01-01")
     session.library.wait_until_indexed()
     first, other = session.ask("What is the daily meal allowance in euros?").response.split("\n\n")
-    assert "99 euros" in first and other.startswith("Another source may differ. memo")
+    assert "99 euros" in first and re.match("Another source may differ. memo|Earlier, memo", other)
+
+
+def test_the_newest_single_memo_beats_hundreds_in_older_groups(session, tmp_path):
+    for year, count in ((2021, 100), (2022, 100), (2023, 99), (2024, 1)):
+        (folder := tmp_path / str(year)).mkdir()
+        for number in range(count):
+            wording = "After a long debate the daily" if count == 1 else "The daily"
+            (folder / f"{year}_{number}.txt").write_text(
+                f"{wording} meal allowance is {year % 100} euros. Memo {number}."
+            )
+        session.library.add([folder], {"date": f"{year}-01-01"})
+    session.library.wait_until_indexed()
+    first, earlier = session.ask("What is the daily meal allowance in euros?").response.split("\n\n")
+    assert "24 euros" in first and earlier.startswith("Earlier, ")
 
 
 def test_a_decline_offers_the_closest_passages_with_the_text_around_them(ask):

@@ -103,8 +103,12 @@ def test_a_messages_intent_is_read_in_both_languages(real_models):
 @pytest.mark.parametrize(
     ("winner", "loser", "shown"),
     [
-        ({"trust": "high", "date": "2020-01-01"}, {"trust": "low", "date": "2025-06-01"}, "(2025-06-01, low trust)"),
-        ({"date": "2025-06-01"}, {"date": "2020-01-01"}, "(2020-01-01, normal trust)"),
+        (
+            {"trust": "high", "date": "2020-01-01"},
+            {"trust": "low", "date": "2025-06-01"},
+            "wiki.txt (2025-06-01, low trust) says:",
+        ),
+        ({"date": "2025-06-01"}, {"date": "2020-01-01"}, "Earlier, wiki.txt (2020-01-01) said:"),
     ],
 )
 def test_trust_then_date_wins_whatever_the_wording_and_the_other_is_shown(session, winner, loser, shown):
@@ -112,7 +116,7 @@ def test_trust_then_date_wins_whatever_the_wording_and_the_other_is_shown(sessio
     add(session, "wiki.txt", "The meal allowance is $55 a day.", **loser)
     first, other = session.ask("How much is the meal allowance?").response.split("\n\n")
     assert "$40" in first and "$55" not in first
-    assert f"wiki.txt {shown} says: The meal allowance is $55 a day." in other
+    assert f"{shown} The meal allowance is $55 a day." in other
 
 
 def test_a_language_model_writes_from_the_winner_and_the_other_is_quoted(session, scripted):

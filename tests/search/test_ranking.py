@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.search.ranking import ABOUT_EQUAL, ROUNDS, fuse, keep_best, rerank_enough, rerank_preferred
+from pipeline.search.ranking import ABOUT_EQUAL, ROUNDS, fuse, keep_best, rerank_enough
 from tests.answers.review_cases import passage
 
 RERANKED_FIRST = ROUNDS[0]
@@ -23,7 +23,6 @@ def ranked(*described):
     passages = [passage(str(score), n, source=f"{n}.txt", **labels) for n, (score, labels) in enumerate(described)]
     candidates = fuse(passages, [1000.0 - n for n in range(len(passages))], [None] * len(passages))
     rerank_enough("", candidates, NumberModels())
-    rerank_preferred("", candidates, NumberModels())
     return [each["id"] for each in keep_best(candidates, len(described))]
 
 
@@ -32,15 +31,15 @@ def test_trust_comes_before_date_and_an_unknown_date_lies_between():
     assert ranked((2, old), (2, {}), (2, new), (1, old | {"trust": "high"})) == [3, 2, 1, 0]
 
 
-def test_after_a_clear_winner_only_a_preferred_passage_is_still_reranked():
+def test_after_a_clear_winner_no_further_passage_is_reranked():
     leading = [(9, {})] * RERANKED_FIRST
-    assert ranked(*leading, (9, {}), (8, {"trust": "high"})) == [RERANKED_FIRST + 1, *range(RERANKED_FIRST)]
+    assert ranked(*leading, (9, {})) == list(range(RERANKED_FIRST))
     assert ranked(*[(0, {})] * RERANKED_FIRST, (9, {}))[0] == RERANKED_FIRST
 
 
 def test_a_doubtful_best_passage_has_the_next_ones_read_unless_the_search_put_them_far_behind():
     for cosine, is_read in ((0.79, True), (0.5, False)):
-        passages = [passage("0", n) for n in range(RERANKED_FIRST + 1)]
+        passages = [passage("2", 2 * n) for n in range(RERANKED_FIRST + 1)]
         candidates = fuse(passages, [None] * len(passages), [0.8] * RERANKED_FIRST + [cosine])
         rerank_enough("", candidates, NumberModels())
         assert (candidates[-1]["rerank"] is not None) == is_read

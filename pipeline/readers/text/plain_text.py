@@ -1,17 +1,16 @@
-"""Plain text. No character is changed but white space and the bullets of lists."""
+"""Plain text. No character is changed but white space."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from pipeline.readers.outline import BULLET, Outline
+from pipeline.readers.outline import Outline
 from pipeline.readers.source import Source
 from pipeline.readers.text.wrapping import FIELD, LIST_MARK, is_prose, join_lines
 from pipeline.records import Extraction
 
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
-_TYPED_BULLET = re.compile(r"^[-*+](?=\s+[^\s*+-])")
 _LONGEST_TITLE = 120
 _WRAP_WIDTHS = range(40, 161)
 
@@ -67,7 +66,7 @@ def _add(outline: Outline, lines: list[str]) -> None:
         outline.add_heading(lines[0], 1 if lines[1][0] == "=" else 2)
         lines = lines[2:]
     for paragraph in _paragraphs(lines):
-        outline.add_paragraph(_TYPED_BULLET.sub(BULLET, paragraph))
+        outline.add_paragraph(paragraph)
 
 
 def _paragraphs(lines: list[str]) -> Iterator[str]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.answers.layout import heading_of, shown
+from pipeline.answers.layout import heading_of, name_of, shown
 from pipeline.chats.records import Turn
 from pipeline.language.citation_marks import replace_citations
+from pipeline.records import PATH_SEPARATOR
 from pipeline.ui import text
 from pipeline.ui.formatting import formatted
 
@@ -29,9 +30,10 @@ def reply_html(turn: Turn) -> str:
 
 def _emphases(turn: Turn) -> Iterator[tuple[int, int, str]]:
     for citation in turn.citations:
-        direct, heading = shown(citation.get("direct", "")), shown(heading_of(citation["passage"]))
+        direct, passage = shown(citation.get("direct", "")), citation["passage"]
+        name, heading = (re.escape(shown(each)) for each in (name_of(passage), heading_of(passage)))
         is_all = len(turn.citations) == 1 and direct == shown(citation["quote"])
         if direct and not is_all and (start := turn.response.find(direct)) >= 0:
             yield start, start + len(direct), "mark"
-        for line in re.finditer(rf"(?m)^{re.escape(heading)}$", turn.response) if heading else ():
+        for line in re.finditer(rf"(?m)^(?=.)(?:{name}|(?:{name}{PATH_SEPARATOR})?{heading})$", turn.response):
             yield line.start(), line.end(), "b"

@@ -21,6 +21,11 @@ _LEAST_SHOWN = 0.05  # log-odds
 # What a signal means when it speaks for the passage, and when against.
 _MEANINGS: dict[str, tuple[Note | None, Note | None]] = {
     signals.JUDGE: (note("It reads like an answer to the question"), note("It does not read like an answer")),
+    signals.SIFTER: (note("At a quick reading it answers"), note("At a quick reading it does not answer")),
+    signals.KOREAN: (note("The models are too cautious with Korean questions"), None),
+    signals.DATE: (note("It is of the date that is asked for"), note("It is of another date")),
+    signals.SECTION: (note("It stands under the heading that the question names"), None),
+    signals.REPLACES: (note("It replaces an older or less trusted passage that answers"), None),
     signals.MATCH: (None, note("The search matched other passages better")),
     signals.OTHER_CODE: (None, note("It has another code or year than the question")),
     signals.PLACE: (note("It stands at the place that the question names"), None),

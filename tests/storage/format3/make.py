@@ -11,11 +11,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from pipeline.assistant import Assistant
+
 from pipeline.chats.reruns import Changes
 from pipeline.library.backup import back_up
 from pipeline.records import WebPage
 from pipeline.samples import sample_documents
-from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.fakes import FakeEmbedder, FakeModels
 from tests.graph.world import PAGES, WEB, say
@@ -40,34 +41,34 @@ def fill(library, folder):
     library.wait_until_indexed()
 
 
-def talk(session):
-    chat = session.chats.create()
-    quoted = say(session, chat, "How long is the warranty on the Breeze 300?")
-    session.wait(session.rerun(quoted.id, 2, Changes(threshold=0.3)).id)
-    say(session, chat, "What is the total in stock?")
-    say(session, chat, "Summarise employee-handbook.md")
-    limited = session.chats.create({"documents": ["gym_prices.html"]})
-    say(session, limited, "How much does a day pass cost?")
-    say(session, session.chats.create(), WEB)
+def talk(assistant):
+    chat = assistant.chats.create()
+    quoted = say(assistant, chat, "How long is the warranty on the Breeze 300?")
+    assistant.wait(assistant.rerun(quoted.id, 2, Changes(threshold=0.3)).id)
+    say(assistant, chat, "What is the total in stock?")
+    say(assistant, chat, "Summarise employee-handbook.md")
+    limited = assistant.chats.create({"documents": ["gym_prices.html"]})
+    say(assistant, limited, "How much does a day pass cost?")
+    say(assistant, assistant.chats.create(), WEB)
     stepped = say(
-        session, session.chats.create(), "How many days of annual leave do employees receive?", step_through=True
+        assistant, assistant.chats.create(), "How many days of annual leave do employees receive?", step_through=True
     )
     for _ in range(2):
-        session.step(stepped.id)
-        session.wait(stepped.id)
+        assistant.step(stepped.id)
+        assistant.wait(stepped.id)
 
 
 def main():
     with tempfile.TemporaryDirectory() as scratch, LoopbackWeb(PAGES) as web:
         os.chdir(scratch)
         settings = replace(web.settings(Settings(home=Path(scratch) / "home")), web="ask")
-        session = Session(settings, FakeModels(FakeEmbedder(384, settings.embedding_model)))
-        session.choose(threshold=0.45)
-        fill(session.library, Path(scratch) / "documents")
-        talk(session)
+        assistant = Assistant(settings, FakeModels(FakeEmbedder(384, settings.embedding_model)))
+        assistant.choose(threshold=0.45)
+        fill(assistant.library, Path(scratch) / "documents")
+        talk(assistant)
         (HERE / "backup.zip").unlink(missing_ok=True)
-        back_up(session.parts.database, HERE / "backup.zip")
-        session.close()
+        back_up(assistant.database, HERE / "backup.zip")
+        assistant.close()
         shutil.make_archive(str(HERE / "home"), "zip", settings.home)
 
 
