@@ -147,7 +147,7 @@ def _goes_on(units: list[Unit], chosen: set[int], passage: Passage) -> bool:
         return False
     is_all_needed = own[-1] in chosen and len(own) > 2 and len(chosen & set(own)) >= ALL_NEEDED * len(own)
     if units[rest[0]].passage["heading"] == passage["heading"]:
-        return is_all_needed
+        return is_all_needed and not units[max(chosen)].is_item  # a list has an end of its own
     return _length(units, rest) <= SHORT_REST or (own[-1] in chosen and _length(units, own) <= SHORT_INTRODUCTION)
 
 

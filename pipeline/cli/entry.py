@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import closing
 from typing import NoReturn
@@ -23,6 +24,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # at the default of 700, collecting during the imports adds a tenth to a cold `ask`
+    if not sys.warnoptions:
+        # They are for developers. A library's own filter can be lost while another thread imports, so set it first.
+        warnings.simplefilter("ignore")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -2,7 +2,6 @@ from contextlib import closing
 from dataclasses import fields
 
 import pytest
-from pipeline.storage.parts.database import FILE_NAME, RecordUnusable
 
 from pipeline.access.people import People
 from pipeline.access.sessions import Sessions
@@ -12,6 +11,7 @@ from pipeline.graph import parts
 from pipeline.library.backup import back_up, restore
 from pipeline.permissions import PERSONAL_SETTINGS, NotAllowed
 from pipeline.settings import Settings, home_folder
+from pipeline.storage.database import FILE_NAME, RecordUnusable
 from pipeline.storage.preferences import write_preferences
 from tests.fakes import FakeModels
 

@@ -114,7 +114,7 @@ def test_wrapped_lines_are_joined_but_lists_and_fields_are_not(read):
     )
     assert texts(found)[1:] == [
         "Employees receive twenty-seven days of paid leave each year.",
-        *("• one", "• two", "From: Sales", "To: Support"),
+        *("- one", "- two", "From: Sales", "To: Support"),
     ]
     assert {block.location for block in found.blocks} == {found.title} == {"Leave"}
 
