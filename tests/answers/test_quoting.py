@@ -19,7 +19,7 @@ from tests.graph.world import add, say
 WORDS = ["The", "pump", "weighs", "X-203", "4 kg", "[2]", "펌프는", "\n", "\n\n•", "\n\n1.", ".", ":", "?"]
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=30).map(" ".join).map(str.strip).filter(bool)
 ITEMS = [
-    f"Bring item {number}, which the front desk checks against the long list from last spring" for number in range(14)
+    f"Pack item {number}, which the front desk checks against the long list from last spring" for number in range(14)
 ]
 
 
