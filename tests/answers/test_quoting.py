@@ -19,7 +19,7 @@ from tests.graph.world import add, say
 WORDS = ["The", "pump", "weighs", "X-203", "4 kg", "[2]", "펌프는", "\n", "\n\n•", "\n\n1.", ".", ":", "?"]
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=30).map(" ".join).map(str.strip).filter(bool)
 ITEMS = [
-    f"Pack item {number}, which the front desk checks against the long list from last spring" for number in range(14)
+    f"Bring item {number}, which the front desk checks against the long list from last spring" for number in range(14)
 ]
 
 
@@ -70,12 +70,17 @@ def test_a_list_gets_all_its_items_even_over_several_passages(ask):
     text = (
         "# Day one\n\nNewcomers pack these things:\n\n"
         + "\n".join(f"- {each}" for each in ITEMS)
-        + "\n\nLunch is free."
+        + "\n\n# Lunch\n\nIt is free."
     )
     turn = ask(text, "Which things do newcomers pack?")
     lines = re.sub(r" \[\d+\]", "", turn.response).split("\n")
     assert lines == ["Day one", "Newcomers pack these things:", *(f"• {each}" for each in ITEMS)]
     assert len(turn.citations) > 1
+
+
+def test_a_list_ends_with_its_last_item(ask):
+    turn = ask("Newcomers pack these things:\n\n- A pen\n- A cup\n\nLunch is free.", "Which things do newcomers pack?")
+    assert turn.response == "Newcomers pack these things:\n• A pen\n• A cup [1]"
 
 
 def test_a_how_to_gets_its_command_with_its_line_breaks(ask):
