@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from training import chat_intents, corpus, traits
+from training import chat_intents, corpus, tasks, traits
 from training.embedder import train_embedder
 from training.judge import train_judge
 from training.report import report
@@ -21,6 +21,7 @@ def rebuild(run: Run) -> None:
         run.weights("embedder"): partial(train_embedder, run),
         chat_intents.weights_of(run): partial(chat_intents.fit, run),
         traits.weights_of(run): partial(traits.fit, run),
+        tasks.weights_of(run): partial(tasks.fit, run),
     }
     for result, step in steps.items():
         if not result.exists():

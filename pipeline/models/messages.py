@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.models import heads
+from pipeline.models import heads, tasks
 from pipeline.models.preparation import PreparedModel
 from pipeline.models.protocols import Parse, Vectors, softmax
 
@@ -43,7 +43,12 @@ class MessageParser:
         odds[2:] = odds[2:].sum() * softmax(_weights(WEIGHTS) @ features(message, judged[2:]))
         latest, compares, topic = (_weights(TRAIT_WEIGHTS) @ np.append(letter_runs(message), 1) > 0).tolist()
         parts = _parts(words, roles) or (_sides(words, roles) if compares else [])
-        return Parse(dict(zip(heads.INTENTS, odds.tolist(), strict=True)), parts, latest, topic)
+        intents, likely = dict(zip(heads.INTENTS, odds.tolist(), strict=True)), tasks.likelihoods(message)
+        if likely["documents"] < tasks.MAY_LIST:  # the sifter takes "list all the steps" for a list of documents
+            intents["search"] += intents.pop("documents")
+        task = tasks.task_of(likely)
+        subject = tasks.subject_of(message, task) if task in ("each", "mention", "figure") else ""
+        return Parse(intents, parts, latest, topic, task, subject)
 
 
 def letter_runs(message: str) -> Vectors:

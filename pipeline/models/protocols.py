@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from tokenizers import Encoding
 
 Vectors = NDArray[np.float32]
+# To ask each document, find those that mention something, compare two, show a figure, or rewrite the last answer.
+Task = Literal["each", "mention", "compare", "figure", "rewrite"]
 
 
 def probability(log_odds: float) -> float:
@@ -67,12 +69,17 @@ class Parse:
     """How likely each intent is, and the two questions if a message holds two.
 
     A question may want the latest word on something, or all there is on a topic.
+
+    A message may also set a `task`, whatever its intent. `subject` is then the message without the words that set it:
+    what to ask each document, what to find, or which figure.
     """
 
     intents: dict[str, float]
     parts: list[str] = field(default_factory=list)
     wants_latest: bool = False
     wants_topic: bool = False
+    task: Task | None = None
+    subject: str = ""
 
 
 class JudgeModel(Protocol):
