@@ -16,7 +16,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
 from pipeline.models import heads, tasks
-from pipeline.models.messages import WEIGHTS
+from pipeline.models.messages import TRAITS, WEIGHTS
 from pipeline.models.specs import ModelSpec
 from training import corpus, judge, network
 from training.__main__ import rebuild
@@ -70,6 +70,7 @@ def root(tmp_path_factory):
     write(data / "public" / "quiz" / "chosen.txt", QUIZ.label)
     write(data / "intents.tsv", "".join(f"{each}\t{each} {n}\n" for each in heads.INTENTS for n in range(5)))
     write(data / "parts.tsv", "{1 bike} {0 and} {2 boat} fees\n")
+    write(data / "traits.tsv", "".join(f"{each}\t{each} {n}\n" for each in TRAITS for n in range(5)))
     patterns = [f"{each}\t{each} (of|for) [the {{fee}}]\n" for each in tasks.LABELS]
     write(data / "tasks.tsv", "".join([*patterns, "fee\tfee|price\n"]))
     _tiny_model(root / "base")
