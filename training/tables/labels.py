@@ -1,118 +1,125 @@
-"""Model-labelled table questions, and an independent check of a result against its label.
+"""Reads the model-written, model-labelled questions. README.md has the form of a label."""
 
-Under "# NAME", a line is `LABEL|question`, with ">" before a follow-up to the line above. A label is an operation,
-columns, "/group" ("^" for the top group only), then conditions such as "@region=North;South", "@price>5" or
-"@date~2024-03". Operations are get, list, count, distinct, sum, avg, med, max and min, or max3 for the top three.
-"-" needs a column that the table lacks, and "x" a row or a period.
-"""
-
-import operator
+import datetime
 import re
-import statistics
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from pipeline.tables.computing import Result
+import numpy as np
 
-_RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+from pipeline.tables.columns import NO, YES, Column
+from pipeline.tables.dates import periods_from
+from pipeline.tables.doubts import Doubt
+from pipeline.tables.plan import Condition, Plan
+from pipeline.tables.sheet import Sheet
+from pipeline.tables.spelling import key_of
+
+_OPERATIONS = {"count": "count", "distinct": "count", "sum": "sum", "avg": "average", "med": "median", "share": "share"}
+_ORDERS = {"max": "highest", "min": "lowest", "first": "first", "last": "last", "^": "highest", "v": "lowest"}
+_WORDS = {"next": {"step": 1}, "prev": {"step": -1}, "diff": {"compare": "difference"}, "ratio": {"compare": "ratio"}}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
+    """`table` is the start of a file's name, perhaps with ":" and that of a sheet's."""
+
+    library: str
     table: str
     label: str
     question: str
-    follows_up: bool
+    follows: "Case | None"
 
     @property
-    def kind(self) -> str:
-        return {"-": "near miss", "x": "near miss", "get": "cell"}.get(self.label.split()[0], "figure")
+    def is_answerable(self) -> bool:
+        return self.label.split()[0] not in ("-", "x")
 
 
-def cases_in(path: Path) -> Iterator[Case]:
-    table = ""
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line.startswith("# "):
-            table = line[2:]
-        else:
-            label, question = line.split("|")
-            yield Case(table, label, question.removeprefix(">"), question.startswith(">"))
+def cases_in(folder: Path) -> Iterator[Case]:
+    for path in sorted(folder.glob("*.txt")):
+        library, table, last = "", "", None
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("# "):
+                library, _, table = line[2:].partition("/")
+                continue
+            label, *questions = line.split("|")
+            cases = [Case(library, table, label, q.removeprefix(">"), last if q[0] == ">" else None) for q in questions]
+            yield from cases
+            last = cases[0]
 
 
-def is_right(case: Case, results: Sequence[Result]) -> bool:
-    if case.kind == "near miss":
-        return False
-    expected = _Expected(case.label, {each.name: each.cells for each in results[0].sheet.columns})
-    if case.kind == "cell":
-        shown = {
-            (name, entry.rows[0])
-            for result in results
-            for name in (*result.plan.columns, *(each.name for each in result.sheet.labels))
-            for entry in result.entries[:4]
-            if entry.rows
-        }
-        return {(name, row) for name in expected.columns for row in expected.rows} <= shown
-    return any(map(expected.is_met_by, results))
+def today_of(sheet: Sheet) -> datetime.date:
+    """The day on which its questions are asked: late in the run of its first dates."""
+    for column in (each for each in sheet.columns if each.is_date):
+        try:
+            dates = sorted(column.dates(sheet.records).values())
+            return datetime.date(*dates[len(dates) * 9 // 10])
+        except (ValueError, IndexError, Doubt):
+            continue
+    return datetime.date(2026, 1, 15)
 
 
-class _Expected:
-    def __init__(self, label: str, cells: dict[str, list[str]]) -> None:
-        head, *conditions = label.split(" @")
-        self.cells, (self.operation, *rest) = cells, head.split()
-        self.columns = [self._column(name) for each in rest if each[0] not in "/^" for name in each.split(",")]
-        self.group = next((self._column(each[1:]) for each in rest if each[0] == "/"), None)
-        self.is_top = "^" in rest
-        self.rows = list(range(len(next(iter(cells.values())))))
-        for condition in conditions:
-            name, relation, value = re.split(r"(>=|<=|!=|=|>|<|~)", condition, maxsplit=1)
-            self.rows = [row for row in self.rows if _holds(cells[self._column(name)][row], relation, value)]
-
-    def _column(self, start: str) -> str:
-        names = {re.sub(r"[\W_]", "", name.lower()): name for name in reversed(self.cells)}
-        return names.get(start) or next(name for key, name in reversed(names.items()) if key.startswith(start))
-
-    def _values(self, rows: Sequence[int]) -> list[float]:
-        return [value for row in rows if (value := _number(self.cells[self.columns[0]][row])) is not None]
-
-    def _figure(self, rows: Sequence[int]) -> float:
-        if self.operation == "count":
-            return len(rows)
-        if self.operation == "distinct":
-            return len({self.cells[self.columns[0]][row] for row in rows})
-        work_out = {"sum": sum, "avg": statistics.mean, "med": statistics.median}[self.operation]
-        return work_out(self._values(rows) or [0])
-
-    def is_met_by(self, result: Result) -> bool:
-        plan, rows = result.plan, [entry.rows[0] for entry in result.entries if entry.rows]
-        if self.operation == "list":
-            return plan.operation == "show" and sorted(rows) == self.rows
-        if self.operation[:3] in ("max", "min"):
-            best = sorted(self._values(self.rows), reverse=self.operation[:3] == "max")[: int(self.operation[3:] or 1)]
-            is_ranked = plan.operation == "show" and plan.columns[:1] == self.columns
-            return is_ranked and self._values(rows[: len(best)]) == best
-        groups = defaultdict(list)
-        for row in self.rows:
-            groups[self.cells[self.group][row] if self.group else ""].append(row)
-        figures = {name: round(self._figure(members), 4) for name, members in groups.items()}
-        given = {entry.name: round(float(entry.value), 4) for entry in result.entries if entry.name != "–"}
-        has_top = not self.is_top or max(figures.values()) in given.values()
-        return plan.operation != "show" and given.items() <= figures.items() and has_top
+def plan_of(label: str, sheet: Sheet) -> Plan:
+    """Raises LookupError where the table lacks what the label names."""
+    head, *conditions = re.split(r" (?=[@%])", label)
+    fields: dict[str, Any] = {"operation": _OPERATIONS.get(head.split()[0], "show")}
+    for place, word in enumerate(head.split()):
+        name, number = word.rstrip("0123456789"), re.sub(r"^\D*", "", word)
+        if word in _WORDS:
+            fields |= _WORDS[word] | {"limit": None}
+        elif name in _ORDERS and (place == 0 or len(name) == 1):
+            fields |= {"order": _ORDERS[name], "limit": int(number or 1)}
+        elif word[0] == "/":
+            group, _, per = word[1:].partition(":")
+            fields |= {"group": _column(group, sheet).name, "per": per or None}
+        elif place:
+            fields["columns"] = [_column(each, sheet).name for each in word.split(",")]
+    for mark, key in (("@", "where"), ("%", "within")):
+        fields[key] = [made for each in conditions if each[0] == mark for made in _conditions(each[1:], sheet)]
+    return Plan(table=sheet.table.id, **fields)
 
 
-def _holds(cell: str, relation: str, value: str) -> bool:
-    if relation == "~":
-        return cell.startswith(value)
-    if relation in _RELATIONS:
-        return (number := _number(cell)) is not None and _RELATIONS[relation](number, float(value))
-    is_equal = cell in value.split(";") or (_number(value) is not None and _number(value) == _number(cell))
-    return is_equal == (relation == "=")
+def key_of_column(column: Column) -> str:
+    return re.sub(r"[\W_]", "", column.name.lower())
 
 
-def _number(cell: str) -> float | None:
-    """A date counts as its digits."""
-    if date := re.match(r"(\d{4})-(\d\d)-(\d\d)", cell):
-        return float("".join(date.groups()))
-    found = re.fullmatch(r"\$?([-+]?[\d,]*\.?\d+)([MK%]?)", cell.strip())
-    return float(found[1].replace(",", "")) * {"M": 1e6, "K": 1e3}.get(found[2], 1) if found else None
+def _column(start: str, sheet: Sheet) -> Column:
+    names = [(key_of_column(each), each) for each in sheet.columns]
+    for test in (str.__eq__, str.startswith, str.__contains__):
+        for name, column in names:
+            if test(name, start):
+                return column
+    raise LookupError(f"no column {start}")
+
+
+def _conditions(written: str, sheet: Sheet) -> Iterator[Condition]:
+    name, relation, value = re.split(r"(>=|<=|!=|=|>|<|~)", written, maxsplit=1)
+    column = _column(name, sheet)
+    relation = relation if relation != "~" else "=" if column.is_date else "contains"
+    fields: dict[str, Any] = {"column": column.name, "relation": relation}
+    if value.startswith("$") and not value[1].isdigit():
+        yield Condition(**fields, other=_column(value[1:], sheet).name)
+    elif value == "mean":
+        yield Condition(**fields, values=[f"{np.nanmean(column.scale):.8g}"])
+    elif like := re.fullmatch(r"([a-z가-힣]+):(\S.*)", value):  # the cell of the row that is named
+        naming = _column(like[1], sheet)
+        own = _value(like[2], naming, sheet)
+        yield Condition(**fields, values=[column.cells[naming.cells.index(own)]])
+        yield Condition(column=naming.name, relation="!=", values=[own])
+    else:
+        values = [each if relation == "contains" else _value(each, column, sheet) for each in value.split(";")]
+        yield Condition(**fields, values=values)
+
+
+def _value(start: str, column: Column, sheet: Sheet) -> str:
+    if column.is_date:
+        moving = next(periods_from(today_of(sheet), start), None)
+        return str(moving or re.sub(r"(\d{4})-([QH]\d)", r"\2 \1", start))
+    if not start or key_of(start) in column.values or column.is_numeric or column.holds_ranges:
+        return start
+    spellings = YES if start.casefold() in YES else NO if start.casefold() in NO else ()
+    for value in column.values.values():
+        if value.casefold().startswith(start.casefold()) or value.casefold() in spellings:
+            return value
+    raise LookupError(f"no {start} in {column.name}")
