@@ -4,7 +4,7 @@ Those that enter graph state are TypedDicts of plain values, so that checkpoints
 """
 
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
@@ -201,8 +201,18 @@ class Answer(TypedDict):
     citations: list[Citation]
 
 
+class TableReading(TypedDict):
+    """One way to read a question about a table: in words, as a plan, and with the `value` that it gives."""
+
+    reading: str
+    value: str
+    plan: dict[str, Any]
+    chance: float
+    document_id: int
+
+
 class Message(TypedDict):
-    """A stored chat's last reply also tells what its turn resolved, cited, offered and had been told was wrong."""
+    """A stored chat's last reply also tells what its turn resolved, cited, computed, offered and was told is wrong."""
 
     role: Literal["user", "assistant"]
     content: str
@@ -211,6 +221,7 @@ class Message(TypedDict):
     citations: NotRequired[list[Citation]]
     closest: NotRequired[list[int]]
     rejected: NotRequired[list[int]]
+    plan: NotRequired[dict[str, Any] | None]
 
 
 class Scope(TypedDict, total=False):

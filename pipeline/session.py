@@ -33,6 +33,9 @@ from pipeline.search.ranking import Ranking
 from pipeline.settings import Settings, load_settings, parse
 from pipeline.storage.keys import with_provider_keys
 from pipeline.storage.preferences import read_preferences, write_preferences
+from pipeline.tables.answering import carried_out, checked_plan
+from pipeline.tables.computing import Result as TableResult
+from pipeline.tables.plan import validate
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
@@ -138,6 +141,7 @@ class Session:
         *,
         scope: Scope | None = None,
         documents_only: bool = False,
+        plans: Sequence[Values] = (),
         can_ask: bool = False,
         on_step: OnStep | None = None,
     ) -> Turn:
@@ -146,6 +150,9 @@ class Session:
         given: Values = {"history": programs.recalled(self.chats, self.parts.database, history), "scope": scope or {}}
         if documents_only:
             given["web_mode"] = "off"
+        for plan in plans:  # one that does not fit is refused before a run is stored
+            validate(*checked_plan(plan, self.library, scope))
+        given |= {"given_plans": list(plans)} if plans else {}
         programs.make_room(self.parts.database)
         turn = self.chats.add(replace(turn, chat_id=self.chats.create(scope, client).id, input=turn.input | given))
         self._runner.start(turn, on_step=on_step, can_ask=can_ask)
@@ -210,6 +217,15 @@ class Session:
             raise QuestionError(note("A document has changed since that passage was offered. Ask again."))
         self.skip_web(turn_id)
         return self._regrade(turn, Changes(flag=1, keep=keep, web_mode="off"))
+
+    def answer_by(self, turn_id: int, plans: Sequence[Values]) -> Turn:
+        """Takes these plans for the turn's question, in a rerun. A pause is answered by sending nothing."""
+        self.skip_web(turn_id)
+        return self.rerun(turn_id, 0, Changes(plans=list(plans), keep=None, flag=None))
+
+    def compute(self, plan: Values, scope: Scope | None = None) -> TableResult:
+        """A table's plan alone, with no model and no run. Raises QuestionError with the reason why it gives nothing."""
+        return carried_out(*checked_plan(plan, self.library, scope), self.library)
 
     def search(self, query: str, count: int, scope: Scope | None = None) -> Ranking:
         """Retrieval alone, with no grade and no web."""

@@ -84,6 +84,9 @@ class FakeEntailment:
         return [entailment.Inference(float(overlap(claim, text) > 0.6), 0.0) for text, claim in pairs]
 
 
+_WORDS = FakeEmbedder(384)  # as wide as the table ranker needs, though it can make nothing of them
+
+
 class FakeModels:
     """A passage answers when it holds about two thirds of the question's words or more."""
 
@@ -91,6 +94,7 @@ class FakeModels:
 
     def __init__(self, embedder=None):
         self.embedder = embedder or FakeEmbedder()
+        self.word_embedder = _WORDS
         self.sifter, self.judge, self.parser = FakeJudge(), FakeJudge(), FakeParser()
         self.reranker = None
         self.entailment = FakeEntailment()

@@ -16,7 +16,9 @@ class Choices:
     """`keep` holds the ids of passages picked by hand, and `flag` overrules their grade. None leaves it to the graph.
 
     `web_keep` and `web_flag` do the same for the web pages that the run found, picked by their position among the
-    candidates. The web mode and the threshold are None in a run that was stored without them.
+    candidates. `plans` are computed from a table in place of reading the question.
+
+    The web mode and the threshold are None in a run that was stored without them.
     """
 
     question: str
@@ -27,6 +29,7 @@ class Choices:
     flag: int | None = None
     web_keep: list[int] | None = None
     web_flag: int | None = None
+    plans: list[Values] | None = None
 
     def differences(self, other: "Choices") -> list[str]:
         theirs = asdict(other)
@@ -44,6 +47,7 @@ class Changes(TypedDict, total=False):
     flag: int | None
     web_keep: list[int] | None
     web_flag: int | None
+    plans: list[Values] | None
 
 
 def choices_of(turn: Turn) -> Choices:
@@ -64,6 +68,7 @@ def choices_of(turn: Turn) -> Choices:
         flag=given.get("forced_flag"),
         web_keep=_positions(turn, of_web),
         web_flag=of_web.get("forced_flag"),
+        plans=given.get("given_plans"),
     )
 
 
@@ -87,6 +92,7 @@ def with_choices(turn: Turn, choices: Choices, settings: Settings) -> Turn:
         "threshold": None if allowed.threshold == settings.threshold else allowed.threshold,
         "picked": choices.keep,
         "forced_flag": choices.flag,
+        "given_plans": choices.plans,
     }
     return replace(
         turn,

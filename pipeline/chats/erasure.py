@@ -23,7 +23,7 @@ REMOVED_MEANWHILE = say(note("A document that this run had read was removed, so 
 
 _TYPED_KEYS = frozenset({"query", "scope", "web_mode", "threshold", "picked", "forced_flag"})
 _PASSAGE_KEYS = frozenset({"documents", "passages", "candidates", "citations"})
-_SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route", "document_ids", "misses"}
+_SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route", "document_ids", "misses", "source"}
 
 
 def note_documents(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) -> bool:
@@ -103,6 +103,8 @@ def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
             pause=turn.pause and replace(turn.pause, query=turn.pause.query and turn.query, reason=""),
         )
     turn = replace(turn, closest=[each for each in turn.closest if each["passage"]["document_id"] != document_id])
+    if quoted or document_id in _ids(turn.computed):
+        turn = replace(turn, computed={})
     if quoted:
         turn = replace(turn, response=say(ERASED_ANSWER, language_of(turn.query)), citations=[])
     steps = [replace(step, update=_blanked(step.update, document_id)) for step in turn.steps]

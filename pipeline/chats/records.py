@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 from pipeline.graph.state import merged
 from pipeline.graph.steps import GRADE
 from pipeline.notes import Note, note, say
-from pipeline.records import Candidate, Citation, Disclosure, Route, Scope, passage_key
+from pipeline.records import Candidate, Citation, Disclosure, Route, Scope, TableReading, passage_key
 
 Status = Literal["queued", "running", "paused", "done", "failed", "stopped", "crashed"]
 Client = Literal["HTTP", "OpenAI", "MCP"]  # how another program asked
@@ -69,6 +69,14 @@ class Edit(TypedDict):
     values: Values
 
 
+class Computed(TypedDict, total=False):
+    """What a turn worked out from a table and by which plans, or the readings that it offered."""
+
+    value: str
+    plans: list[Values]
+    readings: list[TableReading]
+
+
 @dataclass(frozen=True)
 class Turn:
     """`response`, `citations` and `route` are set once it is done; `error` says why it ended any other way.
@@ -86,6 +94,7 @@ class Turn:
     route: Route = "none"
     citations: list[Citation] = field(default_factory=list)
     closest: list[Citation] = field(default_factory=list)
+    computed: Computed = field(default_factory=Computed)
     error: str | None = None
     seconds: float = 0.0
     confidence: float | None = None  # of its last grade

@@ -23,7 +23,7 @@ def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
     """
     own, question = choices_of(turn), checked(changes.get("question", turn.query))
     if question != turn.query:
-        own = replace(own, keep=None, flag=None, web_keep=None, web_flag=None)
+        own = replace(own, keep=None, flag=None, web_keep=None, web_flag=None, plans=None)
     wanted = within(replace(own, **changes), settings)
     if not 0 <= (wanted.threshold or 0) <= 1:
         raise QuestionError(note("The threshold must lie between 0 and 1."))

@@ -10,9 +10,9 @@ from pipeline.notes import Worded, is_note
 from pipeline.records import Citation
 
 _BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
-    removal, pause, confidence, exported_to, closest, outdated, settings"""
+    removal, pause, confidence, exported_to, closest, computed, outdated, settings"""
 _BRIEF_STEP = "node, status, started_at, seconds, error"
-_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage", "closest", "settings")
+_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage", "closest", "computed", "settings")
 
 
 def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = True) -> Turn | None:
@@ -52,6 +52,7 @@ def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) 
         "removal": turn.removal,
         "pause": turn.pause and _encoded(asdict(turn.pause)),
         "closest": _encoded(turn.closest),
+        "computed": _encoded(turn.computed),
         "outdated": turn.outdated,
         "settings": _encoded(turn.settings),
         "edits": _encoded(turn.edits),

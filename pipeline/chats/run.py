@@ -17,7 +17,7 @@ from langgraph.graph import START
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, StreamMode
 
-from pipeline.chats.records import Branch, Pause, Step, Turn, Values
+from pipeline.chats.records import Branch, Computed, Pause, Step, Turn, Values
 from pipeline.errors import GlassragError
 from pipeline.graph.context import Overrides
 from pipeline.graph.state import State
@@ -90,7 +90,7 @@ class Run:
         else:
             state = self.turn.state
             output = {key: state[key] for key in ("response", "citations", "route")}
-            output["closest"] = state.get("closest", [])
+            output |= {"closest": state.get("closest", []), "computed": _computed(state)}
             self._save(status="done", confidence=deciding_confidence(state.get("evidence")), **output)
 
     def _stream(self, command: Command | None) -> Pause | None:
@@ -115,7 +115,7 @@ class Run:
                 self._finish_step(*event.values())
             elif mode == "updates" and event["__interrupt__"]:
                 asked = dict(event["__interrupt__"][0].value)
-                self.turn = replace(self.turn, closest=asked.pop("closest"))
+                self.turn = replace(self.turn, closest=asked.pop("closest"), computed=_computed(self.turn.state))
                 pause = Pause("web", self.turn.steps[-1].node, **asked)
         return pause
 
@@ -178,6 +178,10 @@ class Run:
     def _give_up(self) -> None:
         self._context["caller"].stop.set()  # the stream waits for a node that is under way, so tell it too
         raise StoppedError
+
+
+def _computed(state: Values) -> Any:
+    return {key: state[key] for key in Computed.__annotations__ if state.get(key)}
 
 
 def _sent_by(steps: Sequence[Step]) -> list[Disclosure]:

@@ -205,9 +205,11 @@ def _told_by(turn: Turn | None) -> Any:
     if turn is None or turn.removal or turn.outdated:
         return {}
     request = turn.state.get("request", {})
-    if not (turn.graded or turn.citations or request.get("rejected")):
+    if not (turn.graded or turn.citations or turn.computed or request.get("rejected")):
         return {}
+    plans = turn.computed.get("plans") or [each["plan"] for each in turn.computed.get("readings", [])[:1]]
     return {
+        "plan": plans[-1] if plans and not turn.graded else None,
         "question": turn.state["question"],
         "earlier": request.get("earlier", []),
         "citations": turn.citations,

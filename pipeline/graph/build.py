@@ -12,7 +12,7 @@ from pipeline.graph import nodes
 from pipeline.graph.binding import bound
 from pipeline.graph.context import Overrides
 from pipeline.graph.parts import Parts
-from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply
+from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply, by_source
 from pipeline.graph.state import Input, Output, State
 
 NODES = (
@@ -32,7 +32,6 @@ NODES = (
 )
 KINDS: dict[Hashable, str] = {
     "question": "search_local",
-    "table": "compute_table",
     "summary": "summarise",
     "last answer": "revisit",
     "direct": "answer_directly",
@@ -56,15 +55,14 @@ def build_graph(
 
     graph.add_edge(START, "resolve_query")
     graph.add_conditional_edges("resolve_query", by_kind, KINDS)
-    graph.add_edge("search_local", "grade")
+    graph.add_conditional_edges("search_local", by_source, {"text": "grade", "table": "compute_table"})
     graph.add_conditional_edges("grade", by_flag, {"success": "answer", "search again": "reword", **MISSES})
     graph.add_edge("reword", "search_local")
     graph.add_edge("answer", "review")
     graph.add_conditional_edges("review", by_flag, {"success": END, **MISSES})
     graph.add_conditional_edges("ask_web", by_leave, {"send": "search_web", "send nothing": "abstain"})
     graph.add_edge("search_web", "grade")
-    graph.add_conditional_edges("compute_table", by_reply, {"replied": END, "go on": "search_local"})
     graph.add_conditional_edges("summarise", by_reply, {"replied": END, "go on": "review"})
-    for last in ("abstain", "revisit", "answer_directly"):
+    for last in ("abstain", "compute_table", "revisit", "answer_directly"):
         graph.add_edge(last, END)
     return graph.compile(checkpointer=checkpointer, name="glassrag")

@@ -7,7 +7,7 @@ from pipeline.answers import direct
 from pipeline.answers.summaries.summary import propose_summary, why_no_summary
 from pipeline.answers.writers import Brief
 from pipeline.errors import QuestionError
-from pipeline.graph import reviewing
+from pipeline.graph import reviewing, tables
 from pipeline.graph.context import Context
 from pipeline.graph.misses import after_a_miss
 from pipeline.graph.permission import permitted_query, web_refusal
@@ -15,7 +15,7 @@ from pipeline.graph.revisiting import revisit_answer
 from pipeline.graph.state import State, Update, parts_of, question_of, unless_empty
 from pipeline.judging.grades import reason_for
 from pipeline.language.question import Question
-from pipeline.notes import Note, language_of, listed, note, say
+from pipeline.notes import language_of, listed, note, say
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.limits import MAX_QUESTION_CHARS, checked
 from pipeline.planning.plans import Request
@@ -23,7 +23,6 @@ from pipeline.search.library import narrowed, search_library
 from pipeline.search.pages import rank_pages
 from pipeline.search.picking import with_picked
 from pipeline.search.ranking import Ranking
-from pipeline.tables import NotInTable, answer_from_plans, answer_from_tables
 
 
 def resolve_query(state: State, context: Context) -> Update:
@@ -33,6 +32,8 @@ def resolve_query(state: State, context: Context) -> Update:
     except QuestionError as error:
         why_not = say(error.message, language_of(state.get("query", "")[:MAX_QUESTION_CHARS]))
         return {"request": Request(kind="unusable"), "resolution": why_not}
+    if state.get("given_plans"):
+        return {"question": query, "resolution": note("Its plan was given."), "request": Request(kind="question")}
     plan = context.planner.plan(query, state.get("history") or [], state.get("scope"))
     request = plan.request or Request(kind="question")
     update: Update = {"question": plan.question, "resolution": plan.resolution, "request": request}
@@ -46,7 +47,7 @@ def resolve_query(state: State, context: Context) -> Update:
 
 
 def search_local(state: State, context: Context) -> Update:
-    """Searches your documents by keywords and by meaning, and has the sifter rank what it found."""
+    """Searches your documents by keywords and by meaning, ranks what it found, and weighs it against the tables."""
     library, models, scope, parts = context.library, context.models, state.get("scope"), parts_of(state)
     leads, rejected = state["request"].get("leads", []), state["request"].get("rejected", [])
     found = [search_library(part, library, models, scope, leads=leads, without=rejected) for part in parts]
@@ -55,9 +56,8 @@ def search_local(state: State, context: Context) -> Update:
         named = narrowed(question_of(state), library, scope)
         found.append(search_library(Question(wording), library, models, named, without=rejected))
     ranking = with_picked(context.keep(found, state), state.get("picked"), library, scope)
-    return _found(ranking) | unless_empty(
-        parts=searched != parts and [each.text for each in searched], caveats=ranking.notes
-    )
+    update = _found(ranking) | tables.source_of(state, ranking, context)
+    return update | unless_empty(parts=searched != parts and [each.text for each in searched], caveats=ranking.notes)
 
 
 def grade(state: State, context: Context) -> Update:
@@ -99,14 +99,10 @@ def review(state: State, context: Context) -> Update:
     if reviewing.rests_on_invention(chosen, update.get("checks", []), state, context):
         miss = note("The language model wrote what the sources do not say, and the rest does not answer.")
         return update | {"success_flag": 0, "reason": miss, "misses": [miss]}
-    if whole_table := reviewing.takes_every_row(chosen, state):  # the web cannot know a table's total either
-        return update | {
-            "success_flag": 0,
-            "reason": whole_table,
-            "web_status": "not allowed",
-            "web_problem": whole_table,
-        }
+    if why := tables.why_not_quoted(chosen, state):
+        return update | {"success_flag": 0, "reason": why, "misses": [why]}
     response, route = _with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
+    update |= {"readings": []} if state.get("readings") else {}
     return update | {"success_flag": 1, **chosen, "response": response, "route": route}
 
 
@@ -145,29 +141,18 @@ def abstain(state: State, context: Context) -> Update:
     if state.get("closest") or update.get("closest"):
         why.append(note("The closest passages are below."))
     said = dict.fromkeys(say(each, language_of(state["query"])) for each in why)
-    return update | {"response": _with_caveats(" ".join(filter(None, said)), state), "citations": [], "route": "none"}
+    response = _with_caveats(" ".join(filter(None, said)), state)
+    update |= tables.offered(state, response) if state.get("readings") else {"response": response}
+    return update | {"citations": [], "route": "none"}
 
 
 def compute_table(state: State, context: Context) -> Update:
-    """Answers from a table's rows, if the tables clearly hold what is asked. Otherwise the search goes on."""
-    earlier, latest = " ".join(question_of(state).earlier), state["question"]
-    set_aside: Note | str = ""
-    try:
-        outcome = answer_from_plans(state.get("table_plans") or [], latest, context.library, state.get("scope"))
-    except NotInTable as why:
-        outcome, set_aside = None, note("The language model's plan was set aside. {why}", why=str(why))
-    outcome = outcome or answer_from_tables(latest, earlier, context.library, context.models, state.get("scope"))
-    if outcome is None:
-        return {"reason": listed([set_aside, note("No table clearly holds this, so it is searched for.")])}
-    return {
-        "request": Request(kind="table"),
-        "question": outcome.question,
-        "reason": listed([set_aside, outcome.reading]),
-        "document_ids": outcome.document_ids,
-        "response": outcome.response,
-        "citations": outcome.citations,
-        "route": "local" if outcome.citations else "none",
-    }
+    """Carries out the plans on a table's rows or, where none is sure, offers the readings."""
+    if state.get("table_plans"):
+        update = tables.computed(state, context)
+    else:
+        update = tables.offered(state) | {"reason": note("No reading is sure enough to be given as the answer.")}
+    return update | {"response": _with_caveats(update["response"], state)}
 
 
 def summarise(state: State, context: Context) -> Update:

@@ -14,7 +14,6 @@ from pipeline.library.library import Library
 from pipeline.notes import Note, language_of, note, say
 from pipeline.records import Answer, Citation
 from pipeline.search.ranking import NEAR
-from pipeline.tables import why_not_from_rows
 
 
 def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
@@ -65,13 +64,6 @@ def rests_on_invention(chosen: Answer, checks: Sequence[SentenceCheck], state: S
     """A model that made something up may have made up its verdict too, so what is left must bear on the question."""
     is_its_verdict = bool(state.get("evidence")) and state["evidence"].get("by_model", False)
     return is_its_verdict and any(each["problem"] for each in checks) and not _is_to_the_point(chosen, state, context)
-
-
-def takes_every_row(chosen: Answer, state: State) -> Note | None:
-    """Why a row that seems to answer must not be quoted."""
-    if not state.get("evidence") or state["evidence"].get("by_hand"):
-        return None
-    return why_not_from_rows(question_of(state), state["passages"], chosen["citations"][0]["passage"])
 
 
 def _is_to_the_point(written: Answer, state: State, context: Context) -> bool:

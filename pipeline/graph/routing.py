@@ -8,10 +8,15 @@ from typing import Literal, NotRequired, TypedDict
 from pipeline.graph.state import WebStatus
 from pipeline.planning.plans import Request
 from pipeline.records import Route
+from pipeline.tables.source import Source
 
 
 class Kind(TypedDict):
     request: Request
+
+
+class Searched(TypedDict):
+    source: Source
 
 
 class Flag(TypedDict):
@@ -28,15 +33,19 @@ class Reply(TypedDict, total=False):
     route: Route
 
 
-def by_kind(state: Kind) -> Literal["question", "table", "summary", "last answer", "direct"]:
+def by_kind(state: Kind) -> Literal["question", "summary", "last answer", "direct"]:
     match state["request"]["kind"]:
         case "question" | "wrong":
             return "question"
-        case "table" | "summary" as kind:
-            return kind
+        case "summary":
+            return "summary"
         case "sure" | "more" | "pick":
             return "last answer"
     return "direct"
+
+
+def by_source(state: Searched) -> Literal["table", "text"]:
+    return state["source"]["kind"]
 
 
 def by_flag(state: Flag) -> Literal["success", "search again", "try web", "give up"]:

@@ -16,7 +16,19 @@ from pipeline.language.question import Question
 from pipeline.llm.client import ModelCall
 from pipeline.notes import Note
 from pipeline.planning.plans import Request
-from pipeline.records import Answer, Candidate, Citation, Disclosure, Message, Passage, Route, Scope, WebMode
+from pipeline.records import (
+    Answer,
+    Candidate,
+    Citation,
+    Disclosure,
+    Message,
+    Passage,
+    Route,
+    Scope,
+    TableReading,
+    WebMode,
+)
+from pipeline.tables.source import Source
 
 Update = dict[str, Any]  # what a node returns: the keys that it changes
 WebStatus = Literal["not tried", "tried", "not allowed"]
@@ -30,6 +42,7 @@ class Input(TypedDict):
     threshold: NotRequired[float | None]
     picked: NotRequired[list[int] | None]  # ids of the passages to keep, whatever the search prefers
     forced_flag: NotRequired[int | None]  # overrules the next grade; reruns use it
+    given_plans: NotRequired[list[dict[str, Any]] | None]  # what to compute from a table, in place of reading the query
 
 
 class Output(TypedDict):
@@ -37,6 +50,9 @@ class Output(TypedDict):
     citations: list[Citation]
     route: Route
     closest: NotRequired[list[Citation]]  # offered for reading where the documents gave no clear answer
+    value: NotRequired[str]  # what was computed from a table, alone
+    plans: NotRequired[list[dict[str, Any]]]  # and how
+    readings: NotRequired[list[TableReading]]  # offered where a question about a table is unsure
 
 
 class State(Input, Output, total=False):
@@ -46,7 +62,7 @@ class State(Input, Output, total=False):
     request: Request  # which kind of message it is, and what it leans on
     parts: list[str]  # what is searched for, where that is not just the question
     searches: list[str]  # further wordings, by a language model
-    table_plans: list[dict[str, Any]]  # what it wants computed
+    table_plans: list[dict[str, Any]]  # what is to be computed
     excerpts: list[Passage]  # what it was shown to plan with, or by a step that was cut short
 
     # The searches
@@ -55,6 +71,7 @@ class State(Input, Output, total=False):
     candidates: list[Candidate]
 
     # The decision
+    source: Source  # a table's cells, or the passages
     success_flag: int
     reason: Note | str
     evidence: Grade

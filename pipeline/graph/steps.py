@@ -40,11 +40,11 @@ STEPS = {
     RESOLVE_QUERY: StepType(
         note("Works out what is asked: a question, a follow-up, or something that needs no search."),
         note("Reading the question"),
-        reads=("question", "scope"),
+        reads=("question", "scope", "plans"),
         textless=("question", "resolution"),
     ),
     SEARCH_LOCAL: StepType(
-        note("Searches your documents by keywords and by meaning, and keeps the best passages."),
+        note("Searches your documents by keywords and by meaning, and weighs the best passages against your tables."),
         note("Searching your documents"),
         reads=("keep",),
         is_search=True,
@@ -77,7 +77,7 @@ STEPS = {
     ),
     ABSTAIN: StepType(note("Says that no clear answer was found, and why.")),
     COMPUTE_TABLE: StepType(
-        note("Answers from a table's rows, if the tables clearly hold what is asked."),
+        note("Works out the answer from a table's cells or, where it is unsure, offers its readings."),
         note("Working through your tables"),
     ),
     SUMMARISE: StepType(

@@ -66,6 +66,9 @@ class Models:
             return LocalReranker(prepared(spec_of("scorer", name))) if name else None
 
         self.embedder: Embedder = LocalEmbedder(prepared(spec_of("embedder", settings.embedding_model)))
+        # The table ranker was trained on the default embedder's view of words.
+        is_default = self.embedder.identity == EMBEDDER.identity
+        self.word_embedder = self.embedder if is_default else LocalEmbedder(PreparedModel(EMBEDDER, settings.cache))
         sifter = prepared(SIFTER)
         self.sifter: JudgeModel = SentenceJudge(sifter)
         self.parser: Parser = MessageParser(sifter)

@@ -1,5 +1,6 @@
 """The planner where a language model is set."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ from pipeline.planning.plans import Plan, Planner, Request
 from pipeline.records import Message, Passage, Scope
 from pipeline.search.library import search_library
 from pipeline.settings import Settings
-from pipeline.tables import describe_tables
+from pipeline.tables.prompting import describe_tables
 
 _EXCERPTS = 5
 _EXCERPT_TOKENS = 70
@@ -49,11 +50,11 @@ class ModelPlanner:
 
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
         plan = self._local.plan(query, history, scope)
-        if plan.request["kind"] not in ("question", "table"):
+        if plan.request["kind"] != "question":
             return plan
         if may_judge(self._settings) is None:
             try_out(self._llm, self._settings)
-            if not (history or plan.request["kind"] == "table"):  # a simple question costs two calls at most
+            if not (history or self._library.tables(scope)):  # a simple question costs two calls at most
                 return plan
         if not may_judge(self._settings) or not (history or self._library.passage_count()):
             return plan
@@ -74,7 +75,7 @@ class ModelPlanner:
         if not isinstance(reply, _Reply):
             return replace(plan, resolution=note("{fault} {local_plan}", fault=reply, local_plan=plan.resolution))
         # Alone, a question keeps the user's own words, which may go to the web unasked.
-        question, request = query, Request(kind="table" if reply.tables else "question")
+        question, request = query, Request(kind="question", by_model=True)
         if conversation := plan.request.get("conversation"):
             question, request["conversation"] = reply.question, conversation
         if is_followed_up := question != query:
@@ -98,8 +99,9 @@ class ModelPlanner:
         system, user = prompts.PLAN, f"\n{chat}Last message: {prompts.as_data(query)}"
         hits = search_library(question, self._library, self._models, scope, keep=_EXCERPTS).kept
         rows: list[Passage] = []
-        for description, row in describe_tables(question.text, " ".join(question.earlier), hits, self._library, scope):
-            more = prompts.PLAN + prompts.PLAN_TABLES, prompts.wrapped(prompts.as_data(description)) + user
+        for description, row in describe_tables(question.in_words, hits, self._library, scope):
+            told = f"{prompts.PLAN}{prompts.PLAN_TABLES} Today is {datetime.date.today()}."
+            more = told, prompts.wrapped(prompts.as_data(description)) + user
             if prompt_cost(prompts.messages(*more)) <= self._llm.prompt_limit:
                 (system, user), rows = more, [*rows, row]
         room = self._llm.prompt_limit - prompt_cost(prompts.messages(system, user))

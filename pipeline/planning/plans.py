@@ -11,7 +11,7 @@ from pipeline.records import Message, Passage, Scope
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "help", "documents", "unusable"]
 Revisit = Literal["sure", "more", "pick"]
-Kind = Literal["question", "wrong", "summary", "table"] | SmallTalk | Revisit
+Kind = Literal["question", "wrong", "summary"] | SmallTalk | Revisit
 
 
 class Conversation(TypedDict):
@@ -33,6 +33,7 @@ class Request(TypedDict, total=False):
     leads: list[int]  # passages to read whatever the search finds
     rejected: list[int]  # passages that the user has called wrong, or would with this reply
     conversation: Conversation  # what a language model saw of the chat
+    by_model: bool  # a language model saw the tables, so only its plans for them count
     documents: list[int]  # those that a summary may be of
     position: int  # the choice that was picked, from 0
 

@@ -16,7 +16,6 @@ from pipeline.planning.plans import Plan, Request, Revisit, SmallTalk
 from pipeline.records import Message, Scope
 from pipeline.search.files import files_named_in, has_file_name
 from pipeline.search.places import heading_named, place_named
-from pipeline.tables import concerns_tables
 
 SURE = 0.6  # that it is no question; below this it is searched for, which does least harm
 FOLLOWS_UP = 0.15  # low, since the judge was taught to ignore an earlier question that has no bearing
@@ -76,8 +75,7 @@ class TrainedPlanner:
 
     def _search(self, query: str, parse: Parse, last: LastTurn) -> Plan:
         earlier = last.subject(self._parser) if _follows_up(parse) else []
-        is_of_tables = concerns_tables(query, " ".join(earlier), self._library, last.scope)
-        request = Request(kind="table" if is_of_tables else "question")
+        request = Request(kind="question")
         if earlier:
             request |= {"earlier": earlier, "leads": last.cited_ids()[:_LEADS]}
         if parts := self._parts(query, parse, last):

@@ -36,6 +36,8 @@ class Amount:
     @cached_property
     def unit(self) -> str:
         written = (self.before + self.after).strip()
+        if written in ("st", "nd", "rd", "th"):
+            return ""
         return unit_at(written, whole=True) or written.casefold().removesuffix("s")
 
 
@@ -65,6 +67,13 @@ def read_loosely(cell: str) -> Amount | None:
 def read_number(text: str) -> Decimal | None:
     """A number in a plan, where the decimal mark is a point."""
     return amount.value if (amount := read_amount(text.strip(), ".")) else None
+
+
+def read_range(cell: str) -> tuple[Decimal, Decimal] | None:
+    """The lower and the upper end of a cell such as "89∼87" or "0 - 100 g"."""
+    ends = [read_number(each) for each in re.split(r"(?<=.)(?:[-–~∼～]| to )", cell)]
+    numbers = sorted(each for each in ends if each is not None)
+    return (numbers[0], numbers[1]) if len(numbers) == len(ends) == 2 else None
 
 
 def decimal_marks_proved(cells: Iterable[str]) -> set[str]:

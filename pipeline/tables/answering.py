@@ -1,165 +1,118 @@
-"""From a question to a reply, or to the word that the tables do not hold it."""
+"""From plans to a reply, whoever wrote them: the ranker, a language model, a program or the user."""
 
-import logging
-import unicodedata
+import csv
+import io
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
-from pipeline.language.sentences import sentences
-from pipeline.language.words import content_stems
+from pydantic import ValidationError
+
 from pipeline.library.library import Library
-from pipeline.notes import language_of, note
-from pipeline.records import Passage, Scope
+from pipeline.library.records import Table
+from pipeline.notes import Language, Note, listed, note, say
+from pipeline.records import PATH_SEPARATOR, Citation, Scope, TableReading
 from pipeline.tables import loading
+from pipeline.tables.columns import is_number
 from pipeline.tables.computing import Result, compute
-from pipeline.tables.doubts import Doubt, NotInTable
-from pipeline.tables.followups import parts_of, standing_alone
-from pipeline.tables.meaning import Meaning
-from pipeline.tables.mentions import Reading
-from pipeline.tables.outcomes import Outcome, answered, declined
-from pipeline.tables.planning import make_plans
-from pipeline.tables.reading import read_question
+from pipeline.tables.doubts import Doubt, NotInTable, Stop
+from pipeline.tables.plan import Plan
 from pipeline.tables.sheet import Sheet
+from pipeline.tables.wording import Reply, reading_of
 
-if TYPE_CHECKING:
-    from pipeline.models.local import Models
-
-_NEAR_THE_TOP = 5  # keyword hits
-_log = logging.getLogger(__name__)
+Written = dict[str, Any]  # a plan as JSON
 
 
-@dataclass
-class _Attempt:
-    """One table's answer to each part of the question, or what stopped it."""
+@dataclass(frozen=True)
+class Outcome:
+    """Without citations it declines, and `reason` names the cause."""
 
-    sheet: Sheet
-    readings: list[Reading] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
-    passed_by: list[str] = field(default_factory=list)
-    stop: Doubt | NotInTable | None = None
-
-    @property
-    def fit(self) -> tuple[int, int, int]:
-        """Whether the table is named, how few words are unknown to it, and how many are its own."""
-        named = self.readings[0].of("table", "column", "value")
-        return (
-            any(each.label == "name" for each in named),
-            -len(self.readings[0].of("word")),
-            sum(each.exact for each in named),
-        )
-
-    @property
-    def holds_it(self) -> bool:
-        return not isinstance(self.stop, NotInTable)
-
-    @property
-    def is_lookup(self) -> bool:
-        return bool(self.results) and all(
-            each.plan.operation == "show" and not each.plan.limit for each in self.results
-        )
+    response: str
+    reason: Note
+    document_ids: list[int]
+    citations: list[Citation] = field(default_factory=list)
+    value: str = ""
 
 
-def concerns_tables(question: str, previous: str, library: Library, scope: Scope | None) -> bool:
-    """Whether `answer_from_tables` is worth trying. It runs no model and computes nothing."""
-    return bool(loading.candidates(question, previous, library, scope)[0])
-
-
-def answer_from_tables(
-    question: str, previous: str, library: Library, models: "Models", scope: Scope | None
-) -> Outcome | None:
-    """None where the tables do not clearly hold it, so that it is searched for instead."""
-    question, previous = (" ".join(unicodedata.normalize("NFC", each).split()) for each in (question, previous))
-    previous = previous[-loading.LONGEST_QUESTION :]
-    tables, hits = loading.candidates(question, previous, library, scope)
-    meaning, attempts = Meaning(models), []
-    for table in tables:
-        sheet = loading.glance(library, table, hits)
-        attempt = _attempt(question, previous, sheet, meaning) if sheet.passages else None
-        if attempt and attempt.holds_it and len(sheet.passages) < table.row_count:
-            sheet = loading.whole(library, table)
-            attempt = _attempt(question, previous, sheet, meaning) if sheet.passages else None
-        attempts += [attempt] if attempt else []  # none for a table that has just been removed
-    # Where the table that fits best lacks the answer, one that fits worse must not give it.
-    best = [each for each in attempts if each.holds_it and each.fit == max(other.fit for other in attempts)]
-    if not best or _is_for_the_search(best[0], hits):
-        return None
-    return _outcome(best, question, library, scope)
-
-
-def _attempt(question: str, previous: str, sheet: Sheet, meaning: Meaning) -> _Attempt:
-    attempt, parts = _Attempt(sheet), parts_of(question)
+def checked_plan(written: Written, library: Library, scope: Scope | None) -> tuple[Plan, Sheet]:
+    """With its table. Raises NotInTable."""
     try:
-        for number, part in enumerate(parts, 1):
-            is_background = number < len(parts) and part.endswith((".", "!"))
-            previous = part if is_background else standing_alone(part, previous, sheet, meaning)
-            if not is_background:
-                attempt.readings.append(reading := read_question(previous, sheet, meaning))
-                plans, passed_by = make_plans(reading, meaning)
-                attempt.results += [compute(plan, sheet) for plan in plans]
-                attempt.passed_by += passed_by
-    except (NotInTable, Doubt) as stop:
-        _log.debug("Not from %s: %s", sheet.title, stop)
-        attempt.stop = stop
-    return attempt
+        plan = Plan.model_validate(written)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        raise NotInTable(note("It is not a plan. {fault}", fault=fault)) from None
+    table = next((each for each in library.tables(scope) if each.id == plan.table), None)
+    if not table or not (sheet := loading.whole(library, table)).passages:
+        raise NotInTable(note("There is no table {number}.", number=plan.table))
+    return plan, sheet
 
 
-def _is_for_the_search(attempt: _Attempt, hits: list[Passage]) -> bool:
-    """Prose may say it better. The search weighs it against the rows, and also knows trust and dates."""
-    reading, prose = attempt.readings[-1], [hit for hit in hits if not hit["row"]]
-    if (
-        not (prose or attempt.sheet.passages[0]["page"])
-        or any(each.label == "name" for each in reading.of("table"))
-        or reading.of("rows")
-    ):
-        return False
-    is_loose = any(each.kind == "word" or not each.exact for each in reading.mentions)
-    is_empty = any(not each.rows for each in attempt.results)
-    if attempt.sheet.passages[0]["page"] and (_is_of_one_row(attempt) or is_loose or is_empty):
-        return True  # a printed table's columns were only inferred from positions
-    if (
-        is_loose
-        and any(not hit["row"] for hit in hits[:_NEAR_THE_TOP])
-        and (attempt.stop or is_empty or _is_of_one_row(attempt))
-    ):
-        return True
-    terms = [each for each in reading.of("order", "operation") if each.label not in ("count", "share")]
-    asked = content_stems(reading.wording([*reading.of("table", "column", "value", "word", "period"), *terms]))
-    unknown = content_stems(reading.wording(reading.of("word")))
-    for hit in (each for each in prose if " | " not in each["text"]):  # not a table's header
-        for sentence in sentences(hit["text"]):
-            shared = asked & content_stems(f"{hit['heading']} {sentence}")
-            states_it = shared == asked and any(map(str.isdigit, sentence))
-            has_what_the_table_lacks = unknown and unknown <= shared and len(asked - shared) < 2
-            if len(shared) > 1 and (states_it or has_what_the_table_lacks):
-                return True
-    return False
+def carried_out(plan: Plan, sheet: Sheet, library: Library) -> Result:
+    """Raises NotInTable or Doubt."""
+    scope = Scope(documents=[sheet.table.document])
+    for document in (each for each in library.documents(scope) if each.expired):
+        raise Doubt(note("It expired on {day}.", day=document.valid_until))
+    result = compute(plan, sheet)
+    if not result.is_by_name and _goes_on(sheet.table, library.tables(scope)):
+        raise Doubt(note("The table seems to go on without its header."))
+    return result
 
 
-def _is_of_one_row(attempt: _Attempt) -> bool:
-    return attempt.is_lookup and len(attempt.results[0].rows) == 1
-
-
-def _outcome(best: list[_Attempt], typed: str, library: Library, scope: Scope | None) -> Outcome | None:
-    expired = loading.expired(library, scope)
-    current = [each for each in best if each.sheet.table.document_id not in expired]
-    attempt = (current or best)[0]
-    if len(current) != 1 and any(each.is_lookup or not each.fit[-1] for each in best):
-        return None  # the search decides by trust and date
-    question, language = attempt.readings[-1].question, language_of(typed)
-    sheets = [each.sheet for each in current or best]
+def answer_from_plans(written: Sequence[Written], library: Library, scope: Scope | None, language: Language) -> Outcome:
+    sheets, results = [], []
     try:
-        if not current:
-            raise Doubt(note("It expired on {day}.", day=expired[attempt.sheet.table.document_id]))
-        if len(current) > 1:
-            raise Doubt(note("More than one table fits. Ask again, and name the one that you mean."))
-        if attempt.stop:
-            raise attempt.stop
-        if not attempt.is_lookup:
-            loading.check_is_whole(attempt.sheet.table, library.tables(scope))
-    except Doubt as doubt:
-        return declined(sheets, doubt.why, question, language)
-    passed_over = (each.sheet.title for each in best if each not in current)
-    remarks = [note("{table} also fits, but has expired.", table=title) for title in passed_over]
-    if attempt.passed_by:
-        remarks.append(note("Words that played no part: “{words}”.", words="”, “".join(attempt.passed_by)))
-    return answered(attempt.results, question, library, language, remarks)
+        for each in written:
+            plan, sheet = checked_plan(each, library, scope)
+            sheets.append(sheet)
+            results.append(carried_out(plan, sheet, library))
+    except Stop as stop:
+        why = stop.why
+        if isinstance(stop, Doubt):
+            why = note("{why} I do not guess, so nothing was computed from {table}.", why=why, table=_place_of(sheet))
+        return Outcome(say(why, language), why, _documents(sheets))
+    reply = Reply(results, language)
+    return Outcome(reply.response, listed(map(reading_of, results)), _documents(sheets), reply.citations, reply.value)
+
+
+def offer(readings: Sequence[TableReading], language: Language) -> str:
+    opening = say(note("Your tables might answer it in one of these ways, but I am not sure of any:"), language)
+    lines = (f"{number}. {each['reading']} → {_start_of(each['value'])}" for number, each in enumerate(readings, 1))
+    return "\n".join([opening, *lines])
+
+
+def rows_behind(result: Result) -> list[list[str]]:
+    """Those that the figure rests on, or that are shown, in the table's order."""
+    rows = sorted({row for each in result.entries for row in each.rows})
+    return [[column.cells[row] for column in result.sheet.columns] for row in rows]
+
+
+def as_csv(result: Result) -> bytes:
+    """A cell that a spreadsheet program would run as a formula gets an apostrophe."""
+    file = io.StringIO()
+    for row in (result.sheet.table.columns, *rows_behind(result)):
+        csv.writer(file).writerow(
+            "'" * (cell.startswith(tuple("=+-@\t\r")) and not is_number(cell)) + cell for cell in row
+        )
+    return file.getvalue().encode("utf-8-sig")  # the mark tells Excel the encoding
+
+
+def _start_of(value: str) -> str:
+    return value if len(value) <= 200 else f"{value[:200].rpartition(' ')[0]} …"
+
+
+def _goes_on(table: Table, tables: list[Table]) -> bool:
+    following = next((each for each in tables if each.id > table.id), None)
+    return bool(following and following.columns == [f"Column {n}" for n in range(1, len(table.columns) + 1)])
+
+
+def _documents(sheets: Sequence[Sheet]) -> list[int]:
+    return sorted({each.table.document_id for each in sheets})
+
+
+def _place_of(sheet: Sheet) -> str:
+    """Nobody counts the tables of a printed document, so one is told by its page and what it stands under."""
+    first = sheet.passages[0]
+    if not first["page"]:
+        return sheet.title
+    return ", ".join(filter(None, (first["source"], first["location"], first["heading"].rpartition(PATH_SEPARATOR)[2])))

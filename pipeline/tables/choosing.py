@@ -1,161 +1,206 @@
-"""Chooses a column for words that name none, and decides whether the words that are left over can be passed by.
+"""The one place that decides whether a question is answered from a table's cells or from passages."""
 
-The embedder tells how near a word is to a column's name. The judge reads the whole question against the table's
-columns, or against the row that it names, and tells whether they hold the answer and where.
-"""
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-import math
-from collections.abc import Sequence
-from functools import cached_property
+from pipeline.library.library import Library
+from pipeline.models.protocols import Embedder, probability
+from pipeline.notes import Language, Note, listed, note, say
+from pipeline.records import Message, Passage, Scope, TableReading
+from pipeline.search.files import files_named_in
+from pipeline.tables import loading
+from pipeline.tables.answering import Written, carried_out, checked_plan
+from pipeline.tables.computing import Result
+from pipeline.tables.doubts import Doubt, NotInTable, Stop
+from pipeline.tables.parts import Earlier
+from pipeline.tables.ranking import Ranker, Reading
+from pipeline.tables.source import Source
+from pipeline.tables.wording import described, value_of
 
-from pipeline.notes import note
-from pipeline.tables import vouching
-from pipeline.tables.columns import Column
-from pipeline.tables.doubts import Doubt, NotInTable
-from pipeline.tables.meaning import Meaning, Verdict
-from pipeline.tables.mentions import Mention, Reading
-from pipeline.tables.spelling import key_of
-from pipeline.tables.vouching import Guess, signals_of
+# Chances, chosen on the held-out workbooks of training/tables.
+SURE = 0.8  # of a reading that is given as the answer
+ABOUT_A_TABLE = 0.5  # of all the readings together
+_WORTH_OFFERING = 0.01
+_LOOKED_UP = 0.02  # of a row that the judge would quote too
+_FOLLOWED = 0.2  # of an earlier question's reading
+_FAINT = 0.05  # of the best passage; from here on it is graded before readings are offered
+_SURE_OF_TEXT = 0.9  # no table is read against such a passage
 
-_RELATED = 0.36  # likeness
-_OF_ROWS = 0.2
-_LIKENESS_WEIGHT = 8  # against the logarithm of the judge's probability
-_CLEAR = 0.7  # the lead that a column needs on that scale
-_FOR_A_FIGURE, _FOR_A_CELL = 0.3, 0.7  # log-odds; the search may still find a cell
-_SAME = 0.55
+_MOST_READINGS, _TURNS_BACK = 3, 3
+_LONGEST_QUESTION = 400  # characters
+_LONGEST_VALUE = 6  # words; a longer cell is prose
+
+_ranker: Callable[..., Ranker] = lru_cache(2)(Ranker)
 
 
+@dataclass(frozen=True)
+class Choice:
+    """`plans` are to be carried out. `readings` are offered, at once or if the passages do not answer."""
+
+    source: Source
+    reason: Note | str = ""
+    plans: list[Written] = field(default_factory=list)
+    readings: list[TableReading] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Chooser:
-    """Works on a reading from which the planner takes each mention as it finds its role."""
+    """`found` are the search's candidates, the best first. `follows_up` says that the question leans on the last."""
 
-    def __init__(self, reading: Reading, meaning: Meaning) -> None:
-        self.reading, self.meaning = reading, meaning
-        self.asked = reading.copy()
-        self.row: int | None = None
-        self._guesses: list[Guess] = []
+    library: Library
+    scope: Scope | None
+    embedder: Embedder
+    found: Sequence[Passage]
+    language: Language
+    follows_up: bool = False
 
-    @cached_property
-    def _verdict(self) -> Verdict:
-        named = [column for each in self.asked.of("column", "value") for column in each.columns]
-        return self.meaning.judge(
-            self.asked.about_one_row() if self.row is not None else self.asked.question,
-            self.asked.sheet,
-            self.row,
-            named,
+    def choose(
+        self, question: str, parts: Sequence[str], history: Sequence[Message], written: list[Written] | None = None
+    ) -> Choice:
+        """`written` are a language model's plans. They come first, and where it wrote none, none is carried out."""
+        try:
+            for each in written or []:
+                with suppress(Doubt):  # the reply names it
+                    carried_out(*checked_plan(each, self.library, self.scope), self.library)
+        except NotInTable as misfit:
+            choice = self._by_the_ranker(question, parts, history, may_answer=True)
+            set_aside = note("The language model's plan was set aside. {why}", why=misfit.why)
+            return replace(choice, reason=listed([set_aside, choice.reason]))
+        if written:
+            return Choice(Source(kind="table"), note("The language model wrote a plan that fits its table."), written)
+        return self._by_the_ranker(question, parts, history, may_answer=written is None)
+
+    def _by_the_ranker(
+        self, question: str, parts: Sequence[str], history: Sequence[Message], may_answer: bool
+    ) -> Choice:
+        text = max(
+            (probability(each["score"]) for each in self.found if "score" in each and not _is_data(each)), default=0
         )
+        if text >= _SURE_OF_TEXT or not loading.current(self.library, self.scope):
+            return Choice(Source(kind="text", text=round(text, 3)))
+        if earlier := self._earlier(history):
+            earlier = replace(earlier, is_leaned_on=self.follows_up)
+        readings = self._readings(question, self.found, earlier)
+        chosen = max(readings[:1], self._of_each(parts, earlier), key=_chance)
+        table = max(_chance(chosen), sum(each.chance for each in readings))
+        source = Source(kind="text", table=round(table, 3), text=round(text, 3))
+        chances = {"table": min(table, 0.99), "text": text}
+        is_lookup = bool(chosen) and all(map(_is_lookup, chosen))
+        is_amid_prose = is_lookup and not loading.is_spreadsheet(chosen[0].sheet.table.document)
+        if may_answer and _chance(chosen) >= SURE + (1 - SURE) * text and not is_amid_prose:
+            why = note("A table is {table:.0%} likely to answer, and the best passage {text:.0%}.", **chances)
+            return Choice(
+                source | {"kind": "table"}, why, [each.plan.model_dump(exclude_defaults=True) for each in chosen]
+            )
+        offered = self._offered(readings)
+        if may_answer and offered and table >= ABOUT_A_TABLE and text < _FAINT and not is_lookup:
+            why = note("A table is {table:.0%} likely to answer, but no one reading is sure enough.", **chances)
+            return Choice(source | {"kind": "table"}, why, readings=offered)
+        return Choice(source | {"data_rows": self._data_rows(readings)}, readings=offered)
 
-    @cached_property
-    def subject(self) -> Mention | None:
-        """The word for what the rows are, as "films" in "how many films"."""
-        asked, sheet = self.asked, self.asked.sheet
-        if any(each.kind == "table" or set(each.columns) & {sheet.labels[0]} for each in asked.of("table", "column")):
-            return None
-        placed = [word for word in asked.of("word") if self._stands_as_subject(word)]
-        others = [each.title for each in sheet.columns if each not in sheet.labels]
-        for word in placed:
-            as_rows = self.meaning.likeness_to_rows(word.label, sheet)
-            if as_rows >= _OF_ROWS and as_rows + 0.08 > max(self.meaning.likeness(word.label, others), default=0):
-                return word
-        return None
-
-    def _stands_as_subject(self, word: Mention) -> bool:
-        before, after = self.asked.neighbour(word, -1), self.asked.neighbour(word, 1)
-        if self.row is not None:
-            return before is not None and before.label == "which" and not before.quality
-        if not word.label.isascii():
-            return after is None or after.kind in ("asks", "number") or after.label == "count"
-        if before is None:
-            return True
-        return before.kind in ("asks", "value", "number", "group") or before.label == "count" or bool(before.quality)
-
-    def choose(self, candidates: Sequence[Column], quality: str = "", among: Sequence[Mention] | None = None) -> Column:
-        """The column that some unknown words mean, or the quality does. Those words are taken."""
-        ranked = self._ranked(candidates, quality, among)
-        if not ranked:
-            raise NotInTable("No column is of the kind that is asked for.")
-        score, likeness, column, run = ranked[0]
-        self._guesses.append(Guess(column, likeness, score - ranked[1][0] if len(ranked) > 1 else _CLEAR))
-        self.reading.remove(*run if likeness >= _RELATED or len(self._unknown(among)) == 1 else ())
-        rivals = [each[2] for each in ranked[1:] if score - each[0] < _CLEAR]
-        if rivals and self.row is None and likeness >= _RELATED:
-            self.vouch()
-            raise which_column([column, *rivals])
-        return column
-
-    def means_one_of(self, candidates: Sequence[Column], among: Sequence[Mention] | None = None) -> bool:
-        """Whether unknown words ask for one of these columns, where they might as well ask for none."""
-        return any(self.is_related(word, candidates) for word in self._unknown(among))
-
-    def is_related(self, word: Mention, columns: Sequence[Column]) -> bool:
-        titles = [each.title for each in columns]
-        return max(self.meaning.likeness(self.reading.wording([word]), titles), default=0) >= _RELATED
-
-    def _unknown(self, among: Sequence[Mention] | None) -> list[Mention]:
-        return [each for each in self.reading.of("word") if each != self.subject and (among is None or each in among)]
-
-    def narrow(self, columns: Sequence[Column], quality: str = "", always: bool = False) -> Column:
-        """One of the columns that fit equally by their words. A single one is put to the test only if `always`."""
-        if len(columns) > 1 and not (quality or self._unknown(None)):
-            self.vouch()
-            raise which_column(columns)
-        return columns[0] if len(columns) == 1 and not always else self.choose(columns, quality)
-
-    def _ranked(
-        self, candidates: Sequence[Column], quality: str, among: Sequence[Mention] | None
-    ) -> list[tuple[float, float, Column, list[Mention]]]:
-        phrases = [[word for word in each if word in self._unknown(among)] for each in self.reading.phrases()]
-        runs = [*filter(None, phrases), *([word] for phrase in phrases if len(phrase) > 1 for word in phrase)]
-        texts = [(self.reading.wording(run), run) for run in runs] + [(quality, [])] * bool(quality)
-        rows = (
-            [self.meaning.likeness(text, [each.title for each in candidates]) for text, _ in texts]
-            if candidates
-            else []
-        )
-        ranked = []
-        for index, column in enumerate(candidates):
-            pairs = ((row[index], run) for row, (_, run) in zip(rows, texts, strict=True))
-            likeness, run = max(pairs, key=lambda pair: pair[0], default=(0.0, []))
-            judged = math.log(0.02 + self._verdict.direct.get(column, 0)) if len(candidates) > 1 else 0
-            ranked.append((_LIKENESS_WEIGHT * likeness + judged, likeness, column, run))
-        return sorted(ranked, key=lambda each: -each[0])
-
-    def is_like(self, quality: str, column: Column) -> bool:
-        return self.meaning.likeness(quality, [column.title])[0] > _SAME
-
-    def doubt(self, *terms: Mention) -> None:
-        """These have no role after all, as "highest" has none in a single row."""
-        words = [
-            Mention("word", each.start, each.end, self.reading.text(each)) for each in terms if each.end > each.start
-        ]
-        for reading in (self.reading, self.asked):
-            reading.remove(*terms)
-            reading.add(*words)
-
-    def _is_a_short_name(self, mention: Mention) -> bool:
-        """ "Goldman" is as good as the row's whole name, but "gold" may be anything."""
-        typed = self.asked.text(mention)
-        is_its_own = mention.values and key_of(typed) in key_of(mention.values[0])
-        is_rare = not (typed.islower() and self.meaning.is_everyday(typed))
-        is_rare = is_rare or (len(mention.values) == 1 and mention.values[0].lower().split()[:-1] == [typed])
-        return bool(self.row is not None and is_its_own and mention.columns[0] in self.asked.sheet.labels and is_rare)
-
-    def vouch(self) -> list[str]:
-        """Raises NotInTable unless the table's own words say it all, or the odds are good that the rest is idle.
-
-        Gives the words without a role, for the reply to mention.
-        """
-        left = self.reading.of("word")
-        loose = [each for each in self.asked.of("column", "value") if not (each.exact or self._is_a_short_name(each))]
-        if not (left or loose or self._guesses):
+    def _readings(self, question: str, hits: Sequence[Passage], earlier: Earlier | None) -> list[Reading]:
+        """A long table is loaded whole only once its first rows show that it is asked about."""
+        if len(question) > _LONGEST_QUESTION:
             return []
-        signals = signals_of(
-            self.asked, left, self._guesses, self._verdict, self.meaning, of_a_row=self.row is not None
+        scope = self.scope
+        for name, documents in files_named_in(question, self.library, scope).items():
+            scope = Scope(documents=[each.name for each in documents])
+            question = re.sub(rf"^.{{0,20}}{re.escape(name)}:|{re.escape(name)}", "", question).strip()
+        known, ranker = loading.current(self.library, scope), _ranker(self.embedder)
+        tables = loading.likeliest(question, hits, known)
+        tables += [each for each in known if earlier and each.id == earlier.plan.table and each not in tables]
+        sheets = [sheet for each in tables if (sheet := loading.glance(self.library, each, hits)).passages]
+        readings = ranker.readings(question, sheets, earlier)
+        meant = {each.sheet for each in readings if each.chance >= _WORTH_OFFERING / 10}
+        if any(len(each.passages) < each.table.row_count for each in meant):
+            whole = [loading.whole(self.library, each.table) for each in sheets if each in meant]
+            readings = ranker.readings(question, [each for each in whole if each.passages], earlier)
+        return [each for each in readings if len(each.sheet.passages) == each.sheet.table.row_count]
+
+    def _of_each(self, parts: Sequence[str], earlier: Earlier | None) -> list[Reading]:
+        """The best reading of each part, where all have one. A part may lean on the one before."""
+        chosen: list[Reading] = []
+        for part in parts if len(parts) > 1 else ():
+            if before := _followed(chosen[-1:]):
+                earlier = replace(before, is_leaned_on=True)
+            if not (best := self._readings(part, self.found, earlier)[:1]):
+                return []
+            chosen += best
+        return chosen
+
+    def _earlier(self, history: Sequence[Message]) -> Earlier | None:
+        """A stored chat gives its last plan. Of a bare history, the last questions are read again."""
+        stored = next((each for each in reversed(history) if "plan" in each), None)
+        if stored:
+            with suppress(Stop):
+                return Earlier.of(
+                    carried_out(*checked_plan(stored["plan"] or {}, self.library, self.scope), self.library)
+                )
+            return None
+        earlier = None
+        for asked in [each["content"] for each in history if each["role"] == "user"][-_TURNS_BACK:]:
+            earlier = _followed(
+                self._readings(
+                    asked, loading.keyword_hits(asked[:_LONGEST_QUESTION], self.library, self.scope), earlier
+                )
+            )
+        return earlier
+
+    def _offered(self, readings: Sequence[Reading]) -> list[TableReading]:
+        offered = []
+        for each in (each for each in readings if each.chance >= _WORTH_OFFERING):
+            with suppress(Stop):
+                result = carried_out(each.plan, each.sheet, self.library)
+                offered.append(
+                    TableReading(
+                        reading=say(described(result), self.language),
+                        value=value_of(result, self.language),
+                        plan=each.plan.model_dump(exclude_defaults=True),
+                        chance=round(each.chance, 3),
+                        document_id=each.sheet.table.document_id,
+                    )
+                )
+            if len(offered) == _MOST_READINGS:
+                break
+        return offered
+
+    def _data_rows(self, readings: Sequence[Reading]) -> list[int]:
+        """A spreadsheet's row may be quoted where some reading looks it up. No row may where the question computes."""
+        looked_up = {
+            each.sheet.passages[each.outcome.entries[0].rows[0]]["id"]
+            for each in readings
+            if isinstance(each.outcome, Result) and _is_lookup(each) and each.chance >= _LOOKED_UP
+        }
+        computes = sum(each.chance for each in readings if not _is_lookup(each)) >= ABOUT_A_TABLE
+        barred = (
+            each for each in self.found if _is_data(each) and (computes or loading.is_spreadsheet(each["source"]))
         )
-        if (odds := vouching.log_odds(signals)) < (_FOR_A_FIGURE if self.row is None else _FOR_A_CELL):
-            raise NotInTable(f"The odds that the plan is what was asked are too low ({odds:.1f}).")
-        counts = any(each.label == "count" for each in self.asked.of("operation"))
-        return [self.reading.text(each) for each in left if each != self.subject or counts]
+        return [each["id"] for each in barred if each["id"] not in looked_up]
 
 
-def which_column(columns: Sequence[Column]) -> Doubt:
-    return Doubt(note("Which column do you mean: {columns}?", columns=", ".join(each.name for each in columns[:8])))
+def _is_data(passage: Passage) -> bool:
+    row = passage["row"]
+    return bool(row and all(len(cell.split()) <= _LONGEST_VALUE for cell in row["cells"]))
+
+
+def _is_lookup(reading: Reading) -> bool:
+    """It asks for cells of one row that it names."""
+    plan, outcome = reading.plan, reading.outcome
+    is_plain = plan.operation == "show" and not (plan.order or plan.step or plan.compare)
+    is_named = all(
+        each.relation in ("=", "contains") and not reading.sheet.column(each.column).holds_ranges for each in plan.where
+    )
+    return is_plain and is_named and isinstance(outcome, Result) and len(outcome.entries) == 1
+
+
+def _chance(chosen: Sequence[Reading]) -> float:
+    return min((each.chance for each in chosen), default=0)
+
+
+def _followed(readings: Sequence[Reading]) -> Earlier | None:
+    for each in (each for each in readings[:1] if each.chance >= _FOLLOWED):
+        return Earlier.of(each.outcome) if isinstance(each.outcome, Result) else Earlier(each.plan)
+    return None

@@ -3,17 +3,29 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pipeline.answers.checks.quantities import units_named
-from pipeline.language.words import stems
+from pipeline.language.words import Word, stems, words
 from pipeline.notes import note
-from pipeline.tables.amounts import BLANK, CURRENCIES, Amount, decimal_marks_proved, read_amount, read_loosely
+from pipeline.tables.amounts import (
+    BLANK,
+    CURRENCIES,
+    Amount,
+    decimal_marks_proved,
+    read_amount,
+    read_loosely,
+    read_range,
+)
 from pipeline.tables.dates import UNPARTED, Date, looks_like_a_date, puts_day_first, read_date
 from pipeline.tables.doubts import Doubt
-from pipeline.tables.spelling import key_of, plain, spaced
+from pipeline.tables.spelling import key_of, plain, sound_of, spaced
 
 YES = frozenset({"yes", "y", "true", "1", "예", "o", "✓"})
 NO = frozenset({"no", "n", "false", "0", "아니오", "아니요", "x"})
@@ -30,12 +42,16 @@ _OF_YEARS = re.compile(r"(?i)\b(?:year|yr|fy|date|\w+ed|built|born|since)\b|년|
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`exact` holds, by row, what a cell counts for where it shows otherwise: "" for a merged cell's repeat."""
+    """`exact` holds, by row, what a cell counts for where it shows otherwise: "" for a merged cell's repeat.
+
+    `following` is the next column, if any.
+    """
 
     name: str
     cells: list[str]
     exact: dict[int, str] = field(default_factory=dict)
     marks_in_table: frozenset[str] = frozenset()
+    following: "Column | None" = field(default=None, repr=False)
 
     @cached_property
     def title(self) -> str:
@@ -65,16 +81,31 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
+        """A reader gives a figure that it cannot tell as "1.250 or 1250"."""
         is_lettered = self._mostly(re.compile(r"\d+[A-J]").fullmatch)  # classes and seats
-        return not (self.is_date or is_lettered) and self._mostly(is_number)
+        return not (self.is_date or is_lettered) and self._mostly(lambda cell: is_number(cell.partition(" or ")[0]))
 
     @cached_property
     def is_measure(self) -> bool:
         return self.is_numeric and not self.is_identifier
 
-    @property
+    @cached_property
     def is_identifier(self) -> bool:
-        return bool(_IDENTIFIER.search(self.title))
+        """Digits that stand for something: by the column's name, a leading zero, or a column that spells them out."""
+        if _IDENTIFIER.search(self.title):
+            return True
+        if self.exact or not self.sample or not all(map(str.isdecimal, self.sample)):
+            return False
+        is_padded = any(len(cell) > 2 and cell[0] == "0" for cell in self.sample)
+        return is_padded or self._is_spelled_out()
+
+    def _is_spelled_out(self) -> bool:
+        """As "Fund" is by "Fund name" beside it, with the same text wherever a code comes again."""
+        other = self.following
+        if not (other and other.holds_names and stems(self.title) & stems(other.title)) or other.is_numeric:
+            return False
+        codes = len(set(self.cells))
+        return codes < len(self.cells) and len(set(zip(self.cells, other.cells, strict=True))) <= 1.1 * codes
 
     @property
     def is_quantity(self) -> bool:
@@ -99,6 +130,10 @@ class Column:
         return 5 * sum(bool(_CODE.fullmatch(cell)) for cell in self.sample) > 4 * len(self.sample)
 
     @cached_property
+    def holds_ranges(self) -> bool:
+        return not self.is_date and self._mostly(read_range)
+
+    @cached_property
     def variety(self) -> float:
         """1 where every row has a value of its own."""
         return len(set(self.cells) - {""}) / len(self.cells)
@@ -106,10 +141,6 @@ class Column:
     @property
     def names_rows(self) -> bool:
         return self.holds_names and self.variety > 0.7
-
-    @property
-    def tells_rows_apart(self) -> bool:
-        return self.names_rows or (self.is_date and self.variety == 1)
 
     @cached_property
     def units(self) -> set[str]:
@@ -141,11 +172,18 @@ class Column:
         return dict(found)
 
     def containing(self, text: str) -> list[str]:
-        """The values that have it as an item or, if none does, as whole words."""
-        key, pattern = key_of(text), re.compile(rf"(?<![a-z]){re.escape(plain(text))}(?![a-z])")
-        if key in self.values_by_part:
+        """The values that have it as an item or, if none does, that have all its words."""
+        if (key := key_of(text)) in self.values_by_part:
             return [*self.values_by_part[key], *([self.values[key]] if key in self.values else [])]
-        return [value for value in self.values.values() if pattern.search(plain(value))]
+        holding = [self.holding(word) for word in words(plain(text))]
+        return sorted(set.intersection(*holding)) if holding else []
+
+    def holding(self, word: Word) -> set[str]:
+        """Korean joins its nouns, so a part of a word counts too."""
+        found = set(self.values_by_stem.get(word.stem, ()))
+        if len(word.stem) > 1 and not word.stem.isascii():
+            found.update(value for value in self.values.values() if word.stem in value)
+        return found
 
     @cached_property
     def values_by_stem(self) -> dict[str, list[str]]:
@@ -153,6 +191,16 @@ class Column:
         for value in self.values.values():
             for stem in stems(plain(value)):
                 found[stem].append(value)
+        return dict(found)
+
+    @cached_property
+    def values_by_sound(self) -> dict[str, list[str]]:
+        """Of their first words, since "Inc." is seldom said, and nor is the 구 of "송파구"."""
+        found = defaultdict(list)
+        for value in self.values.values():
+            names = [" ".join(value.split()[:count]) for count in (1, 2, 3)]
+            for sound in set(map(sound_of, names if value.isascii() else [*names, value[:-1]])):
+                found[sound].append(value)
         return dict(found)
 
     def grouped(self, rows: Iterable[int]) -> dict[str, list[int]]:
@@ -214,6 +262,23 @@ class Column:
                 raise Doubt(note("“{cell}” in {column} cannot be read as one date.", **self._at(cell)))
             found[row] = date
         return found
+
+    @cached_property
+    def scale(self) -> NDArray[np.float64]:
+        """Each row's number, or its date as the digits 20240315, to compare them all at once. NaN for neither."""
+        if not self.is_date:
+            return np.array([float(each.value) if each else np.nan for each in self.numbers])
+        digits = {cell: 10_000 * date[0] + 100 * date[1] + date[2] for cell, date in self._dates.items() if date}
+        if not digits:
+            self.dates(range(len(self.cells)))  # raises the Doubt
+        return np.array([digits.get(cell, np.nan) for cell in self.cells], dtype=np.float64)
+
+    def told(self, row: int) -> Decimal | str:
+        """The same for equal cells, and for a figure that equals the cell."""
+        with suppress(Doubt):
+            if self.is_measure and (amount := self.numbers[row]):
+                return amount.value
+        return key_of(self.cells[row])
 
     def _at(self, cell: str) -> dict[str, str]:
         return {"column": self.name, "cell": cell}

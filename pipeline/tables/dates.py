@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pipeline.answers.checks.quantities import MONTHS
@@ -13,6 +13,7 @@ Date = tuple[int, int, int]
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|Sept"
 _YEAR = r"(?P<y>(?:1[5-9]|2[01])\d\d)"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_QUARTERS = ("first", "second", "third", "fourth")
 _SPELLINGS = [
     re.compile(rf"(?i)(?<![a-z\d$€£₩.,-]){pattern}(?![a-z\d]|[,.]\d{{3}})")
     for pattern in (
@@ -21,15 +22,28 @@ _SPELLINGS = [
         rf"{_DAY}[ -](?:of )?(?P<m>{_MONTH})\.?(?:,?[ -]{_YEAR})?",
         rf"(?P<m>{_MONTH})\.? {_DAY}(?:,? {_YEAR})?",
         rf"(?P<m>{_MONTH})(?:,?[ -](?:of )?{_YEAR})?",
-        rf"Q(?P<q>[1-4])(?: (?:of )?{_YEAR})?",
+        rf"Q?(?P<q>(?<=Q)[1-4]|(?:{'|'.join(_QUARTERS)})(?= quarter))(?: quarter)?(?: (?:of )?{_YEAR})?",
         rf"(?:{_YEAR}(?:년 ?| Q))?(?P<q>[1-4])(?:분기|(?<=Q\d))",
-        rf"{_YEAR}(?:년도?)?",
+        rf"(?:{_YEAR}년 ?)?(?P<h>[상하])반기",
+        rf"(?P<h>H[12]|(?:first|second) half)(?: (?:of )?{_YEAR})?",
+        r"(?P<decade>(?:1[5-9]|20)\d0)(?:'?s|년대)",
+        rf"(?:FY ?)?{_YEAR}(?:년도?)?",
     )
 ]
 _TIME = re.compile(r"(?i)[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m|Z|[+-]\d\d:?\d\d)?$|\.$")
 _IN_DIGITS = re.compile(r"(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)")
 _WITH_SHORT_YEAR = re.compile(rf"(?i)(\d\d?)-({_MONTH})-(\d\d)")
 UNPARTED = re.compile(rf"{_YEAR}(?P<m>0[1-9]|1[0-2])(?P<d>0[1-9]|[12]\d|3[01])")
+_LAST_DAY = re.compile(rf"(?i) ?(?:부터|에서|[-–~]|to|and|through) ?({_DAY}일?)(?![\d월/.-]| (?:of )?(?:{_MONTH}))")
+_MONTHS_IN = {"month": 1, "달": 1, "개월": 1, "quarter": 3, "분기": 3, "year": 12, "해": 12, "년": 12}
+_DAYS_IN = {"day": 1, "일": 1, "week": 7, "주": 7}
+_SHIFTS = {"last": -1, "previous": -1, "past": -1, "지난": -1, "저번": -1, "최근": -1, "작": -1}
+_SHIFTS |= {"this": 0, "이번": 0, "올": 0, "next": 1, "다음": 1, "내": 1}
+_DAYS_AWAY = {"yesterday": -1, "어제": -1, "today": 0, "오늘": 0, "tomorrow": 1, "내일": 1}
+_FROM_TODAY = re.compile(
+    rf"(?i)\b(?:(?P<day>{'|'.join(_DAYS_AWAY)})|(?P<shift>{'|'.join(_SHIFTS)}) ?(?P<count>\d{{1,3}})? ?"
+    rf"(?P<unit>{'|'.join(_MONTHS_IN | _DAYS_IN)})s?(?![a-z]))"
+)
 _YEARS_AHEAD = 10  # a later two-digit year may as well be of the last century
 
 
@@ -42,25 +56,62 @@ class Period:
     start: int
     end: int
 
-    def compare(self, date: Date) -> int | None:
-        """-1 for a date before it, 0 within, 1 after. None where the date lacks a part that the period gives."""
-        given = [index for index in range(3) if self.first[index]]
-        if not all(date[index] for index in given):
-            return None
-        first, last, own = ([each[index] for index in given] for each in (self.first, self.last, date))
-        return (own > last) - (own < first)
+    def __str__(self) -> str:
+        """As a plan spells it."""
+        return "..".join(dict.fromkeys(map(_spelled, (self.first, self.last))))
+
+    def in_year(self, year: int) -> "Period":
+        return self if self.first[0] else replace(self, first=(year, *self.first[1:]), last=(year, *self.last[1:]))
+
+
+def _spelled(date: Date) -> str:
+    year, month, day = date
+    return "-".join(f"{part:02}" for part in date if part) if year else f"{MONTHS[month - 1]} {day or ''}".strip()
 
 
 def periods(text: str) -> Iterator[Period]:
     """Every reading, overlapping ones too."""
-    for spelling in _SPELLINGS:
-        for found in spelling.finditer(text):
-            parts = found.groupdict()
-            year, day, quarter = (int(parts.get(key) or 0) for key in "ydq")
-            month = _month(parts.get("m") or "0")
-            if month <= 12 and day <= 31 and found[0] != "may":
-                first, last = (3 * quarter - 2, 3 * quarter) if quarter else (month, month)
-                yield Period((year, first, day), (year, last, day), *found.span())
+    for found in (found for spelling in _SPELLINGS for found in spelling.finditer(text)):
+        parts = {name: part.lower() for name, part in found.groupdict().items() if part}
+        year, day = (int(parts.get(key, 0)) for key in "yd")
+        first, last = _months(parts)
+        if decade := int(parts.get("decade", 0)):
+            yield Period((decade, 0, 0), (decade + 9, 0, 0), *found.span())
+        elif last <= 12 and day <= 31 and (year or last) and (last or not day):
+            yield Period((year, first, day), (year, last, day), *found.span())
+            if day and (until := _LAST_DAY.match(text, found.end())) and day < int(until["d"]) <= 31:  # "May 1 to 15"
+                yield Period(end := (year, last, int(until["d"])), end, *until.span(1))
+
+
+def _months(parts: dict[str, str]) -> tuple[int, int]:
+    if quarter := parts.get("q"):
+        last = 3 * (int(quarter) if quarter.isdigit() else _QUARTERS.index(quarter) + 1)
+        return last - 2, last
+    if half := parts.get("h"):
+        return (1, 6) if half in ("상", "h1", "first half") else (7, 12)
+    return (month := _month(parts.get("m", "0"))), month
+
+
+def periods_from(today: datetime.date, text: str) -> Iterator[Period]:
+    """Such as "last month", which is a calendar month, and "the last 30 days", which end today."""
+    for found in _FROM_TODAY.finditer(text):
+        shift = _DAYS_AWAY[found["day"].lower()] if found["day"] else _SHIFTS[found["shift"].lower()]
+        unit = (found["unit"] or "day").lower()
+        if found["count"]:
+            days = int(found["count"]) * (_DAYS_IN.get(unit) or _MONTHS_IN[unit] * 365 / 12)
+            ends = sorted(_day(today, each) for each in (0, shift * (round(days) - 1)))
+        elif length := _DAYS_IN.get(unit):
+            start = shift * length - today.weekday() % length
+            ends = [_day(today, start), _day(today, start + length - 1)]
+        else:
+            length = _MONTHS_IN[unit]
+            start = ((12 * today.year + today.month - 1) // length + shift) * length
+            ends = [(each // 12, (each % 12 + 1) * (length < 12), 0) for each in (start, start + length - 1)]
+        yield Period(ends[0], ends[1], *found.span())
+
+
+def _day(today: datetime.date, days: int) -> Date:
+    return (today + datetime.timedelta(days)).timetuple()[:3]
 
 
 def read_date(cell: str, day_first: bool | None) -> Date | None:
@@ -105,6 +156,11 @@ def _month(written: str) -> int:
     return int(written) if written.isdigit() else [name[:3] for name in MONTHS].index(written[:3].title()) + 1
 
 
+@lru_cache(maxsize=8192)
 def read_period(text: str) -> Period | None:
-    """The period that the whole text names."""
-    return next((each for each in periods(text) if (each.start, each.end) == (0, len(text))), None)
+    """The period that the whole text names. Two dots join its first and last part."""
+    ends = [next((p for p in periods(each) if (p.start, p.end) == (0, len(each))), None) for each in text.split("..")]
+    first, last = ends[0], ends[-1]
+    if first and last and len(ends) < 3 and list(map(bool, first.first)) == list(map(bool, last.last)):
+        return Period(first.first, last.last, 0, len(text))
+    return None

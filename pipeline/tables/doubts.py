@@ -1,15 +1,18 @@
-"""The two ways in which a table question stops short of a figure."""
+"""The two ways in which a plan stops short of a figure. `why` is for the user."""
 
-from pipeline.notes import Note, say
+from pipeline.errors import QuestionError
+from pipeline.notes import Note
 
 
-class Doubt(Exception):
-    """The question is about this table, but a figure would be a guess. `why` is for the user."""
-
+class Stop(QuestionError):
     def __init__(self, why: Note) -> None:
-        super().__init__(say(why))
+        super().__init__(why)
         self.why = why
 
 
-class NotInTable(Exception):
-    """The table lacks a column, a row or a period that is asked for, or the question is not understood."""
+class Doubt(Stop):
+    """The plan fits its table, but a figure would be a guess."""
+
+
+class NotInTable(Stop):
+    """The table lacks a column, a row or a period that the plan asks for, or the plan makes no sense."""

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pipeline.notes import Note, note
 from pipeline.tables.amounts import read_number
 from pipeline.tables.columns import Column
 from pipeline.tables.dates import read_period
@@ -13,7 +14,9 @@ from pipeline.tables.spelling import key_of
 
 Operation = Literal["show", "count", "sum", "average", "median", "share"]
 Relation = Literal["=", "!=", ">", ">=", "<", "<=", "contains"]
-Order = Literal["highest", "lowest"]
+Order = Literal["highest", "lowest", "first", "last"]
+Span = Literal["month", "quarter", "year"]
+Comparison = Literal["difference", "ratio"]
 MOST_RESULTS = 60
 
 
@@ -25,10 +28,11 @@ class Condition(BaseModel):
     column: str
     relation: Relation = "="
     values: list[str] = Field(
-        min_length=1,
+        default=[],
         max_length=MOST_RESULTS,
-        description='Cells, numbers, or periods such as "2024", "2024-03", "2024-03-15" and "March". "" is blank.',
+        description='Cells, numbers, or periods such as "2024-03", "March" and "2024-01..2024-06". "" is blank.',
     )
+    other: str | None = Field(default=None, description="In place of values: another column of the same row.")
 
 
 class Plan(BaseModel):
@@ -44,47 +48,98 @@ class Plan(BaseModel):
     columns: list[str] = Field(
         default=[],
         max_length=12,
-        description="What to show, or the one column to compute on. A count with a column counts its different values.",
+        description="What to show, or the column to compute on. A count with a column counts its different values.",
     )
     where: list[Condition] = Field(default=[], max_length=12, description="All must hold.")
+    within: list[Condition] = Field(default=[], max_length=12, description="The rows that a share is a part of.")
     group: str | None = Field(default=None, description="Computes a figure for each value of this column.")
-    order: Order | None = Field(default=None, description="Ranks rows by the first column, or groups by their figure.")
-    limit: int | None = Field(default=None, ge=1, le=MOST_RESULTS, description="How many of the ranking to give.")
+    per: Span | None = Field(default=None, description="Gathers a group of dates into months, quarters or years.")
+    order: Order | None = Field(
+        default=None, description='Ranks rows by the first column, or groups by their figure. "first" goes by place.'
+    )
+    limit: int | None = Field(default=None, ge=1, le=MOST_RESULTS, description="How many of the ranking to take.")
+    step: Literal[-1, 0, 1] = Field(default=0, description="Shows the row before or after the matching rows.")
+    compare: Comparison | None = Field(
+        default=None, description="Of two columns, of a condition's two values, or of the two ends of a ranking."
+    )
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.order in ("highest", "lowest")
+
+    @property
+    def sides(self) -> Condition | None:
+        """The condition whose two values are compared."""
+        pairs = (each for each in self.where if len(each.values) == 2 and each.relation in ("=", "contains"))
+        return next(pairs, None)
 
 
 def validate(plan: Plan, sheet: Sheet) -> None:
     """Raises NotInTable, with the reason."""
-    names = [*plan.columns, *(each.column for each in plan.where), *filter(None, [plan.group])]
-    if missing := [name for name in names if name not in sheet.table.columns]:
-        raise NotInTable(f"The table has no column {missing[0]!r}.")
-    for condition in plan.where:
-        _validate_condition(condition, sheet.column(condition.column))
-    first = sheet.column(plan.columns[0]) if plan.columns else None
-    if plan.operation == "show":
-        if plan.group:
-            raise NotInTable("Only a figure can be grouped.")
-        if plan.order and not (first and (first.is_numeric or first.is_date)):
-            raise NotInTable("A ranking needs a column of numbers or dates first.")
-        return
-    if len(plan.columns) > 1 or (plan.order and not plan.group):
-        raise NotInTable("A figure has one column, and only groups of figures are ranked.")
-    needs_numbers = plan.operation != "count" and (first or plan.operation != "share")
-    if needs_numbers and not (first and first.is_measure):
-        raise NotInTable(f"The {plan.operation} needs a column of amounts.")
+    conditions = [*plan.where, *plan.within]
+    names = [*plan.columns, plan.group, *(name for each in conditions for name in (each.column, each.other))]
+    if missing := [name for name in names if name is not None and name not in sheet.table.columns]:
+        raise NotInTable(note("The table has no column “{column}”.", column=missing[0]))
+    for condition in conditions:
+        if not _fits(condition, sheet):
+            raise NotInTable(note("{condition} fits nothing in the table.", condition=spelled(condition)))
+    if fault := _fault_of_columns(plan, list(map(sheet.column, plan.columns))) or _fault_of_form(plan, sheet):
+        raise NotInTable(fault)
 
 
-def _validate_condition(condition: Condition, column: Column) -> None:
-    is_equality = condition.relation in ("=", "!=")
-    for value in condition.values:
-        if condition.relation == "contains":
-            fits = bool(value and column.containing(value))
-        elif not value:
-            fits = is_equality
-        elif column.is_date:
-            fits = read_period(value) is not None
-        elif column.is_measure or (column.is_numeric and not is_equality):
-            fits = read_number(value) is not None
-        else:
-            fits = is_equality and key_of(value) in column.values
-        if not fits:
-            raise NotInTable(f"{column.name} {condition.relation} {value!r} fits nothing in the table.")
+def ranges_in(plan: Plan, sheet: Sheet) -> list[Column]:
+    """The columns of ranges, such as "87-89", by which it picks its rows."""
+    return [column for each in plan.where if (column := sheet.column(each.column)).holds_ranges]
+
+
+def spelled(condition: Condition) -> str:
+    values = " / ".join(f"“{value}”" if not value[:1].isdigit() else value for value in condition.values[:6])
+    sign = {">=": "≥", "<=": "≤", "!=": "≠", "contains": "∋"}.get(condition.relation, condition.relation)
+    return f"{condition.column} {sign} {condition.other or values}{' / …' * (len(condition.values) > 6)}"
+
+
+def _fault_of_columns(plan: Plan, columns: list[Column]) -> Note | None:
+    are_ordered = bool(columns) and all(each.is_numeric or each.is_date for each in columns[: 2 if plan.compare else 1])
+    needs_amounts = plan.operation in ("sum", "average", "median") or (plan.operation == "share" and columns)
+    if needs_amounts and not (columns and all(each.is_measure for each in columns)):
+        return note("That needs a column of amounts.")
+    if not are_ordered and ((plan.is_ranked and not plan.group) or (plan.compare and plan.operation == "show")):
+        return note("That needs a column of numbers or dates first.")
+    if len(columns) > (2 if plan.compare else 12 if plan.operation == "show" else 1):
+        return note("A figure has one column, or two to compare.")
+    return None
+
+
+def _fault_of_form(plan: Plan, sheet: Sheet) -> Note | None:
+    if plan.group and (plan.operation == "show" or plan.compare):
+        return note("Only a count, a total, an average or a share can be grouped.")
+    if plan.per and not (plan.group and sheet.column(plan.group).is_date):
+        return note("Only dates can be gathered into months, quarters or years.")
+    if plan.within and plan.operation != "share":
+        return note("Only a share has a whole.")
+    if plan.step and not (plan.where and plan.operation == "show"):
+        return note("The row before or after needs a filter, and can only be shown.")
+    if plan.compare and not (len(plan.columns) == 2 or plan.sides or (plan.is_ranked and plan.operation == "show")):
+        return note("A comparison needs two columns, a filter with two values, or a ranking.")
+    return None
+
+
+def _fits(condition: Condition, sheet: Sheet) -> bool:
+    column, relation = sheet.column(condition.column), condition.relation
+    if condition.other is None:
+        return bool(condition.values) and all(_value_fits(column, relation, each) for each in condition.values)
+    other = sheet.column(condition.other)
+    are_alike = (column.is_numeric and other.is_numeric) or (column.is_date and other.is_date)
+    return are_alike and relation != "contains" and not condition.values
+
+
+def _value_fits(column: Column, relation: Relation, value: str) -> bool:
+    is_equality = relation in ("=", "!=")
+    if relation == "contains":
+        return bool(column.containing(value))
+    if is_equality and (not value or key_of(value) in column.values):
+        return True
+    if column.is_date:
+        return read_period(value) is not None
+    takes_numbers = column.is_measure or (column.holds_ranges if is_equality else column.is_numeric)
+    return takes_numbers and read_number(value) is not None

@@ -1,19 +1,11 @@
-"""Lets a language model write the plan: what to tell it of the tables, and what to do with its reply."""
+"""What a language model is told of the tables, so that it can write a plan."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from pydantic import ValidationError
 
 from pipeline.library.library import Library
-from pipeline.notes import language_of, note
 from pipeline.records import PATH_SEPARATOR, Passage, Scope
 from pipeline.tables import loading
 from pipeline.tables.columns import Column
-from pipeline.tables.computing import compute
-from pipeline.tables.doubts import Doubt, NotInTable
-from pipeline.tables.outcomes import Outcome, answered, declined
-from pipeline.tables.plan import Plan
 from pipeline.tables.sheet import Sheet
 
 _MOST_TABLES = 3
@@ -23,37 +15,13 @@ _LONGEST_EXAMPLE, _LONGEST_CAPTION = 40, 160  # characters
 
 
 def describe_tables(
-    question: str, previous: str, found: Sequence[Passage], library: Library, scope: Scope | None
+    question: str, found: Sequence[Passage], library: Library, scope: Scope | None
 ) -> list[tuple[str, Passage]]:
     """The likeliest tables, each with its number for `Plan.table`, and its first row. A search has `found` some."""
-    tables, hits = loading.candidates(question, previous, library, scope)
-    known = library.tables(scope)
-    holding = (each for hit in found for each in known if each.row_count > 1 and loading.is_in(hit, each))
-    likeliest = list({each.id: each for each in [*tables[:1], *holding, *tables]}.values())[:_MOST_TABLES]
-    sheets = (loading.glance(library, table, hits) for table in likeliest)
-    return [(_described(sheet, [*hits, *found]), sheet.passages[0]) for sheet in sheets if sheet.passages]
-
-
-def answer_from_plans(
-    written: Sequence[dict[str, Any]], question: str, library: Library, scope: Scope | None
-) -> Outcome | None:
-    """None where there are no plans. Raises NotInTable unless each is a `Plan` that fits its table."""
-    tables, language = {each.id: each for each in library.tables(scope)} if written else {}, language_of(question)
-    results = []
-    try:
-        for plan in map(Plan.model_validate, written):
-            if plan.table not in tables or not (sheet := loading.whole(library, tables[plan.table])).passages:
-                raise NotInTable(f"There is no table {plan.table}.")
-            if until := loading.expired(library, scope).get(sheet.table.document_id):
-                raise Doubt(note("It expired on {day}.", day=until))
-            loading.check_is_whole(sheet.table, list(tables.values()))
-            results.append(compute(plan, sheet))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise NotInTable(f"It is not a plan. {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-    except Doubt as doubt:
-        return declined([sheet], doubt.why, question, language)
-    return answered(results, question, library, language) if results else None
+    hits = [*loading.keyword_hits(question, library, scope), *found]
+    tables = loading.likeliest(question, [*found, *hits], loading.current(library, scope))[:_MOST_TABLES]
+    sheets = (loading.glance(library, table, hits) for table in tables)
+    return [(_described(sheet, hits), sheet.passages[0]) for sheet in sheets if sheet.passages]
 
 
 def _described(sheet: Sheet, hits: list[Passage]) -> str:

@@ -17,21 +17,18 @@ class Sheet:
     """A row is an index into `passages` and into each column's cells."""
 
     def __init__(self, table: Table, passages: list[Passage]) -> None:
-        self.table, self.passages = table, passages
+        self.table, self.passages, self.title = table, passages, title_of(table)
         rows = [passage["row"] for passage in passages if passage["row"]]
         cells = [[row["cells"][index] for row in rows] for index in range(len(table.columns))]
         stored = [(number, row["values"]) for number, row in enumerate(rows) if "values" in row]
         marks = frozenset(decimal_marks_proved(cell for column in cells for cell in column[:200]))
-        self.columns = [
-            Column(name, cells[index], {n: value for n, each in stored if (value := each[index]) is not None}, marks)
-            for index, name in enumerate(table.columns)
-        ]
+        self.columns: list[Column] = []
+        for index, name in reversed(list(enumerate(table.columns))):
+            exact = {number: value for number, each in stored if (value := each[index]) is not None}
+            self.columns.insert(0, Column(name, cells[index], exact, marks, next(iter(self.columns), None)))
+        self.hidden_rows = rows[0].get("hidden", 0) if rows else 0
+        self.is_pivot = bool(rows and rows[0].get("pivot"))
         self.measures = [each for each in self.columns if each.is_measure]
-
-    @property
-    def title(self) -> str:
-        table = self.table
-        return table.document if table.key.lower() in ("", "table 1", "sheet1") else f"{table.document} ({table.key})"
 
     @property
     def subject(self) -> str:
@@ -108,6 +105,10 @@ class Sheet:
         filled = [cell for cell in cells if cell]
         is_gappy = 5 * cells.count("") > len(cells) > 2
         return is_gappy and bool(cells[0]) and len(set(filled)) == len(filled)
+
+
+def title_of(table: Table) -> str:
+    return table.document if table.key.lower() in ("", "table 1", "sheet1") else f"{table.document} ({table.key})"
 
 
 def _is_misplaced(column: Column, row: int) -> bool:

@@ -2,60 +2,45 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from pipeline.answers.checks.quantities import unit_at
 from pipeline.language.passages import cite
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
-from pipeline.tables.amounts import read_loosely
+from pipeline.tables.amounts import read_loosely, show_amount
+from pipeline.tables.caveats import caveats_of
 from pipeline.tables.columns import Column
 from pipeline.tables.computing import Entry, Result
-from pipeline.tables.plan import MOST_RESULTS, Condition
+from pipeline.tables.plan import MOST_RESULTS, Plan, ranges_in, spelled
 
 _MOST_LINES = 12  # more entries run on in one line
 _UNIT = re.compile(r"\(([^()]+)\)\Z")
-_SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
+_LARGE = re.compile(r"-?\d{7,20}(?:\.\d{1,2})?")
+_SPANS = {"month": note("month"), "quarter": note("quarter"), "year": note("year")}
 
 
 class Reply:
-    """Gathers the parts of one reply, and numbers their citations."""
+    """The answers to a question's parts, with their citations numbered."""
 
-    def __init__(self, language: Language) -> None:
-        self.language = language
+    def __init__(self, results: Sequence[Result], language: Language) -> None:
         self.citations: list[Citation] = []
-        self._answers: list[str] = []
-        self._readings: list[str] = []
-
-    @property
-    def response(self) -> str:
-        return "\n\n".join([*self._answers, "\n".join(dict.fromkeys(self._readings))]).strip()
-
-    def add(self, result: Result) -> None:
-        self._answers.append(f"{self._answer(result)} {self._say(_scale_of(result))}".rstrip())
-        self._readings += [self._say(each) for each in (reading_of(result), *result.caveats)]
-
-    def remark(self, message: Note | str) -> None:
-        self._readings.append(self._say(message))
-
-    def _say(self, message: Note | str) -> str:
-        return say(message, self.language)
+        self._language = language
+        self.value = "\n".join(value_of(each, language) for each in results)
+        answers = [f"{self._answer(each)} {say(_scale_of(each), language)}".rstrip() for each in results]
+        said = (say(each, language) for result in results for each in (reading_of(result), *caveats_of(result)))
+        self.response = "\n\n".join([*answers, "\n".join(dict.fromkeys(said))])
 
     def _answer(self, result: Result) -> str:
-        plan, entries = result.plan, result.entries
-        subject = self._say(_subject_of(result))
-        if plan.operation != "show" and not plan.group:
-            return f"{subject}: {entries[0].text} {self._cite(result, entries[0].rows)}"
-        if not entries:
-            return " ".join([self._say(note("No row matches.")), self._cite(result, [])])
-        if len(entries) > _MOST_LINES:
-            shown = "; ".join(_line(result, entry) for entry in entries[:MOST_RESULTS])
-            if more := max(0, len(entries) - MOST_RESULTS):
-                shown += "; " + self._say(note("and {count:,} more", count=more))
-            return f"{subject}: {shown} {self._cite(result, [entry.rows[0] for entry in entries])}"
-        lines = [f"{_line(result, entry)} {self._cite(result, entry.rows[:1])}" for entry in entries]
-        if len(lines) == 1:
-            return f"{subject}: {lines[0]}" if plan.order or plan.group else lines[0]
-        return "\n".join([f"{subject}:", *(f"• {line}" for line in lines)])
+        plan, lines = result.plan, _lines(result, self._language)
+        subject = say(subject_of(result), self._language)
+        if len(lines) > _MOST_LINES:
+            return f"{subject}: {_run_on(lines, self._language)} {self._cite(result, [rows[0] for _, rows in lines])}"
+        said = [f"{text} {self._cite(result, rows[: 1 if len(lines) > 1 else None])}" for text, rows in lines]
+        if len(said) > 1:
+            return "\n".join([f"{subject}:", *(f"• {each}" for each in said)])
+        is_a_lookup = plan.operation == "show" and not (plan.order or plan.step or plan.compare)
+        return said[0] if is_a_lookup and len(plan.columns) != 1 else f"{subject}: {said[0]}"
 
     def _cite(self, result: Result, rows: Sequence[int]) -> str:
         rows = rows or result.sheet.records[:1] or [0]
@@ -71,6 +56,19 @@ class Reply:
         return " ".join(marks)
 
 
+def value_of(result: Result, language: Language) -> str:
+    """The figure, cells or rows alone."""
+    lines = _lines(result, language)
+    is_a_list = len(lines) > 1 and result.plan.operation == "show" and not (result.plan.order or result.plan.columns)
+    count = say(subject_of(result), language) + ": " if is_a_list else ""
+    return f"{count}{_run_on(lines, language)} {say(_scale_of(result), language)}".rstrip()
+
+
+def _run_on(lines: list[tuple[str, list[int]]], language: Language) -> str:
+    more = [say(note("and {count:,} more", count=len(lines) - MOST_RESULTS), language)] * (len(lines) > MOST_RESULTS)
+    return "; ".join([*(text for text, _ in lines[:MOST_RESULTS]), *more])
+
+
 def _scale_of(result: Result) -> Note | str:
     """Given as the table's words, since they need not hold for every column."""
     sheet, plan = result.sheet, result.plan
@@ -80,73 +78,129 @@ def _scale_of(result: Result) -> Note | str:
     return note("(The table says “{unit}”.)", unit=unit) if (unit := next(filter(None, units), "")) else ""
 
 
-def _line(result: Result, entry: Entry) -> str:
-    if result.plan.operation != "show":
-        return f"{entry.name}: {entry.text}"
-    sheet, row, columns = result.sheet, entry.rows[0], result.plan.columns
-    if len(result.entries) == 1 and not result.plan.order and columns:
-        asked = [name for name in columns if sheet.column(name) not in sheet.labels] or columns
-        cells = "; ".join(f"{name}: {_cell(sheet.column(name), row)}" for name in asked)
-        return f"{cells} — {_name_of(result, row)}"
-    columns = [
-        name for name in columns if sheet.column(name) not in sheet.labels or (name == columns[0] and result.plan.order)
-    ]
-    cells = ", ".join(f"{name} " * (len(columns) > 1) + _cell(sheet.column(name), row) for name in columns)
-    return f"{_name_of(result, row)}: {cells}" if cells else _name_of(result, row)
+def _lines(result: Result, language: Language) -> list[tuple[str, list[int]]]:
+    """Each with the rows that it rests on."""
+    plan, sheet, entries = result.plan, result.sheet, result.entries
+    if result.compared:
+        return [(say(_comparison(result, result.compared), language), result.compared.rows)]
+    if plan.operation != "show":
+        return [(f"{each.name}: {each.text}" if plan.group else each.text, each.rows) for each in entries]
+    rows = [each.rows[0] for each in entries]
+    if len(rows) > 1 and len(plan.columns) == 1 and not plan.order:
+        column = sheet.column(plan.columns[0])
+        values = column.grouped(rows)  # a value that many rows share is said once
+        if len(values) == 1 or (len(rows) > max(_MOST_LINES, len(values)) and not column.is_numeric):
+            return [(_cell(column, each[0]), each) for each in values.values()]
+    lines = [(_row(result, row) if place < MOST_RESULTS else "", [row]) for place, row in enumerate(rows)]
+    return lines or [(say(note("No row matches."), language), [])]
+
+
+def _comparison(result: Result, compared: Entry) -> Note:
+    first, second = result.entries
+    figure = note("{count} days", count=compared.text) if compared.name else compared.text
+    sides = {"figure": figure, "first": f"{first.name}: {first.text}", "second": f"{second.name}: {second.text}"}
+    columns = map(result.sheet.column, result.plan.columns)
+    if result.plan.compare == "ratio" or min(first.value, second.value) <= 0 or any(each.is_date for each in columns):
+        return note("{figure} ({first}; {second})", **sides)
+    return note(
+        "{figure} ({first}; {second}, which is {change:+.1%})", change=float(second.value / first.value - 1), **sides
+    )
+
+
+def _row(result: Result, row: int) -> str:
+    """One cell leads its line. Several follow their row's name, and the empty ones are left out."""
+    plan, sheet = result.plan, result.sheet
+    asked = [each for each in map(sheet.column, plan.columns) if each.cells[row]]
+    if len(result.entries) == 1 and not plan.order and len(plan.columns) == 1:
+        naming = dict.fromkeys([*sheet.labels, *ranges_in(plan, sheet)])
+        others = ", ".join(each.cells[row] for each in naming if each not in asked and each.cells[row])
+        return " — ".join(filter(None, (*(_cell(each, row) for each in asked), others)))
+    asked = [each for each in asked if each not in sheet.labels or (plan.is_ranked and each.name == plan.columns[0])]
+    are_named = len(set(plan.columns) - {each.name for each in sheet.labels}) > 1 or len(asked) > 1
+    cells = ", ".join(f"{each.name} " * are_named + _cell(each, row) for each in asked)
+    return f"{sheet.label(row)}: {cells}" if cells else sheet.label(row)
 
 
 def _cell(column: Column, row: int) -> str:
-    """A bare number takes the unit that its column's name ends in, as in "Weight (kg)"."""
+    """A long run of digits gets its commas. A bare number takes the unit of its column's name, as in "Weight (kg)"."""
     cell, unit = column.cells[row], _UNIT.search(column.name)
+    if column.is_measure and _LARGE.fullmatch(cell):
+        cell = show_amount(Decimal(cell), places=len(cell.partition(".")[2]))
     amount = read_loosely(cell) if unit and column.is_measure and unit_at(unit[1], whole=True) else None
     return f"{cell} {unit[1]}" if unit and amount and not amount.unit else cell or "–"
 
 
-def _name_of(result: Result, row: int) -> str:
-    """ "Audi 90" rather than the label "90", where the question used the fuller name."""
-    label = result.sheet.label(row)
-    asked = (result.sheet.column(each.column).cells[row] for each in result.plan.where)
-    return next((name for name in asked if label in name), label)
-
-
-def _subject_of(result: Result) -> Note | str:
+def subject_of(result: Result) -> Note | str:
     """What is given, such as "Highest Price" or "Sum of Amount by Region"."""
     plan = result.plan
-    column = ", ".join(plan.columns[: 1 if plan.order else None])
+    column = ", ".join(plan.columns[: 1 if plan.is_ranked else None])
     subject: Note | str = {
-        "show": column or note("Matching rows ({count:,})", count=len(result.rows)),
+        "show": column
+        or (note("row") if plan.order or plan.step else note("Matching rows ({count:,})", count=len(result.rows))),
         "count": note("Count of different {column}", column=column) if column else note("Count"),
         "sum": note("Sum of {column}", column=column),
         "average": note("Average of {column}", column=column),
         "median": note("Median of {column}", column=column),
         "share": note("Share of {column}", column=column) if column else note("Share of rows"),
     }[plan.operation]
-    if plan.group:
-        subject = note("{subject} by {group}", subject=subject, group=plan.group)
-    if plan.order and plan.operation == "show" and result.sheet.column(plan.columns[0]).is_date:
+    if plan.compare:
         return (
-            note("Latest {column}", column=column)
-            if plan.order == "highest"
-            else note("Earliest {column}", column=column)
+            note("Ratio of {subject}", subject=subject)
+            if plan.compare == "ratio"
+            else note("Difference in {subject}", subject=subject)
         )
-    if plan.order == "highest":
-        return note("Highest {subject}", subject=subject)
-    return note("Lowest {subject}", subject=subject) if plan.order else subject
+    if plan.step:
+        return note("Next {subject}", subject=subject) if plan.step > 0 else note("Previous {subject}", subject=subject)
+    if plan.group:
+        group = note("{span} of {column}", span=_SPANS[plan.per], column=plan.group) if plan.per else plan.group
+        subject = note("{subject} by {group}", subject=subject, group=group)
+    is_by_date = plan.operation == "show" and plan.is_ranked and result.sheet.column(plan.columns[0]).is_date
+    return _ordered(subject, plan, is_by_date) if plan.order else subject
+
+
+def _ordered(subject: Note | str, plan: Plan, is_by_date: bool) -> Note:
+    if plan.operation != "show" and not plan.group:
+        rows = _ordered(
+            note("{count:,} rows", count=plan.limit) if plan.limit else note("rows"),
+            Plan(table=0, order=plan.order),
+            False,
+        )
+        return note("{subject} ({rows})", subject=subject, rows=rows)
+    return {
+        "highest": note("Latest {subject}", subject=subject)
+        if is_by_date
+        else note("Highest {subject}", subject=subject),
+        "lowest": note("Earliest {subject}", subject=subject)
+        if is_by_date
+        else note("Lowest {subject}", subject=subject),
+        "first": note("First {subject}", subject=subject),
+        "last": note("Last {subject}", subject=subject),
+    }[str(plan.order)]
 
 
 def reading_of(result: Result) -> Note:
-    values = {"subject": _subject_of(result), "table": result.sheet.title, "size": result.size}
-    if not result.plan.where:
-        return note("Read as: {subject}, over all {size:,} rows of {table}.", **values)
+    return note("Read as: {reading}.", reading=described(result))
+
+
+def described(result: Result) -> Note:
+    plan, sheet = result.plan, result.sheet
+    subject = subject_of(result)
+    if plan.is_ranked and (shown := [each for each in plan.columns[1:] if sheet.column(each) not in sheet.labels]):
+        subject = note("{subject} with its {columns}", subject=subject, columns=", ".join(shown))
+    if plan.within:
+        subject = note(
+            "{subject} among those with {whole}", subject=subject, whole=", ".join(map(spelled, plan.within))
+        )
+    values = {
+        "subject": subject,
+        "table": sheet.title,
+        "size": len(sheet.passages if result.is_by_name else sheet.records),
+    }
+    if not plan.where:
+        return note("{subject}, over all {size:,} rows of {table}", **values)
     return note(
-        "Read as: {subject}, where {conditions}, which is {count:,} of the {size:,} rows of {table}.",
-        conditions=", ".join(map(_condition, result.plan.where)),
+        "{subject}, where {conditions}, which is {count:,} of the {size:,} rows of {table}",
+        conditions=", ".join(map(spelled, plan.where)),
         count=len(result.rows),
         **values,
     )
-
-
-def _condition(condition: Condition) -> str:
-    values = " / ".join(f"“{value}”" if not value[:1].isdigit() else value for value in condition.values[:6])
-    sign = "∋" if condition.relation == "contains" else _SIGNS.get(condition.relation, condition.relation)
-    return f"{condition.column} {sign} {values}{' / …' * (len(condition.values) > 6)}"

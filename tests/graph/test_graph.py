@@ -37,16 +37,16 @@ def llm(session):
 def test_the_edges_are_those_of_the_contract(session):
     edges = {(edge.source, edge.target, edge.conditional) for edge in build_graph(session.parts).get_graph().edges}
     conditional = {
-        "resolve_query": ["search_local", "compute_table", "summarise", "revisit", "answer_directly"],
+        "resolve_query": ["search_local", "summarise", "revisit", "answer_directly"],
+        "search_local": ["grade", "compute_table"],
         "grade": ["answer", "reword", "ask_web", "abstain"],
         "review": ["__end__", "ask_web", "abstain"],
         "ask_web": ["search_web", "abstain"],
-        "compute_table": ["__end__", "search_local"],
         "summarise": ["__end__", "review"],
     }
-    fixed = {"__start__": "resolve_query", "search_local": "grade", "search_web": "grade", "answer": "review"}
+    fixed = {"__start__": "resolve_query", "search_web": "grade", "answer": "review"}
     fixed["reword"] = "search_local"
-    fixed |= dict.fromkeys(["answer_directly", "revisit", "abstain"], "__end__")
+    fixed |= dict.fromkeys(["answer_directly", "revisit", "abstain", "compute_table"], "__end__")
     assert edges == {(a, b, True) for a, ends in conditional.items() for b in ends} | {
         (*e, False) for e in fixed.items()
     }
@@ -218,14 +218,14 @@ def test_a_private_question_is_not_sent_by_itself(session, web):
     assert web.requests == []
 
 
-def test_a_question_about_a_whole_table_is_not_answered_from_one_row_or_the_web(session, web):
+def test_a_question_about_a_whole_table_is_not_answered_from_one_row(session):
     add(session, "valves.csv", "Valve,Price\nAlpha,4\nBeta,3\nGamma,9\n")
     context, query = Context({"parts": session.parts}), "Which valve is cheapest?"
     state = {"query": query, "question": query, "request": {"kind": "question"}, "threshold": 0.0}
     for node in (nodes.search_local, nodes.grade, nodes.answer, nodes.review):
         state |= node(state, context)
-    assert state["evidence"]["success"] and by_flag(state) == "give up"
-    assert "every row" in nodes.abstain(state, context)["response"]
+    assert state["evidence"]["success"] and state["success_flag"] == 0
+    assert "that row alone" in nodes.abstain(state, context)["response"]
 
 
 def test_a_webless_collection_closes_the_web_to_its_chats_and_its_topics(session, web):
@@ -281,7 +281,8 @@ def test_langgraph_json_names_a_graph_whose_schemas_can_be_described(monkeypatch
     file, name = json.loads((root / "langgraph.json").read_text())["graphs"]["glassrag"].split(":")
     graph = runpy.run_path(root / file)[name]
     assert graph.get_input_jsonschema()["required"] == ["query"]
-    assert set(graph.get_output_jsonschema()["properties"]) == {"response", "citations", "route", "closest"}
+    of_tables = {"value", "plans", "readings"}
+    assert set(graph.get_output_jsonschema()["properties"]) == {"response", "citations", "route", "closest", *of_tables}
     assert graph.get_context_jsonschema()["properties"] == {}
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline import notes
 from pipeline.evaluation.marks import marked_cases, set_mark
 from pipeline.llm.trial import may_judge, try_out
 from tests.answers.scripted_llm import PASSED_TRIAL, Reply, ScriptedLLM
@@ -176,7 +177,7 @@ def test_code_computes_its_table_plan_and_sets_aside_one_that_does_not_fit(sessi
     assert turn.response.startswith("Sum of Units: 42")
     assert "North | South" in llm.requests[0]["messages"][1]["content"]
     llm.replies = [plan(question, tables=[total | {"columns": ["Profit"]}]), "NO_ANSWER"]
-    assert "no column 'Profit'" in str(session.ask(question, web_mode="off").steps[1].update["reason"])
+    assert "no column “Profit”" in notes.say(session.ask(question, web_mode="off").steps[1].update["reason"])
 
 
 def test_what_the_planner_was_shown_is_erased_with_its_document(session, chat, llm):

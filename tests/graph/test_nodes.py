@@ -37,8 +37,9 @@ def test_resolve_query_passes_a_question_on(context):
 
 
 def test_search_local_keeps_to_the_scope_and_sets_no_flag(context):
-    update = nodes.search_local({"question": LOCAL, "request": {}, "scope": {"documents": ["gate.txt"]}}, context)
-    assert set(update) == {"documents", "passages", "candidates"}
+    state = {"query": LOCAL, "question": LOCAL, "request": {"kind": "question"}, "scope": {"documents": ["gate.txt"]}}
+    update = nodes.search_local(state, context)
+    assert set(update) == {"documents", "passages", "candidates", "source"}
     assert {passage["source"] for passage in update["documents"]} == {"gate.txt"}
 
 

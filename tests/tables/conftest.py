@@ -1,49 +1,55 @@
 import re
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
-from pipeline.library.library import Library
+from pipeline.session import Session
 from pipeline.settings import Settings
-from pipeline.storage.database import Database
-from pipeline.tables import answer_from_tables, concerns_tables
+from pipeline.tables.answering import answer_from_plans
 from tests.fakes import FakeEmbedder, FakeModels
 
 
 class Desk:
-    """A real library of given texts, asked as the graph asks it."""
+    """A real library of given texts."""
 
-    def __init__(self, library, models):
-        self.library, self.models = library, models
+    def __init__(self, session):
+        self.session, self.library = session, session.library
 
     def add(self, name, text, **labels):
-        assert self.library.add_upload(name, text.encode(), labels).status == "added"
+        assert self.library.add_upload(name, text.encode() if isinstance(text, str) else text, labels).status == "added"
+        self.library.wait_until_indexed()
 
-    def ask(self, question, previous="", scope=None):
-        if concerns_tables(question, previous, self.library, scope):
-            return answer_from_tables(question, previous, self.library, self.models, scope)
-        return None
+    def run(self, scope=None, number=0, **plan):
+        """The outcome of a plan on one of the tables."""
+        return answer_from_plans([{"table": self.library.tables()[number].id} | plan], self.library, scope, "en")
 
-    def talk(self, *questions):
-        """The last outcome of a chat."""
-        previous, outcome = "", None
+    def total(self):
+        return self.run(operation="sum", columns=["Amount"])
+
+    def ask(self, *questions, scope=None):
+        """The last turn of a chat, given as a program gives it."""
+        history = []
         for question in questions:
-            outcome = self.ask(question, previous)
-            previous = outcome.question if outcome else question
-        return outcome
+            turn = self.session.ask(question, history, scope=scope)
+            assert turn.status == "done", turn.error
+            history += [{"role": "user", "content": question}, {"role": "assistant", "content": turn.response}]
+        return turn
 
 
 @contextmanager
 def desk_of(home, models, files=()):
-    database = Database(home)
-    desk = Desk(Library(Settings(home=home), database, FakeEmbedder()), models)
-    try:
+    with closing(Session(Settings(home=home, web="off"), models)) as session:
+        desk = Desk(session)
         for name in files:
             desk.add(name, files[name])
         yield desk
-    finally:
-        desk.library.close()
-        database.close()
+
+
+def reading_tables(real_models):
+    """The real ranker and the real reader of messages. The search and the judge go by shared words, to save time."""
+    models = FakeModels(FakeEmbedder())
+    models.word_embedder, models.parser = real_models.word_embedder, real_models.parser
+    return models
 
 
 @pytest.fixture
@@ -58,9 +64,11 @@ def real_desk(tmp_path, real_models):
         yield opened
 
 
-def states(outcome, figure):
-    """In the result itself, not in the lines that say how it came about."""
-    result = re.sub(r"\[\d+\]", "", re.split(r"Read as:|해석:", outcome.response)[0])
+def where(column, *values, relation="="):
+    return {"column": column, "relation": relation, "values": list(values)}
+
+
+def states(value, figure):
     if isinstance(figure, str):
-        return bool(re.search(rf"(?<![\d,.]){re.escape(figure)}(?![,.]?\d)", result))
-    return any(abs(float(n.replace(",", "")) - figure) < 0.006 for n in re.findall(r"\d[\d,]*(?:\.\d+)?", result))
+        return bool(re.search(rf"(?<![\d,.]){re.escape(figure)}(?![,.]?\d)", value))
+    return any(abs(float(n.replace(",", "")) - figure) < 0.006 for n in re.findall(r"\d[\d,]*(?:\.\d+)?", value))

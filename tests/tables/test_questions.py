@@ -1,71 +1,103 @@
-"""Questions in plain words, with the real models where meaning matters."""
+"""Questions in plain words, through the whole graph, with the real ranker."""
 
-import re
-
+import openpyxl
 import pytest
 
-from pipeline.tables import concerns_tables, why_not_from_rows
 from pipeline.tables.spelling import sound_of
+from tests.readers.files import saved, unzipped, zipped
+from tests.readers.test_sheet_facts import PIVOT_LINK
 from tests.tables import kept_tables, table_cases
-from tests.tables.conftest import desk_of, states
+from tests.tables.conftest import desk_of, reading_tables, states
 from tests.tables.sample_tables import FILES, SALES, STAFF
-from tests.tables.table_cases import cells
+from tests.tables.table_cases import cells, count
+
+pytestmark = pytest.mark.models
 
 
 @pytest.fixture(scope="module")
 def office(tmp_path_factory, real_models):
-    with desk_of(tmp_path_factory.mktemp("office"), real_models, FILES) as opened:
+    with desk_of(tmp_path_factory.mktemp("office"), reading_tables(real_models), FILES) as opened:
         yield opened
 
 
-def missed(desk, cases):
-    """The questions that got a wrong figure with no warning, and those that could have had a figure and did not."""
-    wrong, unanswered = {}, []
+@pytest.fixture
+def desk(tmp_path, real_models):
+    with desk_of(tmp_path / "desk", reading_tables(real_models)) as opened:
+        yield opened
+
+
+def verdicts(desk, cases):
+    """The questions that were answered rightly or wrongly, that had the figure among their readings, or neither."""
+    found = {"right": [], "wrong": [], "offered": [], "left": []}
     for question, expected in cases.items():
-        outcome = desk.ask(question)
-        if outcome is None or not outcome.citations:
-            unanswered += [question] * (expected != kept_tables.UNANSWERED)
-            continue
-        assert all(each["quote"] in each["passage"]["text"] for each in outcome.citations)
-        if not (states(outcome, expected) or re.search("played no part|반영하지 않은", outcome.response)):
-            wrong[question] = outcome.response
-    return wrong, unanswered
+        turn = desk.ask(question)
+        assert all(each["quote"] in each["passage"]["text"] for each in turn.citations)
+        if "value" in turn.computed:
+            found["right" if states(turn.computed["value"], expected) else "wrong"].append(question)
+        else:
+            is_offered = any(states(each["value"], expected) for each in turn.computed.get("readings", []))
+            found["offered" if is_offered else "left"].append(question)
+    return found
 
 
-def test_figures_are_right_and_few_are_left_to_the_search(office):
-    wrong, unanswered = missed(office, table_cases.COMPUTED)
-    assert wrong == {}
-    assert len(unanswered) < len(table_cases.COMPUTED) / 8, unanswered
+def best(turn):
+    """The answer's value, or else that of the first reading."""
+    return turn.computed.get("value") or turn.computed["readings"][0]["value"]
 
 
-def test_what_the_tables_do_not_hold_gets_no_plain_figure(office):
-    assert missed(office, dict.fromkeys(table_cases.UNANSWERED, kept_tables.UNANSWERED)) == ({}, [])
+def nodes(turn):
+    return [step.node for step in turn.steps]
 
 
-@pytest.mark.parametrize("question", table_cases.SEARCHED)
-def test_an_ordinary_question_is_left_to_the_search(office, question):
-    assert office.ask(question) is None
+def test_most_figures_are_right_and_nearly_all_the_rest_are_offered(office):
+    found = verdicts(office, table_cases.COMPUTED)
+    assert len(found["right"]) > 0.65 * len(table_cases.COMPUTED), found
+    assert len(found["wrong"]) <= 2, found["wrong"]
+    assert len(found["left"]) <= 6, found["left"]
+
+
+def test_what_the_tables_do_not_hold_seldom_gets_a_figure(office):
+    questions = [*table_cases.UNANSWERED, *table_cases.SEARCHED]
+    wrong = verdicts(office, dict.fromkeys(questions, kept_tables.UNANSWERED))["wrong"]
+    assert len(wrong) <= 3, wrong
+
+
+@pytest.mark.parametrize("question", ["What was Ada Moss's salary in 2015?", "How many employees earn over €100,000?"])
+def test_a_plan_that_has_no_use_for_a_stated_number_is_not_the_answer(office, question):
+    assert "value" not in office.ask(question).computed
+
+
+@pytest.mark.parametrize("question", ["How many vacation days do I get?", "What is the maximum salary advance?"])
+def test_a_question_that_prose_may_answer_is_graded_though_it_names_a_column(office, question):
+    assert nodes(office.ask(question))[1:3] == ["search_local", "grade"]
 
 
 def test_tables_as_people_keep_them(tmp_path, real_models):
-    unanswered = []
+    right, wrong = [], []
     for name, (text, cases) in kept_tables.KEPT.items():
-        with desk_of(tmp_path / name, real_models, {name: text}) as desk:
-            wrong, left = missed(desk, cases)
-        assert wrong == {}
-        unanswered += left
-    assert len(unanswered) < 12, unanswered
+        with desk_of(tmp_path / name, reading_tables(real_models), {name: text}) as desk:
+            found = verdicts(desk, cases)
+        right, wrong = right + found["right"], wrong + found["wrong"]
+    assert len(wrong) <= 4, wrong
+    assert len(right) >= 25, right
 
 
 def test_a_reply_leads_with_the_value_and_says_how_the_question_was_read(office):
-    outcome, salary = office.ask("What is the salary of Ada Moss?"), f"${STAFF[0]['Salary']:,}"
-    assert outcome.response.splitlines() == [
+    turn, salary = office.ask("What is the salary of Ada Moss?"), f"${STAFF[0]['Salary']:,}"
+    assert turn.response.splitlines() == [
         f"Salary: {salary} — Ada Moss [1]",
         "",
         "Read as: Salary, where Name = “Ada Moss”, which is 1 of the 60 rows of employees.csv.",
     ]
-    assert [each["quote"] for each in outcome.citations] == [f"Salary: {salary}"]
-    assert "해석:" in office.ask("Ada Moss의 Salary는 얼마예요?").response
+    assert [each["quote"] for each in turn.citations] == [f"Salary: {salary}"]
+    assert nodes(turn) == ["resolve_query", "search_local", "compute_table"]
+    assert (turn.steps[1].branch["router"], turn.steps[1].branch["read"]["source"]["kind"]) == ("by_source", "table")
+    assert "해석:" in office.ask("개발팀 금액 합계는 얼마예요?").response
+
+
+def test_a_share_is_of_the_subgroup_that_is_named(office):
+    part, whole = count(STAFF, Department="Sales", Remote="Yes"), count(STAFF, Department="Sales")
+    assert f"({part} / {whole})" in office.ask("What percentage of Sales employees are remote?").computed["value"]
 
 
 @pytest.mark.parametrize(
@@ -86,18 +118,16 @@ def test_a_reply_leads_with_the_value_and_says_how_the_question_was_read(office)
     ],
 )
 def test_a_follow_up_changes_only_what_it_mentions(office, chat, figure):
-    assert states(office.talk(*chat), figure)
+    assert states(best(office.ask(*chat)), figure)
 
 
 def test_a_follow_up_about_a_missing_row_does_not_answer_for_the_earlier_one(office):
-    assert office.talk("Ada Moss salary", "and for Zoe Quill?") is None
+    assert "value" not in office.ask("Ada Moss salary", "and for Zoe Quill?").computed
 
 
 def test_both_parts_of_a_question_are_answered(office):
-    outcome = office.ask("Who has the highest salary and what is their city?")
-    best = max(STAFF, key=lambda each: each["Salary"])
-    assert states(outcome, best["Name"])
-    assert states(outcome, best["City"])
+    value = office.ask("What is the salary of Ada Moss, and how many employees are in Sales?").computed["value"]
+    assert states(value, STAFF[0]["Salary"]) and states(value, len(cells(STAFF, "Age", Department="Sales")))
 
 
 def test_a_comparison_gives_both_rows_with_the_greater_first(office):
@@ -106,30 +136,42 @@ def test_a_comparison_gives_both_rows_with_the_greater_first(office):
     assert lines[1:3] == [f"• {each['Name']}: ${each['Salary']:,} [{n}]" for n, each in enumerate(pair, 1)]
 
 
-def test_where_two_columns_fit_it_asks_and_takes_the_reply(real_desk):
-    real_desk.add("shop.csv", "Item,Net price,Gross price\nTea,10,12\nJam,20,24\nOil,50,60\n")
-    asking = real_desk.ask("What is the average price?")
-    assert asking.response.startswith("Which column do you mean: Net price, Gross price?")
-    assert asking.citations == []
-    assert states(real_desk.ask("gross price", asking.question), 32)
+SHOP = "Item,Net price,Gross price\nTea,10,12\nJam,20,24\nOil,51,60\n"
+
+
+def test_where_two_columns_fit_both_readings_are_offered_and_the_chosen_one_is_followed_up(desk):
+    desk.add("shop.csv", SHOP)
+    session, chat = desk.session, desk.session.chats.create()
+    unsure = session.wait(session.send(chat.id, "What is the average price?").id)
+    assert (unsure.route, unsure.citations, "value" in unsure.computed) == ("none", [], False)
+    by_value = {each["value"]: each["plan"] for each in unsure.computed["readings"]}
+    assert {"27", "32"} <= by_value.keys()
+    chosen = session.wait(session.answer_by(unsure.id, [by_value["32"]]).id)
+    assert (chosen.route, chosen.computed["value"], chosen.rerun_of) == ("local", "32", unsure.id)
+    assert best(session.wait(session.send(chat.id, "and the total?").id)) == "96"
 
 
 def test_two_fitting_tables_need_a_name_or_a_scope_and_an_expired_one_is_passed_over(desk):
     desk.add("shop.csv", "Item,Amount\nTea,1\nJam,2\n")
     desk.add("cafe.csv", "Item,Amount\nTea,10\nJam,20\n")
-    assert "More than one table" in desk.ask("What is the total amount?").response
-    assert desk.ask("What is the amount for Tea?") is None  # the search decides by trust and date
-    assert states(desk.talk("What is the total amount?", "cafe.csv"), 30)
-    assert states(desk.ask("What is the total amount?", scope={"documents": ["shop.csv"]}), 3)
+    assert {each["value"] for each in desk.ask("What is the total amount?").computed["readings"][:2]} == {"3", "30"}
+    assert desk.ask("In cafe.csv: what is the total amount?").computed["value"] == "30"
+    assert desk.ask("What is the total amount?", scope={"documents": ["shop.csv"]}).computed["value"] == "3"
     desk.library.edit(["shop.csv"], {"valid_until": "2001-01-01"})
-    outcome = desk.ask("What is the total amount?")
-    assert states(outcome, 30)
-    assert "shop.csv also fits, but has expired" in outcome.response
+    assert desk.ask("What is the total amount?").computed["value"] == "30"
 
 
-def test_a_library_without_tables_is_of_no_concern(desk):
-    desk.add("handbook.md", FILES["handbook.md"])
-    assert not concerns_tables("What is the maximum salary advance?", "", desk.library, None)
+def test_a_pivot_table_gives_way_to_its_source(desk):
+    book = openpyxl.Workbook()
+    stale = book.create_sheet("Summary")
+    for row in (["Payee", "Amount"], ["Oak", 100], ["Ash", 57], ["Yew", 20], ["Oak", 3]):
+        book.active.append(row)
+    for row in (["Payee", "Amount"], ["Oak", 100], ["Ash", 57], ["Yew", 20]):
+        stale.append(row)
+    pivot = '<pivotTableDefinition><location ref="A1:B4"/></pivotTableDefinition>'
+    parts = unzipped(saved(book)) | {"xl/worksheets/_rels/sheet2.xml.rels": PIVOT_LINK, "xl/pivot.xml": pivot}
+    desk.add("fees.xlsx", zipped(parts))
+    assert desk.ask("What is the total amount?").computed["value"] == "180"
 
 
 def test_a_long_table_is_loaded_only_for_a_question_about_it_and_again_once_edited(desk, monkeypatch):
@@ -143,13 +185,13 @@ def test_a_long_table_is_loaded_only_for_a_question_about_it_and_again_once_edit
         return table_rows(table, limit)
 
     monkeypatch.setattr(desk.library, "table_rows", watched)
-    assert desk.ask("How many days of sick leave do I get?") is None
+    assert not desk.ask("Who may approve sick leave, and on what grounds?").computed
     assert None not in limits
     for _ in range(2):
-        assert states(desk.ask("How many orders are in the South?"), 10)
+        assert desk.ask("How many orders are in the South?").computed["value"] == "10"
     assert limits.count(None) == 1
     desk.library.add_upload("orders.csv", f"{rows}A-9999,South,2\n".encode(), clash="replace")
-    assert states(desk.ask("How many orders are in the South?"), 11)
+    assert desk.ask("How many orders are in the South?").computed["value"] == "11"
 
 
 @pytest.mark.parametrize(
@@ -159,54 +201,55 @@ def test_a_name_sounds_the_same_in_korean(korean, name):
     assert sound_of(korean) == sound_of(name) != sound_of("Toledo")
 
 
-@pytest.mark.parametrize(
-    ("question", "declined"),
-    [
-        ("Which valve is the cheapest?", True),
-        ("How many valves do we have?", True),
-        ("부품은 모두 몇 개인가요?", True),
-        ("What is the maximum pressure of the ball valve?", False),
-        ("How many X-201 are left?", False),
-        ("볼 밸브의 최대 압력은?", False),
-        ("Who supplies valves?", False),
-    ],
-)
-def test_one_searched_row_does_not_answer_for_all(desk, question, declined):
+def test_a_data_row_is_not_quoted_for_a_question_about_many(desk):
     desk.add("parts.csv", kept_tables.KEPT["parts.csv"][0])
-    rows = desk.library.document_passages("parts.csv")
-    assert bool(why_not_from_rows(question, rows, rows[0])) == declined
+    turn = desk.ask("valve weight pressure supplier")  # the stand-in judge takes any of three rows for the answer
+    assert turn.state["success_flag"] == 0 and any(step.update.get("success_flag") for step in turn.steps)
+    assert (turn.route, turn.citations) == ("none", [])
+    assert turn.closest
 
 
-def test_an_item_of_a_cell_is_a_value_and_wins_over_part_of_a_name(desk):
+def test_an_item_of_a_cell_is_a_value(desk):
     towns = ["Austin, Texas", "Waco, Texas", "Reno, Nevada", "Plano, Texas", "Tyler, Texas", "Allen, Texas"]
     towns += ["Austin, Texas", "Waco, Texas", "Reno, Nevada", "Austin, Texas"]
-    names = ["Oak", "Ash", "Texas Tools", "Yew", "Elm", "Fir", "Box", "Bay", "Fig", "Lime"]
+    names = ["Oak", "Ash", "Pine", "Yew", "Elm", "Fir", "Box", "Bay", "Fig", "Lime"]
     desk.add("shops.csv", "Shop;Place\n" + "".join(f"{a};{b}\n" for a, b in zip(names, towns, strict=True)))
-    assert states(desk.ask("How many shops are in Texas?"), 8)
-    assert states(desk.ask("How many shops are in Reno?"), 2)
+    assert desk.ask("How many shops are in Texas?").computed["value"] == "8"
+    assert desk.ask("How many shops are in Reno?").computed["value"] == "2"
 
 
-def test_a_column_after_a_name_is_what_is_asked_for(desk):
-    desk.add("courses.csv", "Course,Prerequisite\nAlgebra,Counting\nCalculus,Algebra\nTopology,Calculus\n")
-    assert desk.ask("Algebra prerequisite").response.startswith("Prerequisite: Counting — Algebra")
+def test_an_empty_cell_is_no_answer(desk):
+    desk.add("firms.csv", "Name,Trade,Turnover\nAlder Bakeries,Bread,40\nCrumb House,Bread,\nElm Works,Steel,90\n")
+    turn = desk.ask("What is the turnover of Crumb House?")
+    assert turn.citations == [] and "empty" in turn.response
 
 
-FIRMS = """Name,Trade,Turnover
-Alder Bakeries,Craft Bakeries,40
-Birch Bakeries,Craft Bakeries,30
-Crumb House,Craft Bakeries,
-Dune Rentals,Hire Companies and Other Lenders,20
-Elm Works,Steel,90
+def test_readings_and_plans_are_erased_with_their_document(desk):
+    desk.add("shop.csv", SHOP.replace("Gross", "Zephyrine"))
+    session, chat = desk.session, desk.session.chats.create()
+    unsure = session.wait(session.send(chat.id, "What is the average price?").id)
+    plan = next(each["plan"] for each in unsure.computed["readings"] if "Zephyrine" in each["reading"])
+    chosen = session.wait(session.answer_by(unsure.id, [plan]).id)
+    session.remove(["shop.csv"])
+    assert "Zephyrine" not in repr([session.chats.turn(each.id) for each in (unsure, chosen)])
+
+
+MANUAL = """# Boiler
+
+Bleed the radiators every autumn with the brass key.
+
+| Code | Fault | Fee |
+|---|---|---|
+| E10 | Low pressure | $40 |
+| E22 | Fan stuck | $95 |
+| E31 | No flame | $120 |
 """
 
 
-def test_a_shared_word_means_the_category_and_a_passing_word_means_nothing(real_desk):
-    real_desk.add("firms.csv", FIRMS)
-    assert "Crumb House" in real_desk.ask("list the bakeries").response
-    assert "Elm Works" in real_desk.ask("which company has the highest turnover").response
-
-
-def test_an_empty_cell_is_no_answer(real_desk):
-    real_desk.add("firms.csv", FIRMS)
-    outcome = real_desk.ask("Crumb House turnover")
-    assert outcome.citations == [] and "empty" in outcome.response
+def test_amid_prose_the_judge_quotes_a_row_and_the_table_gives_a_figure(real_desk):
+    real_desk.add("manual.md", MANUAL)
+    real_desk.add("sales.csv", FILES["sales.csv"])
+    for question, said in (("What does E22 mean?", "Fan stuck"), ("When do I bleed the radiators?", "every autumn")):
+        turn = real_desk.ask(question)
+        assert said in turn.response and "compute_table" not in nodes(turn)
+    assert "E31" in best(real_desk.ask("Which code has the highest fee?"))

@@ -1,0 +1,60 @@
+"""The state's side of a question about a table: what the search decided, and what comes of it."""
+
+from pipeline.graph.context import Context
+from pipeline.graph.state import State, Update, unless_empty
+from pipeline.notes import Note, language_of, note
+from pipeline.records import Answer
+from pipeline.search.ranking import Ranking
+from pipeline.tables.answering import answer_from_plans, offer
+from pipeline.tables.choosing import ABOUT_A_TABLE, Chooser
+from pipeline.tables.source import Source
+
+
+def source_of(state: State, ranking: Ranking, context: Context) -> Update:
+    if given := state.get("given_plans"):
+        return {"source": Source(kind="table"), "table_plans": given}
+    is_by_hand = state.get("picked") is not None or state.get("forced_flag") is not None
+    if is_by_hand or state["request"]["kind"] == "wrong" or state.get("evidence"):
+        return {"source": Source(kind="text", data_rows=(state.get("source") or {}).get("data_rows", []))}
+    found = [each["passage"] for each in ranking.candidates if each["dropped"] != "expired"]
+    language, follows_up = language_of(state["query"]), bool(state["request"].get("earlier"))
+    chooser = Chooser(context.library, state.get("scope"), context.models.word_embedder, found, language, follows_up)
+    written = state.get("table_plans") or [] if state["request"].get("by_model") else None
+    choice = chooser.choose(state["question"], state.get("parts") or [], state.get("history") or [], written)
+    update = {"source": choice.source} | unless_empty(reason=choice.reason, readings=choice.readings)
+    if choice.source["kind"] == "text" and choice.source.get("table", 0) >= ABOUT_A_TABLE:
+        why = note("The web was not searched, because this is about your own table.")
+        update |= {"web_status": "not allowed", "web_problem": why}
+    return update | ({"table_plans": choice.plans} if choice.plans or written else {})
+
+
+def computed(state: State, context: Context) -> Update:
+    plans = state["table_plans"]
+    outcome = answer_from_plans(plans, context.library, state.get("scope"), language_of(state["query"]))
+    return {
+        "reason": outcome.reason,
+        "document_ids": outcome.document_ids,
+        "response": outcome.response,
+        "citations": outcome.citations,
+        "route": "local" if outcome.citations else "none",
+    } | unless_empty(value=outcome.value, plans=outcome.document_ids and plans)
+
+
+def offered(state: State, before: str = "") -> Update:
+    readings = state["readings"]
+    return {
+        "document_ids": sorted({each["document_id"] for each in readings}),
+        "response": f"{before}\n\n{offer(readings, language_of(state['query']))}".lstrip(),
+        "citations": [],
+        "route": "none",
+    }
+
+
+def why_not_quoted(chosen: Answer, state: State) -> Note | None:
+    """One row of data may look like an answer to a question about many, or about one that is not there."""
+    if not state.get("evidence") or state["evidence"].get("by_hand"):
+        return None
+    first = chosen["citations"][0]["passage"]
+    if first["origin"] == "local" and first["id"] in state["source"].get("data_rows", []):
+        return note("A table's row came close, but the question does not ask for that row alone.")
+    return None

@@ -1,0 +1,92 @@
+"""What a plan leaves out that the question states exactly. The network weighs meaning, and these are checked by code.
+
+Each check gives a count by set of filters and head.
+"""
+
+import datetime
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.language.words import Word, stems
+from pipeline.models.protocols import Vectors
+from pipeline.tables.candidates import Filters, Head
+from pipeline.tables.columns import Column
+from pipeline.tables.dates import periods_from
+from pipeline.tables.features import Scene, membership
+from pipeline.tables.linking import Linking
+from pipeline.tables.parts import Earlier, Part
+from pipeline.tables.spelling import key_of, plain
+
+_RELATED = 0.45  # likeness of a word to a column's name
+
+
+def names_in(question: Linking) -> set[int]:
+    """Where each word starts that is in a column's name or is a whole value."""
+    titles = stems(plain(" ".join(each.title for each in question.sheet.columns)))
+    values = [each for each in question.links if "whole" in each.evidence and each.end - each.start > 1]
+    return {
+        word.start
+        for word in question.words
+        if word.is_content and (word.stem in titles or any(_meets(word, (each.start, each.end)) for each in values))
+    }
+
+
+@dataclass(frozen=True)
+class Omissions:
+    question: Linking
+    scene: Scene
+    filters: Sequence[Filters]
+    heads: Sequence[Head]
+
+    def of_numbers(self, today: datetime.date) -> Vectors:
+        """Numbers and periods that it has no use for, as "in 2015" where the table has no dates."""
+        periods = [(each.start, each.end) for each in periods_from(today, self.question.text)]
+        return self._unused(lambda word: word.text.isdigit() or any(_meets(word, each) for each in periods)).clip(0, 1)
+
+    def of_names(self, named: set[int]) -> Vectors:
+        """`named` holds the places of the words that name something in any of the tables."""
+        return self._unused(lambda word: word.start in named).clip(0, 2)
+
+    def of_the_earlier(self, earlier: Earlier) -> Vectors:
+        """A follow-up keeps something of the plan before it, changes something, and names any column that is new."""
+        plan, sheet, parts = earlier.plan, self.scene.sheet, self.scene.parts
+        if plan.table != sheet.table.id:
+            return np.ones((len(self.filters), len(self.heads)), np.float32)
+        used = {*plan.columns, plan.group, *(each.column for each in (*plan.where, *plan.within, *earlier.answer))}
+        is_idle = np.array([each.role == "show" and each.column in sheet.labels for each in parts])
+        is_same = np.array(["earlier" in each.evidence and not each.span for each in parts])
+        is_used = np.array([bool(each.column and each.column.name in used) for each in parts])
+        is_unsaid = np.array([bool(each.column and not each.span and self._is_unsaid(each.column)) for each in parts])
+        lacking = self._counts(np.transpose([is_same | is_used, ~is_same]) & ~is_idle[:, None]) == 0
+        return lacking.sum(-1) + self._counts((is_unsaid & ~is_used & ~is_idle)[:, None]).any(-1)
+
+    def _is_unsaid(self, column: Column) -> bool:
+        return bool(self.scene.arrays["links"][self.scene.columns.index(column), :, :6].max() < _RELATED)
+
+    def _unused(self, is_wanted: Callable[[Word], bool]) -> Vectors:
+        sheet = self.scene.sheet
+        known = " ".join([sheet.subject, sheet.passages[0]["heading"], *(each.title for each in sheet.labels[:1])])
+        wanted = [word for word in self.question.words if is_wanted(word) and not _is_in(word, known)]
+        uses = np.array([[_uses(part, word) for word in wanted] for part in self.scene.parts])
+        return (self._counts(uses) == 0).sum(-1)
+
+    def _counts(self, has: Vectors) -> Vectors:
+        """`has` tells which parts have each of some things. This gives how many parts of each plan do."""
+        of_filters = membership(self.scene, [each.parts for each in self.filters]) @ has
+        return of_filters[:, None] + membership(self.scene, self.heads) @ has
+
+
+def _uses(part: Part, word: Word) -> bool:
+    if part.span and _meets(word, part.span):
+        return not part.evidence.get("other unit")
+    return any(_is_in(word, each.title) for each in (part.column, part.second) if each)
+
+
+def _is_in(word: Word, name: str) -> bool:
+    return key_of(word.stem or word.text) in key_of(name) or word.stem in stems(plain(name))
+
+
+def _meets(word: Word, span: tuple[int, int]) -> bool:
+    return word.start < span[1] and span[0] < word.end
