@@ -1,8 +1,9 @@
 """Checks what a program or a command gives beside its question. Each raises an error that names the fault."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Any, Literal
 
+from pydantic import Field
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
 from pipeline.errors import QuestionError
@@ -11,8 +12,16 @@ from pipeline.library.names import clean_name
 from pipeline.planning.limits import as_history
 from pipeline.records import Message, Scope
 from pipeline.session import Session
+from pipeline.tables.plan import Plan
 
 MOST_PASSAGES = 200
+
+Plans = Annotated[
+    list[Plan] | None,
+    Field(
+        max_length=3, description="What to compute from a table, in place of reading the query: a reply's, or edited."
+    ),
+]
 
 
 class Earlier(TypedDict):
@@ -36,6 +45,10 @@ def checked_scope(session: Session, collections: Sequence[str], documents: Seque
         if not session.library.documents({"documents": [name]}):
             raise NoSuchDocument(f"No document is named {name!r}.")
     return {"collections": collections, "documents": documents} if collections or documents else {}
+
+
+def written(plans: Sequence[Plan] | None) -> list[dict[str, Any]]:
+    return [each.model_dump(exclude_defaults=True) for each in plans or []]
 
 
 def checked_count(k: object) -> int:

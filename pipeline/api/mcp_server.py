@@ -43,6 +43,10 @@ class DocumentList(TypedDict):
     next_offset: NotRequired[int | None]
 
 
+class TableList(TypedDict):
+    tables: list[outputs.ListedTable]
+
+
 class DocumentText(TypedDict):
     text: str
     total: int
@@ -59,18 +63,28 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         collections: Collections = None,
         documents: list[str] | None = None,
         documents_only: bool = False,
+        plans: inputs.Plans = None,
     ) -> TracedReply:
         """Answers a question, totals a table or summarises a document, with citations. Give `history` for a follow-up.
 
         `route` is "local", "web", or "none" when there is no answer. The web is used only if the user has set it to
         automatic, and never with `documents_only`. `trace` is where the user can see how the answer came about.
+        An answer from a table has `value` and `plans`; an unsure one has `readings`, each with a plan to ask again by.
         """
 
         def begin(on_step: OnStep) -> Turn:
             session.follow_stored_settings()  # a client keeps this server for days, while the app turns the web off
             scope = inputs.checked_scope(session, collections or [], documents or [])
             earlier = inputs.checked_history(history)
-            return session.send_from("MCP", query, earlier, scope=scope, documents_only=documents_only, on_step=on_step)
+            return session.send_from(
+                "MCP",
+                query,
+                earlier,
+                scope=scope,
+                documents_only=documents_only,
+                plans=inputs.written(plans),
+                on_step=on_step,
+            )
 
         with _for_the_client():
             turn = await follow(session, begin)
@@ -96,6 +110,13 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         end = offset + PAGE_DOCUMENTS
         listed = [{key: each[key] for key in _LISTED} for each in map(outputs.document_of, every[offset:end])]
         return {"documents": listed, "total": len(every), "next_offset": end if end < len(every) else None}
+
+    @server.tool(annotations=_READS)
+    def list_tables(document: str) -> TableList:
+        """The tables of the document with this name, with the numbers and columns that a plan needs."""
+        with _for_the_client():
+            tables = session.library.tables(inputs.checked_scope(session, [], [document]))
+        return {"tables": list(map(outputs.table_of, tables))}
 
     @server.tool(annotations=_READS)
     def read_document(name: str, offset: Offset = 0) -> DocumentText:

@@ -7,10 +7,11 @@ from typing import Any, NotRequired, cast
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
 from pipeline.chats.records import Step, Turn
-from pipeline.library.records import Document, Result, Status
+from pipeline.library.records import Document, Result, Status, Table
 from pipeline.notes import say
 from pipeline.records import Citation, Passage, Route
 from pipeline.search.ranking import Ranking
+from pipeline.tables.plan import Plan
 
 
 class Place(TypedDict):
@@ -31,13 +32,27 @@ class NodeUpdate(TypedDict):
     seconds: float
 
 
+class Reading(TypedDict):
+    """One way to read a question about a table. Ask again with its `plan` to have it answered so."""
+
+    reading: str
+    value: str
+    plan: Plan
+
+
 class Reply(TypedDict):
-    """`response` is plain text, where `[n]` is citation n. `closest` is offered for reading, never as the answer."""
+    """`response` is plain text, where `[n]` is citation n. `closest` is offered for reading, never as the answer.
+
+    An answer from a table has its `value` alone, and the `plans` that gave it. An unsure one has `readings`.
+    """
 
     response: str
     route: Route
     citations: list[Quotation]
     closest: NotRequired[list[Quotation]]
+    value: NotRequired[str]
+    plans: NotRequired[list[Plan]]
+    readings: NotRequired[list[Reading]]
 
 
 class Answer(Reply):
@@ -58,6 +73,16 @@ class Found(TypedDict):
     notes: list[str]
 
 
+class ListedTable(TypedDict):
+    """`table` is its number in a plan. It may change when its document is replaced or read again."""
+
+    table: int
+    document: str
+    name: str
+    columns: list[str]
+    rows: int
+
+
 class FileResult(TypedDict):
     name: str
     status: Status
@@ -69,7 +94,10 @@ def reply_of(turn: Turn) -> Reply:
     reply = Reply(response=say(turn.error or turn.response), route=turn.route, citations=citations)
     if turn.closest:
         reply["closest"] = list(map(_quotation, turn.closest))
-    return reply
+    computed: dict[str, Any] = dict(turn.computed)
+    if readings := computed.get("readings"):
+        computed["readings"] = [{key: each[key] for key in Reading.__annotations__} for each in readings]
+    return cast(Reply, reply | computed)
 
 
 def answer_of(turn: Turn, asked: float | None = None) -> Answer:
@@ -95,6 +123,12 @@ def found_of(ranking: Ranking) -> Found:
 
 def document_of(document: Document) -> dict[str, Any]:
     return asdict(document) | {"expired": document.expired}
+
+
+def table_of(table: Table) -> ListedTable:
+    return ListedTable(
+        table=table.id, document=table.document, name=table.key, columns=table.columns, rows=table.row_count
+    )
 
 
 def result_of(result: Result) -> FileResult:

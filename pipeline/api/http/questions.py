@@ -38,6 +38,7 @@ class _Query(_Strict):
 class Question(_Query):
     history: list[inputs.Earlier] | None = None
     documents_only: bool = Field(False, description="Never use the web for this question.")
+    plans: inputs.Plans = None
     pause: bool = Field(False, description="Where the web needs permission, pause. Otherwise nothing is sent.")
     stream: bool = Field(False, description=_STREAM)
 
@@ -80,6 +81,7 @@ async def ask(question: Question, request: Request, session: OwnSession) -> Resp
             inputs.checked_history(question.history),
             scope=inputs.checked_scope(session, question.collections, question.documents),
             documents_only=question.documents_only,
+            plans=inputs.written(question.plans),
             can_ask=question.pause,
             on_step=on_step,
         )
