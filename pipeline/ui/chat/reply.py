@@ -17,6 +17,9 @@ def reply_html(turn: Turn) -> str:
             return f"[{number}]"
         return f'<span class="marker" data-opens="source_{turn.id}_{number}">[{number}]</span>'
 
+    if readings := turn.computed.get("readings"):  # the page has a card for each
+        lines = (line for line in turn.response.split("\n") if not any(each["reading"] in line for each in readings))
+        return text.html("\n".join(lines))
     if turn.citations and not any("direct" in each for each in turn.citations):  # a quotation keeps its own look
         return formatted(turn.response, lambda said: replace_citations(text.html(said), marker))
     pieces, at = [], 0

@@ -12,6 +12,7 @@ from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
+from pipeline.ui.chat.computed import show_computed
 from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
@@ -36,6 +37,7 @@ def show_turn(session: Session, turn: Turn, *, traced: bool, mark: bool | None) 
             show_pause(session, turn, turn.pause)
         else:
             st.html(_answer(turn) if turn.status == "done" else _ending(turn))
+            show_computed(session, turn)
             if turn.citations:
                 show_sources(session, turn)
             elif turn.status == "done":

@@ -11,6 +11,7 @@ from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
+from pipeline.ui.chat.computed import show_computed
 from pipeline.ui.chat.controls import provider_names
 from pipeline.ui.language import _, said
 
@@ -102,6 +103,10 @@ def _show_web_pause(session: Session, turn: Turn, pause: Pause) -> None:
         st.form_submit_button(label, type=kind, size="small", on_click=decide, args=(send, remember))
 
     why = "" if turn.rerun_of else _("No clear answer was found in your documents.")
+    if turn.computed:
+        st.markdown(" ".join([why, _("Your tables might answer it in one of these ways, but I am not sure of any:")]))
+        show_computed(session, turn)
+        why = ""
     if turn.closest:
         st.markdown(" ".join([why, _("These passages came closest:")]).strip())
         show_closest(session, turn)

@@ -1,5 +1,7 @@
 """A run's choices in words, for the rerun form and the comparison."""
 
+import json
+
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
 from pipeline.graph.steps import SEARCH_LOCAL, SEARCH_WEB
@@ -18,6 +20,7 @@ NAMES = {
     "flag": note("Flag"),
     "web_keep": note("Web passages"),
     "web_flag": note("Web flag"),
+    "plans": note("Plan"),
 }
 FLAGS = {None: note("As graded"), 1: note("1: they answer"), 0: note("0: they do not")}
 SEARCH_KEEPS = note("As the search ranks them")
@@ -35,6 +38,8 @@ def value(name: str, turn: Turn) -> str:
             return _passages([found.get(number) for number in held])
         case "web_keep":
             return _passages([turn.found_by(SEARCH_WEB)[at]["passage"] for at in held])
+        case "plans":
+            return json.dumps(held, ensure_ascii=False) if held else _("As the question is read")
         case "scope":
             return scope(held)
         case _ if held is None:

@@ -3,7 +3,7 @@
 from pipeline.chats import formatting
 from pipeline.chats.records import Step, Values
 from pipeline.graph import steps
-from pipeline.notes import Note, note
+from pipeline.notes import Note, listed, note
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.markup import Html, tag
 
@@ -15,7 +15,7 @@ def headline(step: Step, before: Values) -> Note | str:
         case steps.RESOLVE_QUERY:
             return update.get("resolution") or (update.get("request") or {}).get("reason", "")
         case steps.SEARCH_LOCAL:
-            return _searched_documents(update, before)
+            return listed([_searched_documents(update, before), update.get("reason", "")])
         case steps.GRADE:
             return _graded(update, before)
         case steps.ASK_WEB:

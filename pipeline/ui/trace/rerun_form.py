@@ -49,18 +49,22 @@ def _ask_for_choices(session: Session, turn: Turn, own: Choices) -> Changes:
     key = f"rerun_{turn.id}"
     question = st.text_area(said(NAMES["question"]), own.question, height="content", key=f"{key}_question")
     changes = Changes(question=question, scope=_ask_for_scope(session, turn, own.scope))
-    left, right = st.columns(2)
-    with left:
-        changes["web_mode"] = _ask_for_web_mode(session, turn, own)
-    with right:
-        shown = round((own.threshold or 0) * 100)
-        percent = st.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
-        if percent != shown:
-            changes["threshold"] = percent / 100
+    is_new = question.strip() != own.question
+    if turn.graded or turn.status != "done" or is_new or changes["scope"] != own.scope:  # or nothing would read them
+        left, right = st.columns(2)
+        with left:
+            changes["web_mode"] = _ask_for_web_mode(session, turn, own)
+        with right:
+            shown = round((own.threshold or 0) * 100)
+            percent = st.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
+            if percent != shown:
+                changes["threshold"] = percent / 100
     if any(step.update.get("evidence", {}).get("by_model") for step in turn.steps):
         st.caption(_("The language model set this run's flag. The threshold counts only where the local judge does."))
-    if is_new := question.strip() != own.question:  # what was decided by hand was about the old question
+    if is_new:  # what was decided by hand was about the old question
         own = replace(own, keep=None, flag=None)
+    if turn.computed.get("plans") and not is_new:
+        st.caption(_("This run computed its answer from a table. Change its plan under the answer."))
     if turn.graded:
         lines = picker.document_lines(turn, session.library, changes["scope"])
         changes["keep"] = picker.pick_passages(lines, own.keep, said(NAMES["keep"]), f"{key}_keep_{is_new}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pipeline.chats import formatting
 from pipeline.chats.records import Branch, Step, Turn, Values
-from pipeline.graph.state import APPENDED, Output
+from pipeline.graph.state import APPENDED
 from pipeline.ui.language import _, current, said, stored
 from pipeline.ui.trace import evidence, grade_view, lessons, state_view
 from pipeline.ui.trace.headlines import headline
@@ -106,7 +106,8 @@ def _literal(key: str, held: object) -> str:
 
 
 def _output(turn: Turn) -> Html:
-    output = {key: getattr(turn, key) for key in Output.__annotations__ if key != "closest" or turn.closest}
+    given: dict[str, object] = {"response": turn.response, "citations": turn.citations, "route": turn.route}
+    output = given | ({"closest": turn.closest} if turn.closest else {}) | dict(turn.computed)
     held_back = [key for key in turn.state if key not in output]
     return _entry(
         "end done",
