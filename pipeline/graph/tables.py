@@ -17,8 +17,15 @@ def source_of(state: State, ranking: Ranking, context: Context) -> Update:
     if is_by_hand or state["request"]["kind"] == "wrong" or state.get("evidence"):
         return {"source": Source(kind="text", data_rows=(state.get("source") or {}).get("data_rows", []))}
     found = [each["passage"] for each in ranking.candidates if each["dropped"] != "expired"]
-    language, follows_up = language_of(state["query"]), bool(state["request"].get("earlier"))
-    chooser = Chooser(context.library, state.get("scope"), context.models.word_embedder, found, language, follows_up)
+    chooser = Chooser(
+        context.library,
+        state.get("scope"),
+        context.models.word_embedder,
+        found,
+        language_of(state["query"]),
+        follows_up=bool(state["request"].get("earlier")),
+        is_chained=bool(state["request"].get("chained")),
+    )
     written = state.get("table_plans") or [] if state["request"].get("by_model") else None
     choice = chooser.choose(state["question"], state.get("parts") or [], state.get("history") or [], written)
     update = {"source": choice.source} | unless_empty(reason=choice.reason, readings=choice.readings)

@@ -48,7 +48,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class Chooser:
-    """`found` are the search's candidates, the best first. `follows_up` says that the question leans on the last."""
+    """`found` are the search's candidates, the best first.
+
+    `follows_up` says that the question leans on the last one, and `is_chained` that its second part leans on its first.
+    """
 
     library: Library
     scope: Scope | None
@@ -56,6 +59,7 @@ class Chooser:
     found: Sequence[Passage]
     language: Language
     follows_up: bool = False
+    is_chained: bool = False
 
     def choose(
         self, question: str, parts: Sequence[str], history: Sequence[Message], written: list[Written] | None = None
@@ -84,7 +88,9 @@ class Chooser:
         if earlier := self._earlier(history):
             earlier = replace(earlier, is_leaned_on=self.follows_up)
         readings = self._readings(question, self.found, earlier)
-        chosen = max(readings[:1], self._of_each(parts, earlier), key=_chance)
+        chosen = self._of_each(parts, earlier)
+        if _chance(chosen) < SURE or any(each.plan.compare for each in readings[:1]):
+            chosen = max(readings[:1], chosen, key=lambda each: min(_chance(each), SURE))
         table = max(_chance(chosen), sum(each.chance for each in readings))
         source = Source(kind="text", table=round(table, 3), text=round(text, 3))
         chances = {"table": min(table, 0.99), "text": text}
@@ -125,7 +131,7 @@ class Chooser:
         chosen: list[Reading] = []
         for part in parts if len(parts) > 1 else ():
             if before := _followed(chosen[-1:]):
-                earlier = replace(before, is_leaned_on=True)
+                earlier = replace(before, is_leaned_on=self.is_chained)
             if not (best := self._readings(part, self.found, earlier)[:1]):
                 return []
             chosen += best

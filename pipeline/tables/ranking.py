@@ -28,7 +28,7 @@ from pipeline.tables.spelling import key_of
 WEIGHTS = Path(__file__).with_name("ranker.npz")
 _MOST_COMPUTED, _LEAST_SHARE = 16, 0.004  # of the best plan's chance
 _PIVOT = 3.0  # log-odds by which a pivot table gives way to another table of its workbook
-_NUMBER, _NAME, _PAST = 3.0, 2.0, 4.0  # log-odds that an omission of each kind costs
+_NUMBER, _NAME, _PAST = 3.0, 4.0, 4.0  # log-odds that an omission of each kind costs
 _LONGEST_QUESTION = 60  # words
 
 

@@ -126,8 +126,8 @@ def test_a_follow_up_about_a_missing_row_does_not_answer_for_the_earlier_one(off
 
 
 def test_both_parts_of_a_question_are_answered(office):
-    value = office.ask("What is the salary of Ada Moss, and how many employees are in Sales?").computed["value"]
-    assert states(value, STAFF[0]["Salary"]) and states(value, len(cells(STAFF, "Age", Department="Sales")))
+    value = office.ask("What is the total revenue? How many employees are in Sales?").computed["value"]
+    assert states(value, sum(cells(SALES, "Revenue"))) and states(value, len(cells(STAFF, "Age", Department="Sales")))
 
 
 def test_a_comparison_gives_both_rows_with_the_greater_first(office):
