@@ -21,7 +21,7 @@ from pipeline.graph.parts import Parts
 from pipeline.graph.steps import GRADE, RESOLVE_QUERY
 from pipeline.language.question import Question
 from pipeline.library.library import Library, Report
-from pipeline.library.records import Labels, Result
+from pipeline.library.records import Incoming, Labels, Result
 from pipeline.llm.client import LanguageModel
 from pipeline.models.local import Models
 from pipeline.models.preparation import Progress
@@ -39,6 +39,8 @@ from pipeline.tables.plan import validate
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
+
+    from pipeline.comparing.changes import Comparison
 
 
 class Session:
@@ -263,6 +265,12 @@ class Session:
     def check(self, question: str, answer: str, passages: Sequence[Passage]) -> Iterator[CheckedLine]:
         """The review alone, of an answer that was written anywhere."""
         return checked_lines(question, split_into_lines(answer), passages, self.parts.models)
+
+    def compare(self, old: str, new: str | Incoming) -> "Comparison":
+        """What changed from one document to another, or to a file that is not added. Raises QuestionError."""
+        from pipeline.comparing.documents import compare_documents
+
+        return compare_documents(self.library, old, new)
 
     def save_page(self, url: str) -> Result:
         """Adds a web page that an answer cited."""

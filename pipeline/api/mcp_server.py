@@ -11,6 +11,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from pipeline.api import inputs, outputs
+from pipeline.api.changes import Compared, compared_of
 from pipeline.api.following import follow
 from pipeline.chats.records import Turn
 from pipeline.chats.runner import OnStep
@@ -18,9 +19,10 @@ from pipeline.errors import GlassragError
 from pipeline.notes import say
 from pipeline.session import Session
 
-# Both keep a result within what a model can read at once.
+# These keep a result within what a model can read at once.
 PAGE_CHARACTERS = 20_000
 PAGE_DOCUMENTS = 200
+PAGE_CHANGES = 25
 
 _INSTRUCTIONS = (
     "The user's own documents. Prefer `ask`: its answers are checked against their sources, and it says when the "
@@ -49,6 +51,11 @@ class TableList(TypedDict):
 
 class DocumentText(TypedDict):
     text: str
+    total: int
+    next_offset: NotRequired[int | None]
+
+
+class ChangeList(Compared):
     total: int
     next_offset: NotRequired[int | None]
 
@@ -125,6 +132,15 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             text = session.library.text(name)
         end = offset + PAGE_CHARACTERS
         return {"text": text[offset:end], "total": len(text), "next_offset": end if end < len(text) else None}
+
+    @server.tool(annotations=_READS)
+    def compare(old: str, new: str, offset: Offset = 0) -> ChangeList:
+        """What changed between two documents, given by name. Changed amounts, dates and negations come first."""
+        with _for_the_client():
+            compared = compared_of(session.compare(old, new))
+        end, total = offset + PAGE_CHANGES, len(compared["changes"])
+        changes = compared["changes"][offset:end]
+        return {**compared, "changes": changes, "total": total, "next_offset": end if end < total else None}
 
     return server
 

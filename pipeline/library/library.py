@@ -22,9 +22,9 @@ from pipeline.library.records import Clash, Incoming, IndexProgress, Labels, Res
 from pipeline.library.selection import select
 from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
-from pipeline.notes import note
+from pipeline.notes import Worded, note
 from pipeline.readers.text.decoding import known_encoding
-from pipeline.records import Scope, WebPage
+from pipeline.records import Passage, Scope, WebPage
 from pipeline.settings import Settings
 from pipeline.storage.database import Database
 
@@ -100,6 +100,12 @@ class Library(LibraryView):
         results = self._take(offers, report)
         self._tidy()
         return results
+
+    def preview(self, offer: Incoming) -> tuple[list[Passage], list[Worded]]:
+        """The passages and warnings that a file would give. Nothing is stored. Raises ReadError."""
+        from pipeline.library.preview import preview  # imports the readers
+
+        return preview(offer, self._home, self._embedder.count_tokens)
 
     def sync(
         self,

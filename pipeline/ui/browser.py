@@ -11,7 +11,15 @@ from pipeline.ui import language, text
 from pipeline.ui.language import _
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("static/page.js", "static/words.js", "chat/chat.js", "reading/reading.js", "library_page/library.js")
+_SCRIPTS = (
+    "static/page.js",
+    "static/words.js",
+    "chat/chat.js",
+    "reading/reading.js",
+    "library_page/library.js",
+    "compare_page/compare.js",
+    "sending.js",
+)
 
 
 def equip() -> None:

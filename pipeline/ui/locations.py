@@ -3,9 +3,9 @@
 import re
 
 from pipeline.chats import formatting
-from pipeline.notes import note
+from pipeline.notes import Language, note, say
 from pipeline.records import Passage
-from pipeline.ui.language import said
+from pipeline.ui import language as visitor
 
 _NUMBERED = re.compile(r"(?:^|(?<=, ))([a-z]+) (\d+(?:-\d+)?)(?=, |$)")
 _SNIPPET = note("search snippet")
@@ -31,12 +31,13 @@ def place(passage: Passage) -> str:
     return formatting.place({**passage, "location": located(passage["location"])})
 
 
-def located(location: str) -> str:
+def located(location: str, language: Language | None = None) -> str:
+    language = language or visitor.current()
     if location == _SNIPPET["key"]:
-        return said(_SNIPPET)
+        return say(_SNIPPET, language)
 
     def reworded(found: re.Match[str]) -> str:
         key = f"{found[1]} {{which}}"
-        return said({"key": key, "values": {"which": found[2]}}) if key in _KEYS else found[0]
+        return say({"key": key, "values": {"which": found[2]}}, language) if key in _KEYS else found[0]
 
     return _NUMBERED.sub(reworded, location)

@@ -13,6 +13,7 @@ from pipeline.readers.text.decoding import ENCODINGS, name_of
 from pipeline.samples import sample_documents
 from pipeline.session import Session
 from pipeline.ui import text
+from pipeline.ui.compare_page.link import show_link
 from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.5
@@ -181,6 +182,8 @@ def _ask_to_choose(session: Session, uploads: list[Upload], question: str) -> No
             if st.button(_("Skip"), size="small", type="tertiary", key=f"skip_{key}"):
                 jobs.dismiss(session.library, uploads)
                 st.rerun()
+            if len(uploads) == 1:
+                show_link(_("See what changed"), upload=uploads[0].key)
 
 
 def _ask_about_expiry(session: Session, upload: Upload) -> None:

@@ -33,7 +33,14 @@ def test_the_tools_read_the_library_and_change_nothing(session, web, monkeypatch
 
     async def conversation(client):
         tools = (await client.list_tools()).tools
-        assert {each.name for each in tools} == {"ask", "search", "list_documents", "list_tables", "read_document"}
+        assert {each.name for each in tools} == {
+            "ask",
+            "search",
+            "list_documents",
+            "list_tables",
+            "read_document",
+            "compare",
+        }
         assert all(each.annotations.read_only_hint for each in tools)
 
         answer = await call(client, "ask", query=LOCAL)

@@ -20,7 +20,7 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit = MAX_UPLOAD_BYTES if scope["path"].endswith("/api/documents") else MAX_JSON_BYTES
+        limit = MAX_UPLOAD_BYTES if scope["path"].endswith(("/api/documents", "/api/compare")) else MAX_JSON_BYTES
         declared, read = int(Headers(scope=scope).get("content-length", 0)), 0
 
         def refuse_over_limit(size: int) -> None:

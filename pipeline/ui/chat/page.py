@@ -7,7 +7,7 @@ import streamlit as st
 from pipeline.chats.records import Chat, Turn
 from pipeline.evaluation.marks import marks_of
 from pipeline.session import Session
-from pipeline.ui import browser, startup, text
+from pipeline.ui import browser, sending, startup, text
 from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.controls import show_chat_header, show_options
 from pipeline.ui.chat.reader import citation_being_read, show_reader
@@ -57,6 +57,7 @@ def _show_conversation(session: Session, chat: Chat | None, turns: list[Turn], t
             show_welcome(session, chat.scope if chat else {})
     with st.container(key="notices", gap="xsmall"):
         _show_notices()
+        sending.show_ticked(session)
     st.chat_input(
         _("Ask about your documents"),
         key=this_tab.QUESTION,

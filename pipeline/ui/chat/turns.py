@@ -9,7 +9,7 @@ from pipeline.chats.records import Turn
 from pipeline.evaluation.marks import can_be_marked, set_mark
 from pipeline.notes import note
 from pipeline.session import Session
-from pipeline.ui import text
+from pipeline.ui import sending, text
 from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.computed import show_computed
@@ -44,6 +44,9 @@ def show_turn(session: Session, turn: Turn, *, traced: bool, mark: bool | None) 
                 show_closest(session, turn)
             with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
                 _show_actions(session, turn, traced)
+                if turn.citations:
+                    sending.show_copy(turn)
+                    sending.show_tick(sending.AnswerTick(turn.id))
                 if can_be_marked(turn):
                     _show_mark(session, turn, mark)
 

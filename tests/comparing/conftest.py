@@ -1,0 +1,1 @@
+from tests.graph.world import chat, open_session, session, web  # noqa: F401
