@@ -27,7 +27,7 @@ from pipeline.models.local import Models
 from pipeline.models.preparation import Progress
 from pipeline.notes import note
 from pipeline.planning.limits import checked
-from pipeline.records import Message, Passage, Scope, WebMode
+from pipeline.records import Citation, Message, Passage, Scope, WebMode
 from pipeline.search.library import search_library
 from pipeline.search.ranking import Ranking
 from pipeline.settings import Settings, load_settings, parse
@@ -271,6 +271,12 @@ class Session:
         from pipeline.comparing.documents import compare_documents
 
         return compare_documents(self.library, old, new)
+
+    def figures(self, query: str, scope: Scope | None = None) -> list[tuple[Citation, bytes]]:
+        """The figures or tables with this number or subject: each one's caption, and a PNG. Raises NoSuchDocument."""
+        from pipeline.export.pictures import pictures_asked_for
+
+        return pictures_asked_for(checked(query), self.library, self.parts.models, scope)
 
     def save_page(self, url: str) -> Result:
         """Adds a web page that an answer cited."""

@@ -14,10 +14,12 @@ SMALL_TALK = {
         "web, if you allow it. I can also list your documents, summarise one, and count, total or average a table."
     ),
 }
+NEEDS_A_MODEL = note("Rewriting an answer needs a language model. You can connect one in Settings.")
 
 
 def is_small_talk(reply: str) -> bool:
-    return any(reply.strip() == say(each, language) for each in SMALL_TALK.values() for language in ("en", "ko"))
+    fixed = *SMALL_TALK.values(), NEEDS_A_MODEL
+    return any(reply.strip() == say(each, language) for each in fixed for language in ("en", "ko"))
 
 
 def list_documents(documents: list[Document], language: Language) -> str:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Annotated, Any, NotRequired
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
@@ -141,6 +142,14 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         end, total = offset + PAGE_CHANGES, len(compared["changes"])
         changes = compared["changes"][offset:end]
         return {**compared, "changes": changes, "total": total, "next_offset": end if end < total else None}
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def show_figure(query: str, documents: list[str] | None = None) -> list[str | Image]:
+        """A PDF's figure or table as a picture, by its number, as in "table 2", or by its subject."""
+        with _for_the_client():
+            found = session.figures(query, inputs.checked_scope(session, [], documents or []))
+        pairs = ((f"{outputs.place_of(each)}: {each['quote']}", Image(data=png, format="png")) for each, png in found)
+        return [each for pair in pairs for each in pair]
 
     return server
 

@@ -30,11 +30,18 @@ class NotComparable(QuestionError):
 
 @dataclass(frozen=True)
 class Side:
-    """A clause in one version, with the words that differ. Where it has no text, `source` is where it would stand."""
+    """A clause in one version, with the words that differ. Where it has no text, `source` is where it would stand.
+
+    An edit is empty where only the other version has words.
+    """
 
     text: str
-    marks: list[Span]
+    edits: list[Span]
     source: Citation
+
+    @property
+    def marks(self) -> list[Span]:
+        return words.marks_in(self.text, self.edits)
 
     def pieces(self) -> Iterator[tuple[str, bool]]:
         """All of the text, and whether each piece is marked."""
@@ -156,7 +163,7 @@ def _side(sentences: list[Sentence], run: range, text: Text, spans: list[Span]) 
     """Its source is the sentence of its first edit."""
     at = run.start + (bisect_right(text.starts, spans[0][0]) - 1 if spans else 0)
     sentence = sentences[max(at, 0)]
-    return Side(text.text, words.marks_in(text.text, spans), cite(sentence.passage, sentence.text))
+    return Side(text.text, spans, cite(sentence.passage, sentence.text))
 
 
 def _is_one_section(first: Sentence, second: Sentence) -> bool:

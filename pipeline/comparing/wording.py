@@ -13,6 +13,10 @@ CONCERNS = {"amount": note("amount"), "date": note("date"), "negation": note("ne
 _LONGEST_HEADING = 60
 
 
+def heading(comparison: Comparison) -> Note:
+    return note("Changes from {old} to {new}", old=comparison.old, new=comparison.new)
+
+
 def summary(comparison: Comparison) -> Note:
     kinds, renumbered = Counter(each.kind for each in comparison.changes), comparison.renumbered
     counts: dict[Kind, Note] = {

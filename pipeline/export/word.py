@@ -4,11 +4,12 @@ import datetime
 import io
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.chats.records import Turn
 from pipeline.comparing import wording
 from pipeline.comparing.changes import Comparison, Side
+from pipeline.export.pictures import Picture
 from pipeline.export.text import SOURCES, Located, place_of, quote_of
 from pipeline.language.citation_marks import replace_citations
 from pipeline.notes import Language, Note, note, say
@@ -19,21 +20,30 @@ if TYPE_CHECKING:
     from docx.table import _Cell
     from docx.text.paragraph import Paragraph
 
-Result = Turn | Comparison
+
+class Answered(NamedTuple):
+    turn: Turn
+    pictures: Sequence[Picture] = ()
+
+
+Result = Answered | Comparison
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WRITTEN_TABLE = re.compile(r"(?m)^(\| .* \|\n\|(?: --- \|)+(?:\n\| .* \|)*)$")
 _BULLET = re.compile(r" *[•-] (.+)")
+_PRINTED_SIZE = 0.45  # a crop has about twice the dots that Word takes for an inch
+_LARGEST_PICTURE = 170 * 36_000  # millimetres, in Word's units
 _REMOVED, _ADDED, _MUTED = "B32828", "0C6B64", "54646B"
 
 
 def word_document(results: Sequence[Result], language: Language = "en", located: Located = str) -> bytes:
     writer = _Writer(language, located)
     for result in results:
-        if isinstance(result, Turn):
-            writer.add_answer(result)
+        if isinstance(result, Answered):
+            writer.add_answer(result.turn)
+            writer.add_pictures(result.pictures)
         else:
             writer.add_comparison(result)
     writer.add_sources()
@@ -50,7 +60,8 @@ class _Writer:
 
     def add_answer(self, turn: Turn) -> None:
         marks = {number: self._cite(each, turn.response) for number, each in enumerate(turn.citations, 1)}
-        self._add(turn.query, "Heading 1")
+        is_rewritten = turn.state.get("request", {}).get("kind") == "rewrite"
+        self._add(turn.state["question"] if is_rewritten else turn.query, "Heading 1")
         if turn.route == "web":
             _write(self._add(""), self._say(note("From the web")), _MUTED)
         response = replace_citations(turn.response, lambda number: marks.get(number, f"({number})"))
@@ -66,9 +77,17 @@ class _Writer:
                 item = _BULLET.fullmatch(line)
                 self._add(item[1] if item else line, "List Bullet" if item else None)
 
+    def add_pictures(self, pictures: Sequence[Picture]) -> None:
+        from docx.shared import Emu
+
+        for picture in pictures:
+            shape = self.document.add_picture(io.BytesIO(picture.png))
+            scale = min(_PRINTED_SIZE, _LARGEST_PICTURE / max(shape.width, shape.height))
+            shape.width, shape.height = Emu(shape.width * scale), Emu(shape.height * scale)
+
     def add_comparison(self, comparison: Comparison) -> None:
-        old, new, changes = comparison.old, comparison.new, comparison.changes
-        self._add(self._say(note("Changes from {old} to {new}", old=old, new=new)), "Heading 1")
+        changes = comparison.changes
+        self._add(self._say(wording.heading(comparison)), "Heading 1")
         for message in (wording.summary(comparison), *comparison.warnings):
             self._add(self._say(message))
         if not changes:

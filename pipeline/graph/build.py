@@ -8,7 +8,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from pipeline.graph import nodes
+from pipeline.graph import nodes, tasks
 from pipeline.graph.binding import bound
 from pipeline.graph.context import Overrides
 from pipeline.graph.parts import Parts
@@ -27,12 +27,16 @@ NODES = (
     nodes.abstain,
     nodes.compute_table,
     nodes.summarise,
+    tasks.compare_documents,
+    tasks.show_figure,
     nodes.revisit,
     nodes.answer_directly,
 )
 KINDS: dict[Hashable, str] = {
     "question": "search_local",
     "summary": "summarise",
+    "compare": "compare_documents",
+    "figure": "show_figure",
     "last answer": "revisit",
     "direct": "answer_directly",
 }
@@ -62,7 +66,10 @@ def build_graph(
     graph.add_conditional_edges("review", by_flag, {"success": END, **MISSES})
     graph.add_conditional_edges("ask_web", by_leave, {"send": "search_web", "send nothing": "abstain"})
     graph.add_edge("search_web", "grade")
-    graph.add_conditional_edges("summarise", by_reply, {"replied": END, "go on": "review"})
-    for last in ("abstain", "compute_table", "revisit", "answer_directly"):
+    for writing in ("summarise", "revisit"):
+        graph.add_conditional_edges(writing, by_reply, {"replied": END, "go on": "review"})
+    for task in ("compare_documents", "show_figure"):
+        graph.add_conditional_edges(task, by_reply, {"replied": END, "go on": "search_local"})
+    for last in ("abstain", "compute_table", "answer_directly"):
         graph.add_edge(last, END)
     return graph.compile(checkpointer=checkpointer, name="glassrag")

@@ -11,7 +11,7 @@ from pipeline.graph import reviewing, tables
 from pipeline.graph.context import Context
 from pipeline.graph.misses import after_a_miss
 from pipeline.graph.permission import permitted_query, web_refusal
-from pipeline.graph.revisiting import revisit_answer
+from pipeline.graph.revisiting import revisit_answer, rewrite_answer
 from pipeline.graph.state import State, Update, parts_of, question_of, unless_empty
 from pipeline.judging.grades import reason_for
 from pipeline.language.question import Question
@@ -168,8 +168,10 @@ def summarise(state: State, context: Context) -> Update:
 
 
 def revisit(state: State, context: Context) -> Update:
-    """Goes back to the last answer: shows its source, more of it, or the choice that was picked."""
+    """Goes back to the last answer: its source, more of it, a choice that it offered, or other words for it."""
     last = LastTurn.of(state.get("history") or [], context.library, state.get("scope"))
+    if state["request"]["kind"] == "rewrite":
+        return rewrite_answer(state["query"], last, context.llm, context.show_draft)
     given = revisit_answer(state["request"], question_of(state), last, context.models, language_of(state["query"]))
     route = given["citations"][0]["passage"]["origin"] if given["citations"] else "none"
     return {**given, "route": route}

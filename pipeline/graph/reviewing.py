@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pipeline.answers.conflicts import disagreements, with_disagreements
 from pipeline.answers.layout import followed_by
 from pipeline.answers.review import SentenceCheck, review_draft
+from pipeline.answers.rewriting import review_rewritten
 from pipeline.answers.summaries.summary import written_summary
 from pipeline.graph.context import Context
 from pipeline.graph.state import State, Update, parts_of, question_of
@@ -21,6 +22,9 @@ def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
     quoted, draft, language = state["proposal"], state.get("draft"), language_of(state["query"])
     if not draft:
         return quoted, {"reason": note("Each quotation stands word for word in its source.")}
+    if state["request"]["kind"] == "rewrite":
+        chosen, verdict = review_rewritten(state["query"], quoted, draft, context.models)
+        return chosen, {"reason": verdict["reason"], "checks": verdict["checks"]}
     is_summary = bool(state.get("document_ids"))
     verdict = review_draft(question_of(state), draft, context.models, summarising=is_summary)
     update: Update = {"reason": verdict["reason"]} | ({"checks": verdict["checks"]} if verdict["checks"] else {})

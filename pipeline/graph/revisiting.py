@@ -1,13 +1,17 @@
-"""Replies to "Are you sure?", "Tell me more" and "the second one", from what the last turn cited or offered."""
+"""Replies to "Are you sure?", "Tell me more", "the second one" and "shorter", from the last turn."""
 
 from collections.abc import Iterable
 
+from pipeline.answers.direct import NEEDS_A_MODEL
 from pipeline.answers.layout import laid_out, shown
 from pipeline.answers.quoting import YOUR_CHOICE, section_around, whole_of
+from pipeline.answers.rewriting import rewritten
+from pipeline.graph.state import Update
 from pipeline.language.passages import cite, sentences_of
 from pipeline.language.question import Question
+from pipeline.llm.client import LanguageModel, OnText
 from pipeline.models.local import Models
-from pipeline.notes import Language, note, say
+from pipeline.notes import Language, language_of, note, say
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request
 from pipeline.records import Answer, Passage, passage_key
@@ -17,6 +21,7 @@ from pipeline.search.ranking import NEAR
 _LONGEST = 1500  # characters
 _MOST_SOURCES = 3
 _SEARCHED = 10  # passages
+_NO_ANSWER_YET = note("There is no cited answer to go back to. Ask a question first.")
 
 
 def revisit_answer(request: Request, question: Question, last: LastTurn, models: Models, language: Language) -> Answer:
@@ -31,12 +36,25 @@ def revisit_answer(request: Request, question: Question, last: LastTurn, models:
         opening = note("I found no clear answer, but I may have missed one. These passages came closest:")
         return laid_out(say(opening, language), list(map(cite, last.closest())))
     if not cited:
-        return laid_out(say(note("There is no cited answer to go back to. Ask a question first."), language))
+        return laid_out(say(_NO_ANSWER_YET, language))
     if request["kind"] == "sure":
         opening = note("I cannot be certain, so here is the source in full, for you to check:")
         return laid_out(say(opening, language), list(map(cite, cited[:_MOST_SOURCES])))
     more = _more(question, cited[0], last, models)
     return laid_out(list(map(cite, more)) or say(note("I found nothing more on that subject."), language))
+
+
+def rewrite_answer(wish: str, last: LastTurn, llm: LanguageModel | None, on_text: OnText) -> Update:
+    """A draft for the review, or the reason why there can be none."""
+    citations = last.citations()
+    is_whole = citations and len(citations) == len(last.reply.get("citations", citations))  # no source has gone
+    if not (llm and is_whole):
+        why = _NO_ANSWER_YET if llm else NEEDS_A_MODEL
+        return {"response": say(why, language_of(wish)), "citations": [], "route": "none"}
+    # Of a bare history, the citations were found again, and its numbers may not be theirs.
+    answer = Answer(response=last.reply["content"], citations=citations)
+    answer = answer if "citations" in last.reply else laid_out(citations)
+    return {"proposal": answer, "draft": rewritten(wish, answer, llm, on_text), "web_status": "not allowed"}
 
 
 def _more(question: Question, cited: Passage, last: LastTurn, models: Models) -> list[Passage]:

@@ -33,13 +33,15 @@ class Reply(TypedDict, total=False):
     route: Route
 
 
-def by_kind(state: Kind) -> Literal["question", "summary", "last answer", "direct"]:
+def by_kind(state: Kind) -> Literal["question", "summary", "compare", "figure", "last answer", "direct"]:
     match state["request"]["kind"]:
         case "question" | "wrong":
             return "question"
         case "summary":
             return "summary"
-        case "sure" | "more" | "pick":
+        case "compare" | "figure" as task:
+            return task
+        case "sure" | "more" | "pick" | "rewrite":
             return "last answer"
     return "direct"
 

@@ -15,6 +15,8 @@ SEARCH_WEB = "search_web"
 ABSTAIN = "abstain"
 COMPUTE_TABLE = "compute_table"
 SUMMARISE = "summarise"
+COMPARE_DOCUMENTS = "compare_documents"
+SHOW_FIGURE = "show_figure"
 REVISIT = "revisit"
 ANSWER_DIRECTLY = "answer_directly"
 
@@ -83,7 +85,12 @@ STEPS = {
     SUMMARISE: StepType(
         note("Summarises a whole document, or asks which one is meant."), note("Summarising"), shows_draft=True
     ),
-    REVISIT: StepType(note("Goes back to the last answer: its source, more of it, or the choice that was picked.")),
+    COMPARE_DOCUMENTS: StepType(note("Lists what changed between two versions of a document."), note("Comparing")),
+    SHOW_FIGURE: StepType(note("Finds the figure or table that is asked for, by its number or its caption.")),
+    REVISIT: StepType(
+        note("Goes back to the last answer: its source, more of it, a choice that it offered, or other words for it."),
+        shows_draft=True,
+    ),
     ANSWER_DIRECTLY: StepType(
         note("Replies without a search: to a greeting, or with the list of documents."), note("Writing the answer")
     ),

@@ -10,8 +10,8 @@ from pipeline.notes import Note
 from pipeline.records import Message, Passage, Scope
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "help", "documents", "unusable"]
-Revisit = Literal["sure", "more", "pick"]
-Kind = Literal["question", "wrong", "summary"] | SmallTalk | Revisit
+Revisit = Literal["sure", "more", "pick", "rewrite"]
+Kind = Literal["question", "wrong", "summary", "compare", "figure"] | SmallTalk | Revisit
 
 
 class Conversation(TypedDict):
@@ -34,7 +34,7 @@ class Request(TypedDict, total=False):
     rejected: list[int]  # passages that the user has called wrong, or would with this reply
     conversation: Conversation  # what a language model saw of the chat
     by_model: bool  # a language model saw the tables, so only its plans for them count
-    documents: list[int]  # those that a summary may be of
+    documents: list[int]  # those that a summary or a figure may be of, or the two to compare
     position: int  # the choice that was picked, from 0
 
 

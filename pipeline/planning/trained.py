@@ -13,6 +13,7 @@ from pipeline.planning.documents import documents_meant, documents_named, docume
 from pipeline.planning.focus import focus
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Request, Revisit, SmallTalk
+from pipeline.planning.tasks import plan_task
 from pipeline.records import Message, Scope
 from pipeline.search.files import files_named_in, has_file_name
 from pipeline.search.places import heading_named, place_named
@@ -42,6 +43,8 @@ class TrainedPlanner:
                 note("It picks one of the documents that were listed."),
                 Request(kind="summary", documents=chosen),
             )
+        if task := plan_task(query, parse.task, last, self._parser):
+            return task
         if intent in _SMALL_TALK:
             return Plan(query, note("It needs no search."), Request(kind=cast(SmallTalk, intent)))
         if intent == "summary" and self._is_of_a_section(query, last):

@@ -13,8 +13,9 @@ import streamlit as st
 
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
+from pipeline.export.pictures import pictures_of
 from pipeline.export.text import with_sources
-from pipeline.export.word import MEDIA_TYPE, Result, word_document
+from pipeline.export.word import MEDIA_TYPE, Answered, Result, word_document
 from pipeline.notes import counted, language_of
 from pipeline.session import Session
 from pipeline.ui import language
@@ -33,7 +34,8 @@ class AnswerTick:
         return bool(turn and turn.citations)
 
     def result(self, session: Session) -> Result | None:
-        return session.chats.turn(self.turn_id, trace=False)
+        turn = session.chats.turn(self.turn_id)
+        return Answered(turn, list(pictures_of(turn.citations, session.library))) if turn else None
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,9 @@ def show_copy(turn: Turn) -> None:
     )
 
 
-def show_tick(tick: Tick) -> None:
-    ticked, key = _ticked(), f"for_word_{abs(hash(tick))}"
+def show_tick(tick: Tick, where: str = "") -> None:
+    """`where` tells apart two boxes for one result."""
+    ticked, key = _ticked(), f"for_word_{abs(hash(tick))}_{where}"
 
     def change() -> None:
         ticked[:] = [each for each in ticked if each != tick] + [tick] * st.session_state[key]

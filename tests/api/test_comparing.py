@@ -2,6 +2,7 @@ from pipeline.api import mcp_server
 from tests.api.test_mcp import call, talk
 from tests.comparing.leases import NEW, OLD
 from tests.graph.world import DOCUMENTS, add
+from tests.readers.test_pdf_figures import report
 
 
 def test_http_compares_with_a_file_that_it_does_not_keep(client):
@@ -27,3 +28,12 @@ def test_mcp_gives_the_changes_a_part_at_a_time(session, monkeypatch):
         assert [each["kind"] for each in rest["changes"]] == ["removed", "added"]
 
     talk(mcp_server.build_server(session, "http://app"), conversation)
+
+
+def test_http_gives_a_figure_as_a_picture(client):
+    client.post("/api/documents", files={"file": ("fan.pdf", report())})
+    try:
+        assert client.get("/api/figure?query=table 3&document=fan.pdf").content.startswith(b"\x89PNG")
+        assert client.get("/api/figure?query=table 1").status_code == 404
+    finally:
+        client.delete("/api/documents?name=fan.pdf")

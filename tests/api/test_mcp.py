@@ -40,6 +40,7 @@ def test_the_tools_read_the_library_and_change_nothing(session, web, monkeypatch
             "list_tables",
             "read_document",
             "compare",
+            "show_figure",
         }
         assert all(each.annotations.read_only_hint for each in tools)
 

@@ -3,13 +3,15 @@ from dataclasses import replace
 
 import docx
 
+from pipeline.chats.records import Turn
 from pipeline.export.text import with_sources
-from pipeline.export.word import word_document
+from pipeline.export.word import Answered, word_document
 from tests.comparing.leases import NEW, OLD
 from tests.graph.world import GATE, LOCAL, add
 
 
 def opened(*results, **options):
+    results = [Answered(each) if isinstance(each, Turn) else each for each in results]
     return docx.Document(io.BytesIO(word_document(results, **options)))
 
 

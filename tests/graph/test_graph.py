@@ -37,16 +37,24 @@ def llm(session):
 def test_the_edges_are_those_of_the_contract(session):
     edges = {(edge.source, edge.target, edge.conditional) for edge in build_graph(session.parts).get_graph().edges}
     conditional = {
-        "resolve_query": ["search_local", "summarise", "revisit", "answer_directly"],
+        "resolve_query": [
+            "search_local",
+            "summarise",
+            "compare_documents",
+            "show_figure",
+            "revisit",
+            "answer_directly",
+        ],
         "search_local": ["grade", "compute_table"],
         "grade": ["answer", "reword", "ask_web", "abstain"],
         "review": ["__end__", "ask_web", "abstain"],
         "ask_web": ["search_web", "abstain"],
-        "summarise": ["__end__", "review"],
+        **{writing: ["__end__", "review"] for writing in ("summarise", "revisit")},
+        **{task: ["__end__", "search_local"] for task in ("compare_documents", "show_figure")},
     }
     fixed = {"__start__": "resolve_query", "search_web": "grade", "answer": "review"}
     fixed["reword"] = "search_local"
-    fixed |= dict.fromkeys(["answer_directly", "revisit", "abstain", "compute_table"], "__end__")
+    fixed |= dict.fromkeys(["answer_directly", "abstain", "compute_table"], "__end__")
     assert edges == {(a, b, True) for a, ends in conditional.items() for b in ends} | {
         (*e, False) for e in fixed.items()
     }

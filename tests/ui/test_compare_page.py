@@ -4,6 +4,7 @@ import docx
 from playwright.sync_api import expect
 
 from tests.comparing.leases import NEW, OLD
+from tests.readers.test_pdf_figures import report
 from tests.ui.chat_page import ask, beside, button, upload
 from tests.ui.contrast import faint_texts
 
@@ -11,6 +12,7 @@ from tests.ui.contrast import faint_texts
 def test_an_upload_is_compared_and_kept_and_results_are_copied_and_sent_on(app, visit):
     with beside(app) as session:
         session.library.add_upload("lease.md", OLD.encode())
+        session.library.add_upload("fan.pdf", report())
     page = visit()
     page.context.grant_permissions(["clipboard-read"])
     reply = ask(page, "What is the rent a month?")
@@ -19,12 +21,16 @@ def test_an_upload_is_compared_and_kept_and_results_are_copied_and_sent_on(app, 
     reply.get_by_role("button", name="Copy").press("Enter")
     assert "\n\nSources:\n[1] lease.md" in page.evaluate("navigator.clipboard.readText()")
 
+    expect(ask(page, "Where is the red figure of the fan?").locator("img")).to_have_attribute(
+        "alt", "Figure 1. The fan"
+    )
+
     upload(page, {"lease.md": NEW.encode()})
     page.get_by_role("link", name="See what changed").click()
     expect(page.locator(".change ins").nth(3)).to_have_text("<b>attic")
     assert faint_texts(page) == []
     button(page, "Keep both").click()
-    expect(page.locator('[class*="st-key-document_row_"]')).to_have_count(2)
+    expect(page.locator('[class*="st-key-document_row_"]')).to_have_count(3)
 
     page.get_by_role("link", name="Compare").click()
     for label, name in (("Old version", "lease.md"), ("New version", "lease (2).md")):

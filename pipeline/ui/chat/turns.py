@@ -9,11 +9,12 @@ from pipeline.chats.records import Turn
 from pipeline.evaluation.marks import can_be_marked, set_mark
 from pipeline.notes import note
 from pipeline.session import Session
-from pipeline.ui import sending, text
+from pipeline.ui import text
 from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.computed import show_computed
 from pipeline.ui.chat.reply import reply_html
+from pipeline.ui.chat.seeing import show_pictures, show_sending
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
 from pipeline.ui.language import _, said, stored
@@ -39,14 +40,13 @@ def show_turn(session: Session, turn: Turn, *, traced: bool, mark: bool | None) 
             st.html(_answer(turn) if turn.status == "done" else _ending(turn))
             show_computed(session, turn)
             if turn.citations:
+                show_pictures(session, turn)
                 show_sources(session, turn)
             elif turn.status == "done":
                 show_closest(session, turn)
             with st.container(key=f"actions_{turn.id}", horizontal=True, vertical_alignment="center"):
                 _show_actions(session, turn, traced)
-                if turn.citations:
-                    sending.show_copy(turn)
-                    sending.show_tick(sending.AnswerTick(turn.id))
+                show_sending(session, turn)
                 if can_be_marked(turn):
                     _show_mark(session, turn, mark)
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from pipeline.errors import ReadError
-from pipeline.readers.pdf.view import PagePicture, render_page
+from pipeline.readers.pdf.view import PagePicture, render_figure, render_page
 from pipeline.readers.source import LockedError
+from pipeline.records import Figure
 from pipeline.ui import text
 from pipeline.ui.language import _, said
 
@@ -24,6 +25,10 @@ def show_page(path: Path, page: int, quote: str, *, is_target: bool) -> None:
 
 def picture(path: Path, page: int, quote: str) -> PagePicture:
     return _picture(path, page, quote, st.session_state.get(_PASSWORDS, {}).get(path))
+
+
+def crop(path: Path, figure: Figure) -> bytes:
+    return _crop(path, figure, st.session_state.get(_PASSWORDS, {}).get(path))
 
 
 def show_problem(path: Path, error: ReadError) -> None:
@@ -45,3 +50,8 @@ def show_problem(path: Path, error: ReadError) -> None:
 def _picture(path: Path, page: int, quote: str, password: str | None) -> PagePicture:
     """Kept for a while, because an open document is drawn again on every rerun."""
     return render_page(path, page, quote, password or None)
+
+
+@st.cache_data(max_entries=40, ttl="10m", show_spinner=False)
+def _crop(path: Path, figure: Figure, password: str | None) -> bytes:
+    return render_figure(path, figure, password or None)

@@ -1,0 +1,90 @@
+"""Whether a request to compare, to show a figure or to rewrite fits this library and chat. If not, it is a question."""
+
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from pipeline.language.words import content_stems
+from pipeline.library.records import Document
+from pipeline.models.protocols import Parser, Task
+from pipeline.notes import note
+from pipeline.planning.documents import documents_named
+from pipeline.planning.last_turn import LastTurn
+from pipeline.planning.plans import Plan, Request
+from pipeline.search.figures import names_a_number
+from pipeline.search.files import files_named, has_file_name
+
+_BARE = 4  # telling words, as in "what changed between the two versions"
+
+
+def plan_task(query: str, task: Task | None, last: LastTurn, parser: Parser) -> Plan | None:
+    if task == "compare" and (pair := _versions_meant(query, last)):
+        why = note("It asks what changed between two documents.")
+        return Plan(query, why, Request(kind="compare", documents=[each.id for each in pair]))
+    if task == "figure" and (holders := _holders_of_figures(query, last)):
+        return Plan(query, note("It asks to see a figure or a table."), Request(kind="figure", documents=holders))
+    if task == "rewrite" and last.reply["content"]:
+        *earlier, question = last.subject(parser) or [query]
+        return Plan(question, note("It is about the last answer."), Request(kind="rewrite", earlier=earlier))
+    return None
+
+
+def _holders_of_figures(query: str, last: LastTurn) -> list[int]:
+    """The documents that are named, else those that the last answer cited, else all that have figures.
+
+    A word of a title may be there by chance, and a subject may be in any document, so only a number is so limited.
+    """
+    holding = {each.document_id for each in last.library.figures(last.scope) if each.figure.caption}
+    holders = [each for each in last.library.documents(last.scope) if each.id in holding]
+    if has_file_name(query):
+        return [each.id for each in documents_named(query, holders)]
+    if names_a_number(query):
+        cited = {each["source"] for each in last.citations()}
+        holders = documents_named(query, holders) or [each for each in holders if each.name in cited] or holders
+    return [each.id for each in holders]
+
+
+def _versions_meant(query: str, last: LastTurn) -> list[Document]:
+    """The older first. Unless two are named, they are the latest two of the only set of versions that can be meant."""
+    documents = last.library.documents(last.scope)
+    typed = files_named(query, documents) if has_file_name(query) else {}
+    named = [each for name in sorted(typed, key=query.index) for each in typed[name]]
+    if len(typed) == len(named) == 2:
+        return sorted(named, key=_numbers) if _stem(named[0]) == _stem(named[1]) else named
+    named = named or documents_named(query, documents)
+    if not named:
+        if has_file_name(query) or re.search(r"\d", query) or len(content_stems(query)) > _BARE:
+            return []
+        cited = {each["source"] for each in last.citations()}
+        named = [each for each in documents if each.name in cited] or documents
+    if len(named) != 2:
+        meant = set(map(_stem, named))
+        versions = defaultdict(list)
+        for each in documents:
+            versions[_stem(each)].append(each)
+        sets = [each for stem, each in versions.items() if stem in meant and len(each) > 1]
+        if len(sets) != 1:
+            return []
+        named = _oldest_first(sets[0])[: None if len(named) > 1 else _place_of(named[0], sets[0])][-2:]
+    return _oldest_first(named)
+
+
+def _place_of(document: Document, versions: list[Document]) -> int:
+    """So that one version is compared with the one before it, and the first with the second."""
+    return max(2, _oldest_first(versions).index(document) + 1)
+
+
+def _oldest_first(versions: list[Document]) -> list[Document]:
+    if len(set(map(_stem, versions))) == 1:
+        return sorted(versions, key=lambda each: (_numbers(each), each.date or "", each.id))
+    is_dated = all(each.date for each in versions)
+    return sorted(versions, key=lambda each: (each.date if is_dated else "", each.id))
+
+
+def _stem(document: Document) -> str:
+    """Its name without what tells versions apart: the folder, the format, and a number or date."""
+    return re.sub(r"(?:(?<![a-z])v)?\d+|[\W_]", "", PurePosixPath(document.name).stem.casefold())
+
+
+def _numbers(document: Document) -> list[int]:
+    return [int(each) for each in re.findall(r"\d{1,18}", str(PurePosixPath(document.name).with_suffix("")))]
