@@ -58,6 +58,26 @@ def test_a_long_document_is_covered_from_its_start_to_its_end(shelf):
     assert {voyage // 40 for voyage in voyages} == set(range(5))
 
 
+OWN = "We measured the tides for a year. They rose by four centimetres."
+
+
+@pytest.mark.parametrize(
+    ("text", "leads"),
+    [
+        (f"# Tides\n\nA. Author\n\n## Abstract\n\n{OWN}\n\n{HANDBOOK}", True),
+        (f"Tides\n\nAbstract—{OWN}\n\nA. Author wrote this.\n\n{HANDBOOK}", True),
+        (f"# 조석\n\n## < 요 약 >\n\n{OWN}\n\n{HANDBOOK}", True),
+        (f"{HANDBOOK}\n\n## 7. Executive summary\n\n{OWN}", True),
+        (f"{HANDBOOK}\n\n### Summary\n\n{OWN}\n\n## Tides\n\n### Summary\n\nThis chapter was short.", False),
+        (f"## Summary of fees\n\n{OWN}\n\n{HANDBOOK}", False),
+    ],
+)
+def test_a_documents_own_summary_leads_but_not_a_chapters(shelf, text, leads):
+    shelf.add("paper.md", text)
+    quotes = [each["quote"] for each in shelf.ask("Summarise paper.md")["citations"]]
+    assert (quotes[0] == OWN) == leads and len(quotes) > 4
+
+
 def test_a_table_is_told_by_its_size_and_columns(shelf):
     shelf.add("stock.csv", "Part,Units\n" + "".join(f"P-{n},{n}\n" for n in range(70)))
     assert "a table of 70 rows: Part, Units" in shelf.ask("Summarise stock.csv")["response"]

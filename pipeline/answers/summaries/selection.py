@@ -8,12 +8,14 @@ from itertools import groupby
 from typing import TypeVar
 
 from pipeline.answers.layout import heading_of
+from pipeline.answers.summaries.abstract import is_summary_heading, own_summary
 from pipeline.language.passages import cite
 from pipeline.language.sentences import sentences
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.records import PATH_SEPARATOR, Citation, Passage
 
 MOST_SENTENCES = 12
+_AFTER_ITS_OWN = 5
 _SAMPLE_OF_A_STRETCH = 40  # passages; bounds the work on a long book
 _BACK_MATTER = re.compile(
     r"(?i)[\d. ]*(?:references|bibliography|acknowledge?ments?|(?:table of )?contents|참고 ?문헌|목차)"
@@ -30,6 +32,16 @@ def spread(items: Sequence[T], count: int) -> list[T]:
 
 
 def key_sentences(passages: list[Passage]) -> list[Citation]:
+    """The document's own summary leads, and then fewer sentences stand for the rest."""
+    if not (own := own_summary(passages)):
+        return _picked(passages)
+    told, cover = {each["passage"]["id"] for each in own}, own[0]["passage"]
+    under = cover["heading"] if is_summary_heading(heading_of(cover)) else None
+    rest = [each for each in passages if each["id"] not in told and not (under and each["heading"].startswith(under))]
+    return own + spread(_picked(rest), _AFTER_ITS_OWN)
+
+
+def _picked(passages: list[Passage]) -> list[Citation]:
     body = [each for each in passages if not _BACK_MATTER.fullmatch(heading_of(each))] or passages
     prose = [each for each in body if not each["row"] and any(map(_is_prose, _sentences(each)))]
     if 4 * len(prose) < len(body):  # mostly rows, slides or lists
