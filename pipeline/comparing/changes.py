@@ -1,6 +1,7 @@
 """The changes between two documents, each with its place in both."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -92,8 +93,7 @@ def compare(old_passages: Sequence[Passage], new_passages: Sequence[Passage]) ->
             )
         )
     is_one_format = PurePosixPath(old_name).suffix.lower() == PurePosixPath(new_name).suffix.lower()
-    labels = {(old[each.old.start].label, new[each.new.start].label) for each in links}
-    versions = _Versions(old, new, {(a, b) for a, b in labels if a and b and a != b}, is_one_format)
+    versions = _Versions(old, new, _renumbering(links, old, new), is_one_format)
     differing: list[tuple[Clause, list[Edit]]] = []
     renumbered = 0
     for clause in clauses_of(links, old, new):
@@ -124,7 +124,7 @@ class _Versions:
         old, new = self._sentences(clause)
         if not (old and new):
             return [Edit((0, 0), (0, 0))], False
-        has_new_number = (old[0].label, new[0].label) in self.renumbered
+        has_new_number = bool(old[0].label and new[0].label) and old[0].label != new[0].label
         if "".join(each.key for each in old) == "".join(each.key for each in new):
             return [], has_new_number
         # One format keeps a link's address, and another only its words.
@@ -157,6 +157,16 @@ class _Versions:
 
     def _sentences(self, clause: Clause) -> tuple[list[Sentence], list[Sentence]]:
         return self.old[clause.old.start : clause.old.stop], self.new[clause.new.start : clause.new.stop]
+
+
+def _renumbering(links: list[Link], old: list[Sentence], new: list[Sentence]) -> set[tuple[str, str]]:
+    """Only where it is clear which clause a number stood for. Every list has a "2.", so a heading's counts first."""
+    became: dict[tuple[str, bool], set[str]] = defaultdict(set)
+    for before, after in ((old[each.old.start], new[each.new.start]) for each in links):
+        if before.label:
+            became[before.label, before.is_heading].add(after.label)
+    meant = {label: became.get((label, True), labels) for (label, _), labels in became.items()}
+    return {(label, min(labels)) for label, labels in meant.items() if len(labels) == 1}
 
 
 def _side(sentences: list[Sentence], run: range, text: Text, spans: list[Span]) -> Side:

@@ -24,7 +24,7 @@ _LABEL = re.compile(
     r"(?:[-*•◦▪●○■‣·–] +)?(?:"
     r"(?:(?i:section|article|clause|chapter|part) |§ ?)(?P<worded>\d{1,3}(?:\.\d{1,3})*|[IVXL]{1,7})"
     r"(?:[.:]|(?= [A-Z(–—-]|$))"
-    r"|제 ?(?P<korean>\d{1,4} ?[편장절관조](?:의 ?\d+)?)(?=[\s(\[【]|$)"
+    r"|제 ?(?P<korean>\d{1,4} ?[편장절관조](?:의 ?\d+)?)(?=[\s(\[【]|$)(?! 제 ?\d+ ?[항호])"
     r"|\(?(?P<listed>\d{1,3}(?:\.\d{1,3})*|[A-Za-z가나다라마바사아자차카타파하]|[ivx]{2,5}|[IVX]{2,5})"
     r"[.)](?= +\S)(?! \d{1,2}\.)"
     r"|(?P<circled>[①-⑳])"
@@ -43,6 +43,10 @@ class Sentence:
     passage: Passage
     start: int = 0
     label: str = ""
+
+    @property
+    def is_heading(self) -> bool:
+        return any(each and self.text.startswith(each) for each in self.passage["heading"].split(PATH_SEPARATOR))
 
     @cached_property
     def key(self) -> str:
@@ -102,11 +106,19 @@ def _opening(passage: Passage, paragraph: str, numbers: set[str]) -> tuple[str, 
         return "", 0
     if (bare := found["bare"]) and not _is_numbering(bare, paragraph, passage, numbers):
         return "", found.start("bare")
+    if (letter := found["listed"]) and _is_an_initial(letter, numbers):
+        return "", found.start("listed")
     return _label(found), found.end()
 
 
 def _label(found: re.Match[str]) -> str:
     return plain(found[found.lastgroup]) if found.lastgroup else ""
+
+
+def _is_an_initial(letter: str, numbers: set[str]) -> bool:
+    """As in "J. Smith", where the document has no "I." and no "K."."""
+    is_capital = len(letter) == 1 and letter.isupper()
+    return is_capital and not {chr(ord(letter) - 1), chr(ord(letter) + 1), f"{letter}I", f"I{letter}"} & numbers
 
 
 def _is_numbering(number: str, paragraph: str, passage: Passage, numbers: set[str]) -> bool:

@@ -80,6 +80,8 @@ def test_another_format_is_no_change_even_where_a_sentence_runs_over_a_page(sess
         (["It takes three witnesses."], ["It takes five witnesses."], ["amount"]),
         (["4. Pay within 4 days."], ["5. Pay within 5 days."], ["amount"]),
         (["Damage is paid under section 4."], ["Damage is paid under section 9."], []),
+        (["J. Smith signs for the tenant."], ["R. Smith signs for the tenant."], []),
+        (["제5조 제1항에 따라 지급한다."], ["제8조 제1항에 따라 지급한다."], []),
         (["Others may use it."], ["Third parties may use it."], []),
         (["See the terms (https://a.example/1)."], ["See the terms (https://a.example/2)."], []),
         (["2024. 3. 1. 부터 시행한다."], ["2025. 3. 1. 부터 시행한다."], ["date"]),
@@ -89,6 +91,12 @@ def test_another_format_is_no_change_even_where_a_sentence_runs_over_a_page(sess
 )
 def test_a_small_difference_is_never_taken_for_layout(old, new, concerns):
     assert [(each.kind, each.concerns) for each in changes(old, new)] == [("changed", concerns)]
+
+
+def test_a_list_that_is_renumbered_does_not_hide_a_reference_to_another_section(session):
+    add(session, "old.md", f"{OLD}\n4. Sweep the stairs.\n")
+    add(session, "new.md", f"{OLD.replace('section 4', 'section 3')}\n3. Sweep the stairs.\n")
+    assert [marked(each.new) for each in session.compare("old.md", "new.md").changes] == [["3"]]
 
 
 def test_korean_spacing_and_renumbered_articles_are_no_change():
