@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline import permissions
+from pipeline.across import finding
 from pipeline.answers.checks.layout import CheckedLine
 from pipeline.answers.claims import split_into_lines
 from pipeline.answers.review import checked_lines
@@ -19,6 +20,7 @@ from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
 from pipeline.graph.steps import GRADE, RESOLVE_QUERY
+from pipeline.grids.filling import Grids
 from pipeline.language.question import Question
 from pipeline.library.library import Library, Report
 from pipeline.library.records import Incoming, Labels, Result
@@ -47,7 +49,7 @@ class Session:
     """One person's Glassrag. Safe to share between threads.
 
     Front ends read and label through `library` and `chats`. Whatever asks, removes or changes a setting is a method
-    here. `parts` are for the graph, never for a front end.
+    here. `grids` keeps and fills grids. `parts` are for the graph, never for a front end.
 
     `send`, `resume` and the reruns return at once; watch the turn with `chats.turn(id)` or `chats.turns(chat_id)`.
     """
@@ -55,6 +57,7 @@ class Session:
     def __init__(self, settings: Settings | None = None, models: Models | None = None) -> None:
         self.parts = Parts(settings, models)
         self.chats = Chats(self.parts.database)
+        self.grids = Grids(self.parts)
         self._runner = Runner(self.parts, self.chats)
         self._followed, self._following = read_preferences(self.parts.database), threading.Lock()
 
@@ -233,6 +236,10 @@ class Session:
         """Retrieval alone, with no grade and no web."""
         return search_library(Question(checked(query)), self.library, self.parts.models, scope, keep=count)
 
+    def find(self, query: str, mode: finding.Mode = "words", scope: Scope | None = None) -> list[finding.Found]:
+        """Every hit, by document."""
+        return finding.find(finding.checked_words(query), mode, self.library, self.parts.models, scope)
+
     def wait(self, turn_id: int, seconds: float | None = None) -> Turn:
         """Blocks until a turn that this process started has ended or paused, or the seconds have passed."""
         self._runner.wait(turn_id, seconds)
@@ -303,6 +310,7 @@ class Session:
 
     def close(self) -> None:
         self._runner.close()
+        self.grids.close()
         spans.flush()
         self.chats.close()
         self.library.close()

@@ -11,7 +11,8 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from pipeline.api import inputs, outputs
+from pipeline.across.finding import Mode
+from pipeline.api import across, inputs, outputs
 from pipeline.api.changes import Compared, compared_of
 from pipeline.api.following import follow
 from pipeline.chats.records import Turn
@@ -24,6 +25,9 @@ from pipeline.session import Session
 PAGE_CHARACTERS = 20_000
 PAGE_DOCUMENTS = 200
 PAGE_CHANGES = 25
+PAGE_CELLS = 50  # or passages
+
+GRID_SECONDS = 30  # clients give up on a call after a minute
 
 _INSTRUCTIONS = (
     "The user's own documents. Prefer `ask`: its answers are checked against their sources, and it says when the "
@@ -48,6 +52,16 @@ class DocumentList(TypedDict):
 
 class TableList(TypedDict):
     tables: list[outputs.ListedTable]
+
+
+class MentionList(TypedDict):
+    documents: list[across.Mentions]
+    total: int
+    next_offset: NotRequired[int | None]
+
+
+class GridRows(across.Filled):
+    next_offset: NotRequired[int | None]
 
 
 class DocumentText(TypedDict):
@@ -109,6 +123,39 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             session.follow_stored_settings()
             scope = inputs.checked_scope(session, collections or [], documents or [])
             return outputs.found_of(session.search(query, inputs.checked_count(k), scope))
+
+    @server.tool(annotations=_READS)
+    def find(
+        query: str,
+        mode: Mode = "words",
+        hits: Annotated[int, Field(ge=0, le=50, description="How many passages of each document.")] = 1,
+        collections: Collections = None,
+        documents: list[str] | None = None,
+        offset: Offset = 0,
+    ) -> MentionList:
+        """Every document with all the words in one passage, or the phrase, and a count; or those near in meaning."""
+        with _for_the_client():
+            session.follow_stored_settings()
+            found = session.find(query, mode, inputs.checked_scope(session, collections or [], documents or []))
+            end = offset + max(1, PAGE_CELLS // max(hits, 1))
+            listed = across.mentions_of(found[offset:end], session.library, hits)
+        return {"documents": listed, "total": len(found), "next_offset": end if end < len(found) else None}
+
+    @server.tool(annotations=_READS)
+    def grid(
+        questions: list[str], collections: Collections = None, documents: list[str] | None = None, offset: Offset = 0
+    ) -> GridRows:
+        """Asks each question of each document, and never the web. The grid is kept for the user.
+
+        It waits for half a minute at most. While `running`, call it again with the same arguments for the rest.
+        """
+        with _for_the_client():
+            session.follow_stored_settings()
+            grid_id = session.grids.open(questions, inputs.checked_scope(session, collections or [], documents or []))
+            session.grids.fill(grid_id)
+            filled = across.grid_of(session.grids.wait(grid_id, GRID_SECONDS))
+        end, rows = offset + PAGE_CELLS // len(filled["questions"]), filled["rows"]
+        return {**filled, "rows": rows[offset:end], "next_offset": end if end < len(rows) else None}
 
     @server.tool(annotations=_READS)
     def list_documents(offset: Offset = 0) -> DocumentList:

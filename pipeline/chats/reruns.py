@@ -7,7 +7,7 @@ from pipeline.chats.records import Edit, Turn, Values
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
-from pipeline.graph.steps import ASK_WEB, RESOLVE_QUERY, SEARCH_WEB, STEPS, reader_of
+from pipeline.graph.steps import ASK_DOCUMENT, ASK_WEB, CHOOSE_DOCUMENTS, RESOLVE_QUERY, SEARCH_WEB, STEPS, reader_of
 from pipeline.library.library import Library
 from pipeline.notes import note
 from pipeline.planning.limits import checked
@@ -47,6 +47,10 @@ def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
     if (search := turn.position_of(SEARCH_WEB)) is not None and differing & _OF_WEB_PAGES:
         readers.append(search + 1)
     start = min([position, *(each for each in readers if each is not None)])
+    if (fan_out := turn.position_of(CHOOSE_DOCUMENTS)) is not None and (
+        "threshold" in differing or turn.steps[start].node == ASK_DOCUMENT
+    ):
+        return min(start, fan_out)  # the branches run together or not at all
     return (turn.position_of(ASK_WEB) or 0) if start == search else start  # leave to send is for one run only
 
 

@@ -4,6 +4,7 @@ Checkpoints live in memory, in a checkpointer of the run's own, and go when the 
 the lasting record: a resumed turn or a rerun starts from a checkpoint that is rebuilt from them.
 """
 
+import threading
 import time
 import traceback
 from collections.abc import Callable, Sequence
@@ -61,6 +62,8 @@ class Run:
         self._listener = listener
         self._graph = graph.copy({"checkpointer": InMemorySaver()})
         self._saved_steps = 0
+        self._waiting: list[str] = []
+        self._lock = threading.Lock()  # the next branch may send while the last one's step is being closed
         self._clock = self._step_clock = time.perf_counter()
 
     def run(self) -> Turn:
@@ -100,19 +103,21 @@ class Run:
         event: Any
         for mode, event in self._graph.stream(
             command,
-            _THREAD,
+            _THREAD | {"max_concurrency": 1},  # so that the branches of a `Send` end in the order of their steps
             context=self._context,
             stream_mode=modes,
             interrupt_before="*" if self.turn.step_through else None,
             durability="exit",
         ):
             if mode == "tasks" and "input" in event:
-                self._save(steps=[*self.turn.steps, Step(event["name"], "running", time.time(), 0, self._listing())])
-                self._step_clock = time.perf_counter()
+                self._waiting.append(event["name"])  # branches are all announced before the first runs
+                self._start_step()
             elif mode == "custom" and "draft" in event:
                 self._listener.on_draft(event["draft"])
             elif mode == "updates" and "__interrupt__" not in event:
-                self._finish_step(*event.values())
+                with self._lock:
+                    self._finish_step(*event.values())
+                    self._start_step()
             elif mode == "updates" and event["__interrupt__"]:
                 asked = dict(event["__interrupt__"][0].value)
                 self.turn = replace(self.turn, closest=asked.pop("closest"), computed=_computed(self.turn.state))
@@ -121,13 +126,14 @@ class Run:
 
     def _record(self, disclosure: Disclosure, quoting: Sequence[Passage]) -> None:
         """Stored before it leaves, so that no stop, failure or crash can come between. A stopped run stores nothing."""
-        before, so_far = self.turn, self.turn.steps[-1].update
-        excerpts = [each for each in quoting if each not in so_far.get("excerpts", [])]
-        listed: Values = {"disclosures": [disclosure], "excerpts": excerpts}
-        self._change_step(update=so_far | {key: [*so_far.get(key, []), *new] for key, new in listed.items() if new})
-        if not self._listener.save(self.turn, self._saved_steps):
-            self.turn = before
-            self._give_up()
+        with self._lock:
+            before, so_far = self.turn, self.turn.steps[-1].update
+            excerpts = [each for each in quoting if each not in so_far.get("excerpts", [])]
+            listed: Values = {"disclosures": [disclosure], "excerpts": excerpts}
+            self._change_step(update=so_far | {key: [*so_far.get(key, []), *new] for key, new in listed.items() if new})
+            if not self._listener.save(self.turn, self._saved_steps):
+                self.turn = before
+                self._give_up()
 
     def _listing(self, sent: Sequence[Disclosure] = ()) -> Values:
         listed = [*self._carried, *sent]
@@ -138,6 +144,12 @@ class Run:
         query = self._listener.consent(pause)
         self._clock += time.perf_counter() - asked
         return query
+
+    def _start_step(self) -> None:
+        if self._waiting and not self.turn.node:
+            step = Step(self._waiting.pop(0), "running", time.time(), 0, self._listing())
+            self._save(steps=[*self.turn.steps, step])
+            self._step_clock = time.perf_counter()
 
     def _finish_step(self, update: Values | None) -> None:
         """It is saved with whatever follows it at once: the next step's start, a pause or the end."""
@@ -153,7 +165,10 @@ class Run:
             state = self.turn.state
             read = {key: state[key] for key in (edge.input_schema or State).__annotations__ if key in state}
             path_map = {str(label): target for label, target in (edge.ends or {}).items()}
-            return Branch(router=name, read=read, label=str(edge.path.invoke(read)), path_map=path_map)
+            label = edge.path.invoke(read)
+            return Branch(
+                router=name, read=read, label="Send" if isinstance(label, list) else str(label), path_map=path_map
+            )
         return None
 
     def _fail(self, error: Exception) -> None:

@@ -71,6 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     # Imported here, so that Ctrl-C during the imports gives one line too.
     from pipeline.cli import (
         access_commands,
+        across_commands,
         ask_command,
         check_command,
         compare_command,
@@ -89,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     for module in (
         ask_command,
         search_command,
+        across_commands,
         check_command,
         compare_command,
         library_commands,

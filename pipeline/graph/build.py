@@ -7,12 +7,13 @@ import langsmith
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Send
 
-from pipeline.graph import nodes, tasks
+from pipeline.graph import across, nodes, tasks
 from pipeline.graph.binding import bound
 from pipeline.graph.context import Overrides
 from pipeline.graph.parts import Parts
-from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply, by_source
+from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply, by_source, to_each_document
 from pipeline.graph.state import Input, Output, State
 
 NODES = (
@@ -31,12 +32,18 @@ NODES = (
     tasks.show_figure,
     nodes.revisit,
     nodes.answer_directly,
+    across.choose_documents,
+    across.ask_document,
+    across.gather_answers,
+    across.find_mentions,
 )
 KINDS: dict[Hashable, str] = {
     "question": "search_local",
     "summary": "summarise",
     "compare": "compare_documents",
     "figure": "show_figure",
+    "each": "choose_documents",
+    "mention": "find_mentions",
     "last answer": "revisit",
     "direct": "answer_directly",
 }
@@ -66,10 +73,32 @@ def build_graph(
     graph.add_conditional_edges("review", by_flag, {"success": END, **MISSES})
     graph.add_conditional_edges("ask_web", by_leave, {"send": "search_web", "send nothing": "abstain"})
     graph.add_edge("search_web", "grade")
+    graph.add_conditional_edges("choose_documents", to_each_document, {"Send": "ask_document"})
+    graph.add_edge("ask_document", "gather_answers")
     for writing in ("summarise", "revisit"):
         graph.add_conditional_edges(writing, by_reply, {"replied": END, "go on": "review"})
-    for task in ("compare_documents", "show_figure"):
+    for task in ("compare_documents", "show_figure", "gather_answers", "find_mentions"):
         graph.add_conditional_edges(task, by_reply, {"replied": END, "go on": "search_local"})
     for last in ("abstain", "compute_table", "answer_directly"):
         graph.add_edge(last, END)
     return graph.compile(checkpointer=checkpointer, name="glassrag")
+
+
+class _Cells(State):
+    pairs: list[tuple[str, str]]  # a document's name and a question
+
+
+def build_map(parts: Parts) -> CompiledStateGraph[Any, Any]:
+    """The map alone, for a kept grid, which stores each branch's update as it is streamed."""
+
+    def to_each_cell(state: _Cells) -> list[Send]:
+        branches = (
+            {"document": name, "question": asked, "request": {"kind": "each"}} for name, asked in state["pairs"]
+        )
+        return [Send("ask_document", each) for each in branches]
+
+    langsmith.configure(enabled=False)
+    graph = StateGraph(_Cells, Overrides)
+    graph.add_node("ask_document", bound(across.ask_document, parts))
+    graph.add_conditional_edges(START, to_each_cell, ["ask_document"])
+    return graph.compile(name="grid")

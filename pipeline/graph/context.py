@@ -72,6 +72,7 @@ class Context:
             writer = ModelWriter(parts.library, parts.llm)
         self.planner, self._writer = given.get("planner", planner), given.get("writer", writer)
         self._own_judge = given.get("judge")
+        self.local_judge = self._own_judge or TrainedJudge(parts.models)
         is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
         self._judging_llm = parts.llm if is_trusted else None
 

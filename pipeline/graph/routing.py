@@ -5,6 +5,8 @@ LangGraph hands a router just the keys of its type hint, so the hint is also the
 
 from typing import Literal, NotRequired, TypedDict
 
+from langgraph.types import Send
+
 from pipeline.graph.state import WebStatus
 from pipeline.planning.plans import Request
 from pipeline.records import Route
@@ -17,6 +19,14 @@ class Kind(TypedDict):
 
 class Searched(TypedDict):
     source: Source
+
+
+class Chosen(TypedDict):
+    chosen: list[str]
+    question: str
+    parts: NotRequired[list[str]]
+    request: Request
+    threshold: NotRequired[float | None]
 
 
 class Flag(TypedDict):
@@ -33,13 +43,13 @@ class Reply(TypedDict, total=False):
     route: Route
 
 
-def by_kind(state: Kind) -> Literal["question", "summary", "compare", "figure", "last answer", "direct"]:
+def by_kind(state: Kind) -> Literal["question", "summary", "compare", "figure", "each", "mention", "last answer", "direct"]:
     match state["request"]["kind"]:
         case "question" | "wrong":
             return "question"
         case "summary":
             return "summary"
-        case "compare" | "figure" as task:
+        case "compare" | "figure" | "each" | "mention" as task:
             return task
         case "sure" | "more" | "pick" | "rewrite":
             return "last answer"
@@ -48,6 +58,12 @@ def by_kind(state: Kind) -> Literal["question", "summary", "compare", "figure", 
 
 def by_source(state: Searched) -> Literal["table", "text"]:
     return state["source"]["kind"]
+
+
+def to_each_document(state: Chosen) -> list[Send]:
+    """The map. Each `Send` starts a branch with its own state, and their updates meet in the reducer of `cells`."""
+    asked = {key: value for key, value in state.items() if key != "chosen"}
+    return [Send("ask_document", asked | {"document": name}) for name in state["chosen"]]
 
 
 def by_flag(state: Flag) -> Literal["success", "search again", "try web", "give up"]:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, get_type_hints
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
+from pipeline.across.cells import Cell
 from pipeline.answers.review import SentenceCheck
 from pipeline.answers.writing import Draft
 from pipeline.judging.grades import Grade
@@ -55,6 +56,15 @@ class Output(TypedDict):
     readings: NotRequired[list[TableReading]]  # offered where a question about a table is unsure
 
 
+class Asked(TypedDict):
+    """What one document said to one question, and the passages that were read for it."""
+
+    document: str
+    question: str
+    cell: Cell
+    passages: list[Passage]
+
+
 class State(Input, Output, total=False):
     # The question
     question: str  # what is asked now
@@ -69,6 +79,11 @@ class State(Input, Output, total=False):
     documents: Annotated[list[Passage], add]  # what every search so far has kept
     passages: list[Passage]  # what the latest one kept
     candidates: list[Candidate]
+
+    # A question for each document
+    chosen: list[str]  # the documents to ask
+    document: str  # only in what `Send` gives to a branch
+    cells: Annotated[list[Asked], add]  # one from each branch
 
     # The decision
     source: Source  # a table's cells, or the passages

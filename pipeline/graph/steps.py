@@ -19,6 +19,10 @@ COMPARE_DOCUMENTS = "compare_documents"
 SHOW_FIGURE = "show_figure"
 REVISIT = "revisit"
 ANSWER_DIRECTLY = "answer_directly"
+CHOOSE_DOCUMENTS = "choose_documents"
+ASK_DOCUMENT = "ask_document"
+GATHER_ANSWERS = "gather_answers"
+FIND_MENTIONS = "find_mentions"
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,15 @@ STEPS = {
     ),
     SUMMARISE: StepType(
         note("Summarises a whole document, or asks which one is meant."), note("Summarising"), shows_draft=True
+    ),
+    CHOOSE_DOCUMENTS: StepType(note("Lists the documents that will each be asked.")),
+    ASK_DOCUMENT: StepType(
+        note("Asks one document: reads its few best passages, and picks the words that answer."),
+        note("Asking each document"),
+    ),
+    GATHER_ANSWERS: StepType(note("Puts the documents' answers together, and counts those that gave none.")),
+    FIND_MENTIONS: StepType(
+        note("Lists every document whose text has the words, with how often."), note("Searching your documents")
     ),
     COMPARE_DOCUMENTS: StepType(note("Lists what changed between two versions of a document."), note("Comparing")),
     SHOW_FIGURE: StepType(note("Finds the figure or table that is asked for, by its number or its caption.")),

@@ -1,12 +1,13 @@
 """The part of the library that only reads the record, and needs no model."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pipeline.library import catalog, failures, figures, keywords, originals, references, successors
 from pipeline.library.figures import StoredFigure
 from pipeline.library.records import Collection, Document, Failure, Table
+from pipeline.library.selection import select
 from pipeline.records import Passage, Scope
 from pipeline.storage.database import Database
 
@@ -77,6 +78,15 @@ class LibraryView:
     def document_passages(self, name: str) -> list[Passage]:
         with self.database.reading() as connection:
             return catalog.passages_where(connection, "p.document_id = ?", catalog.document_id(connection, name))
+
+    def texts_holding(self, needles: Sequence[str], scope: Scope | None) -> Iterator[tuple[int, int, str]]:
+        """The id, document's id and text of each passage that holds them all, with ASCII letters in any case."""
+        with self.database.reading() as connection:
+            tests = [select(connection, scope, None).condition("id"), *["instr(lower(text), ?)"] * len(needles)]
+            where = " AND ".join(tests)
+            yield from connection.execute(
+                f"SELECT id, document_id, text FROM passages WHERE {where} ORDER BY id", needles
+            )
 
     def tables(self, scope: Scope | None = None) -> list[Table]:
         with self.database.reading() as connection:

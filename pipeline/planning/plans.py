@@ -11,7 +11,7 @@ from pipeline.records import Message, Passage, Scope
 
 SmallTalk = Literal["greeting", "thanks", "goodbye", "help", "documents", "unusable"]
 Revisit = Literal["sure", "more", "pick", "rewrite"]
-Kind = Literal["question", "wrong", "summary", "compare", "figure"] | SmallTalk | Revisit
+Kind = Literal["question", "wrong", "summary", "compare", "figure", "each", "mention"] | SmallTalk | Revisit
 
 
 class Conversation(TypedDict):

@@ -9,6 +9,7 @@ from pipeline.library.library import Library
 from pipeline.models.local import Models
 from pipeline.models.protocols import Parse
 from pipeline.notes import note
+from pipeline.planning.across import plan_across
 from pipeline.planning.documents import documents_meant, documents_named, documents_offered, without_its_name
 from pipeline.planning.focus import focus
 from pipeline.planning.last_turn import LastTurn
@@ -45,6 +46,9 @@ class TrainedPlanner:
             )
         if task := plan_task(query, parse.task, last, self._parser):
             return task
+        follows_up = intent in ("search", "follow-up") and parse.intents.get("follow-up", 0) >= SURE
+        if across := plan_across(query, parse, last, self._parser, follows_up=follows_up):
+            return across
         if intent in _SMALL_TALK:
             return Plan(query, note("It needs no search."), Request(kind=cast(SmallTalk, intent)))
         if intent == "summary" and self._is_of_a_section(query, last):

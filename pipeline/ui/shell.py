@@ -24,6 +24,8 @@ def show() -> None:
     pages = [
         _page(_("Chat"), "chat", "forum", "chat.page"),
         _page(_("Library"), "library", "library_books", "library_page"),
+        _page(_("Find"), "find", "search", "find_page"),
+        _page(_("Grid"), "grid", "grid_on", "grid_page.page"),
         _page(_("Compare"), "compare", "difference", "compare_page.page"),
         _page(_("Evaluate"), "evaluate", "fact_check", "evaluation_page"),
         _page(_("Settings"), "settings", "tune", "settings_page"),

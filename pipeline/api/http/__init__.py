@@ -4,7 +4,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from pipeline.api.failures import Failure
-from pipeline.api.http import chat_protocol, comparing, documents, errors, figures, limits, questions, tables
+from pipeline.api.http import across, chat_protocol, comparing, documents, errors, figures, limits, questions, tables
 from pipeline.api.mount import SessionOf
 
 
@@ -26,6 +26,6 @@ def build_api(session_of: SessionOf) -> FastAPI:
     api.state.session_of = session_of
     api.add_middleware(limits.BodyLimit)
     errors.answer_as_json(api)
-    for module in (questions, tables, documents, comparing, figures, chat_protocol):
+    for module in (questions, tables, documents, across, comparing, figures, chat_protocol):
         api.include_router(module.router)
     return api

@@ -9,13 +9,14 @@ from starlette.exceptions import HTTPException
 from pipeline.api.failures import failure
 from pipeline.api.http.wire import Json
 from pipeline.errors import GlassragError, LibraryError, ModelError, QuestionError
+from pipeline.grids.records import NoSuchGrid
 from pipeline.library.errors import NoSuchDocument, VectorsUnavailable
 from pipeline.storage.database import RecordUnusable
 
 _FAULTS_NAMED = 3
 # The first that fits counts.
 _STATUSES: dict[type[Exception] | tuple[type[Exception], ...], int] = {
-    NoSuchDocument: 404,
+    (NoSuchDocument, NoSuchGrid): 404,
     (ModelError, RecordUnusable, VectorsUnavailable): 503,
     QuestionError: 400,
     LibraryError: 409,

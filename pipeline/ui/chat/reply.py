@@ -35,8 +35,9 @@ def _emphases(turn: Turn) -> Iterator[tuple[int, int, str]]:
     for citation in turn.citations:
         direct, passage = shown(citation.get("direct", "")), citation["passage"]
         name, heading = (re.escape(shown(each)) for each in (name_of(passage), heading_of(passage)))
-        is_all = len(turn.citations) == 1 and direct == shown(citation["quote"])
-        if direct and not is_all and (start := turn.response.find(direct)) >= 0:
+        quote = shown(citation["quote"])
+        is_all = direct == quote and all("direct" in each for each in turn.citations)
+        if direct and not is_all and (start := turn.response.find(direct, max(turn.response.find(quote), 0))) >= 0:
             yield start, start + len(direct), "mark"
         for line in re.finditer(rf"(?m)^(?=.)(?:{name}|(?:{name}{PATH_SEPARATOR})?{heading})$", turn.response):
             yield line.start(), line.end(), "b"

@@ -12,6 +12,7 @@ from pipeline.library.view import LibraryView
 from pipeline.ui import language, text
 from pipeline.ui.language import _
 from pipeline.ui.reading import pages
+from pipeline.ui.reading.finding import show_find_box
 from pipeline.ui.reading.prose import passages_html
 
 PAGES_AROUND = 1
@@ -33,10 +34,13 @@ def show_document(library: LibraryView, document: Document, place: Place | None 
     original = library.original_path(document.id)
     pdf = original if original and original.suffix == ".pdf" else None
     with st.container(key="reading_frame", gap="xsmall"):
+        with st.container(key="reading_find", horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+            if found := show_find_box(library, document, f"{key}_find"):
+                place = Place(found[0]["id"], found[0]["page"], found[1])
         tools = st.container(key="reading_tools", horizontal=True, vertical_alignment="center", gap="xsmall")
         with tools:
             as_pages = pdf and _wants_pages(key)
-        window = _Window(f"{key}_{bool(as_pages)}", tools)
+        window = _Window(f"{key}_{bool(as_pages)}_{abs(hash(place))}", tools)
         if pdf and as_pages:
             try:
                 _show_pages(window, pdf, place)

@@ -5,6 +5,7 @@ from pipeline.chats.records import Step, Values
 from pipeline.graph import steps
 from pipeline.notes import Note, listed, note
 from pipeline.ui.language import _, said
+from pipeline.ui.text import one_line
 from pipeline.ui.trace.markup import Html, tag
 
 
@@ -26,6 +27,8 @@ def headline(step: Step, before: Values) -> Note | str:
             return note("The language model wrote a draft.")
         case steps.ANSWER:
             return note("Picked the sentences to quote.")
+        case steps.ASK_DOCUMENT if update.get("cells"):
+            return _asked(update["cells"][0])
         case steps.REVIEW:
             return _reviewed(update)
     return update.get("reason", "")
@@ -41,6 +44,9 @@ def outcome(step: Step) -> Html:
         return _outcome("missed", _("nothing sent"))
     if step.node == steps.COMPUTE_TABLE and "route" not in update:
         return _outcome("", _("not in a table"))
+    for asked in update.get("cells", []):
+        name, sure = one_line(asked["document"], 28), formatting.percent(asked["cell"]["confidence"])
+        return _outcome("passed" if asked["cell"]["answer"] else "missed", f"{name} · {sure}")
     if update.get("candidates"):
         return _outcome("", _("kept {kept} of {found}", **_counts(update)))
     if "candidates" in update:
@@ -88,6 +94,14 @@ def _graded(update: Values, before: Values) -> Note:
     if "forced_flag" in update and "reason" in update:
         return update["reason"]
     return note("Set the success flag to {flag}. {why}", flag=update["success_flag"], why=update.get("reason", ""))
+
+
+def _asked(asked: Values) -> Note:
+    cell, name = asked["cell"], asked["document"]
+    found = note("{name} says: {answer}", name=name, answer=cell["answer"])
+    return listed(
+        [found if cell["answer"] else note("I found no clear answer in: {names}", names=name), cell.get("remark", "")]
+    )
 
 
 def _reviewed(update: Values) -> Note:

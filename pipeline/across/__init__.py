@@ -1,0 +1,1 @@
+"""Work over many documents: asking each of them, and finding every mention."""

@@ -1,0 +1,1 @@
+"""Grids that are kept: documents down, questions across."""

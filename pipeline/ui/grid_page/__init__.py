@@ -1,0 +1,1 @@
+"""The page on which each question is asked of each document."""
