@@ -23,6 +23,7 @@ from training.run import Run
 
 _DRAWS = 400  # of each pattern
 _REPEATS = 20  # of the chat messages, which are few
+_PLAIN_COUNTS = 0.25  # an ordinary question, against a drawn example; those that look like a task teach more
 _HIDDEN = 0.35  # of each example's features, so that no pattern is known by one word alone
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -44,8 +45,9 @@ def _fit(data: Path, out: Path) -> None:
     examples += [("other", text) for text in [*plain, *(text for _, text in rows_of(data / "traits.tsv"))]]
     chat = rows_of(data / "intents.tsv")
     examples += _REPEATS * [(intent if intent == "documents" else "other", text) for intent, text in chat]
+    counts = np.where(np.arange(len(examples)) < len(drawn), 1, _PLAIN_COUNTS)
     given = [tasks.message_features(text) for _, text in examples]
-    labels = _fitted(given, [tasks.LABELS.index(label) for label, _ in examples], _HIDDEN)
+    labels = _fitted(given, [tasks.LABELS.index(label) for label, _ in examples], _HIDDEN, counts)
     marked = [(label, *_marks(text)) for label, text in drawn[::2] if "[" in text]
     given = [each for label, words, _ in marked for each in tasks.word_features(words, label)]
     words = _fitted(given, [each for _, _, marks in marked for each in marks], _HIDDEN / 3)
@@ -53,12 +55,14 @@ def _fit(data: Path, out: Path) -> None:
         np.savez_compressed(draft, labels=labels, words=words)
 
 
-def _fitted(features: list[list[int]], wanted: list[int], hidden: float) -> np.ndarray:
+def _fitted(
+    features: list[list[int]], wanted: list[int], hidden: float, counts: np.ndarray | None = None
+) -> np.ndarray:
     ends = np.cumsum([0, *map(len, features)])
     shown = (np.random.default_rng(0).random(ends[-1]) > hidden).astype(np.float32)
     given = csr_matrix((shown, np.concatenate(features), ends), (len(wanted), tasks.BUCKETS))
-    model = LogisticRegression(C=0.05, fit_intercept=False, class_weight="balanced", max_iter=200)
-    weights = model.fit(given, wanted).coef_.T
+    model = LogisticRegression(C=0.1, fit_intercept=False, max_iter=200)
+    weights = model.fit(given, wanted, counts).coef_.T
     return (np.round(weights * 128) / 128).astype(np.float16)  # rounded, they pack to a fraction
 
 

@@ -21,6 +21,8 @@ Mode = Literal["words", "phrase", "meaning"]
 
 LONGEST = 300  # characters
 MOST_BY_MEANING = 100  # passages
+_FEW_WORDS = 0.75  # a few words come less near to a passage on their topic than a question does
+_BEHIND_THE_BEST = 0.1  # in cosine
 _LETTER = rf"[^\W_{HANGUL}{HAN_AND_KANA}]"  # of a script that has spaces around its words
 _UNSPACED = re.compile(rf"[{HANGUL}{HAN_AND_KANA}]")
 _SAME_IN_SQLITE = re.compile(rf"[a-z0-9{HANGUL}{HAN_AND_KANA}]+")  # whose lower() knows ASCII only
@@ -77,7 +79,8 @@ def find(query: str, mode: Mode, library: Library, models: Models, scope: Scope 
     """The document with the most hits comes first or, by meaning, the one with the best."""
     if mode == "meaning":
         near = library.vector_search(query, MOST_BY_MEANING, scope)
-        passages = library.passages(number for number, cosine in near if cosine >= models.embedder.related)
+        least = max([_FEW_WORDS * models.embedder.related, *(cosine - _BEHIND_THE_BEST for _, cosine in near[:1])])
+        passages = library.passages(number for number, cosine in near if cosine >= least)
         return _grouped(((each["document_id"], Hit(each["id"], [])) for each in passages), library, scope)
     return find_all([phrase(query)] if mode == "phrase" else each_word(query), library, scope)
 
@@ -107,14 +110,14 @@ def phrase(query: str, *, whole_words: bool = True) -> Pattern:
 
 def each_word(query: str) -> list[Pattern]:
     """Each telling word in any of its forms."""
-    telling = [each for each in words(query) if each.is_content] or words(query)
+    telling = [each for each in words(query) if _is_telling(each)] or words(query)
     return [_in_a_row([each]) for each in {each.stem: each for each in telling}.values()] or [phrase(query)]
 
 
 def words_in_a_row(query: str) -> Pattern:
     """From its first telling word to its last, each in any of its forms."""
     given = words(query)
-    telling = [at for at, each in enumerate(given) if each.is_content]
+    telling = [at for at, each in enumerate(given) if _is_telling(each)]
     return _in_a_row(given[telling[0] : telling[-1] + 1]) if telling else phrase(query)
 
 
@@ -125,6 +128,11 @@ def excerpt(passage: Passage, span: Span, reach: int) -> Span:
     after = list(_SPACE.finditer(text, end, end + reach))[-1:]
     first = before.end() if before else start if start > reach else 0
     return first, len(text) if end + reach >= len(text) else after[0].start() if after else end
+
+
+def _is_telling(word: Word) -> bool:
+    """Korean nouns such as 해지 look like verb endings."""
+    return word.is_content or (len(word.text) > 1 and not word.text.isascii())
 
 
 def _in_a_row(given: Sequence[Word]) -> Pattern:

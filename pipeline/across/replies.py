@@ -47,7 +47,9 @@ def answer_of_mentions(
             citations.append(cite(passage, text[start:end]) | {"direct": text[slice(*span)]})
             quote = "… " * bool(start) + shown(text[start:end]) + " …" * (end < len(text))
             paragraphs.append(f"{shown(name_of(passage))}\n{say(_times(each), language)}: {quote} [{len(citations)}]")
-    paragraphs.append("\n".join(f"{shown(each.document.name)}: {say(_times(each), language)}" for each in found[MOST_QUOTED:]))
+    paragraphs.append(
+        "\n".join(f"{shown(each.document.name)}: {say(_times(each), language)}" for each in found[MOST_QUOTED:])
+    )
     paragraphs.append(say(held_apart(apart), language) if apart else "")
     return Answer(response="\n\n".join(filter(None, paragraphs)), citations=citations)
 

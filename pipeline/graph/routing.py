@@ -43,7 +43,9 @@ class Reply(TypedDict, total=False):
     route: Route
 
 
-def by_kind(state: Kind) -> Literal["question", "summary", "compare", "figure", "each", "mention", "last answer", "direct"]:
+def by_kind(
+    state: Kind,
+) -> Literal["question", "summary", "compare", "figure", "each", "mention", "last answer", "direct"]:
     match state["request"]["kind"]:
         case "question" | "wrong":
             return "question"

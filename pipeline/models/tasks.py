@@ -18,7 +18,7 @@ from pipeline.models.protocols import Task, Vectors, softmax
 LABELS = ("other", "documents", *get_args(Task))
 WEIGHTS = Path(__file__).with_name("weights") / "tasks.npz"
 BUCKETS = 1 << 16
-SURE = 0.7  # below this it is searched for, which does least harm
+SURE = 0.6  # below this it is searched for, which does least harm
 MAY_LIST = 0.1  # that it asks for the list of documents, where the sifter says so too
 _PAIR_REACH = 4  # words
 _FILE_NAME = re.compile(r"\S+\.[a-z]{2,4}(?![a-z])")

@@ -39,6 +39,8 @@ def test_the_tools_read_the_library_and_change_nothing(session, web, monkeypatch
             "list_documents",
             "list_tables",
             "read_document",
+            "find",
+            "grid",
             "compare",
             "show_figure",
         }

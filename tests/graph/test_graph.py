@@ -44,7 +44,12 @@ def test_the_edges_are_those_of_the_contract(session):
             "show_figure",
             "revisit",
             "answer_directly",
+            "choose_documents",
+            "find_mentions",
         ],
+        "choose_documents": ["ask_document"],
+        "gather_answers": ["__end__", "search_local"],
+        "find_mentions": ["__end__", "search_local"],
         "search_local": ["grade", "compute_table"],
         "grade": ["answer", "reword", "ask_web", "abstain"],
         "review": ["__end__", "ask_web", "abstain"],
@@ -53,7 +58,7 @@ def test_the_edges_are_those_of_the_contract(session):
         **{task: ["__end__", "search_local"] for task in ("compare_documents", "show_figure")},
     }
     fixed = {"__start__": "resolve_query", "search_web": "grade", "answer": "review"}
-    fixed["reword"] = "search_local"
+    fixed |= {"reword": "search_local", "ask_document": "gather_answers"}
     fixed |= dict.fromkeys(["answer_directly", "abstain", "compute_table"], "__end__")
     assert edges == {(a, b, True) for a, ends in conditional.items() for b in ends} | {
         (*e, False) for e in fixed.items()
