@@ -6,11 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from pipeline.answers.layout import shown
 from pipeline.chats.records import Turn
 from pipeline.comparing import wording
 from pipeline.comparing.changes import Comparison, Side
 from pipeline.export.pictures import Picture
 from pipeline.export.text import SOURCES, Located, place_of, quote_of
+from pipeline.grids.records import Grid, GridCell
+from pipeline.grids.workbook import remark_on, words_of
 from pipeline.language.citation_marks import replace_citations
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
@@ -26,13 +29,14 @@ class Answered(NamedTuple):
     pictures: Sequence[Picture] = ()
 
 
-Result = Answered | Comparison
+Result = Answered | Grid | Comparison
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WRITTEN_TABLE = re.compile(r"(?m)^(\| .* \|\n\|(?: --- \|)+(?:\n\| .* \|)*)$")
 _BULLET = re.compile(r" *[•-] (.+)")
+_QUESTIONS_ACROSS = 3
 _PRINTED_SIZE = 0.45  # a crop has about twice the dots that Word takes for an inch
 _LARGEST_PICTURE = 170 * 36_000  # millimetres, in Word's units
 _REMOVED, _ADDED, _MUTED = "B32828", "0C6B64", "54646B"
@@ -44,6 +48,8 @@ def word_document(results: Sequence[Result], language: Language = "en", located:
         if isinstance(result, Answered):
             writer.add_answer(result.turn)
             writer.add_pictures(result.pictures)
+        elif isinstance(result, Grid):
+            writer.add_grid(result)
         else:
             writer.add_comparison(result)
     writer.add_sources()
@@ -85,6 +91,20 @@ class _Writer:
             scale = min(_PRINTED_SIZE, _LARGEST_PICTURE / max(shape.width, shape.height))
             shape.width, shape.height = Emu(shape.width * scale), Emu(shape.height * scale)
 
+    def add_grid(self, grid: Grid) -> None:
+        """A page has room for only a few questions, so further ones get a table of their own."""
+        self._add(grid.title, "Heading 1")
+        questions = list(grid.questions.values())
+        for first in range(0, len(questions), _QUESTIONS_ACROSS):
+            columns = slice(first, first + _QUESTIONS_ACROSS)
+            header = [self._say(note("Document")), *questions[columns]]
+            for (name, *cells), row in zip(self._add_table(header, len(grid.rows)), grid.rows, strict=True):
+                document = note("{name} (expired)", name=row.document) if row.expired else row.document
+                _write(name.paragraphs[0], self._say(document))
+                for cell, held in zip(cells, row.cells[columns], strict=True):
+                    self._write_cell(cell, held)
+            self._add("")
+
     def add_comparison(self, comparison: Comparison) -> None:
         changes = comparison.changes
         self._add(self._say(wording.heading(comparison)), "Heading 1")
@@ -105,6 +125,12 @@ class _Writer:
             paragraph = self._add(f"[{number}] {place}")
             if quote:
                 _write(paragraph, f"\n“{quote}”", _MUTED)
+
+    def _write_cell(self, cell: "_Cell", held: GridCell) -> None:
+        marks = dict.fromkeys(self._cite(each, held.answer or "") for each in held.citations)
+        _write(cell.paragraphs[0], " ".join([shown(self._say(words_of(held))), *marks]), "" if held.answer else _MUTED)
+        if remark := remark_on(held):
+            _write(cell.paragraphs[0], f"\n{self._say(remark)}", _MUTED)
 
     def _write_side(self, cell: "_Cell", side: Side, colour: str) -> None:
         """Struck out or underlined, so that it shows in black and white too."""

@@ -50,7 +50,18 @@ class ComparisonTick:
         return session.compare(self.old, self.new)
 
 
-Tick = AnswerTick | ComparisonTick
+@dataclass(frozen=True)
+class GridTick:
+    grid_id: int
+
+    def is_there(self, session: Session) -> bool:
+        return any(each.id == self.grid_id for each in session.grids.all())
+
+    def result(self, session: Session) -> Result | None:
+        return session.grids.get(self.grid_id)
+
+
+Tick = AnswerTick | GridTick | ComparisonTick
 
 
 def show_copy(turn: Turn) -> None:

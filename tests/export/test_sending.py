@@ -6,6 +6,8 @@ import docx
 from pipeline.chats.records import Turn
 from pipeline.export.text import with_sources
 from pipeline.export.word import Answered, word_document
+from pipeline.grids.workbook import NOT_FOUND
+from pipeline.notes import say
 from tests.comparing.leases import NEW, OLD
 from tests.graph.world import GATE, LOCAL, add
 
@@ -36,6 +38,19 @@ def test_sources_are_numbered_through_the_whole_document_and_each_is_listed_once
     assert [each.text for each in old.paragraphs[0].runs if each.font.strike] == ["1,200"]
     assert [each.text for each in new.paragraphs[0].runs if each.font.underline] == ["1,350"]
     assert document.core_properties.author == ""
+
+
+def test_a_grid_tells_what_was_found_corrected_or_missing_and_a_wide_one_is_split(session):
+    grid_id = session.grids.open([LOCAL, GATE, "Who owns the moon?", "Who built the pyramids?"])
+    session.grids.fill(grid_id)
+    session.grids.wait(grid_id)
+    session.grids.correct(grid_id, GATE, "manual.txt", "Ask Kim")
+    document = opened(session.grids.get(grid_id))
+    rows = {row.cells[0].text: [cell.text for cell in row.cells[1:]] for row in document.tables[0].rows}
+    found, corrected, missing = rows["manual.txt"]
+    assert "24 months" in found and found.endswith("[2]") and corrected == "Ask Kim\nCorrected by hand"
+    assert missing == say(NOT_FOUND) and document.paragraphs[-1].text.startswith("[2] manual.txt")
+    assert document.tables[1].cell(0, 1).text == "Who built the pyramids?"
 
 
 def test_lists_and_tables_keep_their_shape_and_any_text_stays_text(session):

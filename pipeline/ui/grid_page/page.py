@@ -10,7 +10,7 @@ from pipeline.grids.records import Grid, ListedGrid
 from pipeline.grids.workbook import MEDIA_TYPE, as_workbook
 from pipeline.notes import counted
 from pipeline.session import Session
-from pipeline.ui import language, text
+from pipeline.ui import language, sending, text
 from pipeline.ui.grid_page.cell import show_opened_cell
 from pipeline.ui.grid_page.table import show_table
 from pipeline.ui.language import _, said
@@ -37,6 +37,8 @@ def show(session: Session) -> None:
         return
     grid = session.grids.get(chosen.id)
     _show_controls(session, grid, kept)
+    with st.container():
+        sending.show_ticked(session)
     poll = _POLL_SECONDS + grid.size / 1000 if grid.is_running else None
     st.fragment(_show_cells, run_every=poll)(session, grid.id, grid.is_running)
     show_opened_cell(session, grid)
@@ -98,6 +100,7 @@ def _show_controls(session: Session, grid: Grid, kept: dict[str, ListedGrid]) ->
             icon=":material/download:",
             on_click="ignore",
         )
+        sending.show_tick(sending.GridTick(grid.id))
         with st.popover(_("More"), icon=":material/more_horiz:", type="tertiary", key=f"grid_more_{grid.id}"):
             again = _trying(lambda: grids.fill(grid.id, afresh=True))
             st.button(_("Ask every cell again"), icon=":material/refresh:", type="tertiary", on_click=again)
