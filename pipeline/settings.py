@@ -14,9 +14,10 @@ from dotenv import dotenv_values
 from platformdirs import user_cache_path, user_data_path
 
 from pipeline.errors import SettingError
-from pipeline.models.specs import EMBEDDER
 from pipeline.notes import Note, note
 from pipeline.records import WebMode
+
+DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 
 WEB_MODES = ("auto", "ask", "off")
 WEB_PROVIDERS = ("duckduckgo", "wikipedia", "searxng", "tavily", "brave")
@@ -46,7 +47,7 @@ class Settings:
     llm_thinking: str | None = None
     llm_role: str | None = None
     llm_timeout: float = 60
-    embedding_model: str = EMBEDDER.name
+    embedding_model: str = DEFAULT_EMBEDDER
     judge_model: str | None = None
     reranker_model: str | None = None
     chroma_url: str | None = None

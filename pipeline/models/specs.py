@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypedDict
 
+from pipeline.settings import DEFAULT_EMBEDDER
+
 _WEIGHTS = Path(__file__).with_name("weights")
 _CONVERSION = 2  # raise it when a conversion's output changes, so that cached ones are made again
 
@@ -58,7 +60,7 @@ def digest(text: str) -> str:
 
 EMBEDDER = ModelSpec(
     "embedder",
-    "ibm-granite/granite-embedding-107m-multilingual",
+    DEFAULT_EMBEDDER,
     230,
     "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
     _WEIGHTS / "embedder.npz",
