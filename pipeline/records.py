@@ -156,6 +156,7 @@ class Passage(TypedDict):
     dated_as: NotRequired[str]  # the question's words for that date
     score: NotRequired[float]
     match: NotRequired[list[float]]  # its fused score for each part of the question
+    nearness: NotRequired[float]  # how much nearer than usual the library comes to the question, as a cosine
 
 
 def passage_key(passage: Passage) -> tuple[str, int]:

@@ -34,6 +34,7 @@ def overlap(query, text):
 
 class FakeEmbedder:
     related = 0.6
+    usual = None
 
     def __init__(self, dimensions=64, identity=None):
         self.dimensions = dimensions

@@ -17,6 +17,7 @@ ALL_NEEDED = 0.6
 FURTHER = 400  # of a passage that is not the winner
 SHORT_GAP = 160
 LONGEST_LIST = 3000
+_COMMENT = re.compile(r"(?:Resolved c|C)omment (?:by|on) ")  # as the readers introduce one, which is quoted whole
 _ITEM = re.compile(r"\s*(?:[•▪◦·*+–-]\s|\(?\d{1,2}[.)]\s|\(?[a-z가나다라마바사아자차카타파하][.)]\s|[①-⑳])")
 
 
@@ -99,7 +100,9 @@ def _length(units: list[Unit], chosen: Sequence[int] | set[int]) -> int:
 
 
 def _made_whole(units: list[Unit], chosen: set[int], direct: int) -> set[int]:
-    chosen = chosen | _announced(units, max(chosen), is_direct=max(chosen) == direct)
+    comments = {units[at].block for at in chosen if _COMMENT.match(units[units[at].block].text)}
+    chosen = chosen | {at for at, unit in enumerate(units) if unit.block in comments}
+    chosen |= _announced(units, max(chosen), is_direct=max(chosen) == direct)
     chosen |= {at + 1 for at in chosen if at + 2 in chosen and len(units[at + 1].text) <= SHORT_GAP}
     return chosen | _whole_list(units, chosen)
 

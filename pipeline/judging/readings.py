@@ -12,11 +12,12 @@ from pipeline.models.protocols import Judgement, JudgeModel
 from pipeline.records import Passage
 from pipeline.search.ranking import is_preferred
 
+# What the judge reads, at four times the sifter's cost
 FIRST_READ = 2
 MOST_READ = 6
-HOPELESS = -3.0
-CONTENDS = 2.0
-MOST_RIVALS = 2
+MOST_RIVALS = 2  # besides, of those that could win by trust or date
+HOPELESS = -3.0  # log-odds after sifting
+CONTENDS = 2.0  # log-odds behind the best that it has read
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,8 @@ def _next_to_read(readings: list[Reading]) -> list[int]:
     least = max(best.log_odds - CONTENDS, HOPELESS)
     contenders = [each for each in left if each.log_odds >= least][: max(0, MOST_READ - len(done))]
     rivals = [each for each in left if each.by_itself >= -1 and is_preferred(each.passage, best.passage)]
-    return list(dict.fromkeys(each.position for each in [*contenders, *rivals[: MOST_READ + MOST_RIVALS - len(done)]]))[
-        :2
-    ]
+    waiting = [*contenders, *rivals[: MOST_READ + MOST_RIVALS - len(done)]]
+    return list(dict.fromkeys(each.position for each in waiting))[:2]
 
 
 def _judged(model: JudgeModel, question: Question, passages: Sequence[Passage]) -> list[Judgement]:

@@ -2,7 +2,7 @@
 
 from pipeline.judging.grades import Relation
 from pipeline.judging.readings import Reading
-from pipeline.judging.signals import JUDGE, SIFTER
+from pipeline.judging.signals import JUDGE, SIFTER, has_another_code
 from pipeline.language.passages import document_of, in_context
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
@@ -67,7 +67,9 @@ def _is_sibling(question: str, other: Reading, best: Reading, is_meant: bool) ->
     if best.passage.get("is_of_date") and not other.passage.get("is_of_date"):
         return True
     if are_versions(other.passage, best.passage):
-        return False
+        return has_another_code(question, document_of(other.passage)) and lacks(
+            question, text, in_context(best.passage)
+        )
     if not is_meant and lacks(question, text, document_of(best.passage)):
         return True
     return lacks(question, text, in_context(best.passage)) and run_alike(best.sentence, other.sentence)

@@ -12,6 +12,7 @@ BASE = "starting point"
 JUDGE = "the judge's reading"
 SIFTER = "the sifter's reading"
 MATCH = "the search preferred other passages"
+NEARNESS = "how near the documents come to the question"
 OTHER_CODE = "it has another code or year"
 DATE = "its date"
 KOREAN = "the question is in Korean"
@@ -20,8 +21,18 @@ SECTION = "it is under the heading that was asked for"
 PLACE = "it is the place that was asked for"
 
 # `python -m training.calibrate` fits these on held-out libraries.
-WEIGHTS = {BASE: 0.2, KOREAN: 0.7, JUDGE: 0.48, SIFTER: 0.27, MATCH: -2.0, OTHER_CODE: -0.45, SECTION: 1.0}
+WEIGHTS = {
+    BASE: 0.2,
+    KOREAN: 0.7,
+    JUDGE: 0.48,
+    SIFTER: 0.27,
+    MATCH: -2.0,
+    OTHER_CODE: -0.45,
+    SECTION: 1.0,
+    NEARNESS: 12.0,
+}
 _EXACT = {PLACE: 6.0, DATE: 1.2, REPLACES: 1.0}
+_MOST_NEARNESS = 0.06  # it tells another subject from other words, but not a near miss from an answer
 
 _CODE_OR_YEAR = re.compile(r"(?a)\b(?:[a-z]{1,6}-?\d[a-z\d]*|(?:1[5-9]|20)\d\d)(?![\da-z])")
 
@@ -32,6 +43,7 @@ def signals(question: Question, part: int, passage: Passage, *, wants_topic: boo
     return {
         BASE: 1.0,
         MATCH: mismatch(passage, part),
+        NEARNESS: max(-_MOST_NEARNESS, min(passage.get("nearness", 0.0), _MOST_NEARNESS)),
         OTHER_CODE: float(has_another_code(question.text, in_context(passage))),
         KOREAN: float(is_korean(question.text)),
         DATE: {True: 1.0, False: -1.0, None: 0.0}[passage.get("is_of_date")],

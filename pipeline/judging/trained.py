@@ -16,6 +16,7 @@ from pipeline.search.places import heading_named
 from pipeline.search.ranking import preference
 
 _MOST_SIFTED = 16
+_MAY_BE_MEANT = 0.2
 
 
 class TrainedJudge:
@@ -69,14 +70,19 @@ def _finding(question: Question, part: int, reading: Reading, related: Relation)
         Sentence(start=start, end=end, needed=round(needed, 3))
         for (start, end), needed in zip(spans_of(reading.passage), reading.judgement.needed, strict=True)
     ]
-    for sentence, text in zip(sentences, sentences_of(reading.passage), strict=True):
-        if run_alike(text, reading.sentence) and lacks(question, text, reading.sentence):
-            sentence["needed"] = 0.0  # the same statement about someone else
+    # Of two sentences that make the same statement, one may be about someone else than the question names.
+    texts, direct = sentences_of(reading.passage), reading.direct
+    alike = [at for at, text in enumerate(texts) if run_alike(text, reading.sentence)]
+    for at in (each for each in alike if sentences[each]["needed"] >= _MAY_BE_MEANT):
+        if lacks(question, texts[direct], texts[at]) and not lacks(question, texts[at], texts[direct]):
+            direct = at
+    for at in (each for each in alike if lacks(question, texts[each], texts[direct])):
+        sentences[at]["needed"] = 0.0
     return Finding(
         part=part,
         passage=reading.position,
         confidence=round(probability(reading.log_odds), 4),
         sentences=sentences,
-        direct=reading.direct,
+        direct=direct,
         relation=related,
     )

@@ -61,6 +61,12 @@ def date_stated(*texts: str) -> str | None:
     return None
 
 
+def date_of_edition(name: str, given: str | None) -> str | None:
+    """`given` comes from a file's metadata, which copying changes. A year in its name is meant, and so counts first."""
+    years = set(re.findall(rf"(?<![a-zA-Z\d]){_YEAR}(?!\d)", name))
+    return f"{year}-01-01" if len(years) == 1 and (year := years.pop()) != (given or "")[:4] else given
+
+
 def _readings(found: re.Match[str]) -> Iterator[Period]:
     written = found[0].replace("_", "-")
     is_bare = written.isalpha() and len(written) == 3  # "may" and "Jan" are more often a verb and a name

@@ -10,7 +10,7 @@ from pipeline.records import PATH_SEPARATOR, Citation, Passage
 _LONGEST_NAME = 80
 _NEAREST_HEADINGS = 3
 _REPEATED = 5  # words of a file name that its title has too
-_ADDRESS = re.compile(r" \(https?://\S+\)")
+_ADDRESS = re.compile(r" \((https?://[^\s/]+)\S*\)")
 _CELL = re.compile(r"(?s)(.+?)(?: \| |\Z)")
 
 
@@ -48,9 +48,9 @@ def sentences_of(passage: Passage) -> list[str]:
     return [passage["text"][start:end] for start, end in spans_of(passage)]
 
 
-def without_addresses(text: str) -> str:
+def without_addresses(text: str, *, keep_hosts: bool = False) -> str:
     """For the models. The readers put a link's address after its words, where it would drown them."""
-    return _ADDRESS.sub(" (link)", text) if "://" in text else text
+    return _ADDRESS.sub(r" (\1)" if keep_hosts else " (link)", text) if "://" in text else text
 
 
 def context_for(passage: Passage) -> str:

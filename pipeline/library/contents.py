@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
 
-from pipeline.language.dates import date_stated
+from pipeline.language.dates import date_of_edition, date_stated
 from pipeline.language.structure import subject_of
 from pipeline.library import catalog, figures, originals, queues, stored_messages, successors
 from pipeline.readers import formats
@@ -114,8 +114,9 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
     ).fetchone()
     throughout = None if _has_dated_parts(chunks) else chunks[0].date
     stated = throughout or date_stated(PurePosixPath(name).name, extraction.title, name)
-    if (stated or extraction.date) and not is_a_version:  # its place among its versions outlasts a new reading
-        set_date(connection, document_id, stated or (extraction.date or "")[:10], "document", bool(stated))
+    date = stated or date_of_edition(PurePosixPath(name).name, extraction.date)
+    if date and not is_a_version:  # its place among its versions outlasts a new reading
+        set_date(connection, document_id, date[:10], "document", bool(stated))
     connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
     figures.write(connection, document_id, extraction.figures)
 

@@ -30,9 +30,10 @@ def encode_sentences(
 ) -> tuple[Encoding, list[list[int]]]:
     """Also gives each sentence's tokens, which are none for a sentence past the window."""
     # The tokenizer drops line breaks, so a heading, an item or a cell needs a mark to end it.
+    shortened = (without_addresses(each, keep_hosts=True) for each in sentences)
     pieces = [
         f"{context}: " if context else "",
-        *(each + (" " if each[-1:] in ".?!:" else " | ") for each in map(without_addresses, sentences)),
+        *(each + (" " if each[-1:] in ".?!:" else " | ") for each in shortened),
     ]
     encoding = encode_pairs(tokenizer, question, ["".join(pieces).removesuffix(" | ").rstrip()], WINDOW)[0]
     return encoding, _tokens_of(pieces, encoding, sequence=1)[1:]

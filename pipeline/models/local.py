@@ -14,6 +14,7 @@ from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, SIFTER, ModelSpec
 from pipeline.settings import Settings
 
 _PAIR_WINDOW = 320
+_USUAL = 0.6
 _RELATED = 0.56
 _RELATED_ELSEWHERE = 0.3  # low, since a related passage keeps a confidential question off the web
 
@@ -23,6 +24,7 @@ class LocalEmbedder:
         self._model = model
         self.identity = model.spec.identity
         self.related = _RELATED if model.spec == EMBEDDER else _RELATED_ELSEWHERE
+        self.usual = _USUAL if model.spec == EMBEDDER else None
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         return [len(each) for each in self._model.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]

@@ -82,9 +82,10 @@ def _sides(words: list[str], roles: Vectors) -> list[str]:
     one, other = max(combinations(range(len(words)), 2), key=lambda pair: first[pair[0]] * second[pair[1]])
     at = np.arange(len(words))
     in_first, in_second = (first > np.maximum(second, _IN_A_PART)) & (at < other), (second > _IN_A_PART) & (at > one)
-    return _split(
-        words, np.select([at == one, at == other, in_first, in_second, roles[:, 3] > 0.5], [1, 2, 1, 2, 3]).tolist()
-    )
+    chosen = np.select([at == one, at == other, in_first, in_second, roles[:, 3] > 0.5], [1, 2, 1, 2, 3])
+    sides = _split(words, chosen.tolist())
+    smaller, larger = sorted((set(each.split()) for each in sides), key=len)
+    return [] if smaller <= larger else sides  # a side with no word of its own would answer for the other
 
 
 def _split(words: list[str], roles: list[int]) -> list[str]:

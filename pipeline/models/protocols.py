@@ -35,6 +35,10 @@ class Embedder(Protocol):
         """The cosine from which a passage is on a question's topic."""
 
     @property
+    def usual(self) -> float | None:
+        """The cosine of a question's best hit, on average, if that has been measured."""
+
+    @property
     def identity(self) -> str:
         """Differs whenever two embedders' vectors must not be mixed. Loads nothing."""
 

@@ -20,7 +20,7 @@ from pipeline.search.files import files_named_in, has_file_name
 from pipeline.search.places import heading_named, place_named
 
 SURE = 0.6  # that it is no question; below this it is searched for, which does least harm
-FOLLOWS_UP = 0.15  # low, since the judge was taught to ignore an earlier question that has no bearing
+FOLLOWS_UP = 0.05  # low, since the judge was taught to ignore an earlier question that has no bearing
 _MAY_BE_A_SUMMARY = 0.02
 _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
@@ -63,7 +63,9 @@ class TrainedPlanner:
         return self._about_last_answer(query, intent, last)
 
     def _is_of_a_section(self, query: str, last: LastTurn) -> bool:
-        """It names no document, but a heading."""
+        """It names a place, or a heading and no document."""
+        if place_named(query):
+            return True
         if has_file_name(query) or documents_named(query, self._library.documents(last.scope)):
             return False
         hits = self._library.passages(dict(self._library.keyword_search(query, _HEADINGS_TRIED, last.scope)))

@@ -90,7 +90,8 @@ class Outline:
         self._open([(float("-inf"), tidy(name)[:_LONGEST_HEADING]) for name in names if name.strip()])
 
     def add_heading(self, text: str, level: float = 1) -> None:
-        """Closes the headings of the same level or a greater one."""
+        """Closes the headings of the same level or a greater one. One in a list stays under a peer above the list."""
+        level += self.depth / 10
         whole = tidy(text)
         text = remarks.bare(whole)
         if not text or len(text) > _LONGEST_HEADING:

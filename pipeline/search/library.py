@@ -15,6 +15,7 @@ from pipeline.search.files import by_document, files_named_in
 from pipeline.search.places import place_named
 from pipeline.search.ranking import (
     KEPT,
+    ROUNDS,
     Ranking,
     best_answer,
     fuse,
@@ -31,6 +32,7 @@ _HITS = 30
 _MANY_HITS = 300
 _EARLIER_WEIGHT = 0.6  # of the words of the question that a follow-up leans on
 _LEAD = 0.9  # the least fused score of a passage that the chat or a named place points at
+_STANDS_OUT = 2.0  # times the keyword score of the next hit
 _FOUND_APART = 0.6  # off the fused score
 _RIVAL_ROUNDS = 3
 _RIVALS = 2  # read in each round
@@ -64,7 +66,7 @@ def search_library(
     )
     place = place_named(question.text)
     placed = search.current(place.passages(library, scope)) if place else []
-    candidates = _led_by(placed or search.current(library.passages(leads)), candidates)
+    candidates = _led_by(placed or [*search.current(library.passages(leads)), *_standing_out(candidates)], candidates)
     rivals: list[Candidate] = []
     if keep or placed:
         rerank(asked, candidates[: len(placed) if not keep else max(_LEAST_RERANKED, keep)], models)
@@ -72,8 +74,16 @@ def search_library(
         rerank_enough(asked, candidates, models)
         rivals = _rivals(asked, candidates, search, models)
         candidates += [each for each in rivals if each not in candidates]
+    if not library.unindexed_count():
+        _set_nearness(candidates, models.embedder.usual)
     ranking = Ranking(asked, keep_best(candidates, keep or max(KEPT, len(placed)), rivals), candidates)
     return _with_expired(ranking, search, models)
+
+
+def _set_nearness(candidates: list[Candidate], usual: float | None) -> None:
+    if usual and (nearest := max((each["vector"] or 0 for each in candidates), default=0)):
+        for candidate in candidates:
+            candidate["passage"]["nearness"] = round(nearest - usual, 3)
 
 
 def _rivals(question: Question, candidates: list[Candidate], search: "_Search", models: Models) -> list[Candidate]:
@@ -144,9 +154,19 @@ class _Search:
         return [each for each in self._library.current(passages, self._scope) if each["id"] not in self._without]
 
 
+def _standing_out(candidates: list[Candidate]) -> list[Passage]:
+    """The one passage with a rare word or code of the question, which vectors cannot tell from its like."""
+    hits = sorted((each for each in candidates if each["keyword"]), key=lambda each: -(each["keyword"] or 0))
+    scores = [each["keyword"] or 0 for each in hits[:2]]
+    is_buried = bool(hits) and candidates.index(hits[0]) >= ROUNDS[0]
+    return [hits[0]["passage"]] if is_buried and scores[0] >= _STANDS_OUT * sum(scores[1:]) else []
+
+
 def _led_by(leads: list[Passage], candidates: list[Candidate]) -> list[Candidate]:
     by_id = {each["passage"]["id"]: each for each in candidates}
-    first = [by_id.pop(each["id"], fuse([each], [None], [None])[0]) for each in leads]
+    first = [
+        by_id.pop(at, fuse([each], [None], [None])[0]) for at, each in {each["id"]: each for each in leads}.items()
+    ]
     for candidate in first:
         candidate["fused"] = max(candidate["fused"] if candidate["vector"] else 0, _LEAD)
         candidate["passage"]["match"] = [candidate["fused"]]

@@ -47,7 +47,11 @@ class Place:
             found = library.passages(number for number, _ in library.keyword_search(self.number, 200, scope))
         else:
             found = library.passages_at(scope, limit=4 * _MOST_PASSAGES, **{self.kind: int(self.number)})
-        return sorted(filter(self.holds, found), key=lambda each: each["id"])[:_MOST_PASSAGES]
+        found = sorted(filter(self.holds, found), key=lambda each: each["id"])
+        # "Article 7" fits 제7조 too, but only where no document spells it as the question does.
+        return ([each for each in found if f"제{self.number}조" not in each["heading"] + each["text"]] or found)[
+            :_MOST_PASSAGES
+        ]
 
 
 def place_named(question: str) -> Place | None:

@@ -33,7 +33,7 @@ NEAR = -2.0
 TRUST_STEP = 6.0  # more than ABOUT_EQUAL and DATE_STEP together, so that trust comes first
 DATE_STEP = 3.0
 
-_COPY_NUMBER = re.compile(r" \(\d+\)(?=\.\w+\Z)")  # as the library names a second upload
+_EDITION = re.compile(r" \(\d+\)(?=\.\w+\Z)|(?<!\d)(?:19|20)\d\d(?!\d)")  # a second upload's number, or a year
 _TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
 
 
@@ -158,9 +158,9 @@ def standing(passage: Passage) -> tuple[int, str]:
 
 
 def are_versions(passage: Passage, other: Passage) -> bool:
-    """Of two uploads under one name."""
+    """Of two uploads under one name, or under names that differ only in a year."""
     names = {passage["source"], other["source"]}
-    return len(names) > len({_COPY_NUMBER.sub("", each) for each in names})
+    return len(names) > len({_EDITION.sub("", each) for each in names})
 
 
 def is_ranked(passage: Passage, other: Passage) -> bool:

@@ -200,3 +200,20 @@ def test_a_named_file_is_the_only_one_searched_and_two_are_compared(quotes):
 
 def test_the_same_sentence_about_another_subject_neither_wins_nor_is_quoted(quotes):
     assert quotes("How many years lasts the roof warranty of Rowan?") == "The roof warranty lasts 8 years. [1]"
+
+
+def test_a_comment_is_quoted_whole(ask):
+    comment = "Comment by Editor on “Paint dries in a day”: Too hopeful. It took a week in May."
+    assert ask(f"Sand first.\n\n{comment}", "Which comment did the editor make?").response == f"{comment} [1]"
+
+
+def test_an_article_is_taken_from_the_document_that_spells_it_so(session):
+    add(session, "규정.md", "## 제7조(분실)\n\n잃어버린 책은 변상한다.")
+    assert "변상" in session.ask("What does article 7 say?", web_mode="off").response
+    add(session, "rules.md", "## Article 7. Fires\n\nNo bonfire may be lit.")
+    assert "bonfire" in session.ask("What does article 7 say?", web_mode="off").response
+
+
+def test_a_short_documents_summary_has_several_sentences(ask):
+    text = "We offer you the post of surveyor. The salary is 41,500 pounds. Probation lasts four months."
+    assert len(ask(text, "Summarise guide.md").citations) == 3

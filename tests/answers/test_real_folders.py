@@ -180,3 +180,17 @@ def test_an_answer_from_two_documents_names_each_and_a_missing_side_is_named(ses
     assert "fan.txt\nThe desk fan runs at 38" in both and "heater.txt\n" in both and "21 decibels" in both
     half = first_words(session, "what does the oil heater weigh compared to the desk fan")
     assert "9 kg" in half and "no clear answer to this part" in half
+
+
+def test_a_year_in_the_name_tells_editions_apart(session):
+    for year, days in ((2025, 30), (2021, 60)):
+        add(session, f"claims-{year}.txt", f"An expense claim must be handed in within {days} days.")
+    latest = session.ask("How long do I have to hand in an expense claim?").response
+    assert latest.index("30 days") < latest.index("Earlier") < latest.index("60 days")
+    assert "30 days" not in session.ask("What was the deadline for expense claims in 2021?").response
+
+
+def test_a_code_is_found_among_its_like_however_it_is_typed(session):
+    add(session, "faults.csv", "Code,Remedy\n" + "\n".join(f"ERR-{7100 + n},Reset valve {n}" for n in range(90)))
+    session.library.wait_until_indexed()
+    assert "valve 57" in session.ask("how do I fix err 7157").response

@@ -103,3 +103,10 @@ def test_a_korean_word_is_mended_as_the_document_spells_it_elsewhere(read):
 def test_hangul_shown_as_western_letters_is_garbled_but_french_is_not():
     assert _is_garbled("보증 기간은 이십사 개월입니다".encode("cp949").decode("latin-1"))
     assert not _is_garbled("L’été dernier, à Besançon, où l’élève a été reçu.")
+
+
+def test_a_sentence_goes_on_within_brackets_and_into_them(read):
+    rows = "Fill the salt box to its edge (about", "1 kg) and close it with the green cap", "(see the drawing)."
+    wide = lines("This line is far longer than the others, so that they seem to stop short of the margin.", top=760)
+    found = read("manual.pdf", pdf(lambda canvas: (wide(canvas), lines(*rows)(canvas))))
+    assert found.blocks[-1].text == " ".join(rows)

@@ -186,3 +186,14 @@ def test_xml_does_not_read_other_files(read, tmp_path):
 def test_an_unreadable_file_names_the_cause(read, name, content, cause):
     with pytest.raises(ReadError, match=cause):
         read(name, content)
+
+
+def test_headings_in_a_list_stay_under_the_heading_above_it(read):
+    found = read(
+        "notes.md", "## Causes\n\n1. ## Heat\n\n   It swells.\n\n2. ## Damp\n\n   It rots.\n\n## Cures\n\nOil."
+    )
+    assert [each.heading for each in found.blocks if each.kind != "heading"] == [
+        "Causes › 1. Heat",
+        "Causes › 2. Damp",
+        "Cures",
+    ]

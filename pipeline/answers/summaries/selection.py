@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from pipeline.answers.layout import heading_of
 from pipeline.answers.summaries.abstract import is_summary_heading, own_summary
-from pipeline.language.passages import cite
+from pipeline.language.passages import cite, without_addresses
 from pipeline.language.sentences import sentences
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.records import PATH_SEPARATOR, Citation, Passage
 
 MOST_SENTENCES = 12
 _AFTER_ITS_OWN = 5
+_FEW_SENTENCES = 6  # of a document with few stretches
 _SAMPLE_OF_A_STRETCH = 40  # passages; bounds the work on a long book
 _BACK_MATTER = re.compile(
     r"(?i)[\d. ]*(?:references|bibliography|acknowledge?ments?|(?:table of )?contents|참고 ?문헌|목차)"
@@ -63,9 +64,9 @@ def _picked(passages: list[Passage]) -> list[Citation]:
             for index, sentence in enumerate(_sentences(passage))
             if sentence not in chosen
         ]
-        if options:
-            _, quote, passage = max(options, key=lambda option: (_is_prose(option[1]), option[0]))
-            chosen[quote] = cite(passage, quote)
+        ranked = sorted(options, key=lambda option: (_is_prose(option[1]), option[0]), reverse=True)
+        best = ranked[:1] + [each for each in ranked[1 : _FEW_SENTENCES // len(stretches)] if _is_prose(each[1])]
+        chosen |= {each[1]: cite(each[2], each[1]) for each in options if each in best}
     return list(chosen.values())
 
 
@@ -91,7 +92,7 @@ def _is_prose(sentence: str) -> bool:
 
 
 def _weight(sentence: str, weights: dict[str, float]) -> float:
-    found = terms(sentence)
+    found = terms(without_addresses(sentence))
     leans_back = re.match(r"(?i)(?:it|he|she|they|these|those|however|but|also)\b|그러나|또한|그[는녀]", sentence)
     total = sum(weights.get(term, 0) for term in set(found) - STOP_WORDS)
     return total / (len(found) + 10) * (0.6 if leans_back else 1)

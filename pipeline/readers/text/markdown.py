@@ -69,7 +69,9 @@ def add_markdown(outline: Outline, markup: str) -> None:
         if token.level + 2 > limits.MAX_NESTING:  # the parser drops what lies deeper
             raise RecursionError
         if token.type == "heading_open":
-            outline.add_heading(text := _shown(outline, next(tokens).content, defined), int(token.tag[1]))
+            text = _shown(outline, next(tokens).content, defined)
+            outline.add_heading(text if mark in ("", BULLET) else f"{mark} {text}", int(token.tag[1]))
+            mark = ""
             outline.title = outline.title or (text if token.tag == "h1" else "")
         elif token.tag in ("ol", "ul"):
             outline.depth += token.nesting

@@ -23,6 +23,10 @@ _MEANINGS: dict[str, tuple[Note | None, Note | None]] = {
     signals.JUDGE: (note("It reads like an answer to the question"), note("It does not read like an answer")),
     signals.SIFTER: (note("At a quick reading it answers"), note("At a quick reading it does not answer")),
     signals.KOREAN: (note("The models are too cautious with Korean questions"), None),
+    signals.NEARNESS: (
+        note("Your documents come close to the question's subject"),
+        note("Your documents are far from the question's subject"),
+    ),
     signals.DATE: (note("It is of the date that is asked for"), note("It is of another date")),
     signals.SECTION: (note("It stands under the heading that the question names"), None),
     signals.REPLACES: (note("It replaces an older or less trusted passage that answers"), None),

@@ -62,7 +62,9 @@ class Paragraph:
             or abs(self.style.size - other.style.size) > 0.6
         ):
             return False
-        if first[0].islower() and not (self.style.bold > other.style.bold and self.start == self.box and not self.full):
+        if _goes_on(self.lines[-1], first) and not (
+            self.style.bold > other.style.bold and self.start == self.box and not self.full
+        ):
             return " " in self.lines[-1].strip() or len(self.lines) > 1
         return self.full and self.style.bold == other.style.bold
 
@@ -153,7 +155,7 @@ def _breaks(run: list[Line], line: Line, margin: float) -> bool:
     if last.style.role != line.style.role or last.words[-1].filled:
         return not line.text[0].islower() or last.style.size > 1.12 * line.style.size
     shrinks = last.style.size > 1.25 * line.style.size
-    if line.text[0].islower() and not (stopped or shrinks) and " " in last.text and not LIST_MARK.match(line.text):
+    if _goes_on(last.text, line.text) and not (stopped or shrinks or LIST_MARK.match(line.text)) and " " in last.text:
         return False
     if last.text.strip().isdigit() and line.text.strip().isdigit():  # line numbers, or a chart's axis
         return False
@@ -177,6 +179,12 @@ def _breaks(run: list[Line], line: Line, margin: float) -> bool:
         return stopped or not line.text[0].isdigit() or bool(LIST_MARK.match(run[0].text))
     spaced = len(run) > 1 and line.box.top - last.box.top > last.box.top - run[-2].box.top + height / 4
     return spaced or (stopped and line.box.left > last.box.left + height / 2 and not LIST_MARK.match(last.text))
+
+
+def _goes_on(line: str, following: str) -> bool:
+    """In lower case, within brackets, or with an aside after a word."""
+    is_open = line.rfind("(") > line.rfind(")") and ")" in following.partition("(")[0]
+    return following[0].islower() or is_open or (following[0] == "(" and line.rstrip()[-1:].islower())
 
 
 def _centred(above: Box, box: Box) -> bool:
