@@ -24,7 +24,7 @@ LONGEST = 360  # characters of a quoted answer; the citation has the whole sente
 UNSURE_ODDS = 0.5  # of the threshold's. A search of one document has fewer ways to be misled.
 _HITS = 30
 _SIFTED, _KEPT = 6, 3  # passages; twice as many for a language model that judges
-_CONTENDS = 2.0  # log-odds behind the best; the judge takes five times as long as the sifter over a passage
+_CONTENDS = 1.0  # log-odds behind the best; the judge takes five times as long as the sifter over a passage
 _NEEDED = 0.3  # for a sentence beside the most direct one
 _CLAUSE = re.compile(r"(?s)\S.{20,160}?[,;:](?=\s)|\S.{0,160}(?=\s|\Z)|\S{1,160}")
 
@@ -56,18 +56,20 @@ def best_passages(
     by_keyword, by_vector = ([scores.get(each["id"]) for each in passages] for scores in (keyword, vector))
     candidates = fuse(passages, by_keyword, by_vector, is_indexing=bool(library.unindexed_count()))
     rerank_enough(question, candidates[: _SIFTED * (1 + thoroughly)], models)
-    kept = keep_best(candidates, _KEPT * (1 + thoroughly))
-    return [each for each in kept if thoroughly or each["score"] >= kept[0]["score"] - _CONTENDS]
+    return keep_best(candidates, _KEPT * (1 + thoroughly))
 
 
 def quoted_cell(question: Question, passages: list[Passage], judge: Judge, models: Models, threshold: float) -> Cell:
     least = UNSURE_ODDS * threshold / (UNSURE_ODDS * threshold + 1 - threshold)
-    grade = judge.grade([question], passages, least)
+    contenders = [each for each in passages if each["score"] >= passages[0]["score"] - _CONTENDS]
+    grade = judge.grade([question], contenders, least)
+    if not grade["success"] and contenders != passages:  # the others are read only after a miss
+        grade = judge.grade([question], contenders := passages, least)
     cell = Cell(answer=None, citations=[], closest=[], confidence=grade["confidence"])
     if not grade["findings"]:
         return cell
     finding = grade["findings"][0]
-    passage = passages[finding["passage"]]
+    passage = contenders[finding["passage"]]
     if not grade["success"]:
         return cell | {"closest": [cite(passage)]}
     quote = _needed(passage, finding)

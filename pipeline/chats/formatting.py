@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pipeline.chats.records import Status
-from pipeline.notes import Language, Note, counted, is_note, note, say
+from pipeline.notes import Language, Note, counted, is_note, listed, note, say
 from pipeline.records import Passage
 
 VALUE_CHARS = 240
@@ -82,6 +82,8 @@ def _value(key: str, held: Any, language: Language) -> Note | str:
         return note("none")
     if is_note(held):
         return held
+    if key == "cells" and len(held) == 1:
+        return listed([held[0]["document"], held[0]["cell"]["answer"] or note("No answer found")], ": ")
     if isinstance(held, list) and (amount := _counted(key, len(held))):
         return _with_sources(amount, held) if key in _PASSAGE_LISTS else amount
     if isinstance(held, list):

@@ -4,10 +4,11 @@ Each busy chat has one thread, which takes that chat's turns in order. No chat w
 stopped run, whose node may be in the middle of work that cannot be cut short.
 """
 
+import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -94,7 +95,9 @@ class Runner:
             worker.join(CLOSING_SECONDS)
 
     def run_here(self, turn: Turn, on_step: OnStep | None, consent: Callable[[Pause], str] | None) -> Turn:
-        return self._run(turn, Caller(can_ask=consent is not None), consent or (lambda pause: None), on_step)
+        caller = Caller(can_ask=consent is not None)
+        with _stopped_by_ctrl_c(caller.stop):
+            return self._run(turn, caller, consent or (lambda pause: None), on_step)
 
     def _jobs(self, turn_id: int | None = None) -> list[_Job]:
         with self._lock:
@@ -166,3 +169,21 @@ class Runner:
         if ended.status in _EXPORTED:
             export_turn(ended, settings)
         return ended
+
+
+@contextmanager
+def _stopped_by_ctrl_c(stop: Stop) -> Iterator[None]:
+    """LangGraph lets the interrupt out only once every branch of a `Send` has run, so those must hear of it."""
+
+    def interrupt(*_: object) -> None:
+        stop.set()
+        raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_ours := is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

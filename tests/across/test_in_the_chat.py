@@ -1,3 +1,9 @@
+import signal
+import threading
+
+import pytest
+
+from pipeline import outgoing
 from pipeline.graph import across
 from pipeline.graph.build import build_graph
 from tests.across.conftest import stored_anywhere
@@ -35,8 +41,8 @@ def test_each_branch_lists_its_own_call_and_a_removal_erases_them(session, chat)
         turn = say(session, chat, EACH)
     assert ["zephyrine" in str(step.update["calls"]) for step in turn.steps[2:5]] == [False, True, False]
     session.parts.llm = None
-    for query in (EACH, "Which documents mention zephyrine fees?", "Which documents mention arbitration?"):
-        say(session, chat, query.replace("zephyrine fees", "annual fees"))
+    for query in (EACH, "Which documents mention annual fees?", "Which documents mention arbitration?"):
+        say(session, chat, query)
     session.remove(["birch.txt"])
     assert stored_anywhere(session, "zephyrine") == []
 
@@ -74,3 +80,22 @@ def test_every_document_that_mentions_something_is_named(session, monkeypatch):
     assert "1 of 3" in late and late.endswith("not in a row: cedar.txt")
     add(session, "약관.txt", "중도 해지 위약금은 10%입니다.")
     assert "4개 중 1개" in session.ask("위약금이 언급된 문서는?").response
+
+
+def test_a_stop_and_ctrl_c_leave_the_other_branches_unread(session, chat, monkeypatch):
+    read, interrupt = [], None
+
+    def reading(question, name, *others, **options):
+        read.append(name)
+        interrupt()
+        outgoing.sleep(60)
+
+    monkeypatch.setattr(across, "best_passages", reading)
+    interrupt = lambda: session.stop(session.chats.turns(chat.id)[0].id)  # noqa: E731
+    assert say(session, chat, EACH).status == "stopped"
+    interrupt = lambda: signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)  # noqa: E731
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
+    with pytest.raises(KeyboardInterrupt):
+        session.ask(EACH)
+    signal.signal(signal.SIGINT, before)
+    assert read == ["ash.txt", "ash.txt"]
