@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from dateutil import parser
 
-_MONTH = "|".join(name for names in parser.parserinfo.MONTHS for name in names)
+MONTH = "|".join(name for names in parser.parserinfo.MONTHS for name in names)
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _KOREAN = r"\d\d?월(?:[ ]?\d\d?일)?"
@@ -20,9 +20,9 @@ _SPELLING = re.compile(
           | {_YEAR}(?:[-._/][ ]?\d\d?[-._/][ ]?\d\d?|[-._/]\d\d|[01]\d[0-3]\d))
       | (?P<month_first>{_KOREAN})
       | \d\d?[-./]\d\d?[-./]{_YEAR}
-      | {_DAY}[ _-]?(?:of[ ])?(?:{_MONTH})(?:[.,]?[ _-]?{_YEAR})?
-      | (?:{_MONTH})\.?[ _-]{_DAY}(?:,?[ _-]{_YEAR})?
-      | (?:{_MONTH})(?:,?[ _-]?{_YEAR})?
+      | {_DAY}[ _-]?(?:of[ ])?(?:{MONTH})(?:[.,]?[ _-]?{_YEAR})?
+      | (?:{MONTH})\.?[ _-]{_DAY}(?:,?[ _-]{_YEAR})?
+      | (?:{MONTH})(?:,?[ _-]?{_YEAR})?
     )(?![a-z\d])"""
 )
 _UNLIKE = datetime.datetime(1904, 1, 1), datetime.datetime(1908, 3, 3)  # a part that was not given differs between them

@@ -62,5 +62,6 @@ def _near_spellings(plan: Plan, sheet: Sheet) -> list[str]:
         for key in (key for key in keys if key in column.values):
             rare = [each for each in column.values if 2 * len(column.groups[each]) <= len(column.groups[key])]
             for near in get_close_matches(key, rare, cutoff=0.8):
-                found += [column.values[key], column.values[near]]
+                if abs(len(near) - len(key)) < 2:  # "Unpaid" is no slip for "Paid"
+                    found += [column.values[key], column.values[near]]
     return list(dict.fromkeys(found))

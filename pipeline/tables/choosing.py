@@ -11,6 +11,7 @@ from pipeline.models.protocols import Embedder, probability
 from pipeline.notes import Language, Note, listed, note, say
 from pipeline.records import Message, Passage, Scope, TableReading
 from pipeline.search.files import files_named_in
+from pipeline.search.places import place_named
 from pipeline.tables import loading
 from pipeline.tables.answering import Written, carried_out, checked_plan
 from pipeline.tables.computing import Result
@@ -21,7 +22,7 @@ from pipeline.tables.source import Source
 from pipeline.tables.wording import described, value_of
 
 # Chances, chosen on the held-out workbooks of training/tables.
-SURE = 0.8  # of a reading that is given as the answer
+SURE = 0.7  # of a reading that is given as the answer
 ABOUT_A_TABLE = 0.5  # of all the readings together
 _WORTH_OFFERING = 0.01
 _LOOKED_UP = 0.02  # of a row that the judge would quote too
@@ -31,7 +32,7 @@ _SURE_OF_TEXT = 0.9  # no table is read against such a passage
 
 _MOST_READINGS, _TURNS_BACK = 3, 3
 _LONGEST_QUESTION = 400  # characters
-_LONGEST_VALUE = 6  # words; a longer cell is prose
+_LONGEST_VALUE, _LONGEST_REMARK = 6, 30  # words in a cell
 
 _ranker: Callable[..., Ranker] = lru_cache(2)(Ranker)
 
@@ -83,14 +84,13 @@ class Chooser:
         text = max(
             (probability(each["score"]) for each in self.found if "score" in each and not _is_data(each)), default=0
         )
-        if text >= _SURE_OF_TEXT or not loading.current(self.library, self.scope):
+        names_a_row = (place := place_named(question)) and place.kind == "row"  # the search has fetched it
+        if text >= _SURE_OF_TEXT or names_a_row or not loading.current(self.library, self.scope):
             return Choice(Source(kind="text", text=round(text, 3)))
         if earlier := self._earlier(history):
             earlier = replace(earlier, is_leaned_on=self.follows_up)
         readings = self._readings(question, self.found, earlier)
-        chosen = self._of_each(parts, earlier)
-        if _chance(chosen) < SURE or any(each.plan.compare for each in readings[:1]):
-            chosen = max(readings[:1], chosen, key=lambda each: min(_chance(each), SURE))
+        chosen = _whole_or_parts(readings[:1], self._of_each(parts, earlier))
         table = max(_chance(chosen), sum(each.chance for each in readings))
         source = Source(kind="text", table=round(table, 3), text=round(text, 3))
         chances = {"table": min(table, 0.99), "text": text}
@@ -105,7 +105,7 @@ class Chooser:
         if may_answer and offered and table >= ABOUT_A_TABLE and text < _FAINT and not is_lookup:
             why = note("A table is {table:.0%} likely to answer, but no one reading is sure enough.", **chances)
             return Choice(source | {"kind": "table"}, why, readings=offered)
-        return Choice(source | {"data_rows": self._data_rows(readings)}, readings=offered)
+        return Choice(source | {"data_rows": self._data_rows(readings, text)}, readings=offered)
 
     def _readings(self, question: str, hits: Sequence[Passage], earlier: Earlier | None) -> list[Reading]:
         """A long table is loaded whole only once its first rows show that it is asked about."""
@@ -173,23 +173,25 @@ class Chooser:
                 break
         return offered
 
-    def _data_rows(self, readings: Sequence[Reading]) -> list[int]:
+    def _data_rows(self, readings: Sequence[Reading], text: float) -> list[int]:
         """A spreadsheet's row may be quoted where some reading looks it up. No row may where the question computes."""
+        lookups = [each for each in readings if _is_lookup(each)]
+        computes = sum(each.chance for each in readings if not _is_lookup(each))
+        if computes >= max(ABOUT_A_TABLE, text):
+            return [each["id"] for each in self.found if each["row"]]
         looked_up = {
             each.sheet.passages[each.outcome.entries[0].rows[0]]["id"]
-            for each in readings
-            if isinstance(each.outcome, Result) and _is_lookup(each) and each.chance >= _LOOKED_UP
+            for each in lookups
+            if isinstance(each.outcome, Result) and each.chance >= max(_LOOKED_UP, computes / 2)
         }
-        computes = sum(each.chance for each in readings if not _is_lookup(each)) >= ABOUT_A_TABLE
-        barred = (
-            each for each in self.found if _is_data(each) and (computes or loading.is_spreadsheet(each["source"]))
-        )
+        barred = (each for each in self.found if _is_data(each) and loading.is_spreadsheet(each["source"]))
         return [each["id"] for each in barred if each["id"] not in looked_up]
 
 
 def _is_data(passage: Passage) -> bool:
-    row = passage["row"]
-    return bool(row and all(len(cell.split()) <= _LONGEST_VALUE for cell in row["cells"]))
+    """A record may have an address or a remark among its values. A question with its answer is prose."""
+    lengths = [len(cell.split()) for cell in row["cells"] if cell] if (row := passage["row"]) else []
+    return 4 * sum(each > _LONGEST_VALUE for each in lengths) < len(lengths) and max(lengths) <= _LONGEST_REMARK
 
 
 def _is_lookup(reading: Reading) -> bool:
@@ -200,6 +202,12 @@ def _is_lookup(reading: Reading) -> bool:
         each.relation in ("=", "contains") and not reading.sheet.column(each.column).holds_ranges for each in plan.where
     )
     return is_plain and is_named and isinstance(outcome, Result) and len(outcome.entries) == 1
+
+
+def _whole_or_parts(whole: list[Reading], parts: list[Reading]) -> list[Reading]:
+    """A reading of the whole question may answer only half of it, but a comparison needs both halves at once."""
+    is_compared = _chance(whole) >= SURE and whole[0].plan.compare
+    return parts if _chance(parts) >= ABOUT_A_TABLE and not is_compared else whole
 
 
 def _chance(chosen: Sequence[Reading]) -> float:

@@ -234,7 +234,7 @@ def _rounded(value: Decimal, like: Amount | None = None) -> str:
 
 def _shown(value: Decimal, column: Column, values: dict[int, Decimal], rounded: bool) -> str:
     """With the column's unit, and as many decimals as its cells have, within reason."""
-    places = max(0, *(-int(each.as_tuple().exponent) for each in values.values()))
+    places = max(0, -int(sum(values.values(), Decimal(0)).as_tuple().exponent))  # a sum keeps the most decimals
     most = max(2, 3 - value.adjusted()) if rounded else max(6, 3 - value.adjusted())
     if abs(value) < 10**15:
         value = value.quantize(Decimal(1).scaleb(-min(most, 12)), "ROUND_HALF_UP")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from pipeline.answers.checks.quantities import MONTHS
+from pipeline.language.dates import MONTH
 
 Date = tuple[int, int, int]
 
-_MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS) + "|Sept"
 _YEAR = r"(?P<y>(?:1[5-9]|2[01])\d\d)"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _QUARTERS = ("first", "second", "third", "fourth")
@@ -19,9 +19,9 @@ _SPELLINGS = [
     for pattern in (
         rf"{_YEAR}[-./] ?(?P<m>\d\d?)(?:[-./] ?(?P<d>\d\d?))?",
         rf"(?:{_YEAR}년 ?)?(?P<m>\d\d?)월(?: ?(?P<d>\d\d?)일)?",
-        rf"{_DAY}[ -](?:of )?(?P<m>{_MONTH})\.?(?:,?[ -]{_YEAR})?",
-        rf"(?P<m>{_MONTH})\.? {_DAY}(?:,? {_YEAR})?",
-        rf"(?P<m>{_MONTH})(?:,?[ -](?:of )?{_YEAR})?",
+        rf"{_DAY}[ -](?:of )?(?P<m>{MONTH})\.?(?:,?[ -]{_YEAR})?",
+        rf"(?P<m>{MONTH})\.? {_DAY}(?:,? {_YEAR})?",
+        rf"(?P<m>{MONTH})(?:,?[ -](?:of )?{_YEAR})?",
         rf"Q?(?P<q>(?<=Q)[1-4]|(?:{'|'.join(_QUARTERS)})(?= quarter))(?: quarter)?(?: (?:of )?{_YEAR})?",
         rf"(?:{_YEAR}(?:년 ?| Q))?(?P<q>[1-4])(?:분기|(?<=Q\d))",
         rf"(?:{_YEAR}년 ?)?(?P<h>[상하])반기",
@@ -32,9 +32,9 @@ _SPELLINGS = [
 ]
 _TIME = re.compile(r"(?i)[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m|Z|[+-]\d\d:?\d\d)?$|\.$")
 _IN_DIGITS = re.compile(r"(\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d)")
-_WITH_SHORT_YEAR = re.compile(rf"(?i)(\d\d?)-({_MONTH})-(\d\d)")
+_WITH_SHORT_YEAR = re.compile(rf"(?i)(\d\d?)-({MONTH})-(\d\d)")
 UNPARTED = re.compile(rf"{_YEAR}(?P<m>0[1-9]|1[0-2])(?P<d>0[1-9]|[12]\d|3[01])")
-_LAST_DAY = re.compile(rf"(?i) ?(?:부터|에서|[-–~]|to|and|through) ?({_DAY}일?)(?![\d월/.-]| (?:of )?(?:{_MONTH}))")
+_LAST_DAY = re.compile(rf"(?i) ?(?:부터|에서|[-–~]|to|and|through) ?({_DAY}일?)(?![\d월/.-]| (?:of )?(?:{MONTH}))")
 _MONTHS_IN = {"month": 1, "달": 1, "개월": 1, "quarter": 3, "분기": 3, "year": 12, "해": 12, "년": 12}
 _DAYS_IN = {"day": 1, "일": 1, "week": 7, "주": 7}
 _SHIFTS = {"last": -1, "previous": -1, "past": -1, "지난": -1, "저번": -1, "최근": -1, "작": -1}

@@ -96,8 +96,10 @@ class Linking:
         for start, end, is_clean in self._spans():
             key = key_of(typed := self.text[start:end])
             keys = (key, key.removesuffix("s"), key.removesuffix("es"), f"{key}s") if len(key) > 2 else (key,)
+            is_filler = typed.islower() and not any(word.is_content for word in words(typed))  # "in" is not "IN"
             for column in columns:
-                if value := next((column.values[each] for each in keys if each in column.values), None):
+                value = next((column.values[each] for each in keys if each in column.values), None)
+                if value and not (is_filler and value.isupper()):
                     is_inside = any(
                         each.start <= start and end <= each.end and each.end - each.start > end - start
                         for each in found
@@ -196,7 +198,7 @@ def _link(start: int, end: int, column: Column, values: list[str], evidence: dic
 
 def _holding(column: Column, word: Word) -> tuple[set[str], float]:
     """The values that have the word, or else one that is spelled much like it, and how alike the two are."""
-    if (values := column.holding(word)) or len(word.stem) < 4 or not word.stem.isalpha():
+    if (values := column.holding(word)) or len(word.stem) < 4 or not word.stem.isalpha() or column.holds_codes:
         return values, 1
     near = (each for each in column.values_by_stem if each.startswith(word.stem[:2]) and each.isalpha())
     likeness, best = max(((SequenceMatcher(None, word.stem, each).ratio(), each) for each in near), default=(0, ""))

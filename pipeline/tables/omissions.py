@@ -6,6 +6,7 @@ Each check gives a count by set of filters and head.
 import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,8 +24,8 @@ _RELATED = 0.45  # likeness of a word to a column's name
 
 
 def names_in(question: Linking) -> set[int]:
-    """Where each word starts that is in a column's name or is a whole value."""
-    titles = stems(plain(" ".join(each.title for each in question.sheet.columns)))
+    """Where each word starts that is in the table's name or a column's, or is a whole value."""
+    titles = stems(plain(" ".join([question.sheet.subject, *(each.title for each in question.sheet.columns)])))
     values = [each for each in question.links if "whole" in each.evidence and each.end - each.start > 1]
     return {
         word.start
@@ -50,7 +51,7 @@ class Omissions:
         return self._unused(lambda word: word.start in named).clip(0, 2)
 
     def of_the_earlier(self, earlier: Earlier) -> Vectors:
-        """A follow-up keeps something of the plan before it, changes something, and names any column that is new."""
+        """A follow-up keeps something of the plan before it, changes one part, and names any column that is new."""
         plan, sheet, parts = earlier.plan, self.scene.sheet, self.scene.parts
         if plan.table != sheet.table.id:
             return np.ones((len(self.filters), len(self.heads)), np.float32)
@@ -60,10 +61,38 @@ class Omissions:
         is_used = np.array([bool(each.column and each.column.name in used) for each in parts])
         is_unsaid = np.array([bool(each.column and not each.span and self._is_unsaid(each.column)) for each in parts])
         lacking = self._counts(np.transpose([is_same | is_used, ~is_same]) & ~is_idle[:, None]) == 0
-        return lacking.sum(-1) + self._counts((is_unsaid & ~is_used & ~is_idle)[:, None]).any(-1)
+        changes = membership(self.scene, self.heads) @ (~is_same & ~is_idle)
+        is_strange = self._counts((is_unsaid & ~is_used & ~is_idle)[:, None]).any(-1)
+        return lacking.sum(-1) + is_strange + (changes > 1) / 2
+
+    def of_grounds(self) -> Vectors:
+        """Filters that have no words of their own, and a count of one row, which more often means a cell of it."""
+        is_groundless = self._counts(np.array([[self._is_groundless(each)] for each in self.scene.parts])).any(-1)
+        is_one = [each.rows.bit_count() == 1 and bool(self.scene.sheet.measures) for each in self.filters]
+        is_a_count = [[part.role for part in each] == ["count"] for each in self.heads]
+        return (is_groundless | np.outer(is_one, is_a_count)).astype(np.float32)
+
+    @cached_property
+    def _titles(self) -> dict[Column, tuple[int, int]]:
+        """Where the question says a column's name of several words in full."""
+        text, columns = self.question.text.lower(), (each for each in self.scene.columns if " " in each.title)
+        return {each: (at, at + len(each.title)) for each in columns if (at := text.find(each.title.lower())) >= 0}
+
+    def _is_groundless(self, part: Part) -> bool:
+        """The "paid" of "paid amount" is part of a name. "Yes" and "Spent > Budget" need their columns named."""
+        if not (part.conditions and part.column) or part.evidence.keys() & {"earlier", "earlier answer"}:
+            return False
+        if not part.span or part.column.is_yes_or_no:
+            return any(self._is_unsaid(each) for each in (part.column, part.second) if each)
+        if "partial" in part.evidence:  # "providers" is not "Providence" where there is a column "Provider"
+            own = [word for word in self.question.words if _meets(word, part.span)]
+            return any(all(_is_in(word, each.title) for word in own) for each in self.scene.columns)
+        return any(start <= part.span[0] and part.span[1] <= end for start, end in self._titles.values())
 
     def _is_unsaid(self, column: Column) -> bool:
-        return bool(self.scene.arrays["links"][self.scene.columns.index(column), :, :6].max() < _RELATED)
+        is_free = [not any(_meets(word, each) for each in self._titles.values()) for word in self.question.words]
+        links = self.scene.arrays["links"][self.scene.columns.index(column), is_free, :6]
+        return column not in self._titles and bool(links.max(initial=0) < _RELATED)
 
     def _unused(self, is_wanted: Callable[[Word], bool]) -> Vectors:
         sheet = self.scene.sheet

@@ -26,9 +26,11 @@ from pipeline.tables.sheet import Sheet
 from pipeline.tables.spelling import key_of
 
 WEIGHTS = Path(__file__).with_name("ranker.npz")
-_MOST_COMPUTED, _LEAST_SHARE = 16, 0.004  # of the best plan's chance
+_MOST_COMPUTED, _LEAST_SHARE = 16, 0.01  # of the best plan's chance
 _PIVOT = 3.0  # log-odds by which a pivot table gives way to another table of its workbook
-_NUMBER, _NAME, _PAST = 3.0, 4.0, 4.0  # log-odds that an omission of each kind costs
+# The log-odds that an omission costs: of a number, a name, the earlier plan and a filter's grounds.
+_COSTS_TO_NONE = np.array([3, 1, 0, 3])
+_COSTS_TO_OTHERS = np.array([0, 1.5, 4, 2])
 _LONGEST_QUESTION = 60  # words
 
 
@@ -84,16 +86,15 @@ class Ranker:
             log_odds.append(scored - _PIVOT * (sheet.is_pivot and sheet.table.document_id in sources))
             numbers, names = left_out.of_numbers(today), left_out.of_names(named)
             past = left_out.of_the_earlier(earlier) if earlier and earlier.is_leaned_on else 0 * names
-            omitted.append(np.reshape([numbers, names, past], (3, -1)))
+            omitted.append(np.reshape([numbers, names, past, left_out.of_grounds()], (4, -1)))
             listed += [(each, head, sheet) for each in filters for head in heads]
         return listed, np.concatenate(log_odds, axis=1), np.concatenate(omitted, axis=1)
 
 
 def _chances(log_odds: Vectors, omitted: Vectors) -> Any:
-    """A number that no plan uses speaks for "none of these". The other omissions only choose among the plans."""
-    numbers, names, past = omitted
-    odds = np.exp(log_odds.astype(np.float64) - _NUMBER * numbers)
-    shifted = odds * np.exp(-_NAME * names - _PAST * past)
+    """What a plan loses by its omissions goes in part to "none of these", and in part to the other plans."""
+    odds = np.exp(log_odds.astype(np.float64) - _COSTS_TO_NONE @ omitted)
+    shifted = odds * np.exp(-_COSTS_TO_OTHERS @ omitted)
     whole = odds.sum(axis=1, keepdims=True)
     return (shifted / shifted.sum(axis=1, keepdims=True) * whole / (1 + whole)).mean(axis=0)
 

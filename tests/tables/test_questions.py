@@ -52,14 +52,14 @@ def nodes(turn):
 def test_most_figures_are_right_and_nearly_all_the_rest_are_offered(office):
     found = verdicts(office, table_cases.COMPUTED)
     assert len(found["right"]) > 0.65 * len(table_cases.COMPUTED), found
-    assert len(found["wrong"]) <= 2, found["wrong"]
-    assert len(found["left"]) <= 6, found["left"]
+    assert len(found["wrong"]) <= 1, found["wrong"]
+    assert len(found["left"]) <= 2, found["left"]
 
 
 def test_what_the_tables_do_not_hold_seldom_gets_a_figure(office):
     questions = [*table_cases.UNANSWERED, *table_cases.SEARCHED]
     wrong = verdicts(office, dict.fromkeys(questions, kept_tables.UNANSWERED))["wrong"]
-    assert len(wrong) <= 3, wrong
+    assert len(wrong) <= 2, wrong
 
 
 @pytest.mark.parametrize("question", ["What was Ada Moss's salary in 2015?", "How many employees earn over €100,000?"])
@@ -216,6 +216,21 @@ def test_an_item_of_a_cell_is_a_value(desk):
     desk.add("shops.csv", "Shop;Place\n" + "".join(f"{a};{b}\n" for a, b in zip(names, towns, strict=True)))
     assert desk.ask("How many shops are in Texas?").computed["value"] == "8"
     assert desk.ask("How many shops are in Reno?").computed["value"] == "2"
+
+
+def test_a_row_that_is_named_by_its_number_is_not_taken_for_a_filter(desk):
+    desk.add("shops.csv", "Region,Shop,Staff\nNorth,Oak,2\nNorth,Ash,3\nEast,Yew,6\nSouth,Elm,4\n")
+    turn = desk.ask("Which region is in row 4?")
+    assert not turn.computed and "South" not in turn.response
+
+
+def test_a_record_with_one_long_cell_is_still_data_and_a_question_with_its_answer_is_not(desk):
+    address = "The old mill by the second bridge over the river"
+    desk.add("sites.csv", f"Site,Town,Size,Owner,Address\nOak,Ely,2,Ann,{address}\nAsh,Rye,3,Bo,{address}\n")
+    desk.add("help.csv", f"Question,Answer\nWhere is Oak?,{address}\nWhere is Ash?,{address}\n")
+    state = desk.ask("who painted the river bridge").state
+    barred = {each["source"] for each in state["passages"] if each["id"] in state["source"]["data_rows"]}
+    assert barred == {"sites.csv"} and {each["source"] for each in state["passages"]} == {"sites.csv", "help.csv"}
 
 
 def test_an_empty_cell_is_no_answer(desk):

@@ -40,10 +40,10 @@ def all_examples(work: Path) -> list[examples.Example]:
     return [each for name, make in makers.items() for each in kept(work / f"tables/{name}.pickle", partial(made, make))]
 
 
-def main(work: Path, networks: int, rounds: int) -> None:
-    paths = [work / f"tables/network-{seed}.pickle" for seed in range(networks)]
+def main(work: Path, rounds: list[int]) -> None:
+    paths = [work / f"tables/network-{seed}.pickle" for seed in range(len(rounds))]
     found = [] if all(map(Path.exists, paths)) else all_examples(work)
-    trained = [kept(path, partial(fit, found, rounds, seed)) for seed, path in enumerate(paths)]
+    trained = [kept(path, partial(fit, found, rounds[seed], seed)) for seed, path in enumerate(paths)]
     with whole(weights := work / "weights" / WEIGHTS.name) as draft:
         np.savez_compressed(
             draft, **{name: np.array([each[name] for each in trained], np.float16) for name in trained[0]}
@@ -59,8 +59,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m training.tables", description=__doc__)
     parser.add_argument("work", type=Path, metavar="WORK", help="where training.download put the documents")
     parser.add_argument("--clones", type=Path, help="as for training.download")
-    parser.add_argument("--networks", type=int, default=3)
-    parser.add_argument("--rounds", type=int, default=12)
+    parser.add_argument("--rounds", type=int, nargs="+", default=[24, 12], help="of each network")
     given = parser.parse_args()
     wikipedia.download(given.work, partial(from_clones, given.clones) if given.clones else from_github)
-    main(given.work, given.networks, given.rounds)
+    main(given.work, given.rounds)
