@@ -177,14 +177,16 @@ class Chooser:
         """A spreadsheet's row may be quoted where some reading looks it up. No row may where the question computes."""
         lookups = [each for each in readings if _is_lookup(each)]
         computes = sum(each.chance for each in readings if not _is_lookup(each))
+        lone = [each for each in self.library.tables(self.scope) if each.row_count == 1]  # no plan is made for these
+        rows = [each for each in self.found if each["row"] and not any(loading.is_in(each, table) for table in lone)]
         if computes >= max(ABOUT_A_TABLE, text):
-            return [each["id"] for each in self.found if each["row"]]
+            return [each["id"] for each in rows]
         looked_up = {
             each.sheet.passages[each.outcome.entries[0].rows[0]]["id"]
             for each in lookups
             if isinstance(each.outcome, Result) and each.chance >= max(_LOOKED_UP, computes / 2)
         }
-        barred = (each for each in self.found if _is_data(each) and loading.is_spreadsheet(each["source"]))
+        barred = (each for each in rows if _is_data(each) and loading.is_spreadsheet(each["source"]))
         return [each["id"] for each in barred if each["id"] not in looked_up]
 
 

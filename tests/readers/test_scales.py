@@ -102,10 +102,10 @@ def test_a_scale_is_its_own_tables_unless_it_is_stated_for_all(read):
 
 def test_a_total_gives_the_scale_and_a_count_does_not(desk):  # noqa: F811
     desk.add("costs.md", WRITERS["md"]("(In thousands of dollars)"))
-    total = desk.ask("What is the total amount?").response.partition("\n")[0]
+    total = desk.total().response.partition("\n")[0]
     assert "5,826" in total
     assert "In thousands of dollars" in total
-    assert "thousands" not in desk.ask("How many items are there?").response
+    assert "thousands" not in desk.run(operation="count").response
 
 
 def test_amounts_that_are_only_shown_in_thousands_are_not_scaled_again(read):

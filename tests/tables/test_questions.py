@@ -233,6 +233,12 @@ def test_a_record_with_one_long_cell_is_still_data_and_a_question_with_its_answe
     assert barred == {"sites.csv"} and {each["source"] for each in state["passages"]} == {"sites.csv", "help.csv"}
 
 
+def test_the_only_row_of_a_table_may_be_quoted(desk):
+    desk.add("shop.csv", SHOP)
+    desk.add("van.csv", "Van,Plate,Colour\nRover,AB12,green\n")
+    assert "green" in desk.ask("Rover van colour").citations[0]["passage"]["text"]
+
+
 def test_an_empty_cell_is_no_answer(desk):
     desk.add("firms.csv", "Name,Trade,Turnover\nAlder Bakeries,Bread,40\nCrumb House,Bread,\nElm Works,Steel,90\n")
     turn = desk.ask("What is the turnover of Crumb House?")

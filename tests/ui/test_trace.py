@@ -101,7 +101,7 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
     taught = page.locator(".t-lesson b").all_inner_texts()
     assert {"state", "node", "router", "conditional edge", "path map", "reducer", "output schema"} <= set(taught)
 
-    router = page.locator(".t-entry.branch").nth(1)
+    router = page.locator(".t-entry.branch").nth(2)
     expect(router.locator("code")).to_have_text(["success_flag = 0", 'web_status = "not tried"'])
     expect(router.locator(".t-way.taken")).to_have_text("try web → ask_web")
     expect(router.locator(".t-way:not(.taken)")).to_contain_text(["success → answer", "give up → abstain"])
