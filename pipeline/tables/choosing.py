@@ -25,6 +25,7 @@ from pipeline.tables.wording import described, value_of
 SURE = 0.7  # of a reading that is given as the answer
 ABOUT_A_TABLE = 0.5  # of all the readings together
 _WORTH_OFFERING = 0.01
+_AMID_PROSE = 0.15  # the same, for a table inside a document
 _LOOKED_UP = 0.02  # of a row that the judge would quote too
 _FOLLOWED = 0.2  # of an earlier question's reading
 _FAINT = 0.05  # of the best passage; from here on it is graded before readings are offered
@@ -157,7 +158,7 @@ class Chooser:
 
     def _offered(self, readings: Sequence[Reading]) -> list[TableReading]:
         offered = []
-        for each in (each for each in readings if each.chance >= _WORTH_OFFERING):
+        for each in filter(_is_worth_offering, readings):
             with suppress(Stop):
                 result = carried_out(each.plan, each.sheet, self.library)
                 offered.append(
@@ -176,7 +177,7 @@ class Chooser:
     def _data_rows(self, readings: Sequence[Reading], text: float) -> list[int]:
         """A spreadsheet's row may be quoted where some reading looks it up. No row may where the question computes."""
         lookups = [each for each in readings if _is_lookup(each)]
-        computes = sum(each.chance for each in readings if not _is_lookup(each))
+        computes = sum(each.chance for each in readings if not (_is_lookup(each) or _is_one_printed_row(each)))
         lone = [each for each in self.library.tables(self.scope) if each.row_count == 1]  # no plan is made for these
         rows = [each for each in self.found if each["row"] and not any(loading.is_in(each, table) for table in lone)]
         if computes >= max(ABOUT_A_TABLE, text):
@@ -204,6 +205,18 @@ def _is_lookup(reading: Reading) -> bool:
         each.relation in ("=", "contains") and not reading.sheet.column(each.column).holds_ranges for each in plan.where
     )
     return is_plain and is_named and isinstance(outcome, Result) and len(outcome.entries) == 1
+
+
+def _is_one_printed_row(reading: Reading) -> bool:
+    """A "total" of one named row of a document's table is that row, which is better quoted."""
+    plan, outcome = reading.plan, reading.outcome
+    is_one = isinstance(outcome, Result) and [len(each.rows) for each in outcome.entries] == [1]
+    return is_one and plan.operation == "sum" and not loading.is_spreadsheet(reading.sheet.table.document)
+
+
+def _is_worth_offering(reading: Reading) -> bool:
+    """Most questions about a manual or a report are not about its tables, however their words fit."""
+    return reading.chance >= (_WORTH_OFFERING if loading.is_spreadsheet(reading.sheet.table.document) else _AMID_PROSE)
 
 
 def _whole_or_parts(whole: list[Reading], parts: list[Reading]) -> list[Reading]:

@@ -12,6 +12,7 @@ import pytest
 
 from pipeline.evaluation.marks import marked_cases
 from pipeline.evaluation.store import Evaluations
+from pipeline.language.passages import in_context
 from pipeline.library.backup import restore
 from pipeline.readers import formats, isolation
 from pipeline.session import Session
@@ -76,8 +77,9 @@ def test_it_is_whole_before_and_after_it_is_renewed(session, old):
     library.wait_until_indexed()
     assert_whole(session, old)
     assert (library.unindexed_count(), library.index_progress().stage) == (0, "")
-    for search, query in ((library.keyword_search, "gym"), (library.vector_search, "the gym: a day pass")):
-        assert "day pass" in library.passages(dict(search(query, 1)))[0]["text"]
+    (found,) = library.passages(dict(library.keyword_search("gym", 1)))
+    assert "day pass" in found["text"]
+    assert list(dict(library.vector_search(in_context(found), 1))) == [found["id"]]
     assert [each.name for each in library.documents() if each.outdated] == ["vault.pdf"]
     assert library.text("vault.pdf") == "The vault opens at nine."
 

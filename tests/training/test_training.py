@@ -102,7 +102,7 @@ def run(root, tmp_path, monkeypatch, request):
 
 def test_the_sequence_makes_weights_that_the_package_loads_and_does_nothing_twice(run, capsys):
     rebuild(run)
-    assert "31 of 34 questions have their sentences" in capsys.readouterr().out
+    assert "21 of 23 questions have their sentences" in capsys.readouterr().out
     for kind in run.models:
         base, trained = run.base(kind), run.trained(kind)
         encoding, _ = heads.encode_sentences(base.tokenizer, "bike", "", ["A bike costs 12 a day."])
