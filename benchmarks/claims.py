@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pipeline.cli.check_command import sentences_of
-from pipeline.language.scripts import is_korean
+from pipeline.scripts import is_korean
 from pipeline.session import Session
 from pipeline.settings import Settings
 

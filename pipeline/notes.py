@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict  # pydantic cannot describe typing's own before Python 3.12
 
-from pipeline.language.scripts import is_korean
+from pipeline.scripts import is_korean
 
 Language = Literal["en", "ko"]
 LOCALE = Path(__file__).with_name("locale")

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from pipeline.language.scripts import is_korean
 from pipeline.language.terms import STOP_WORDS
 from pipeline.models import tasks
+from pipeline.scripts import is_korean
 from training.files import DATA, rows_of, whole
 from training.libraries import trained_on
 from training.run import Run

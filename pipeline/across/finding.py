@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pipeline.errors import QuestionError
-from pipeline.language.scripts import HAN_AND_KANA, HANGUL
 from pipeline.language.sentences import Span
 from pipeline.language.words import Word, stem, words
 from pipeline.library.library import Library
@@ -16,6 +15,7 @@ from pipeline.library.view import LibraryView
 from pipeline.models.local import Models
 from pipeline.notes import note
 from pipeline.records import Passage, Scope
+from pipeline.scripts import HAN_AND_KANA, HANGUL
 
 Mode = Literal["words", "phrase", "meaning"]
 

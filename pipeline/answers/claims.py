@@ -9,8 +9,8 @@ from typing import Literal
 
 from pipeline.answers.prompts import NO_ANSWER
 from pipeline.language.citation_marks import INDEX
-from pipeline.language.scripts import HANGUL
 from pipeline.language.sentences import sentence_spans
+from pipeline.scripts import HANGUL
 
 _NUMBERS = r"\d{1,4}(?: ?(?:[,;–-]|and) ?\d{1,4}){0,9}"
 _LABEL = r"(?:passages?|sources?|see):? "

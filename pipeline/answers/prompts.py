@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from pipeline.language.citation_marks import replace_citations
-from pipeline.language.scripts import is_korean
 from pipeline.llm.client import PromptMessage
 from pipeline.records import Message
+from pipeline.scripts import is_korean
 
 NO_ANSWER = "NO_ANSWER"
 SEARCH = "SEARCH:"

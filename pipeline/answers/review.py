@@ -14,9 +14,9 @@ from pipeline.answers.checks.support import CERTAIN, Checker, Support
 from pipeline.answers.claims import Claim, Line, opening, says_no_answer, split_into_lines
 from pipeline.answers.writing import Draft
 from pipeline.errors import ModelError
-from pipeline.language.scripts import is_korean
 from pipeline.notes import Language, Note, language_of, note, say
 from pipeline.records import Answer, Passage
+from pipeline.scripts import is_korean
 
 if TYPE_CHECKING:
     from pipeline.models.local import Models

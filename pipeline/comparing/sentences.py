@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pipeline.language.scripts import HAN_AND_KANA, HANGUL
 from pipeline.language.sentences import Span, sentence_spans
 from pipeline.records import PATH_SEPARATOR, Passage
+from pipeline.scripts import HAN_AND_KANA, HANGUL
 
 _UNSPACED = f"{HANGUL}{HAN_AND_KANA}"
 _LETTERS = rf"[^\W\d_{_UNSPACED}]+"

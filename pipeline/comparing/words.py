@@ -10,8 +10,8 @@ from rapidfuzz.distance import Indel
 
 from pipeline.answers.checks.quantities import MONTHS, quantities
 from pipeline.comparing.sentences import WORD, Sentence, plain
-from pipeline.language.scripts import HANGUL
 from pipeline.language.sentences import Span
+from pipeline.scripts import HANGUL
 
 Concern = Literal["amount", "date", "negation"]
 

@@ -4,8 +4,8 @@ import re
 
 from pipeline.language.passages import in_context
 from pipeline.language.question import Question
-from pipeline.language.scripts import is_korean
 from pipeline.records import Passage
+from pipeline.scripts import is_korean
 from pipeline.search.places import heading_named, place_named
 
 BASE = "starting point"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pipeline.language.scripts import HAN_AND_KANA, HANGUL
+from pipeline.scripts import HAN_AND_KANA, HANGUL
 
 _UNSPACED = f"{HANGUL}{HAN_AND_KANA}"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")

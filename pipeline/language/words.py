@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
-from pipeline.language.scripts import HAN_AND_KANA, HANGUL
 from pipeline.language.terms import STOP_WORDS
+from pipeline.scripts import HAN_AND_KANA, HANGUL
 
 _WORD = re.compile(rf"[{HANGUL}]+|[{HAN_AND_KANA}]|[^\W_{HANGUL}{HAN_AND_KANA}]+")
 _PARTICLES = (

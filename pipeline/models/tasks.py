@@ -12,8 +12,8 @@ from typing import cast, get_args
 
 import numpy as np
 
-from pipeline.language.scripts import is_korean
 from pipeline.models.protocols import Task, Vectors, softmax
+from pipeline.scripts import is_korean
 
 LABELS = ("other", "documents", *get_args(Task))
 WEIGHTS = Path(__file__).with_name("weights") / "tasks.npz"

@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
-from pipeline.language.scripts import is_korean
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.library.records import Document
 from pipeline.planning.last_turn import LastTurn
+from pipeline.scripts import is_korean
 from pipeline.search.files import files_named, has_file_name
 
 _CHOICE = re.compile(r"(?m)^\d+\. (.+)$")

@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from pipeline.answers import packing, prompts
 from pipeline.language.question import Question
-from pipeline.language.scripts import is_korean
 from pipeline.library.library import Library
 from pipeline.llm.client import LanguageModel, ModelCall, PromptMessage, prompt_cost
 from pipeline.llm.reply import json_in
@@ -21,6 +20,7 @@ from pipeline.notes import Note, note
 from pipeline.planning.history import trim_history
 from pipeline.planning.plans import Plan, Planner, Request
 from pipeline.records import Message, Passage, Scope
+from pipeline.scripts import is_korean
 from pipeline.search.library import search_library
 from pipeline.settings import Settings
 from pipeline.tables.prompting import describe_tables

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import cast
 
-from pipeline.language.scripts import is_korean
 from pipeline.language.terms import terms
 from pipeline.library.library import Library
 from pipeline.models.local import Models
@@ -16,6 +15,7 @@ from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Request, Revisit, SmallTalk
 from pipeline.planning.tasks import plan_task
 from pipeline.records import Message, Scope
+from pipeline.scripts import is_korean
 from pipeline.search.files import files_named_in, has_file_name
 from pipeline.search.places import heading_named, place_named
 

@@ -12,9 +12,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeline.language.scripts import is_korean
 from pipeline.language.words import Word, stem, stems, words
 from pipeline.models.protocols import Vectors
+from pipeline.scripts import is_korean
 from pipeline.tables.columns import Column
 from pipeline.tables.meaning import Meaning, unit
 from pipeline.tables.plan import MOST_RESULTS

@@ -11,8 +11,8 @@ from lxml import etree
 from lxml.html import HTMLParser
 from urllib3 import make_headers
 
-from pipeline.language.scripts import is_korean
 from pipeline.notes import Note, language_of, note
+from pipeline.scripts import is_korean
 from pipeline.settings import Settings
 from pipeline.web.article import plain_text, tidy
 from pipeline.web.errors import Failure, WebError

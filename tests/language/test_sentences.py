@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.language.scripts import is_korean
 from pipeline.language.sentences import sentence_spans, sentences
 from pipeline.language.terms import query_terms, terms
+from pipeline.scripts import is_korean
 
 
 @pytest.mark.parametrize(

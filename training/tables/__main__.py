@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.language.scripts import is_korean
 from pipeline.models.local import Models
+from pipeline.scripts import is_korean
 from pipeline.settings import load_settings
 from pipeline.tables.meaning import Meaning
 from pipeline.tables.ranking import WEIGHTS, Ranker

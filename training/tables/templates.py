@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from pipeline.answers.checks.quantities import MONTHS
-from pipeline.language.scripts import is_korean
+from pipeline.scripts import is_korean
 from pipeline.tables.columns import Column
 from pipeline.tables.computing import compute
 from pipeline.tables.doubts import Stop

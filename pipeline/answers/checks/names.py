@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pipeline.answers.checks.quantities import CODE, quantities, unit_at
-from pipeline.language.scripts import HANGUL, is_korean
+from pipeline.scripts import HANGUL, is_korean
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-z]+")
 _CAPITALISED_RUN = re.compile(r"(?!The )[A-Z][a-z]+(?: (?:of |and )?[A-Z][a-z]+)+")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pipeline.language.scripts import HANGUL
+from pipeline.scripts import HANGUL
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 CODE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]{1,12}[-_]?\d)[A-Za-z0-9]+(?:[-_.][A-Z0-9]+)*")

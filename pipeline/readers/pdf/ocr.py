@@ -14,7 +14,6 @@ from statistics import mean
 
 from PIL import Image, ImageChops, ImageOps
 
-from pipeline.language.scripts import HANGUL
 from pipeline.notes import Note
 from pipeline.readers.pdf.layout.geometry import Box, Style, Word, around
 from pipeline.readers.pdf.layout.grid import Grid
@@ -22,6 +21,7 @@ from pipeline.readers.pdf.layout.page import lay_out
 from pipeline.readers.pdf.layout.prose import Paragraph
 from pipeline.readers.pdf.ocr_warnings import Problem, warning
 from pipeline.readers.places import Unit, named
+from pipeline.scripts import HANGUL
 
 DPI = 300  # at 200, small print loses its decimal points
 LONGEST_SIDE = 4200  # pixels

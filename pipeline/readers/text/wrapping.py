@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pipeline.language.scripts import HAN_AND_KANA
+from pipeline.scripts import HAN_AND_KANA
 
 BULLETS = "-*+•·▪◦●○■□※–‣⁃∙ㆍㅇ◾◼◻▫◆◇♦❖▶►▷▸➢➤➔→⇨☞★◎◉❍❑▢◯￭✓✔✗✘☐☑☒"
 LIST_MARK = re.compile(

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import mode
 
-from pipeline.language.scripts import HAN_AND_KANA, HANGUL
 from pipeline.readers.pdf.layout.geometry import Style, letters
 from pipeline.readers.pdf.layout.grid import Grid
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Paragraph
 from pipeline.readers.pdf.layout.prose_tables import COLUMN_LEVEL
 from pipeline.readers.text.wrapping import BULLETS, LIST_MARK, is_caption
+from pipeline.scripts import HAN_AND_KANA, HANGUL
 
 _LETTER = r"[^\W\d_]"
 _SYLLABLE = f"[{HANGUL}{HAN_AND_KANA}]"

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from pipeline.language.scripts import HANGUL
 from pipeline.readers.pdf.layout.geometry import NOWHERE, Box, Line, Style, around
 from pipeline.readers.pdf.layout.grid import Cell, Grid
 from pipeline.readers.text.wrapping import FIELD, LIST_MARK, is_prose, join_lines
+from pipeline.scripts import HANGUL
 
 _STOP = re.compile(r"""[.!?:。！？]["'”’)\]\d]{0,3}[\s⁰¹²³⁴-⁹,]*$""")
 _ARTICLE = re.compile(r"제\d+조(?:의\d+)?(?:\(| 삭제)|제\d+[편장절관](?:의\d+)? ")
