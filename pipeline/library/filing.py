@@ -121,7 +121,7 @@ def _file_text(
     inherited = (
         versions.inherit_labels(connection, document_id, offer) if offer.kind == "upload" and not source else None
     )
-    labels.apply(connection, document_id, offer.labels)
+    labels.apply(connection, document_id, offer.labels if source else {**offer.folder_labels, **offer.labels})
     contents.write(connection, document_id, sha256, read)
     if offer.kind == "upload":
         versions.date_by_upload(connection, document_id, offer.name)
@@ -188,6 +188,11 @@ def _file_copy(
     if offer.kind == "upload" and file_name in [name for _, name in sources]:
         return _relabelled(connection, document_id, offer)
     _link(connection, document_id, offer, mount)
+    if (collection := offer.folder_labels.get("collection")) and not offer.labels:
+        connection.execute(
+            "UPDATE documents SET collection = ? WHERE id = ? AND collection IS NULL",
+            [labels.known_collection(connection, collection), document_id],
+        )
     # The same file under the same name has only moved here, if it is no longer where it was or was uploaded before.
     for each in alike:
         if each["kind"] == "upload" or (each["kind"] == "file" and not Path(os.fsdecode(each["address"])).exists()):

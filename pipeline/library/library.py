@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import catalog, erasure, exclusions, filing, folders, keywords, rereading, syncing
+from pipeline.library import catalog, erasure, exclusions, filing, folder_labels, folders, keywords, rereading, syncing
 from pipeline.library import labels as labelling
 from pipeline.library.chroma import Chroma
 from pipeline.library.chroma_folder import chroma_folder
@@ -116,7 +116,7 @@ class Library(LibraryView):
         also: OnRemoval | None = None,
         encoding: str | None = None,
     ) -> list[Result]:
-        """Follows the folder's new, changed and deleted files."""
+        """Follows the folder's new, changed and deleted files. `labels` also go to the files that come later."""
         checked, encoding = labelling.checked(labels or {}), encoding and known_encoding(encoding)
         folder = folder.expanduser().resolve()
         found = [offer for offer in folders.offers(folder, self._home) if offer.content != folder]
@@ -129,11 +129,12 @@ class Library(LibraryView):
                 )
             )
         offers = [replace(offer, labels=checked, password=password, by_sync=True, encoding=encoding) for offer in found]
+        with self.database.writing() as connection:
+            folder_labels.follow(connection, folder, checked)
         results = self._take(offers, report)
         gone = syncing.settle_deleted(self.database, folder, results, checked, also)
         with self.database.writing() as connection:
             exclusions.forget_deleted(connection, folder, offers)
-            connection.execute("REPLACE INTO synced_folders VALUES (?)", [os.fsencode(folder)])
         for result in gone:
             report(result)
         self._tidy()
@@ -250,6 +251,8 @@ class Library(LibraryView):
     def _take(self, offers: Sequence[Incoming], report: Report) -> list[Result]:
         from pipeline.library.intake import Intake  # the readers are of no use to a question
 
+        with self.database.reading() as connection:
+            offers = folder_labels.attach(connection, offers)
         results: list[Result] = []
         with erasure.workspace(self._home) as workspace:
             for batch in Intake(self.database, self._embedder, workspace).take(offers):

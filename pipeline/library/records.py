@@ -116,6 +116,7 @@ class Incoming:
     by_sync: bool = False
     problem: Note | str = ""  # why it fails, where that is known beforehand
     encoding: str | None = None  # for text that is not Unicode. None keeps an earlier choice, and "" drops it.
+    folder_labels: Labels = field(default_factory=Labels)  # for a new document, where `labels` says nothing
 
     @property
     def suffix(self) -> str:

@@ -189,3 +189,29 @@ def test_an_unfollowed_folder_keeps_its_documents(synced):
     assert (synced.synced_folders(), len(synced.documents())) == ([], 2)
     with pytest.raises(LibraryError, match="not a synced folder"):
         synced.unfollow(FOLDER)
+
+
+def collections_of(library):
+    return {each.name: each.collection for each in library.documents()}
+
+
+def test_a_new_file_gets_the_labels_of_its_folder_and_an_old_one_keeps_its_own(synced):
+    synced.sync(FOLDER, {"collection": "HR", "trust": "high", "date": "2001-02-03"})
+    synced.edit(["a.txt"], {"collection": "Open"})
+    write("folder/a.txt", "Alpha changed.")
+    write("folder/later/new.txt", "New.")
+    synced.add([write("folder/added.txt", "Added."), moved := write("outside/moved.txt", "Moved.")])
+    moved.rename("folder/moved.txt")
+    synced.sync(FOLDER)
+    in_hr = dict.fromkeys(["sub/b.txt", "later/new.txt", "added.txt", "moved.txt"], "HR")
+    assert collections_of(synced) == {"a.txt": "Open", **in_hr}
+    (new,) = synced.documents({"documents": ["later/new.txt"]})
+    assert (new.trust, new.date_from) == ("high", "file")
+
+
+def test_a_new_file_joins_the_collection_that_all_its_neighbours_were_put_in(synced):
+    synced.edit(["sub/b.txt"], {"collection": "HR"})
+    write("folder/sub/new.txt", "New below.")
+    write("folder/new.txt", "New above.")
+    synced.sync(FOLDER)
+    assert collections_of(synced) == {"a.txt": None, "new.txt": None, "sub/b.txt": "HR", "sub/new.txt": "HR"}
