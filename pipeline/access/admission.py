@@ -6,8 +6,9 @@ import re
 from streamlit.web.server.starlette.starlette_auth_routes import _get_cookie_value_from_request
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
-from pipeline.access import passes, peers, tokens
+from pipeline.access import passes, peers, sign_outs, tokens
 from pipeline.access.callers import Caller
+from pipeline.access.claims import is_verified
 from pipeline.access.hosting import Hosting
 from pipeline.access.people import People, Person
 
@@ -39,20 +40,30 @@ def is_owner(caller: Caller, hosting: Hosting) -> bool:
 def has_pass(caller: Caller, hosting: Hosting) -> bool:
     cookie = caller.cookies.get(caller.cookie_name)
     held = passes.recognise(cookie, tokens.stored(hosting.home), caller.account) if cookie else None
-    return held is not None and (not caller.is_socket or tokens.same(caller.key, held.key))
+    if held is None or sign_outs.is_recorded(hosting.home, held.cookie.encode()):
+        return False
+    return not caller.is_socket or tokens.same(caller.key, held.key)
 
 
 def claims_of(caller: Caller, hosting: Hosting) -> dict[str, object]:
     """What the provider said of the visitor, from the signed cookie that Streamlit's login set."""
     if not hosting.provider:
         return {}
-    cookie = _get_cookie_value_from_request(caller, USER_COOKIE_NAME)  # type: ignore[arg-type]
-    claims = json.loads(cookie) if cookie else {}
+    cookie = _login_cookie(caller)
+    claims = json.loads(cookie) if cookie and not sign_outs.is_recorded(hosting.home, cookie) else {}
     return claims if claims.get("is_logged_in") and claims.get("origin") == hosting.provider.public_url else {}
 
 
-def is_verified(claims: dict[str, object]) -> bool:
-    return claims.get("email_verified") in (True, "true")  # some providers send it as text
+def sign_out(caller: Caller, hosting: Hosting) -> None:
+    """In all of this browser's tabs."""
+    if has_pass(caller, hosting):
+        sign_outs.record(hosting.home, caller.cookies[caller.cookie_name].encode())
+    if hosting.provider and (cookie := _login_cookie(caller)):
+        sign_outs.record(hosting.home, cookie)
+
+
+def _login_cookie(caller: Caller) -> bytes | None:
+    return _get_cookie_value_from_request(caller, USER_COOKIE_NAME)  # type: ignore[arg-type]
 
 
 def _signed_in(caller: Caller, hosting: Hosting) -> Person | None:

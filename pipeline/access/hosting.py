@@ -14,6 +14,7 @@ from pipeline.settings import given_variables, home_folder, variable
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "[::1]"})
 _NAME = r"[a-z0-9_.-]+|\[[0-9a-f:.]+\]"
 _HOST = re.compile(rf"({_NAME})(:\d+)?", re.ASCII)
+_SCOPES = {"https://kauth.kakao.com": "openid account_email"}  # by issuer, where the standard's are refused
 _PROVIDER = ("oidc_issuer", "oidc_client_id", "oidc_client_secret", "public_url")
 
 
@@ -48,6 +49,7 @@ class Hosting:
             "client_secret": provider.client_secret,
             "redirect_uri": f"{provider.public_url}/oauth2callback",
             "cookie_secret": tokens.issue(self.home, name="cookie-secret"),
+            "client_kwargs": {"scope": _SCOPES.get(provider.issuer, "openid email profile")},
         }
         return {"auth": login}
 

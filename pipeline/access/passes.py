@@ -7,6 +7,7 @@ which the browser keeps in storage that belongs to one port.
 """
 
 import hmac
+import secrets
 import time
 from dataclasses import dataclass
 
@@ -22,20 +23,21 @@ class Pass:
 
 
 def issue(token: str, account: str | None) -> Pass:
-    return _signed(token, account, str(int(time.time()) + SECONDS))
+    """No two are alike, so signing out ends only one."""
+    return _signed(token, account, f"{int(time.time()) + SECONDS}-{secrets.token_hex(8)}")
 
 
 def recognise(cookie: str, token: str | None, account: str | None) -> Pass | None:
     """None if it is forged, has expired, was given to another account, or the token has been renewed."""
-    expiry = cookie.partition(".")[0]
+    serial = cookie.partition(".")[0]
     if token is None:
         return None
-    expected = _signed(token, account, expiry)
-    return expected if same(cookie, expected.cookie) and time.time() < int(expiry) else None
+    expected = _signed(token, account, serial)
+    return expected if same(cookie, expected.cookie) and time.time() < int(serial.partition("-")[0]) else None
 
 
-def _signed(token: str, account: str | None, expiry: str) -> Pass:
+def _signed(token: str, account: str | None, serial: str) -> Pass:
     def signature(half: str) -> str:
-        return hmac.new(token.encode(), f"{half} {account} {expiry}".encode(), "sha256").hexdigest()
+        return hmac.new(token.encode(), f"{half} {account} {serial}".encode(), "sha256").hexdigest()
 
-    return Pass(cookie=f"{expiry}.{signature('cookie')}", key=signature("key"))
+    return Pass(cookie=f"{serial}.{signature('cookie')}", key=signature("key"))

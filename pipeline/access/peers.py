@@ -43,7 +43,7 @@ def from_own_processes(client: End, server: End) -> str | None:
     """macOS and Windows let an account list the connections of its own processes."""
     account, wanted = psutil.Process().username(), [_plain(client), _plain(server)]
     for process in _candidates(client):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError, RuntimeError):  # macOS raises these for files that it cannot list
             if process.username() == account:
                 ends = (
                     [_plain(each.laddr), _plain(each.raddr)] for each in process.net_connections("tcp") if each.raddr

@@ -11,11 +11,13 @@ from streamlit.user_info import generate_login_redirect_url
 
 from pipeline.access import admission, passes, tokens
 from pipeline.access.callers import KEY_PROTOCOL, Caller
+from pipeline.access.claims import is_verified
 from pipeline.access.hosting import Hosting
 from pipeline.access.people import People
 from pipeline.notes import Language, Note, note, say
 
 SIGN_IN, SIGN_OUT, TO_PROVIDER = "/sign-in", "/sign-out", "/sign-in/provider"
+_TRYING, _TRYING_SECONDS = "glassrag_signing_in", 600  # a cookie, since Streamlit hides that a sign-in failed
 _STATIC = Path(__file__).with_name("static")
 
 
@@ -42,9 +44,9 @@ def page(caller: Caller, hosting: Hosting) -> Response:
     return HTMLResponse(html, 401, {"WWW-Authenticate": "Bearer"})
 
 
-def app_with_key() -> Response:
-    """Streamlit's own page, with a script that hands the key of the browser's pass to the socket."""
-    script = _template("socket_key.js").substitute(protocol=KEY_PROTOCOL, path=SIGN_IN)
+def signed_in_app(*, has_pass: bool) -> Response:
+    """Streamlit's own page, with a script that hands a pass's key to the socket, and leaves when access ends."""
+    script = _template("signed_in.js").substitute(protocol=KEY_PROTOCOL, path=SIGN_IN, has_pass=int(has_pass))
     html = (Path(get_static_dir()) / "index.html").read_text(encoding="utf-8")
     return HTMLResponse(html.replace("<head>", f"<head><script>{script}</script>", 1))
 
@@ -61,19 +63,27 @@ def _sign_in(caller: Caller, hosting: Hosting) -> Response:
 
 def _to_provider(_caller: Caller, hosting: Hosting) -> Response:
     """Where `st.login` would send the browser. That address is good for two minutes, so the page cannot hold it."""
-    return RedirectResponse(generate_login_redirect_url("default") if hosting.provider else "/", 303)
+    response = RedirectResponse(generate_login_redirect_url("default") if hosting.provider else "/", 303)
+    response.set_cookie(_TRYING, "1", _TRYING_SECONDS, httponly=True)
+    return response
 
 
 def _sign_out(caller: Caller, hosting: Hosting) -> Response:
+    admission.sign_out(caller, hosting)
     response = RedirectResponse("/auth/logout" if hosting.provider else "/", 303)
     response.delete_cookie(caller.cookie_name)
+    response.delete_cookie(_TRYING)
     return response
 
 
 def _lead(caller: Caller, hosting: Hosting) -> Note:
     claims = admission.claims_of(caller, hosting)
     address = str(claims.get("email", ""))
-    if claims and not admission.is_verified(claims):
+    if not claims and _TRYING in caller.cookies:
+        return note("The sign-in was refused or not finished. Try again, or ask the operator to check the app's log.")
+    if claims and is_verified(claims) is None:
+        return note("Your sign-in service does not say if your e-mail address is verified. Tell the operator.")
+    if claims and not is_verified(claims):
         return note("Your sign-in service has not verified your e-mail address. Verify it there, then sign in again.")
     if claims and not People(hosting.home).with_address(address):
         return note(

@@ -1,6 +1,8 @@
 """Keeps other sites and other people out of the app, and the app's page from loading anything from elsewhere."""
 
+import asyncio
 import re
+from functools import partial
 
 from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import MutableHeaders
@@ -18,6 +20,7 @@ from pipeline.ui import gate, visitors
 _PUBLIC = re.compile(r"/_stcore/health|/static/.*")  # the same in every copy of Streamlit
 _STREAMLIT_LOGIN = ("/auth/login", "/auth/logout", "/oauth2callback")
 _PAGE = re.compile(r"/[\w-]*")
+_RECHECK_SECONDS = 1
 
 # Streamlit's own page needs inline scripts and styles, and its charts need eval. No other host is allowed anywhere.
 _HEADERS = {
@@ -75,15 +78,23 @@ class AdmittedOnly:
             await handler(scope, receive, send)
             return
 
-        async def receive_while_admitted() -> Message:
-            """A socket can outlast a token, or its visitor's place on the list."""
-            message = await receive()
-            if message["type"] == "websocket.receive" and admission.visitor_of(caller, self._hosting) != visitor:
-                return {"type": "websocket.disconnect", "code": 1008}
-            return message
-
+        if caller.is_socket:
+            receive = partial(self._receive_while_admitted, caller, visitor, receive)
         with visitors.serving(scope, visitor):
-            await handler(scope, receive_while_admitted, send)
+            await handler(scope, receive, send)
+
+    async def _receive_while_admitted(self, caller: Caller, visitor: str, receive: Receive) -> Message:
+        """A socket can outlast a sign-in, a token, or its visitor's place on the list. A silent one is ended too."""
+        coming = asyncio.ensure_future(receive())
+        try:
+            while True:
+                await asyncio.wait([coming], timeout=_RECHECK_SECONDS)
+                if admission.visitor_of(caller, self._hosting) != visitor:
+                    return {"type": "websocket.disconnect", "code": 1008}
+                if coming.done():
+                    return coming.result()
+        finally:
+            coming.cancel()
 
     def _is_open(self, path: str) -> bool:
         return bool(_PUBLIC.fullmatch(path) or (self._hosting.provider and path in _STREAMLIT_LOGIN))
@@ -99,8 +110,11 @@ class AdmittedOnly:
             return None, gate.page(caller, self._hosting)
         if not visitors.may_reach(visitor, caller.path):
             return None, _refusal(caller, 404, "Not found")
-        needs_key = _PAGE.fullmatch(caller.path) and not admission.is_program(caller)
-        return visitor, gate.app_with_key() if needs_key and admission.has_pass(caller, self._hosting) else self._app
+        if _PAGE.fullmatch(caller.path) and not admission.is_program(caller):
+            has_pass = admission.has_pass(caller, self._hosting)
+            if has_pass or visitor != admission.OPERATOR:
+                return visitor, gate.signed_in_app(has_pass=has_pass)
+        return visitor, self._app
 
 
 def _protect(headers: MutableHeaders, path: str, *, is_https: bool) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from starlette.requests import HTTPConnection
 
+from pipeline.access.claims import ask_userinfo_too
 from pipeline.access.sessions import Sessions
 from pipeline.errors import GlassragError
 from pipeline.notes import Note
@@ -65,6 +66,7 @@ def session_of(request: HTTPConnection) -> "Session":
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     spare_ending_runs()
     keep_every_input()
+    ask_userinfo_too()
     visitors.keep_media_apart()
     warm_up.start()
     async with server.announced(app):

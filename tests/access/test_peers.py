@@ -34,7 +34,12 @@ def test_where_only_root_may_list_all_connections_our_processes_are_asked(monkey
         raise psutil.AccessDenied
 
     monkeypatch.setattr(psutil, "net_connections", refuse)
-    monkeypatch.setattr(psutil, "process_iter", lambda: [psutil.Process()])
+
+    class Unlistable(psutil.Process):
+        def net_connections(self, kind):
+            raise RuntimeError("proc_pidinfo(PROC_PIDLISTFDS) 2/2 syscall failed")
+
+    monkeypatch.setattr(psutil, "process_iter", lambda: [psutil.Process(), Unlistable()])
     with connected() as (_, ends):
         assert peers.from_own_processes(*ends) == peers.own_account()
 

@@ -48,6 +48,7 @@ class Site:
 
     def register(self, subject, address, verified=True):
         claims = {"email": address, "email_verified": verified}
+        claims = {name: value for name, value in claims.items() if value is not None}
         self.client.put(f"{self.provider}/users/{subject}", json=claims).raise_for_status()
 
 

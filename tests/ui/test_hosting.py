@@ -101,12 +101,20 @@ def test_behind_nginx_even_the_owner_needs_the_token(tmp_path, browse):
         assert site.app.token not in site.app.log + (tmp_path / "nginx" / "access.log").read_text()
 
         go_to(page, "Account")
+        before = cookies_of(page)
         page.get_by_role("link", name="Sign out").click()
         expect(page.get_by_role("heading")).to_have_text("This library is private")
+        assert site.call("GET", "/", headers=before).status_code == 401
 
 
 def test_only_a_listed_and_verified_address_gets_in(site, browse):
-    page = sign_in(site, browse(site.url), "stranger@example.org")
+    page = browse(site.url)
+    page.get_by_role("link", name="Sign in").click()
+    page.get_by_role("button", name="Deny").click()
+    expect(page.get_by_text("The sign-in was refused")).to_be_visible()
+    sign_in(site, page, FIRST, verified=None)
+    expect(page.get_by_text("does not say if your e-mail address is verified")).to_be_visible()
+    sign_in(site, page, "stranger@example.org")
     expect(page.get_by_text("stranger@example.org is not on the list")).to_be_visible()
     sign_in(site, page, FIRST, verified=False)
     expect(page.get_by_text("has not verified")).to_be_visible()
@@ -161,9 +169,6 @@ def test_two_people_reach_nothing_of_each_others_and_one_taken_off_the_list_lose
     assert names(site, token) == ["second-safe.txt"]
     site.people.change(remove=[SECOND])
     assert site.call("GET", "/api/documents", token).status_code == 401
-    button(second, "Renew the token").click()
-    expect(second.get_by_test_id("stApp")).not_to_have_attribute("data-test-connection-state", "CONNECTED")
-    second.reload()
     expect(second.get_by_text(f"{SECOND} is not on the list")).to_be_visible()
 
     second.goto(site.url)
@@ -173,8 +178,12 @@ def test_two_people_reach_nothing_of_each_others_and_one_taken_off_the_list_lose
     expect(second.get_by_text("Embedding model")).to_be_visible()
     assert names(site, site.app.token) == []
 
+    other_tab = first.context.new_page()
+    other_tab.goto(f"{site.url}/account")
+    expect(button(other_tab, "Show the token")).to_be_visible()
     go_to(first, "Account")
     first.get_by_role("link", name="Sign out").click()
+    expect(other_tab.get_by_role("link", name="Sign in")).to_be_visible()
     first.wait_for_url(f"{site.provider}/**")
     first.goto(chat)
     expect(first.get_by_role("link", name="Sign in")).to_be_visible()

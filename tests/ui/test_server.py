@@ -142,8 +142,7 @@ def test_another_accounts_browser_gets_in_with_the_token_and_its_cookie_is_of_no
                 assert status(third, "/", Cookie=cookies, Host=stranger.removeprefix("http://")) == 401
 
         tokens.issue(app.home, renew=True)
-        page.reload()
-        expect(page.get_by_role("heading")).to_have_text("This library is private")
+        expect(page.get_by_role("heading", name="This library is private")).to_be_visible()
 
 
 def test_no_other_server_can_take_localhosts_other_address_since_the_app_answers_there(app):
