@@ -166,7 +166,7 @@ class Page(Door):
     def add(self, path: Path, *, wait: bool = True) -> None:
         self._page.goto(self._url)
         question_box(self._page).wait_for()
-        self._page.locator(".st-key-trace_graph svg g.node").first.wait_for()  # the last thing that the page draws
+        self._page.locator(".st-key-trace_graph .t-node").first.wait_for()  # the last thing that the page draws
         with self.clock:
             self._page.locator("input[type=file]").set_input_files(path)
             self._wait_for(_SHOWS, f"Added {path.name}")

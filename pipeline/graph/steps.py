@@ -110,6 +110,33 @@ STEPS = {
 }
 
 
+@dataclass(frozen=True)
+class Fold:
+    """Side branches that the diagram folds away under one title. A node that is in no fold is always drawn."""
+
+    title: Note
+    nodes: tuple[str, ...]
+
+
+FOLDS = (
+    Fold(
+        note("Other tasks"),
+        (
+            SUMMARISE,
+            COMPARE_DOCUMENTS,
+            SHOW_FIGURE,
+            CHOOSE_DOCUMENTS,
+            ASK_DOCUMENT,
+            GATHER_ANSWERS,
+            FIND_MENTIONS,
+            REVISIT,
+            ANSWER_DIRECTLY,
+        ),
+    ),
+    Fold(note("Tables and retries"), (COMPUTE_TABLE, REWORD)),
+)
+
+
 def type_of(node: str) -> StepType:
     """A node of the user's own needs no entry: nothing of it is assumed to be free of text."""
     return STEPS.get(node, StepType())

@@ -15,6 +15,8 @@ _SCRIPTS = (
     "static/page.js",
     "static/words.js",
     "chat/chat.js",
+    "trace/diagram.js",
+    "trace/pane.js",
     "reading/reading.js",
     "library_page/library.js",
     "compare_page/compare.js",

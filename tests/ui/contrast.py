@@ -29,8 +29,6 @@ _FAINT_TEXTS = """(least) => {
     let opacity = 1;
     paint("white");
     for (const layer of layers) paint(layer.backgroundColor, (opacity *= layer.opacity));
-    const shape = element.closest("g.node")?.querySelector("path, ellipse, polygon");
-    if (shape && getComputedStyle(shape).fill !== "none") paint(getComputedStyle(shape).fill, opacity);
     const behind = luminance();
     paint(colour, opacity);
     return (Math.max(behind, luminance()) + 0.05) / (Math.min(behind, luminance()) + 0.05);

@@ -67,8 +67,29 @@ def unfold(entry, title):
     return entry.locator(".t-folded:visible")
 
 
-def marked(page, element, mark):
-    return page.locator(f".st-key-trace_graph g#{element}.{mark}")
+def node(page, name, mark=None):
+    return page.locator(f"#node-{name}" + (f".{mark}" if mark else ""))
+
+
+def edge(page, ends, mark):
+    return page.locator(f'.t-edge.{mark}[data-edges~="{ends}"] i').last
+
+
+def diagram_faults(page):
+    """As measured in the browser: labels that are small, cut short, or crossed by an edge."""
+    return page.locator(".t-graph").evaluate("""(graph) => {
+      const shown = (selector) => [...graph.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+      const size = (element) => parseFloat(getComputedStyle(element).fontSize);
+      const lines = shown(".t-edge i").map((each) => each.getBoundingClientRect());
+      return shown("button, .t-flag").filter((label) => {
+        const range = new Range();
+        range.selectNodeContents(label);
+        const { left, right, top, bottom, width } = range.getBoundingClientRect();
+        const crosses = (line) => line.left < right && left < line.right && line.top < bottom && top < line.bottom;
+        return size(label) < size(document.documentElement) || width > label.clientWidth || lines.some(crosses)
+          || label.scrollWidth > label.clientWidth;
+      }).map((label) => label.textContent);
+    }""")
 
 
 def rerun_form(page):
@@ -96,13 +117,18 @@ def changed(page):
 def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
     page = trace_of(WEB)
     expect(node_names(page)).to_have_text(WEB_PATH)
-    for edge, mark in {"grade-ask_web": "taken", "search_web-grade": "taken", "grade-abstain": "idle"}.items():
-        expect(marked(page, f"edge-{edge}", mark)).to_be_attached()
+    for ends, mark in {"grade-ask_web": "taken", "search_web-grade": "taken", "ask_web-abstain": "idle"}.items():
+        expect(edge(page, ends, mark)).to_be_visible()
+    expect(edge(page, "review-ask_web", "idle")).to_be_hidden()
+    node(page, "review").hover()
+    expect(edge(page, "review-ask_web", "idle")).to_be_visible()
+    assert diagram_faults(page) == []
     taught = page.locator(".t-lesson b").all_inner_texts()
     assert {"state", "node", "router", "conditional edge", "path map", "reducer", "output schema"} <= set(taught)
 
     router = page.locator(".t-entry.branch").nth(2)
     expect(router.locator("code")).to_have_text(["success_flag = 0", 'web_status = "not tried"'])
+    expect(router).to_contain_text("rewordings is not set")
     expect(router.locator(".t-way.taken")).to_have_text("try web → ask_web")
     expect(router.locator(".t-way:not(.taken)")).to_contain_text(["success → answer", "give up → abstain"])
 
@@ -130,6 +156,32 @@ def test_one_question_shows_its_path_routers_state_and_output(trace_of, web):
     with page.expect_download() as download:
         button(page.locator(".st-key-trace_header"), "JSON").click()
     assert [each["node"] for each in json.loads(download.value.path().read_bytes())["steps"]] == WEB_PATH
+
+
+def test_a_node_opens_its_updates_and_source_and_the_pane_remembers_its_size(trace_of):
+    page = trace_of(WEB)
+    card, pane = page.locator(".st-key-node_card"), page.locator(".st-key-trace_pane")
+    expect(node(page, "grade")).to_be_visible()
+    expect(node(page, "summarise")).to_be_hidden()
+    page.get_by_role("button", name="Other tasks").click()
+    node(page, "summarise").click()
+    expect(card).to_contain_text(re.compile("has not entered it.*def summarise", re.DOTALL))
+    node(page, "grade").press("Enter")
+    expect(card.locator(".t-change", has_text="success_flag")).to_have_text(["success_flag=0", "success_flag↻1"])
+    expect(card.locator("pre")).to_contain_text(["def grade(", "def by_flag("])
+    expect(node(page, "summarise")).to_be_visible()
+    card.get_by_label("Close").click()
+    expect(card).to_have_count(0)
+
+    width = pane.bounding_box()["width"]
+    page.get_by_label("Widen the trace").click()
+    assert pane.bounding_box()["width"] > 1.3 * width
+    page.get_by_label("Close the trace").click()
+    page.reload()
+    expect(page.get_by_label("Open the trace")).to_be_visible()
+    assert pane.bounding_box()["width"] < 50
+    button(replies(page), "Trace").click()
+    expect(node(page, "grade")).to_be_visible()
 
 
 def test_a_search_shows_its_candidates_and_a_grade_its_signals_on_a_phone(trace_of, monkeypatch):
@@ -176,7 +228,9 @@ def test_a_reworded_search_shows_its_loop_and_the_models_verdict(session, visit)
         turn = session.ask(WEB, scope={"documents": ["manual.txt"]}, store=True)
     page = visit(f"/?turn={turn.id}")
     expect(node_names(page)).to_contain_text(["grade", "reword", "search_local", "grade", "search_web", "grade"])
-    expect(marked(page, "edge-reword-search_local", "taken")).to_be_attached()
+    expect(edge(page, "reword-search_local", "taken")).to_be_visible()
+    expect(page.locator(".t-branch .t-node:visible")).to_have_text(["reword"])
+    assert diagram_faults(page) == []
     expect(step(page, 4)).to_contain_text("searches=otter food")
     expect(step(page, 5).locator(".t-lesson b").first).to_have_text("loop")
     expect(step(page, 9).locator(".t-judged").first).to_contain_text("It relied on these:127.0.0.1, Otters")
@@ -187,7 +241,7 @@ def test_an_error_is_on_the_node_that_raised_it_and_that_node_can_be_rerun(trace
     session.parts.models.sifter.read = lambda *given: 1 / 0
     page = trace_of(LOCAL)
     expect(step(page, 2).locator(".t-error")).to_contain_text("ZeroDivisionError in test_trace.py")
-    expect(marked(page, "node-search_local", "failed")).to_be_attached()
+    expect(node(page, "search_local", "failed")).to_be_attached()
     run_it(rerun_form(page), "Nothing is changed. It starts at step 2")
     expect(compared(page, "Outcome")).to_have_text(["Failed", "From your documents"])
 
@@ -298,6 +352,9 @@ def test_every_tab_is_korean_legible_and_fits_a_phone(session, visit):
     page = visit(f"/?chat={chat.id}", korean=True, phone=True)
     trace = page.locator(".st-key-trace")
     expect(trace.locator(".t-lesson b")).to_contain_text(["상태", "노드", "라우터", "리듀서", "출력 스키마"])
+    page.get_by_role("button", name="다른 작업").click()
+    expect(node(page, "compare_documents")).to_be_visible()
+    assert diagram_faults(page) == []
     for tab, shown in {"단계": "판정한 구절", "다시 실행": "바꾼 조건이 없습니다", "비교": "처음 실행"}.items():
         page.get_by_role("tab", name=tab).press("Enter")
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(shown)
@@ -312,13 +369,13 @@ def test_step_through_waits_before_each_node_and_keeps_it_in_view(visit):
     reply = ask(page, LOCAL)
     page.reload()
     expect(page.get_by_label("Step through")).to_be_checked()
-    for done, node in enumerate(["resolve_query", "search_local", "grade", "answer"]):
+    for done, name in enumerate(["resolve_query", "search_local", "grade", "answer"]):
         waiting = page.locator(".t-entry.paused")
-        expect(waiting.locator(".t-name")).to_have_text(node)
+        expect(waiting.locator(".t-name")).to_have_text(name)
         expect(waiting).to_be_in_viewport()
-        expect(marked(page, f"node-{node}", "paused")).to_be_in_viewport()
+        expect(node(page, name, "paused")).to_be_in_viewport()
         expect(page.locator(".t-entry.node.done")).to_have_count(done)
-        button(reply, "Next step" if node != "answer" else "Run to the end").click()
+        button(reply, "Next step" if name != "answer" else "Run to the end").click()
     expect(page.locator(".t-entry.end")).to_contain_text("24 months")
 
 
@@ -326,7 +383,7 @@ def test_a_live_run_marks_its_node_and_a_stop_or_a_crash_ends_it_there(visit, ap
     page = visit()
     with app.held():
         reply = ask(page, LOCAL)
-        expect(marked(page, "node-search_local", "running")).to_be_attached()
+        expect(node(page, "search_local", "running")).to_be_attached()
         expect(step(page, 1).locator(".t-changes")).to_contain_text(LOCAL)
         button(reply, "Stop").click()
         expect(step(page, 2).locator(".t-head")).to_have_text("search_localstopped")
@@ -338,5 +395,5 @@ def test_a_live_run_marks_its_node_and_a_stop_or_a_crash_ends_it_there(visit, ap
     app.start()
     page.reload()
     expect(step(page, 2).locator(".t-head")).to_contain_text("cut off by a crash")
-    expect(marked(page, "node-search_local", "crashed")).to_be_attached()
+    expect(node(page, "search_local", "crashed")).to_be_attached()
     expect(page.locator(".t-entry.end")).to_contain_text("No output")

@@ -1,80 +1,32 @@
-"""The compiled graph as Graphviz source. Colours come from trace.css, by class, so that they follow the theme."""
+"""The laid-out graph as HTML, with a run's path on it. Its text is the page's own, so it never shrinks."""
 
-from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
-from pipeline.chats import formatting
 from pipeline.chats.records import Turn
-from pipeline.graph.steps import type_of
-from pipeline.session import Session
-from pipeline.ui.language import said
+from pipeline.graph.steps import ASK_WEB, FOLDS, GRADE, SEARCH_WEB
+from pipeline.ui.language import _, said
+from pipeline.ui.trace.layout import BOTTOM, FLAG, MAIN, TOP, Arrow, Box, Point, laid_out
+from pipeline.ui.trace.markup import Html, tag
+from pipeline.ui.trace.shape import END, START, Shape, purposes_of
 
-START, END = "__start__", "__end__"
-
-_STYLE = """rankdir=LR; bgcolor=transparent; nodesep=0.07; ranksep=0.2; pad=0.04;
-node [shape=box style="rounded,filled" fontname=Helvetica fontsize=11 height=0.32 width=0 margin="0.05,0"];
-edge [arrowsize=0.55 fontname=Helvetica fontsize=9];"""
+Taken = set[tuple[str, str]]
 
 
-class Edge(NamedTuple):
-    source: str
-    target: str
-    label: str | None  # set on a conditional edge
-
-
-class Shape(NamedTuple):
-    purposes: dict[str, str]
-    edges: list[Edge]
-
-
-@cache
-def shape_of(session: Session) -> Shape:
-    """Read from the compiled graph, so a node added in build.py shows up by itself."""
-    from pipeline.graph.build import NODES  # imports LangGraph
-
-    builder = session.graph.builder
-    edges = [
-        Edge(source, target, str(label))
-        for source, branches in builder.branches.items()
-        for branch in branches.values()
-        for label, target in (branch.ends or {}).items()
-    ]
-    edges += [Edge(source, target, None) for source, target in sorted(builder.edges)]
-    documented = {node.__name__: (node.__doc__ or "").partition("\n")[0] for node in NODES}
-    return Shape({name: documented.get(name, "") for name in builder.nodes}, edges)
-
-
-def purposes_of(shape: Shape) -> dict[str, str]:
-    """In the visitor's language. A node that `STEPS` lacks is described by its docstring."""
-    return {name: said(type_of(name).purpose or documented) for name, documented in shape.purposes.items()}
-
-
-def as_dot(shape: Shape, turn: Turn | None) -> str:
+def diagram(shape: Shape, turn: Turn | None) -> Html:
     marks, taken = _progress(turn)
-    purposes, main_line = purposes_of(shape), _main_line(shape.edges)
-    depths = _depths(shape.edges, main_line)
-    lines = [_STYLE]
-    for name in (START, *shape.purposes, END):
-        end = 'shape=plaintext style="" fontsize=9 height=0.2 margin=0.01' if name in (START, END) else ""
-        label = formatting.node_name(name).replace("_", "_\\n")  # on two lines, or the text would be tiny
-        group = "group=main" if name in main_line else ""
-        marked = f'id="node-{name}" class="{marks.get(name, "idle")}"'
-        tooltip = purposes.get(name, name).replace('"', "'")
-        lines.append(f'"{name}" [label="{label}" {marked} tooltip="{tooltip}" {group} {end}];')
-    for source, target, condition in shape.edges:
-        mark = "taken" if (source, target) in taken else "idle"
-        style = f'style=dashed tooltip="{condition}"' if condition else 'tooltip=" "'
-        # Graphviz would give a loop's last node a column of its own, and the panel is narrow.
-        backward = target != END and depths[target] < depths[source]
-        ends = f'"{target}" -> "{source}" [dir=back' if backward else f'"{source}" -> "{target}" ['
-        style += " weight=20" * (source in main_line and target in main_line[main_line.index(source) + 1 :][:1])
-        style += " constraint=false" * (depths[target] == depths[source] and target != END)
-        lines.append(f'{ends} {style} class="{mark}" id="edge-{source}-{target}"];')
-    return "digraph {\n" + "\n".join(lines) + "\n}"
+    boxes, arrows = laid_out(shape.functions, shape.edges)
+    drawn = [_fold(box, shape, marks) if box.folded else _box(box, shape, marks) for box in boxes]
+    grid = tag("div", "t-graph", drawn, [_arrow(each, taken) for each in arrows], style=f"--rows: {boxes[-1].row}")
+    lines = {"t-line": _("edge"), "t-line dashed": _("conditional edge"), "t-line taken": _("path taken")}
+    return tag("div", "", grid, tag("div", "t-legend", [tag("span", kind, name) for kind, name in lines.items()]))
 
 
-def _progress(turn: Turn | None) -> tuple[dict[str, str], set[tuple[str, str]]]:
+def choices(shape: Shape) -> list[str]:
+    """What a click can open. A button's value is its place in this list, whose first entry closes the card."""
+    return ["", START, *shape.functions, END]
+
+
+def _progress(turn: Turn | None) -> tuple[dict[str, str], Taken]:
     if turn is None:
         return {}, set()
     visits = [(START, "done"), *((step.node, step.status) for step in turn.steps)]
@@ -82,23 +34,65 @@ def _progress(turn: Turn | None) -> tuple[dict[str, str], set[tuple[str, str]]]:
         visits.append((turn.pause.node, "paused"))
     if turn.status == "done":
         visits.append((END, "done"))
-    return dict(visits), set(pairwise(name for name, _ in visits))
+    if any(step.node == GRADE and step.branch for step in turn.steps):
+        visits.insert(0, (FLAG, "done"))
+    return dict(visits), set(pairwise(name for name, status in visits))
 
 
-def _depths(edges: list[Edge], main_line: list[str]) -> dict[str, int]:
-    depths = {name: depth for depth, name in enumerate(main_line)}
-    for name in (reached := list(main_line)):
-        for edge in edges:
-            if edge.source == name and edge.target not in depths:
-                depths[edge.target] = depths[name] + 1
-                reached.append(edge.target)
-    return depths
+def _box(box: Box, shape: Shape, marks: dict[str, str]) -> Html:
+    place = _area((box.columns[0], box.line(TOP)), (box.columns[1], box.line(BOTTOM)))
+    return _button(box.name, shape, marks, style=place, **{"data-box": box.name})
 
 
-def _main_line(edges: list[Edge]) -> list[str]:
-    """Each node's first way out, which is drawn straight."""
-    first = {edge.source: edge.target for edge in reversed(edges)}
-    line = [START]
-    while (following := first.get(line[-1])) and following not in line:
-        line.append(following)
-    return line
+def _fold(box: Box, shape: Shape, marks: dict[str, str]) -> Html:
+    """While it is closed, it shows only the nodes that the run entered."""
+    title = said(next(fold.title for fold in FOLDS if fold.title["key"] == box.name))
+    joined = {(edge.source, edge.target) for edge in shape.edges}
+    nodes = [
+        _button(name, shape, marks, "follows" * ((before, name) in joined))
+        for before, name in pairwise(("", *box.folded))
+    ]
+    opener = tag("button", "t-opener", title, value=box.name, **{"aria-expanded": "false"})
+    place = _area((box.columns[0], box.line(TOP)), (box.columns[1], box.line(BOTTOM) + 1))
+    return tag("div", "t-branch", opener, nodes, style=place, **{"data-box": box.name})
+
+
+def _button(name: str, shape: Shape, marks: dict[str, str], kind: str = "", **attributes: str) -> Html:
+    label: object = name
+    if name == FLAG:
+        kind, label, about = "router", "success_flag", _("conditional edge")
+    elif schema := shape.schemas.get(name):
+        keys = [key for key in schema.__annotations__ if key in schema.__required_keys__]
+        keys += ["…"] * bool(schema.__optional_keys__)
+        kind, about = "schema", ", ".join(schema.__annotations__)
+        label = [tag("b", "", _("Input") if name == START else _("Output")), " ", ", ".join(keys)]
+    else:
+        kind, about = "web" if name in (ASK_WEB, SEARCH_WEB) else kind, purposes_of(shape)[name]
+    value = str(choices(shape).index(GRADE if name == FLAG else name))
+    classes = f"t-node {marks.get(name, 'idle')} {kind}"
+    return tag("button", classes, label, id=f"node-{name}", value=value, title=about, **attributes)
+
+
+def _arrow(arrow: Arrow, taken: Taken) -> Html:
+    is_taken = any((edge.source, edge.target) in taken for edge in arrow.edges)
+    is_dashed = arrow.target != FLAG and all(edge.label for edge in arrow.edges)
+    pieces = [tag("i", _direction(start, end), style=_area(start, end)) for start, end in pairwise(arrow.points)]
+    if arrow.source == FLAG and len(arrow.points) == 2:
+        x, y = arrow.points[0]
+        place = _area((x, y - 2), (x + 1, y)) if x == MAIN[1] else _area((x, y), (x + 1, y + 1))
+        flag = int(arrow.edges[0].label == "success")
+        pieces.append(tag("span", "t-flag", f"= {flag}", style=place))
+    classes = f"t-edge {'taken' if is_taken else 'idle'}{' dashed' * is_dashed}{' quiet' * arrow.is_quiet}"
+    stands_for = " ".join(f"{edge.source}-{edge.target}" for edge in arrow.edges if arrow.target != FLAG)
+    return tag("div", classes, pieces, **{"data-from": arrow.source, "data-edges": stands_for, "aria-hidden": "true"})
+
+
+def _direction(start: Point, end: Point) -> str:
+    if start[0] == end[0]:
+        return "down" if start < end else "up"
+    return "right" if start < end else "left"
+
+
+def _area(corner: Point, opposite: Point) -> str:
+    (left, right), (top, bottom) = map(sorted, zip(corner, opposite, strict=True))
+    return f"grid-area: {top} / {left} / {bottom} / {right}"

@@ -36,6 +36,13 @@ def folds(group: str, contents: dict[str, Html]) -> Html:
     return tag("div", "t-folds", pairs)
 
 
+def icon_button(icon: str, label: str, classes: str, *children: object, value: str) -> Html:
+    """For a script in the page to act on. `icon` is a Material symbol's name."""
+    symbol = tag("span", "t-icon", icon, translate="no", **{"aria-hidden": "true"})
+    named = {"title": label, "aria-label": label}
+    return tag("button", f"t-icon-button {classes}", symbol, *children, value=value, **named)
+
+
 def raw(value: object) -> Html:
     return preformatted(json.dumps(value, ensure_ascii=False, indent=2))
 

@@ -13,9 +13,11 @@ from pipeline.ui import text
 from pipeline.ui.chat.waiting import show_pause, show_running
 from pipeline.ui.language import _, said
 from pipeline.ui.trace import comparison, lessons, overview, timeline
-from pipeline.ui.trace.diagram import as_dot, purposes_of, shape_of
-from pipeline.ui.trace.markup import Html, joined, tag
+from pipeline.ui.trace.diagram import diagram
+from pipeline.ui.trace.markup import Html, icon_button, joined, tag
+from pipeline.ui.trace.node_card import show_node_card
 from pipeline.ui.trace.rerun_form import show_rerun_form, tab_key
+from pipeline.ui.trace.shape import Shape, purposes_of, shape_of
 
 _REMOVED = {
     "kept": note("A document that this run saw has been removed since. Its text was kept here."),
@@ -26,6 +28,8 @@ _REMOVED = {
 def show_trace(session: Session, turn_id: int | None) -> None:
     """With no turn, or one that is gone, it shows the graph at rest and what each node does."""
     turn = session.chats.turn(turn_id) if turn_id else None
+    with st.container(key="trace_opener"):
+        st.html(icon_button("right_panel_open", _("Open the trace"), "t-pane reopen", _("Trace"), value="open"))
     with st.container(key="trace", gap="xsmall"):
         if turn and turn.chat_id is None:
             with st.container(gap="xsmall"):
@@ -35,8 +39,9 @@ def show_trace(session: Session, turn_id: int | None) -> None:
             st.html(tag("p", "t-notice", _("That run is no longer stored.")))
         shape = shape_of(session)
         with st.container(key="trace_graph", gap=None):
-            st.graphviz_chart(as_dot(shape, turn), width="stretch")
-            st.html(_legend())
+            st.html(diagram(shape, turn))
+        with st.container(key="trace_card", gap=None):
+            show_node_card(shape, turn)
         if turn is None:
             st.html(_guide(purposes_of(shape)))
             return
@@ -51,7 +56,7 @@ def show_trace(session: Session, turn_id: int | None) -> None:
                 _show_comparison(session, turn)
         else:
             with steps, st.container(gap=None):
-                _show_steps(turn, purposes_of(shape))
+                _show_steps(turn, shape)
 
 
 def _stand_in_for_a_chat(session: Session, given: Turn) -> Turn:
@@ -86,13 +91,19 @@ def _show_header(turn: Turn | None) -> None:
                 size="small",
                 on_click="ignore",
             )
+        sizes = [
+            icon_button("open_in_full", _("Widen the trace"), "t-pane widen", value="wide"),
+            icon_button("close_fullscreen", _("Narrow the trace"), "t-pane narrow", value="open"),
+            icon_button("right_panel_close", _("Close the trace"), "t-pane", value="closed"),
+        ]
+        st.html(tag("div", "t-sizes", sizes), width="content")
 
 
-def _show_steps(turn: Turn, purposes: dict[str, str]) -> None:
+def _show_steps(turn: Turn, shape: Shape) -> None:
     is_live = turn.active or turn.pause is not None
     notice = turn.removal and tag("p", "t-notice", said(_REMOVED[turn.removal]))
     st.html(tag("div", "", notice, None if is_live else overview.waterfall(turn), overview.disclosures(turn)))
-    for entry in timeline.entries(turn, purposes):
+    for entry in timeline.entries(turn, shape):
         st.html(entry)
     # Only numbers enter the script, and it runs again whenever they change.
     arguments = f"{turn.id:d}, {len(turn.steps):d}, {is_live:d}"
@@ -112,11 +123,6 @@ def _show_comparison(session: Session, turn: Turn) -> None:
     if other := session.chats.turn(chosen):
         earlier, later = sorted((turn, other), key=lambda each: each.id)
         st.html(comparison.compared(earlier, later, names))
-
-
-def _legend() -> Html:
-    lines = {"t-line": _("edge"), "t-line dashed": _("conditional edge"), "t-line taken": _("path taken")}
-    return tag("div", "t-legend", [tag("span", classes, name) for classes, name in lines.items()])
 
 
 def _guide(purposes: dict[str, str]) -> Html:

@@ -11,11 +11,12 @@ from pipeline.ui.trace import evidence, grade_view, lessons, state_view
 from pipeline.ui.trace.headlines import headline
 from pipeline.ui.trace.lessons import lesson
 from pipeline.ui.trace.markup import Html, folds, raw, tag
+from pipeline.ui.trace.shape import Router, Shape, purposes_of
 
 
-def entries(turn: Turn, purposes: dict[str, str]) -> Iterator[Html]:
+def entries(turn: Turn, shape: Shape) -> Iterator[Html]:
     """One piece of HTML each, so that a step which the reader has opened is left alone when the next one arrives."""
-    given = {key: held for key, held in turn.input.items() if key == "picked" or held not in ([], {})}
+    given, purposes = input_of(turn), purposes_of(shape)
     yield _entry("start", _("Input"), "", lesson(lessons.STATE), state_view.changes({}, given), state_view.legend())
     first_branch = next((step for step in turn.steps if step.branch), None)
     for position in range(len(turn.steps) + 1):
@@ -26,7 +27,9 @@ def entries(turn: Turn, purposes: dict[str, str]) -> Iterator[Html]:
             step = turn.steps[position]
             yield _node(turn, position, purposes.get(step.node, ""))
             if step.branch:
-                yield _branch(step.branch, teach=step is first_branch)
+                taught = lesson(lessons.ROUTER) if step is first_branch else None
+                chosen = ways(step.branch, shape.routers.get(step.node))
+                yield _entry("branch", step.branch["router"], _("router"), taught, chosen)
     if turn.status == "done":
         yield _output(turn)
     elif turn.pause and turn.pause.kind == "step":
@@ -35,6 +38,15 @@ def entries(turn: Turn, purposes: dict[str, str]) -> Iterator[Html]:
     elif turn.error and not (turn.steps and turn.steps[-1].error):
         why = tag("p", "", stored(turn.error))
         yield _entry(f"end {turn.status}", _("No output"), said(formatting.UNFINISHED[turn.status]), why)
+
+
+def input_of(turn: Turn) -> Values:
+    return {key: held for key, held in turn.input.items() if key == "picked" or held not in ([], {})}
+
+
+def output_of(turn: Turn) -> Values:
+    given: Values = {"response": turn.response, "citations": turn.citations, "route": turn.route}
+    return given | ({"closest": turn.closest} if turn.closest else {}) | dict(turn.computed)
 
 
 def _entry(classes: str, name: object, note: str, *content: object, **attributes: str) -> Html:
@@ -87,18 +99,25 @@ def _details(step: Step, before: Values) -> Iterator[tuple[str, Html]]:
     yield "JSON", raw(update)
 
 
-def _branch(branch: Branch, *, teach: bool) -> Html:
+def ways(branch: Branch, router: Router | None, *, untaken: bool = True) -> Html:
+    """What a router read, and where it led. A key that it looked for in vain can decide too, so it is listed."""
+
     def way(label: str, classes: str) -> Html:
         return tag("span", classes, f"{label} → {formatting.node_name(branch['path_map'][label])}")
 
+    read = [tag("code", "", f"{key} = {_literal(key, held)}") for key, held in branch["read"].items()]
+    if router and router.function.__name__ == branch["router"]:  # a stored run may have had another
+        read += [
+            tag("span", "t-small", _("{key} is not set", key=key)) for key in router.reads if key not in branch["read"]
+        ]
+    others = [label for label in branch["path_map"] if untaken and label != branch["label"]]
     lines = {
-        _("it read"): [tag("code", "", f"{key} = {_literal(key, held)}") for key, held in branch["read"].items()],
+        _("it read"): read,
         _("taken"): [way(branch["label"], "t-way taken")],
-        _("not taken"): [way(label, "t-way") for label in branch["path_map"] if label != branch["label"]],
+        _("not taken"): [way(label, "t-way") for label in others],
     }
     rows = [[tag("span", "t-small", title), tag("div", "", held)] for title, held in lines.items() if held]
-    taught = lesson(lessons.ROUTER) if teach else None
-    return _entry("branch", branch["router"], _("router"), taught, tag("div", "t-ways", rows))
+    return tag("div", "t-ways", rows)
 
 
 def _literal(key: str, held: object) -> str:
@@ -106,8 +125,7 @@ def _literal(key: str, held: object) -> str:
 
 
 def _output(turn: Turn) -> Html:
-    given: dict[str, object] = {"response": turn.response, "citations": turn.citations, "route": turn.route}
-    output = given | ({"closest": turn.closest} if turn.closest else {}) | dict(turn.computed)
+    output = output_of(turn)
     held_back = [key for key in turn.state if key not in output]
     return _entry(
         "end done",

@@ -1,0 +1,58 @@
+"""What the trace reads from the compiled graph, so that a node added in build.py shows up by itself."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from pipeline.graph.steps import type_of
+from pipeline.session import Session
+from pipeline.ui.language import said
+
+START, END = "__start__", "__end__"
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    label: str | None = None  # set on a conditional edge
+
+
+class Router(NamedTuple):
+    function: Any
+    reads: list[str]
+
+
+class Shape(NamedTuple):
+    functions: dict[str, Any]
+    schemas: dict[str, Any]  # of START and END
+    routers: dict[str, Router]  # by the node that they follow
+    edges: list[Edge]
+
+
+@cache
+def shape_of(session: Session) -> Shape:
+    from pipeline.graph.build import NODES  # imports LangGraph
+
+    builder: Any = session.graph.builder
+    branches = [(source, branch) for source, named in builder.branches.items() for branch in named.values()]
+    edges = [
+        Edge(source, target, str(label)) for source, branch in branches for label, target in (branch.ends or {}).items()
+    ]
+    edges += [Edge(source, target) for source, target in sorted(builder.edges)]
+    unbound = {node.__name__: node for node in NODES}
+    return Shape(
+        {name: unbound.get(name) or getattr(node.runnable, "func", None) for name, node in builder.nodes.items()},
+        {START: builder.input_schema, END: builder.output_schema},
+        {
+            source: Router(branch.path.func, list(getattr(branch.input_schema, "__annotations__", ())))
+            for source, branch in branches
+        },
+        edges,
+    )
+
+
+def purposes_of(shape: Shape) -> dict[str, str]:
+    """In the visitor's language. A node that `STEPS` lacks is described by its docstring."""
+    return {
+        name: said(type_of(name).purpose or (function.__doc__ or "").partition("\n")[0])
+        for name, function in shape.functions.items()
+    }
