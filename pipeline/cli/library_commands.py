@@ -184,7 +184,8 @@ def _index(_arguments: Arguments, session: Session) -> int:
 def _backup(arguments: Arguments) -> int:
     from pipeline.library.backup import back_up_folder
 
-    back_up_folder(load_settings().home, arguments.file)
+    if unsound := back_up_folder(load_settings().home, arguments.file):
+        tell(say(wording.unsound_originals(unsound)))
     tell(f"Saved the library and its chats to {arguments.file}.")
     return 0
 
@@ -192,7 +193,8 @@ def _backup(arguments: Arguments) -> int:
 def _restore(arguments: Arguments) -> int:
     from pipeline.library.backup import restore
 
-    restore(load_settings().home, arguments.file, arguments.replace)
+    if unsound := restore(load_settings().home, arguments.file, arguments.replace):
+        tell(say(wording.unsound_originals(unsound)))
     with closing(Session()) as session:
         tell(f"Restored {_counted(len(session.library.documents()), 'document')} and the chats.")
         if strays := recovery.strays(session.library.database):

@@ -29,14 +29,17 @@ class _NoBackup(GlassragError):
     """Says what is wrong with the archive."""
 
 
-def back_up(database: Database, archive: Path) -> None:
-    """Safe while the app is open, and writes nothing to the library's own disk. Never overwrites a file."""
+def back_up(database: Database, archive: Path) -> list[str]:
+    """Safe while the app is open, and writes nothing to the library's own disk. Never overwrites a file.
+
+    Returns the names of the documents whose original is missing or altered. Their text is saved all the same.
+    """
     check_may_name_paths(database.path.parent)
     with _scratch_beside(archive) as scratch:
-        _write_archive(database, originals.folder(database), scratch, archive)
+        return _write_archive(database, originals.folder(database), scratch, archive)
 
 
-def back_up_folder(home: Path, archive: Path) -> None:
+def back_up_folder(home: Path, archive: Path) -> list[str]:
     """For a process that has not opened the library. Works also where a full or read-only disk keeps it shut."""
     check_may_name_paths(home)
     try:
@@ -49,16 +52,17 @@ def back_up_folder(home: Path, archive: Path) -> None:
             for path in (*home.glob(FILE_NAME), *home.glob(f"{FILE_NAME}-wal")):
                 shutil.copyfile(path, scratch / "copy" / path.name)
             with closing(Database(scratch / "copy")) as copy:
-                _write_archive(copy, home / ORIGINALS, scratch, archive)
+                return _write_archive(copy, home / ORIGINALS, scratch, archive)
     else:
         with closing(database):
-            back_up(database, archive)
+            return back_up(database, archive)
 
 
-def restore(home: Path, archive: Path, replace: bool = False) -> None:
+def restore(home: Path, archive: Path, replace: bool = False) -> list[str]:
     """All or nothing, and safe while the app is open. Only `replace` lets it erase anything.
 
     Without it, a damaged record is set aside, and originals that the backup lacks stay as `recovery.strays`.
+    Returns names as `back_up` does.
     """
     check_may_name_paths(home)
     if not replace:
@@ -85,6 +89,8 @@ def restore(home: Path, archive: Path, replace: bool = False) -> None:
         path.unlink()
     with closing(Database(home)) as database:
         erasure.purge(database)
+        with database.reading() as connection:
+            return originals.unsound(connection, originals.folder(database))
 
 
 @contextmanager
@@ -101,7 +107,7 @@ def _scratch_beside(archive: Path) -> Iterator[Path]:
         ) from error
 
 
-def _write_archive(database: Database, stored: Path, scratch: Path, archive: Path) -> None:
+def _write_archive(database: Database, stored: Path, scratch: Path, archive: Path) -> list[str]:
     snapshot, partial = scratch / FILE_NAME, scratch / "backup.zip"
     try:
         with database.connection() as connection:
@@ -113,6 +119,7 @@ def _write_archive(database: Database, stored: Path, scratch: Path, archive: Pat
     with closing(sqlite3.connect(snapshot, isolation_level=None)) as connection:
         connection.row_factory = sqlite3.Row
         names = [row[0] for row in connection.execute(originals.IN_USE)]
+        unsound = originals.unsound(connection, stored)
         if erasure.is_due(catalog.state(connection)):
             erasure.rewrite(connection)
     partial.touch(mode=0o600)
@@ -122,6 +129,7 @@ def _write_archive(database: Database, stored: Path, scratch: Path, archive: Pat
             with suppress(FileNotFoundError):  # removed meanwhile; the record has its text all the same
                 packed.write(stored / name, f"{ORIGINALS}/{name}")
     partial.rename(archive)
+    return unsound
 
 
 def _refuse_if_in_use(home: Path) -> None:

@@ -22,6 +22,12 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def unsound(connection: sqlite3.Connection, stored: Path) -> list[str]:
+    """The names of the documents whose original is missing from this folder, or has been altered."""
+    rows = connection.execute("SELECT name, sha256, sha256 || suffix FROM documents ORDER BY name").fetchall()
+    return [name for name, sha256, file in rows if not (stored / file).is_file() or digest(stored / file) != sha256]
+
+
 def place(database: Database, workspace: Path, copy: Path, name: str) -> None:
     """The workspace notes a new name, so that the change can be undone. `copy` stays, for a second attempt."""
     original, link = folder(database) / name, workspace / "original"

@@ -92,3 +92,11 @@ def quotations(answers: int, kept: bool) -> Worded:
     )
     fate = note("The quotations stay there, as you asked.") if kept else note("The quotations were erased too.")
     return Worded(listed([quoted, fate]))
+
+
+def unsound_originals(names: list[str]) -> Note:
+    return note(
+        "The stored copy of each of these files is missing or was altered: {names}. Their text is whole. "
+        "To see their pages again, remove them and add them again.",
+        names=", ".join(names),
+    )

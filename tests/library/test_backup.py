@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.errors import LibraryError
-from pipeline.library import erasure, indexer
+from pipeline.library import erasure, indexer, originals
 from pipeline.library.backup import back_up, back_up_folder, restore
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, found, table, texts, write
@@ -131,3 +131,13 @@ def test_a_bad_archive_is_refused_and_changes_nothing(saved, tmp_path, how):
         restore(saved.database.path.parent, ARCHIVE, replace=True)
     assert texts(saved) == {"gate.txt": FACT, "later.txt": "Added later."}
     assert not list(tmp_path.rglob("stray.txt"))
+
+
+def test_an_original_that_is_missing_or_altered_is_named(saved, tmp_path):
+    paths = [write(name, f"The text of {name}.") for name in ("altered.txt", "missing.txt")]
+    saved.add(paths)
+    altered, missing = (originals.folder(saved.database) / f"{originals.digest(path)}.txt" for path in paths)
+    altered.write_text("Something else.")
+    missing.unlink()
+    assert back_up(saved.database, Path("second.zip")) == ["altered.txt", "missing.txt"]
+    assert restore(tmp_path / "other", Path("second.zip")) == ["altered.txt", "missing.txt"]

@@ -34,12 +34,16 @@ def show_backup(session: Session) -> None:
     if confirmed and (archive := full_path(typed)):
         try:
             with st.spinner(_("Saving the backup")):
-                back_up(session.library.database, archive)
+                unsound = back_up(session.library.database, archive)
             st.success(text.markdown(_("Saved to {path}", path=archive)))
+            if unsound:
+                st.warning(text.markdown(said(wording.unsound_originals(unsound))))
         except GlassragError as error:
             st.error(text.markdown(said(error)))
     st.divider()
     _show_restore(session.settings.home, can_erase=True, is_busy=jobs_of(session).busy)
+    if restored_unsound := st.session_state.get("unsound"):
+        st.warning(text.markdown(said(wording.unsound_originals(restored_unsound))))
     if damaged := recovery.damaged_records(session.settings.home):
         st.info(text.markdown(said(wording.set_aside(damaged[0]))))
 
@@ -91,7 +95,7 @@ def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None
         return
     try:
         with st.spinner(_("Restoring")):
-            restore(home, archive, erase)
+            st.session_state["unsound"] = restore(home, archive, erase)
     except GlassragError as error:
         advice = note("Back it up first, then tick “{box}”.", box=_ERASE) if isinstance(error, NotEmpty) else ""
         st.error(text.markdown(said(listed([error.message, advice]))))
