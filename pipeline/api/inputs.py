@@ -47,6 +47,13 @@ def checked_scope(session: Session, collections: Sequence[str], documents: Seque
     return {"collections": collections, "documents": documents} if collections or documents else {}
 
 
+def requested_scope(session: Session, collections: Sequence[str] | None, documents: Sequence[str] | None) -> Scope:
+    """A program's filter that came out empty must not mean the whole library."""
+    if not (collections or documents) and (collections, documents) != (None, None):
+        raise QuestionError('An empty "collections" or "documents" selects nothing. Leave it out to use everything.')
+    return checked_scope(session, collections or [], documents or [])
+
+
 def written(plans: Sequence[Plan] | None) -> list[dict[str, Any]]:
     return [each.model_dump(exclude_defaults=True) for each in plans or []]
 

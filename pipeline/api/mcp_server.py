@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Annotated, Any, NotRequired
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver import Image
+from mcp.server.mcpserver import Context, Image
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
@@ -75,8 +75,18 @@ class ChangeList(Compared):
     next_offset: NotRequired[int | None]
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, so a misspelt `collections` would search everything."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None) -> Any:
+        known = {tool.name: tool.input_schema.get("properties", {}) for tool in await self.list_tools()}
+        if name in known and (unknown := [each for each in arguments if each not in known[name]]):
+            raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes {', '.join(known[name])}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(session: Session, app_address: str) -> MCPServer:
-    server = MCPServer("glassrag", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server = _StrictServer("glassrag", instructions=_INSTRUCTIONS, log_level="WARNING")
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
     async def ask(
@@ -96,7 +106,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
 
         def begin(on_step: OnStep) -> Turn:
             session.follow_stored_settings()  # a client keeps this server for days, while the app turns the web off
-            scope = inputs.checked_scope(session, collections or [], documents or [])
+            scope = inputs.requested_scope(session, collections, documents)
             earlier = inputs.checked_history(history)
             return session.send_from(
                 "MCP",
@@ -121,7 +131,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         """The `k` passages that match best, whether or not they answer. Never uses the web."""
         with _for_the_client():
             session.follow_stored_settings()
-            scope = inputs.checked_scope(session, collections or [], documents or [])
+            scope = inputs.requested_scope(session, collections, documents)
             return outputs.found_of(session.search(query, inputs.checked_count(k), scope))
 
     @server.tool(annotations=_READS)
@@ -136,7 +146,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         """Every document with all the words in one passage, or the phrase, and a count; or those near in meaning."""
         with _for_the_client():
             session.follow_stored_settings()
-            found = session.find(query, mode, inputs.checked_scope(session, collections or [], documents or []))
+            found = session.find(query, mode, inputs.requested_scope(session, collections, documents))
             end = offset + max(1, PAGE_CELLS // max(hits, 1))
             listed = across.mentions_of(found[offset:end], session.library, hits)
         return {"documents": listed, "total": len(found), "next_offset": end if end < len(found) else None}
@@ -151,7 +161,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         """
         with _for_the_client():
             session.follow_stored_settings()
-            grid_id = session.grids.open(questions, inputs.checked_scope(session, collections or [], documents or []))
+            grid_id = session.grids.open(questions, inputs.requested_scope(session, collections, documents))
             session.grids.fill(grid_id)
             filled = across.grid_of(session.grids.wait(grid_id, GRID_SECONDS))
         end, rows = offset + PAGE_CELLS // len(filled["questions"]), filled["rows"]
@@ -194,7 +204,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
     def show_figure(query: str, documents: list[str] | None = None) -> list[str | Image]:
         """A PDF's figure or table as a picture, by its number, as in "table 2", or by its subject."""
         with _for_the_client():
-            found = session.figures(query, inputs.checked_scope(session, [], documents or []))
+            found = session.figures(query, inputs.requested_scope(session, None, documents))
         pairs = ((f"{outputs.place_of(each)}: {each['quote']}", Image(data=png, format="png")) for each, png in found)
         return [each for pair in pairs for each in pair]
 

@@ -132,6 +132,15 @@ def test_a_document_is_added_found_replaced_and_erased(client):
     assert client.delete("/api/documents", params={"name": name}).status_code == 404
 
 
+def test_an_upload_that_is_cut_off_adds_nothing(client):
+    files = [("file", (name, f"The text of {name}.".encode())) for name in ("whole.txt", "cut.txt")]
+    form = client.build_request("POST", "/api/documents", files=files)
+    body, headers = form.read().partition(b"of cut.txt")[0], {"Content-Type": form.headers["Content-Type"]}
+    status, message = refusal(client.post("/api/documents", content=body, headers=headers))
+    assert status == 400 and "cut off" in message
+    assert "whole.txt" not in client.get("/api/documents").text
+
+
 def test_a_bad_file_fails_alone(client):
     files = [("file", ("broken.pdf", b"%PDF-1.7 and no more")), ("file", ("tea.txt", b"Tea is served at four."))]
     response = client.post("/api/documents", files=files, data={"wait": "false"})
@@ -146,6 +155,8 @@ def test_a_bad_file_fails_alone(client):
         ("POST", "/api/ask", {"json": {"query": "why " * 2000, "stream": True}}, 400, "too long"),
         ("POST", "/api/ask", {"json": {"query": "Why?", "history": [{"role": "x"}]}}, 400, "history.0.role"),
         ("POST", "/api/ask", {"json": {"query": "Why?", "documents": ["nope"]}}, 404, "nope"),
+        ("POST", "/api/ask", {"json": {"query": "Why?", "documents": []}}, 400, "selects nothing"),
+        ("POST", "/api/find", {"json": {"query": "Why?", "collections": []}}, 400, "selects nothing"),
         ("POST", "/api/ask", {"json": []}, 400, "body"),
         ("POST", "/api/ask", {"data": {"query": "Why?"}}, 400, "must be JSON"),
         ("POST", "/api/ask", {"content": "{", "headers": {"Content-Type": "application/json"}}, 400, "must be JSON"),

@@ -61,7 +61,13 @@ def test_the_tools_read_the_library_and_change_nothing(session, web, monkeypatch
             assert rest["next_offset"] is None and len(first[key] + rest[key]) == first["total"]
         assert first["text"] + rest["text"] == DOCUMENTS["manual.txt"]
 
-        for tool, arguments, words in [("read_document", {"name": "nope"}, "nope"), ("ask", {"query": " "}, "empty")]:
+        for tool, arguments, words in [
+            ("read_document", {"name": "nope"}, "nope"),
+            ("ask", {"query": " "}, "empty"),
+            ("ask", {"query": LOCAL, "collection": "HR"}, "no argument 'collection'"),
+            ("ask", {"query": LOCAL, "collections": ["RH"]}, "RH"),
+            ("search", {"query": LOCAL, "documents": []}, "selects nothing"),
+        ]:
             refused = await client.call_tool(tool, arguments)
             assert refused.is_error and words in refused.content[0].text
 

@@ -5,6 +5,7 @@ from fastapi.security import HTTPBearer
 
 from pipeline.api.failures import Failure
 from pipeline.api.http import across, chat_protocol, comparing, documents, errors, figures, limits, questions, tables
+from pipeline.api.http.forms import WholeForms
 from pipeline.api.mount import SessionOf
 
 
@@ -24,6 +25,7 @@ def build_api(session_of: SessionOf) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     api.state.session_of = session_of
+    api.add_middleware(WholeForms)
     api.add_middleware(limits.BodyLimit)
     errors.answer_as_json(api)
     for module in (questions, tables, documents, across, comparing, figures, chat_protocol):

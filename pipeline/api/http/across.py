@@ -24,8 +24,8 @@ class _Strict(BaseModel):
 
 
 class _Scoped(_Strict):
-    collections: list[str] = Field([], description="Only these collections and `documents`, taken together.")
-    documents: list[str] = []
+    collections: list[str] | None = Field(None, description="Only these collections and `documents`, taken together.")
+    documents: list[str] | None = None
 
 
 class Filling(_Strict):
@@ -62,7 +62,9 @@ async def ask_grid(wanted: NewGrid, request: Request, session: OwnSession) -> Re
     """Asks each question of each document, never the web. The same questions and documents continue the same grid."""
 
     def opened() -> int:
-        return session.grids.open(wanted.questions, inputs.checked_scope(session, wanted.collections, wanted.documents))
+        return session.grids.open(
+            wanted.questions, inputs.requested_scope(session, wanted.collections, wanted.documents)
+        )
 
     return await fill_grid(await in_lane(session, "questions", opened), request, session, wanted)
 
@@ -114,7 +116,7 @@ async def find(wanted: Finding, session: OwnSession) -> Response:
     """Every document that has the words or the phrase, with a count; or those nearest in meaning."""
 
     def found() -> Findings:
-        scope = inputs.checked_scope(session, wanted.collections, wanted.documents)
+        scope = inputs.requested_scope(session, wanted.collections, wanted.documents)
         return Findings(
             documents=across.mentions_of(session.find(wanted.query, wanted.mode, scope), session.library, wanted.hits)
         )

@@ -31,8 +31,8 @@ class _Strict(BaseModel):
 
 class _Query(_Strict):
     query: str = Field(description=f"At most {MAX_QUESTION_CHARS:,} characters.")
-    collections: list[str] = Field([], description="Only these collections and `documents`, taken together.")
-    documents: list[str] = []
+    collections: list[str] | None = Field(None, description="Only these collections and `documents`, taken together.")
+    documents: list[str] | None = None
 
 
 class Question(_Query):
@@ -79,7 +79,7 @@ async def ask(question: Question, request: Request, session: OwnSession) -> Resp
             "HTTP",
             question.query,
             inputs.checked_history(question.history),
-            scope=inputs.checked_scope(session, question.collections, question.documents),
+            scope=inputs.requested_scope(session, question.collections, question.documents),
             documents_only=question.documents_only,
             plans=inputs.written(question.plans),
             can_ask=question.pause,
@@ -118,7 +118,7 @@ async def search(wanted: Search, session: OwnSession) -> Response:
     """Retrieval alone, with no grade and no web."""
 
     def find() -> outputs.Found:
-        scope = inputs.checked_scope(session, wanted.collections, wanted.documents)
+        scope = inputs.requested_scope(session, wanted.collections, wanted.documents)
         return outputs.found_of(session.search(wanted.query, inputs.checked_count(wanted.k), scope))
 
     return Json(await in_lane(session, "questions", find))
