@@ -64,13 +64,15 @@ def variable(name: str) -> str:
 
 
 def from_environment() -> dict[str, str]:
-    """The settings given in the environment or the working folder's `.env`, by field name."""
+    """The settings given in the environment or a `.env`, by field name."""
     return given_variables(*(each.name for each in fields(Settings)))
 
 
 def environment() -> dict[str, str | None]:
-    """The process's variables, over those of the working folder's `.env`."""
-    return {**_env_file(Path(".env")), **os.environ}
+    """The process's variables, over the working folder's `.env`, over the library's, which an MCP client finds too."""
+    nearer = {**_env_file(Path(".env")), **os.environ}
+    home = (nearer.get(variable("home")) or "").strip()
+    return {**_env_file((_folder(home) if home else Settings().home) / ".env"), **nearer}
 
 
 def given_variables(*names: str) -> dict[str, str]:

@@ -50,3 +50,11 @@ def test_keys_stay_out_of_the_repr():
 def test_the_manual_lists_every_setting():
     manual = (Path(__file__).parents[1] / "docs/settings.md").read_text(encoding="utf-8")
     assert set(re.findall(r"GLASSRAG_[A-Z_]+", manual)) == {variable(each.name) for each in fields(Settings)}
+
+
+def test_the_librarys_own_env_file_holds_from_any_working_folder(settings):
+    settings.home.mkdir()
+    (settings.home / ".env").write_text("GLASSRAG_WEB=off\nGLASSRAG_LLM_MODEL=farther\n", encoding="utf-8")
+    Path(".env").write_text("GLASSRAG_LLM_MODEL=nearer\n", encoding="utf-8")
+    loaded = load_settings({"web": "auto"})
+    assert (loaded.web, loaded.llm_model) == ("off", "nearer")

@@ -1,7 +1,9 @@
 """The library's tools for an MCP client. None of them changes a document or a setting."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Annotated, Any, NotRequired
 
 from mcp.server import MCPServer
@@ -14,8 +16,8 @@ from typing_extensions import TypedDict
 from pipeline.across.finding import Mode
 from pipeline.api import across, inputs, outputs
 from pipeline.api.changes import Compared, compared_of
-from pipeline.api.following import follow
-from pipeline.chats.records import Turn
+from pipeline.api.following import Begin, follow
+from pipeline.chats.records import Step, Turn
 from pipeline.chats.runner import OnStep
 from pipeline.errors import GlassragError
 from pipeline.notes import say
@@ -28,6 +30,7 @@ PAGE_CHANGES = 25
 PAGE_CELLS = 50  # or passages
 
 GRID_SECONDS = 30  # clients give up on a call after a minute
+PULSE_SECONDS = 5  # though some wait for as long as they hear of progress
 
 _INSTRUCTIONS = (
     "The user's own documents. Prefer `ask`: its answers are checked against their sources, and it says when the "
@@ -91,6 +94,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
     async def ask(
         query: str,
+        context: Context[Any, Any],
         history: list[inputs.Earlier] | None = None,
         collections: Collections = None,
         documents: list[str] | None = None,
@@ -119,7 +123,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             )
 
         with _for_the_client():
-            turn = await follow(session, begin)
+            turn = await _with_progress(session, begin, context)
         if turn.error:
             raise ToolError(say(turn.error))
         return {**outputs.reply_of(turn), "trace": outputs.trace_address(app_address, turn)}
@@ -209,6 +213,27 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         return [each for pair in pairs for each in pair]
 
     return server
+
+
+async def _with_progress(session: Session, begin: Begin, context: Context[Any, Any]) -> Turn:
+    """Reports each step, and between steps that it is still at work or that a model is being downloaded."""
+    numbers = count(1)
+
+    async def tell(event: Turn | Step) -> None:
+        if isinstance(event, Step):
+            await context.report_progress(next(numbers), message=event.node)
+
+    async def pulse() -> None:
+        while True:
+            await asyncio.sleep(PULSE_SECONDS)
+            loading = session.model_progress
+            await context.report_progress(next(numbers), message=say(loading.message) if loading else "Working")
+
+    pulsing = asyncio.create_task(pulse())
+    try:
+        return await follow(session, begin, tell)
+    finally:
+        pulsing.cancel()
 
 
 @contextmanager

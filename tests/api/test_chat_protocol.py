@@ -55,6 +55,10 @@ def test_nothing_goes_to_the_web_unless_it_is_automatic(chat_client, sent, web_m
     assert complete(chat_client, user(WEB)).glassrag["route"] == "none"
     assert sent() == []
     with web_mode("auto"):
+        task = user(f"### Task:\nSuggest a title.\n<chat_history>\nUSER: {WEB}\n</chat_history>")
+        assert complete(chat_client, task).choices[0].message.content == "{}"
+        assert [each.choices[0].delta.content for each in complete(chat_client, task, stream=True)] == ["{}"]
+        assert sent() == []
         assert "urchins" in complete(chat_client, user(WEB)).choices[0].message.content
 
 

@@ -86,6 +86,23 @@ def test_turning_the_web_off_in_the_app_holds_for_a_server_that_is_running(sessi
     assert web.queries == [WEB]
 
 
+def test_a_slow_question_reports_its_steps_and_that_it_is_still_at_work(session, monkeypatch):
+    monkeypatch.setattr(mcp_server, "PULSE_SECONDS", 0.05)
+    session.parts.models.sifter.hold()
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append(message)
+        if message == "Working":
+            session.parts.models.sifter.gate.set()
+
+    async def conversation(client):
+        assert not (await client.call_tool("ask", {"query": LOCAL}, progress_callback=hear)).is_error
+
+    talk(mcp_server.build_server(session, "http://app"), conversation)
+    assert {"Working", "search_local"} <= set(heard)
+
+
 def test_a_cancelled_call_stops_its_run(session):
     def status():
         (chat,) = session.chats.recent(of_programs=True)

@@ -29,7 +29,7 @@ class Part(BaseModel):
 
 
 class ChatMessage(BaseModel):
-    role: str = Field(description="Only `user` and `session` messages are read.")
+    role: str = Field(description="Only `user` and `assistant` messages are read.")
     content: list[Part] | str | None = None
 
     @property
@@ -74,6 +74,8 @@ async def complete_chat(chat: ChatRequest, request: Request, session: OwnSession
     """The content is Markdown that ends with the sources. The extra key `glassrag` holds the answer as data."""
     _check_model(chat.model)
     created = int(time.time())
+    if chat.messages and _is_background_task(chat.messages[-1].text):
+        return _no_suggestions(chat, created)
 
     def begin(on_step: OnStep) -> Turn:
         return session.send_from("OpenAI", *_conversation(chat.messages), on_step=on_step)
@@ -112,6 +114,25 @@ async def complete_chat(chat: ChatRequest, request: Request, session: OwnSession
 def _check_model(model: str) -> None:
     if model != MODEL:
         raise HTTPException(404, f'There is no such model. The only one is "{MODEL}".')
+
+
+def _is_background_task(text: str) -> bool:
+    """Open WebUI has its model make titles, tags and follow-ups, with prompts that hold the whole chat."""
+    return text.lstrip().startswith("### Task:") and "<chat_history>" in text
+
+
+def _no_suggestions(chat: ChatRequest, created: int) -> Response:
+    """Such a task expects a JSON object. With an empty one, the client uses its defaults."""
+    frame = {"id": f"chatcmpl-task-{created}", "created": created, "model": MODEL}
+    choice, message = {"index": 0, "finish_reason": "stop"}, {"role": "assistant", "content": "{}"}
+
+    async def produce(events: Events) -> None:
+        await events.data(frame | {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}]})
+        await events.write("data: [DONE]")
+
+    if chat.stream:
+        return EventStream(produce)
+    return Json(frame | {"object": "chat.completion", "choices": [choice | {"message": message}]})
 
 
 def _conversation(messages: list[ChatMessage]) -> tuple[str, list[Message]]:
