@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from pipeline import outgoing
 from pipeline.errors import ModelError
 from pipeline.llm.address import Address
-from pipeline.llm.discovery import Facts, facts_of, loaded_facts
+from pipeline.llm.discovery import Facts, cannot_think, facts_of, loaded_facts
 from pipeline.llm.errors import RefusedError, SlowError, too_slow
 from pipeline.llm.reply import Reply
 from pipeline.llm.server import Delta, OnSend, Server, with_pulse
@@ -30,6 +30,9 @@ MOST_REPLY_TOKENS = 16384  # generous, since a model thinks out of the same allo
 REST_SECONDS = 20  # after a time-out, so that one question's calls do not each wait in turn
 _RETRY_SECONDS = (1, 3)  # for a busy server that does not say how long to wait
 _LONGEST_RETRY_SECONDS = 15
+_BUSY = (429, 503, 529)  # the last is Anthropic's
+_STATED_LIMIT = re.compile(r"tokens.*\bLimit ([1-9]\d*)")  # Groq counts a reply's whole allowance against it
+_SPARING_THINKING_TOKENS = 1024
 _UNREACHED = Facts()
 _TEMPLATE_TOKENS = 40  # what a chat template adds to a prompt
 _ROLE_TOKENS = 8  # and to each message
@@ -99,6 +102,7 @@ class LanguageModel:
         self._refused: set[str] = set()
         self._opens_thinking: bool | None = False if self._address.service else None
         self._has_thought = False
+        self._request_limit: int | None = None  # tokens, as a plan with few of them a minute allows
         self.host = self._address.host
         self.model = settings.llm_model or ""
         is_passed_on = self.model.endswith((":cloud", "-cloud"))  # Ollama runs these at ollama.com
@@ -121,9 +125,8 @@ class LanguageModel:
     @property
     def context(self) -> int:
         told, chosen = self.server_context, self._settings.llm_context
-        if told:
-            return min(told, chosen or MODEST_CONTEXT)
-        return chosen or (MODEST_CONTEXT if self._address.service else DEFAULT_CONTEXT)
+        wanted = chosen or (MODEST_CONTEXT if told or self._address.service else DEFAULT_CONTEXT)
+        return min(wanted, told or wanted, self._request_limit or wanted)
 
     @property
     def prompt_limit(self) -> int:
@@ -206,6 +209,9 @@ class LanguageModel:
         # A server of one's own may have been restarted with another size, or have unloaded the model.
         if self._facts is None or self._facts is _UNREACHED or self._facts.is_ollama or self._address.is_nearby:
             *_, self._facts = with_pulse(lambda: iter([loaded_facts(self._server, self.model)]))
+        is_ollama = self._facts and self._facts.is_ollama
+        if is_ollama and self._opens_thinking is None and cannot_think(self._server, self.model):
+            self._opens_thinking = False
         if call["estimated_tokens"] > self.prompt_limit:
             raise ModelError(self.too_small())
 
@@ -214,23 +220,29 @@ class LanguageModel:
     ) -> Reply:
         waits = list(_RETRY_SECONDS)
         while True:
-            options = self._options(call, schema)
+            options = self._options(call, schema, longest)
             body = {"model": self.model, "messages": call["messages"], "stream": True}
             body |= {"response_format" if name.startswith("json") else name: value for name, value in options.items()}
             try:
                 return self._read(body, call, longest, on_text, on_send)
             except RefusedError as error:
                 named = [name for name in options if re.search(_OPTIONAL[name], error.complaint, re.IGNORECASE)]
+                limit = _STATED_LIMIT.search(error.complaint)
                 if error.status in (400, 422) and named:
                     self._refused.update(named)
-                elif error.status in (429, 503) and waits and (error.retry_after or 0) <= _LONGEST_RETRY_SECONDS:
+                elif error.status == 413 and limit and not self._request_limit:
+                    self._request_limit = int(limit[1])
+                    if call["estimated_tokens"] > self.prompt_limit:
+                        raise
+                elif error.status in _BUSY and waits and (error.retry_after or 0) <= _LONGEST_RETRY_SECONDS:
                     usual = waits.pop(0)
                     outgoing.sleep(usual if error.retry_after is None else error.retry_after)
                 else:
                     raise
 
-    def _options(self, call: ModelCall, schema: dict[str, Any] | None) -> dict[str, Any]:
-        allowance = min(self.context - call["estimated_tokens"], MOST_REPLY_TOKENS)
+    def _options(self, call: ModelCall, schema: dict[str, Any] | None, longest: int) -> dict[str, Any]:
+        most = longest + _SPARING_THINKING_TOKENS if self._request_limit else MOST_REPLY_TOKENS
+        allowance = min(self.context - call["estimated_tokens"], most)
         service, effort = self._address.service, self._settings.llm_thinking
         usual_effort = "none" if self._facts and self._facts.is_ollama else service and service.thinking
         may_think = service or self._has_thought or effort not in (None, "none")
@@ -250,7 +262,7 @@ class LanguageModel:
         """A reply may take twice the wait that is set. Thinking puts that off, up to ten times the wait."""
         patience, started = self._settings.llm_timeout, time.monotonic()
         deadline = started + 2 * patience
-        reply = Reply(False if self._facts and self._facts.is_ollama else self._opens_thinking)
+        reply = Reply(self._opens_thinking)
         with closing(with_pulse(lambda: self._server.chat(body, patience, on_send))) as deltas:
             for delta in (each or Delta() for each in deltas):
                 reply.add(delta)

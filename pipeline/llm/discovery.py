@@ -20,6 +20,7 @@ RECOMMENDED = "qwen3:4b-instruct"
 RECOMMENDED_SIZE = "2.5 GB"
 _LOAD_SECONDS = 300  # what Ollama itself allows
 _PROBE_SECONDS = 2
+_SHOW_SECONDS = 10
 _CONTEXT_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
 
 
@@ -109,6 +110,14 @@ def loaded_facts(server: Server, model: str) -> Facts:
     with suppress(ModelError):  # the chat request meets the same fault, and explains it
         list(server.native_lines("/api/generate", {"model": model}, _LOAD_SECONDS))
     return facts_of(server, model)
+
+
+def cannot_think(server: Server, model: str) -> bool:
+    """Whether Ollama says so. Some of the models that can will think even when they are told not to."""
+    with suppress(ModelError, LookupError, TypeError, ValueError):
+        shown = list(server.native_lines("/api/show", {"model": model}, _SHOW_SECONDS))
+        return "thinking" not in shown[0]["capabilities"]
+    return False
 
 
 def pull(server: Server, model: str) -> Iterator[tuple[int, int]]:

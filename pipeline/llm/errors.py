@@ -1,5 +1,6 @@
 """What went wrong with a language model's server, in words that name the cause."""
 
+import re
 import ssl
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -82,7 +83,8 @@ def explained(error: Exception, host: str, has_key: bool, without_key: Callable[
 
 
 def _refusal(host: str, status: int, complaint: str, has_key: bool, retry_after: str) -> RefusedError:
-    if status in (401, 403):  # the server's own words may repeat a part of the key
+    is_barred = status == 403 and complaint and not re.search("key|token|auth|credential", complaint, re.IGNORECASE)
+    if status in (401, 403) and not is_barred:  # the server's own words may repeat a part of the key
         refused = note(
             "{host} refused the key (HTTP {status}). Enter a valid one in Settings.", host=host, status=status
         )

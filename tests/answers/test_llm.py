@@ -65,6 +65,8 @@ def test_a_model_that_refuses_max_tokens_is_asked_again_in_its_own_terms(scripte
         (Reply("slow down", status=429), "HTTP 429"),
         (Reply(status=502, body="<h1>Bad gateway</h1>", content_type="text/html"), "HTTP 502"),
         (Reply(f"Wrong key {KEY[:12]}", status=401), "refused the key"),
+        (Reply(f"Wrong key {KEY[:12]}", status=403), "refused the key"),
+        (Reply("This model is not offered in your region", status=403), "not offered in your region"),
         (Reply(f"No quota for {KEY}", status=400), "No quota for [key]"),
         (Reply(body="[1, 2]"), "does not reply as an OpenAI-compatible server"),
         (Reply("The warranty lasts", finish=None), "broke off"),
@@ -128,6 +130,26 @@ def test_thinking_without_an_opening_tag_is_read_past_and_hidden_once_known(scri
     assert "".join(pieces) == "It is 24."
 
 
+@pytest.mark.parametrize(
+    ("abilities", "reply"), [(["completion", "thinking"], "It is 24."), (["completion"], "Hm. Hm.")]
+)
+def test_an_ollama_model_that_can_think_is_read_past_its_thinking_though_told_not_to(scripted, abilities, reply):
+    server, llm = scripted("Hm. " * 100 + "</think>It is 24.")
+    server.as_ollama().pages["/api/show"] = lambda body: [{"capabilities": abilities}]
+    assert complete(llm, longest=20)["reply"].startswith(reply)
+
+
+def test_a_plan_with_few_tokens_a_minute_is_asked_for_few(scripted):
+    def on_a_free_plan(body):
+        refusal = f"Request too large on tokens per minute (TPM): Limit 6000, Requested {body['max_tokens']}"
+        return Reply(refusal, status=413) if body["max_tokens"] > 6000 else "OK"
+
+    server, llm = scripted(on_a_free_plan, llm_context=16384)
+    assert [complete(llm, longest=20)["reply"] for _ in range(2)] == ["OK", "OK"]
+    assert [request["max_tokens"] < 1500 for request in server.requests] == [False, True, True]
+    assert llm.context == 6000
+
+
 def test_a_model_that_stops_thinking_is_still_heard(scripted):
     _, llm = scripted("Hm.</think>One.", "Two.")
     assert [complete(llm)["reply"] for _ in range(2)] == ["One.", "Two."]
@@ -161,6 +183,7 @@ def test_the_counts_at_which_ollama_cuts_are_noticed_and_honest_ones_are_not(scr
 
 def test_a_busy_server_is_asked_again_unless_it_wants_a_long_wait(scripted):
     assert complete(scripted(Reply(status=429), Reply(status=503), "Hi.")[1])["reply"] == "Hi."
+    assert complete(scripted(Reply(status=529), "Hi.")[1])["reply"] == "Hi."
     assert "HTTP 429" in complete(scripted(Reply(status=429, retry_after=600), "Hi.")[1])["problem"]
 
 
