@@ -81,7 +81,7 @@ _OWN_THINGS = _pattern(
     r"\b(?:the|(?:today|yesterday|tomorrow|week|\w{3,6}day)'s) (?:last |next )?meeting\b(?! (?:of|between))",
     r"^(?:husband|wife|boss)\b|(?<!\bs )\b(?-i:mom|mum|dad|grandma|grandpa)\b(?! (?:in|on|of|from)\b)",
 )
-_FILE_NAME = _pattern(r"\w\.(?:pdf|docx?|xlsx?|pptx?|hwpx?|csv|tsv|txt|md|epub)(?![a-z])")
+_FILE_NAME = _pattern(r"\w\.(?:pdf|docx?|xlsx?|pptx?|hwpx?|csv|tsv|txt|md|epub|eml|msg|mbox|od[tsp]|rtf|zip)(?![a-z])")
 
 _KOREAN_PAPER = _any_of(
     """문서 파일 자료 보고서 논문 계약 약관 규정 규칙 정책 매뉴얼 설명서 안내서 회의 메모 메일 이메일 편지 영수증 청구서

@@ -46,6 +46,7 @@ OWN_AFFAIRS = cases("""
     What is the company's parental leave policy?
     What is the office wifi?
     When was budget_final.xlsx approved?
+    Who sent the_offer.eml?
     Which medication is this patient on?
     Tell me about my test results
     Can you tell me when I get paid?
