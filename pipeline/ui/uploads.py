@@ -154,7 +154,7 @@ def _show_indexing(session: Session) -> None:
         return
     session.library.start_indexing()  # a command that was killed may have left the work
     with st.container(gap="xxsmall"):
-        st.progress(progress.done / progress.total, said(wording.indexing(progress)))
+        st.progress(max(progress.done, 0) / max(progress.total, 1), said(wording.indexing(progress)))
         st.caption(_("You can ask already; the rest is found by keyword."))
 
 
