@@ -14,6 +14,8 @@ from pipeline.access.people import People, Person
 
 OPERATOR = "operator"
 _FOR_PROGRAMS = re.compile(r"/(api|v1)(/.*)?", re.DOTALL)
+# Looking for a relay is slow, and these hold nothing or have an address that only the page's socket tells.
+_BEHIND_THE_SOCKET = ("/media/", "/_stcore/upload_file/", "/_stcore/host-config", "/favicon.")
 
 
 def visitor_of(caller: Caller, hosting: Hosting) -> str | None:
@@ -34,7 +36,9 @@ def is_program(caller: Caller) -> bool:
 
 def is_owner(caller: Caller, hosting: Hosting) -> bool:
     """Never where the app is hosted, since a proxy may run in the owner's account and show no sign of itself."""
-    return not hosting.names and not caller.is_forwarded and caller.account == peers.own_account()
+    if hosting.names or caller.is_forwarded or caller.account != peers.own_account():
+        return False
+    return (not caller.is_socket and caller.path.startswith(_BEHIND_THE_SOCKET)) or not caller.is_relayed
 
 
 def has_pass(caller: Caller, hosting: Hosting) -> bool:

@@ -61,6 +61,11 @@ class Caller(HTTPConnection):
         return (self.port or (443 if self.is_https else 80)) != own_port
 
     @cached_property
+    def is_relayed(self) -> bool:
+        client = self.scope.get("client")
+        return not client or peers.is_relayed(client)
+
+    @cached_property
     def account(self) -> str | None:
         """A proxy's account says nothing of its client's, and Uvicorn takes the client's address from its headers."""
         client, server = self.scope.get("client"), self.scope.get("server")

@@ -5,11 +5,15 @@ import sys
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 End = tuple[str, int]
 _TABLES = Path("/proc/net")
+# These may relay without a listening port of their own.
+_TUNNELS = frozenset({"ssh", "plink", "socat", "nc", "ncat", "netcat", "ngrok", "cloudflared", "frpc", "bore"})
+_SSH_SERVERS = frozenset({"sshd", "sshd-session"})
 
 
 def own_account() -> str:
@@ -51,6 +55,49 @@ def from_own_processes(client: End, server: End) -> str | None:
                 if wanted in ends:
                     return own_account()
     return None
+
+
+def is_relayed(client: End) -> bool:
+    """Whether the program at the client's end passes on others' connections, as far as that shows.
+
+    Linux hides an SSH server's sockets even from its own account, so it is suspected where no holder is found.
+    """
+    try:
+        sockets = _sockets_by_process()
+        for pid, held in sockets.items():
+            if any(each.raddr and _plain(each.laddr) == _plain(client) for each in held):
+                holder = psutil.Process(pid)
+                return _program(holder.name()) in _TUNNELS | _SSH_SERVERS or _serves_others(holder, sockets)
+        account = psutil.Process().username()
+        running = (each.info for each in psutil.process_iter(["name", "username"]))
+        return any(each["username"] == account and _program(each["name"] or "") in _SSH_SERVERS for each in running)
+    except (OSError, RuntimeError, psutil.Error):
+        return True
+
+
+def _sockets_by_process() -> dict[int, list[Any]]:
+    sockets: dict[int, list[Any]] = {}
+    try:
+        for each in psutil.net_connections("tcp"):
+            if each.pid:
+                sockets.setdefault(each.pid, []).append(each)
+    except psutil.AccessDenied:
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError, RuntimeError):
+                sockets[process.pid] = process.net_connections("tcp")
+    return sockets
+
+
+def _serves_others(process: psutil.Process, sockets: dict[int, list[Any]]) -> bool:
+    """It holds a connection that it or, as in a forking server, its parent accepted. One from this app is no sign."""
+    held, inherited, ours = (sockets.get(pid, []) for pid in (process.pid, process.ppid(), os.getpid()))
+    ports = {each.laddr[1] for each in held + inherited if each.status == psutil.CONN_LISTEN}
+    clients = {_plain(each.raddr) for each in held if each.raddr and each.laddr[1] in ports}
+    return bool(clients - {_plain(each.laddr) for each in ours if each.raddr})
+
+
+def _program(name: str) -> str:
+    return name.lower().partition(".")[0]  # ssh.exe, nc.openbsd
 
 
 def _candidates(client: End) -> list[psutil.Process]:

@@ -50,3 +50,18 @@ def test_a_connection_that_cannot_be_looked_up_is_nobodys(monkeypatch, tmp_path)
     with connected() as (_, ends):
         assert peers.account_at(*ends) is None
         assert peers.account_at(("not an address", 1), ends[1]) is None
+
+
+@pytest.mark.parametrize(("program", "is_relay"), [("firefox", False), ("ssh", True), ("ngrok.exe", True)])
+def test_a_tunnel_without_a_port_of_its_own_is_known_by_its_name(monkeypatch, program, is_relay):
+    monkeypatch.setattr(psutil.Process, "name", lambda process: program)
+    monkeypatch.setattr(peers, "_serves_others", lambda process, sockets: False)
+    with connected() as (_, (client, _)):
+        assert peers.is_relayed(client) == is_relay
+
+
+@pytest.mark.parametrize(("program", "is_relay"), [("firefox", False), ("sshd-session", True)])
+def test_a_hidden_holder_is_suspected_only_while_the_account_has_an_ssh_session(monkeypatch, program, is_relay):
+    monkeypatch.setattr(psutil.Process, "name", lambda process: program)
+    monkeypatch.setattr(psutil, "net_connections", lambda kind: [])
+    assert peers.is_relayed(("127.0.0.1", 1)) == is_relay

@@ -21,7 +21,7 @@ async def copy(reader, writer, marked=False):
 
 async def relay(reader, writer):
     app_reader, app_writer = await asyncio.open_connection("127.0.0.1", int(sys.argv[1]))
-    await asyncio.gather(copy(reader, app_writer, not is_root), copy(app_reader, writer), return_exceptions=True)
+    await asyncio.gather(copy(reader, app_writer, is_marked), copy(app_reader, writer), return_exceptions=True)
 
 async def main():
     server = await asyncio.start_server(relay, "127.0.0.1", 0)
@@ -31,6 +31,7 @@ async def main():
     await server.serve_forever()
 
 is_root = os.geteuid() == 0
+is_marked = os.geteuid() not in (0, int(sys.argv[2]))
 asyncio.run(main())
 """
 IS_REAL = os.geteuid() == 0

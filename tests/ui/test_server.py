@@ -1,4 +1,6 @@
 import errno
+import os
+import pwd
 import signal
 import socket
 import tomllib
@@ -106,6 +108,14 @@ def test_a_request_through_the_owners_proxy_is_not_the_owners(app, header):
 
 def test_a_browser_behind_the_owners_tunnel_from_another_port_is_not_the_owners(app):
     assert [app.request("/", Host=f"localhost{port}").status for port in (f":{app.port}", ":9", "")] == [200, 401, 401]
+
+
+def test_a_bare_relay_in_the_owners_account_needs_the_token(app):
+    own = app.url.removeprefix("http://")
+    with other_account(app, pwd.getpwuid(os.geteuid()).pw_name) as relay:
+        assert (status(app.url, "/"), status(relay, "/", Host=own)) == (200, 401)
+        assert status(relay, "/_stcore/stream", Host=own, **WEBSOCKET) == 403
+        assert status(relay, "/", Host=own, Authorization=f"Bearer {app.token}") == 200
 
 
 @pytest.mark.parametrize("path", ["/api", "/api/ask", "/v1/models"])
