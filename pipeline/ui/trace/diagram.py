@@ -18,7 +18,9 @@ def diagram(shape: Shape, turn: Turn | None) -> Html:
     drawn = [_fold(box, shape, marks) if box.folded else _box(box, shape, marks) for box in boxes]
     grid = tag("div", "t-graph", drawn, [_arrow(each, taken) for each in arrows], style=f"--rows: {boxes[-1].row}")
     lines = {"t-line": _("edge"), "t-line dashed": _("conditional edge"), "t-line taken": _("path taken")}
-    return tag("div", "", grid, tag("div", "t-legend", [tag("span", kind, name) for kind, name in lines.items()]))
+    return tag(
+        "div", "t-diagram", grid, tag("div", "t-legend", [tag("span", kind, name) for kind, name in lines.items()])
+    )
 
 
 def choices(shape: Shape) -> list[str]:
