@@ -37,8 +37,11 @@ def database(settings):
 
 class Unconverted(PreparedModel):
     def _on_cpu(self):
-        from pipeline.models.originals import Original  # spares the other tests importing torch
+        import torch  # here, to spare the other tests
 
+        from pipeline.models.originals import Original
+
+        torch.set_num_threads(1)  # its threads wait for each other, which is very slow while other tests run
         return Original(self.spec)
 
 

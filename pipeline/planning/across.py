@@ -6,6 +6,7 @@ from pipeline.notes import note
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Request
 from pipeline.search.files import files_named_in
+from pipeline.tables.loading import is_spreadsheet
 
 
 def plan_across(query: str, parse: Parse, last: LastTurn, parser: Parser, *, follows_up: bool) -> Plan | None:
@@ -26,12 +27,11 @@ def plan_across(query: str, parse: Parse, last: LastTurn, parser: Parser, *, fol
 
 
 def _fits(query: str, parse: Parse, last: LastTurn) -> bool:
-    """Not with one document, nor where "each invoice" may be the rows of a spreadsheet of invoices."""
-    library, documents = (
-        last.library,
-        {each.id: each for each in last.library.documents(last.scope) if not each.expired},
-    )
-    if len(documents) < 2 or not content_stems(parse.subject) or files_named_in(query, library, last.scope):
+    """Not with one text, nor where "each invoice" may be the rows of a spreadsheet of invoices."""
+    library = last.library
+    documents = {each.id: each for each in library.documents(last.scope) if not each.expired}
+    texts = [each for each in documents.values() if not is_spreadsheet(each.name)]
+    if len(texts) < 2 or not content_stems(parse.subject) or files_named_in(query, library, last.scope):
         return False
     meant = content_stems(query) - content_stems(parse.subject)
     sheets = (each for each in library.tables(last.scope) if each.document_id in documents)

@@ -82,8 +82,9 @@ def search_library(
 
 def _set_nearness(candidates: list[Candidate], usual: float | None) -> None:
     if usual and (nearest := max((each["vector"] or 0 for each in candidates), default=0)):
-        for candidate in candidates:
-            candidate["passage"]["nearness"] = round(nearest - usual, 3)
+        for passage in (each["passage"] for each in candidates):
+            # A table's rows are all near any question on its subject, so for them only distance says something.
+            passage["nearness"] = round(min(nearest - usual, 0 if passage["row"] else 1), 3)
 
 
 def _rivals(question: Question, candidates: list[Candidate], search: "_Search", models: Models) -> list[Candidate]:

@@ -58,6 +58,7 @@ def together(rankings: list[Ranking]) -> Ranking:
     matches = [{passage_key(each["passage"]): each["fused"] for each in ranking.candidates} for ranking in rankings]
     for passage in [*kept.values(), *(each["passage"] for each in candidates.values())]:
         passage["match"] = [each.get(passage_key(passage), 0.0) for each in matches]
+        passage.pop("nearness", None)  # it was measured for whole questions only
     notes = [each for ranking in rankings for each in ranking.notes]
     return Ranking(rankings[-1].question, list(kept.values()), list(candidates.values()), notes)
 

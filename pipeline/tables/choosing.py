@@ -29,7 +29,7 @@ _AMID_PROSE = 0.15  # the same, for a table inside a document
 _LOOKED_UP = 0.02  # of a row that the judge would quote too
 _FOLLOWED = 0.2  # of an earlier question's reading
 _FAINT = 0.05  # of the best passage; from here on it is graded before readings are offered
-_SURE_OF_TEXT = 0.9  # no table is read against such a passage
+SURE_OF_TEXT = 0.9  # no table is read against such a passage
 
 _MOST_READINGS, _TURNS_BACK = 3, 3
 _LONGEST_QUESTION = 400  # characters
@@ -86,7 +86,7 @@ class Chooser:
             (probability(each["score"]) for each in self.found if "score" in each and not _is_data(each)), default=0
         )
         names_a_row = (place := place_named(question)) and place.kind == "row"  # the search has fetched it
-        if text >= _SURE_OF_TEXT or names_a_row or not loading.current(self.library, self.scope):
+        if text >= SURE_OF_TEXT or names_a_row or not loading.current(self.library, self.scope):
             return Choice(Source(kind="text", text=round(text, 3)))
         if earlier := self._earlier(history):
             earlier = replace(earlier, is_leaned_on=self.follows_up)

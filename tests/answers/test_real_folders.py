@@ -75,6 +75,7 @@ def test_a_day_a_month_or_the_last_picks_that_meeting(session):
         sections = f"## Attendance\n\nPresent were {present}.\n\n## Finance\n\nThe bank balance is {balance} pounds."
         add(session, name, f"# Committee minutes\n\n{sections}\n\n## Decisions\n\nIt was agreed to {decision}.")
     assert [each.date for each in session.library.documents()] == [name[:10] for name in MEETINGS]
+    session.library.wait_until_indexed()
     wanted = {
         "What was decided on 11 December?": "mooring fee",
         "what was the bank balance in October": "1,850",
@@ -185,6 +186,7 @@ def test_an_answer_from_two_documents_names_each_and_a_missing_side_is_named(ses
 def test_a_year_in_the_name_tells_editions_apart(session):
     for year, days in ((2025, 30), (2021, 60)):
         add(session, f"claims-{year}.txt", f"An expense claim must be handed in within {days} days.")
+    session.library.wait_until_indexed()
     latest = session.ask("How long do I have to hand in an expense claim?").response
     assert latest.index("30 days") < latest.index("Earlier") < latest.index("60 days")
     assert "30 days" not in session.ask("What was the deadline for expense claims in 2021?").response

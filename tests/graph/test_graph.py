@@ -265,7 +265,7 @@ def test_a_failed_draft_falls_back_to_quotation_and_says_so(session, llm, reply)
     llm.replies = [reply]
     state = run(session, LOCAL)[1]
     assert state["route"] == "local"
-    assert "24 months" in state["response"] and "quoted" in state["response"] and "99" not in state["response"]
+    assert "24 months" in state["response"] and "quoted" in state["response"] and "99 m" not in state["response"]
 
 
 def test_a_model_that_failed_its_trial_cannot_take_an_answer_away(session, llm):

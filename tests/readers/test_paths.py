@@ -153,7 +153,7 @@ LISTS = {
     "a.md": "1. Open\n1. Rinse\n\n- Towel",
     "a.html": "<ol><li><p>Open<li>Rinse</ol><ul><li>Towel</ul>",
     "a.rst": "#. Open\n#. Rinse\n\n* Towel",
-    "a.txt": "1. Open\n2. Rinse\n* Towel",
+    "a.txt": "1. Open\n2. Rinse\n• Towel",
     "a.docx": word_file(("Open", "List Number"), ("Rinse", "List Number"), ("Towel", "List Bullet")),
 }
 

@@ -66,7 +66,7 @@ def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
     press(page, "Keep both")
     expect(rows(page)).to_have_count(3)
     answer = ask(visit(), "How many days is leave?").locator(".answer")
-    expect(answer).to_contain_text(re.compile("25 days.*may differ.*20 days", re.DOTALL))
+    expect(answer).to_contain_text(re.compile("25 days.*Earlier.*20 days", re.DOTALL))
     drop(page, {"policy.txt": b"Leave is 30 days."})
     press(page, "Replace")
     expect(page.get_by_text("1 updated")).to_be_visible()
