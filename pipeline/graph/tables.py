@@ -61,8 +61,9 @@ def why_not_quoted(chosen: Answer, state: State) -> Note | None:
     """One row of data may look like an answer to a question about many, or about one that is not there."""
     if not state.get("evidence") or state["evidence"].get("by_hand"):
         return None
-    if state["evidence"]["confidence"] >= SURE_OF_TEXT and state["source"].get("table", 0) < ABOUT_A_TABLE:
-        return None  # the judge knows words for a column that the ranker does not
+    sure = {each["passage"] for each in state["evidence"]["findings"] if each["confidence"] >= SURE_OF_TEXT}
+    if len(sure) == 1 and state["source"].get("table", 0) < ABOUT_A_TABLE:
+        return None  # the judge is sure of this row alone, and knows words for a column that the ranker does not
     first = chosen["citations"][0]["passage"]
     if first["origin"] == "local" and first["id"] in state["source"].get("data_rows", []):
         return note("A table's row came close, but the question does not ask for that row alone.")

@@ -19,6 +19,7 @@ from pipeline.session import Session
 from pipeline.storage.database import FILE_NAME
 from pipeline.storage.preferences import read_preferences
 from pipeline.ui.trace import comparison, overview, timeline
+from pipeline.ui.trace.shape import shape_of
 from tests.graph.world import WEB, open_session, web  # noqa: F401
 
 WEB_PAUSE, STEP_PAUSE = 6, 7
@@ -144,7 +145,7 @@ def test_the_real_models_answer_from_it_across_languages(made, settings, real_mo
 def test_every_stored_run_can_be_traced_rerun_and_compared(session, old):
     for (number,) in old.execute("SELECT id FROM turns"):
         turn = session.chats.turn(number)
-        drawn = "".join([overview.waterfall(turn), *timeline.entries(turn, {})])
+        drawn = "".join([overview.waterfall(turn), *timeline.entries(turn, shape_of(session))])
         assert all(step.node in drawn for step in turn.steps)
         rerun = session.wait(session.rerun(number, len(turn.steps) - 1, {"web_mode": "off"}).id)
         assert (rerun.status, rerun.query) == ("done", turn.query)

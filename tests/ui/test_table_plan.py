@@ -14,7 +14,10 @@ SHOP = "Item,Shelf,Net price,Gross price\nTea,Dry,10,12\n=Jam,<b>Jars</b>,20,24\
 
 
 def choose(within, label, option):
-    within.get_by_role("combobox", name=label).click()
+    box = within.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    box.click()
+    box.fill(option)  # typing opens the list again if a scroll has closed it
     within.page.get_by_role("option", name=option, exact=True).click()
 
 

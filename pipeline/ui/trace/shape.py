@@ -1,6 +1,6 @@
 """What the trace reads from the compiled graph, so that a node added in build.py shows up by itself."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pipeline.graph.steps import type_of
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     edges: list[Edge]
 
 
-@cache
+@lru_cache(4)  # bounded, since it keeps each session alive
 def shape_of(session: Session) -> Shape:
     from pipeline.graph.build import NODES  # imports LangGraph
 
