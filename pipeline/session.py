@@ -30,7 +30,7 @@ from pipeline.models.preparation import Progress
 from pipeline.notes import note
 from pipeline.planning.limits import checked
 from pipeline.records import Citation, Message, Passage, Scope, WebMode
-from pipeline.search.library import search_library
+from pipeline.search.library import MATCH_IN_A_SEARCH, search_library
 from pipeline.search.ranking import Ranking
 from pipeline.settings import Settings, load_settings, parse
 from pipeline.storage.keys import with_provider_keys
@@ -234,7 +234,8 @@ class Session:
 
     def search(self, query: str, count: int, scope: Scope | None = None) -> Ranking:
         """Retrieval alone, with no grade and no web."""
-        return search_library(Question(checked(query)), self.library, self.parts.models, scope, keep=count)
+        asked, models = Question(checked(query)), self.parts.models
+        return search_library(asked, self.library, models, scope, keep=count, match_weight=MATCH_IN_A_SEARCH)
 
     def find(self, query: str, mode: finding.Mode = "words", scope: Scope | None = None) -> list[finding.Found]:
         """Every hit, by document."""

@@ -15,6 +15,7 @@ from pipeline.search.files import by_document, files_named_in
 from pipeline.search.places import place_named
 from pipeline.search.ranking import (
     KEPT,
+    MATCH_WEIGHT,
     ROUNDS,
     Ranking,
     best_answer,
@@ -39,6 +40,7 @@ _RIVALS = 2  # read in each round
 _RIVAL_COSINE = 0.15  # behind the best answer
 _EXPIRED_RERANKED = 2
 _LEAST_RERANKED = 8
+MATCH_IN_A_SEARCH = 10.0  # the sifter looks for answers, but what is only searched for need not be a question
 
 
 def search_library(
@@ -49,6 +51,7 @@ def search_library(
     keep: int | None = None,
     leads: Sequence[int] = (),
     without: Collection[int] = (),
+    match_weight: float = MATCH_WEIGHT,
 ) -> Ranking:
     """With `keep`, that many passages are wanted. Without, only those that an answer could use.
 
@@ -68,8 +71,10 @@ def search_library(
     placed = search.current(place.passages(library, scope)) if place else []
     candidates = _led_by(placed or [*search.current(library.passages(leads)), *_standing_out(candidates)], candidates)
     rivals: list[Candidate] = []
-    if keep or placed:
-        rerank(asked, candidates[: len(placed) if not keep else max(_LEAST_RERANKED, keep)], models)
+    if keep:
+        rerank(asked, candidates[: max(_LEAST_RERANKED, keep)], models, match_weight)
+    elif placed:
+        rerank(asked, candidates[: len(placed)], models)
     else:
         rerank_enough(asked, candidates, models)
         rivals = _rivals(asked, candidates, search, models)

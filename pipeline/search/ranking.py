@@ -112,7 +112,7 @@ def lower(candidate: Candidate, by: float) -> None:
     candidate["passage"]["match"] = [candidate["fused"]]
 
 
-def rerank(question: str, candidates: list[Candidate], models: Models) -> None:
+def rerank(question: str, candidates: list[Candidate], models: Models, match_weight: float = MATCH_WEIGHT) -> None:
     """The judge alone is sometimes taken in by a passage with the right kind of answer on another subject."""
     passages = [each["passage"] for each in candidates]
     if not passages:
@@ -124,7 +124,7 @@ def rerank(question: str, candidates: list[Candidate], models: Models) -> None:
         scores = [each.log_odds for each in judged]
     for candidate, score in zip(candidates, scores, strict=True):
         candidate["rerank"] = round(score, 3)
-        candidate["passage"]["score"] = round(score - MATCH_WEIGHT * (1 - candidate["fused"]), 3)
+        candidate["passage"]["score"] = round(score - match_weight * (1 - candidate["fused"]), 3)
 
 
 def rerank_enough(question: str, candidates: list[Candidate], models: Models) -> None:
