@@ -56,6 +56,7 @@ def test_from_an_empty_page_to_answers_that_outlast_a_restart(app, web, visit):
     button(reply, "Always").click()
     expect(reply).to_contain_text("From the web")
     expect(reply).to_contain_text("Alexander Fleming")
+    expect(page.get_by_role("radio", name="Auto")).to_be_checked()
 
     address = page.url.removeprefix(app.url)
     page.close()

@@ -94,11 +94,14 @@ def show_options(session: Session, chat: Chat | None) -> None:
 
 
 def _show_web_mode(session: Session) -> None:
-    key = f"web_mode_{session.settings.web}_{language.current()}"
+    drawn = session.settings.web
+    key = f"web_mode_{drawn}_{language.current()}"
 
     def choose() -> None:
-        with this_tab.noticing():
-            session.choose(web=st.session_state[key])
+        # A late report of the value that it was drawn with is no choice, and must not undo "Always" or "Never".
+        if (chosen := st.session_state.get(key)) not in (None, drawn):
+            with this_tab.noticing():
+                session.choose(web=chosen)
 
     about = listed([when_the_web_is_used(session), FIXED if is_fixed("web") else ""])
     st.caption(_("Web search"), width="content", help=text.markdown(said(about)))
