@@ -3,14 +3,12 @@
 import json
 import re
 
-from streamlit.web.server.starlette.starlette_auth_routes import _get_cookie_value_from_request
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
-
 from pipeline.access import passes, peers, sign_outs, tokens
 from pipeline.access.callers import Caller
 from pipeline.access.claims import is_verified
 from pipeline.access.hosting import Hosting
 from pipeline.access.people import People, Person
+from pipeline.streamlit_internals import login_cookie
 
 OPERATOR = "operator"
 _FOR_PROGRAMS = re.compile(r"/(api|v1)(/.*)?", re.DOTALL)
@@ -53,7 +51,7 @@ def claims_of(caller: Caller, hosting: Hosting) -> dict[str, object]:
     """What the provider said of the visitor, from the signed cookie that Streamlit's login set."""
     if not hosting.provider:
         return {}
-    cookie = _login_cookie(caller)
+    cookie = login_cookie(caller)
     claims = json.loads(cookie) if cookie and not sign_outs.is_recorded(hosting.home, cookie) else {}
     return claims if claims.get("is_logged_in") and claims.get("origin") == hosting.provider.public_url else {}
 
@@ -62,12 +60,8 @@ def sign_out(caller: Caller, hosting: Hosting) -> None:
     """In all of this browser's tabs."""
     if has_pass(caller, hosting):
         sign_outs.record(hosting.home, caller.cookies[caller.cookie_name].encode())
-    if hosting.provider and (cookie := _login_cookie(caller)):
+    if hosting.provider and (cookie := login_cookie(caller)):
         sign_outs.record(hosting.home, cookie)
-
-
-def _login_cookie(caller: Caller) -> bytes | None:
-    return _get_cookie_value_from_request(caller, USER_COOKIE_NAME)  # type: ignore[arg-type]
 
 
 def _signed_in(caller: Caller, hosting: Hosting) -> Person | None:

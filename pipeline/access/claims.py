@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from starlette.requests import Request
-from streamlit.web.server.starlette import starlette_auth_routes
 
-_create_client = starlette_auth_routes._create_oauth_client
+from pipeline import streamlit_internals
 
 
 def is_verified(claims: Mapping[str, object]) -> bool | None:
@@ -17,11 +16,10 @@ def is_verified(claims: Mapping[str, object]) -> bool | None:
 
 def ask_userinfo_too() -> None:
     """Streamlit reads only the ID token, in which Okta, Authelia and Kakao do not say it."""
-    starlette_auth_routes._create_oauth_client = _thorough_client
+    streamlit_internals.adjust_oauth_clients(_make_thorough)
 
 
-def _thorough_client(provider: str) -> tuple[Any, str]:
-    client, redirect_uri = _create_client(provider)
+def _make_thorough(client: Any) -> None:
     authorize = client.authorize_access_token
 
     async def authorize_and_ask(request: Request) -> dict[str, Any]:
@@ -34,4 +32,3 @@ def _thorough_client(provider: str) -> tuple[Any, str]:
         return token
 
     client.authorize_access_token = authorize_and_ask
-    return client, redirect_uri

@@ -6,9 +6,8 @@ from pathlib import Path
 from string import Template
 
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
-from streamlit.file_util import get_static_dir
-from streamlit.user_info import generate_login_redirect_url
 
+from pipeline import streamlit_internals
 from pipeline.access import admission, passes, tokens
 from pipeline.access.callers import KEY_PROTOCOL, Caller
 from pipeline.access.claims import is_verified
@@ -47,7 +46,7 @@ def page(caller: Caller, hosting: Hosting) -> Response:
 def signed_in_app(*, has_pass: bool) -> Response:
     """Streamlit's own page, with a script that hands a pass's key to the socket, and leaves when access ends."""
     script = _template("signed_in.js").substitute(protocol=KEY_PROTOCOL, path=SIGN_IN, has_pass=int(has_pass))
-    html = (Path(get_static_dir()) / "index.html").read_text(encoding="utf-8")
+    html = streamlit_internals.index_page()
     return HTMLResponse(html.replace("<head>", f"<head><script>{script}</script>", 1))
 
 
@@ -63,7 +62,7 @@ def _sign_in(caller: Caller, hosting: Hosting) -> Response:
 
 def _to_provider(_caller: Caller, hosting: Hosting) -> Response:
     """Where `st.login` would send the browser. That address is good for two minutes, so the page cannot hold it."""
-    response = RedirectResponse(generate_login_redirect_url("default") if hosting.provider else "/", 303)
+    response = RedirectResponse(streamlit_internals.login_url() if hosting.provider else "/", 303)
     response.set_cookie(_TRYING, "1", _TRYING_SECONDS, httponly=True)
     return response
 

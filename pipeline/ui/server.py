@@ -13,9 +13,8 @@ from pathlib import Path
 
 import streamlit as st
 import uvicorn
-from streamlit.web import cli
-from streamlit.web.server.starlette.starlette_server import _get_uvicorn_config_kwargs
 
+from pipeline import streamlit_internals
 from pipeline.access import hosting
 from pipeline.settings import given_variables, variable
 
@@ -28,7 +27,7 @@ def serve(port: int | None = None, host: str | None = None, names: Sequence[str]
     options = {"port": port, "address": host}
     flags = [f"--server.{name}={value}" for name, value in options.items() if value]
     try:
-        cli.main(["run", str(_launcher()), *flags], standalone_mode=False)
+        streamlit_internals.run_command(["run", str(_launcher()), *flags])
     except RuntimeError as error:
         if isinstance(error.__cause__, KeyboardInterrupt):  # Streamlit's command line wraps Ctrl+C
             raise error.__cause__ from None
@@ -62,7 +61,7 @@ class _SecondServer(uvicorn.Server):
 
 @asynccontextmanager
 async def _served_on(listener: socket.socket, app: st.App) -> AsyncIterator[None]:
-    options = _get_uvicorn_config_kwargs()
+    options = streamlit_internals.uvicorn_options()
     server = _SecondServer(uvicorn.Config(app, lifespan="off", log_config=None, timeout_graceful_shutdown=5, **options))
     running = asyncio.create_task(server.serve([listener]))
     try:

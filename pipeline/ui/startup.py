@@ -13,9 +13,8 @@ from pipeline.access.claims import ask_userinfo_too
 from pipeline.access.sessions import Sessions
 from pipeline.errors import GlassragError
 from pipeline.notes import Note
+from pipeline.streamlit_internals import keep_every_input
 from pipeline.ui import server, visitors
-from pipeline.ui.inputs import keep_every_input
-from pipeline.ui.polling import spare_ending_runs
 
 if TYPE_CHECKING:
     from pipeline.session import Session
@@ -64,7 +63,6 @@ def session_of(request: HTTPConnection) -> "Session":
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    spare_ending_runs()
     keep_every_input()
     ask_userinfo_too()
     visitors.keep_media_apart()

@@ -9,10 +9,8 @@ from contextvars import ContextVar
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import Scope
-from streamlit import runtime
-from streamlit.runtime import memory_media_file_storage
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pipeline import streamlit_internals
 from pipeline.access import hosting
 from pipeline.access.admission import OPERATOR
 from pipeline.access.people import People, Person
@@ -38,8 +36,8 @@ def serving(scope: Scope, visitor: str) -> Iterator[None]:
 
 def current() -> str | None:
     """On a page, or in what Streamlit does for a page's socket, such as making a download."""
-    script = get_script_run_ctx(suppress_warning=True)
-    return str(script.user_info.get(_KEY)) if script else _requesting.get()
+    user = streamlit_internals.user_of_script()
+    return _requesting.get() if user is None else str(user.get(_KEY))
 
 
 def person(visitor: str | None) -> Person | None:
@@ -60,15 +58,14 @@ def may_reach(visitor: str, path: str) -> bool:
         case ["media", name, *_]:
             return name.startswith(_mark(visitor))
         case ["_stcore", "upload_file", session_id, *_]:
-            info = runtime.get_instance()._session_mgr.get_active_session_info(session_id)
-            return info is not None and info.session._user_info.get(_KEY) == visitor
+            return streamlit_internals.user_of_tab(session_id).get(_KEY) == visitor
         case ["_stcore", "metrics", *_]:
             return visitor == OPERATOR
     return True
 
 
 def keep_media_apart() -> None:
-    memory_media_file_storage._calculate_file_id = _file_id
+    streamlit_internals.name_media_with(_file_id)
 
 
 def _file_id(data: bytes, mimetype: str, filename: str | None = None) -> str:

@@ -35,9 +35,9 @@ class Client:
         ({"xms_edov": "0"}, {}, (OURS, False)),
     ],
 )
-def test_an_address_counts_only_where_the_provider_vouches_for_it(monkeypatch, in_token, at_userinfo, expected):
-    monkeypatch.setattr(claims, "_create_client", lambda provider: (Client(in_token, at_userinfo), "/"))
-    client, _ = claims._thorough_client("default")
+def test_an_address_counts_only_where_the_provider_vouches_for_it(in_token, at_userinfo, expected):
+    client = Client(in_token, at_userinfo)
+    claims._make_thorough(client)
     said = asyncio.run(client.authorize_access_token(None))["userinfo"]
     assert (said["email"], claims.is_verified(said)) == expected
 

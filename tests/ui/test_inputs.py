@@ -6,7 +6,7 @@ from streamlit.proto.Common_pb2 import ChatInputValue
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 from streamlit.runtime.scriptrunner import RerunData
 
-from pipeline.ui import inputs
+from pipeline import streamlit_internals as inputs
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 from streamlit.runtime.scriptrunner import RerunData
 
-from pipeline.ui import polling
+from pipeline import streamlit_internals as polling
 
 
 def test_only_a_bare_poll_that_meets_an_ending_run_is_skipped(monkeypatch):

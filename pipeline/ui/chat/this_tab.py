@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pipeline import streamlit_internals
 from pipeline.chats.records import Chat, Turn
 from pipeline.errors import GlassragError, QuestionError
 from pipeline.notes import Note, note
@@ -32,8 +32,7 @@ class Reading(NamedTuple):
 
 def current_chat(session: Session) -> Chat | None:
     """The URL counts only on arrival and for Back: a poll or a quick second message may carry one that is stale."""
-    run = get_script_run_ctx()
-    if "chat" not in st.session_state or (run and run.is_history_navigation):
+    if "chat" not in st.session_state or streamlit_internals.came_by_history():
         st.session_state["chat"] = _number_in_url("chat")
     chat_id = st.session_state["chat"]
     chat = session.chats.get(chat_id) if chat_id else None
