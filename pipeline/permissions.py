@@ -7,10 +7,11 @@ from pathlib import Path
 
 from pipeline.errors import GlassragError
 from pipeline.notes import note
-from pipeline.settings import Settings, from_environment, home_folder
+from pipeline.settings import Settings, Tuning, from_environment, home_folder
 
 PEOPLE = "people"
-PERSONAL_SETTINGS = frozenset({"web", "threshold", "language"})  # any other, also a new one, is the operator's
+# Any other, also a new one, is the operator's.
+PERSONAL_SETTINGS = frozenset({"web", "threshold", "language", "passage_size", "candidates", "keyword_weight"})
 
 
 class NotAllowed(GlassragError):
@@ -29,6 +30,13 @@ def check_may_name_paths(home: Path) -> None:
 
 def check_may_choose(home: Path, names: Iterable[str]) -> None:
     if is_personal(home) and not fixed_settings(home).isdisjoint(names):
+        raise NotAllowed(note("Only the operator can change this setting."))
+
+
+def check_may_try(home: Path, changed: Tuning) -> None:
+    """For one run or evaluation. A person may do without the language model, but not choose another or its prompts."""
+    asked = {name for name, value in changed.items() if (name, value) != ("llm_model", None)}
+    if is_personal(home) and asked - PERSONAL_SETTINGS:
         raise NotAllowed(note("Only the operator can change this setting."))
 
 

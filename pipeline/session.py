@@ -13,7 +13,7 @@ from pipeline.answers.checks.layout import CheckedLine
 from pipeline.answers.claims import split_into_lines
 from pipeline.answers.review import checked_lines
 from pipeline.chats import erasure, programs, reruns, spans
-from pipeline.chats.choices import Changes, Choices, choices_of, sorted_scope, with_choices
+from pipeline.chats.choices import Changes, Choices, choices_of, recorded, sorted_scope, with_choices
 from pipeline.chats.records import Client, Pause, Step, Turn, Values
 from pipeline.chats.runner import OnStep, Runner
 from pipeline.chats.store import Chats, now
@@ -31,8 +31,8 @@ from pipeline.notes import note
 from pipeline.planning.limits import checked
 from pipeline.records import Citation, Message, Passage, Scope, WebMode
 from pipeline.search.library import MATCH_IN_A_SEARCH, search_library
-from pipeline.search.ranking import Ranking
-from pipeline.settings import Settings, load_settings, parse
+from pipeline.search.ranking import Ranking, SearchOptions
+from pipeline.settings import Settings, Tuning, load_settings, parse, tuning_of
 from pipeline.storage.keys import with_provider_keys
 from pipeline.storage.preferences import read_preferences, write_preferences
 from pipeline.tables.answering import carried_out, checked_plan
@@ -90,12 +90,17 @@ class Session:
         """The graph that every turn runs. The first use imports LangGraph and compiles it."""
         return self._runner.graph
 
+    def tuned(self, tuning: Tuning) -> "Session":
+        """The same library and chats with other settings, for `ask` and `search`. Do not close it."""
+        return self._with(self.parts.tuned(reruns.allowed(tuning, tuning_of(self.settings), self.settings)))
+
     def without_language_model(self) -> "Session":
-        """The same library and settings, for `ask`. Do not close it."""
-        plain = copy(self)
-        plain.parts = copy(self.parts)
-        plain.parts.llm, plain._runner = None, Runner(plain.parts, self.chats)
-        return plain
+        return self.tuned({"llm_model": None})
+
+    def _with(self, parts: Parts) -> "Session":
+        other = copy(self)
+        other.parts, other._runner = parts, Runner(parts, self.chats)
+        return other
 
     @property
     def is_operator(self) -> bool:
@@ -235,7 +240,10 @@ class Session:
     def search(self, query: str, count: int, scope: Scope | None = None) -> Ranking:
         """Retrieval alone, with no grade and no web."""
         asked, models = Question(checked(query)), self.parts.models
-        return search_library(asked, self.library, models, scope, keep=count, match_weight=MATCH_IN_A_SEARCH)
+        options = SearchOptions.of(self.settings)
+        return search_library(
+            asked, self.library, models, scope, count, match_weight=MATCH_IN_A_SEARCH, options=options
+        )
 
     def find(self, query: str, mode: finding.Mode = "words", scope: Scope | None = None) -> list[finding.Found]:
         """Every hit, by document."""
@@ -267,7 +275,8 @@ class Session:
         options = {key: value for key, value in given.items() if value not in (None, [], {})}
         turn = _new_turn(query)
         own = {"web_mode": self.settings.web, "threshold": self.settings.threshold}
-        turn = replace(turn, input=turn.input | options, settings={key: options.get(key, own[key]) for key in own})
+        used = {key: options.get(key, own[key]) for key in own} | recorded({}, self.settings)
+        turn = replace(turn, input=turn.input | options, settings=used)
         return self._runner.run_here(self.chats.add(turn) if store else turn, on_step, consent)
 
     def check(self, question: str, answer: str, passages: Sequence[Passage]) -> Iterator[CheckedLine]:

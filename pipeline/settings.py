@@ -23,6 +23,22 @@ WEB_MODES = ("auto", "ask", "off")
 WEB_PROVIDERS = ("duckduckgo", "wikipedia", "searxng", "tavily", "brave")
 SECRETS = frozenset({"llm_key", "tavily_key", "brave_key"})
 
+PASSAGE_SIZES = 50, 300  # tokens; the judge reads no more than 320, with the question
+CANDIDATES = 1, 100
+KEYWORD_WEIGHTS = 0.0, 10.0
+LONGEST_PROMPT = 8000  # characters
+# Each prompt, with what it must mention for the model's reply to be understood.
+PROMPTS = {
+    "answer_prompt": ("[1]", "NO_ANSWER"),
+    "judge_prompt": ("[1]", "NO_ANSWER"),
+    "plan_prompt": ("JSON", '"question"'),
+    "cell_prompt": ("[1]", "NO_ANSWER"),
+    "summary_prompt": ("[1]",),
+    "rewrite_prompt": ("[1]",),
+}
+TUNABLE = ("passage_size", "candidates", "keyword_weight", "llm_model", *PROMPTS)
+Tuning = dict[str, Any]  # values of some of these, by name. None for `llm_model` is no language model.
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -55,6 +71,15 @@ class Settings:
     chroma_tenant: str | None = None
     chroma_database: str | None = None
     threshold: float = 0.5
+    passage_size: int = 200
+    candidates: int | None = None  # None reads on while one is likely to beat the best so far
+    keyword_weight: float = 0.5  # against 1 for vectors
+    answer_prompt: str | None = None  # None is Glassrag's own, in answers/prompts.py
+    judge_prompt: str | None = None
+    plan_prompt: str | None = None
+    cell_prompt: str | None = None
+    summary_prompt: str | None = None
+    rewrite_prompt: str | None = None
     language: str | None = None
     otel: bool = False
 
@@ -84,6 +109,30 @@ def given_variables(*names: str) -> dict[str, str]:
 def parse(values: Mapping[str, str]) -> dict[str, Any]:
     """Typed values for `Settings(**...)` or `dataclasses.replace`. For what was chosen in the app."""
     return {name: _parsed(name, value, note("This setting")) for name, value in values.items()}
+
+
+def tuning_of(settings: Settings) -> Tuning:
+    model = (settings.llm_model or "") if settings.llm_url else None
+    return {name: getattr(settings, name) for name in TUNABLE} | {"llm_model": model}
+
+
+def checked_tuning(given: Mapping[str, Any]) -> Tuning:
+    """Typed and within bounds, or a SettingError. None or "" is the default."""
+    tuning = Tuning()
+    for name, value in given.items():
+        if name not in TUNABLE:
+            known = ", ".join(TUNABLE)
+            raise SettingError(note("{name} cannot be changed for a run. These can: {known}.", name=name, known=known))
+        text = "" if value is None else str(value).strip()
+        tuning[name] = _parsed(name, text, name) if text else getattr(Settings, name)
+    return tuning
+
+
+def check_for_one_run(tuning: Tuning, settings: Settings) -> None:
+    if tuning.get("passage_size", settings.passage_size) != settings.passage_size:
+        raise SettingError(note("The passage size cannot be changed for one run. Try it in an evaluation."))
+    if tuning.get("llm_model") and not settings.llm_url:
+        raise SettingError(note("No language model's server is connected. Connect one in Settings."))
 
 
 def load_settings(chosen: Mapping[str, str] | None = None) -> Settings:
@@ -134,6 +183,20 @@ def _between(kind: Callable[[str], float], low: float, high: float) -> Callable[
     return bounded
 
 
+def _prompt(*needed: str) -> Callable[[str], str]:
+    def complete(value: str) -> str:
+        if len(value) > LONGEST_PROMPT:
+            raise ValueError(note("at most {count:,} characters long", count=LONGEST_PROMPT))
+        if lacking := [each for each in needed if each not in value]:
+            wanted = note(
+                "a prompt that mentions {words}, or the model's replies cannot be read", words=", ".join(lacking)
+            )
+            raise ValueError(wanted)
+        return value.replace("\r\n", "\n")
+
+    return complete
+
+
 def _url(value: str) -> str:
     with suppress(ValueError):  # an unclosed bracket, say
         if (parts := urlsplit(value)).scheme in ("http", "https") and parts.hostname:
@@ -167,6 +230,10 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "llm_timeout": _between(float, 1, 3600),
     "chroma_url": _url,
     "threshold": _between(float, 0, 1),
+    "passage_size": _between(int, *PASSAGE_SIZES),
+    "candidates": _between(int, *CANDIDATES),
+    "keyword_weight": _between(float, *KEYWORD_WEIGHTS),
+    **{name: _prompt(*needed) for name, needed in PROMPTS.items()},
     "language": _one_of("en", "ko"),
     "otel": lambda value: _one_of("on", "off", "1", "0", "true", "false")(value) in ("on", "1", "true"),
 }

@@ -6,7 +6,6 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from pipeline.answers import prompts
 from pipeline.answers.review import only_seems_to_decline, review_draft
 from pipeline.answers.writing import write_answer
 from pipeline.judging.grades import Finding, Judge
@@ -46,7 +45,13 @@ class Cell(TypedDict):
 
 
 def best_passages(
-    question: Question, document: str, library: Library, models: Models, *, thoroughly: bool = False
+    question: Question,
+    document: str,
+    library: Library,
+    models: Models,
+    keyword_weight: float,
+    *,
+    thoroughly: bool = False,
 ) -> list[Passage]:
     """Only a few are read, since a grid has many cells. A document that was chosen is read although it has expired."""
     scope = Scope(documents=[document])
@@ -54,7 +59,7 @@ def best_passages(
     vector = dict(library.vector_search(question, _HITS, scope))
     passages = library.passages(keyword | vector)
     by_keyword, by_vector = ([scores.get(each["id"]) for each in passages] for scores in (keyword, vector))
-    candidates = fuse(passages, by_keyword, by_vector, is_indexing=bool(library.unindexed_count()))
+    candidates = fuse(passages, by_keyword, by_vector, keyword_weight, is_indexing=bool(library.unindexed_count()))
     rerank_enough(question, candidates[: _SIFTED * (1 + thoroughly)], models)
     return keep_best(candidates, _KEPT * (1 + thoroughly))
 
@@ -80,10 +85,17 @@ def quoted_cell(question: Question, passages: list[Passage], judge: Judge, model
 
 
 def written_cell(
-    question: Question, passages: list[Passage], quoted: Cell, llm: LanguageModel, models: Models, *, is_trusted: bool
+    question: Question,
+    passages: list[Passage],
+    quoted: Cell,
+    llm: LanguageModel,
+    models: Models,
+    prompt: str,
+    *,
+    is_trusted: bool,
 ) -> Cell:
     """The language model's answer if it passes the review, and else the `quoted` cell."""
-    draft = write_answer(question.in_words, passages, llm, None, prompts.CELL, LONGEST)
+    draft = write_answer(question.in_words, passages, llm, None, prompt, LONGEST)
     if is_trusted and draft["declined"] and not only_seems_to_decline(draft, models):
         closest = [cite(each["passage"]) for each in quoted["citations"]] or quoted["closest"]
         why = note("The language model says that the passages do not answer the question.")

@@ -13,12 +13,10 @@ from pipeline.llm.client import LanguageModel, OnText
 from pipeline.models.local import Models
 from pipeline.records import Passage
 
-_WITH_REWORDING = prompts.READ + prompts.REWORD
 
-
-def room_to_read(question: str, llm: LanguageModel) -> int:
+def room_to_read(question: str, llm: LanguageModel, prompt: str) -> int:
     """The tokens that are left for passages."""
-    return room_for_passages(question, _WITH_REWORDING, llm)
+    return room_for_passages(question, prompt + prompts.REWORD, llm)
 
 
 @dataclass(frozen=True)
@@ -30,10 +28,11 @@ class ModelJudge:
     models: Models
     on_text: OnText
     may_reword: bool
+    prompt: str
 
     def grade(self, parts: Sequence[Question], passages: Sequence[Passage], threshold: float) -> Grade:
         """A reply that is neither an answer nor a refusal leaves the flag to the trained judge."""
-        instructions = _WITH_REWORDING if self.may_reword else prompts.READ
+        instructions = self.prompt + prompts.REWORD if self.may_reword else self.prompt
         draft = write_answer(self.question, passages, self.llm, self.on_text, instructions)
         draft["declined"] = draft["declined"] and not only_seems_to_decline(draft, self.models)
         cited = [] if draft["declined"] or draft["problem"] else cited_in(draft)

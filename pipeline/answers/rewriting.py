@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from pipeline.models.local import Models
 
 
-def rewritten(wish: str, last: Answer, llm: LanguageModel, on_text: OnText) -> Draft:
+def rewritten(wish: str, last: Answer, llm: LanguageModel, on_text: OnText, prompt: str) -> Draft:
     """The model sees what the answer quoted, under the answer's own numbers, and no more of the documents."""
     quoted: list[Passage] = [{**each["passage"], "text": each["quote"]} for each in last["citations"]]
     answer = prompts.show_chat([{"role": "assistant", "content": last["response"]}])
     for given in (packing.shown(quoted) + answer, packing.shown(quoted)):
-        messages = prompts.messages(prompts.REWRITE, f"{given}\nRequest: {prompts.as_data(wish)}")
+        messages = prompts.messages(prompts.filled(prompt, wish), f"{given}\nRequest: {prompts.as_data(wish)}")
         if prompt_cost(messages) <= llm.prompt_limit:
             call = llm.complete("write the answer", messages, LONGEST_ANSWER, on_text, quoting=quoted)
             passages = [each["passage"] for each in last["citations"]]

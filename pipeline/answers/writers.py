@@ -59,9 +59,9 @@ class JudgesWriter:
 
 
 class ModelWriter:
-    def __init__(self, library: Library, llm: LanguageModel) -> None:
+    def __init__(self, library: Library, llm: LanguageModel, prompt: str) -> None:
         self._quoting = QuotingWriter(library)
-        self._llm = llm
+        self._llm, self._prompt = llm, prompt
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
         """It is given only the passages that are quoted, and not a source that differs from them."""
@@ -69,4 +69,4 @@ class ModelWriter:
         differing = {each["source"] for each in disagreements(brief.passages, brief.grade)}
         passages = {passage_key(each["passage"]): each["passage"] for each in quoted["citations"]}
         offered = [each for each in passages.values() if each["source"] not in differing]
-        return quoted, write_answer(brief.question, offered, self._llm, on_text, longest=_LONGEST_DRAFT)
+        return quoted, write_answer(brief.question, offered, self._llm, on_text, self._prompt, _LONGEST_DRAFT)

@@ -2,13 +2,15 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from typing import TypedDict
+from urllib.parse import urlsplit
 
 from pipeline.chats.records import Edit, Turn, Values
 from pipeline.graph.steps import SEARCH_WEB
 from pipeline.records import Scope, WebMode, passage_key
-from pipeline.settings import Settings
+from pipeline.settings import TUNABLE, Settings, Tuning, tuning_of
 
 STRICTEST_FIRST: tuple[WebMode, ...] = ("off", "ask", "auto")
+_BEFORE_TUNING = {name: getattr(Settings, name) for name in TUNABLE if name != "llm_model"}  # as earlier releases ran
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class Choices:
     `web_keep` and `web_flag` do the same for the web pages that the run found, picked by their position among the
     candidates. `plans` are computed from a table in place of reading the question.
 
-    The web mode and the threshold are None in a run that was stored without them.
+    The web mode and the threshold are None in a run that was stored without them. `tuning` has the settings in
+    `TUNABLE`; one that it lacks is left to the present setting.
     """
 
     question: str
@@ -30,10 +33,17 @@ class Choices:
     web_keep: list[int] | None = None
     web_flag: int | None = None
     plans: list[Values] | None = None
+    tuning: Tuning = field(default_factory=Tuning)
+
+    def by_name(self) -> Values:
+        """With each setting of `tuning` under its own name."""
+        values = asdict(self)
+        tuning = values.pop("tuning")
+        return values | tuning
 
     def differences(self, other: "Choices") -> list[str]:
-        theirs = asdict(other)
-        return [name for name, own in asdict(self).items() if own != theirs[name]]
+        theirs = other.by_name()
+        return [name for name, own in self.by_name().items() if own != theirs.get(name, own)]
 
 
 class Changes(TypedDict, total=False):
@@ -48,6 +58,7 @@ class Changes(TypedDict, total=False):
     web_keep: list[int] | None
     web_flag: int | None
     plans: list[Values] | None
+    tuning: Tuning  # only the settings that change, such as {"candidates": 40}
 
 
 def choices_of(turn: Turn) -> Choices:
@@ -69,7 +80,16 @@ def choices_of(turn: Turn) -> Choices:
         web_keep=_positions(turn, of_web),
         web_flag=of_web.get("forced_flag"),
         plans=given.get("given_plans"),
+        tuning=turn.settings.get("tuning", _BEFORE_TUNING if turn.steps else {}),
     )
+
+
+def inherited(turn: Turn, settings: Settings) -> Choices:
+    """What holds if the turn is run now. Once the user has connected another language model, that one is used."""
+    choices = choices_of(turn)
+    if turn.settings.get("connected") != _connected(settings):
+        choices = replace(choices, tuning={name: each for name, each in choices.tuning.items() if name != "llm_model"})
+    return within(choices, settings)
 
 
 def within(choices: Choices, settings: Settings) -> Choices:
@@ -78,6 +98,7 @@ def within(choices: Choices, settings: Settings) -> Choices:
         choices,
         web_mode=min(choices.web_mode or settings.web, settings.web, key=STRICTEST_FIRST.index),
         threshold=settings.threshold if choices.threshold is None else choices.threshold,
+        tuning=tuning_of(settings) | choices.tuning | {"passage_size": settings.passage_size},
     )
 
 
@@ -90,6 +111,7 @@ def with_choices(turn: Turn, choices: Choices, settings: Settings) -> Turn:
         "scope": choices.scope,
         "web_mode": None if allowed.web_mode == settings.web else allowed.web_mode,
         "threshold": None if allowed.threshold == settings.threshold else allowed.threshold,
+        "tuning": dict(sorted(allowed.tuning.items() - tuning_of(settings).items())) or None,
         "picked": choices.keep,
         "forced_flag": choices.flag,
         "given_plans": choices.plans,
@@ -98,8 +120,14 @@ def with_choices(turn: Turn, choices: Choices, settings: Settings) -> Turn:
         turn,
         query=choices.question,
         input={key: value for key, value in given.items() if value is not None},
-        settings={"web_mode": choices.web_mode or allowed.web_mode, "threshold": allowed.threshold},
+        settings={"web_mode": choices.web_mode or allowed.web_mode, "threshold": allowed.threshold}
+        | recorded(allowed.tuning, settings),
     )
+
+
+def recorded(tuning: Tuning, settings: Settings) -> Values:
+    """What a turn keeps of the settings that it runs with."""
+    return {"tuning": tuning_of(settings) | tuning, "connected": _connected(settings)}
 
 
 def sorted_scope(scope: Scope) -> Scope:
@@ -111,6 +139,11 @@ def sorted_scope(scope: Scope) -> Scope:
 def is_of_web(turn: Turn, edit: Edit) -> bool:
     search = turn.position_of(SEARCH_WEB)
     return search is not None and edit["before"] > search
+
+
+def _connected(settings: Settings) -> list[str | None] | None:
+    """The server, without any password in its address, and its model."""
+    return [urlsplit(settings.llm_url).netloc.rpartition("@")[2], settings.llm_model] if settings.llm_url else None
 
 
 def _positions(turn: Turn, edited: Values) -> list[int] | None:

@@ -21,7 +21,7 @@ ERASED = "[erased]"
 ERASED_ANSWER = note("This answer was erased, because it quoted a document that has been removed.")
 REMOVED_MEANWHILE = say(note("A document that this run had read was removed, so the run was stopped. Ask again."))
 
-_TYPED_KEYS = frozenset({"query", "scope", "web_mode", "threshold", "picked", "forced_flag"})
+_TYPED_KEYS = frozenset({"query", "scope", "web_mode", "threshold", "tuning", "picked", "forced_flag"})
 _PASSAGE_KEYS = frozenset({"documents", "passages", "candidates", "citations"})
 _SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route", "document_ids", "misses", "source"}
 

@@ -105,7 +105,7 @@ class Turn:
     step_through: bool = False
     removal: Literal["kept", "erased"] | None = None
     outdated: bool = False  # its steps were made by an earlier release's graph
-    settings: Values = field(default_factory=dict)  # its own `web_mode` and `threshold`
+    settings: Values = field(default_factory=dict)  # its own `web_mode`, `threshold` and `tuning`
     input: Values = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)

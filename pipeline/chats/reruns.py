@@ -2,29 +2,40 @@
 
 from dataclasses import replace
 
-from pipeline.chats.choices import Changes, Choices, choices_of, is_of_web, sorted_scope, with_choices, within
+from pipeline import permissions
+from pipeline.chats.choices import (
+    Changes,
+    Choices,
+    choices_of,
+    inherited,
+    is_of_web,
+    sorted_scope,
+    with_choices,
+    within,
+)
 from pipeline.chats.records import Edit, Turn, Values
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
-from pipeline.graph.steps import ASK_DOCUMENT, ASK_WEB, CHOOSE_DOCUMENTS, RESOLVE_QUERY, SEARCH_WEB, STEPS, reader_of
+from pipeline.graph.steps import ASK_DOCUMENT, ASK_WEB, CHOOSE_DOCUMENTS, RESOLVE_QUERY, SEARCH_WEB, STEPS, reads
 from pipeline.library.library import Library
 from pipeline.notes import note
 from pipeline.planning.limits import checked
-from pipeline.settings import Settings
+from pipeline.settings import Settings, Tuning, check_for_one_run, checked_tuning, tuning_of
 
 _OF_WEB_PAGES = {"web_keep", "web_flag"}
 
 
 def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
-    """The turn's choices with these changes. Raises QuestionError if they cannot be run.
+    """The turn's choices with these changes. Raises GlassragError if they cannot be run.
 
     Passages and flags were set by hand for one question, and would force a wrong answer on another.
     """
-    own, question = choices_of(turn), checked(changes.get("question", turn.query))
+    own, question = inherited(turn, settings), checked(changes.get("question", turn.query))
     if question != turn.query:
         own = replace(own, keep=None, flag=None, web_keep=None, web_flag=None, plans=None)
-    wanted = within(replace(own, **changes), settings)
+    tuning = own.tuning | allowed(changes.get("tuning", {}), own.tuning, settings)
+    wanted = within(replace(replace(own, **changes), tuning=tuning), settings)
     if not 0 <= (wanted.threshold or 0) <= 1:
         raise QuestionError(note("The threshold must lie between 0 and 1."))
     found = range(len(turn.found_by(SEARCH_WEB)))
@@ -34,6 +45,14 @@ def changed(turn: Turn, changes: Changes, settings: Settings) -> Choices:
     return replace(wanted, question=question, scope=sorted_scope(wanted.scope), keep=keep)
 
 
+def allowed(given: Tuning, own: Tuning, settings: Settings) -> Tuning:
+    """The values that differ from a run's `own`, checked. Raises GlassragError."""
+    changes = dict(checked_tuning(given).items() - own.items())
+    permissions.check_may_try(settings.home, dict(changes.items() - tuning_of(settings).items()))
+    check_for_one_run(changes, settings)
+    return changes
+
+
 def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
     """`position`, or the earlier step from which the run has to be made again for `wanted` to hold."""
     if not 0 <= position < max(len(turn.steps), 1):
@@ -41,15 +60,16 @@ def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
     differing = set(wanted.differences(choices_of(turn)))
     if differing & set(STEPS[RESOLVE_QUERY].reads) or not holds(turn, parts.library):
         return 0
+    if differing & {"candidates", "keyword_weight"} and any("excerpts" in step.update for step in turn.steps[:1]):
+        return 0  # a language model planned from a search of its own
     if turn.status == "done" and not turn.graded and differing & {"keep", "flag"}:
         raise QuestionError(note("That run graded no passages, so only its question and its documents can be changed."))
-    readers = [turn.position_of(reader_of(name)) for name in differing - _OF_WEB_PAGES]
+    early = differing - _OF_WEB_PAGES
+    readers = [at for at, step in enumerate(turn.steps) if any(reads(step.node, name) for name in early)]
     if (search := turn.position_of(SEARCH_WEB)) is not None and differing & _OF_WEB_PAGES:
         readers.append(search + 1)
-    start = min([position, *(each for each in readers if each is not None)])
-    if (fan_out := turn.position_of(CHOOSE_DOCUMENTS)) is not None and (
-        "threshold" in differing or turn.steps[start].node == ASK_DOCUMENT
-    ):
+    start = min([position, *readers])
+    if (fan_out := turn.position_of(CHOOSE_DOCUMENTS)) is not None and turn.steps[start].node == ASK_DOCUMENT:
         return min(start, fan_out)  # the branches run together or not at all
     return (turn.position_of(ASK_WEB) or 0) if start == search else start  # leave to send is for one run only
 
@@ -71,7 +91,7 @@ def fork(turn: Turn, position: int, wanted: Choices, parts: Parts) -> Turn:
 
 def ready(turn: Turn, chats: Chats, parts: Parts) -> Turn:
     """A queued turn as it can be run now: back at its start if its steps no longer hold, and with its history."""
-    choices = choices_of(turn)
+    choices = replace(choices_of(turn), tuning=inherited(turn, parts.settings).tuning)
     if not holds(turn, parts.library):
         turn = replace(turn, input=_reusable_input(turn), edits=[], steps=[], removal=None, outdated=False)
     if turn.chat_id is not None and "history" not in turn.input:

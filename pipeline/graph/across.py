@@ -44,12 +44,15 @@ def ask_document(state: State, context: Context) -> Update:
     question, name, llm, threshold = parts_of(state)[0], state["document"], context.llm, state.get("threshold")
     threshold = context.settings.threshold if threshold is None else threshold
     is_trusted = bool(llm and may_judge(context.settings))
-    passages = best_passages(question, name, context.library, context.models, thoroughly=is_trusted)
+    weight = context.settings.keyword_weight
+    passages = best_passages(question, name, context.library, context.models, weight, thoroughly=is_trusted)
     cell = quoted_cell(question, passages, context.local_judge, context.models, threshold)
     # A model that is not trusted to judge only rewords what was found.
     offered = passages if is_trusted else [each["passage"] for each in cell["citations"]]
     if llm and offered:
-        cell = written_cell(question, offered, cell, llm, context.models, is_trusted=is_trusted)
+        cell = written_cell(
+            question, offered, cell, llm, context.models, context.prompt("cell_prompt"), is_trusted=is_trusted
+        )
     return {"cells": [Asked(document=name, question=question.text, cell=cell, passages=passages)]}
 
 

@@ -18,6 +18,7 @@ Node = Callable[[State, Context], Update]
 def bound(node: Node, parts: Parts) -> Any:
     def run(state: State, runtime: Runtime[Overrides]) -> Update:
         given = Overrides(parts=parts) | (runtime.context or {})
+        given["parts"] = given["parts"].tuned(state.get("tuning") or {})
         context = Context(given, runtime.stream_writer)
         with Outbox(context.caller.stop, context.caller.on_send) as outbox:
             update = node(state, context)

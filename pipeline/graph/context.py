@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typing_extensions import TypedDict
 
+from pipeline.answers import prompts
 from pipeline.answers.llm_judge import ModelJudge, room_to_read
 from pipeline.answers.packing import fitting
 from pipeline.answers.writers import JudgesWriter, ModelWriter, QuotingWriter, Writer
@@ -18,7 +19,7 @@ from pipeline.outgoing import OnSend, Stop
 from pipeline.planning.llm import ModelPlanner
 from pipeline.planning.plans import Planner
 from pipeline.planning.trained import TrainedPlanner
-from pipeline.search.ranking import Ranking, together
+from pipeline.search.ranking import Ranking, SearchOptions, together
 from pipeline.search.sections import widened
 
 
@@ -65,23 +66,28 @@ class Context:
         parts = given["parts"]
         self.settings, self.library, self.models = parts.settings, parts.library, parts.models
         self.web, self.llm, self.caller, self.tell = parts.web, parts.llm, given.get("caller", Caller()), tell
+        self.search_options = SearchOptions.of(parts.settings)
         planner: Planner = TrainedPlanner(parts.library, parts.models)
         writer: Writer = QuotingWriter(parts.library)
         if parts.llm:
             planner = ModelPlanner(planner, parts.llm, parts.library, parts.models, parts.settings)
-            writer = ModelWriter(parts.library, parts.llm)
+            writer = ModelWriter(parts.library, parts.llm, self.prompt("answer_prompt"))
         self.planner, self._writer = given.get("planner", planner), given.get("writer", writer)
         self._own_judge = given.get("judge")
         self.local_judge = self._own_judge or TrainedJudge(parts.models)
         is_trusted = parts.llm and may_judge(parts.settings) and not given.keys() & {"judge", "writer"}
         self._judging_llm = parts.llm if is_trusted else None
 
+    def prompt(self, name: str) -> str:
+        return prompts.chosen(self.settings, name)
+
     def keep(self, rankings: list[Ranking], state: State) -> Ranking:
         """A language model that judges is given whole sections, as many as it has room for."""
         if not self._judging_llm:
             return together(rankings)
         read = {each["id"] for each in state.get("documents", []) if each["origin"] == "local"}
-        room, rejected = room_to_read(state["question"], self._judging_llm), state["request"].get("rejected", [])
+        room = room_to_read(state["question"], self._judging_llm, self.prompt("judge_prompt"))
+        rejected = state["request"].get("rejected", [])
         return widened(rankings, self.library, lambda ranked: fitting(ranked, room), read, rejected)
 
     def judge(self, state: State) -> Judge:
@@ -91,7 +97,8 @@ class Context:
             return self._own_judge or TrainedJudge(self.models, also=picked)
         is_first = not state.get("evidence") and state.get("picked") is None
         may_reword = is_first and len(state["passages"]) < self.library.passage_count()
-        return ModelJudge(question_of(state), self._judging_llm, self.models, self.show_draft, may_reword)
+        prompt = self.prompt("judge_prompt")
+        return ModelJudge(question_of(state), self._judging_llm, self.models, self.show_draft, may_reword, prompt)
 
     def writer(self, state: State) -> Writer:
         return JudgesWriter(self.library, draft) if (draft := state.get("draft")) else self._writer

@@ -3,6 +3,8 @@
 An expected failure, such as the web being down, is written to the state and ends in an honest reply. A bug raises.
 """
 
+from functools import partial
+
 from pipeline.answers import direct
 from pipeline.answers.summaries.summary import propose_summary, why_no_summary
 from pipeline.answers.writers import Brief
@@ -50,11 +52,12 @@ def search_local(state: State, context: Context) -> Update:
     """Searches your documents by keywords and by meaning, ranks what it found, and weighs it against the tables."""
     library, models, scope, parts = context.library, context.models, state.get("scope"), parts_of(state)
     leads, rejected = state["request"].get("leads", []), state["request"].get("rejected", [])
-    found = [search_library(part, library, models, scope, leads=leads, without=rejected) for part in parts]
+    search = partial(search_library, library=library, models=models, without=rejected, options=context.search_options)
+    found = [search(part, scope=scope, leads=leads) for part in parts]
     searched = [each.question for each in found]
     for wording in state.get("searches") or []:
         named = narrowed(question_of(state), library, scope)
-        found.append(search_library(Question(wording), library, models, named, without=rejected))
+        found.append(search(Question(wording), scope=named))
     ranking = with_picked(context.keep(found, state), state.get("picked"), library, scope)
     update = _found(ranking) | tables.source_of(state, ranking, context)
     return update | unless_empty(parts=searched != parts and [each.text for each in searched], caveats=ranking.notes)
@@ -125,7 +128,8 @@ def search_web(state: State, context: Context) -> Update:
     if refusal := web_refusal(state, context):  # a step-through can wait here while the settings change
         return {"web_status": "not allowed", "web_problem": refusal}
     result = context.web.search(state["web_query"])
-    found = context.keep([rank_pages(part, result.pages, context.models) for part in parts_of(state)], state)
+    ranked = [rank_pages(part, result.pages, context.models, context.search_options) for part in parts_of(state)]
+    found = context.keep(ranked, state)
     return {"web_status": "tried", **_found(found)} | unless_empty(
         web_problem=result.problem and note("The web search failed. {problem}", problem=result.problem),
         reason=result.notes and listed(result.notes),
@@ -162,7 +166,8 @@ def summarise(state: State, context: Context) -> Update:
     if why := why_no_summary(documents, language):
         return {"response": why, "citations": [], "route": "none"}
     passages = context.library.document_passages(documents[0].name)
-    proposal, draft = propose_summary(state["query"], passages, context.llm, context.show_draft)
+    prompt = context.prompt("summary_prompt")
+    proposal, draft = propose_summary(state["query"], passages, context.llm, context.show_draft, prompt)
     update = {"proposal": proposal, "document_ids": [documents[0].id], "web_status": "not allowed"}
     return update | unless_empty(caveats=documents[0].warnings, draft=draft)
 
@@ -171,8 +176,9 @@ def revisit(state: State, context: Context) -> Update:
     """Goes back to the last answer: its source, more of it, a choice that it offered, or other words for it."""
     last = LastTurn.of(state.get("history") or [], context.library, state.get("scope"))
     if state["request"]["kind"] == "rewrite":
-        return rewrite_answer(state["query"], last, context.llm, context.show_draft)
-    given = revisit_answer(state["request"], question_of(state), last, context.models, language_of(state["query"]))
+        return rewrite_answer(state["query"], last, context.llm, context.show_draft, context.prompt("rewrite_prompt"))
+    language, options = language_of(state["query"]), context.search_options
+    given = revisit_answer(state["request"], question_of(state), last, context.models, language, options)
     route = given["citations"][0]["passage"]["origin"] if given["citations"] else "none"
     return {**given, "route": route}
 

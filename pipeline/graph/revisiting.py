@@ -16,7 +16,7 @@ from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Request
 from pipeline.records import Answer, Passage, passage_key
 from pipeline.search.library import search_library
-from pipeline.search.ranking import NEAR
+from pipeline.search.ranking import NEAR, SearchOptions
 
 _LONGEST = 1500  # characters
 _MOST_SOURCES = 3
@@ -24,7 +24,9 @@ _SEARCHED = 10  # passages
 _NO_ANSWER_YET = note("There is no cited answer to go back to. Ask a question first.")
 
 
-def revisit_answer(request: Request, question: Question, last: LastTurn, models: Models, language: Language) -> Answer:
+def revisit_answer(
+    request: Request, question: Question, last: LastTurn, models: Models, language: Language, options: SearchOptions
+) -> Answer:
     """It has no citations where there is nothing to go back to."""
     cited = _distinct(each["passage"] for each in last.citations())
     if request["kind"] == "pick":
@@ -40,11 +42,11 @@ def revisit_answer(request: Request, question: Question, last: LastTurn, models:
     if request["kind"] == "sure":
         opening = note("I cannot be certain, so here is the source in full, for you to check:")
         return laid_out(say(opening, language), list(map(cite, cited[:_MOST_SOURCES])))
-    more = _more(question, cited[0], last, models)
+    more = _more(question, cited[0], last, models, options)
     return laid_out(list(map(cite, more)) or say(note("I found nothing more on that subject."), language))
 
 
-def rewrite_answer(wish: str, last: LastTurn, llm: LanguageModel | None, on_text: OnText) -> Update:
+def rewrite_answer(wish: str, last: LastTurn, llm: LanguageModel | None, on_text: OnText, prompt: str) -> Update:
     """A draft for the review, or the reason why there can be none."""
     citations = last.citations()
     is_whole = citations and len(citations) == len(last.reply.get("citations", citations))  # no source has gone
@@ -54,10 +56,10 @@ def rewrite_answer(wish: str, last: LastTurn, llm: LanguageModel | None, on_text
     # Of a bare history, the citations were found again, and its numbers may not be theirs.
     answer = Answer(response=last.reply["content"], citations=citations)
     answer = answer if "citations" in last.reply else laid_out(citations)
-    return {"proposal": answer, "draft": rewritten(wish, answer, llm, on_text), "web_status": "not allowed"}
+    return {"proposal": answer, "draft": rewritten(wish, answer, llm, on_text, prompt), "web_status": "not allowed"}
 
 
-def _more(question: Question, cited: Passage, last: LastTurn, models: Models) -> list[Passage]:
+def _more(question: Question, cited: Passage, last: LastTurn, models: Models, options: SearchOptions) -> list[Passage]:
     """The rest of the section, or else the best other passage on the subject."""
     said = " ".join(" ".join(each["content"] for each in last.history if each["role"] == "assistant").split())
     onwards = sorted(section_around(cited, last.library), key=lambda each: each["id"] < cited["id"])
@@ -67,7 +69,7 @@ def _more(question: Question, cited: Passage, last: LastTurn, models: Models) ->
             chosen.append(passage)
     if chosen or cited["origin"] == "web":
         return sorted(chosen, key=lambda each: each["id"])
-    found = search_library(question, last.library, models, last.scope, keep=_SEARCHED).kept
+    found = search_library(question, last.library, models, last.scope, keep=_SEARCHED, options=options).kept
     return [each for each in found if each["score"] >= NEAR and not _was_said(each, said)][:1]
 
 

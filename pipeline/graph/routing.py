@@ -10,6 +10,7 @@ from langgraph.types import Send
 from pipeline.graph.state import WebStatus
 from pipeline.planning.plans import Request
 from pipeline.records import Route
+from pipeline.settings import Tuning
 from pipeline.tables.source import Source
 
 
@@ -27,6 +28,7 @@ class Chosen(TypedDict):
     parts: NotRequired[list[str]]
     request: Request
     threshold: NotRequired[float | None]
+    tuning: NotRequired[Tuning | None]
 
 
 class Flag(TypedDict):

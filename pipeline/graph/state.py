@@ -29,6 +29,7 @@ from pipeline.records import (
     TableReading,
     WebMode,
 )
+from pipeline.settings import Tuning
 from pipeline.tables.source import Source
 
 Update = dict[str, Any]  # what a node returns: the keys that it changes
@@ -39,8 +40,9 @@ class Input(TypedDict):
     query: str
     history: NotRequired[list[Message]]
     scope: NotRequired[Scope]
-    web_mode: NotRequired[WebMode | None]  # these two stand in for the settings, for one question
+    web_mode: NotRequired[WebMode | None]  # these three stand in for the settings, for one question
     threshold: NotRequired[float | None]
+    tuning: NotRequired[Tuning | None]
     picked: NotRequired[list[int] | None]  # ids of the passages to keep, whatever the search prefers
     forced_flag: NotRequired[int | None]  # overrules the next grade; reruns use it
     given_plans: NotRequired[list[dict[str, Any]] | None]  # what to compute from a table, in place of reading the query

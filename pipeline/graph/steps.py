@@ -46,13 +46,13 @@ STEPS = {
     RESOLVE_QUERY: StepType(
         note("Works out what is asked: a question, a follow-up, or something that needs no search."),
         note("Reading the question"),
-        reads=("question", "scope", "plans"),
+        reads=("question", "scope", "plans", "llm_model", "plan_prompt"),
         textless=("question", "resolution"),
     ),
     SEARCH_LOCAL: StepType(
         note("Searches your documents by keywords and by meaning, and weighs the best passages against your tables."),
         note("Searching your documents"),
-        reads=("keep",),
+        reads=("keep", "passage_size", "candidates", "keyword_weight", "judge_prompt"),
         is_search=True,
     ),
     GRADE: StepType(
@@ -65,6 +65,7 @@ STEPS = {
     ANSWER: StepType(
         note("Quotes what answers. A language model, if one is set, also writes a draft."),
         note("Writing the answer"),
+        reads=("answer_prompt",),
         shows_draft=True,
     ),
     REVIEW: StepType(
@@ -87,9 +88,14 @@ STEPS = {
         note("Working through your tables"),
     ),
     SUMMARISE: StepType(
-        note("Summarises a whole document, or asks which one is meant."), note("Summarising"), shows_draft=True
+        note("Summarises a whole document, or asks which one is meant."),
+        note("Summarising"),
+        reads=("summary_prompt",),
+        shows_draft=True,
     ),
-    CHOOSE_DOCUMENTS: StepType(note("Lists the documents that will each be asked.")),
+    CHOOSE_DOCUMENTS: StepType(
+        note("Lists the documents that will each be asked."), reads=("threshold", "keyword_weight", "cell_prompt")
+    ),
     ASK_DOCUMENT: StepType(
         note("Asks one document: reads its few best passages, and picks the words that answer."),
         note("Asking each document"),
@@ -102,6 +108,7 @@ STEPS = {
     SHOW_FIGURE: StepType(note("Finds the figure or table that is asked for, by its number or its caption.")),
     REVISIT: StepType(
         note("Goes back to the last answer: its source, more of it, a choice that it offered, or other words for it."),
+        reads=("rewrite_prompt", "candidates", "keyword_weight"),
         shows_draft=True,
     ),
     ANSWER_DIRECTLY: StepType(
@@ -142,5 +149,6 @@ def type_of(node: str) -> StepType:
     return STEPS.get(node, StepType())
 
 
-def reader_of(choice: str) -> str:
-    return next(node for node, step in STEPS.items() if choice in step.reads)
+def reads(node: str, choice: str) -> bool:
+    """A node of the user's own may read any."""
+    return node not in STEPS or choice in STEPS[node].reads

@@ -22,6 +22,7 @@ from pipeline.planning.plans import Plan, Planner, Request
 from pipeline.records import Message, Passage, Scope
 from pipeline.scripts import is_korean
 from pipeline.search.library import search_library
+from pipeline.search.ranking import SearchOptions
 from pipeline.settings import Settings
 from pipeline.tables.prompting import describe_tables
 
@@ -96,11 +97,13 @@ class ModelPlanner:
         """Also gives a passage of each document that the prompt shows. The chat takes the room first, then tables."""
         kept, question = plan.request.get("conversation"), Question(plan.question, plan.request.get("earlier", ()))
         chat = prompts.show_chat(kept["messages"], kept["summary"]) if kept else ""
-        system, user = prompts.PLAN, f"\n{chat}Last message: {prompts.as_data(query)}"
-        hits = search_library(question, self._library, self._models, scope, keep=_EXCERPTS).kept
+        planning = prompts.filled(prompts.chosen(self._settings, "plan_prompt"), query)
+        system, user = planning, f"\n{chat}Last message: {prompts.as_data(query)}"
+        options = SearchOptions.of(self._settings)
+        hits = search_library(question, self._library, self._models, scope, _EXCERPTS, options=options).kept
         rows: list[Passage] = []
         for description, row in describe_tables(question.in_words, hits, self._library, scope):
-            told = f"{prompts.PLAN}{prompts.PLAN_TABLES} Today is {datetime.date.today()}."
+            told = f"{planning}{prompts.PLAN_TABLES} Today is {datetime.date.today()}."
             more = told, prompts.wrapped(prompts.as_data(description)) + user
             if prompt_cost(prompts.messages(*more)) <= self._llm.prompt_limit:
                 (system, user), rows = more, [*rows, row]

@@ -17,7 +17,9 @@ from pipeline.search.ranking import (
     KEPT,
     MATCH_WEIGHT,
     ROUNDS,
+    USUAL,
     Ranking,
+    SearchOptions,
     best_answer,
     fuse,
     is_preferred,
@@ -52,31 +54,34 @@ def search_library(
     leads: Sequence[int] = (),
     without: Collection[int] = (),
     match_weight: float = MATCH_WEIGHT,
+    options: SearchOptions = USUAL,
 ) -> Ranking:
     """With `keep`, that many passages are wanted. Without, only those that an answer could use.
 
     `leads` are passages worth reading whatever their words, such as those that the last answer cited.
     """
     scope = narrowed(question, library, scope)
-    search = _Search(library, scope, without)
-    candidates = search.nominate(question, max(_HITS, keep or 0))
+    search = _Search(library, scope, without, options.keyword_weight)
+    hits = max(_HITS, keep or 0, options.candidates or 0)
+    candidates = search.nominate(question, hits)
     asked = question.reworded(spelt_out(question.text, (each["passage"]["text"] for each in candidates)))
     if asked != question:
-        candidates = search.nominate(asked, max(_HITS, keep or 0))
+        candidates = search.nominate(asked, hits)
     candidates = by_document(asked, candidates, library)
     candidates = by_date(
         asked, candidates, lambda within: search.nominate(asked, _MANY_HITS, within), library, scope, models.parser
     )
     place = place_named(question.text)
     placed = search.current(place.passages(library, scope)) if place else []
-    candidates = _led_by(placed or [*search.current(library.passages(leads)), *_standing_out(candidates)], candidates)
+    rare = _standing_out(candidates) if options.keyword_weight else []
+    candidates = _led_by(placed or [*search.current(library.passages(leads)), *rare], candidates)
     rivals: list[Candidate] = []
     if keep:
-        rerank(asked, candidates[: max(_LEAST_RERANKED, keep)], models, match_weight)
+        rerank(asked, candidates[: max(options.candidates or _LEAST_RERANKED, keep)], models, match_weight)
     elif placed:
         rerank(asked, candidates[: len(placed)], models)
     else:
-        rerank_enough(asked, candidates, models)
+        rerank_enough(asked, candidates, models, options.candidates)
         rivals = _rivals(asked, candidates, search, models)
         candidates += [each for each in rivals if each not in candidates]
     if not library.unindexed_count():
@@ -132,8 +137,9 @@ def narrowed(question: Question, library: Library, scope: Scope | None) -> Scope
 
 
 class _Search:
-    def __init__(self, library: Library, scope: Scope | None, without: Collection[int]) -> None:
+    def __init__(self, library: Library, scope: Scope | None, without: Collection[int], keyword_weight: float) -> None:
         self._library, self._scope, self._without = library, scope, without
+        self._keyword_weight = keyword_weight
         self.problem: VectorsUnavailable | None = None
 
     def nominate(
@@ -150,7 +156,8 @@ class _Search:
             vector, self.problem = {}, error
         passages = self._library.passages(each for each in keyword | vector if each not in self._without)
         by_keyword, by_vector = ([scores.get(each["id"]) for each in passages] for scores in (keyword, vector))
-        return fuse(passages, by_keyword, by_vector, is_indexing=bool(self._library.unindexed_count()))
+        is_indexing = bool(self._library.unindexed_count())
+        return fuse(passages, by_keyword, by_vector, self._keyword_weight, is_indexing=is_indexing)
 
     def preferred_to(self, passage: Passage) -> Scope | None:
         return Scope(documents=names) if (names := self._library.preferred_to(passage, self._scope)) else None

@@ -8,13 +8,13 @@ from pipeline.language.question import Question
 from pipeline.models.local import Models
 from pipeline.records import Block, Extraction, Passage, WebPage
 from pipeline.search.keywords import keyword_scores
-from pipeline.search.ranking import KEPT, Ranking, fuse, keep_best, rerank_enough
+from pipeline.search.ranking import KEPT, USUAL, Ranking, SearchOptions, fuse, keep_best, rerank_enough
 
 _LONGEST_PAGE = 300_000  # characters
 _EMBEDDED = 20  # pages are read once, so only the likeliest passages are worth a vector
 
 
-def rank_pages(query: Question, pages: Sequence[WebPage], models: Models) -> Ranking:
+def rank_pages(query: Question, pages: Sequence[WebPage], models: Models, options: SearchOptions = USUAL) -> Ranking:
     passages = [passage for page in pages for passage in _passages(page, models)]
     if not passages:
         return Ranking(query, [], [])
@@ -24,8 +24,9 @@ def rank_pages(query: Question, pages: Sequence[WebPage], models: Models) -> Ran
     chosen = list(dict.fromkeys([*keyword, *openings]))[:_EMBEDDED]
     vectors = models.embedder.embed_passages([in_context(passages[index]) for index in chosen])
     cosines = vectors @ models.embedder.embed_query(query)
-    candidates = fuse([passages[index] for index in chosen], [keyword.get(index) for index in chosen], cosines.tolist())
-    rerank_enough(query, candidates, models)
+    by_keyword = [keyword.get(index) for index in chosen]
+    candidates = fuse([passages[index] for index in chosen], by_keyword, cosines.tolist(), options.keyword_weight)
+    rerank_enough(query, candidates, models, options.candidates)
     return Ranking(query, keep_best(candidates, KEPT), candidates)
 
 

@@ -13,9 +13,9 @@ from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.notes import Note
 from pipeline.records import Candidate, Passage, passage_key
+from pipeline.settings import Settings
 
 KEPT = 7
-VECTOR_WEIGHT = 2.0  # against 1 for keywords
 NEIGHBOUR_WEIGHT = 0.25  # an answer often stands beside the passage that names its subject
 _LEAST_FUSED = 0.01  # 0 is for a passage that was not found
 _NARROWEST = 0.15  # cosines; in a small library the worst hit may be a good one
@@ -35,6 +35,21 @@ DATE_STEP = 3.0
 
 _EDITION = re.compile(r" \(\d+\)(?=\.\w+\Z)|(?<!\d)(?:19|20)\d\d(?!\d)")  # a second upload's number, or a year
 _TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """The settings that a search heeds."""
+
+    candidates: int | None = Settings.candidates
+    keyword_weight: float = Settings.keyword_weight
+
+    @classmethod
+    def of(cls, settings: Settings) -> "SearchOptions":
+        return cls(settings.candidates, settings.keyword_weight)
+
+
+USUAL = SearchOptions()
 
 
 @dataclass(frozen=True)
@@ -68,10 +83,15 @@ def is_expired(passage: Passage) -> bool:
 
 
 def fuse(
-    passages: list[Passage], keyword: list[float | None], vector: list[float | None], *, is_indexing: bool = False
+    passages: list[Passage],
+    keyword: list[float | None],
+    vector: list[float | None],
+    keyword_weight: float = Settings.keyword_weight,
+    *,
+    is_indexing: bool = False,
 ) -> list[Candidate]:
     """Best first. `fused` is 1 for the best, and falls towards 0."""
-    fused = fused_scores(keyword, vector, is_indexing=is_indexing)
+    fused = fused_scores(keyword, vector, keyword_weight, is_indexing=is_indexing)
     by_place = {passage_key(each): score for each, score in zip(passages, fused, strict=True) if not each["row"]}
     fused = [
         (score + NEIGHBOUR_WEIGHT * max(by_place.get((each["source"], each["id"] + step), 0) for step in (-1, 1)))
@@ -98,10 +118,19 @@ def fuse(
     return sorted(candidates, key=lambda each: (-each["fused"], each["passage"]["source"]))
 
 
-def fused_scores(keyword: list[float | None], vector: list[float | None], *, is_indexing: bool = False) -> list[float]:
+def fused_scores(
+    keyword: list[float | None],
+    vector: list[float | None],
+    keyword_weight: float = Settings.keyword_weight,
+    *,
+    is_indexing: bool = False,
+) -> list[float]:
     """While vectors are still being made, a passage that has none yet must not lose to those that have."""
+    weight = keyword_weight or float(
+        all(cosine is None for cosine in vector)
+    )  # without vectors, words are all there is
     return [
-        (words + VECTOR_WEIGHT * (words if is_indexing and cosine is None else meaning)) / (1 + VECTOR_WEIGHT)
+        (weight * words + (words if is_indexing and cosine is None else meaning)) / (weight + 1)
         for words, meaning, cosine in zip(_scaled(keyword, math.inf), _scaled(vector, _NARROWEST), vector, strict=True)
     ]
 
@@ -127,9 +156,10 @@ def rerank(question: str, candidates: list[Candidate], models: Models, match_wei
         candidate["passage"]["score"] = round(score - match_weight * (1 - candidate["fused"]), 3)
 
 
-def rerank_enough(question: str, candidates: list[Candidate], models: Models) -> None:
-    rerank(question, candidates[: ROUNDS[0]], models)
-    for first, last in pairwise(ROUNDS):
+def rerank_enough(question: str, candidates: list[Candidate], models: Models, count: int | None = None) -> None:
+    """Exactly the first `count`, where one is given."""
+    rerank(question, candidates[: count or ROUNDS[0]], models)
+    for first, last in pairwise(() if count else ROUNDS):
         best = max([NEAR, *(each["passage"]["score"] for each in candidates[:first] if each["rerank"] is not None)])
         rerank(question, [each for each in candidates[first:last] if _hope(each, first) > best], models)
 

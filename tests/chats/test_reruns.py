@@ -166,7 +166,7 @@ def test_changes_that_were_stored_as_edits_are_inherited(session, chat, web):
     edits = [Edit(before=2, values={"passages": [], "web_mode": "off", "threshold": 0.3})]
     old = session.chats.add(replace(turn, id=0, settings={}, edits=edits))
     inherited = rerun(session, old, 3)
-    assert (choices_of(inherited), inherited.route, web.queries) == (choices_of(old), "none", [])
+    assert (choices_of(inherited).differences(choices_of(old)), inherited.route, web.queries) == ([], "none", [])
 
 
 def test_a_chain_of_reruns_ends_as_one_run_with_the_same_choices_would(session, chat):

@@ -34,14 +34,18 @@ def why_no_summary(documents: list[Document], language: Language) -> str | None:
 
 
 def propose_summary(
-    query: str, passages: list[Passage], llm: LanguageModel | None, on_text: OnText | None = None
+    query: str,
+    passages: list[Passage],
+    llm: LanguageModel | None,
+    on_text: OnText | None = None,
+    prompt: str = prompts.SUMMARISE_DOCUMENT,
 ) -> tuple[Answer, Draft | None]:
     """`passages` are all of one document's. Gives the quoted summary, and any written one, which is not yet checked."""
     quotes, language = key_sentences(passages), language_of(query)
     lines = [f"• {' '.join(shown(quote['quote']).split())} [{number}]" for number, quote in enumerate(quotes, 1)]
     told: list[Note | str] = [_opening(passages[0]), *_tables(passages), *lines, *_sections(passages)]
     prose = [quote for quote in quotes if not quote["passage"]["row"]]
-    draft = _draft(query, prose, llm, on_text) if llm and prose else None
+    draft = _draft(query, prose, llm, on_text, prompt) if llm and prose else None
     return Answer(response="\n".join(say(each, language) for each in told), citations=quotes), draft
 
 
@@ -57,12 +61,12 @@ def _opening(passage: Passage) -> Note:
     return note("Summary of {name}:", name=passage["source"])
 
 
-def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnText | None) -> Draft | None:
+def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnText | None, prompt: str) -> Draft | None:
     """Offers whole passages if they fit, else their key sentences, else fewer of those, still from first to last."""
     sentences: list[Passage] = [{**quote["passage"], "text": quote["quote"]} for quote in quotes]
     whole = [quote["passage"] for quote in quotes]
     for offered in (whole, *(spread(sentences, count) for count in range(len(quotes), 2, -1))):
-        messages = prompts.asking(query, prompts.SUMMARISE_DOCUMENT, packing.shown(offered))
+        messages = prompts.asking(query, prompt, packing.shown(offered))
         if prompt_cost(messages) <= llm.prompt_limit:
             call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text, quoting=offered)
             kept = {passage["id"] for passage in offered}

@@ -7,7 +7,7 @@ from pipeline.chats.records import Turn
 from pipeline.graph.steps import SEARCH_LOCAL, SEARCH_WEB
 from pipeline.notes import note
 from pipeline.records import Passage, Scope
-from pipeline.ui import locations, text
+from pipeline.ui import locations, text, tuning
 from pipeline.ui.language import _, said
 from pipeline.ui.names import WEB_MODES
 
@@ -21,13 +21,17 @@ NAMES = {
     "web_keep": note("Web passages"),
     "web_flag": note("Web flag"),
     "plans": note("Plan"),
+    **tuning.NAMES,
 }
 FLAGS = {None: note("As graded"), 1: note("1: they answer"), 0: note("0: they do not")}
 SEARCH_KEEPS = note("As the search ranks them")
 
 
 def value(name: str, turn: Turn) -> str:
-    held = getattr(choices_of(turn), name)
+    choices = choices_of(turn)
+    if name in tuning.NAMES:
+        return tuning.in_words(name, choices.tuning[name]) if name in choices.tuning else _("Not recorded")
+    held = getattr(choices, name)
     match name:
         case "flag" | "web_flag":
             return said(FLAGS[held])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from pipeline.chats import reruns
-from pipeline.chats.choices import STRICTEST_FIRST, Changes, Choices, choices_of, sorted_scope, within
+from pipeline.chats.choices import STRICTEST_FIRST, Changes, Choices, inherited, sorted_scope
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
 from pipeline.graph.steps import SEARCH_WEB
@@ -28,7 +28,7 @@ def show_rerun_form(session: Session, turn: Turn) -> None:
         st.caption(_("A run can be changed and run again once it has ended or paused."))
         return
     st.caption(_("These are this run's choices. Change any of them and run it again. This run stays as it is."))
-    own = within(choices_of(turn), session.settings)
+    own = inherited(turn, session.settings)
     changes = _ask_for_choices(session, turn, own)
     position = _ask_for_step(turn)
     try:
