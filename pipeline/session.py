@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from pipeline.grids.filling import Grids
 from pipeline.language.question import Question
 from pipeline.library.library import Library, Report
 from pipeline.library.records import Incoming, Labels, Result
+from pipeline.library.trial import Tell, cut_again
 from pipeline.llm.client import LanguageModel
 from pipeline.models.local import Models
 from pipeline.models.preparation import Progress
@@ -32,7 +34,7 @@ from pipeline.planning.limits import checked
 from pipeline.records import Citation, Message, Passage, Scope, WebMode
 from pipeline.search.library import MATCH_IN_A_SEARCH, search_library
 from pipeline.search.ranking import Ranking, SearchOptions
-from pipeline.settings import Settings, Tuning, load_settings, parse, tuning_of
+from pipeline.settings import Settings, Tuning, checked_tuning, load_settings, parse, tuning_of
 from pipeline.storage.keys import with_provider_keys
 from pipeline.storage.preferences import read_preferences, write_preferences
 from pipeline.tables.answering import carried_out, checked_plan
@@ -93,6 +95,23 @@ class Session:
     def tuned(self, tuning: Tuning) -> "Session":
         """The same library and chats with other settings, for `ask` and `search`. Do not close it."""
         return self._with(self.parts.tuned(reruns.allowed(tuning, tuning_of(self.settings), self.settings)))
+
+    @contextmanager
+    def trial(self, tuning: Tuning, tell: Tell = lambda doing, done: None) -> Iterator["Session"]:
+        """As `tuned`, but for another passage size it asks a throwaway copy of the library, which is slow to make.
+
+        `tell` hears how far that is, and may raise to give up. Runs are still stored with the library's own chats.
+        """
+        others = checked_tuning(tuning)
+        size = others.pop("passage_size", self.settings.passage_size)
+        tuned = self.tuned(others)
+        if size == self.settings.passage_size:
+            yield tuned
+            return
+        parts = copy(tuned.parts)
+        parts.settings = replace(parts.settings, passage_size=size)
+        with cut_again(self.library, parts.settings, parts.models.embedder, tell) as parts.library:
+            yield self._with(parts)
 
     def without_language_model(self) -> "Session":
         return self.tuned({"llm_model": None})

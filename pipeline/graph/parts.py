@@ -61,6 +61,8 @@ class Parts:
             self.library.close()
             self.library = Library(settings, self.database, self.models.embedder)
             self.library.start_indexing()
+        if settings.passage_size != self.settings.passage_size:
+            self.library.cut_at(settings.passage_size)
         web = Web(settings)
         web.keep_rests(self.web)
         self.web, self.llm, self.settings = web, connect(settings), settings

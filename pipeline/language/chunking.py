@@ -11,7 +11,7 @@ from pipeline.records import PATH_SEPARATOR, Block, Chunk, Extraction
 
 CountTokens = Callable[[Sequence[str]], list[int]]
 
-CHUNK_TOKENS = 200  # with a question and its context, this fits the judge's window
+CHUNK_TOKENS = 200  # the default passage size, and that of web pages
 _LONGEST_PIECE = 2000  # characters; text without sentence ends is cut before it is ever counted
 _LONG_ROW = 2  # chunks; a shorter row stays whole
 _LINE = re.compile(r"^.*\S", re.MULTILINE)

@@ -15,6 +15,7 @@ from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
 
 _READ = "title", "subject", "heading", "location", "page", "text", "row", "lead_in", "gap"
+TO_BE_CUT = -1  # as `tried_by`, which makes a document due to be read again
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Contents:
     chunks: list[Chunk]
     copy: Path
     file_date: str | None
+    passage_size: int
 
 
 def write(connection: sqlite3.Connection, document_id: int, sha256: str, contents: Contents) -> None:
@@ -35,13 +37,17 @@ def write(connection: sqlite3.Connection, document_id: int, sha256: str, content
     )
     set_date(connection, document_id, contents.file_date, "file")
     _describe(connection, document_id, contents.extraction, contents.chunks)
+    _note_size(connection, document_id, contents.passage_size)
     _write_passages(connection, document_id, contents.chunks)
 
 
-def renew(connection: sqlite3.Connection, document_id: int, extraction: Extraction, chunks: list[Chunk]) -> None:
+def renew(
+    connection: sqlite3.Connection, document_id: int, extraction: Extraction, chunks: list[Chunk], passage_size: int
+) -> None:
     """Stores a new reading of the same file. Nothing needs erasing, since the file stays."""
     old = catalog.passages_where(connection, "p.document_id = ?", document_id)
     _describe(connection, document_id, extraction, chunks)
+    _note_size(connection, document_id, passage_size)
     new = [
         (extraction.title, subject_of(extraction), c.heading, c.location, c.page, c.text, c.row, c.lead_in, c.gap)
         for c in chunks
@@ -74,7 +80,7 @@ def move(connection: sqlite3.Connection, source_id: int, target_id: int) -> None
     for table in ("passages", "document_tables", "document_texts", "document_figures"):
         connection.execute(f"UPDATE {table} SET document_id = ? WHERE document_id = ?", [target_id, source_id])
     columns = """title, subject, sha256, suffix, size, warnings, passages, stored_at, read_by, tried_by,
-        reading_problem, encoding"""
+        reading_problem, encoding, passage_size"""
     connection.execute(
         f"UPDATE documents SET ({columns}) = (SELECT {columns} FROM documents WHERE id = ?) WHERE id = ?",
         [source_id, target_id],
@@ -119,6 +125,15 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
         set_date(connection, document_id, date[:10], "document", bool(stated))
     connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
     figures.write(connection, document_id, extraction.figures)
+
+
+def _note_size(connection: sqlite3.Connection, document_id: int, passage_size: int) -> None:
+    """Another size may have been chosen while the file was being read."""
+    connection.execute(
+        """UPDATE documents SET passage_size = ?1,
+           tried_by = iif(?1 = (SELECT passage_size FROM library_state), tried_by, ?2) WHERE id = ?3""",
+        [passage_size, TO_BE_CUT, document_id],
+    )
 
 
 def _has_dated_parts(chunks: list[Chunk]) -> bool:

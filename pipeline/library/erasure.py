@@ -15,6 +15,7 @@ from pipeline.notes import note
 from pipeline.storage.database import BUSY_SECONDS, INCOMING, Database
 
 READER_PATIENCE_SECONDS = 10
+TRIAL = "trial"  # the folder of a throwaway copy of the library, within its workspace
 
 
 @contextmanager
@@ -58,6 +59,8 @@ def purge(database: Database) -> None:
         state = catalog.state(connection)
     if not is_due(state):
         return
+    for copy in database.path.parent.glob(f"{INCOMING}/*/{TRIAL}"):
+        shutil.rmtree(copy, ignore_errors=True)
     try:
         originals.delete_released(database)
         with database.connection() as connection:

@@ -27,7 +27,7 @@ def file(
             locked = note("A file within it is protected by a password. Add it again with that password.")
             return Result(offer.name, "failed", Worded(locked), needs="password")
         encodings.remember(connection, sha256, offer.encoding or "")
-        contents.renew(connection, outdated, read.extraction, read.chunks)
+        contents.renew(connection, outdated, read.extraction, read.chunks, read.passage_size)
         result = file(connection, offer, sha256, mount, read)
         return (
             Result(

@@ -20,7 +20,7 @@ from pipeline.library.index import VectorIndex, write_batch
 from pipeline.library.pace import Pace
 from pipeline.library.priority import Priority
 from pipeline.library.records import IndexProgress, Stage
-from pipeline.library.rereading import Rereader, next_due
+from pipeline.library.rereading import Rereader, next_due, want_size
 from pipeline.models.protocols import Embedder, Vectors
 from pipeline.notes import Note, note
 from pipeline.storage.database import Database
@@ -38,7 +38,7 @@ FINISHING_SECONDS = 45.0  # a short-lived process stays to the end of the work i
 class Indexer:
     """Its thread lives only while there is work."""
 
-    def __init__(self, database: Database, embedder: Embedder, index: VectorIndex) -> None:
+    def __init__(self, database: Database, embedder: Embedder, index: VectorIndex, passage_size: int) -> None:
         self._database = database
         self._embedder = embedder
         self._index = index
@@ -52,6 +52,7 @@ class Indexer:
         self._retry: threading.Timer | None = None
         self._pace = Pace()
         self._rereader = Rereader(database, embedder.count_tokens)
+        self.passage_size, self._has_adopted_size = passage_size, False
 
     def start(self) -> None:
         with self._guard:
@@ -61,6 +62,15 @@ class Indexer:
                 # Exiting in the middle of a write would cost the whole index.
                 atexit.register(self.close)
                 threading.Thread(target=self._run, name="glassrag-indexer", daemon=True).start()
+
+    def adopt_size(self, passage_size: int) -> None:
+        """The record holds the size, and is told once, so that two processes cannot undo each other's work for ever."""
+        with self._database.reading() as connection:
+            is_new = catalog.state(connection)["passage_size"] != passage_size
+        if is_new:
+            with self._database.writing() as connection:
+                want_size(connection, passage_size)
+        self.passage_size, self._has_adopted_size = passage_size, True
 
     def wait(self, seconds: float | None) -> bool:
         return self._idle.wait(seconds)
@@ -89,6 +99,8 @@ class Indexer:
     def has_work(self) -> bool:
         with self._database.reading() as connection:
             state = catalog.state(connection)
+            if not self._has_adopted_size and state["passage_size"] != self.passage_size:
+                return True
             if queues.has_work(connection) or (state["passages"] and state["embedder"] != self._embedder.identity):
                 return True
         return self._index.is_behind()
@@ -139,6 +151,8 @@ class Indexer:
         self.start()
 
     def _catch_up(self) -> None:
+        if not self._has_adopted_size:
+            self.adopt_size(self.passage_size)
         self._index.inspect(thoroughly=False)
         turn = FileLock(self._database.path.parent / LOCK_NAME, timeout=0.2)
         while not self._closed.is_set() and self.has_work():

@@ -55,10 +55,11 @@ class _Refused:
 class Intake:
     """One run of adding. `workspace` holds copies of the files until they are stored."""
 
-    def __init__(self, database: Database, embedder: Embedder, workspace: Path) -> None:
+    def __init__(self, database: Database, embedder: Embedder, workspace: Path, passage_size: int) -> None:
         self._database = database
         self._embedder = embedder
         self._workspace = workspace
+        self._passage_size = passage_size
         self._model_error: ModelError | None = None
 
     def take(self, offers: Iterable[Incoming]) -> Iterator[list[Result]]:
@@ -114,7 +115,7 @@ class Intake:
                 extraction = _page_extraction(content)
             else:
                 extraction = read_document(copy, offer.name, offer.password, offer.encoding or "", self._workspace)
-            chunks = cut_into_chunks(extraction, self._embedder.count_tokens)
+            chunks = cut_into_chunks(extraction, self._embedder.count_tokens, self._passage_size)
             if not chunks:
                 raise ReadError(note("It holds no text."))
         except (GlassragError, OSError) as error:
@@ -122,7 +123,7 @@ class Intake:
             if isinstance(error, ModelError):
                 self._model_error = error
             raise
-        return Contents(extraction, chunks, copy, file_date)
+        return Contents(extraction, chunks, copy, file_date, self._passage_size)
 
     def _store(self, batch: list[_Prepared | _Refused]) -> list[Result]:
         try:

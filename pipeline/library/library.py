@@ -49,7 +49,7 @@ class Library(LibraryView):
         url, access = settings.chroma_url, (settings.chroma_token, settings.chroma_tenant, settings.chroma_database)
         self._chroma: Chroma = ChromaServer(url, self._home, *access) if url else chroma_folder(self._home.resolve())
         self._index = VectorIndex(database, self._chroma)
-        self._indexer = Indexer(database, embedder, self._index)
+        self._indexer = Indexer(database, embedder, self._index, settings.passage_size)
         erasure.recover(database)
 
     def close(self) -> None:
@@ -105,7 +105,7 @@ class Library(LibraryView):
         """The passages and warnings that a file would give. Nothing is stored. Raises ReadError."""
         from pipeline.library.preview import preview  # imports the readers
 
-        return preview(offer, self._home, self._embedder.count_tokens)
+        return preview(offer, self._home, self._embedder.count_tokens, self._indexer.passage_size)
 
     def sync(
         self,
@@ -229,6 +229,11 @@ class Library(LibraryView):
         """For a process that ends soon: indexes for about this long once the model is loaded. False if work is left."""
         return self._indexer.work_for(seconds) and self.wait_until_indexed(seconds)
 
+    def cut_at(self, passage_size: int) -> None:
+        """Cuts the documents again in the background. Each is searched as it was until its turn comes."""
+        self._indexer.adopt_size(passage_size)
+        self._indexer.start()
+
     def retry_outdated(self) -> None:
         """Tries once more to read the documents whose text is `outdated`."""
         with self.database.writing() as connection:
@@ -255,7 +260,7 @@ class Library(LibraryView):
             offers = folder_labels.attach(connection, offers)
         results: list[Result] = []
         with erasure.workspace(self._home) as workspace:
-            for batch in Intake(self.database, self._embedder, workspace).take(offers):
+            for batch in Intake(self.database, self._embedder, workspace, self._indexer.passage_size).take(offers):
                 if any(result.status in ("added", "updated") for result in batch):
                     self._indexer.start()
                 results += batch

@@ -12,7 +12,9 @@ from pipeline.readers.text.decoding import known_encoding
 from pipeline.records import Chunk, Passage
 
 
-def preview(offer: Incoming, home: Path, count_tokens: CountTokens) -> tuple[list[Passage], list[Worded]]:
+def preview(
+    offer: Incoming, home: Path, count_tokens: CountTokens, passage_size: int
+) -> tuple[list[Passage], list[Worded]]:
     """Its passages, which belong to no document, and the reader's warnings. Raises ReadError."""
     encoding = known_encoding(offer.encoding or "")
     with erasure.workspace(home) as workspace:
@@ -20,7 +22,7 @@ def preview(offer: Incoming, home: Path, count_tokens: CountTokens) -> tuple[lis
         if isinstance(offer.content, bytes):
             path.write_bytes(offer.content)
         extraction = read_document(path, offer.name, offer.password, encoding, workspace)
-    if not (chunks := cut_into_chunks(extraction, count_tokens)):
+    if not (chunks := cut_into_chunks(extraction, count_tokens, passage_size)):
         raise ReadError(note("It holds no text."))
     return as_passages(offer.name, chunks), extraction.warnings
 

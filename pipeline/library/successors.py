@@ -9,6 +9,7 @@ from pipeline.records import Passage
 
 # How much of a former passage is left: nothing for certain, all its sentences, or the very same text.
 CHANGED, RECUT, SAME = 0, 1, 2
+_OPENING = 40  # characters; a long sentence may now be cut in two
 
 
 def formers(connection: sqlite3.Connection, document_id: int) -> list[sqlite3.Row]:
@@ -45,6 +46,17 @@ def of(connection: sqlite3.Connection, ids: Sequence[int], likeness: int) -> dic
         [json.dumps(ids), likeness],
     )
     return dict(map(tuple, rows))
+
+
+def holding(connection: sqlite3.Connection, former_id: int, quote: str) -> int | None:
+    """Of the passages that hold the quotation's first words, the nearest to where the former passage went."""
+    found = connection.execute(
+        """SELECT p.id FROM former_passages f JOIN passages near ON near.id = f.passage_id
+           JOIN passages p ON p.document_id = near.document_id
+           WHERE f.id = ? AND instr(p.text, ?) ORDER BY abs(p.id - near.id) LIMIT 1""",
+        [former_id, next((quote[start:end][:_OPENING] for start, end in sentence_spans(quote)), quote)],
+    ).fetchone()
+    return found["id"] if found else None
 
 
 def _sentences(text: str) -> list[str]:

@@ -70,6 +70,11 @@ class LibraryView:
         with self.database.reading() as connection:
             return catalog.passages_around(connection, passage_id, before, after)
 
+    def now_holding(self, passage: Passage, quote: str) -> int | None:
+        """Where a quotation from it starts, after its document has been read or cut again."""
+        with self.database.reading() as connection:
+            return successors.holding(connection, passage["id"], quote)
+
     def first_passage_id(self, document_id: int) -> int | None:
         """A document's passages have consecutive ids."""
         with self.database.reading() as connection:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pipeline.library.records import Document, IndexProgress, Result
 from pipeline.notes import Note, Worded, counted, listed, note
 
+UNCUT = note("Its passages could not be cut again at the new size.")
 TRUST = {"high": note("high trust"), "normal": note("normal trust"), "low": note("low trust")}
 # By a warning's English, which is all that one from an earlier version has. Any other tells of text that went unread.
 _CAUTIONS = {
@@ -45,7 +46,10 @@ def cautions(document: Document) -> list[Worded]:
         next((tag for words, tag in _CAUTIONS.items() if words in each), note("partly unread"))
         for each in document.warnings
     ]
-    return list(dict.fromkeys(map(Worded, tags + [note("read by an earlier version")] * bool(document.outdated))))
+    if document.outdated:
+        is_uncut = document.outdated.startswith(Worded(UNCUT))
+        tags.append(note("cut at another size") if is_uncut else note("read by an earlier version"))
+    return list(dict.fromkeys(map(Worded, tags)))
 
 
 def chosen_labels(document: Document) -> list[Note]:

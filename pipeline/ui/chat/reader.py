@@ -31,13 +31,14 @@ def show_reader(session: Session, citation: Citation) -> None:
 def _show_source(session: Session, citation: Citation) -> None:
     library, passage = session.library, citation["passage"]
     if passage["origin"] == "local":
+        # A closest passage is quoted with the text around it.
+        quote = citation["quote"] if citation["quote"] in passage["text"] else passage["text"]
         stored = library.passages_around(passage["id"], 0, 0).get(0)
+        at = stored["id"] if stored else library.now_holding(passage, quote)
         # After the file has been read again, its passages may be cut otherwise, but its pages are the same.
-        if stored or (passage["page"] and library.original_of(passage)):
-            # A closest passage is quoted with the text around it.
-            quote = citation["quote"] if citation["quote"] in passage["text"] else passage["text"]
+        if at or (passage["page"] and library.original_of(passage)):
             for document in library.documents():
                 if document.id == passage["document_id"]:
-                    show_document(library, document, Place(stored["id"] if stored else None, passage["page"], quote))
+                    show_document(library, document, Place(at, passage["page"], quote))
                     return
     show_citation(citation)
