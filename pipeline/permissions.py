@@ -12,6 +12,8 @@ from pipeline.settings import Settings, Tuning, from_environment, home_folder
 PEOPLE = "people"
 # Any other, also a new one, is the operator's.
 PERSONAL_SETTINGS = frozenset({"web", "threshold", "language", "passage_size", "candidates", "keyword_weight"})
+PEOPLE_LIST = f"{PEOPLE}/allowed.txt"
+PERSON_ID = "[0-9a-f]{32}"
 
 
 class NotAllowed(GlassragError):
@@ -20,7 +22,17 @@ class NotAllowed(GlassragError):
 
 def is_personal(home: Path) -> bool:
     """The operator's commands may still work on a person's folder, by making it GLASSRAG_HOME."""
-    return home.parent.name == PEOPLE and bool(re.fullmatch("[0-9a-f]{32}", home.name)) and home != home_folder()
+    return owner_of(home) is not None and home != home_folder()
+
+
+def owner_of(home: Path) -> Path | None:
+    """The operator's folder, if this is a person's."""
+    return home.parents[1] if home.parent.name == PEOPLE and re.fullmatch(PERSON_ID, home.name) else None
+
+
+def personal_homes(home: Path) -> list[Path]:
+    """Of everyone who has a library, also those whose access has ended."""
+    return sorted({each.parent for each in home.glob(f"{PEOPLE}/*/*.sqlite3") if owner_of(each.parent)})
 
 
 def check_may_name_paths(home: Path) -> None:

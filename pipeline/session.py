@@ -23,6 +23,7 @@ from pipeline.graph.parts import Parts
 from pipeline.graph.steps import GRADE, RESOLVE_QUERY
 from pipeline.grids.filling import Grids
 from pipeline.language.question import Question
+from pipeline.library.copies import Copies
 from pipeline.library.library import Library, Report
 from pipeline.library.records import Incoming, Labels, Result
 from pipeline.library.trial import Tell, cut_again
@@ -57,11 +58,13 @@ class Session:
     """
 
     def __init__(self, settings: Settings | None = None, models: Models | None = None) -> None:
-        self.parts = Parts(settings, models)
+        self.parts = Parts(settings, models, self.follow_shares)
+        self._copies = Copies(self.parts.database, erasure.erase_quotations)
         self.chats = Chats(self.parts.database)
         self.grids = Grids(self.parts)
         self._runner = Runner(self.parts, self.chats)
         self._followed, self._following = read_preferences(self.parts.database), threading.Lock()
+        self.follow_shares()
 
     @property
     def settings(self) -> Settings:
@@ -137,8 +140,19 @@ class Session:
         write_preferences(self.parts.database, texts)
         self.parts.apply(settings)
 
+    def follow_shares(self) -> None:
+        """Brings shared documents up to date. A front end that stays open calls it before each request."""
+        if self._copies.follow():
+            self.library.start_indexing()
+
+    def refresh(self) -> None:
+        """Takes over what another process or a restore has changed. A person's settings are for `Sessions` to give."""
+        self.follow_shares()
+        if self.is_operator:
+            self.follow_stored_settings()
+
     def follow_stored_settings(self) -> None:
-        """Takes over what another process or a restore has changed. Keys stay, but never go to another server."""
+        """Keys stay, but never go to another server."""
         with self._following:
             before, self._followed = self._followed, read_preferences(self.parts.database)
             if not (changed := {name for name, _ in before.items() ^ self._followed.items()}):
@@ -343,12 +357,14 @@ class Session:
         spans.flush()
         self.chats.close()
         self.library.close()
+        self._copies.close()
         self.parts.database.close()
 
     def _regrade(self, turn: Turn, changes: Changes) -> Turn:
         return self.rerun(turn.id, turn.position_of(GRADE) or 0, changes)
 
     def _queue(self, turn: Turn, step_through: bool = False) -> Turn:
+        self.follow_shares()  # a part of the page can send a question without the whole being drawn
         if step_through:
             return self.chats.add(replace(turn, step_through=True, status="paused", pause=Pause("step", RESOLVE_QUERY)))
         turn = self.chats.add(turn)

@@ -82,6 +82,7 @@ class Settings:
     rewrite_prompt: str | None = None
     language: str | None = None
     otel: bool = False
+    quota: int = 1000
 
 
 def variable(name: str) -> str:
@@ -229,6 +230,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "llm_context": _between(int, 512, 10_000_000),
     "llm_timeout": _between(float, 1, 3600),
     "chroma_url": _url,
+    "quota": _between(int, 0, 10_000_000),
     "threshold": _between(float, 0, 1),
     "passage_size": _between(int, *PASSAGE_SIZES),
     "candidates": _between(int, *CANDIDATES),

@@ -7,7 +7,7 @@ from pipeline.access import passes, peers, sign_outs, tokens
 from pipeline.access.callers import Caller
 from pipeline.access.claims import is_verified
 from pipeline.access.hosting import Hosting
-from pipeline.access.people import People, Person
+from pipeline.access.people import PASS_SECRET, People, Person
 from pipeline.streamlit_internals import login_cookie
 
 OPERATOR = "operator"
@@ -22,7 +22,10 @@ def visitor_of(caller: Caller, hosting: Hosting) -> str | None:
         return holder
     if is_program(caller):
         return None
-    if is_owner(caller, hosting) or has_pass(caller, hosting):
+    if invited := invited_as(caller):  # also in the owner's own account, which may be trying the link
+        if has_pass(caller, hosting):
+            return invited
+    elif is_owner(caller, hosting) or has_pass(caller, hosting):
         return OPERATOR
     person = _signed_in(caller, hosting)
     return person.id if person else None
@@ -39,9 +42,19 @@ def is_owner(caller: Caller, hosting: Hosting) -> bool:
     return (not caller.is_socket and caller.path.startswith(_BEHIND_THE_SOCKET)) or not caller.is_relayed
 
 
+def invited_as(caller: Caller) -> str:
+    """The id that the browser's pass claims, whether or not it holds."""
+    return passes.person_in(caller.cookies.get(caller.cookie_name, ""))
+
+
 def has_pass(caller: Caller, hosting: Hosting) -> bool:
+    if invited := invited_as(caller):
+        person = People(hosting.home).with_id(invited)
+        secret = tokens.stored(person.home, PASS_SECRET) if person else None
+    else:
+        secret = tokens.stored(hosting.home)
     cookie = caller.cookies.get(caller.cookie_name)
-    held = passes.recognise(cookie, tokens.stored(hosting.home), caller.account) if cookie else None
+    held = passes.recognise(cookie, secret, caller.account) if cookie else None
     if held is None or sign_outs.is_recorded(hosting.home, held.cookie.encode()):
         return False
     return not caller.is_socket or tokens.same(caller.key, held.key)
@@ -72,5 +85,5 @@ def _signed_in(caller: Caller, hosting: Hosting) -> Person | None:
 def _holder_of(token: str, hosting: Hosting) -> str | None:
     if tokens.same(token, tokens.stored(hosting.home)):
         return OPERATOR
-    person = People(hosting.home).with_token(token) if hosting.provider else None
+    person = People(hosting.home).with_token(token)
     return person.id if person else None

@@ -62,8 +62,9 @@ class Caller(HTTPConnection):
 
     @cached_property
     def is_relayed(self) -> bool:
+        """The bare page holds nothing, so a script may fetch it. A browser should meet the gate at once."""
         client = self.scope.get("client")
-        return not client or peers.is_relayed(client)
+        return not client or peers.is_relayed(client, strictly=self.is_socket or "sec-fetch-mode" in self.headers)
 
     @cached_property
     def account(self) -> str | None:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pipeline.access import tokens
 from pipeline.errors import SettingError
+from pipeline.permissions import PEOPLE
 from pipeline.settings import given_variables, home_folder, variable
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "[::1]"})
@@ -35,6 +36,11 @@ class Hosting:
     home: Path
     names: frozenset[str] = frozenset()
     provider: Provider | None = None
+
+    @property
+    def has_people(self) -> bool:
+        """Whether anyone but the operator may be here, or has been."""
+        return self.provider is not None or (self.home / PEOPLE).exists()
 
     def answers_to(self, host: str) -> bool:
         return name_in(host) in self.names | LOOPBACK

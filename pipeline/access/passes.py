@@ -1,4 +1,4 @@
-"""What a browser is given for the token, so that it never keeps the token itself.
+"""What a browser is given for the token or an invitation, so that it never keeps the token itself.
 
 A browser sends a cookie to every port of a host, and so to other accounts' servers too. A pass therefore has two
 halves. The cookie opens only the empty page and files whose address is already known, and where the account that
@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pipeline.access.tokens import same
 
 SECONDS = 30 * 24 * 3600
+INVITED_SECONDS = 365 * 24 * 3600  # they have no other way to sign in again
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,15 @@ class Pass:
     key: str
 
 
-def issue(token: str, account: str | None) -> Pass:
-    """No two are alike, so signing out ends only one."""
-    return _signed(token, account, f"{int(time.time()) + SECONDS}-{secrets.token_hex(8)}")
+def issue(token: str, account: str | None, person: str = "") -> Pass:
+    """No two are alike, so signing out ends only one. That of an invited person has their id, and their secret."""
+    until = int(time.time()) + (INVITED_SECONDS if person else SECONDS)
+    return _signed(token, account, f"{until}-{secrets.token_hex(8)}{person and '_'}{person}")
+
+
+def person_in(cookie: str) -> str:
+    """Whose it claims to be, or "" for the operator's."""
+    return cookie.partition(".")[0].partition("_")[2]
 
 
 def recognise(cookie: str, token: str | None, account: str | None) -> Pass | None:

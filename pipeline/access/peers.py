@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,22 @@ End = tuple[str, int]
 _TABLES = Path("/proc/net")
 # These may relay without a listening port of their own.
 _TUNNELS = frozenset({"ssh", "plink", "socat", "nc", "ncat", "netcat", "ngrok", "cloudflared", "frpc", "bore"})
+# How the names of their processes begin. A browser that is not listed may be asked for the token.
+_BROWSERS = (
+    *(
+        "chrom",
+        "headless_shell",
+        "google chrome",
+        "msedge",
+        "microsoft edge",
+        "brave",
+        "vivaldi",
+        "opera",
+        "whale",
+        "naver whale",
+    ),
+    *("browser helper", "firefox", "librewolf", "socket process", "safari", "com.apple.webkit", "webkitnetwork"),
+)
 _SSH_SERVERS = frozenset({"sshd", "sshd-session"})
 
 
@@ -57,9 +74,10 @@ def from_own_processes(client: End, server: End) -> str | None:
     return None
 
 
-def is_relayed(client: End) -> bool:
+def is_relayed(client: End, strictly: bool = True) -> bool:
     """Whether the program at the client's end passes on others' connections, as far as that shows.
 
+    `strictly`, so may any that is no browser and is connected to another machine, as a tunnel that dials out is.
     Linux hides an SSH server's sockets even from its own account, so it is suspected where no holder is found.
     """
     try:
@@ -67,7 +85,9 @@ def is_relayed(client: End) -> bool:
         for pid, held in sockets.items():
             if any(each.raddr and _plain(each.laddr) == _plain(client) for each in held):
                 holder = psutil.Process(pid)
-                return _program(holder.name()) in _TUNNELS | _SSH_SERVERS or _serves_others(holder, sockets)
+                if _program(holder.name()) in _TUNNELS | _SSH_SERVERS or _serves_others(holder, sockets):
+                    return True
+                return strictly and not holder.name().lower().startswith(_BROWSERS) and _reaches_elsewhere(holder, held)
         account = psutil.Process().username()
         running = (each.info for each in psutil.process_iter(["name", "username"]))
         return any(each["username"] == account and _program(each["name"] or "") in _SSH_SERVERS for each in running)
@@ -94,6 +114,13 @@ def _serves_others(process: psutil.Process, sockets: dict[int, list[Any]]) -> bo
     ports = {each.laddr[1] for each in held + inherited if each.status == psutil.CONN_LISTEN}
     clients = {_plain(each.raddr) for each in held if each.raddr and each.laddr[1] in ports}
     return bool(clients - {_plain(each.laddr) for each in ours if each.raddr})
+
+
+def _reaches_elsewhere(process: psutil.Process, held: list[Any]) -> bool:
+    """By TCP, or by a UDP socket, whose other end need not show."""
+    far = (each.raddr[0] for each in held if each.status == psutil.CONN_ESTABLISHED)
+    datagrams = (each.laddr[0] for each in process.net_connections("udp"))
+    return not all(_address(each).is_loopback for each in chain(far, datagrams))
 
 
 def _program(name: str) -> str:

@@ -1,7 +1,8 @@
-"""The list of who may sign in, and each person's folder. It is read at every request, so a change holds at once."""
+"""The list of who may come in, and each person's folder. It is read at every request, so a change holds at once."""
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +11,19 @@ from filelock import FileLock
 
 from pipeline.access import tokens
 from pipeline.errors import SettingError
-from pipeline.permissions import PEOPLE
+from pipeline.notes import note
+from pipeline.permissions import PEOPLE, PEOPLE_LIST
 
+INVITATION, PASS_SECRET = "invitation", "pass-secret"  # files in a person's folder
+NAME_CHARS = 60
 _ADDRESS = re.compile(r"[!-?A-~]+@[\w.-]+", re.ASCII)  # beyond ASCII, two addresses can share a lower case
 
 
 @dataclass(frozen=True)
 class Person:
-    address: str
+    """`name` is an e-mail address or, for someone who was invited, any name."""
+
+    name: str
     home: Path
 
     @property
@@ -31,14 +37,15 @@ class Person:
 class People:
     def __init__(self, home: Path) -> None:
         self._folder = home / PEOPLE
-        self._list = self._folder / "allowed.txt"
+        self._list = home / PEOPLE_LIST
 
     def allowed(self) -> list[Person]:
         try:
-            addresses = self._list.read_text(encoding="utf-8-sig").split()
+            lines = self._list.read_text(encoding="utf-8-sig").splitlines()
         except FileNotFoundError:
             return []
-        return [self._person(each) for each in addresses if _ADDRESS.fullmatch(each)]
+        names = (name for line in lines for name in (line.split() if "@" in line else [line]))
+        return [self._person(name) for name in map(_tidied, names) if _is_name(name)]
 
     def with_id(self, wanted: str) -> Person | None:
         return next((each for each in self.allowed() if each.id == wanted), None)
@@ -50,28 +57,53 @@ class People:
         person = self.with_id(token.partition("_")[0])
         return person if person and tokens.same(token, tokens.stored(person.home)) else None
 
-    def listed(self, address: str) -> Person:
-        if person := self.with_address(address):
+    def listed(self, name: str) -> Person:
+        if person := self.with_id(self._person(_tidied(name)).id):
             return person
-        raise SettingError(f"{address} is not on the list of people.")
+        raise SettingError(note("{name} is not on the list of people.", name=name))
 
-    def change(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
-        """A removed person's library stays. Their token does not, or it would work again if they came back."""
-        for folder in (self._folder.parent, self._folder):
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with FileLock(self._folder / "allowed.lock"):
-            coming, leaving = {self._newcomer(each) for each in add}, {self.listed(each) for each in remove}
-            addresses = sorted(each.address for each in {*self.allowed(), *coming} - leaving)
-            partial = self._list.with_suffix(".partial")
-            partial.write_text("".join(f"{each}\n" for each in addresses), encoding="utf-8")
-            partial.replace(self._list)
-            for person in leaving:
-                (person.home / tokens.FILE_NAME).unlink(missing_ok=True)
+    def named(self, name: str) -> Person:
+        """On the list or not."""
+        if not _is_name(name := _tidied(name)):
+            wanted = note(
+                "Give an e-mail address in ASCII letters, or a name of up to {most} letters.", most=NAME_CHARS
+            )
+            raise SettingError(wanted)
+        return self._person(name)
 
-    def _newcomer(self, address: str) -> Person:
+    def addressed(self, address: str) -> Person:
+        """On the list or not. A provider vouches only for an address."""
         if not _ADDRESS.fullmatch(address):
             raise SettingError(f"{address!r} is not an e-mail address in ASCII letters.")
         return self._person(address)
 
-    def _person(self, address: str) -> Person:
-        return Person(address.lower(), self._folder / hashlib.sha256(address.lower().encode()).hexdigest()[:32])
+    def change(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
+        """A removed person's library stays. Their ways in do not, or those would work again if they came back."""
+        for folder in (self._folder.parent, self._folder):
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with self.locked():
+            coming, leaving = [self.named(each) for each in add], [self.listed(each) for each in remove]
+            names = {each.home: each.name for each in [*coming, *self.allowed()]}
+            for person in leaving:
+                names.pop(person.home, None)
+            partial = self._list.with_suffix(".partial")
+            partial.write_text("".join(f"{each}\n" for each in sorted(names.values())), encoding="utf-8")
+            partial.replace(self._list)
+            for person in leaving:
+                for file in (tokens.FILE_NAME, INVITATION, PASS_SECRET):
+                    (person.home / file).unlink(missing_ok=True)
+
+    def locked(self) -> FileLock:
+        return FileLock(self._folder / "allowed.lock")
+
+    def _person(self, name: str) -> Person:
+        key = name.lower()
+        return Person(key if "@" in name else name, self._folder / hashlib.sha256(key.encode()).hexdigest()[:32])
+
+
+def _tidied(name: str) -> str:
+    return name if "@" in name else unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def _is_name(name: str) -> bool:
+    return bool(_ADDRESS.fullmatch(name)) if "@" in name else 0 < len(name) <= NAME_CHARS and name.isprintable()

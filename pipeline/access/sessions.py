@@ -50,6 +50,7 @@ class Sessions:
             if self._followed.get(home) != (basis := (stored, operator.settings)):
                 self._followed[home] = basis
                 session.parts.apply(_personal(operator, home, stored), operator.parts.models)
+            session.follow_shares()
             return session
 
     def close(self) -> None:

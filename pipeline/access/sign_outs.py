@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.access import passes
 
 FOLDER = "signed-out"
-_KEPT_SECONDS = 2 * passes.SECONDS  # by then the cookie has expired
+_KEPT_SECONDS = passes.INVITED_SECONDS  # by then the cookie has expired
 
 
 def record(home: Path, cookie: bytes) -> None:

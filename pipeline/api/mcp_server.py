@@ -81,15 +81,20 @@ class ChangeList(Compared):
 class _StrictServer(MCPServer):
     """The SDK drops an argument that it does not know, so a misspelt `collections` would search everything."""
 
+    session: Session
+
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None) -> Any:
         known = {tool.name: tool.input_schema.get("properties", {}) for tool in await self.list_tools()}
         if name in known and (unknown := [each for each in arguments if each not in known[name]]):
             raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes {', '.join(known[name])}.")
+        with _for_the_client():  # a client keeps this server for days, while the app turns the web off or unshares
+            await asyncio.to_thread(self.session.refresh)
         return await super().call_tool(name, arguments, context)
 
 
 def build_server(session: Session, app_address: str) -> MCPServer:
     server = _StrictServer("glassrag", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server.session = session
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
     async def ask(
@@ -109,7 +114,6 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         """
 
         def begin(on_step: OnStep) -> Turn:
-            session.follow_stored_settings()  # a client keeps this server for days, while the app turns the web off
             scope = inputs.requested_scope(session, collections, documents)
             earlier = inputs.checked_history(history)
             return session.send_from(
@@ -134,7 +138,6 @@ def build_server(session: Session, app_address: str) -> MCPServer:
     ) -> outputs.Found:
         """The `k` passages that match best, whether or not they answer. Never uses the web."""
         with _for_the_client():
-            session.follow_stored_settings()
             scope = inputs.requested_scope(session, collections, documents)
             return outputs.found_of(session.search(query, inputs.checked_count(k), scope))
 
@@ -149,7 +152,6 @@ def build_server(session: Session, app_address: str) -> MCPServer:
     ) -> MentionList:
         """Every document with all the words in one passage, or the phrase, and a count; or those near in meaning."""
         with _for_the_client():
-            session.follow_stored_settings()
             found = session.find(query, mode, inputs.requested_scope(session, collections, documents))
             end = offset + max(1, PAGE_CELLS // max(hits, 1))
             listed = across.mentions_of(found[offset:end], session.library, hits)
@@ -164,7 +166,6 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         It waits for half a minute at most. While `running`, call it again with the same arguments for the rest.
         """
         with _for_the_client():
-            session.follow_stored_settings()
             grid_id = session.grids.open(questions, inputs.requested_scope(session, collections, documents))
             session.grids.fill(grid_id)
             filled = across.grid_of(session.grids.wait(grid_id, GRID_SECONDS))

@@ -17,6 +17,7 @@ from pipeline.library.labels import TRUSTS, collection_name, known_collection
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, Result
 from pipeline.notes import say
+from pipeline.permissions import personal_homes
 from pipeline.session import Session
 from pipeline.settings import load_settings
 
@@ -47,9 +48,9 @@ def register(subparsers: Any) -> None:
     collection.add_argument("name", nargs="?", metavar="NAME")
     collection.add_argument("--web", choices=["never", "allowed"], help="whether its questions may go to the web")
     command("index", _index, "finish any indexing that is left")
-    command("backup", _backup, "save the library and its chats", "run_alone").add_argument(
-        "file", type=_path, metavar="FILE"
-    )
+    backup = command("backup", _backup, "save the library and its chats", "run_alone")
+    backup.add_argument("file", type=_path, metavar="FILE")
+    backup.add_argument("--everyone", action="store_true", help="with every person's library and chats")
     rebuild = command("rebuild", _rebuild, "after the record was lost, add the stored originals again", "run_alone")
     restore = command("restore", _restore, "load a backup", "run_alone")
     restore.add_argument("file", type=_path, metavar="FILE")
@@ -184,9 +185,12 @@ def _index(_arguments: Arguments, session: Session) -> int:
 def _backup(arguments: Arguments) -> int:
     from pipeline.library.backup import back_up_folder
 
-    if unsound := back_up_folder(load_settings().home, arguments.file):
+    if unsound := back_up_folder(load_settings().home, arguments.file, arguments.everyone):
         tell(say(wording.unsound_originals(unsound)))
     tell(f"Saved the library and its chats to {arguments.file}.")
+    if people := len(personal_homes(load_settings().home)):
+        libraries = "1 person's library" if people == 1 else f"{people} people's libraries"
+        tell(f"It holds {libraries} too." if arguments.everyone else f"It lacks {libraries}, which --everyone adds.")
     return 0
 
 

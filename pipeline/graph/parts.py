@@ -1,5 +1,6 @@
 """The stores, models and clients that outlast a question."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 
@@ -26,11 +27,17 @@ _MODELS = ("embedding_model", "judge_model", "reranker_model")
 class Parts:
     """Without `settings`, they come from the environment and from what the user chose in the app."""
 
-    def __init__(self, settings: Settings | None = None, models: Models | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        models: Models | None = None,
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._on_change = on_change
         self.database = Database((settings or load_settings()).home)
         self.settings = settings or with_provider_keys(load_settings(read_preferences(self.database)))
         self.models = models or Models(self.settings)
-        self.library = Library(self.settings, self.database, self.models.embedder)
+        self.library = Library(self.settings, self.database, self.models.embedder, self._on_change)
         self.web = Web(self.settings)
         self.llm = connect(self.settings)
         self._other_llms: dict[str, LanguageModel | None] = {}  # kept, since each learns about its model
@@ -57,9 +64,9 @@ class Parts:
             models = Models(settings)
         new_models = models not in (None, self.models)
         self.models = models or self.models
-        if new_models or settings.chroma_url != self.settings.chroma_url:
+        if new_models or (settings.chroma_url, settings.quota) != (self.settings.chroma_url, self.settings.quota):
             self.library.close()
-            self.library = Library(settings, self.database, self.models.embedder)
+            self.library = Library(settings, self.database, self.models.embedder, self._on_change)
             self.library.start_indexing()
         if settings.passage_size != self.settings.passage_size:
             self.library.cut_at(settings.passage_size)

@@ -1,4 +1,4 @@
-"""A whole library, chats included, as one zip file: the record and the originals."""
+"""A whole library, chats included, as one zip file: the record and the originals. People's are in folders of it."""
 
 import re
 import shutil
@@ -18,10 +18,12 @@ from pipeline.library.errors import NotEmpty
 from pipeline.library.indexer import LOCK_NAME
 from pipeline.library.priority import RESTORE_LOCK
 from pipeline.notes import note
-from pipeline.permissions import check_may_name_paths
+from pipeline.permissions import PEOPLE, PEOPLE_LIST, PERSON_ID, check_may_name_paths, personal_homes
 from pipeline.storage.database import FILE_NAME, ORIGINALS, Database, RecordUnusable
 
-_ORIGINAL = re.compile(f"{ORIGINALS}/{originals.NAME}")
+_MEMBER = re.compile(
+    f"({PEOPLE}/{PERSON_ID}/)?({re.escape(FILE_NAME)}|{ORIGINALS}/{originals.NAME})|{re.escape(PEOPLE_LIST)}"
+)
 _IS_IN_USE = "SELECT 1 FROM documents UNION ALL SELECT 1 FROM turns"
 
 
@@ -29,17 +31,17 @@ class _NoBackup(GlassragError):
     """Says what is wrong with the archive."""
 
 
-def back_up(database: Database, archive: Path) -> list[str]:
+def back_up(database: Database, archive: Path, everyone: bool = False) -> list[str]:
     """Safe while the app is open, and writes nothing to the library's own disk. Never overwrites a file.
 
     Returns the names of the documents whose original is missing or altered. Their text is saved all the same.
     """
     check_may_name_paths(database.path.parent)
     with _scratch_beside(archive) as scratch:
-        return _write_archive(database, originals.folder(database), scratch, archive)
+        return _write_archive(database, database.path.parent, scratch, archive, everyone)
 
 
-def back_up_folder(home: Path, archive: Path) -> list[str]:
+def back_up_folder(home: Path, archive: Path, everyone: bool = False) -> list[str]:
     """For a process that has not opened the library. Works also where a full or read-only disk keeps it shut."""
     check_may_name_paths(home)
     try:
@@ -52,14 +54,14 @@ def back_up_folder(home: Path, archive: Path) -> list[str]:
             for path in (*home.glob(FILE_NAME), *home.glob(f"{FILE_NAME}-wal")):
                 shutil.copyfile(path, scratch / "copy" / path.name)
             with closing(Database(scratch / "copy")) as copy:
-                return _write_archive(copy, home / ORIGINALS, scratch, archive)
+                return _write_archive(copy, home, scratch, archive, everyone)
     else:
         with closing(database):
-            return back_up(database, archive)
+            return back_up(database, archive, everyone)
 
 
 def restore(home: Path, archive: Path, replace: bool = False) -> list[str]:
-    """All or nothing, and safe while the app is open. Only `replace` lets it erase anything.
+    """All or nothing for each library, and safe while the app is open. Only `replace` lets it erase anything.
 
     Without it, a damaged record is set aside, and originals that the backup lacks stay as `recovery.strays`.
     Returns names as `back_up` does.
@@ -70,12 +72,18 @@ def restore(home: Path, archive: Path, replace: bool = False) -> list[str]:
     try:
         home.mkdir(parents=True, exist_ok=True, mode=0o700)
         with erasure.workspace(home) as workspace:
-            _unpack(archive, workspace / "archive")
-            _check_record(workspace / "archive", workspace / "blank")
-            with FileLock(home / RESTORE_LOCK), FileLock(home / LOCK_NAME):
-                recovery.make_usable(home)
-                with closing(Database(home)) as database:
-                    _swap_in(database, workspace, replace)
+            _unpack(archive, unpacked := workspace / "archive")
+            places = {each: home / each.relative_to(unpacked) for each in [unpacked, *personal_homes(unpacked)]}
+            for source, place in places.items():
+                _check_record(source, workspace / "blank")
+                if not replace and place.exists():
+                    _refuse_if_in_use(place)
+            for source, place in places.items():
+                _restore_into(place, source, replace)
+            # A list that is here is newer, and may lack someone for a reason.
+            if (unpacked / PEOPLE_LIST).exists() and not (home / PEOPLE_LIST).exists():
+                (home / PEOPLE).mkdir(exist_ok=True, mode=0o700)
+                shutil.copyfile(unpacked / PEOPLE_LIST, home / PEOPLE_LIST)
     except (_NoBackup, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, sqlite3.Error) as error:
         cause = error.message if isinstance(error, _NoBackup) else str(error)
         raise LibraryError(
@@ -85,6 +93,19 @@ def restore(home: Path, archive: Path, replace: bool = False) -> list[str]:
         raise LibraryError(
             note("{archive} cannot be restored: {cause}.", archive=str(archive), cause=error.strerror)
         ) from error
+    return [name for place in places.values() for name in _tidied(place, replace)]
+
+
+def _restore_into(home: Path, unpacked: Path, replace: bool) -> None:
+    for folder in (home.parent, home):
+        folder.mkdir(exist_ok=True, mode=0o700)
+    with erasure.workspace(home) as workspace, FileLock(home / RESTORE_LOCK), FileLock(home / LOCK_NAME):
+        recovery.make_usable(home)
+        with closing(Database(home)) as database:
+            _swap_in(database, unpacked, workspace, replace)
+
+
+def _tidied(home: Path, replace: bool) -> list[str]:
     for path in recovery.damaged_records(home) if replace else []:
         path.unlink()
     with closing(Database(home)) as database:
@@ -107,8 +128,21 @@ def _scratch_beside(archive: Path) -> Iterator[Path]:
         ) from error
 
 
-def _write_archive(database: Database, stored: Path, scratch: Path, archive: Path) -> list[str]:
-    snapshot, partial = scratch / FILE_NAME, scratch / "backup.zip"
+def _write_archive(database: Database, home: Path, scratch: Path, archive: Path, everyone: bool) -> list[str]:
+    partial = scratch / "backup.zip"
+    partial.touch(mode=0o600)
+    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
+        unsound = _pack(packed, "", database, home / ORIGINALS, scratch / FILE_NAME)
+        for each in personal_homes(home) if everyone else []:
+            with closing(Database(each)) as theirs:
+                unsound += _pack(packed, f"{PEOPLE}/{each.name}/", theirs, each / ORIGINALS, scratch / FILE_NAME)
+        if everyone and (home / PEOPLE_LIST).exists():
+            packed.write(home / PEOPLE_LIST, PEOPLE_LIST)
+    partial.rename(archive)
+    return unsound
+
+
+def _pack(packed: zipfile.ZipFile, folder: str, database: Database, stored: Path, snapshot: Path) -> list[str]:
     try:
         with database.connection() as connection:
             connection.execute("VACUUM INTO ?", [str(snapshot)])
@@ -122,13 +156,11 @@ def _write_archive(database: Database, stored: Path, scratch: Path, archive: Pat
         unsound = originals.unsound(connection, stored)
         if erasure.is_due(catalog.state(connection)):
             erasure.rewrite(connection)
-    partial.touch(mode=0o600)
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
-        packed.write(snapshot, FILE_NAME)
-        for name in names:
-            with suppress(FileNotFoundError):  # removed meanwhile; the record has its text all the same
-                packed.write(stored / name, f"{ORIGINALS}/{name}")
-    partial.rename(archive)
+    packed.write(snapshot, folder + FILE_NAME)
+    snapshot.unlink()
+    for name in names:
+        with suppress(FileNotFoundError):  # removed meanwhile; the record has its text all the same
+            packed.write(stored / name, f"{folder}{ORIGINALS}/{name}")
     return unsound
 
 
@@ -142,10 +174,10 @@ def _refuse_if_in_use(home: Path) -> None:
 def _unpack(archive: Path, folder: Path) -> None:
     with zipfile.ZipFile(archive) as packed:
         names = packed.namelist()
-        if FILE_NAME not in names or not all(name == FILE_NAME or _ORIGINAL.fullmatch(name) for name in names):
+        if FILE_NAME not in names or not all(map(_MEMBER.fullmatch, names)):
             raise _NoBackup(note("it holds other files than a backup does"))
         # The record is written twice more: into the log, and from there into the library.
-        needed = sum(each.file_size for each in packed.infolist()) + 2 * packed.getinfo(FILE_NAME).file_size
+        needed = sum(each.file_size * (3 if each.filename.endswith(FILE_NAME) else 1) for each in packed.infolist())
         if needed > shutil.disk_usage(folder.parent).free:
             raise LibraryError(
                 note(
@@ -174,14 +206,14 @@ def _check_record(folder: Path, blank: Path) -> None:
             raise _NoBackup(note("it refers to files outside the library"))
 
 
-def _swap_in(database: Database, workspace: Path, replace: bool) -> None:
+def _swap_in(database: Database, folder: Path, workspace: Path, replace: bool) -> None:
     with database.reading() as connection:
         state = catalog.state(connection)
-    with closing(Database(workspace / "archive")) as unpacked:
+    with closing(Database(folder)) as unpacked:
         with unpacked.writing() as connection:
             connection.execute(
                 """UPDATE library_state SET index_place = ?, index_build = ?, indexed_through = -1, recovered = 1,
-                   erasures_asked = erasures_asked + 1""",
+                   erasures_asked = erasures_asked + 1, revision = random(), followed = random()""",
                 [state["index_place"], state["index_build"]],
             )
             connection.execute("DELETE FROM released_originals")

@@ -43,7 +43,7 @@ def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Docum
     rows = connection.execute(
         f"""SELECT id, name, title, trust, date, date_from, valid_until, collection, size, passages, warnings,
                    (SELECT address FROM sources WHERE document_id = documents.id ORDER BY id) AS source, stored_at,
-                   reading_problem AS outdated, encoding
+                   reading_problem AS outdated, encoding, id IN (SELECT document_id FROM copies) AS is_shared
             FROM documents {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY name COLLATE NOCASE""",
         values,
     )
@@ -132,15 +132,16 @@ def preferred_to(connection: sqlite3.Connection, passage: Passage, scope: Scope 
 
 
 def collections(connection: sqlite3.Connection) -> list[Collection]:
-    """A collection exists while it holds a document or is marked."""
+    """A collection exists while it holds a document, is marked or is shared."""
     sizes = dict(connection.execute("SELECT collection, count(*) FROM documents WHERE collection NOT NULL GROUP BY 1"))
-    webless = {row["name"] for row in connection.execute("SELECT name FROM webless_collections")}
-    return [Collection(name, sizes.get(name, 0), name in webless) for name in sorted({*sizes, *webless})]
+    webless = dict(connection.execute("SELECT name, max(is_binding) FROM kept_off_the_web GROUP BY name"))
+    names = {*sizes, *webless, *(row[0] for row in connection.execute("SELECT collection FROM shares"))}
+    return [Collection(name, sizes.get(name, 0), name in webless, bool(webless.get(name))) for name in sorted(names)]
 
 
 def webless_collection(connection: sqlite3.Connection, scope: Scope | None, document_ids: Iterable[int]) -> str | None:
     found = connection.execute(
-        f"""SELECT name FROM webless_collections
+        f"""SELECT name FROM kept_off_the_web
             WHERE name IN (SELECT value FROM json_each(:collections)) OR name IN (
                 SELECT collection FROM documents
                 WHERE id IN ({DOCUMENTS_IN_SCOPE}) OR id IN (SELECT value FROM json_each(:ids)))
@@ -154,6 +155,7 @@ def _document(row: sqlite3.Row) -> Document:
     decoded = {
         "warnings": [stored_messages.load(line) for line in row["warnings"].splitlines()],
         "outdated": stored_messages.load(row["outdated"]),
+        "is_shared": bool(row["is_shared"]),
         "source": clean_name(os.fsdecode(row["source"] or "")),
     }
     return Document(**{**row, **decoded})

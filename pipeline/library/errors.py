@@ -15,5 +15,9 @@ class NoSuchDocument(LibraryError):
     pass
 
 
+class ReadOnly(LibraryError):
+    """It is shared with this person, who may not change it."""
+
+
 class IndexDamaged(LibraryError):
     """Chroma's contents cannot be trusted, and must be rebuilt from the record."""

@@ -144,7 +144,7 @@ def _source(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> sql
 
 
 def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
-    found = connection.execute("SELECT id FROM documents WHERE sha256 = ?", [sha256]).fetchone()
+    found = connection.execute("SELECT id FROM own_documents WHERE sha256 = ?", [sha256]).fetchone()
     return found["id"] if found else None
 
 
@@ -154,7 +154,7 @@ def _outdated_twin(connection: sqlite3.Connection, offer: Incoming, sha256: str)
     A plain sync must not fail on the latter every time.
     """
     found = connection.execute(
-        """SELECT id FROM documents WHERE sha256 = ? AND suffix = ?
+        """SELECT id FROM own_documents WHERE sha256 = ? AND suffix = ?
            AND ((encoding != '' AND chosen_encoding != ?) OR (reading_problem != '' AND ?))""",
         [sha256, offer.suffix, offer.encoding, bool(offer.password or not offer.by_sync)],
     ).fetchone()

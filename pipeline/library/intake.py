@@ -17,7 +17,7 @@ from typing import Literal
 
 from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library import encodings, failures, filing, folders, originals
+from pipeline.library import encodings, failures, filing, folders, originals, quota
 from pipeline.library.contents import Contents
 from pipeline.library.records import Incoming, Result
 from pipeline.models.protocols import Embedder
@@ -53,13 +53,16 @@ class _Refused:
 
 
 class Intake:
-    """One run of adding. `workspace` holds copies of the files until they are stored."""
+    """One run of adding. `workspace` holds copies of the files until they are stored. `megabytes` is a quota."""
 
-    def __init__(self, database: Database, embedder: Embedder, workspace: Path, passage_size: int) -> None:
+    def __init__(
+        self, database: Database, embedder: Embedder, workspace: Path, passage_size: int, megabytes: int | None
+    ) -> None:
         self._database = database
         self._embedder = embedder
         self._workspace = workspace
         self._passage_size = passage_size
+        self._megabytes = megabytes
         self._model_error: ModelError | None = None
 
     def take(self, offers: Iterable[Incoming]) -> Iterator[list[Result]]:
@@ -88,6 +91,8 @@ class Intake:
                     offer = replace(offer, encoding=encodings.remembered(connection, offer, sha256))
                 if not filing.needs_reading(connection, offer, sha256):
                     return _Prepared(offer, sha256, mount, None)
+                if isinstance(offer.content, bytes):
+                    quota.check_before_reading(connection, self._megabytes, offer.name, len(offer.content))
         except (GlassragError, OSError) as error:
             return _Refused(offer, error)
         return self._with_contents(offer, mount)
@@ -148,7 +153,8 @@ class Intake:
                 message = listed([message, note("The earlier version stays in the library.")])
             result = Result(offer.name, "failed", Worded(message), _NEEDS.get(type(item.error)))
         else:
-            result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
+            with quota.kept(connection, self._megabytes):
+                result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if result.status != "failed":
                 encodings.remember(connection, item.sha256, offer.encoding or "")
             if item.contents and result.status != "failed":

@@ -9,7 +9,18 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import catalog, erasure, exclusions, filing, folder_labels, folders, keywords, rereading, syncing
+from pipeline.library import (
+    catalog,
+    erasure,
+    exclusions,
+    filing,
+    folder_labels,
+    folders,
+    keywords,
+    rereading,
+    shares,
+    syncing,
+)
 from pipeline.library import labels as labelling
 from pipeline.library.chroma import Chroma
 from pipeline.library.chroma_folder import chroma_folder
@@ -23,6 +34,7 @@ from pipeline.library.selection import select
 from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
 from pipeline.notes import Worded, note
+from pipeline.permissions import NotAllowed, owner_of
 from pipeline.readers.text.decoding import known_encoding
 from pipeline.records import Passage, Scope, WebPage
 from pipeline.settings import Settings
@@ -39,10 +51,15 @@ class Library(LibraryView):
     """Safe to share between threads, and to open from several processes.
 
     Adding returns once the text is stored and found by keyword. Vectors follow in the background: `wait_until_indexed`.
+    `on_change` is called after each change that people who share its documents must follow.
     """
 
-    def __init__(self, settings: Settings, database: Database, embedder: Embedder) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, embedder: Embedder, on_change: Callable[[], None] = lambda: None
+    ) -> None:
         super().__init__(database)
+        self._on_change = on_change
+        self.quota = settings.quota if owner_of(database.path.parent) else None  # in MB
         self._home = database.path.parent
         self._embedder = embedder
         self._embed_query = lru_cache(16)(embedder.embed_query)  # a question may be searched for more than once
@@ -150,13 +167,15 @@ class Library(LibraryView):
     def edit(self, names: Sequence[str], labels: Labels) -> None:
         checked = labelling.checked(labels)
         with self.database.writing() as connection:
+            shares.check_collection(connection, checked.get("collection"))
             for name in names:
-                labelling.apply(connection, catalog.document_id(connection, name), checked)
+                labelling.apply(connection, shares.own_document_id(connection, name), checked)
+        self._on_change()
 
     def read_as(self, name: str, encoding: str) -> None:
         """Reads its stored original again in this encoding, and remembers that. "auto" goes back to a guess."""
         with self.database.reading() as connection:
-            document_id = catalog.document_id(connection, name)
+            document_id = shares.own_document_id(connection, name)
         rereading.read_as(self.database, self._embedder.count_tokens, document_id, known_encoding(encoding))
         self._tidy()
 
@@ -167,7 +186,7 @@ class Library(LibraryView):
     def remove_many(self, names: Sequence[str], also: OnRemoval | None = None) -> None:
         """All of them or none, and much quicker than one by one."""
         with self.database.writing() as connection:
-            for document_id in {catalog.document_id(connection, name) for name in names}:
+            for document_id in {shares.own_document_id(connection, name) for name in names}:
                 filing.remove_for_good(connection, document_id, also)
         self._tidy()
 
@@ -179,6 +198,24 @@ class Library(LibraryView):
             connection.execute("DELETE FROM webless_collections WHERE name = ?", [name])
             if never_web:
                 connection.execute("INSERT INTO webless_collections VALUES (?)", [name])
+            elif catalog.webless_collection(connection, {"collections": [name]}, ()):
+                raise shares.read_only(name)
+        self._on_change()
+
+    def share(self, collection: str, add: Iterable[str] = (), remove: Iterable[str] | None = ()) -> str:
+        """Changes who may read it, by people's ids or EVERYONE. None removes all before. Returns its stored name."""
+        if owner_of(self._home):
+            raise NotAllowed(note("Only the operator can share a collection."))
+        with self.database.writing() as connection:
+            name = shares.change(connection, collection, set(add), None if remove is None else set(remove))
+        self._on_change()
+        return name
+
+    def stop_sharing_with(self, person: str) -> None:
+        """Or what was shared with them by name would be theirs again, unseen, if they came back."""
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM shares WHERE person = ?", [person])
+        self._on_change()
 
     def clear_failures(self) -> None:
         with self.database.writing() as connection:
@@ -257,10 +294,13 @@ class Library(LibraryView):
         from pipeline.library.intake import Intake  # the readers are of no use to a question
 
         with self.database.reading() as connection:
+            for collection in {offer.labels.get("collection") for offer in offers}:
+                shares.check_collection(connection, collection)
             offers = folder_labels.attach(connection, offers)
         results: list[Result] = []
         with erasure.workspace(self._home) as workspace:
-            for batch in Intake(self.database, self._embedder, workspace, self._indexer.passage_size).take(offers):
+            intake = Intake(self.database, self._embedder, workspace, self._indexer.passage_size, self.quota)
+            for batch in intake.take(offers):
                 if any(result.status in ("added", "updated") for result in batch):
                     self._indexer.start()
                 results += batch
@@ -270,6 +310,7 @@ class Library(LibraryView):
 
     def _tidy(self) -> None:
         try:
+            self._on_change()
             erasure.purge(self.database)
         finally:
             self._indexer.start()

@@ -6,15 +6,24 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
+from pipeline.permissions import owner_of
 from pipeline.storage.database import ORIGINALS, Database
 
-IN_USE = "SELECT DISTINCT sha256 || suffix FROM documents"
+IN_USE = "SELECT DISTINCT sha256 || suffix FROM own_documents"
 NAME = r"[0-9a-f]{64}(?:\.[a-z0-9_+-]{1,16})?"
 _PLACED = "placed"
 
 
 def folder(database: Database) -> Path:
     return database.path.parent / ORIGINALS
+
+
+def path_of(connection: sqlite3.Connection, home: Path, document_id: int) -> Path | None:
+    """A shared document's stays with its owner, or rebuilding a person's library would make it theirs."""
+    select = "SELECT sha256 || suffix, id IN (SELECT document_id FROM copies) FROM documents WHERE id = ?"
+    name, is_shared = connection.execute(select, [document_id]).fetchone() or ("", False)
+    path = ((is_shared and owner_of(home)) or home) / ORIGINALS / name
+    return path if path.is_file() else None
 
 
 def digest(path: Path) -> str:
@@ -24,7 +33,7 @@ def digest(path: Path) -> str:
 
 def unsound(connection: sqlite3.Connection, stored: Path) -> list[str]:
     """The names of the documents whose original is missing from this folder, or has been altered."""
-    rows = connection.execute("SELECT name, sha256, sha256 || suffix FROM documents ORDER BY name").fetchall()
+    rows = connection.execute("SELECT name, sha256, sha256 || suffix FROM own_documents ORDER BY name").fetchall()
     return [name for name, sha256, file in rows if not (stored / file).is_file() or digest(stored / file) != sha256]
 
 

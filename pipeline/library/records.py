@@ -29,7 +29,7 @@ class Document:
     """`source` is the path or URL that it came from, and empty for an upload. `date` may end in a clock time.
 
     `outdated` says why its text is still as an earlier version's readers made it. `encoding` is that in which it
-    was read, unless it is Unicode.
+    was read, unless it is Unicode. One that `is_shared` is the owner's, and this person can only read it.
     """
 
     id: int
@@ -47,6 +47,7 @@ class Document:
     stored_at: str
     outdated: Worded = NO_MESSAGE
     encoding: str = ""
+    is_shared: bool = False
 
     @property
     def expired(self) -> bool:
@@ -65,9 +66,12 @@ class Table:
 
 @dataclass(frozen=True)
 class Collection:
+    """`is_binding` where `never_web` was set by the owner who shares it."""
+
     name: str
     documents: int
     never_web: bool
+    is_binding: bool = False
 
 
 @dataclass(frozen=True)

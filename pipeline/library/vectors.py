@@ -17,16 +17,20 @@ _CHANGED = "SELECT passage_id, vector FROM changed_vectors CROSS JOIN vectors US
 
 
 def store(connection: sqlite3.Connection, ids: Sequence[int], vectors: Vectors) -> None:
+    store_encoded(connection, list(zip(ids, (vector.tobytes() for vector in vectors.astype(_STORED)), strict=True)))
+
+
+def store_encoded(connection: sqlite3.Connection, rows: Sequence[tuple[int, bytes]]) -> None:
     """Skips the passages that were removed while they were being embedded."""
     connection.executemany(
-        """INSERT INTO vectors SELECT id, ? FROM passages WHERE id = ?
+        """INSERT INTO vectors SELECT id, ?2 FROM passages WHERE id = ?1
            ON CONFLICT (passage_id) DO UPDATE SET vector = excluded.vector""",
-        zip((vector.tobytes() for vector in vectors.astype(_STORED)), ids, strict=True),
+        rows,
     )
     connection.executemany(
         """INSERT OR IGNORE INTO changed_vectors
            SELECT passage_id FROM vectors, library_state WHERE passage_id = ? AND passage_id <= indexed_through""",
-        zip(ids),
+        (row[:1] for row in rows),
     )
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pipeline.library import catalog, failures, figures, keywords, originals, references, successors
+from pipeline.library import catalog, failures, figures, keywords, originals, references, shares, successors
 from pipeline.library.figures import StoredFigure
 from pipeline.library.records import Collection, Document, Failure, Table
 from pipeline.library.selection import select
@@ -109,8 +109,7 @@ class LibraryView:
 
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:
-            found = connection.execute("SELECT sha256 || suffix FROM documents WHERE id = ?", [document_id]).fetchone()
-        return path if found and (path := originals.folder(self.database) / found[0]).is_file() else None
+            return originals.path_of(connection, self.database.path.parent, document_id)
 
     def original_of(self, passage: Passage) -> Path | None:
         """The file that a cited passage was read from, unless it has been replaced or removed since."""
@@ -122,6 +121,11 @@ class LibraryView:
     def collections(self) -> list[Collection]:
         with self.database.reading() as connection:
             return catalog.collections(connection)
+
+    def shares(self) -> dict[str, set[str]]:
+        """Each collection that this library shares, with its people's ids or with EVERYONE."""
+        with self.database.reading() as connection:
+            return shares.listed(connection)
 
     def web_forbidden(self, scope: Scope | None, document_ids: Iterable[int] = ()) -> str | None:
         """A collection marked "never use the web" that the scope reaches into, or that holds one of the documents."""

@@ -8,11 +8,11 @@ from string import Template
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from pipeline import streamlit_internals
-from pipeline.access import admission, passes, tokens
+from pipeline.access import admission, invitations, passes, tokens
 from pipeline.access.callers import KEY_PROTOCOL, Caller
 from pipeline.access.claims import is_verified
 from pipeline.access.hosting import Hosting
-from pipeline.access.people import People
+from pipeline.access.people import PASS_SECRET, People
 from pipeline.notes import Language, Note, note, say
 
 SIGN_IN, SIGN_OUT, TO_PROVIDER = "/sign-in", "/sign-out", "/sign-in/provider"
@@ -21,7 +21,7 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def page(caller: Caller, hosting: Hosting) -> Response:
-    language, provider = _language(caller), hosting.provider
+    provider, was_invited = hosting.provider, bool(admission.invited_as(caller))
     words = {
         "title": note("Sign in to open your library") if provider else note("This library is private"),
         "lead": _lead(caller, hosting),
@@ -32,13 +32,15 @@ def page(caller: Caller, hosting: Hosting) -> Response:
         "button": note("Open the library"),
         "wrong": note("That is not the token. It may have been renewed."),
     }
-    html = _template("gate.html").substitute(
-        {name: escape(say(each, language)) for name, each in words.items()},
-        language=language,
+    html = _filled(
+        "gate.html",
+        words,
+        caller,
         path=SIGN_IN,
         to_provider=escape(provider.public_url + TO_PROVIDER) if provider else "",
         hidden_without_provider="" if provider else "hidden",
-        open_without_provider="" if provider else "open",
+        hidden_for_operator="" if provider or was_invited or hosting.has_people else "hidden",
+        open_for_operator="" if provider or was_invited else "open",
     )
     return HTMLResponse(html, 401, {"WWW-Authenticate": "Bearer"})
 
@@ -54,10 +56,35 @@ def _sign_in(caller: Caller, hosting: Hosting) -> Response:
     token = tokens.stored(hosting.home)
     if not (token and tokens.same(caller.bearer or "", token)):
         return page(caller, hosting)
-    given = passes.issue(token, caller.account)
+    return _with_pass(caller, passes.issue(token, caller.account), passes.SECONDS)
+
+
+def _invitation(caller: Caller, hosting: Hosting) -> Response:
+    if caller.scope["method"] != "POST":
+        words = {
+            "title": note("You are invited"),
+            "lead": note("Ask the documents that are shared with you, and add your own. This browser stays signed in."),
+            "button": note("Accept the invitation"),
+            "wrong": note("This link has been used or has expired. Ask for a new one."),
+        }
+        return HTMLResponse(_filled("invitation.html", words, caller, path=invitations.PATH))
+    if not (person := invitations.accept(hosting.home, caller.bearer or "")):
+        return Response(status_code=401)
+    secret = tokens.issue(person.home, name=PASS_SECRET)
+    return _with_pass(caller, passes.issue(secret, caller.account, person.id), passes.INVITED_SECONDS)
+
+
+def _with_pass(caller: Caller, given: passes.Pass, seconds: int) -> Response:
     response = JSONResponse({"key": given.key})
-    response.set_cookie(caller.cookie_name, given.cookie, passes.SECONDS, httponly=True)
+    response.set_cookie(caller.cookie_name, given.cookie, seconds, httponly=True)
     return response
+
+
+def _filled(name: str, words: dict[str, Note], caller: Caller, **values: str) -> str:
+    language = _language(caller)
+    values |= {key: escape(say(each, language)) for key, each in words.items()}
+    body = _template(name).substitute(values)
+    return _template("gate_frame.html").substitute(language=language, title=values["title"], body=body)
 
 
 def _to_provider(_caller: Caller, hosting: Hosting) -> Response:
@@ -76,6 +103,12 @@ def _sign_out(caller: Caller, hosting: Hosting) -> Response:
 
 
 def _lead(caller: Caller, hosting: Hosting) -> Note:
+    if admission.invited_as(caller):
+        return note("Your access has ended. Ask the operator for a new link.")
+    if not hosting.provider:
+        return note(
+            "If you were invited, open your link. Each link works once, so ask for a new one if you have used it."
+        )
     claims = admission.claims_of(caller, hosting)
     address = str(claims.get("email", ""))
     if not claims and _TRYING in caller.cookies:
@@ -100,4 +133,4 @@ def _template(name: str) -> Template:
     return Template((_STATIC / name).read_text(encoding="utf-8"))
 
 
-ROUTES = {SIGN_IN: _sign_in, TO_PROVIDER: _to_provider, SIGN_OUT: _sign_out}
+ROUTES = {SIGN_IN: _sign_in, TO_PROVIDER: _to_provider, SIGN_OUT: _sign_out, invitations.PATH: _invitation}

@@ -9,7 +9,7 @@ import streamlit as st
 from pipeline.access import hosting
 from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
-from pipeline.ui import browser, language, startup, text, toasts
+from pipeline.ui import browser, language, startup, text, toasts, visitors
 from pipeline.ui.language import _, said
 
 _STATIC = Path(__file__).with_name("static")
@@ -30,7 +30,10 @@ def show() -> None:
         _page(_("Evaluate"), "evaluate", "fact_check", "evaluation_page"),
         _page(_("Settings"), "settings", "tune", "settings_page"),
     ]
-    if hosting.current().names:
+    is_operator = visitors.is_operator()
+    if is_operator:
+        pages.insert(-1, _page(_("Share"), "share", "group", "share_page"))
+    if hosting.current().names or not is_operator:
         pages.append(_page(_("Account"), "account", "account_circle", "account_page"))
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Glassrag")

@@ -40,10 +40,14 @@ def current() -> str | None:
     return _requesting.get() if user is None else str(user.get(_KEY))
 
 
+def is_operator() -> bool:
+    return current() == OPERATOR or not hosting.current().has_people
+
+
 def person(visitor: str | None) -> Person | None:
-    """None for the operator. Where people sign in, an unknown visitor is never taken for the operator."""
+    """None for the operator. Where there are people, an unknown visitor is never taken for the operator."""
     hosted = hosting.current()
-    if visitor == OPERATOR or not hosted.provider:
+    if visitor == OPERATOR or not hosted.has_people:
         return None
     if found := People(hosted.home).with_id(visitor or ""):
         return found
@@ -52,7 +56,7 @@ def person(visitor: str | None) -> Person | None:
 
 def may_reach(visitor: str, path: str) -> bool:
     """Streamlit itself serves these to whoever knows the address."""
-    if not hosting.current().provider:
+    if not hosting.current().has_people:
         return True
     match path.split("/")[1:]:
         case ["media", name, *_]:

@@ -1,6 +1,8 @@
+import os
 import socket
 import sys
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -58,6 +60,21 @@ def test_a_tunnel_without_a_port_of_its_own_is_known_by_its_name(monkeypatch, pr
     monkeypatch.setattr(peers, "_serves_others", lambda process, sockets: False)
     with connected() as (_, (client, _)):
         assert peers.is_relayed(client) == is_relay
+
+
+@pytest.mark.parametrize(("program", "is_relay"), [("Google Chrome Helper", False), ("a-new-tunnel", True)])
+def test_any_other_program_that_is_connected_to_another_machine_may_be_a_tunnel(monkeypatch, program, is_relay):
+    def established(local, far):
+        return SimpleNamespace(pid=os.getpid(), laddr=local, raddr=far, status=psutil.CONN_ESTABLISHED)
+
+    client = ("127.0.0.1", 50000)
+    listed = [established(client, ("127.0.0.1", 8501))]
+    monkeypatch.setattr(psutil.Process, "name", lambda process: program)
+    monkeypatch.setattr(psutil.Process, "net_connections", lambda process, kind: [])
+    monkeypatch.setattr(psutil, "net_connections", lambda kind: listed)
+    assert not peers.is_relayed(client)
+    listed.append(established(("192.0.2.1", 50001), ("192.0.2.2", 443)))
+    assert peers.is_relayed(client) == is_relay
 
 
 @pytest.mark.parametrize(("program", "is_relay"), [("firefox", False), ("sshd-session", True)])

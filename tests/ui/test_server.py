@@ -3,6 +3,7 @@ import os
 import pwd
 import signal
 import socket
+import sys
 import tomllib
 
 import httpx
@@ -16,6 +17,14 @@ from pipeline.readers.limits import MAX_FILE_BYTES
 from pipeline.ui.guard import is_own
 from tests.ui.other_account import IS_REAL, other_account
 from tests.ui.running_app import ROOT, RunningApp
+
+
+@pytest.fixture(autouse=True)
+def no_download_connection():
+    """With one left open, this process would look like a tunnel."""
+    if hub := sys.modules.get("huggingface_hub"):
+        hub.close_session()
+
 
 WEBSOCKET = {
     "Connection": "Upgrade",

@@ -4,7 +4,18 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from pipeline.api.failures import Failure
-from pipeline.api.http import across, chat_protocol, comparing, documents, errors, figures, limits, questions, tables
+from pipeline.api.http import (
+    across,
+    chat_protocol,
+    comparing,
+    documents,
+    errors,
+    figures,
+    limits,
+    mcp_route,
+    questions,
+    tables,
+)
 from pipeline.api.http.forms import WholeForms
 from pipeline.api.mount import SessionOf
 
@@ -30,4 +41,5 @@ def build_api(session_of: SessionOf) -> FastAPI:
     errors.answer_as_json(api)
     for module in (questions, tables, documents, across, comparing, figures, chat_protocol):
         api.include_router(module.router)
+    api.add_route(mcp_route.PATH, mcp_route.McpRoute(), include_in_schema=False)  # type: ignore[arg-type]
     return api

@@ -10,7 +10,8 @@ from pipeline.api.failures import failure
 from pipeline.api.http.wire import Json
 from pipeline.errors import GlassragError, LibraryError, ModelError, QuestionError
 from pipeline.grids.records import NoSuchGrid
-from pipeline.library.errors import NoSuchDocument, VectorsUnavailable
+from pipeline.library.errors import NoSuchDocument, ReadOnly, VectorsUnavailable
+from pipeline.permissions import NotAllowed
 from pipeline.storage.database import RecordUnusable
 
 _FAULTS_NAMED = 3
@@ -18,6 +19,7 @@ _FAULTS_NAMED = 3
 _STATUSES: dict[type[Exception] | tuple[type[Exception], ...], int] = {
     (NoSuchDocument, NoSuchGrid): 404,
     (ModelError, RecordUnusable, VectorsUnavailable): 503,
+    (NotAllowed, ReadOnly): 403,
     QuestionError: 400,
     LibraryError: 409,
 }

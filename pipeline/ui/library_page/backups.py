@@ -10,7 +10,7 @@ from pipeline.library import recovery, wording
 from pipeline.library.backup import back_up, restore
 from pipeline.library.errors import NotEmpty
 from pipeline.notes import counted, listed, note
-from pipeline.permissions import is_personal
+from pipeline.permissions import is_personal, personal_homes
 from pipeline.session import Session
 from pipeline.storage.database import RecordUnusable
 from pipeline.ui import startup, text, toasts
@@ -30,11 +30,12 @@ def show_backup(session: Session) -> None:
     )
     with st.form("backup", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input(_("Save as"), str(Path.home() / f"glassrag-{datetime.date.today()}.zip"))
+        everyone = bool(personal_homes(session.settings.home)) and st.checkbox(_("With everyone's libraries"), True)
         confirmed = st.form_submit_button(_("Back up"), icon=":material/save:", type="primary")
     if confirmed and (archive := full_path(typed)):
         try:
             with st.spinner(_("Saving the backup")):
-                unsound = back_up(session.library.database, archive)
+                unsound = back_up(session.library.database, archive, everyone)
             st.success(text.markdown(_("Saved to {path}", path=archive)))
             if unsound:
                 st.warning(text.markdown(said(wording.unsound_originals(unsound))))
@@ -102,6 +103,7 @@ def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None
         return
     startup.warm_up.start()
     st.session_state.update(ticked=set(), restores=st.session_state.get("restores", 0) + 1)
+    startup.session().follow_shares()
     restored = wording.documents(len(startup.session().library.documents()))
     toasts.confirm(_("Restored {documents}, with the chats and settings.", documents=restored))
     st.rerun()

@@ -58,10 +58,11 @@ def _view(session: Session, document: Document) -> None:
     dated = (
         _("Dated {date} ({origin})", date=document.date, origin=_DATE_FROM[origin]) if document.date and origin else ""
     )
-    st.caption(text.markdown("\n".join(filter(None, [document.title, document.source or _("Uploaded"), dated]))))
+    source = _("Shared with you") if document.is_shared else document.source or _("Uploaded")
+    st.caption(text.markdown("\n".join(filter(None, [document.title, source, dated]))))
     for warning in filter(None, [document.outdated, *document.warnings]):
         st.warning(text.markdown(said(warning)))
-    if document.encoding:
+    if document.encoding and not document.is_shared:
         _choose_encoding(session, document)
     show_document(session.library, document)
 

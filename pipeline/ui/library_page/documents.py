@@ -1,7 +1,7 @@
 """The list of documents. The selection is a set of ids, so it holds when the page or the list changes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -35,7 +35,8 @@ _ORDERS = (
 )
 
 
-def show_documents(documents: list[Document]) -> None:
+def show_documents(documents: list[Document], shared: Container[str]) -> None:
+    """`shared` are the collections that others can read."""
     found, filters = _filtered(documents)
     if not found:
         st.caption(_("No document's name or title matches."))
@@ -43,13 +44,14 @@ def show_documents(documents: list[Document]) -> None:
     ticked: set[int] = st.session_state.setdefault("ticked", set())
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap="xsmall"):
         # What a search has hidden is never acted on.
-        _show_actions(found, [each.id for each in found if each.id in ticked], ticked)
+        if own := [each for each in found if not each.is_shared]:
+            _show_actions(own, [each.id for each in own if each.id in ticked], ticked)
         # Above the rows, or the keyboard would pass through all of them on the way to each next page.
         pages = -(-len(found) // PAGE_SIZE)
         page = st.pagination(pages, max_visible_pages=5, key=f"page_{hash(filters)}") if pages > 1 else 1
     with st.container(key="document_rows", gap=None):
         for document in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
-            _show_row(document, ticked)
+            _show_row(document, ticked, shared)
 
 
 def _filtered(documents: list[Document]) -> tuple[list[Document], tuple[object, ...]]:
@@ -101,13 +103,16 @@ def _show_actions(found: list[Document], selected: list[int], ticked: set[int]) 
             st.caption(_("{count:,} selected", count=len(selected)), width="content")
 
 
-def _show_row(document: Document, ticked: set[int]) -> None:
+def _show_row(document: Document, ticked: set[int], shared: Container[str]) -> None:
     name = text.label(document.name)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key=f"document_row_{document.id}"):
         with st.container(gap=None):
-            _tick_box(name, f"tick_{document.id}", [document.id], document.id in ticked, ticked)
-            st.html(f'<div class="muted document-facts">{_facts(document)}</div>')
-        for action, label in (("View", _("View")), ("Edit", _("Edit"))):
+            if document.is_shared:
+                st.html(f'<div class="plain-text document-shared">{text.html(document.name)}</div>')
+            else:
+                _tick_box(name, f"tick_{document.id}", [document.id], document.id in ticked, ticked)
+            st.html(f'<div class="muted document-facts">{_facts(document, shared)}</div>')
+        for action, label in (("View", _("View")), ("Edit", _("Edit")))[: 1 if document.is_shared else 2]:
             key, chosen = f"{action}_{document.id}", (action, [document.id])
             st.button(label, key=key, type="tertiary", size="small", on_click=open_dialog, args=chosen)
 
@@ -117,10 +122,11 @@ def _tick_box(label: str, key: str, ids: list[int], is_ticked: bool, ticked: set
     st.checkbox(label, key=key, on_change=ticked.difference_update if is_ticked else ticked.update, args=(ids,))
 
 
-def _facts(document: Document) -> str:
+def _facts(document: Document, shared: Container[str]) -> str:
     until = document.valid_until
     facts = [
         ("tag", document.collection),
+        ("tag high", _("shared with you") if document.is_shared else document.collection in shared and _("shared")),
         (f"tag {document.trust}", document.trust != "normal" and said(wording.TRUST[document.trust])),
         ("tag expired", document.expired and _("expired after {date}", date=until)),
         *(("tag low", said(caution)) for caution in wording.cautions(document)),

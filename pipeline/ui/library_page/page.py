@@ -33,7 +33,7 @@ def show(session: Session) -> None:
         tabs = st.tabs([_("Documents"), _("Failed"), _("Collections"), *on_the_server], key="library_tab")
         with tabs[0]:
             if documents:
-                show_documents(documents)
+                show_documents(documents, library.shares())
             else:
                 st.markdown(
                     _("Your library is empty. Drop files above, sync a folder, or try the samples.")

@@ -42,7 +42,13 @@ def show_collections(session: Session) -> None:
             key = f"never_web_{each.name}"
             st.session_state[key] = each.never_web
             change = (each.name, not each.never_web)
-            st.toggle(_("Never use the web"), key=key, on_change=session.library.set_never_web, args=change)
+            st.toggle(
+                _("Never use the web"),
+                key=key,
+                on_change=session.library.set_never_web,
+                args=change,
+                disabled=each.is_binding,
+            )
 
 
 def show_folders(session: Session) -> None:
