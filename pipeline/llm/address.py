@@ -60,4 +60,6 @@ class Address:
         headers = {"Authorization": f"Bearer {key}"}
         if self.service is ANTHROPIC:  # its list of models is no part of its OpenAI-compatible side
             headers |= {"x-api-key": key, "anthropic-version": "2023-06-01"}
+        if self.service is AZURE:  # nor is its list of deployments
+            headers |= {"api-key": key}
         return headers

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pipeline import outgoing
 from pipeline.errors import ModelError
 from pipeline.llm import errors
-from pipeline.llm.address import Address
+from pipeline.llm.address import AZURE, Address
 from pipeline.notes import note
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 CONNECT_SECONDS = 5
 MOST_BYTES = 32_000_000
 _PULSE_SECONDS = 0.25
+_AZURE_LISTING = "2023-03-15-preview"  # the last version that lists deployments for a key
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length"}
 
 Item = TypeVar("Item")
@@ -51,8 +52,11 @@ class Server:
 
     def models(self, silence: float = CONNECT_SECONDS) -> dict[str, dict[str, Any]]:
         """What the server says of each model, by name."""
+        path, query = "models", {}
+        if self.address.service is AZURE:  # its list of models is its catalogue, of which few are deployed
+            path, query = f"{self.address.root}/deployments", {"api-version": _AZURE_LISTING}
         with self._client(silence) as client:
-            listed: Any = client.get("models", cast_to=object)
+            listed: Any = client.get(path, cast_to=object, options={"params": query})
             return {str(model["id"]): model for model in (listed if isinstance(listed, list) else listed["data"] or [])}
 
     def native(self, path: str) -> Any:

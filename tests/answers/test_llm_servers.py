@@ -34,6 +34,18 @@ def test_only_anthropic_gets_the_key_in_its_own_header():
     assert [each for each in SERVICES if "x-api-key" in Address(each.url).key_headers("k")] == [ANTHROPIC]
 
 
+def test_azure_lists_its_deployments_and_not_its_catalogue(monkeypatch):
+    monkeypatch.setattr("pipeline.llm.address._AZURE_HOSTS", ("127.0.0.1",))
+    routes = {
+        "/openai/v1/models": loopback.Response({"data": [{"id": "catalogued"}]}),
+        "/openai/deployments": loopback.Response({"data": [{"id": "our-chat", "model": "catalogued"}]}),
+    }
+    with loopback.Server(routes) as azure:
+        assert discovery.offer_at(azure.url, "key").models == ["our-chat"]
+    (request,) = azure.requests
+    assert (request.parameters, request.headers["api-key"]) == ({"api-version": "2023-03-15-preview"}, "key")
+
+
 def test_what_is_on_this_machine_and_what_needs_no_proxy():
     names = ["localhost", "[::1]", "192.168.1.4", "box", "box.local", "example.org"]
     addresses = [Address(f"http://{name}:1") for name in names]
