@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Annotated, Any, NotRequired
 
+from anyio import CancelScope
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context, Image
 from mcp.server.mcpserver.exceptions import ToolError
@@ -217,24 +218,30 @@ def build_server(session: Session, app_address: str) -> MCPServer:
 
 
 async def _with_progress(session: Session, begin: Begin, context: Context[Any, Any]) -> Turn:
-    """Reports each step, and between steps that it is still at work or that a model is being downloaded."""
-    numbers = count(1)
+    """Reports each step, and between steps that it is still at work. A first download outlasts a client's patience."""
+    numbers, waiting, loading = count(1), CancelScope(), session.model_progress
 
     async def tell(event: Turn | Step) -> None:
         if isinstance(event, Step):
             await context.report_progress(next(numbers), message=event.node)
 
     async def pulse() -> None:
-        while True:
+        nonlocal loading
+        while not loading:
             await asyncio.sleep(PULSE_SECONDS)
+            await context.report_progress(next(numbers), message="Working")
             loading = session.model_progress
-            await context.report_progress(next(numbers), message=say(loading.message) if loading else "Working")
+        waiting.cancel()
 
-    pulsing = asyncio.create_task(pulse())
-    try:
-        return await follow(session, begin, tell)
-    finally:
-        pulsing.cancel()
+    if not loading:
+        pulsing = asyncio.create_task(pulse())
+        try:
+            with waiting:
+                return await follow(session, begin, tell)
+        finally:
+            pulsing.cancel()
+    progress = say(loading.message) if loading else ""
+    raise ToolError(f"Glassrag is still downloading its models. Ask again in a minute or two. ({progress})")
 
 
 @contextmanager

@@ -100,6 +100,7 @@ class PreparedModel:
             try:
                 with FileLock(f"{self._folder}.lock", timeout=POLL_SECONDS):
                     if not (self._folder / MANIFEST_FILE).exists():
+                        self._show_progress()
                         convert_apart(self.spec, self._folder, self._show_progress)
             except Timeout:  # another thread or process is at it
                 self._show_progress()

@@ -6,6 +6,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from pipeline.api import mcp_server
+from pipeline.models.preparation import Progress
 from pipeline.session import Session
 from tests.graph.world import DOCUMENTS, LOCAL, WEB, add, until
 from tests.ui.running_app import ROOT
@@ -101,6 +102,26 @@ def test_a_slow_question_reports_its_steps_and_that_it_is_still_at_work(session,
 
     talk(mcp_server.build_server(session, "http://app"), conversation)
     assert {"Working", "search_local"} <= set(heard)
+
+
+@pytest.mark.parametrize("begins", ["before the question", "during it"])
+def test_a_first_download_is_told_of_instead_of_waited_for(session, monkeypatch, begins):
+    monkeypatch.setattr(mcp_server, "PULSE_SECONDS", 600 if begins == "before the question" else 0.05)
+    models, download = session.parts.models, Progress("40 MB so far")
+    models.sifter.hold()
+    models.progress = download if begins == "before the question" else None
+
+    async def hear(progress, total, message):
+        models.progress = download
+
+    async def conversation(client):
+        reply = await client.call_tool("ask", {"query": LOCAL}, progress_callback=hear)
+        assert reply.is_error and "still downloading" in reply.content[0].text and "40 MB" in reply.content[0].text
+        models.progress = None
+        models.sifter.gate.set()
+        assert (await call(client, "ask", query=LOCAL))["route"] == "local"
+
+    talk(mcp_server.build_server(session, "http://app"), conversation)
 
 
 def test_a_cancelled_call_stops_its_run(session):
