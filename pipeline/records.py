@@ -149,6 +149,7 @@ class Passage(TypedDict):
     valid_until: str | None
     fetched_at: str | None
     subject: NotRequired[str]  # what its document is about
+    url: NotRequired[str]  # from which its document was fetched
     lead_in: NotRequired[str]
     gap: NotRequired[str | None]
     is_dated: NotRequired[bool]  # someone stated its date; otherwise that is only when the file was made or saved
@@ -250,3 +251,12 @@ class WebPage:
     fetched_at: str
     date: str | None = None
     problem: Note | str | None = None
+
+
+@dataclass(frozen=True)
+class WebFile:
+    """A PDF or another file at an address. `name` ends as its format's files do."""
+
+    url: str
+    name: str
+    data: bytes = field(repr=False)

@@ -23,6 +23,8 @@ from pipeline.graph.parts import Parts
 from pipeline.graph.steps import GRADE, RESOLVE_QUERY
 from pipeline.grids.filling import Grids
 from pipeline.language.question import Question
+from pipeline.library import deleted_files, pages
+from pipeline.library import labels as labelling
 from pipeline.library.copies import Copies
 from pipeline.library.library import Library, Report
 from pipeline.library.records import Incoming, Labels, Result
@@ -32,6 +34,7 @@ from pipeline.models.local import Models
 from pipeline.models.preparation import Progress
 from pipeline.notes import note
 from pipeline.planning.limits import checked
+from pipeline.readers.text.decoding import known_encoding
 from pipeline.records import Citation, Message, Passage, Scope, WebMode
 from pipeline.search.library import MATCH_IN_A_SEARCH, search_library
 from pipeline.search.ranking import Ranking, SearchOptions
@@ -41,6 +44,8 @@ from pipeline.storage.preferences import read_preferences, write_preferences
 from pipeline.tables.answering import carried_out, checked_plan
 from pipeline.tables.computing import Result as TableResult
 from pipeline.tables.plan import validate
+from pipeline.web import fetching
+from pipeline.web.errors import WebError
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
@@ -331,6 +336,24 @@ class Session:
     def save_page(self, url: str) -> Result:
         """Adds a web page that an answer cited."""
         return self.library.add_page(self.parts.web.page(url))
+
+    def add_address(
+        self, url: str, labels: Labels | None = None, password: str | None = None, encoding: str | None = None
+    ) -> Result:
+        """Adds the page or file there, or fetches it again. Raises NotAllowed while the web is locked off."""
+        url, given = fetching.checked_address(url, self.settings), labelling.checked(labels or {})
+        encoding = encoding and known_encoding(encoding)
+        try:
+            offer = pages.offer_of(fetching.fetch(url, self.settings))
+        except WebError as error:
+            offer = pages.failed_offer(url, error.message)
+        return self.library.take([replace(offer, labels=given, password=password, encoding=encoding)])[0]
+
+    def erase_quotations_of_deleted_files(self) -> None:
+        """The watcher leaves them in the chats."""
+        with self.parts.database.writing() as connection:
+            deleted_files.take_from_chats(connection, erasure.erase_quotations)
+        self.library.tidy()
 
     def remove(self, names: Sequence[str], *, keep_quotations: bool = False) -> int:
         """Removes them, and by default their text in chats and traces too. Returns how many answers quoted them."""

@@ -1,6 +1,7 @@
 """The JSON that every interface gives. The types also describe it, in OpenAPI and to MCP clients."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, NotRequired, cast
 
@@ -15,8 +16,11 @@ from pipeline.tables.plan import Plan
 
 
 class Place(TypedDict):
+    """`url` is there for a document that was fetched from the web."""
+
     source: str
     location: str
+    url: NotRequired[str]
 
 
 class Quotation(Place):
@@ -115,7 +119,7 @@ def update_of(step: Step) -> NodeUpdate:
 
 def found_of(ranking: Ranking) -> Found:
     passages = [
-        FoundPassage(source=each["source"], location=each["location"], text=each["text"], score=each.get("score"))
+        cast(FoundPassage, {key: each.get(key) for key in ("source", "location", "text", "score")} | _url(each))
         for each in ranking.kept
     ]
     return Found(passages=passages, notes=list(map(say, ranking.notes)))
@@ -136,7 +140,7 @@ def result_of(result: Result) -> FileResult:
 
 
 def place_of(cited: Place | Citation | Passage) -> str:
-    return ", ".join(filter(None, (cited["source"], cited["location"])))
+    return ", ".join(filter(None, (cited["source"], cited["location"], _url(cited).get("url"))))
 
 
 def trace_address(app_address: str, turn: Turn) -> str:
@@ -144,4 +148,9 @@ def trace_address(app_address: str, turn: Turn) -> str:
 
 
 def _quotation(cited: Citation) -> Quotation:
-    return cast(Quotation, {key: held for key, held in cited.items() if key != "passage"})
+    return cast(Quotation, {key: held for key, held in cited.items() if key != "passage"} | _url(cited))
+
+
+def _url(cited: Mapping[str, Any]) -> dict[str, Any]:
+    url = cited.get("passage", cited).get("url")
+    return {"url": url} if url else {}

@@ -145,7 +145,7 @@ def _blanked(value: Any, document_id: int) -> Any:
     if not isinstance(value, dict):
         return value
     if value.get("document_id") == document_id:
-        emptied = {key: "" for key in ("title", "heading", "location", "subject", "lead_in") if key in value}
+        emptied = {key: "" for key in ("title", "heading", "location", "subject", "lead_in", "url") if key in value}
         return value | emptied | {"text": ERASED, "row": None}
     return {key: _blanked(each, document_id) for key, each in value.items()}
 

@@ -20,6 +20,7 @@ from pipeline.notes import say
 from pipeline.permissions import personal_homes
 from pipeline.session import Session
 from pipeline.settings import load_settings
+from pipeline.web.fetching import checked_address
 
 Arguments = argparse.Namespace
 
@@ -33,9 +34,9 @@ def register(subparsers: Any) -> None:
         parser.set_defaults(**{way: run})
         return parser
 
-    add = command("add", _add, "add files and folders, and wait until they are indexed")
-    add.add_argument("paths", nargs="+", type=_path, metavar="PATH")
-    sync = command("sync", _sync, "follow a folder's new, changed and deleted files")
+    add = command("add", _add, "add files, folders and web addresses, and wait until they are indexed")
+    add.add_argument("paths", nargs="+", type=_path_or_address, metavar="PATH")
+    sync = command("sync", _sync, "take in a folder's new, changed and deleted files; the app then watches it")
     sync.add_argument("folder", type=_path, metavar="FOLDER")
     unfollow = command("unfollow", _unfollow, "take a folder off the list of synced ones; its documents stay")
     unfollow.add_argument("folder", type=_path, metavar="FOLDER")
@@ -73,10 +74,14 @@ def register(subparsers: Any) -> None:
 
 
 def _add(arguments: Arguments, session: Session) -> int:
+    labels, report = _labels(arguments), _reporter(arguments)
+    addresses = [checked_address(each, session.settings) for each in arguments.paths if isinstance(each, str)]
+    paths = [each for each in arguments.paths if isinstance(each, Path)]
     with _telling_progress(session):
-        results = session.library.add(
-            arguments.paths, _labels(arguments), arguments.password, _reporter(arguments), arguments.encoding
-        )
+        results = session.library.add(paths, labels, arguments.password, report, arguments.encoding)
+        for address in dict.fromkeys(addresses):
+            results.append(session.add_address(address, labels, arguments.password, arguments.encoding))
+            report(results[-1])
     if not results:
         raise LibraryError("There are no files there to add.")
     return _finish(results, session)
@@ -291,6 +296,10 @@ def _path(typed: str) -> Path:
     if not typed:  # an unset shell variable must not come to mean the working folder
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(typed).expanduser()
+
+
+def _path_or_address(typed: str) -> Path | str:
+    return typed if typed.lower().startswith(("http://", "https://")) else _path(typed)
 
 
 def _print(arguments: Arguments, fields: object, line: str) -> None:

@@ -79,12 +79,12 @@ class Comparison:
     warnings: list[Note] = field(default_factory=list)
 
 
-def compare(old_passages: Sequence[Passage], new_passages: Sequence[Passage]) -> Comparison:
-    """Each is all of a document's. Raises NotComparable where one is no version of the other."""
+def compare(old_passages: Sequence[Passage], new_passages: Sequence[Passage], are_versions: bool = False) -> Comparison:
+    """Each is all of a document's. Raises NotComparable where they seem unrelated, unless they `are_versions`."""
     old_name, new_name = old_passages[0]["source"], new_passages[0]["source"]
     old, new = sentences_in(old_passages), sentences_in(new_passages)
     links = linked(old, new)
-    if not _are_related(links, old, new):
+    if not (are_versions or _are_related(links, old, new)):
         raise NotComparable(
             note(
                 "{old} and {new} have almost no text in common, so they are not versions of one document.",

@@ -1,9 +1,10 @@
-"""Compares a document of the library with another, or with a file that is not added."""
+"""Compares a document of the library with another, with its earlier text, or with a file that is not added."""
 
 from dataclasses import replace
 
 from pipeline.comparing.changes import Comparison, NotComparable, compare
 from pipeline.errors import ReadError
+from pipeline.library import history
 from pipeline.library.library import Library
 from pipeline.library.names import clean_name
 from pipeline.library.records import Incoming
@@ -23,6 +24,18 @@ def compare_documents(library: Library, old: str, new: str | Incoming) -> Compar
         for each in unread
     ]
     return replace(compare(before, after), warnings=warnings)
+
+
+def compare_with_earlier(library: Library, event: history.Event) -> Comparison:
+    """From what the document said until this event, to what it says now."""
+    if not (earlier := history.earlier_passages(library.database, event.id)):
+        raise NotComparable(note("That earlier text is no longer kept."))
+    name = f"{event.name} (–{event.happened_at[:10]})"
+    after, unread = _stored(library, event.name)
+    comparison = compare([{**each, "source": name} for each in earlier], after, are_versions=True)
+    return replace(
+        comparison, warnings=[note("In {name}: {warning}", name=event.name, warning=each) for each in unread]
+    )
 
 
 def _stored(library: Library, name: str) -> tuple[list[Passage], list[Worded]]:

@@ -28,4 +28,4 @@ def quote_of(citation: Citation, response: str = "") -> str:
 
 
 def place_of(citation: Citation, located: Located) -> str:
-    return ", ".join(filter(None, (citation["source"], located(citation["location"]))))
+    return ", ".join(filter(None, (citation["source"], located(citation["location"]), citation["passage"].get("url"))))

@@ -217,6 +217,7 @@ def _swap_in(database: Database, folder: Path, workspace: Path, replace: bool) -
                 [state["index_place"], state["index_build"]],
             )
             connection.execute("DELETE FROM released_originals")
+            connection.execute("UPDATE sources SET stamp = NULL")  # or the watcher would remove what was just restored
             connection.execute("INSERT INTO released_originals SELECT '*' WHERE ?", [replace])
         try:
             for path in originals.folder(unpacked).glob("*"):

@@ -86,7 +86,7 @@ def passages_where(
     rows = connection.execute(
         f"""SELECT p.id, p.document_id, p.heading, p.location, p.page, p.text, p.cells, p.lead_in, p.gap,
                    d.name, d.title, d.subject, d.trust, coalesce(p.date, d.date), d.is_dated OR p.date NOT NULL,
-                   d.valid_until, t.key, t.columns
+                   d.valid_until, d.url, t.key, t.columns
             FROM passages p JOIN documents d ON d.id = p.document_id LEFT JOIN document_tables t ON t.id = p.table_id
             WHERE {condition} ORDER BY p.id LIMIT ?""",
         [*values, -1 if limit is None else limit],
@@ -174,8 +174,8 @@ def _table_row(table: str, columns: str, cells: str) -> Row:
 def _passage(row: sqlite3.Row) -> Passage:
     """Unpacked by position, since looking up names is slow for a long table."""
     number, document, heading, location, page, text, cells, lead_in, gap, *of_document, table, columns = row
-    name, title, subject, trust, date, is_dated, until = of_document
-    return {
+    name, title, subject, trust, date, is_dated, until, url = of_document
+    passage: Passage = {
         "id": number,
         "origin": "local",
         "document_id": document,
@@ -195,3 +195,6 @@ def _passage(row: sqlite3.Row) -> Passage:
         "gap": gap,
         "is_dated": bool(is_dated),
     }
+    if url:
+        passage["url"] = url
+    return passage

@@ -10,6 +10,11 @@ from pipeline.library.folders import addresses_below
 from pipeline.library.records import Failure, Incoming, Result
 
 
+def is_listed(connection: sqlite3.Connection, offer: Incoming, result: Result) -> bool:
+    select = "SELECT 1 FROM failures WHERE address = ? AND message = ?"
+    return connection.execute(select, [offer.address, stored_messages.dump(result.message)]).fetchone() is not None
+
+
 def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> None:
     """Lists a failure, or takes a file off the list once it has been added."""
     address = offer.address or offer.name.encode()
@@ -23,6 +28,14 @@ def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> Non
 def listed(connection: sqlite3.Connection) -> list[Failure]:
     rows = connection.execute("SELECT name, message, failed_at FROM failures ORDER BY failed_at DESC, name")
     return [Failure(name, stored_messages.load(message), failed_at) for name, message, failed_at in rows]
+
+
+def files_at(connection: sqlite3.Connection, place: Path) -> set[Path]:
+    """The file itself, or those below the folder."""
+    select = "SELECT address FROM failures WHERE address = ? OR address BETWEEN ? AND ?"
+    return {
+        Path(os.fsdecode(row[0])) for row in connection.execute(select, [os.fsencode(place), *addresses_below(place)])
+    }
 
 
 def forget_deleted(connection: sqlite3.Connection, folder: Path) -> None:

@@ -6,16 +6,25 @@ Every function runs inside the caller's transaction, so a document is always who
 import datetime
 import os
 import sqlite3
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-from pipeline.library import contents, encodings, exclusions, labels, queues, references, versions
+from pipeline.library import (
+    contents,
+    deleted_files,
+    encodings,
+    exclusions,
+    folders,
+    history,
+    labels,
+    queues,
+    references,
+    versions,
+)
 from pipeline.library.contents import Contents
+from pipeline.library.deleted_files import OnRemoval
 from pipeline.library.names import free_name, name_from, stand_in_name
-from pipeline.library.records import Incoming, Result, Status
+from pipeline.library.records import Incoming, Labels, Result, Status
 from pipeline.notes import Note, Worded, listed, note
-
-OnRemoval = Callable[[sqlite3.Connection, int], None]
 
 
 def file(
@@ -52,10 +61,12 @@ def file(
     return _file_text(connection, offer, sha256, mount, read, source)
 
 
-def outcome(connection: sqlite3.Connection, document_id: int, status: Status, message: Note) -> Result:
+def outcome(
+    connection: sqlite3.Connection, document_id: int, status: Status, message: Note, is_back: bool = False
+) -> Result:
     """Says so where new text comes under an old valid-until."""
     name, until = connection.execute("SELECT name, valid_until FROM documents WHERE id = ?", [document_id]).fetchone()
-    if status == "updated" and until and until < datetime.date.today().isoformat():
+    if (status == "updated" or is_back) and until and until < datetime.date.today().isoformat():
         warning = note("It is not answered from until you change or clear its valid-until, {until}.", until=until)
         return Result(name, status, Worded(listed([Worded(message), warning])), expired=True)
     return Result(name, status, Worded(message))
@@ -75,16 +86,25 @@ def needs_reading(connection: sqlite3.Connection, offer: Incoming, sha256: str) 
     return _twin(connection, sha256) is None and not exclusions.reason(connection, offer, sha256)
 
 
+def held_for(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> int | None:
+    """The document that this offer is a later version of."""
+    source = _source(connection, offer, sha256)
+    return source["document_id"] if source else None
+
+
 def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
     if also:
         also(connection, document_id)
+    history.forget_text(connection, document_id)
     contents.clear(connection, document_id)
     connection.execute("DELETE FROM documents WHERE id = ?", [document_id])
 
 
 def remove_for_good(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
+    """Its name goes too, since a name can tell what a document held."""
     exclusions.note_removal(connection, document_id)
     remove(connection, document_id, also)
+    history.record(connection, Result("", "removed"), "removal")
 
 
 def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval | None) -> Result | None:
@@ -94,6 +114,7 @@ def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval 
         return None
     document_id, name = source["document_id"], _name(connection, source["document_id"])
     if len(_sources(connection, document_id)) == 1:
+        deleted_files.remember(connection, document_id, address)
         remove(connection, document_id, also)
         return Result(name, "removed", Worded(note("Its file was deleted.")))
     _unlink(connection, source)
@@ -109,27 +130,39 @@ def _file_text(
     read: Contents,
     source: sqlite3.Row | None,
 ) -> Result:
+    former_id, former = (None, Labels()) if source else deleted_files.take_back(connection, offer.address, sha256)
     if source:
         document_id = _make_room(connection, source, offer)
     elif offer.name == stand_in_name(sha256, offer.suffix):
         document_id = _create(connection, free_name(connection, name_from(read.extraction, offer.suffix), None))
     else:
-        document_id = _create(connection, _name_for(connection, offer))
+        document_id = _create(connection, _name_for(connection, offer), former_id)
     _link(connection, document_id, offer, mount)
     if offer.kind == "page" and not source:
         labels.apply(connection, document_id, {"trust": "low"})
     inherited = (
         versions.inherit_labels(connection, document_id, offer) if offer.kind == "upload" and not source else None
     )
-    labels.apply(connection, document_id, offer.labels if source else {**offer.folder_labels, **offer.labels})
+    given: Labels = offer.labels if source else {**offer.folder_labels, **offer.labels}
+    if former:
+        inherited = note("It is back, with the labels that it had.")
+        given = _with_former(given, former, offer)
+    labels.apply(connection, document_id, given)
     contents.write(connection, document_id, sha256, read)
     if offer.kind == "upload":
         versions.date_by_upload(connection, document_id, offer.name)
         if source and source["kind"] == "file":
             exclusions.note_replacement(connection, source["address"], document_id, source["sha256"])
-    return outcome(
-        connection, document_id, "updated" if source else "added", listed([inherited or "", *read.extraction.warnings])
-    )
+    message = listed([inherited or "", *read.extraction.warnings])
+    return outcome(connection, document_id, "updated" if source else "added", message, bool(former))
+
+
+def _with_former(given: Labels, former: Labels, offer: Incoming) -> Labels:
+    """Its former labels beat its folder's, and the user's beat both. A date that no longer fits is left out."""
+    merged: Labels = {**given, **former, **offer.labels}
+    if (merged.get("date") or "") > (merged.get("valid_until") or "9"):
+        merged.update({"valid_until": None} if "date" in offer.labels else {"date": None})
+    return merged
 
 
 def _source(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> sqlite3.Row | None:
@@ -193,11 +226,23 @@ def _file_copy(
             "UPDATE documents SET collection = ? WHERE id = ? AND collection IS NULL",
             [labels.known_collection(connection, collection), document_id],
         )
-    # The same file under the same name has only moved here, if it is no longer where it was or was uploaded before.
-    for each in alike:
-        if each["kind"] == "upload" or (each["kind"] == "file" and not Path(os.fsdecode(each["address"])).exists()):
+    before = _name(connection, document_id)
+    for each, _ in sources:
+        if _has_moved(each, offer, has_its_name=each in alike):
             _unlink(connection, each)
-    return _relabelled(connection, document_id, offer)
+    result = _relabelled(connection, document_id, offer)
+    if offer.by_sync and (name := _name(connection, document_id)) != before:
+        return Result(name, "updated", Worded(note("Renamed from {name}.", name=before)))
+    return result
+
+
+def _has_moved(source: sqlite3.Row, offer: Incoming, has_its_name: bool) -> bool:
+    """Whether the offer is this source in a new place, rather than a copy of it."""
+    if source["kind"] != "file":
+        return has_its_name and source["kind"] == "upload"
+    if has_its_name:
+        return not Path(os.fsdecode(source["address"])).exists()
+    return offer.by_sync and folders.is_deleted(source)
 
 
 def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incoming) -> int:
@@ -222,13 +267,15 @@ def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incom
     return new_id
 
 
-def _create(connection: sqlite3.Connection, name: str) -> int:
-    return connection.execute("INSERT INTO documents (name, sha256) VALUES (?, '')", [name]).lastrowid or 0
+def _create(connection: sqlite3.Connection, name: str, former_id: int | None = None) -> int:
+    insert = "INSERT INTO documents (id, name, sha256) VALUES (?, ?, '')"
+    return connection.execute(insert, [former_id, name]).lastrowid or 0
 
 
 def _link(connection: sqlite3.Connection, document_id: int, offer: Incoming, mount: bytes | None) -> None:
     connection.execute(
-        "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", [document_id, offer.kind, offer.address, offer.name, mount]
+        "INSERT INTO sources (document_id, kind, address, name, mount) VALUES (?, ?, ?, ?, ?)",
+        [document_id, offer.kind, offer.address, offer.name, mount],
     )
 
 

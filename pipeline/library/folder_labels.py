@@ -16,7 +16,8 @@ def follow(connection: sqlite3.Connection, folder: Path, given: Labels) -> None:
     """Lists the folder as synced. A date is not kept, since it would make every later file look old."""
     labels = {**_followed(connection).get(folder, {}), **given}
     labels.pop("date", None)
-    connection.execute("REPLACE INTO synced_folders VALUES (?, ?)", [os.fsencode(folder), json.dumps(labels)])
+    upsert = "INSERT INTO synced_folders VALUES (?1, ?2) ON CONFLICT DO UPDATE SET labels = ?2"  # it keeps its place
+    connection.execute(upsert, [os.fsencode(folder), json.dumps(labels)])
 
 
 def attach(connection: sqlite3.Connection, offers: Iterable[Incoming]) -> list[Incoming]:

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -23,8 +24,54 @@ def offers(path: Path, home: Path) -> list[Incoming]:
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
         folder = path.resolve()
         found = _walk(folder, home.resolve(), set())
-        return _summed_up([_offer(each, each.relative_to(folder).as_posix()) for each in found])
+        return _summed_up([offer_in(folder, each) for each in found])
     return [_offer(path.parent.resolve() / path.name, path.name)]
+
+
+def offer_in(folder: Path, file: Path) -> Incoming:
+    return _offer(file, file.relative_to(folder).as_posix())
+
+
+class Finder:
+    """Finds what `offers` would, in a part of a folder. It remembers what it has seen, so use one for one look."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home.resolve()
+        self._is_skipped = cache(self._skips)
+        self.is_there = cache(self._is_there)
+
+    def documents_at(self, place: Path, folder: Path) -> Iterator[Path]:
+        """The file itself, or those below it. What no reader takes is mostly an editor's or a browser's scratch."""
+        way = [each for each in (place, *place.parents) if folder in each.parents]
+        if not any(map(self._is_skipped, way)):
+            found = _walk(place, self._home, {folder} if way else set()) if os.path.isdir(place) else [place]  # noqa: PTH112
+            yield from (each for each in found if is_supported(each.name) and os.path.isfile(each))  # noqa: PTH113
+
+    def _is_there(self, folder: Path) -> bool:
+        """A folder without a document may be the mount point of a drive that is not connected."""
+        return any(self.documents_at(folder, folder))
+
+    def _skips(self, path: Path) -> bool:
+        try:
+            return is_clutter(path.name) or path == self._home or is_tool_folder(os.listdir(path))  # noqa: PTH208
+        except OSError:  # a file
+            return False
+
+
+def stamp(file: Path) -> str | None:
+    """It differs once the file has been written to. None if there is no file."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def stamps_at(connection: sqlite3.Connection, place: Path) -> dict[Path, str]:
+    """As the file itself, or those below the folder, were last taken in."""
+    select = "SELECT address, stamp FROM sources WHERE stamp NOT NULL AND (address = ? OR address BETWEEN ? AND ?)"
+    rows = connection.execute(select, [os.fsencode(place), *addresses_below(place)])
+    return {Path(os.fsdecode(address)): stamp for address, stamp in rows}
 
 
 def addresses_below(folder: Path) -> tuple[bytes, bytes]:
@@ -38,15 +85,25 @@ def mount_point(file: Path) -> bytes:
     return os.fsencode(next(filter(os.path.ismount, [folder, *folder.parents]), folder.anchor))
 
 
-def deleted_files(connection: sqlite3.Connection, folder: Path) -> list[bytes]:
+def deleted_files(connection: sqlite3.Connection, folder: Path, *, unwatched: bool = False) -> list[bytes]:
+    """`unwatched` gives only those that the watcher leaves to a sync."""
     rows = connection.execute(
-        "SELECT address, mount FROM sources WHERE kind = 'file' AND address BETWEEN ? AND ?", addresses_below(folder)
+        "SELECT * FROM sources WHERE kind = 'file' AND address BETWEEN ? AND ? AND (stamp IS NULL OR NOT ?)",
+        [*addresses_below(folder), unwatched],
     )
-    deleted = [row["address"] for row in rows if _is_deleted(Path(os.fsdecode(row["address"])), row["mount"])]
+    deleted = [row["address"] for row in rows if is_deleted(row)]
     return deleted if os.path.isdir(folder) else []  # noqa: PTH112 (it may have gone since it was listed)
 
 
-def _is_deleted(path: Path, mount: bytes) -> bool:
+def deleted_among(connection: sqlite3.Connection, files: Iterable[Path]) -> list[bytes]:
+    select = "SELECT * FROM sources WHERE address = ? AND stamp NOT NULL"
+    return [
+        row["address"] for each in files for row in connection.execute(select, [os.fsencode(each)]) if is_deleted(row)
+    ]
+
+
+def is_deleted(source: sqlite3.Row) -> bool:
+    path, mount = Path(os.fsdecode(source["address"])), source["mount"]
     try:
         return stat.S_ISDIR(path.lstat().st_mode)
     except (FileNotFoundError, NotADirectoryError):

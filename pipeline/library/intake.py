@@ -17,7 +17,7 @@ from typing import Literal
 
 from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library import encodings, failures, filing, folders, originals, quota
+from pipeline.library import encodings, failures, filing, folders, history, originals, quota
 from pipeline.library.contents import Contents
 from pipeline.library.records import Incoming, Result
 from pipeline.models.protocols import Embedder
@@ -84,6 +84,8 @@ class Intake:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _prepare(self, offer: Incoming) -> _Prepared | _Refused:
+        if offer.kind == "file" and isinstance(offer.content, Path) and not offer.stamp:
+            offer = replace(offer, stamp=folders.stamp(offer.content))
         try:
             sha256, mount = _identify(offer)
             with self._database.reading() as connection:
@@ -141,27 +143,48 @@ class Intake:
                 return [result for each in batch for result in self._store([each])]
             if isinstance(batch[0], _Prepared):
                 return self._store([_Refused(batch[0].offer, error)])
-            return [Result(batch[0].offer.name, "failed", Worded(_reason(batch[0].error)))]
+            return [Result(batch[0].offer.name, "failed", Worded(_reason(batch[0].error)), may_pass=True)]
 
     def _store_one(self, connection: sqlite3.Connection, item: _Prepared | _Refused) -> Result:
         offer = item.offer
         if isinstance(item, _Prepared) and not item.contents and filing.needs_reading(connection, offer, item.sha256):
             item = self._with_contents(offer, item.mount)  # the document that had these bytes has changed since
+        if offer.by_watcher and isinstance(offer.content, Path) and folders.stamp(offer.content) != offer.stamp:
+            return Result(offer.name, "unchanged")  # it is being written again, and the watcher will be back
+        held = filing.held_for(connection, offer, item.sha256 if isinstance(item, _Prepared) else "")
+        earlier = None
         if isinstance(item, _Refused):
-            message = _reason(item.error)
-            if connection.execute("SELECT 1 FROM sources WHERE address = ?", [offer.address]).fetchone():
-                message = listed([message, note("The earlier version stays in the library.")])
-            result = Result(offer.name, "failed", Worded(message), _NEEDS.get(type(item.error)))
+            result = _refusal(item, has_earlier_version=bool(held and offer.address))
         else:
+            earlier = history.text_of(connection, held) if held and item.contents else None
+            earlier = earlier if earlier and earlier.sha256 != item.sha256 else None
             with quota.kept(connection, self._megabytes):
                 result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if result.status != "failed":
                 encodings.remember(connection, item.sha256, offer.encoding or "")
+                connection.execute("UPDATE sources SET stamp = ? WHERE address = ?", [offer.stamp, offer.address])
             if item.contents and result.status != "failed":
                 copy = item.contents.copy
                 originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")
+        if _is_news(connection, offer, result):
+            history.record(connection, result, history.cause_of(offer), held, earlier)
         failures.note(connection, offer, result)
         return result
+
+
+def _refusal(item: _Refused, has_earlier_version: bool) -> Result:
+    message = _reason(item.error)
+    if has_earlier_version:
+        message = listed([message, note("The earlier version stays in the library.")])
+    may_pass = not isinstance(item.error, ReadError)
+    return Result(item.offer.name, "failed", Worded(message), _NEEDS.get(type(item.error)), may_pass=may_pass)
+
+
+def _is_news(connection: sqlite3.Connection, offer: Incoming, result: Result) -> bool:
+    """A question to the user is none, nor is a folder's file that fails as it did before."""
+    if result.status == "unchanged" or result.needs == "choice":
+        return False
+    return not (result.status == "failed" and offer.by_sync and failures.is_listed(connection, offer, result))
 
 
 def _identify(offer: Incoming) -> tuple[str, bytes | None]:

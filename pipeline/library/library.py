@@ -4,19 +4,18 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import (
     catalog,
     erasure,
-    exclusions,
     filing,
     folder_labels,
     folders,
     keywords,
+    pages,
     rereading,
     shares,
     syncing,
@@ -26,6 +25,7 @@ from pipeline.library.chroma import Chroma
 from pipeline.library.chroma_folder import chroma_folder
 from pipeline.library.chroma_server import ChromaServer
 from pipeline.library.filing import OnRemoval
+from pipeline.library.history import Cause
 from pipeline.library.index import VectorIndex
 from pipeline.library.indexer import Indexer
 from pipeline.library.names import clean_name
@@ -108,9 +108,7 @@ class Library(LibraryView):
 
     def add_page(self, page: WebPage) -> Result:
         """At low trust and with the page's own date. Saving the same address again is an update."""
-        title, host = " ".join(page.title.split())[:100], urlsplit(page.url).hostname
-        name = clean_name(f"{title} ({host})" if title else page.url)
-        return self.take([Incoming("page", name, page, page.url.encode(errors="replace"))])[0]
+        return self.take([pages.offer_of(page)])[0]
 
     def take(self, offers: Sequence[Incoming], report: Report = _unheard) -> list[Result]:
         """A result for each offer, in order."""
@@ -148,14 +146,34 @@ class Library(LibraryView):
         offers = [replace(offer, labels=checked, password=password, by_sync=True, encoding=encoding) for offer in found]
         with self.database.writing() as connection:
             folder_labels.follow(connection, folder, checked)
-        results = self._take(offers, report)
-        gone = syncing.settle_deleted(self.database, folder, results, checked, also)
+        with syncing.alone(self.database):
+            results = self.keep_up(offers, partial(folders.deleted_files, folder=folder), "sync", checked, also, report)
         with self.database.writing() as connection:
-            exclusions.forget_deleted(connection, folder, offers)
-        for result in gone:
-            report(result)
+            syncing.finish(connection, folder, offers, also)
         self._tidy()
+        return results
+
+    def keep_up(
+        self,
+        offers: Sequence[Incoming],
+        deleted: syncing.Deleted,
+        cause: Cause,
+        labels: Labels,
+        also: OnRemoval | None,
+        report: Report,
+    ) -> list[Result]:
+        """A result for each offer, then those of deleted files. What it deletes is not erased until `tidy`."""
+        unsure = ["added"] if syncing.may_find_heirs(self.database, deleted) else []
+        taken = self._take(offers, lambda result: None if result.status in unsure else report(result))
+        results, gone = syncing.settle_deleted(self.database, deleted, taken, cause, labels, also)
+        for result in [now for before, now in zip(taken, results, strict=True) if before.status in unsure] + gone:
+            report(result)
+        self._tidy(erase=False)
         return results + gone
+
+    def tidy(self) -> None:
+        """Erases from the library's files what has been deleted from its record."""
+        self._tidy()
 
     def unfollow(self, folder: Path) -> None:
         """Takes it off the list of synced folders. Its documents stay."""
@@ -308,9 +326,10 @@ class Library(LibraryView):
                     report(result)
         return results
 
-    def _tidy(self) -> None:
+    def _tidy(self, erase: bool = True) -> None:
         try:
             self._on_change()
-            erasure.purge(self.database)
+            if erase:
+                erasure.purge(self.database)
         finally:
             self._indexer.start()

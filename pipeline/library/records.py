@@ -85,7 +85,8 @@ class Failure:
 class Result:
     """What became of one file. `needs` names what the user could supply to make a failed one succeed.
 
-    `expired` tells that its new text is stored under a valid-until that has passed.
+    `expired` tells that its new text is stored under a valid-until that has passed. `may_pass` tells of a failure
+    that was not the file's fault, such as a full disk.
     """
 
     name: str
@@ -93,6 +94,7 @@ class Result:
     message: Worded = NO_MESSAGE
     needs: Literal["password", "choice", "encoding"] | None = None
     expired: bool = False
+    may_pass: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,9 @@ class Incoming:
     problem: Note | str = ""  # why it fails, where that is known beforehand
     encoding: str | None = None  # for text that is not Unicode. None keeps an earlier choice, and "" drops it.
     folder_labels: Labels = field(default_factory=Labels)  # for a new document, where `labels` says nothing
+    by_watcher: bool = False
+    stamp: str | None = None  # a file's size and times before it was read
 
     @property
     def suffix(self) -> str:
-        return ".txt" if self.kind == "page" else PurePosixPath(self.name).suffix.lower()
+        return ".txt" if isinstance(self.content, WebPage) else PurePosixPath(self.name).suffix.lower()

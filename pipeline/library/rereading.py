@@ -23,7 +23,7 @@ Outcome = Reading | Worded  # a message says why there is no new text
 
 _DOCUMENTS = """SELECT id, name, sha256, suffix, chosen_encoding, title, warnings, read_by, passage_size,
                 (SELECT passage_size FROM library_state) AS wanted_size,
-                EXISTS (SELECT 1 FROM sources WHERE document_id = d.id AND kind = 'page') AS is_page FROM documents d"""
+                url NOT NULL AND suffix = '.txt' AS is_page FROM documents d"""
 _LOCKED = note("Its original is locked. Add the file again, with its password.")
 
 

@@ -3,41 +3,100 @@
 import heapq
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from filelock import FileLock
+
 from pipeline.language.terms import terms
-from pipeline.library import catalog, contents, failures, filing, folders, labels, references, wording
+from pipeline.library import (
+    catalog,
+    contents,
+    deleted_files,
+    exclusions,
+    failures,
+    filing,
+    history,
+    labels,
+    references,
+    wording,
+)
 from pipeline.library.filing import OnRemoval
-from pipeline.library.records import Document, Labels, Result
+from pipeline.library.history import Cause
+from pipeline.library.records import Document, Incoming, Labels, Result
 from pipeline.notes import Worded, listed, note
 from pipeline.storage.database import Database
+
+Deleted = Callable[[sqlite3.Connection], list[bytes]]  # asked again at the end, as a drive may go meanwhile
 
 ALIKE = 0.7  # the share of their words that a file and its edited self have in common
 _SAMPLED_WORDS = 128
 _SAMPLED_CHARACTERS = 50_000
+_HOLDS_WORK = """SELECT d.name FROM sources s JOIN documents d ON d.id = s.document_id
+    WHERE s.address = ? AND (SELECT count(*) FROM sources WHERE document_id = d.id) = 1
+    AND (d.id IN (SELECT document_id FROM mark_documents) OR d.id IN (SELECT document_id FROM grid_corrections)
+         OR d.id IN (SELECT document_id FROM evaluation_documents))"""
+
+
+@contextmanager
+def alone(database: Database, *, wait: bool = True) -> Iterator[None]:
+    """Or the watcher would read the files of a sync as well, and without its password. Raises filelock's Timeout."""
+    with FileLock(database.path.parent / "sync.lock", timeout=-1 if wait else 0):
+        yield
+
+
+def may_find_heirs(database: Database, deleted: Deleted) -> bool:
+    """If so, a file that is added may yet turn out to be an old one, renamed and edited."""
+    with database.reading() as connection:
+        return bool(_labelled(connection, deleted(connection)))
 
 
 def settle_deleted(
-    database: Database, folder: Path, results: Sequence[Result], given: Labels, also: OnRemoval | None
-) -> list[Result]:
-    """A labelled document whose text lives on in a file that was just added has been renamed and edited."""
+    database: Database, deleted: Deleted, results: Sequence[Result], cause: Cause, given: Labels, also: OnRemoval | None
+) -> tuple[list[Result], list[Result]]:
+    """The results as they stand now, and those of the deleted files.
+
+    A labelled document whose text lives on in a file that was just added has been renamed and edited.
+    """
     with database.reading() as connection:
-        deleted = folders.deleted_files(connection, folder)
-        labelled = _labelled(connection, deleted)
+        addresses = deleted(connection)
+        labelled = _labelled(connection, addresses)
         added = _named(connection, [each.name for each in results if each.status == "added"]) if labelled else []
         heirs = _heirs(connection, list(labelled.values()), added)
-    settled = []
+    inherited, gone = {}, []
     with database.writing() as connection:
-        for address in deleted:
+        for address in addresses:
             old = labelled.get(address)
             if old and (heir := heirs.get(old.id)) and _both_stand(connection, old, heir):
-                settled.append(_inherit(connection, old, heir, given, also))
-            elif result := filing.forget_file(connection, address, also):
-                settled.append(_with_warning(result, old) if old and added else result)
-        failures.forget_deleted(connection, folder)
-    return settled
+                earlier = history.text_of(connection, old.id)
+                inherited[heir.name] = _inherit(connection, old, heir, given, also)
+                history.record(connection, inherited[heir.name], cause, earlier=earlier)
+            elif result := _spared(connection, address, cause) or filing.forget_file(connection, address, also):
+                gone.append(_with_warning(result, old) if old and added and result.status == "removed" else result)
+                history.record(connection, gone[-1], cause)
+    return [inherited.get(each.name, each) if each.status == "added" else each for each in results], gone
+
+
+def finish(connection: sqlite3.Connection, folder: Path, offers: Sequence[Incoming], also: OnRemoval | None) -> None:
+    """After a sync that the user asked for. `also` gets the documents that the watcher removed before it could."""
+    failures.forget_deleted(connection, folder)
+    exclusions.forget_deleted(connection, folder, offers)
+    if also:
+        deleted_files.take_from_chats(connection, also, folder)
+
+
+def _spared(connection: sqlite3.Connection, address: bytes, cause: Cause) -> Result | None:
+    """The watcher removes no document that would take the user's own work with it."""
+    if cause != "watcher" or not (found := connection.execute(_HOLDS_WORK, [address]).fetchone()):
+        return None
+    connection.execute("UPDATE sources SET stamp = NULL WHERE address = ?", [address])
+    message = note(
+        "Its file was deleted. It stays until you remove it or sync its folder, "
+        "because marks, grid corrections or evaluation results would go with it."
+    )
+    return Result(found["name"], "unchanged", Worded(message))
 
 
 def _labelled(connection: sqlite3.Connection, addresses: Sequence[bytes]) -> dict[bytes, Document]:

@@ -142,7 +142,7 @@ class LibraryView:
             return failures.listed(connection)
 
     def synced_folders(self) -> list[Path]:
-        """The most recently synced first."""
+        """The one that was followed last comes first."""
         with self.database.reading() as connection:
             rows = connection.execute("SELECT address FROM synced_folders ORDER BY rowid DESC")
             return [Path(os.fsdecode(row["address"])) for row in rows]

@@ -1,7 +1,5 @@
 """A cited passage by itself: a web page's, or one whose document has changed. The rest open in pipeline/ui/reading."""
 
-from urllib.parse import urlsplit
-
 import streamlit as st
 
 from pipeline.notes import note
@@ -23,8 +21,8 @@ def show_citation(citation: Citation) -> None:
 
 def heading_html(passage: Passage) -> str:
     name = text.html(passage["source"])
-    if passage["origin"] == "web" and urlsplit(passage["source"]).scheme in ("http", "https"):
-        name = f'<a href="{name}" target="_blank" rel="noopener noreferrer">{name}</a>'
+    if passage["origin"] == "web":
+        name = link_html(passage["source"])
     path = passage["heading"].split(PATH_SEPARATOR)
     facts = (
         passage["title"] if passage["origin"] == "web" else "",
@@ -36,4 +34,12 @@ def heading_html(passage: Passage) -> str:
         said(_TRUSTS.get(passage["trust"], "")) if passage["origin"] == "local" else "",
     )
     details = text.html(" · ".join(filter(None, facts)))
+    if url := passage.get("url"):
+        details = " · ".join(filter(None, (link_html(url), details)))
     return f'<div class="citation-name">{name}</div><div class="muted plain-text">{details}</div>'
+
+
+def link_html(url: str) -> str:
+    shown = text.html(url)
+    is_web = url.lower().startswith(("http://", "https://"))
+    return f'<a href="{shown}" target="_blank" rel="noopener noreferrer">{shown}</a>' if is_web else shown

@@ -67,10 +67,23 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     ask_userinfo_too()
     visitors.keep_media_apart()
     warm_up.start()
+    stopping = threading.Event()
+    threading.Thread(target=_watch_folders, args=(stopping,), name="glassrag-watcher", daemon=True).start()
     async with server.announced(app):
         yield
+    stopping.set()
     with suppress(GlassragError):
         _sessions.close()
+
+
+def _watch_folders(stopping: threading.Event) -> None:
+    """Nobody is there to ask, so a deleted file's quotations stay in the chats."""
+    with suppress(GlassragError):
+        _sessions.operators()  # first, since two threads cannot safely import the same packages at once
+    from pipeline.chats.erasure import keep_quotations
+    from pipeline.library.watching import Watcher
+
+    Watcher(lambda: _sessions.operators().library, keep_quotations, stopping).run()
 
 
 def _session_for(visitor: str | None) -> "Session":

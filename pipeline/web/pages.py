@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import UTC, datetime
 from urllib.parse import urljoin, urlsplit
 
@@ -25,11 +26,19 @@ def now() -> str:
 
 
 def download_page(url: str, deadline: float, private_hosts: Collection[str], contact: str | None = None) -> WebPage:
+    return page_in(url, download(Request(url, _ACCEPT), deadline, private_hosts, contact))
+
+
+def download(request: Request, deadline: float, private_hosts: Collection[str], contact: str | None = None) -> Reply:
     """`contact` is told to the page's own site, and to none that it redirects to."""
-    reply = _follow(url, deadline, private_hosts, contact)
+    reply = _follow(request, deadline, private_hosts, contact)
     if reply.status != 200:
         failure = Failure.BLOCKED if reply.status in (401, 403, 429) else Failure.SERVER_ERROR
         raise WebError(failure, THE_PAGE, f"HTTP {reply.status}")
+    return reply
+
+
+def page_in(url: str, reply: Reply) -> WebPage:
     article = _read(reply)
     if not article.text:
         raise WebError(Failure.UNREADABLE, THE_PAGE)
@@ -38,10 +47,11 @@ def download_page(url: str, deadline: float, private_hosts: Collection[str], con
     return WebPage(url, article.title, article.text, now(), article.date)
 
 
-def _follow(url: str, deadline: float, private_hosts: Collection[str], contact: str | None) -> Reply:
+def _follow(request: Request, deadline: float, private_hosts: Collection[str], contact: str | None) -> Reply:
+    url = request.url
     for _ in range(MAX_REDIRECTS + 1):
         reply = exchange(
-            Request(url, _ACCEPT | {"User-Agent": user_agent(contact)}),
+            replace(request, url=url, headers={**request.headers, "User-Agent": user_agent(contact)}),
             deadline,
             "page download",
             url,

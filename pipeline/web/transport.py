@@ -28,11 +28,12 @@ _PIECE = 65_536
 
 @dataclass(frozen=True)
 class Request:
-    """A GET, or a POST where there is a body."""
+    """A GET, or a POST where there is a body. `limit` replaces the usual ones on the reply's bytes."""
 
     url: str
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     body: bytes | None = None
+    limit: int | None = None
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class _Call:
             )
             outgoing.end_with_step(cast(socket.socket, self._socket))
             with connection.getresponse() as response:
-                return Reply(response.status, response.headers, self._read(response))
+                return Reply(response.status, response.headers, self._read(response, request.limit))
 
     def hang_up(self) -> None:
         """Frees the thread from a server that drips bytes, which no socket time-out would."""
@@ -133,12 +134,12 @@ class _Call:
         connection.connect()
         return connection
 
-    def _read(self, response: urllib3.HTTPResponse) -> bytes:
-        body = bytearray()
-        too_large = (response.length_remaining or 0) > MAX_BYTES
+    def _read(self, response: urllib3.HTTPResponse, limit: int | None) -> bytes:
+        body, as_sent, unpacked = bytearray(), limit or MAX_BYTES, limit or MAX_UNPACKED_BYTES
+        too_large = (response.length_remaining or 0) > as_sent
         while not too_large and (piece := response.read(_PIECE)):
             body += piece
-            too_large = response.tell() > MAX_BYTES or len(body) > MAX_UNPACKED_BYTES
+            too_large = response.tell() > as_sent or len(body) > unpacked
         if too_large:
             raise WebError(Failure.TOO_LARGE, self.host)
         return bytes(body)

@@ -227,3 +227,16 @@ def test_an_upload_may_name_its_encoding(client):
     assert result["message"].startswith("Read as Windows-1251")
     assert client.get("/api/documents/text", params={"name": "ru.txt"}).json()["text"] == "Гарантия два года."
     client.delete("/api/documents", params={"name": "ru.txt"})
+
+
+def test_a_page_is_added_by_its_address_and_fetched_again(client, shared_web):
+    def fetch(url, **more):
+        return client.post("/api/documents/from-url", json={"url": url, **more})
+
+    url = shared_web.page_url("Otters")
+    assert [refusal(each)[0] for each in (fetch("file:///notes.txt"), fetch(url, colection="HR"))] == [400, 400]
+    assert fetch(f"{shared_web.url}/nothing").status_code == 422
+    results = [fetch(url, collection="Sea").json()["results"][0] for _ in range(2)]
+    assert [each["status"] for each in results] == ["added", "unchanged"]
+    assert ask(client, WEB, collections=["Sea"])["citations"][0]["url"] == url
+    client.delete("/api/documents", params={"name": results[0]["name"]})

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.errors import ReadError
+from pipeline.library import history
 from pipeline.readers import formats, isolation
 from pipeline.records import Block
 from tests.fakes import FakeEmbedder
@@ -63,6 +64,7 @@ def test_cited_ids_hold_while_their_text_does(open_library, improve, settings):
     library.add([write("fees.md", "Other text.")])
     assert (library.passages([same["id"]]), library.original_of(same)) == ([], None)
     library.wait_until_indexed()
+    history.clear(library.database)
     assert files_holding(settings.home, "towel") == []
 
 

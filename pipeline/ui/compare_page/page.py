@@ -1,13 +1,19 @@
 """Choosing the two versions, and what is done with their comparison."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from pipeline.comparing import wording
 from pipeline.comparing.changes import Comparison, NotComparable
+from pipeline.comparing.documents import compare_with_earlier
+from pipeline.library import history
 from pipeline.library.jobs import Upload
-from pipeline.library.records import Clash, Document, Incoming
+from pipeline.library.records import Clash, Document
 from pipeline.session import Session
 from pipeline.ui import sending, text
+from pipeline.ui.clock import local_time
 from pipeline.ui.compare_page.changes import show_changes
 from pipeline.ui.language import _, said
 from pipeline.ui.uploads import jobs_of
@@ -23,6 +29,8 @@ def show(session: Session) -> None:
         upload = next((each for each in waiting if each.key == st.query_params.get("upload")), None)
         if upload and upload.offer.name in documents:
             _show_upload(session, upload, documents[upload.offer.name])
+        elif change := st.query_params.get("change"):
+            _show_change(session, change, documents)
         elif len(documents) < 2:
             st.markdown(_("Add two versions of a document to see what changed. They may be in different formats."))
         else:
@@ -44,7 +52,7 @@ def _show_pair(session: Session, documents: dict[str, Document]) -> None:
     if not (old and new):
         st.caption(_("Clauses are matched even if they were renumbered, moved or saved in another format."))
         sending.show_ticked(session)
-    elif comparison := _comparison(session, documents[old], new, documents[new]):
+    elif comparison := _comparison(session, [documents[old], documents[new]], lambda: session.compare(old, new)):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(said(wording.summary(comparison)), width="stretch")
             sending.show_tick(sending.ComparisonTick(old, new))
@@ -61,25 +69,45 @@ def _show_upload(session: Session, upload: Upload, stored: Document) -> None:
             if st.button(label, size="small", key=choice):
                 jobs_of(session).answer(session.library, [upload], choice, None)
                 st.switch_page(st.Page(lambda: None, title=_("Library"), url_path="library"))
-    if comparison := _comparison(session, stored, upload.offer, upload.key):
+    compare = partial(session.compare, stored.name, upload.offer)
+    _show_unlisted(session, _comparison(session, [stored, upload.key], compare))
+
+
+def _show_change(session: Session, number: str, documents: dict[str, Document]) -> None:
+    events = history.events(session.library.database)
+    event = next((each for each in events if str(each.id) == number and each.has_earlier_text), None)
+    if not (event and event.name in documents):
+        st.markdown(_("That earlier text is no longer kept."))
+        return
+    beside = _(
+        "{name} as it was until {time}, beside what it says now.", name=event.name, time=local_time(event.happened_at)
+    )
+    st.container(border=True).markdown(text.markdown(beside))
+    compare = partial(compare_with_earlier, session.library, event)
+    _show_unlisted(session, _comparison(session, [event.id, documents[event.name]], compare))
+
+
+def _show_unlisted(session: Session, comparison: Comparison | None) -> None:
+    """One version is no document of the library, so it is downloaded at once rather than ticked for later."""
+    if comparison:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(said(wording.summary(comparison)), width="stretch")
             sending.show_download(lambda: [comparison], "download_comparison")
         show_changes(session, comparison)
 
 
-def _comparison(session: Session, old: Document, new: str | Incoming, identity: object) -> Comparison | None:
+def _comparison(session: Session, versions: list[object], compare: Callable[[], Comparison]) -> Comparison | None:
     """Kept through the page's redraws, for as long as neither version changes."""
-    firsts = [session.library.first_passage_id(each.id) for each in (old, identity) if isinstance(each, Document)]
+    firsts = [session.library.first_passage_id(each.id) for each in versions if isinstance(each, Document)]
     kept_for, comparison = st.session_state.pop(_KEPT, (None, None))
-    if kept_for != (old, identity, firsts):
+    if kept_for != (versions, firsts):
         try:
             with st.spinner(_("Comparing")):
-                comparison = session.compare(old.name, new)
+                comparison = compare()
         except NotComparable as error:
             st.warning(text.markdown(said(error)), icon=":material/info:")
             return None
-    st.session_state[_KEPT] = (old, identity, firsts), comparison
+    st.session_state[_KEPT] = (versions, firsts), comparison
     for warning in comparison.warnings:
         st.warning(text.markdown(said(warning)))
     return comparison

@@ -6,7 +6,7 @@ from pipeline.library import wording
 from pipeline.notes import counted, listed
 from pipeline.session import Session
 from pipeline.ui.language import _, said
-from pipeline.ui.library_page import backups, upkeep
+from pipeline.ui.library_page import backups, changes, upkeep, web_pages
 from pipeline.ui.library_page.dialogs import show_dialog
 from pipeline.ui.library_page.documents import show_documents
 from pipeline.ui.uploads import jobs_of, load_samples, show_uploader
@@ -30,7 +30,8 @@ def show(session: Session) -> None:
             facts += f' · <span class="failed">{said(failed)}</span>'
         caption.html(f'<div class="muted library-facts">{facts}</div>')
         on_the_server = [_("Folders"), _("Backup")] if session.is_operator else []
-        tabs = st.tabs([_("Documents"), _("Failed"), _("Collections"), *on_the_server], key="library_tab")
+        for_all = [_("Documents"), _("Changes"), _("Failed"), _("Collections"), _("Web pages")]
+        tabs = st.tabs([*for_all, *on_the_server], key="library_tab")
         with tabs[0]:
             if documents:
                 show_documents(documents, library.shares())
@@ -48,12 +49,16 @@ def show(session: Session) -> None:
                     args=(session,),
                 )
         with tabs[1]:
-            upkeep.show_failures(session, failures)
+            changes.show_changes(session)
         with tabs[2]:
+            upkeep.show_failures(session, failures)
+        with tabs[3]:
             upkeep.show_collections(session)
+        with tabs[4]:
+            web_pages.show_web_pages(session, documents)
         if on_the_server:
-            with tabs[3]:
+            with tabs[5]:
                 upkeep.show_folders(session)
-            with tabs[4]:
+            with tabs[6]:
                 backups.show_backup(session)
     show_dialog(session, documents)

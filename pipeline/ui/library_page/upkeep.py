@@ -4,10 +4,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from pipeline.library import wording
+from pipeline.library import folders, wording
 from pipeline.library.jobs import Sync
 from pipeline.library.names import clean_name
 from pipeline.library.records import Failure, Result
+from pipeline.notes import counted
 from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.language import _, said
@@ -56,7 +57,8 @@ def show_folders(session: Session) -> None:
     running = bool(sync and sync.running)
     st.caption(
         _(
-            "Syncing adds a folder's new files, updates the changed ones and removes the deleted ones. "
+            "A folder that you sync is watched while the app runs: "
+            "its new, changed and deleted files are taken in within a minute. "
             "If the folder is missing or empty, nothing is removed."
         )
     )
@@ -65,10 +67,12 @@ def show_folders(session: Session) -> None:
         typed = st.text_input(_("Folder on this computer"), placeholder=str(Path.home() / "Documents"))
         if st.form_submit_button(_("Sync"), icon=":material/sync:", type="primary", disabled=running):
             chosen = full_path(typed)
-    erase = st.checkbox(_("Erase a deleted file's quotations from old chats"), value=True)
+    by_hand = _("Only when you press a button here. Watching never erases them.")
+    erase = st.checkbox(_("Erase a deleted file's quotations from old chats"), value=True, help=by_hand)
     for number, folder in enumerate(session.library.synced_folders()):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.html(f'<span class="plain-text">{text.html(clean_name(str(folder)))}</span>')
+            name, state = text.html(clean_name(str(folder))), _state_of(session, folder)
+            st.html(f'<div class="plain-text">{name}</div><div class="muted file-question">{state}</div>')
             if st.button(_("Sync again"), size="small", key=f"sync_{number}_{hash(folder)}", disabled=running):
                 chosen = folder
             st.button(
@@ -76,7 +80,7 @@ def show_folders(session: Session) -> None:
                 size="small",
                 type="tertiary",
                 key=f"unfollow_{number}_{hash(folder)}",
-                help=_("Takes it off this list. Its documents stay."),
+                help=_("It is no longer watched. Its documents stay."),
                 disabled=running,
                 on_click=session.library.unfollow,
                 args=(folder,),
@@ -86,6 +90,19 @@ def show_folders(session: Session) -> None:
         st.rerun()
     if sync:
         st.fragment(_show_sync, run_every=POLL_SECONDS if running else None)(sync)
+
+
+def _state_of(session: Session, folder: Path) -> str:
+    if not folders.Finder(session.settings.home).is_there(folder):
+        return _("Missing or empty. Its documents stay, and it is watched again once it is back.")
+    with session.library.database.reading() as connection:
+        left = len(folders.deleted_files(connection, folder, unwatched=True))
+    stay = counted(
+        "Watched. {count:,} file is gone, and its document stays until you sync.",
+        "Watched. {count:,} files are gone, and their documents stay until you sync.",
+        left,
+    )
+    return said(stay) if left else _("Watched")
 
 
 def _show_sync(sync: Sync) -> None:

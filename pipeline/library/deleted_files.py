@@ -1,0 +1,58 @@
+"""What outlasts a document whose file was deleted, since the file may come back from a bin or another branch.
+
+It then takes its old id, so that removing it later still finds the chats that quoted it before.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+
+from pipeline.library.names import clean_name
+from pipeline.library.records import Labels
+from pipeline.storage.database import Database
+
+OnRemoval = Callable[[sqlite3.Connection, int], None]
+
+# A turn that was erased for another document's sake may have kept its answer.
+_IN_CHATS = """SELECT DISTINCT document_id, address FROM deleted_files
+    JOIN turn_documents USING (document_id) JOIN turns t ON t.id = turn_id
+    WHERE removal IS NOT 'erased' OR (quoted AND EXISTS (SELECT 1 FROM citations WHERE turn_id = t.id))"""
+
+
+def remember(connection: sqlite3.Connection, document_id: int, address: bytes) -> None:
+    row = connection.execute(
+        """SELECT sha256, nullif(trust, 'normal') AS trust, iif(date_from = 'user', date, NULL) AS date, valid_until,
+                  collection FROM documents WHERE id = ?""",
+        [document_id],
+    ).fetchone()
+    labels = {key: row[key] for key in Labels.__annotations__ if row[key]}
+    if labels or connection.execute("SELECT 1 FROM turn_documents WHERE document_id = ?", [document_id]).fetchone():
+        values = [document_id, address, row["sha256"], json.dumps(labels)]
+        connection.execute("REPLACE INTO deleted_files VALUES (?, ?, ?, ?)", values)
+
+
+def take_back(connection: sqlite3.Connection, address: bytes | None, sha256: str) -> tuple[int | None, Labels]:
+    """The id and labels that these bytes had, or else that the file in this place had."""
+    found = connection.execute(
+        """DELETE FROM deleted_files WHERE document_id = (SELECT document_id FROM deleted_files
+               WHERE sha256 = ?1 OR address = ?2 ORDER BY sha256 = ?1 DESC, document_id DESC)
+           RETURNING document_id, labels""",
+        [sha256, address],
+    ).fetchall()
+    return (found[0][0], json.loads(found[0][1])) if found else (None, Labels())
+
+
+def still_in_chats(database: Database) -> dict[int, str]:
+    """The files' names by their documents' ids, where chats or traces still hold their text."""
+    with database.reading() as connection:
+        return {each: clean_name(Path(os.fsdecode(address)).name) for each, address in connection.execute(_IN_CHATS)}
+
+
+def take_from_chats(connection: sqlite3.Connection, also: OnRemoval, folder: Path | None = None) -> None:
+    """Runs `also` for those, or for those of one folder."""
+    for document_id, address in connection.execute(_IN_CHATS).fetchall():
+        if folder is None or folder in Path(os.fsdecode(address)).parents:
+            also(connection, document_id)
+            connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")

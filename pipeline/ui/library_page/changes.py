@@ -1,0 +1,93 @@
+"""What changed lately, with the way to each comparison."""
+
+from itertools import groupby
+
+import streamlit as st
+
+from pipeline.library import deleted_files, history, wording
+from pipeline.library.history import Cause, Event
+from pipeline.notes import Note, counted, note
+from pipeline.session import Session
+from pipeline.ui import text
+from pipeline.ui.clock import local_time
+from pipeline.ui.compare_page.link import show_link
+from pipeline.ui.language import _, said
+
+PAGE_SIZE = 20
+NAMES_SHOWN = 5
+POLL_SECONDS = 5
+
+_STATUSES = {
+    "added": note("Added"),
+    "updated": note("Updated"),
+    "unchanged": note("Still here"),
+    "removed": note("Removed"),
+    "failed": note("Failed"),
+}
+_CAUSES: dict[Cause, Note] = {
+    "watcher": note("noticed in its folder"),
+    "sync": note("by a sync"),
+    "file": note("by a command"),
+    "upload": note("by an upload"),
+    "page": note("fetched from the web"),
+    "removal": note("by you"),
+}
+
+
+def show_changes(session: Session) -> None:
+    database = session.library.database
+    events = history.events(database)
+    _offer_erasing(session)
+    if events:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(_("A changed document's earlier text is kept for comparing, and is never answered from."))
+            st.button(
+                _("Erase this list and the earlier texts"), size="small", on_click=history.clear, args=(database,)
+            )
+        _show_events(events)
+    else:
+        st.caption(_("Nothing has changed lately. What is added, updated or removed is listed here."))
+    if session.library.synced_folders():
+        st.fragment(_redraw_after_the_watcher, run_every=POLL_SECONDS)(session, events[0].id if events else 0)
+
+
+def _redraw_after_the_watcher(session: Session, drawn_for: int) -> None:
+    if any(each.id > drawn_for and each.cause == "watcher" for each in history.events(session.library.database, 1)):
+        st.rerun()
+
+
+def _offer_erasing(session: Session) -> None:
+    if not (names := sorted(deleted_files.still_in_chats(session.library.database).values())):
+        return
+    kept = counted(
+        "Your chats still hold text from {count:,} deleted file: {names}",
+        "Your chats still hold text from {count:,} deleted files: {names}",
+        len(names),
+        names=", ".join(names[:NAMES_SHOWN] + ["…"] * (len(names) > NAMES_SHOWN)),
+    )
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.html(f'<div class="plain-text file-question">{text.html(said(kept))}</div>')
+        st.button(_("Erase it from the chats"), size="small", on_click=session.erase_quotations_of_deleted_files)
+
+
+def _show_events(events: list[Event]) -> None:
+    """Removals have no names, so those of one moment are one row."""
+    rows = [list(group) for _key, group in groupby(events, lambda each: each.id if each.name else each.happened_at)]
+    pages = -(-len(rows) // PAGE_SIZE)
+    page = st.pagination(pages, max_visible_pages=5, key=f"events_{pages}") if pages > 1 else 1
+    with st.container(gap=None):
+        for event, *others in rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+            with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key=f"event_{event.id}"):
+                st.html(_row_html(event, 1 + len(others)))
+                if event.has_earlier_text:
+                    show_link(_("See what changed"), change=str(event.id))
+
+
+def _row_html(event: Event, count: int) -> str:
+    name = event.name or said(wording.documents(count))
+    message = said(event.message) if event.name else _("A removed document's name is erased with it.")
+    facts = " · ".join(filter(None, (local_time(event.happened_at), said(_CAUSES[event.cause]), message)))
+    return (
+        f'<ul class="file-results"><li class="{event.status}"><b>{said(_STATUSES[event.status])}</b> '
+        f"{text.html(name)}<small>{text.html(facts)}</small></li></ul>"
+    )
