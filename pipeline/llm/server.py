@@ -2,11 +2,12 @@
 
 import json
 import queue
+import ssl
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pipeline import outgoing
@@ -97,6 +98,13 @@ class Server:
         with self._client(silence, bounded, on_send) as client:
             yield client.post(path, body=body, cast_to=object, stream=True, stream_cls=Stream[object])
 
+    @cached_property
+    def _certificates(self) -> ssl.SSLContext:
+        """Loading them takes longer than a request to this machine does."""
+        import httpx2
+
+        return httpx2.create_ssl_context(trust_env=not self.address.is_nearby)
+
     @contextmanager
     def _client(self, silence: float, bounded: bool = True, on_send: OnSend | None = None) -> Iterator["OpenAI"]:
         import httpx2
@@ -107,6 +115,7 @@ class Server:
         hooks: list[Any] = [self._set_headers, partial(self._watch, on_send)]
         try:
             transport = httpx2.Client(
+                verify=self._certificates,
                 trust_env=not self.address.is_nearby,  # a proxy must not see what was meant to stay here
                 event_hooks={"request": hooks, "response": [self._bound] if bounded else []},
             )
