@@ -47,7 +47,8 @@ def median_local_answer(home: Path, questions: Sequence[str]) -> float:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         expect.set_options(timeout=60_000)
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        installed = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        yield playwright.chromium.launch(executable_path=installed, args=["--disable-gpu"])
 
 
 def new_session(browser: Browser, url: str) -> Page:

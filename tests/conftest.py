@@ -1,5 +1,6 @@
 """Every test gets a library of its own and none of the caller's settings. In CI a skipped test fails."""
 
+import gc
 import os
 from pathlib import Path
 from unittest.mock import patch
@@ -12,6 +13,17 @@ from pipeline.settings import Settings, load_settings
 from pipeline.storage.database import Database
 
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"  # never the caller's own
+
+
+def pytest_collection_modifyitems(items):
+    """The browser's tests are the longest, so they start first, and no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "ui")
+
+
+def pytest_collection_finish():
+    """As in the app. What the imports made, torch's millions of objects included, need not be looked at again."""
+    gc.set_threshold(50_000)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -37,11 +49,8 @@ def database(settings):
 
 class Unconverted(PreparedModel):
     def _on_cpu(self):
-        import torch  # here, to spare the other tests
+        from pipeline.models.originals import Original  # here, to spare the other tests torch
 
-        from pipeline.models.originals import Original
-
-        torch.set_num_threads(1)  # its threads wait for each other, which is very slow while other tests run
         return Original(self.spec)
 
 

@@ -85,9 +85,7 @@ def test_the_model_is_listed_and_replies_and_an_unknown_one_is_named(ollama):
     "text", ["The warranty lasts two years. ", "보증 기간은 이십사 개월입니다. ", "SKU x9Qz-7 | 4,417.25 | µg/m³ "]
 )
 def test_an_overlong_passage_is_fitted_and_ollama_counts_no_more_than_was_estimated(ollama, text):
-    pieces = []
-
-    llm = connect(Settings(**ollama))
+    pieces, llm = [], connect(Settings(**ollama, llm_context=512))
     call = write_answer("How long is the warranty?", [passage(text * 200)], llm, pieces.append)["call"]
     assert call["problem"] is None
     assert call["prompt_tokens"] <= call["estimated_tokens"] <= llm.prompt_limit

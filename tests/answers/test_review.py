@@ -29,8 +29,8 @@ def quotes(verdict):
 
 @pytest.mark.models
 @pytest.mark.parametrize(("question", "reply"), cases.FAITHFUL + cases.FAITHFUL_IN_TRANSLATION)
-def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, either_models):
-    verdict = verdict_on(reply, question, either_models)
+def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, real_models):
+    verdict = verdict_on(reply, question, real_models)
     assert verdict["answer"], verdict["reason"]
     assert [check for check in verdict["checks"] if check["problem"]] == []
     assert all(each["quote"] and each["quote"] in each["passage"]["text"] for each in verdict["answer"]["citations"])
@@ -38,8 +38,8 @@ def test_a_faithful_reply_stands_and_quotes_its_passage(question, reply, either_
 
 @pytest.mark.models
 @pytest.mark.parametrize(("question", "reply"), cases.UNFAITHFUL + cases.UNFAITHFUL_IN_TRANSLATION)
-def test_an_unfaithful_direct_answer_is_not_left_standing(question, reply, either_models):
-    verdict = verdict_on(reply, question, either_models)
+def test_an_unfaithful_direct_answer_is_not_left_standing(question, reply, real_models):
+    verdict = verdict_on(reply, question, real_models)
     assert verdict["answer"] is None
 
 
@@ -112,9 +112,9 @@ def test_a_gap_may_be_admitted_but_not_filled(second, stands):
         ("비밀번호 변경 방법은 확인할 수 없습니다 [1].", False),
     ],
 )
-def test_words_that_sound_like_declining_are_an_answer_if_the_passage_says_them(reply, is_an_answer, either_models):
+def test_words_that_sound_like_declining_are_an_answer_if_the_passage_says_them(reply, is_an_answer, real_models):
     policy = cases.passage("We never share information with advertisers. 비밀번호는 관리자도 확인할 수 없다.")
-    assert only_seems_to_decline(cases.draft(reply, [policy]), either_models) == is_an_answer
+    assert only_seems_to_decline(cases.draft(reply, [policy]), real_models) == is_an_answer
 
 
 @pytest.mark.parametrize("title", ["## Warranty", "**Warranty**"])

@@ -93,10 +93,18 @@ def test_the_real_embedder_joins_languages_and_loses_nothing_of_a_long_text(eith
     assert first @ second < 0.95
 
 
-@pytest.mark.models
-@pytest.mark.parametrize("model", ["sifter", "judge"])
-def test_the_real_judges_point_at_the_answer_or_at_none(either_models, model):
+def assert_points_at_the_answer_or_at_none(judge):
     texts = [["Visitors sign in.", "Tell security of a lost badge within 24 hours."], ["Rinse the filter monthly."]]
-    found, absent = getattr(either_models, model).read("When must a lost badge be reported?", texts, ["", ""])
+    found, absent = judge.read("When must a lost badge be reported?", texts, ["", ""])
     assert found.direct[1] > 0.9
     assert found.log_odds > 0 > absent.log_odds
+
+
+@pytest.mark.models
+def test_the_real_sifter_points_at_the_answer_or_at_none(either_models):
+    assert_points_at_the_answer_or_at_none(either_models.sifter)
+
+
+@pytest.mark.models
+def test_the_real_judge_points_at_the_answer_or_at_none(real_models):
+    assert_points_at_the_answer_or_at_none(real_models.judge)

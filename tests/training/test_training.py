@@ -90,9 +90,7 @@ def _tiny_model(folder):
 
 
 @pytest.fixture
-def run(root, tmp_path, monkeypatch, request):
-    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
-    torch.set_num_threads(1)  # tiny models lose time to threads, most of all on a busy machine
+def run(root, tmp_path, monkeypatch):
     monkeypatch.setattr(judge, "_QUESTIONS_A_STEP", 2)
     monkeypatch.setattr(judge, "_QUESTIONS_AT_ONCE", 2)
     assert download(tmp_path / "work", partial(from_clones, root / "clones"), root / "data") == []

@@ -13,6 +13,12 @@ from tests.ui.running_app import RunningApp
 LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 WAIT_MILLISECONDS = int(os.environ.get("GLASSRAG_TEST_WAIT", 60_000))
+# Without a GPU, drawing Streamlit's pulsing placeholders is a fifth of the work of opening a page.
+NO_ANIMATION = """
+const still = new CSSStyleSheet();
+still.replaceSync("*, ::before, ::after { animation-duration: 0s !important; transition-duration: 0s !important }");
+document.adoptedStyleSheets.push(still);
+"""
 
 
 def pytest_collection_modifyitems(items):
@@ -33,7 +39,8 @@ def chromium():
         # No name resolves but the hosted app's, so a stray request is seen but goes nowhere.
         offline = "--host-resolver-rules=MAP docs.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         no_emulated_gpu = "--disable-gpu"
-        browser = playwright.chromium.launch(executable_path=path, args=[offline, no_emulated_gpu])
+        true_widths = "--font-render-hinting=none"  # the shell would round each letter's, unlike the browser
+        browser = playwright.chromium.launch(executable_path=path, args=[offline, no_emulated_gpu, true_widths])
         yield browser
         browser.close()
 
@@ -67,6 +74,7 @@ def visit(chromium, app):
         )
         contexts.append(context)
         context.set_default_timeout(WAIT_MILLISECONDS)
+        context.add_init_script(NO_ANIMATION)
         context.on("request", note)
         page = context.new_page()
         page.goto(app.url + path)

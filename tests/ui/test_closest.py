@@ -18,15 +18,15 @@ Passengers must show these papers:
 """
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def web():
     with LoopbackWeb({}) as serving:
         yield serving
 
 
-@pytest.fixture
-def app(tmp_path, web):
-    running = RunningApp(tmp_path, **web_settings(web))
+@pytest.fixture(scope="module")
+def app(tmp_path_factory, web):
+    running = RunningApp(tmp_path_factory.mktemp("app"), **web_settings(web))
     with beside(running) as session:
         session.library.add_upload("ferry.md", GUIDE.encode())
     with running:

@@ -61,8 +61,8 @@ def test_a_backup_is_restored_on_the_page_only_with_a_tick(visit, app, archive):
 
 
 def test_the_open_app_takes_the_settings_that_a_command_restored(visit, app, archive):
-    page = visit()
-    expect_web_mode(page, app, "Auto")
+    page = visit("/settings")
+    expect(page.get_by_role("radio", name="Auto").first).to_be_checked()
     restore(app.home, archive, replace=True)
     expect_web_mode(page, app, "Off")
 
