@@ -6,7 +6,7 @@ from pipeline.notes import note
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Request
 from pipeline.search.files import files_named_in
-from pipeline.tables.loading import is_spreadsheet
+from pipeline.tables.loading import current, is_spreadsheet
 
 
 def plan_across(query: str, parse: Parse, last: LastTurn, parser: Parser, *, follows_up: bool) -> Plan | None:
@@ -29,14 +29,9 @@ def plan_across(query: str, parse: Parse, last: LastTurn, parser: Parser, *, fol
 def _fits(query: str, parse: Parse, last: LastTurn) -> bool:
     """Not with one text, nor where "each invoice" may be the rows of a spreadsheet of invoices."""
     library = last.library
-    documents = {each.id: each for each in library.documents(last.scope) if not each.expired}
-    texts = [each for each in documents.values() if not is_spreadsheet(each.name)]
+    texts = [each for each in library.documents(last.scope) if not (each.expired or is_spreadsheet(each.name))]
     if len(texts) < 2 or not content_stems(parse.subject) or files_named_in(query, library, last.scope):
         return False
     meant = content_stems(query) - content_stems(parse.subject)
-    sheets = (each for each in library.tables(last.scope) if each.document_id in documents)
-    return not any(
-        meant & content_stems(" ".join([each.document, *each.columns]))
-        for each in sheets
-        if each.row_count > 0.8 * documents[each.document_id].passages
-    )
+    sheets = (each for each in current(library, last.scope) if is_spreadsheet(each.document))
+    return not any(meant & content_stems(" ".join([each.document, *each.columns])) for each in sheets)

@@ -14,7 +14,7 @@ from pipeline.records import Passage, Scope
 from pipeline.tables.sheet import Sheet
 from pipeline.tables.spelling import spaced
 
-_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl")
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson")
 _HITS, _NEAR_THE_TOP = 20, 5
 _MOST_TABLES, _FEWEST_TRIED = 6, 4
 _SHORT = 3000  # rows of a table that is loaded whole at once

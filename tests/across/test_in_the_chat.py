@@ -1,6 +1,7 @@
 import signal
 import threading
 
+import openpyxl
 import pytest
 
 from pipeline import outgoing
@@ -9,6 +10,7 @@ from pipeline.graph.build import build_graph
 from tests.across.conftest import stored_anywhere
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.graph.world import add, nodes_of, say
+from tests.readers.files import saved
 
 EACH = "What is the annual fee in each contract?"
 FAN_OUT = ["resolve_query", "choose_documents", *["ask_document"] * 3, "gather_answers"]
@@ -62,6 +64,16 @@ def test_one_document_and_a_spreadsheets_rows_make_it_an_ordinary_question(sessi
     add(session, "invoices.csv", "Invoice,Total amount\nA1,10\nA2,20\n")
     assert "choose_documents" not in nodes_of(session.ask("What is the total amount of each invoice?", web_mode="off"))
     assert "choose_documents" in nodes_of(session.ask(EACH))
+
+
+def test_so_do_the_rows_of_a_spreadsheet_that_has_other_tables_too(session):
+    book = openpyxl.Workbook()
+    for sheet, names in ((book.active, ["Invoice", "Total amount"]), (book.create_sheet(), ["Shop", "Staff"])):
+        for row in (names, ["A1", 10], ["A2", 20], ["A3", 25]):
+            sheet.append(row)
+    session.library.add_upload("books.xlsx", saved(book))
+    assert len(session.library.tables()) == 2
+    assert "choose_documents" not in nodes_of(session.ask("What is the total amount of each invoice?", web_mode="off"))
 
 
 def test_documents_that_were_not_read_are_counted(session, monkeypatch):
