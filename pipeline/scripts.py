@@ -4,6 +4,7 @@ import re
 
 HANGUL = "가-힣"
 HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
+CJK = HANGUL + HAN_AND_KANA  # scripts in which a space does not tell where a word ends
 
 _HANGUL_WORD = re.compile(f"[{HANGUL}]+")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")

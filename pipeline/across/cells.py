@@ -10,7 +10,7 @@ from pipeline.answers.review import only_seems_to_decline, review_draft
 from pipeline.answers.writing import write_answer
 from pipeline.judging.grades import Finding, Judge
 from pipeline.language.citation_marks import replace_citations
-from pipeline.language.passages import cite, context_for, path_of
+from pipeline.language.passages import announces, cite, context_for
 from pipeline.language.question import Question
 from pipeline.library.library import Library
 from pipeline.llm.client import LanguageModel
@@ -120,19 +120,13 @@ def _needed(passage: Passage, finding: Finding) -> str:
     if passage["row"] and len(text) <= LONGEST:
         return text
     first = last = finding["direct"]
-    while last + 1 < len(sentences) and _only_announces(
-        text[sentences[last]["start"] : sentences[last]["end"]], passage
-    ):
+    while last + 1 < len(sentences) and announces(text[sentences[last]["start"] : sentences[last]["end"]], passage):
         last += 1
     for at in sorted(range(len(sentences)), key=lambda at: -sentences[at]["needed"]):
         wider = min(first, at), max(last, at)
         if sentences[at]["needed"] >= _NEEDED and sentences[wider[1]]["end"] - sentences[wider[0]]["start"] <= LONGEST:
             first, last = wider
     return text[sentences[first]["start"] : sentences[last]["end"]]
-
-
-def _only_announces(sentence: str, passage: Passage) -> bool:
-    return sentence.endswith((":", "?")) or sentence in path_of(passage)
 
 
 def _few_words(question: Question, passage: Passage, quote: str, models: Models) -> str:

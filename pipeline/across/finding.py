@@ -15,7 +15,7 @@ from pipeline.library.view import LibraryView
 from pipeline.models.local import Models
 from pipeline.notes import note
 from pipeline.records import Passage, Scope
-from pipeline.scripts import HAN_AND_KANA, HANGUL
+from pipeline.scripts import CJK, HANGUL
 
 Mode = Literal["words", "phrase", "meaning"]
 
@@ -23,9 +23,9 @@ LONGEST = 300  # characters
 MOST_BY_MEANING = 100  # passages
 _FEW_WORDS = 0.75  # a few words come less near to a passage on their topic than a question does
 _BEHIND_THE_BEST = 0.1  # in cosine
-_LETTER = rf"[^\W_{HANGUL}{HAN_AND_KANA}]"  # of a script that has spaces around its words
-_UNSPACED = re.compile(rf"[{HANGUL}{HAN_AND_KANA}]")
-_SAME_IN_SQLITE = re.compile(rf"[a-z0-9{HANGUL}{HAN_AND_KANA}]+")  # whose lower() knows ASCII only
+_LETTER = rf"[^\W_{CJK}]"  # of a script that has spaces around its words
+_UNSPACED = re.compile(rf"[{CJK}]")
+_SAME_IN_SQLITE = re.compile(rf"[a-z0-9{CJK}]+")  # whose lower() knows ASCII only
 _MAY_BE_SPACED = 4  # syllables; a shorter word would be found across the ends of two others
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”', "‐‑–—-") for mark in marks}
 _SPACE = re.compile(r"\s+")

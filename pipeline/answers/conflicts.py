@@ -7,13 +7,13 @@ from itertools import groupby
 from pipeline.answers.layout import Paragraph, laid_out, name_of, shown
 from pipeline.judging.grades import Finding, Grade
 from pipeline.language.passages import cite
+from pipeline.library.wording import TRUST
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.ranking import is_preferred, is_ranked, standing
 
 _SURE = 0.85
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_TRUST = {"high": note("high trust"), "normal": note("normal trust"), "low": note("low trust")}
 
 
 def with_disagreements(
@@ -37,7 +37,7 @@ def _introduction(other: Passage, winner: Passage) -> Note:
         "Another source may differ. {source} ({date}, {trust}) says:",
         source=other["source"],
         date=other["date"] or note("undated"),
-        trust=_TRUST[other["trust"]],
+        trust=TRUST[other["trust"]],
     )
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby, zip_longest
 
 from pipeline.judging.grades import Finding
-from pipeline.language.passages import path_of, spans_of
+from pipeline.language.passages import announces, is_lead_in, is_title, path_of, spans_of
+from pipeline.readers.remarks import is_comment
 from pipeline.records import Passage
 
 # Chosen on held-out libraries. A sentence too many costs a moment; one too few can lose a rule's condition.
@@ -17,7 +18,6 @@ ALL_NEEDED = 0.6
 FURTHER = 400  # of a passage that is not the winner
 SHORT_GAP = 160
 LONGEST_LIST = 3000
-_COMMENT = re.compile(r"(?:Resolved c|C)omment (?:by|on) ")  # as the readers introduce one, which is quoted whole
 _ITEM = re.compile(r"\s*(?:[•▪◦·*+–-]\s|\(?\d{1,2}[.)]\s|\(?[a-z가나다라마바사아자차카타파하][.)]\s|[①-⑳])")
 
 
@@ -66,7 +66,7 @@ def extent_of(passage: Passage, finding: Finding, section: Sequence[Passage], ro
         chosen = _filled(units, chosen, room, 0)
     elif room and _goes_on(units, chosen, passage):
         chosen = _filled(units, chosen, room, max(chosen))
-    while _only_announces(units[direct]) and direct + 1 in chosen:
+    while is_title(units[direct].text, units[direct].passage) and direct + 1 in chosen:
         direct += 1
     told = {units[at].passage["heading"] for at in chosen if not units[at].is_heading}  # a reply shows these headings
     kept = [units[at] for at in sorted(chosen) if not (units[at].is_heading and units[at].passage["heading"] in told)]
@@ -100,16 +100,12 @@ def _length(units: list[Unit], chosen: Sequence[int] | set[int]) -> int:
 
 
 def _made_whole(units: list[Unit], chosen: set[int], direct: int) -> set[int]:
-    comments = {units[at].block for at in chosen if _COMMENT.match(units[units[at].block].text)}
+    """A reviewer's comment comes whole, and so does what the last sentence announces."""
+    comments = {units[at].block for at in chosen if is_comment(units[units[at].block].text)}
     chosen = chosen | {at for at, unit in enumerate(units) if unit.block in comments}
     chosen |= _announced(units, max(chosen), is_direct=max(chosen) == direct)
     chosen |= {at + 1 for at in chosen if at + 2 in chosen and len(units[at + 1].text) <= SHORT_GAP}
     return chosen | _whole_list(units, chosen)
-
-
-def _only_announces(unit: Unit) -> bool:
-    """A heading, or an FAQ's question."""
-    return unit.text.endswith(("?", "？")) or unit.is_heading
 
 
 def _announced(units: list[Unit], last: int, *, is_direct: bool) -> set[int]:
@@ -118,7 +114,7 @@ def _announced(units: list[Unit], last: int, *, is_direct: bool) -> set[int]:
     while last + 1 < len(units):
         unit, following = units[last], units[last + 1]
         opens_list = is_direct and not added and following.is_item and not unit.is_item
-        if not (unit.text.endswith((":", "：")) or _only_announces(unit) or opens_list):
+        if not (announces(unit.text, unit.passage) or opens_list):
             break
         added |= {at for at in range(last + 1, len(units)) if units[at].block == following.block}
         last = max(added)
@@ -134,7 +130,7 @@ def _whole_list(units: list[Unit], chosen: set[int]) -> set[int]:
         is_wanted = len(quoted) > 1 or (quoted and lead_in in chosen)
         if is_item and is_wanted and _length(units, members) <= LONGEST_LIST:
             added |= {*members, *_announced(units, members[-1], is_direct=False)}
-        if is_item and quoted and lead_in >= 0 and units[lead_in].text.endswith((":", "：")):
+        if is_item and quoted and lead_in >= 0 and is_lead_in(units[lead_in].text):
             added.add(lead_in)  # it may turn the item round: "We do not cover:"
     return added
 

@@ -8,10 +8,9 @@ from functools import cached_property
 
 from pipeline.language.sentences import Span, sentence_spans
 from pipeline.records import PATH_SEPARATOR, Passage
-from pipeline.scripts import HAN_AND_KANA, HANGUL
+from pipeline.scripts import CJK, HANGUL
 
-_UNSPACED = f"{HANGUL}{HAN_AND_KANA}"
-_LETTERS = rf"[^\W\d_{_UNSPACED}]+"
+_LETTERS = rf"[^\W\d_{CJK}]+"
 # Korean is matched by syllables, since a line may break anywhere in a word, but whole words are marked.
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTERS}(?:[-‐‑'’]{_LETTERS})*|[^\s•◦▪●○■‣`\xad\u200b]")
 WORD = re.compile(f"[{HANGUL}]+|{_TOKEN.pattern}")

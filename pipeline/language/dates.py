@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from dateutil import parser
 
-MONTH = "|".join(name for names in parser.parserinfo.MONTHS for name in names)
+MONTHS = [names[-1] for names in parser.parserinfo.MONTHS]
+MONTH = "|".join(name for names in parser.parserinfo.MONTHS for name in names)  # a pattern, with the short names
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _KOREAN = r"\d\d?월(?:[ ]?\d\d?일)?"
@@ -45,6 +46,11 @@ class Period:
     def may_be(self, other: "Period") -> bool:
         pairs = zip((self.year, self.month, self.day), (other.year, other.month, other.day), strict=True)
         return all(own == theirs or not (own and theirs) for own, theirs in pairs)
+
+
+def month_number(written: str) -> int:
+    """Of its digits, or of its English name, whole or short, in any case."""
+    return int(written) if written.isdigit() else [name[:3] for name in MONTHS].index(written[:3].title()) + 1
 
 
 def periods_in(text: str) -> list[Period]:
@@ -86,4 +92,4 @@ def _with_named_month(written: str, *, has_year: bool) -> str:
     numbers = [int(each) for each in re.findall(r"^\d{4}|\d\d?", written)]
     year = numbers.pop(0) if has_year else 0
     first = datetime.date(2000 + year if year < 100 else year, numbers[0], 1)
-    return " ".join(map(str, [*numbers[1:], parser.parserinfo.MONTHS[first.month - 1][0], *[first.year] * has_year]))
+    return " ".join(map(str, [*numbers[1:], MONTHS[first.month - 1], *[first.year] * has_year]))

@@ -70,6 +70,20 @@ def path_of(passage: Passage) -> list[str]:
     return passage["heading"].split(PATH_SEPARATOR) if passage["heading"] else []
 
 
+def is_title(sentence: str, passage: Passage) -> bool:
+    """One of the passage's headings, or an FAQ's question."""
+    return sentence.endswith(("?", "？")) or sentence in path_of(passage)
+
+
+def is_lead_in(sentence: str) -> bool:
+    return sentence.endswith((":", "："))
+
+
+def announces(sentence: str, passage: Passage) -> bool:
+    """It is no answer without what follows it."""
+    return is_lead_in(sentence) or is_title(sentence, passage)
+
+
 def section_of(passage: Passage) -> tuple[str, str]:
     return passage["source"], passage["heading"]
 

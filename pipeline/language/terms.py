@@ -3,10 +3,9 @@
 import re
 import unicodedata
 
-from pipeline.scripts import HAN_AND_KANA, HANGUL
+from pipeline.scripts import CJK, HANGUL
 
-_UNSPACED = f"{HANGUL}{HAN_AND_KANA}"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
+_RUN = re.compile(rf"([{CJK}]+)|[^\W_{CJK}]+")
 _ASCII_RUN = re.compile(r"[a-z0-9]+")
 
 STOP_WORDS = frozenset(

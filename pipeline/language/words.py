@@ -8,9 +8,9 @@ from functools import lru_cache
 import Stemmer
 
 from pipeline.language.terms import STOP_WORDS
-from pipeline.scripts import HAN_AND_KANA, HANGUL
+from pipeline.scripts import CJK, HAN_AND_KANA, HANGUL
 
-_WORD = re.compile(rf"[{HANGUL}]+|[{HAN_AND_KANA}]|[^\W_{HANGUL}{HAN_AND_KANA}]+")
+_WORD = re.compile(rf"[{HANGUL}]+|[{HAN_AND_KANA}]|[^\W_{CJK}]+")
 _PARTICLES = (
     "은|는|이|가|을|를|의|에|에서|에게|께서|와|과|도|만|로|으로|부터|까지|보다|마다|처럼|이나|이란|이라는|라는|들"
 )

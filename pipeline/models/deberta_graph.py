@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto
 from tokenizers import Encoding
 
-from pipeline.models.fused_graph import Graph, as_array, input_peaks, to_int8
+from pipeline.models.fused_graph import Graph, as_array, input_peaks
 from pipeline.models.originals import Original
 
 
@@ -52,9 +51,7 @@ class _DebertaGraph(Graph):
         self._rows = self.op("Expand", self.op("Sub", used, self._first), self.constant([1, heads, 1, 1]))
 
     def embeddings(self, tables: Any) -> str:
-        words, scales = to_int8(as_array(tables.word_embeddings.weight), axis=1, largest=127)
-        states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
-        states = self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
+        states = self._words(tables)
         return self._add_and_normalise(states, self.constant(np.zeros(1, np.float32)), tables.LayerNorm)
 
     def layer(self, states: str, wanted: str, layer: Any) -> str:

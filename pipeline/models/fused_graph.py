@@ -81,7 +81,7 @@ def as_array(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().numpy()
 
 
-def to_int8(matrix: np.ndarray, axis: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
+def _to_int8(matrix: np.ndarray, axis: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
     scale = np.maximum(np.abs(matrix).max(axis, keepdims=True), 1e-8) / largest
     return np.round(matrix / scale).astype(np.int8), scale
 
@@ -113,9 +113,7 @@ class Graph:
         )
 
     def embeddings(self, tables: Any) -> str:
-        words, scales = to_int8(as_array(tables.word_embeddings.weight), axis=1, largest=127)
-        states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
-        states = self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
+        states = self._words(tables)
         types = as_array(tables.token_type_embeddings.weight)
         type_ids = "types" if len(types) > 1 else self.constant(0)
         states = self.op("Add", states, self.op("Gather", self.constant(types), type_ids))
@@ -147,6 +145,11 @@ class Graph:
         product = self.op("MatMul", states, self.constant(as_array(linear.weight).T))
         return self.op("Add", product, self.constant(as_array(linear.bias)))
 
+    def _words(self, tables: Any) -> str:
+        words, scales = _to_int8(as_array(tables.word_embeddings.weight), axis=1, largest=127)
+        states = self.op("Cast", self.op("Gather", self.constant(words), "ids"), to=TensorProto.FLOAT)
+        return self.op("Mul", states, self.op("Gather", self.constant(scales), "ids"))
+
     def _linear(self, states: str, *linears: Any) -> str:
         """Layers that share their input are one product, with their outputs side by side."""
         exact = np.concatenate([as_array(linear.weight) for linear in linears])
@@ -155,7 +158,7 @@ class Graph:
         # moves into the weights, which leaves the product unchanged (the SmoothQuant method).
         damping = np.sqrt(self._peaks[linears[0]] / np.maximum(np.abs(exact).max(0), 1e-5))
         damped = self.op("Mul", states, self.constant(1 / damping))
-        weights, scales = to_int8((exact * damping).T, axis=0, largest=LARGEST_WEIGHT)
+        weights, scales = _to_int8((exact * damping).T, axis=0, largest=LARGEST_WEIGHT)
         operands = self.constant(weights), self.constant(scales[0]), "", self.constant(bias)
         return self.op("DynamicQuantizeMatMul", damped, *operands, domain="com.microsoft")
 

@@ -63,10 +63,6 @@ class Judgement:
     needed: list[float]
     direct: list[float]
 
-    @property
-    def probability(self) -> float:
-        return probability(self.log_odds)
-
 
 @dataclass(frozen=True)
 class Parse:

@@ -4,9 +4,10 @@ import datetime
 import re
 from contextlib import suppress
 
+from pipeline.language.dates import MONTHS, month_number
+
 _STAMP = re.compile(r"(?<!\d)(\d{4})(?:(\d\d)(\d\d)|[-./년] ?(\d\d?)[-./월] ?(\d\d?))")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_MONTH = rf"(?P<month>{'|'.join(name[:3] for name in MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d(?![\d:]))"
 _WRITTEN = [  # the last two are the same figures, either way round
@@ -45,8 +46,7 @@ def written_dates(text: str) -> list[datetime.datetime]:
         time = datetime.timedelta(hours=hours, minutes=int(clock[3]))
     days = set()
     for found in filter(None, (pattern.search(text) for pattern in _WRITTEN)):
-        month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"].lower()) + 1
         year = int(found["year"]) + 2000 * (len(found["year"]) == 2)
         with suppress(ValueError):
-            days.add(datetime.datetime(year, month, int(found["day"])))
+            days.add(datetime.datetime(year, month_number(found["month"]), int(found["day"])))
     return sorted(day + time for day in days if _EARLIEST_YEAR <= day.year < 3000)

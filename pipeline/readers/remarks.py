@@ -15,6 +15,8 @@ _LINK = re.compile("([ .,;:!?]{0,4})\ufff9([^\ufff9-\ufffb]*)\ufffb([가-힣]*)"
 _LINK_OR_PART = re.compile("\ufff9[^\ufffb]*\ufffb?|^[^\ufff9]*\ufffb")
 _STRAY = re.compile("[\ufff9-\ufffb]")
 _ADDRESS = re.compile(r"(?i)(?:https?|ftp)://(.+)|mailto:([^?]+).*|tel:(.+)")
+_COMMENT, _RESOLVED = "Comment", "Resolved comment"
+_WORDED_COMMENT = re.compile(f"(?:{_COMMENT}|{_RESOLVED}) (?:by|on) ")
 _LONGEST_ADDRESS = 400  # longer ones count clicks, and nobody could use them
 _LONGEST_QUOTATION = 160
 
@@ -32,8 +34,13 @@ def comment(text: str, author: str | None = "", resolved: bool = False) -> str:
     author, text = " ".join(bare(author or "").split()), " ".join(with_addresses(text).split())
     if not (text := text.removeprefix(f"{author}:").strip()):  # Excel starts a note with its author
         return ""
-    by = ("Resolved comment" if resolved else "Comment") + (f" by {author}" if author else "")
+    by = (_RESOLVED if resolved else _COMMENT) + (f" by {author}" if author else "")
     return f"{_START}{by}{_AUTHOR_ENDS}{text}{_END}"
+
+
+def is_comment(paragraph: str) -> bool:
+    """As `on_sentences` and `on_cell` word one."""
+    return bool(_WORDED_COMMENT.match(paragraph))
 
 
 def holds_any(text: str) -> bool:

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from pipeline.answers.checks.quantities import MONTHS
-from pipeline.language.dates import MONTH
+from pipeline.language.dates import MONTH, MONTHS, month_number
 
 Date = tuple[int, int, int]
 
@@ -89,7 +88,7 @@ def _months(parts: dict[str, str]) -> tuple[int, int]:
         return last - 2, last
     if half := parts.get("h"):
         return (1, 6) if half in ("상", "h1", "first half") else (7, 12)
-    return (month := _month(parts.get("m", "0"))), month
+    return (month := month_number(parts.get("m", "0"))), month
 
 
 def periods_from(today: datetime.date, text: str) -> Iterator[Period]:
@@ -122,7 +121,7 @@ def read_date(cell: str, day_first: bool | None) -> Date | None:
         day, month = (a, b) if day_first else (b, a)
         return (year, month, day) if day_first is not None and month <= 12 and year else None
     if named := _WITH_SHORT_YEAR.fullmatch(cell):
-        return (year, _month(named[2]), int(named[1])) if (year := _whole_year(named[3])) else None
+        return (year, month_number(named[2]), int(named[1])) if (year := _whole_year(named[3])) else None
     if unparted := UNPARTED.fullmatch(cell):
         return int(unparted["y"]), int(unparted["m"]), int(unparted["d"])
     period = read_period(cell)
@@ -150,10 +149,6 @@ def _whole_year(written: str) -> int | None:
     if len(written) == 4:
         return int(written)
     return year if (year := 2000 + int(written)) <= datetime.date.today().year + _YEARS_AHEAD else None
-
-
-def _month(written: str) -> int:
-    return int(written) if written.isdigit() else [name[:3] for name in MONTHS].index(written[:3].title()) + 1
 
 
 @lru_cache(maxsize=8192)

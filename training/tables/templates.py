@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from pipeline.answers.checks.quantities import MONTHS
+from pipeline.language.dates import MONTHS
 from pipeline.scripts import is_korean
 from pipeline.tables.columns import Column
 from pipeline.tables.computing import compute

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from pipeline.language.dates import MONTHS, month_number
 from pipeline.scripts import HANGUL
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 CODE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]{1,12}[-_]?\d)[A-Za-z0-9]+(?:[-_.][A-Z0-9]+)*")
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -117,8 +117,7 @@ def units_named(text: str) -> set[str]:
 
 def _quantity(text: str, number: re.Match[str]) -> Quantity | None:
     if number["month"]:
-        month = [name[:3] for name in MONTHS].index(number["month"][:3]) + 1
-        return Quantity(Decimal(month), "month of the year", *number.span())
+        return Quantity(Decimal(month_number(number["month"])), "month of the year", *number.span())
     gap = _BEFORE_A_UNIT.match(text, number.end())
     following = _UNIT.match(text, gap.end() if gap else number.end())
     unit = unit_at(number["currency"] or (following[0] if following else ""))

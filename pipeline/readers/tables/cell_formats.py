@@ -6,6 +6,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from pipeline.language.dates import MONTHS
+
 # The formats that files name only by number. The currency sign of 5 to 8 depends on the computer, so it is left out.
 BUILT_IN = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??"},
@@ -19,7 +21,6 @@ BUILT_IN = {
 _TOKEN = re.compile(r'(?is)"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|e[+-]0+|y+|m+|d+|h+|s+|a{3,}|.')
 _DIGITS = ("0", "#", "?")
 _TIME_UNIT = re.compile(r"(?i)[ymdhs]+|\[[hms]+\]")
-_MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _LAST_SERIAL = 2_957_000  # the year 9995
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -132,7 +133,7 @@ def _unit(unit: str, moment: datetime.datetime, hour: int, elapsed: datetime.tim
     if unit[0] == "[":
         return str(int(elapsed.total_seconds()) // {"h": 3600, "m": 60, "s": 1}[unit[1]])
     if unit[0] in "md" and len(unit) > 2:
-        name = _MONTHS.split()[moment.month - 1] if unit[0] == "m" else _DAYS.split()[moment.weekday()]
+        name = MONTHS[moment.month - 1] if unit[0] == "m" else _DAYS.split()[moment.weekday()]
         return name if len(unit) == 4 else name[:3]
     values = {"y": moment.year, "m": moment.month, "d": moment.day, "h": hour, "n": moment.minute, "s": moment.second}
     return str(values[unit[0]]).zfill(min(len(unit), 2))

@@ -11,10 +11,10 @@ from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Paragraph
 from pipeline.readers.pdf.layout.prose_tables import COLUMN_LEVEL
 from pipeline.readers.text.wrapping import BULLETS, LIST_MARK, is_caption
-from pipeline.scripts import HAN_AND_KANA, HANGUL
+from pipeline.scripts import CJK
 
 _LETTER = r"[^\W\d_]"
-_SYLLABLE = f"[{HANGUL}{HAN_AND_KANA}]"
+_SYLLABLE = f"[{CJK}]"
 WORD = re.compile(rf"(?<![\w-])(?:{_LETTER}[&’'/-]?){{3,}}+(?![\w-]*\d)|{_SYLLABLE} *\d* *{_SYLLABLE}")
 _SENTENCE_END = re.compile(r"(?:[,;/，、。]|(?<!\b(?:etc|Inc|Ltd))(?<!\b[A-Z])\.|[니한된있없]다|세요|시오)$")
 _ONE_WORD = re.compile(r"\W*[A-Za-z]+\W*|\W*\w\w\W*")
