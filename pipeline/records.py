@@ -260,3 +260,14 @@ class WebFile:
     url: str
     name: str
     data: bytes = field(repr=False)
+
+
+def document_ids_in(value: object) -> set[int]:
+    """The documents of the passages that lie anywhere within `value`."""
+    if isinstance(value, dict):
+        if "document_id" in value:
+            return {value["document_id"]} - {None}
+        value = list(value.values())
+    if not isinstance(value, list):
+        return set()
+    return {document_id for each in value if isinstance(each, (dict, list)) for document_id in document_ids_in(each)}

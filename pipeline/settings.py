@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -80,6 +80,7 @@ class Settings:
     cell_prompt: str | None = None
     summary_prompt: str | None = None
     rewrite_prompt: str | None = None
+    graph: Path | None = None
     language: str | None = None
     otel: bool = False
     quota: int = 1000
@@ -109,6 +110,8 @@ def given_variables(*names: str) -> dict[str, str]:
 
 def parse(values: Mapping[str, str]) -> dict[str, Any]:
     """Typed values for `Settings(**...)` or `dataclasses.replace`. For what was chosen in the app."""
+    if "graph" in values:
+        raise SettingError(note("The graph file runs code, so only the environment or the library's .env can name it."))
     return {name: _parsed(name, value, note("This setting")) for name, value in values.items()}
 
 
@@ -138,7 +141,27 @@ def check_for_one_run(tuning: Tuning, settings: Settings) -> None:
 
 def load_settings(chosen: Mapping[str, str] | None = None) -> Settings:
     given = {**(chosen or {}), **from_environment()}
-    return Settings(**{name: _parsed(name, value, variable(name)) for name, value in given.items()})
+    parsed = {name: _parsed(name, value, variable(name)) for name, value in given.items()}
+    return replace(Settings(**parsed), graph=graph_file())
+
+
+def graph_file() -> Path | None:
+    """It runs code, so the working folder's `.env` can name neither it nor the library whose `.env` does."""
+    name, home = variable("graph"), os.environ.get(variable("home"), "").strip()
+    if not (given := given_variables("graph").get("graph")):
+        return None
+    if name in os.environ:
+        return _folder(given)
+    trusted = _folder(home) if home else Settings().home
+    if given != (_env_file(trusted / ".env").get(name) or "").strip():
+        refusal = note(
+            "{name} runs code, so a .env that is found through the working folder cannot set it. "
+            "Set it in the environment, or in {path}.",
+            name=name,
+            path=str(trusted / ".env"),
+        )
+        raise SettingError(refusal)
+    return trusted / Path(given).expanduser()
 
 
 def home_folder() -> Path:

@@ -5,6 +5,7 @@ from typing import TypedDict
 from urllib.parse import urlsplit
 
 from pipeline.chats.records import Edit, Turn, Values
+from pipeline.graph.own import own_graph
 from pipeline.graph.steps import SEARCH_WEB
 from pipeline.records import Scope, WebMode, passage_key
 from pipeline.settings import TUNABLE, Settings, Tuning, tuning_of
@@ -34,6 +35,7 @@ class Choices:
     web_flag: int | None = None
     plans: list[Values] | None = None
     tuning: Tuning = field(default_factory=Tuning)
+    graph: str = ""  # the user's graph file, as it then was
 
     def by_name(self) -> Values:
         """With each setting of `tuning` under its own name."""
@@ -81,6 +83,7 @@ def choices_of(turn: Turn) -> Choices:
         web_flag=of_web.get("forced_flag"),
         plans=given.get("given_plans"),
         tuning=turn.settings.get("tuning", _BEFORE_TUNING if turn.steps else {}),
+        graph=turn.settings.get("graph", ""),
     )
 
 
@@ -99,6 +102,7 @@ def within(choices: Choices, settings: Settings) -> Choices:
         web_mode=min(choices.web_mode or settings.web, settings.web, key=STRICTEST_FIRST.index),
         threshold=settings.threshold if choices.threshold is None else choices.threshold,
         tuning=tuning_of(settings) | choices.tuning | {"passage_size": settings.passage_size},
+        graph=own_graph(settings.graph).label,
     )
 
 
@@ -127,7 +131,8 @@ def with_choices(turn: Turn, choices: Choices, settings: Settings) -> Turn:
 
 def recorded(tuning: Tuning, settings: Settings) -> Values:
     """What a turn keeps of the settings that it runs with."""
-    return {"tuning": tuning_of(settings) | tuning, "connected": _connected(settings)}
+    graph = own_graph(settings.graph).label
+    return {"tuning": tuning_of(settings) | tuning, "connected": _connected(settings), "graph": graph}
 
 
 def sorted_scope(scope: Scope) -> Scope:

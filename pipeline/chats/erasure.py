@@ -12,8 +12,9 @@ from typing import Any
 
 from pipeline.chats.records import Step, Turn, Values
 from pipeline.chats.rows import end_turn, read_turn, write_turn
-from pipeline.graph.steps import type_of
+from pipeline.graph.steps import STEPS, type_of
 from pipeline.notes import language_of, note, say
+from pipeline.records import Passage, document_ids_in
 
 Hook = Callable[[sqlite3.Connection, int], None]
 
@@ -24,6 +25,8 @@ REMOVED_MEANWHILE = say(note("A document that this run had read was removed, so 
 _TYPED_KEYS = frozenset({"query", "scope", "web_mode", "threshold", "tuning", "picked", "forced_flag"})
 _PASSAGE_KEYS = frozenset({"documents", "passages", "candidates", "citations"})
 _SAFE_KEYS = _TYPED_KEYS | _PASSAGE_KEYS | {"success_flag", "web_status", "route", "document_ids", "misses", "source"}
+_SAFE_IN_OWN_NODES = _PASSAGE_KEYS | {"success_flag", "web_status", "route"}
+_REPLY_KEYS = frozenset({"response", "proposal", "draft", "caveats", "misses", "web_problem", "citations", "value"})
 
 
 def note_documents(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) -> bool:
@@ -32,7 +35,10 @@ def note_documents(connection: sqlite3.Connection, turn: Turn, first_step: int =
     The steps before `first_step` have been noted already.
     """
     quoted = _quoted(turn)
-    seen = quoted | _ids([[step.update for step in turn.steps[first_step:]], turn.edits])
+    seen = quoted | document_ids_in([[step.update for step in turn.steps[first_step:]], turn.edits])
+    seen |= _read_by_own_code(turn.steps[first_step:])
+    if _failed_in_own_graph(turn):
+        seen |= {document_id for (document_id,) in connection.execute("SELECT id FROM documents")}
     if first_step:
         noted = connection.execute("SELECT document_id FROM turn_documents WHERE turn_id = ?", (turn.id,))
         seen |= {document_id for (document_id,) in noted}
@@ -85,7 +91,9 @@ def _doubtful_histories(connection: sqlite3.Connection, document_id: int) -> Ite
     clear: set[tuple[str, ...]] = {()}
     for turn_id, query, response, stored, quoted in runs:
         history = json.loads(stored)
-        if document_id in _ids(history) or any(tuple(each["content"].split()) not in clear for each in history):
+        if document_id in document_ids_in(history) or any(
+            tuple(each["content"].split()) not in clear for each in history
+        ):
             yield turn_id
         elif not quoted:
             clear |= {tuple(query.split()), tuple(response.split())}
@@ -95,15 +103,18 @@ def _erased(turn: Turn, document_id: int, in_history: bool) -> Turn:
     quoted = document_id in _quoted(turn)
     kept = [[value for key, value in step.update.items() if key != "candidates"] for step in turn.steps]
     rewritten = any(_is_rewritten(turn.query, step.update) for step in turn.steps)
-    if quoted or in_history or rewritten or document_id in _ids([kept, turn.edits]) | _read_whole(turn):
+    read = document_ids_in([kept, turn.edits]) | _read_whole(turn) | _read_by_own_code(turn.steps)
+    has_failed = _failed_in_own_graph(turn)
+    if quoted or in_history or rewritten or has_failed or document_id in read:
         turn = replace(
             turn,
             input={key: value for key, value in turn.input.items() if key in _TYPED_KEYS},
             steps=[_without_free_text(step, quoted, rewritten) for step in turn.steps],
+            error=ERASED if has_failed else turn.error,
             pause=turn.pause and replace(turn.pause, query=turn.pause.query and turn.query, reason=""),
         )
     turn = replace(turn, closest=[each for each in turn.closest if each["passage"]["document_id"] != document_id])
-    if quoted or document_id in _ids(turn.computed):
+    if quoted or document_id in document_ids_in(turn.computed):
         turn = replace(turn, computed={})
     if quoted:
         turn = replace(turn, response=say(ERASED_ANSWER, language_of(turn.query)), citations=[])
@@ -121,7 +132,7 @@ def _is_rewritten(query: str, update: Values) -> bool:
 
 
 def _without_free_text(step: Step, quoted: bool, rewritten: bool) -> Step:
-    safe = set(_SAFE_KEYS)
+    safe = set(_SAFE_KEYS if step.node in STEPS else _SAFE_IN_OWN_NODES) | {"documents_read"}
     if quoted:
         safe -= {"citations"}
     else:
@@ -146,25 +157,27 @@ def _blanked(value: Any, document_id: int) -> Any:
         return value
     if value.get("document_id") == document_id:
         emptied = {key: "" for key in ("title", "heading", "location", "subject", "lead_in", "url") if key in value}
+        if "origin" in value:  # a node of the user's own may have added to a passage
+            value = {key: each for key, each in value.items() if key in Passage.__annotations__}
         return value | emptied | {"text": ERASED, "row": None}
     return {key: _blanked(each, document_id) for key, each in value.items()}
 
 
 def _quoted(turn: Turn) -> set[int]:
     """A direct answer may use a document without citing it, as when it names a table's columns."""
-    return _ids([turn.citations, [step.update.get("citations") for step in turn.steps]]) | _read_whole(turn)
+    cited = document_ids_in([turn.citations, [step.update.get("citations") for step in turn.steps]])
+    replying = [step for step in turn.steps if _REPLY_KEYS & step.update.keys()]
+    return cited | _read_whole(turn) | _read_by_own_code(replying)
+
+
+def _failed_in_own_graph(turn: Turn) -> bool:
+    """The error may quote any document, and the step could not tell which it had read."""
+    return turn.status == "failed" and bool(turn.settings.get("graph"))
+
+
+def _read_by_own_code(steps: list[Step]) -> set[int]:
+    return {document_id for step in steps for document_id in step.update.get("documents_read", [])}
 
 
 def _read_whole(turn: Turn) -> set[int]:
     return {document_id for step in turn.steps for document_id in step.update.get("document_ids", [])}
-
-
-def _ids(value: object) -> set[int]:
-    """The documents of the passages that lie anywhere within `value`."""
-    if isinstance(value, dict):
-        if "document_id" in value:
-            return {value["document_id"]} - {None}
-        value = list(value.values())
-    if not isinstance(value, list):
-        return set()
-    return {document_id for each in value if isinstance(each, (dict, list)) for document_id in _ids(each)}

@@ -65,7 +65,7 @@ def _counted(key: str, count: int) -> Note | None:
             return counted("{count} checked sentence", "{count} checked sentences", count)
         case "disclosures":
             return counted("{count} request", "{count} requests", count)
-        case "document_ids" | "chosen" | "cells":
+        case "document_ids" | "documents_read" | "chosen" | "cells":
             return counted("{count} document", "{count} documents", count)
     return None
 

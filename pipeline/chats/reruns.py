@@ -91,8 +91,9 @@ def fork(turn: Turn, position: int, wanted: Choices, parts: Parts) -> Turn:
 
 def ready(turn: Turn, chats: Chats, parts: Parts) -> Turn:
     """A queued turn as it can be run now: back at its start if its steps no longer hold, and with its history."""
-    choices = replace(choices_of(turn), tuning=inherited(turn, parts.settings).tuning)
-    if not holds(turn, parts.library):
+    present = inherited(turn, parts.settings)
+    choices = replace(choices_of(turn), tuning=present.tuning)
+    if not holds(turn, parts.library) or (turn.steps and choices.graph != present.graph):
         turn = replace(turn, input=_reusable_input(turn), edits=[], steps=[], removal=None, outdated=False)
     if turn.chat_id is not None and "history" not in turn.input:
         # Read now, not as the turn was queued, so that a quick second message can follow up on the first.

@@ -57,8 +57,11 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     from pipeline.session import Session
 
     if arguments.command == "serve":
+        from pipeline.graph.own import own_graph
+        from pipeline.settings import graph_file
         from pipeline.ui.server import serve  # imports Streamlit
 
+        own_graph(graph_file())  # a mistake in it is one line here
         serve(arguments.port, arguments.host, arguments.name)
         return 0
     if "run_alone" in arguments:

@@ -22,7 +22,7 @@ def bound(node: Node, parts: Parts) -> Any:
         context = Context(given, runtime.stream_writer)
         with Outbox(context.caller.stop, context.caller.on_send) as outbox:
             update = node(state, context)
-        recorded = {"calls": outbox.calls, "disclosures": outbox.sent}
+        recorded = {"calls": outbox.calls, "disclosures": outbox.sent, "documents_read": sorted(context.documents_read)}
         update = update | {key: listed for key, listed in recorded.items() if listed}
         if node is resolve_query:
             return _afresh(state, update)

@@ -8,10 +8,13 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
+from typing_extensions import TypedDict
 
 from pipeline.graph import across, nodes, tasks
 from pipeline.graph.binding import bound
 from pipeline.graph.context import Overrides
+from pipeline.graph.own import OwnGraph, own_graph
+from pipeline.graph.own_code import as_node
 from pipeline.graph.parts import Parts
 from pipeline.graph.routing import by_flag, by_kind, by_leave, by_reply, by_source, to_each_document
 from pipeline.graph.state import Input, Output, State
@@ -60,9 +63,11 @@ def build_graph(
     langsmith.configure(enabled=False)  # an inherited LANGSMITH_TRACING would upload every passage
     parts = parts or Parts()
 
-    graph = StateGraph(State, Overrides, input_schema=Input, output_schema=Output)
+    own = own_graph(parts.settings.graph)
+    state = _with_keys(own.keys) if own.keys else State
+    graph = StateGraph(state, Overrides, input_schema=Input, output_schema=Output)
     for node in NODES:
-        graph.add_node(node.__name__, bound(node, parts))
+        graph.add_node(node.__name__, bound(node, parts), input_schema=state)
 
     graph.add_edge(START, "resolve_query")
     graph.add_conditional_edges("resolve_query", by_kind, KINDS)
@@ -81,7 +86,31 @@ def build_graph(
         graph.add_conditional_edges(task, by_reply, {"replied": END, "go on": "search_local"})
     for last in ("abstain", "compute_table", "answer_directly"):
         graph.add_edge(last, END)
+    _add_own_nodes(graph, own, parts)
     return graph.compile(checkpointer=checkpointer, name="glassrag")
+
+
+def _with_keys(keys: list[str]) -> Any:
+    make: Any = TypedDict
+    return make("State", State.__annotations__ | dict.fromkeys(keys, Any), total=False)
+
+
+def _add_own_nodes(graph: StateGraph[Any, Any, Any, Any], own: OwnGraph, parts: Parts) -> None:
+    """Each takes over all of its neighbour's ways in, or ways out, so no branch can go round it."""
+    last: dict[str, str] = {}  # of those after a node
+    for name, node in own.nodes.items():
+        graph.add_node(name, bound(as_node(node.function), parts), input_schema=graph.state_schema)
+        if node.side == "before":
+            following = END if node.neighbour == "END" else node.neighbour
+            graph.edges = {(source, name if target == following else target) for source, target in graph.edges}
+            for ends in (branch.ends or {} for named in graph.branches.values() for branch in named.values()):
+                ends |= {label: name for label, target in ends.items() if target == following}
+            graph.add_edge(name, following)
+        else:
+            earlier, last[node.neighbour] = last.get(node.neighbour, node.neighbour), name
+            graph.edges = {(name if source == earlier else source, target) for source, target in graph.edges}
+            graph.branches[name] = graph.branches.pop(earlier, {})
+            graph.add_edge(earlier, name)
 
 
 class _Cells(State):

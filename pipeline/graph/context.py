@@ -10,6 +10,8 @@ from pipeline.answers import prompts
 from pipeline.answers.llm_judge import ModelJudge, room_to_read
 from pipeline.answers.packing import fitting
 from pipeline.answers.writers import JudgesWriter, ModelWriter, QuotingWriter, Writer
+from pipeline.graph.own import own_graph
+from pipeline.graph.own_code import OwnJudge, OwnWriter
 from pipeline.graph.parts import Parts
 from pipeline.graph.state import State, question_of
 from pipeline.judging.grades import Judge
@@ -67,6 +69,11 @@ class Context:
         self.settings, self.library, self.models = parts.settings, parts.library, parts.models
         self.web, self.llm, self.caller, self.tell = parts.web, parts.llm, given.get("caller", Caller()), tell
         self.search_options = SearchOptions.of(parts.settings)
+        self.own, self.documents_read = own_graph(parts.settings.graph), set[int]()
+        if self.own.judge:
+            given = Overrides(judge=OwnJudge(self.own.judge, self)) | given
+        if self.own.writer:
+            given = Overrides(writer=OwnWriter(self.own.writer, self)) | given
         planner: Planner = TrainedPlanner(parts.library, parts.models)
         writer: Writer = QuotingWriter(parts.library)
         if parts.llm:

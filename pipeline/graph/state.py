@@ -106,6 +106,7 @@ class State(Input, Output, total=False):
     caveats: Annotated[list[Note | str], add]  # what to tell the user in any case
 
     # The record
+    documents_read: Annotated[list[int], add]  # by code of the user's own, which may have copied their text anywhere
     calls: Annotated[list[ModelCall], add]
     disclosures: Annotated[list[Disclosure], add]  # what left the machine
 

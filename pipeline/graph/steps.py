@@ -46,7 +46,7 @@ STEPS = {
     RESOLVE_QUERY: StepType(
         note("Works out what is asked: a question, a follow-up, or something that needs no search."),
         note("Reading the question"),
-        reads=("question", "scope", "plans", "llm_model", "plan_prompt"),
+        reads=("question", "scope", "plans", "graph", "llm_model", "plan_prompt"),
         textless=("question", "resolution"),
     ),
     SEARCH_LOCAL: StepType(

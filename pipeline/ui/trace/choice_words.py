@@ -22,6 +22,7 @@ NAMES = {
     "web_flag": note("Web flag"),
     "plans": note("Plan"),
     **tuning.NAMES,
+    "graph": note("Graph file"),
 }
 FLAGS = {None: note("As graded"), 1: note("1: they answer"), 0: note("0: they do not")}
 SEARCH_KEEPS = note("As the search ranks them")
@@ -44,6 +45,8 @@ def value(name: str, turn: Turn) -> str:
             return _passages([turn.found_by(SEARCH_WEB)[at]["passage"] for at in held])
         case "plans":
             return json.dumps(held, ensure_ascii=False) if held else _("As the question is read")
+        case "graph":
+            return held or _("Glassrag's own")
         case "scope":
             return scope(held)
         case _ if held is None:

@@ -1,6 +1,7 @@
 """What a click on the diagram opens: a node's updates, its ways out, and its source code."""
 
 import inspect
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -28,6 +29,8 @@ def show_node_card(shape: Shape, turn: Turn | None) -> None:
         head = tag("div", "t-head", tag("span", "t-name", title), close, **{"data-shown": str(names.index(name))})
         purpose = tag("p", "", purposes_of(shape).get(name))
         st.html(tag("div", "", head, purpose, turn and _updates(shape, turn, name), _ways_out(shape, name)))
+        if own := shape.replaced.get(name):
+            _show_source(own)
         _show_source(shape.schemas.get(name) or shape.functions[name])
         if router := shape.routers.get(name):
             _show_source(router.function)
@@ -72,5 +75,7 @@ def _show_source(definition: Any) -> None:
     except (OSError, TypeError):
         st.caption(_("Its source code cannot be read."))
         return
-    st.html(tag("p", "t-small", f"{definition.__module__.replace('.', '/')}.py:{first}"))
+    module = definition.__module__
+    file = f"{module.replace('.', '/')}.py" if "." in module else Path(inspect.getfile(definition)).name
+    st.html(tag("p", "t-small", f"{file}:{first}"))
     st.code("".join(lines), language="python")
