@@ -102,7 +102,8 @@ class Evaluations:
 
 def _drawn_on(case: Case, turn: Turn) -> set[int]:
     shown = {each["passage"]["document_id"] for each in turn.citations + turn.closest}
-    return {*case.documents, *turn.state.get("document_ids", []), *filter(None, shown)}
+    read = [*turn.state.get("document_ids", []), *turn.state.get("documents_read", [])]
+    return {*case.documents, *read, *filter(None, shown)}
 
 
 def _all_stored(connection: sqlite3.Connection, documents: Iterable[int]) -> bool:

@@ -15,6 +15,7 @@ from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Row
 
 _READ = "title", "subject", "heading", "location", "page", "text", "row", "lead_in", "gap"
+_TableKey = tuple[str, tuple[str, ...]]
 TO_BE_CUT = -1  # as `tried_by`, which makes a document due to be read again
 
 
@@ -38,7 +39,7 @@ def write(connection: sqlite3.Connection, document_id: int, sha256: str, content
     set_date(connection, document_id, contents.file_date, "file")
     _describe(connection, document_id, contents.extraction, contents.chunks)
     _note_size(connection, document_id, contents.passage_size)
-    _write_passages(connection, document_id, contents.chunks)
+    _write_passages(connection, document_id, contents.chunks, {})
 
 
 def renew(
@@ -55,8 +56,10 @@ def renew(
     if list(map(itemgetter(*_READ), old)) == new and not _has_dated_parts(chunks):
         return
     earlier = successors.formers(connection, document_id)
+    tables = connection.execute("SELECT key, columns, id FROM document_tables WHERE document_id = ?", [document_id])
+    known_tables = {(key, tuple(json.loads(columns))): number for key, columns, number in tables}
     _delete_passages(connection, document_id)
-    _write_passages(connection, document_id, chunks)
+    _write_passages(connection, document_id, chunks, known_tables)
     successors.link(connection, old, catalog.passages_where(connection, "p.document_id = ?", document_id), earlier)
 
 
@@ -150,14 +153,15 @@ def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:
     connection.execute("UPDATE documents SET passages = 0 WHERE id = ?", [document_id])
 
 
-def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: list[Chunk]) -> None:
-    has_dated_parts = _has_dated_parts(chunks)
+def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: list[Chunk], known_tables: dict[_TableKey, int]) -> None:
+    """A table that is known keeps its id, by which stored plans name it."""
+    has_dated_parts, sizes = _has_dated_parts(chunks), Counter(_table(chunk.row) for chunk in chunks if chunk.row)
     table_ids = {
         (key, columns): connection.execute(
-            "INSERT INTO document_tables (document_id, key, columns, row_count) VALUES (?, ?, ?, ?)",
-            [document_id, key, json.dumps(columns, ensure_ascii=False), row_count],
+            "INSERT INTO document_tables (id, document_id, key, columns, row_count) VALUES (?, ?, ?, ?, ?)",
+            [known_tables.get((key, columns)), document_id, key, json.dumps(columns, ensure_ascii=False), sizes[key, columns]],
         ).lastrowid
-        for (key, columns), row_count in Counter(_table(chunk.row) for chunk in chunks if chunk.row).items()
+        for key, columns in sorted(sizes, key=lambda table: table not in known_tables)
     }
     connection.executemany(
         "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -187,5 +191,5 @@ def _cells_json(row: Row) -> str:
     return json.dumps(own if len(own) > 1 else row["cells"], ensure_ascii=False)
 
 
-def _table(row: Row) -> tuple[str, tuple[str, ...]]:
+def _table(row: Row) -> _TableKey:
     return row["table"], tuple(row["columns"])

@@ -11,6 +11,7 @@ from pipeline.ui import text
 from pipeline.ui.language import _, said
 from pipeline.ui.settings_fields import bound, is_fixed, save, show_problem, warn_of_lost_key
 from pipeline.ui.settings_llm_connect import is_locked, show_connecting, warn_of_leaving
+from pipeline.ui.settings_tuning import show_prompts
 
 
 def show_language_model(session: Session) -> None:
@@ -41,6 +42,7 @@ def _show_model_in_use(session: Session, llm: LanguageModel) -> None:
         warn_of_lost_key(session.settings, "llm_key")
     with st.expander(_("Context size, role, thinking and waiting")):
         _show_limits(session, llm)
+    show_prompts(session)
     with st.container(horizontal=True):
         test = st.button(_("Test the connection"), icon=":material/network_check:")
         if not is_locked():

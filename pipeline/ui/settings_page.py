@@ -25,13 +25,18 @@ from pipeline.ui.settings_fields import (
     warn_of_lost_key,
 )
 from pipeline.ui.settings_llm import show_language_model
+from pipeline.ui.settings_tuning import show_tuning
 
 
 def show(session: Session) -> None:
     st.title(_("Settings"), anchor=False)
     st.caption(_("Changes are remembered, and apply from the next question."))
     left, right = st.columns(2)
-    on_the_right = (show_language_model, _show_export) if session.is_operator else (_show_operators_choices,)
+    on_the_right = (
+        (show_language_model, show_tuning, _show_export)
+        if session.is_operator
+        else (show_tuning, _show_operators_choices)
+    )
     for column, section in (
         (left, _show_language),
         (left, _show_web),

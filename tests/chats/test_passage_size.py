@@ -82,6 +82,15 @@ def test_a_rerun_searches_the_new_passages_and_says_that_the_size_differs(sessio
     assert len(again.citations[0]["passage"]["text"]) < len(turn.citations[0]["passage"]["text"])
 
 
+def test_a_table_keeps_the_id_by_which_stored_plans_name_it(session):
+    for name in ("a", "b"):
+        add(session, f"{name}.md", f"{FILLER}\n\n| Part | {name} |\n|---|---|\n| Valve | 4 |\n| Pump | 9 |\n")
+    before = session.library.tables()
+    session.choose(passage_size=50)
+    session.library.wait_until_indexed()
+    assert (session.library.tables(), len(before)) == (before, 3)
+
+
 def test_a_process_with_the_old_size_adds_a_file_and_does_not_undo_the_change(session, open_session):
     other = open_session(passage_size=50)
     other.library.wait_until_indexed()

@@ -1,6 +1,8 @@
 """A graph file of the user's own, first of all those that docs/adding-a-node.md prints."""
 
 import re
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,8 +12,9 @@ from pipeline.cli.entry import run
 from pipeline.errors import SettingError
 from pipeline.graph import parts
 from pipeline.graph.build import build_graph
+from pipeline.samples import sample_documents
+from pipeline.session import Session
 from pipeline.settings import load_settings
-from tests.fakes import FakeModels
 from tests.graph.world import GATE, LOCAL, WEB, add, nodes_of, say
 from tests.library.support import files_holding
 
@@ -19,7 +22,6 @@ PAGE = (Path(__file__).parents[2] / "docs" / "adding-a-node.md").read_text(encod
 A_NODE, JUDGE_AND_WRITER = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 LEAVE = re.search(r'ask --trace "(.*)"', PAGE)[1]
 HANDBOOK = "Full-time employees receive 27 days of paid annual leave."
-PARTS = "Part,Price\nValve,4\nPump,9\nHose,2\n"
 
 
 def saved(code, name="my_graph.py"):
@@ -37,16 +39,22 @@ def with_graph(session, open_session):
     return lambda code, **changes: open_session(graph=saved(code), **changes)
 
 
-def test_the_tutorial_works_as_written_for_a_passage_and_for_a_table(session, with_graph, monkeypatch, capsys):
-    add(session, "handbook.txt", HANDBOOK)
-    add(session, "parts.csv", PARTS)
-    session.library.wait_until_indexed()
-    own = with_graph(A_NODE, web="off")
-    turn = own.ask("What is the average RRP?")
+@pytest.fixture
+def with_samples(settings, real_models):
+    with closing(Session(replace(settings, graph=saved(A_NODE), web="off"), real_models)) as opened:
+        opened.library.add(sample_documents())
+        opened.library.wait_until_indexed()
+        yield opened
+
+
+@pytest.mark.models
+def test_the_tutorial_works_as_written_for_a_passage_and_for_a_table(with_samples, real_models, monkeypatch, capsys):
+    own = with_samples
+    turn = own.ask("Which spare part has the highest RRP?")
     assert nodes_of(turn) == ["resolve_query", "expand_terms", "search_local", "compute_table"]
-    assert (turn.state["expanded"], turn.computed["value"]) == (["RRP"], "5")
+    assert (turn.state["expanded"], turn.citations[0]["source"]) == (["RRP"], "spare-parts.csv")
     monkeypatch.setenv(*re.search(r"export (\w+)=(\S+)", PAGE).groups())
-    monkeypatch.setattr(parts, "Models", lambda settings: FakeModels())
+    monkeypatch.setattr(parts, "Models", lambda settings: real_models)
     assert run(["ask", "--trace", LEAVE]) == 0
     printed = capsys.readouterr()
     assert re.search(r"```text\n(.*?)```", PAGE, re.DOTALL)[1] in printed.err

@@ -14,7 +14,7 @@ from pipeline.ui.trace.shape import END, START, Edge, shape_of
 
 @pytest.fixture
 def shape():
-    return shape_of(Mock(graph=build_graph()))
+    return shape_of(Mock(graph=build_graph(), settings=Mock(graph=None)))
 
 
 def with_node(edges, name, replaced):

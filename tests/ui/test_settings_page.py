@@ -6,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from pipeline.errors import ModelError
 from pipeline.session import Session
+from pipeline.settings import Settings
 from pipeline.storage.preferences import read_preferences
 from pipeline.ui import settings_page
 from tests.answers.scripted_llm import ScriptedLLM
@@ -104,6 +105,30 @@ def test_an_embedding_model_is_adopted_only_if_it_loads(open_page, monkeypatch):
     assert read_preferences(page.session.parts.database) == {}
     page.submit("Change and rebuild", Embedding_model="another")
     assert page.session.parts.models.embedder.identity == "another"
+
+
+def test_the_tuning_is_saved_and_has_a_way_back_to_the_default(open_page):
+    page = open_page()
+    for label, name, value in (("Keyword weight", "keyword_weight", 2.0), ("Passage size", "passage_size", 100)):
+        next(each for each in page.app.number_input if each.label == label).set_value(value)
+        page.submit("Change and cut") if name == "passage_size" else page.app.run()
+        assert getattr(page.session.settings, name) == value
+        page.submit("Back to the default")
+        assert getattr(page.session.settings, name) == getattr(Settings, name)
+
+
+def test_a_prompt_that_lacks_something_is_refused_and_left_to_be_corrected(open_page, monkeypatch):
+    with ScriptedLLM() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        page = open_page()
+        for typed, stored in (("Cite like [1].", None), ("Cite like [1], or say NO_ANSWER.",) * 2):
+            page.app.text_area[0].set_value(typed)
+            page.submit("Save the prompt")
+            assert (page.session.settings.answer_prompt, page.app.text_area[0].value) == (stored, typed)
+            assert ("mentions NO_ANSWER" in page.said("error")) == (not stored)
+        page.submit("Back to the default")
+        assert page.app.text_area[0].value.startswith("Answer from the passages")
 
 
 def test_span_export_without_a_collector_says_that_nothing_is_sent(open_page, monkeypatch):

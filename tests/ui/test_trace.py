@@ -304,6 +304,29 @@ def test_reruns_inherit_each_others_choices_and_compare_shows_only_what_differs(
     expect(compared(page, "Answer").last).to_contain_text("4417")
 
 
+@pytest.mark.parametrize("types_first", [True, False])
+def test_a_rerun_gets_a_typed_question_and_a_click_in_either_order(trace_of, types_first):
+    form = rerun_form(page := trace_of(LOCAL))
+    acts = [lambda: form.get_by_role("textbox", name="Question").fill(GATE), form.get_by_text("0: they do not").click]
+    for act in acts if types_first else reversed(acts):
+        act()
+    form.get_by_role("spinbutton", name="Candidates read").fill("2")
+    button(form, "Rerun").click()  # at once, with the last field not yet left
+    expect(changed(page)).to_have_text(["Question ≠", "Flag ≠", "Candidates read ≠"])
+    expect(compared(page, "Candidates read")).to_have_text(["Automatic", "2"])
+    expect(compared(page, "Grades").last).to_contain_text("flag 0 · by hand")
+
+
+def test_a_run_from_a_table_offers_only_what_it_reads(session, visit):
+    add(session, "parts.csv", "Part,Price\nValve,4\nPump,9\n")
+    chat, plan = session.chats.create(), {"table": session.library.tables()[0].id, "operation": "count"}
+    session.wait(session.answer_by(say(session, chat, LOCAL).id, [plan]).id)
+    form = rerun_form(visit(f"/?chat={chat.id}"))
+    expect(form).to_contain_text("computed its answer from a table")
+    expect(form.get_by_role("slider")).to_have_count(0)
+    session.remove(["parts.csv"])
+
+
 def test_documents_only_holds_through_a_rerun_and_ask_again_keeps_the_questions_history(session, visit, web):
     chat = session.chats.create()
     session.wait(session.documents_only(say(session, chat, WEB).id).id)

@@ -1,15 +1,18 @@
 """A run's choices in words, for the rerun form and the comparison."""
 
 import json
+from collections.abc import Iterable
 
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
 from pipeline.graph.steps import SEARCH_LOCAL, SEARCH_WEB
 from pipeline.notes import note
 from pipeline.records import Passage, Scope
+from pipeline.settings import PROMPTS
 from pipeline.ui import locations, text, tuning
 from pipeline.ui.language import _, said
 from pipeline.ui.names import WEB_MODES
+from pipeline.ui.trace.markup import Html, tag
 
 NAMES = {
     "question": note("Question"),
@@ -56,6 +59,30 @@ def value(name: str, turn: Turn) -> str:
         case "threshold":
             return f"{held * 100:g}%"
     return held
+
+
+def that_apply(turn: Turn) -> list[str]:
+    """Without those that could not have counted in this run."""
+    choices = choices_of(turn)
+    idle = [
+        *(() if turn.found_by(SEARCH_WEB) else ("web_keep", "web_flag")),
+        *(() if choices.tuning.get("llm_model") else PROMPTS),
+        *(() if choices.graph else ("graph",)),
+    ]
+    return [name for name in NAMES if name not in idle]
+
+
+def listed(turn: Turn, names: Iterable[str]) -> Html:
+    rows = [
+        tag("tr", "", tag("th", "", said(NAMES[name])), tag("td", "plain-text", value(name, turn))) for name in names
+    ]
+    return tag("table", "t-table t-compare", rows)
+
+
+def settings_used(turn: Turn) -> Html:
+    return listed(
+        turn, (name for name in that_apply(turn) if name in ("web_mode", "threshold", "graph", *tuning.NAMES))
+    )
 
 
 def scope(limit: Scope) -> str:

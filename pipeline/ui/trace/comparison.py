@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pipeline.chats import formatting
 from pipeline.chats.choices import choices_of
 from pipeline.chats.records import Turn
-from pipeline.graph.steps import GRADE, SEARCH_WEB
+from pipeline.graph.steps import GRADE
 from pipeline.notes import Note, note
 from pipeline.ui import locations
 from pipeline.ui.language import _, said, stored
@@ -25,11 +25,7 @@ def compared(earlier: Turn, later: Turn, names: dict[int, str]) -> Html:
         _row(choice_words.NAMES[name], *(choice_words.value(name, run) for run in runs), differs=True)
         for name in differing
     ]
-    same = [
-        tag("tr", "", tag("th", "", said(title)), tag("td", "plain-text", choice_words.value(name, later)))
-        for name, title in choice_words.NAMES.items()
-        if name not in differing and (not name.endswith(("_keep", "_flag")) or later.found_by(SEARCH_WEB))
-    ]
+    same = [name for name in choice_words.that_apply(later) if name not in differing]
     results = [
         _row(title, left, right, differs=left != right)
         for title, describe in _RESULTS
@@ -42,7 +38,7 @@ def compared(earlier: Turn, later: Turn, names: dict[int, str]) -> Html:
             table("t-compare t-changed", [_("Changed"), *heads], changed)
             if changed
             else tag("p", "t-changed", _("Both runs had the same choices.")),
-            folds("same", {_("The same in both"): tag("table", "t-table t-compare", same)}),
+            folds("same", {_("The same in both"): choice_words.listed(later, same)}),
             table("t-compare t-results", [_("Result"), *heads], results),
         ]
     )

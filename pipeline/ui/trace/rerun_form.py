@@ -1,17 +1,16 @@
 """Shows a run's choices, and runs it again with any of them changed."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from pipeline.chats import reruns
 from pipeline.chats.choices import STRICTEST_FIRST, Changes, Choices, inherited, sorted_scope
 from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
-from pipeline.graph.steps import SEARCH_WEB
+from pipeline.graph.steps import ANSWER, ASK_WEB, SEARCH_WEB, STEPS, reads
 from pipeline.records import Scope, WebMode
 from pipeline.session import Session
-from pipeline.ui import text
+from pipeline.settings import TUNABLE
+from pipeline.ui import text, tuning
 from pipeline.ui.language import _, current, said
 from pipeline.ui.names import WEB_MODES
 from pipeline.ui.trace import choice_words, picker
@@ -50,30 +49,46 @@ def _ask_for_choices(session: Session, turn: Turn, own: Choices) -> Changes:
     question = st.text_area(said(NAMES["question"]), own.question, height="content", key=f"{key}_question")
     changes = Changes(question=question, scope=_ask_for_scope(session, turn, own.scope))
     is_new = question.strip() != own.question
-    if turn.graded or turn.status != "done" or is_new or changes["scope"] != own.scope:  # or nothing would read them
-        left, right = st.columns(2)
+    is_open = turn.status != "done" or is_new or changes["scope"] != own.scope  # it may take any path
+
+    def is_read(name: str) -> bool:
+        nodes = [*(step.node for step in turn.steps if step.node in STEPS), *((ANSWER, ASK_WEB) if turn.graded else ())]
+        return is_open or any(reads(node, name) for node in nodes)
+
+    left, right = st.columns(2)
+    if is_read("web_mode"):
         with left:
             changes["web_mode"] = _ask_for_web_mode(session, turn, own)
-        with right:
-            shown = round((own.threshold or 0) * 100)
-            percent = st.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
-            if percent != shown:
-                changes["threshold"] = percent / 100
+    if is_read("threshold"):
+        shown = round((own.threshold or 0) * 100)
+        percent = right.slider(said(NAMES["threshold"]), 0, 100, shown, format="%d%%", key=f"{key}_threshold")
+        if percent != shown:
+            changes["threshold"] = percent / 100
     if any(step.update.get("evidence", {}).get("by_model") for step in turn.steps):
         st.caption(_("The language model set this run's flag. The threshold counts only where the local judge does."))
-    if is_new:  # what was decided by hand was about the old question
-        own = replace(own, keep=None, flag=None)
-    if turn.computed.get("plans") and not is_new:
+    names = [name for name in TUNABLE if name != "passage_size" and is_read(name)]
+    changes["tuning"] = tuning.ask_for_tuning(session, key, own.tuning, names)
+    if turn.computed.get("plans"):
         st.caption(_("This run computed its answer from a table. Change its plan under the answer."))
     if turn.graded:
-        lines = picker.document_lines(turn, session.library, changes["scope"])
-        changes["keep"] = picker.pick_passages(lines, own.keep, said(NAMES["keep"]), f"{key}_keep_{is_new}")
-        changes["flag"] = picker.pick_flag(own.flag, said(NAMES["flag"]), f"{key}_flag_{is_new}")
+        changes |= _ask_by_hand(session, turn, own, changes["scope"])
     if lines := picker.web_lines(turn):
         with st.expander(_("The web pages that were found"), own.web_keep is not None or own.web_flag is not None):
             changes["web_keep"] = picker.pick_passages(lines, own.web_keep, said(NAMES["web_keep"]), f"{key}_web_keep")
             changes["web_flag"] = picker.pick_flag(own.web_flag, said(NAMES["web_flag"]), f"{key}_web_flag")
     return changes
+
+
+def _ask_by_hand(session: Session, turn: Turn, own: Choices, scope: Scope) -> Changes:
+    """The fields are the same whatever the question, or a click that follows typing would go to one that is gone."""
+    lines, key = picker.document_lines(turn, session.library, scope), f"rerun_{turn.id}"
+    keep = picker.pick_passages(lines, own.keep, said(NAMES["keep"]), f"{key}_keep")
+    flag = picker.pick_flag(own.flag, said(NAMES["flag"]), f"{key}_flag")
+    if (own.keep, own.flag) != (None, None):
+        st.caption(_("A new question drops the passages and the flag that this run was given, unless you change them."))
+    return (Changes(keep=keep) if keep != own.keep else Changes()) | (
+        Changes(flag=flag) if flag != own.flag else Changes()
+    )
 
 
 def _ask_for_scope(session: Session, turn: Turn, own: Scope) -> Scope:

@@ -7,7 +7,7 @@ from pipeline.chats import formatting
 from pipeline.chats.records import Branch, Step, Turn, Values
 from pipeline.graph.state import APPENDED
 from pipeline.ui.language import _, current, said, stored
-from pipeline.ui.trace import evidence, grade_view, lessons, state_view
+from pipeline.ui.trace import choice_words, evidence, grade_view, lessons, state_view
 from pipeline.ui.trace.headlines import headline
 from pipeline.ui.trace.lessons import lesson
 from pipeline.ui.trace.markup import Html, folds, raw, tag
@@ -17,7 +17,10 @@ from pipeline.ui.trace.shape import Router, Shape, purposes_of
 def entries(turn: Turn, shape: Shape) -> Iterator[Html]:
     """One piece of HTML each, so that a step which the reader has opened is left alone when the next one arrives."""
     given, purposes = input_of(turn), purposes_of(shape)
-    yield _entry("start", _("Input"), "", lesson(lessons.STATE), state_view.changes({}, given), state_view.legend())
+    used = folds("input", {_("Settings used"): choice_words.settings_used(turn)})
+    yield _entry(
+        "start", _("Input"), "", lesson(lessons.STATE), state_view.changes({}, given), state_view.legend(), used
+    )
     first_branch = next((step for step in turn.steps if step.branch), None)
     for position in range(len(turn.steps) + 1):
         for edit in turn.edits:
