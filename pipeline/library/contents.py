@@ -153,13 +153,21 @@ def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:
     connection.execute("UPDATE documents SET passages = 0 WHERE id = ?", [document_id])
 
 
-def _write_passages(connection: sqlite3.Connection, document_id: int, chunks: list[Chunk], known_tables: dict[_TableKey, int]) -> None:
+def _write_passages(
+    connection: sqlite3.Connection, document_id: int, chunks: list[Chunk], known_tables: dict[_TableKey, int]
+) -> None:
     """A table that is known keeps its id, by which stored plans name it."""
     has_dated_parts, sizes = _has_dated_parts(chunks), Counter(_table(chunk.row) for chunk in chunks if chunk.row)
     table_ids = {
         (key, columns): connection.execute(
             "INSERT INTO document_tables (id, document_id, key, columns, row_count) VALUES (?, ?, ?, ?, ?)",
-            [known_tables.get((key, columns)), document_id, key, json.dumps(columns, ensure_ascii=False), sizes[key, columns]],
+            [
+                known_tables.get((key, columns)),
+                document_id,
+                key,
+                json.dumps(columns, ensure_ascii=False),
+                sizes[key, columns],
+            ],
         ).lastrowid
         for key, columns in sorted(sizes, key=lambda table: table not in known_tables)
     }
