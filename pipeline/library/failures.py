@@ -38,6 +38,11 @@ def files_at(connection: sqlite3.Connection, place: Path) -> set[Path]:
     }
 
 
+def forget_document(connection: sqlite3.Connection, document_id: int) -> None:
+    delete = "DELETE FROM failures WHERE address IN (SELECT address FROM sources WHERE document_id = ?)"
+    connection.execute(delete, [document_id])
+
+
 def forget_deleted(connection: sqlite3.Connection, folder: Path) -> None:
     rows = connection.execute("SELECT address FROM failures WHERE address BETWEEN ? AND ?", addresses_below(folder))
     gone = [[row["address"]] for row in rows if not os.path.lexists(row["address"])]

@@ -13,6 +13,7 @@ from pipeline.library import (
     deleted_files,
     encodings,
     exclusions,
+    failures,
     folders,
     history,
     labels,
@@ -103,6 +104,7 @@ def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | N
 def remove_for_good(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
     """Its name goes too, since a name can tell what a document held."""
     exclusions.note_removal(connection, document_id)
+    failures.forget_document(connection, document_id)
     remove(connection, document_id, also)
     history.record(connection, Result("", "removed"), "removal")
 

@@ -2,13 +2,16 @@
 
 While a file named `hold` is in the working folder, the sifter waits, so that a test can look at a run half done.
 While one named `download` is there, the models seem to be downloading.
+A synced folder's changes wait for QUIET_SECONDS, an hour by default, so that no test's own sync races the watcher.
 """
 
+import os
 import sys
 import time
 from pathlib import Path
 
 from pipeline.cli.entry import run
+from pipeline.library import waiting
 from pipeline.models import local
 from pipeline.models.preparation import Progress
 from tests.fakes import FakeJudge, FakeModels
@@ -40,4 +43,5 @@ class AppModels(FakeModels):
 
 if __name__ == "__main__":
     local.Models = AppModels
+    waiting.QUIET_SECONDS = float(os.environ.get("QUIET_SECONDS", 3600))
     sys.exit(run(["serve", *sys.argv[1:-1], "--port", sys.argv[-1]]))

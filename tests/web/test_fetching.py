@@ -56,6 +56,8 @@ def test_a_failed_fetch_keeps_the_text(open_session, web, monkeypatch, reply, wh
     failed = session.add_address(url)
     assert (failed.status, why in failed.message, "earlier version stays" in failed.message) == ("failed", True, True)
     assert "urchins" in session.library.text(name)
+    session.remove([name])
+    assert session.library.failures() == []
 
 
 def test_a_file_at_an_address_is_read_as_its_format(open_session, web):

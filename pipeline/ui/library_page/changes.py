@@ -1,5 +1,7 @@
 """What changed lately, with the way to each comparison."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 import streamlit as st
@@ -41,9 +43,7 @@ def show_changes(session: Session) -> None:
     if events:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(_("A changed document's earlier text is kept for comparing, and is never answered from."))
-            st.button(
-                _("Erase this list and the earlier texts"), size="small", on_click=history.clear, args=(database,)
-            )
+            _erasing_button(_("Erase this list and the earlier texts"), partial(history.clear, database))
         _show_events(events)
     else:
         st.caption(_("Nothing has changed lately. What is added, updated or removed is listed here."))
@@ -67,7 +67,12 @@ def _offer_erasing(session: Session) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.html(f'<div class="plain-text file-question">{text.html(said(kept))}</div>')
-        st.button(_("Erase it from the chats"), size="small", on_click=session.erase_quotations_of_deleted_files)
+        _erasing_button(_("Erase it from the chats"), session.erase_quotations_of_deleted_files)
+
+
+def _erasing_button(label: str, erase: Callable[[], None]) -> None:
+    with st.popover(label):
+        st.button(_("Erase for good"), type="primary", key=f"erase_{label}", on_click=erase)
 
 
 def _show_events(events: list[Event]) -> None:
