@@ -137,13 +137,20 @@ def _show_collections(session: Session, people: list[Person]) -> None:
 
 def _show_collection(session: Session, collection: Collection, readers: set[str], people: list[Person]) -> None:
     """A form, so that a slip of the hand neither hands a collection out nor erases people's answers."""
-    names = {EVERYONE: _("Everyone, also those who come later"), **{each.id: each.name for each in people}}
+    names = {EVERYONE: _("Everyone, also those who come later"), **{each.id: text.label(each.name) for each in people}}
     shown = [each for each in names if each in readers]
-    label = f"{text.label(collection.name)} · {said(wording.documents(collection.documents))}"
+    facts = [text.label(collection.name), said(wording.documents(collection.documents))]
+    label = " · ".join([*facts, _("shared") if shown else _("Only you")])
     key = f"readers_{collection.name}_{'_'.join(shown)}"
     with st.form(f"form_{key}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.multiselect(
-            label, list(names), shown, names.__getitem__, key=key, placeholder=_("Only you"), select_all=False
+        st.container(width="stretch").pills(
+            label,
+            list(names),
+            selection_mode="multi",
+            default=shown,
+            format_func=names.__getitem__,
+            key=key,
+            wrap=True,
         )
         st.form_submit_button(_("Save"), on_click=_share, args=(session, collection.name, key))
 

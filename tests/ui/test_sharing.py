@@ -90,10 +90,7 @@ def test_the_owner_shares_on_the_page_and_a_reader_can_only_read(app, pages, bro
     late.get_by_role("button", name="Accept").click()
     expect(late.get_by_role("alert")).to_contain_text("has been used")
 
-    share.bring_to_front()
-    share.get_by_role("combobox").fill(NAMES[0])
-    share.get_by_role("option", name=NAMES[0]).click()
-    share.keyboard.press("Escape")
+    button(share, NAMES[0]).click()
     button(share, "Save").click()
     expect(share.get_by_text("Saved who can read Farm")).to_be_visible()
     reader.get_by_role("link", name="Library").click()
