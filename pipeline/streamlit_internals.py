@@ -1,5 +1,7 @@
 """All use of what Streamlit does not document. tests/test_streamlit_internals.py says what a new version changed."""
 
+import threading
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +9,7 @@ from typing import Any
 
 from starlette.requests import HTTPConnection
 from streamlit import file_util, runtime, user_info
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx, script_runner
@@ -15,7 +18,8 @@ from streamlit.web import cli
 from streamlit.web.server.starlette import starlette_auth_routes, starlette_server, starlette_server_config
 
 _create_oauth_client = starlette_auth_routes._create_oauth_client
-_start_runner = AppSession._create_scriptrunner
+_create_scriptrunner = AppSession._create_scriptrunner
+_request_rerun = AppSession.request_rerun
 _TRIGGERS = ("trigger_value", "chat_input_value")
 
 
@@ -76,70 +80,80 @@ def came_by_history() -> bool:
     return bool(run and run.is_history_navigation)
 
 
-def keep_every_input() -> None:
-    """Makes Streamlit act on every question and click, however quickly the next one follows."""
-    script_runner.ScriptRequests = PatientRequests  # type: ignore[misc]
-    AppSession._create_scriptrunner = _start_unless_polling  # type: ignore[method-assign, assignment]
+def take_inputs_in_order() -> None:
+    """Makes Streamlit act on every message from the browser once, however quickly the next one follows."""
+    script_runner.ScriptRequests = OrderedRequests  # type: ignore[misc]
+    AppSession.request_rerun = _receive  # type: ignore[method-assign, assignment]
+    AppSession._create_scriptrunner = _start_runner  # type: ignore[method-assign, assignment]
 
 
-class PatientRequests(ScriptRequests):
+class OrderedRequests(ScriptRequests):
+    """A queue of the browser's messages.
+
+    Streamlit's own merges those that wait, so that of two questions one is left. It also ends a run as soon as the next
+    message arrives, even halfway through a callback, or before the script has reached the button that was clicked.
+    """
+
     def __init__(self) -> None:
         super().__init__()
-        self._later: list[RerunData] = []
+        self._lock = threading.RLock()  # type: ignore[assignment]
+        self._waiting: deque[RerunData] = deque()
+        self._is_starting = False  # the last run may still be unwinding, through `finally` blocks that draw
+        self._has_click = False
 
     def on_scriptrunner_yield(self) -> ScriptRequest | None:
-        if self._from_browser() and (run := get_script_run_ctx()) and not run.has_script_started:
-            return None  # the callbacks are still running
+        run = get_script_run_ctx()
+        if not (run and run.has_script_started):  # the callbacks are running
+            self._is_starting = False
+        elif self._waiting and not (self._is_starting or self._has_click):
+            self._move_up(interrupting=True)
         request = super().on_scriptrunner_yield()
-        if request:
-            self._move_up()
+        if request and not self._is_starting:  # the script asked for it, so it is done with its click
+            self._has_click = False
         return request
 
     def on_scriptrunner_ready(self) -> ScriptRequest:
-        request = super().on_scriptrunner_ready()
-        self._move_up()
-        return request
+        with self._lock:  # so that none arrives between finding none and stopping
+            self._move_up(interrupting=False)
+            return super().on_scriptrunner_ready()
 
     def _request_rerun_locked(self, new_data: RerunData) -> bool:
-        waiting = self._from_browser()
-        if new_data.widget_states is None:
-            return super()._request_rerun_locked(_on_the_way(new_data, waiting) if waiting else new_data)
-        if self._later or (waiting and _asks(waiting) and _asks(new_data)):
-            self._later.append(new_data)
-            return True
-        return super()._request_rerun_locked(new_data)
+        if new_data.widget_states is None or self._state == ScriptRequestType.STOP:  # None: the script's own
+            return super()._request_rerun_locked(new_data)
+        inputs = deque(each for each in self._waiting if not each.is_auto_rerun)
+        if not new_data.is_auto_rerun:
+            self._waiting = inputs + deque([new_data])
+        elif not inputs and all(each.fragment_id != new_data.fragment_id for each in self._waiting):
+            self._waiting.append(new_data)
+        return True
 
-    def _from_browser(self) -> RerunData | None:
-        """The request that waits. The script's own carry no widget states."""
-        waits = self._state == ScriptRequestType.RERUN and self._rerun_data.widget_states is not None
-        return self._rerun_data if waits else None
-
-    def _move_up(self) -> None:
+    def _move_up(self, *, interrupting: bool) -> None:
         with self._lock:
-            later, self._later = self._later, []
-            for request in later:
-                self._request_rerun_locked(request)
+            if self._state != ScriptRequestType.CONTINUE or not self._waiting:
+                return
+            if not (interrupting and self._waiting[0].fragment_id):  # that would leave the rest of the page undrawn
+                request = self._waiting.popleft()
+                self._is_starting, self._has_click = True, _has_click(request)
+                super()._request_rerun_locked(request)
 
 
-def _asks(request: RerunData) -> bool:
+def _has_click(request: RerunData) -> bool:
     widgets = request.widget_states.widgets if request.widget_states else []
-    return any(widget.chat_input_value.HasField("data") for widget in widgets)
+    return any((widget.WhichOneof("value") or "").endswith(_TRIGGERS) for widget in widgets)
 
 
-def _on_the_way(own: RerunData, waiting: RerunData) -> RerunData:
-    run = get_script_run_ctx()
-    if (
-        run
-        and own.page_script_hash == run.page_script_hash
-        and waiting.page_script_hash not in ("", run.page_script_hash)
-    ):
-        return replace(own, page_script_hash=waiting.page_script_hash, query_string=waiting.query_string)
-    return own
+def _receive(session: AppSession, message: ClientState | None) -> None:
+    if message and message.is_auto_rerun:
+        # A poll that falls between an input and its own message carries that input too.
+        message.widget_states.ClearField("widgets")
+    elif message and not session.has_fragment(message.fragment_id):
+        message.fragment_id = ""  # or Streamlit drops it, with the click in it
+    _request_rerun(session, message)
 
 
-def _start_unless_polling(session: AppSession, request: RerunData) -> None:
-    """Skipping a poll costs nothing, since the next one follows, unless a click came along with it."""
-    widgets = request.widget_states.widgets if request.widget_states else []
-    has_a_click = any((widget.WhichOneof("value") or "").endswith(_TRIGGERS) for widget in widgets)
-    if not request.is_auto_rerun or has_a_click or session._scriptrunner is None:
-        _start_runner(session, request)
+def _start_runner(session: AppSession, request: RerunData) -> None:
+    """A new runner silences one that is ending. Unless it draws the whole page again, that stays half drawn."""
+    if session._scriptrunner is None:
+        _create_scriptrunner(session, request)
+    elif not request.is_auto_rerun:
+        _create_scriptrunner(session, replace(request, fragment_id=None))

@@ -19,6 +19,8 @@ PARAMETERS = {
     "runtime.memory_media_file_storage:_calculate_file_id": "data mimetype filename",
     "runtime.session_manager:SessionManager.get_active_session_info": "self session_id",
     "runtime.app_session:AppSession._create_scriptrunner": "self initial_rerun_data",
+    "runtime.app_session:AppSession.request_rerun": "self client_state",
+    "runtime.app_session:AppSession.has_fragment": "self fragment_id",
     "runtime.scriptrunner:get_script_run_ctx": "suppress_warning",
     f"{REQUESTS}:ScriptRequests._request_rerun_locked": "self new_data",
     f"{REQUESTS}:ScriptRequests.on_scriptrunner_yield": "self",
@@ -29,6 +31,8 @@ PARAMETERS = {
 }
 # The attributes that we read, and the calls without which a function that we replace would silently go unused.
 SOURCES = {
+    "runtime.app_session:AppSession.request_rerun": ["client_state.is_auto_rerun", "client_state.widget_states"],
+    "runtime.state:SafeSessionState.on_script_will_rerun": ["self._yield_callback()"],
     "web.cli": ["def main("],
     "web.server.starlette.starlette_server_config": ["USER_COOKIE_NAME"],
     AUTH: ["= _create_oauth_client(provider)", "client.authorize_access_token(request)"],
@@ -37,8 +41,8 @@ SOURCES = {
     "runtime.app_session:AppSession": ["self._user_info =", "self._scriptrunner =", "self._create_scriptrunner("],
     "runtime.scriptrunner.script_runner:ScriptRunner": ["= ScriptRequests()"],
     f"{REQUESTS}:ScriptRequests": ["self._lock =", "self._state =", "self._rerun_data ="],
-    f"{REQUESTS}:RerunData": ["widget_states:", "is_auto_rerun:", "page_script_hash:", "query_string:"],
-    f"{CONTEXT}:ScriptRunContext": ["user_info:", "is_history_navigation", "has_script_started", "page_script_hash"],
+    f"{REQUESTS}:RerunData": ["widget_states:", "is_auto_rerun:", "fragment_id:"],
+    f"{CONTEXT}:ScriptRunContext": ["user_info:", "is_history_navigation", "has_script_started = False"],
 }
 
 

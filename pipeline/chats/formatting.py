@@ -63,6 +63,8 @@ def _counted(key: str, count: int) -> Note | None:
             return counted("{count} model call", "{count} model calls", count)
         case "checks":
             return counted("{count} checked sentence", "{count} checked sentences", count)
+        case "readings":
+            return counted("{count} reading", "{count} readings", count)
         case "disclosures":
             return counted("{count} request", "{count} requests", count)
         case "document_ids" | "documents_read" | "chosen" | "cells":
@@ -91,6 +93,17 @@ def _value(key: str, held: Any, language: Language) -> Note | str:
     return _mapping(key, held) if isinstance(held, dict) else str(held)
 
 
+def _source_chosen(source: dict[str, Any]) -> Note | str:
+    text, table, rows = source.get("text"), source.get("table"), len(source.get("data_rows", []))
+    facts = [
+        source["kind"],
+        "" if text is None else note("best passage {chance}", chance=percent(text)),
+        "" if table is None else note("a table {chance}", chance=percent(table)),
+        counted("{count} data row set aside", "{count} data rows set aside", rows) if rows else "",
+    ]
+    return listed(facts, " · ")
+
+
 def _mapping(key: str, held: dict[str, Any]) -> Note | str:
     match key:
         case "evidence" if not held["findings"]:
@@ -109,6 +122,8 @@ def _mapping(key: str, held: dict[str, Any]) -> Note | str:
             return note("{kind}, following up “{earlier}”", kind=held["kind"], earlier="”, “".join(held["earlier"]))
         case "request":
             return held["kind"]
+        case "source":
+            return _source_chosen(held)
         case "proposal":
             return held["response"]
         case "draft":

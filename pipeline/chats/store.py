@@ -86,9 +86,10 @@ class Chats:
             turns = [read_turn(connection, turn_id, trace=trace) for (turn_id,) in rows.fetchall()]
         return [self._with_draft(turn) for turn in reversed(turns) if turn]
 
-    def turn_count(self, chat_id: int) -> int:
+    def turn_count(self, chat_id: int, from_turn: int = 0) -> int:
         with self._database.reading() as connection:
-            return connection.execute("SELECT count(*) FROM turns WHERE chat_id = ?", (chat_id,)).fetchone()[0]
+            counting = "SELECT count(*) FROM turns WHERE chat_id = ? AND id >= ?"
+            return connection.execute(counting, (chat_id, from_turn)).fetchone()[0]
 
     def reruns(self, turn_id: int) -> list[int]:
         with self._database.reading() as connection:

@@ -59,6 +59,11 @@ class Jobs:
     def busy(self) -> bool:
         return any(each.result is None for each in self.uploads) or bool(self.sync and self.sync.running)
 
+    @property
+    def arriving(self) -> set[str]:
+        """The names of the uploads that have not been read yet."""
+        return {each.offer.name for each in self.uploads if each.result is None}
+
     def upload(self, library: Library, files: Iterable[tuple[str, bytes]], clash: Clash = "ask") -> None:
         self._queue(library, [Upload(Incoming("upload", clean_name(name), data, clash=clash)) for name, data in files])
 

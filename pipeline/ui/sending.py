@@ -19,6 +19,7 @@ from pipeline.export.word import MEDIA_TYPE, Answered, Result, word_document
 from pipeline.notes import counted, language_of
 from pipeline.session import Session
 from pipeline.ui import language
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.locations import located
 
@@ -77,13 +78,12 @@ def show_copy(turn: Turn) -> None:
 
 def show_tick(tick: Tick, where: str = "") -> None:
     """`where` tells apart two boxes for one result."""
-    ticked, key = _ticked(), f"for_word_{abs(hash(tick))}_{where}"
+    ticked, name = _ticked(), f"for_word_{abs(hash(tick))}_{where}"
 
-    def change() -> None:
-        ticked[:] = [each for each in ticked if each != tick] + [tick] * st.session_state[key]
+    def change(wanted: bool) -> None:
+        ticked[:] = [each for each in ticked if each != tick] + [tick] * wanted
 
-    st.session_state[key] = tick in ticked
-    st.checkbox(_("For Word"), key=key, on_change=change)
+    st.checkbox(_("For Word"), tick in ticked, **bound(name, tick in ticked, change))
 
 
 def show_ticked(session: Session) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from pipeline.access import hosting
 from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
-from pipeline.ui import browser, language, startup, text, toasts, visitors
+from pipeline.ui import browser, fragments, language, startup, text, toasts, visitors
 from pipeline.ui.language import _, said
 
 _STATIC = Path(__file__).with_name("static")
@@ -62,6 +62,7 @@ def show_error(error: Exception) -> bool:
 def _page(title: str, path: str, icon: str, module: str) -> st.Page:
     def run() -> None:
         try:
+            fragments.raise_lost_record()
             session = startup.session()
             import_module(f"pipeline.ui.{module}").show(session)
         except RecordUnusable as error:

@@ -13,7 +13,7 @@ from pipeline.access.claims import ask_userinfo_too
 from pipeline.access.sessions import Sessions
 from pipeline.errors import GlassragError
 from pipeline.notes import Note
-from pipeline.streamlit_internals import keep_every_input
+from pipeline.streamlit_internals import take_inputs_in_order
 from pipeline.ui import server, visitors
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def session_of(request: HTTPConnection) -> "Session":
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    keep_every_input()
+    take_inputs_in_order()
     ask_userinfo_too()
     visitors.keep_media_apart()
     warm_up.start()

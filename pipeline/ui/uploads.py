@@ -1,25 +1,27 @@
 """The drop zone, with what became of each file and how far indexing has come."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 
 from pipeline.library import wording
 from pipeline.library.jobs import Jobs, Upload
 from pipeline.library.records import Clash, Labels, Result
-from pipeline.notes import note
+from pipeline.notes import counted, note
 from pipeline.readers.text.decoding import ENCODINGS, name_of
 from pipeline.samples import sample_documents
 from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.compare_page.link import show_link
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.5
 READING_POLL_SECONDS = 0.2  # the user waits for this, and not for indexing
 QUESTIONS_AT_A_TIME = 3
 RESULTS_SHOWN = 200
+FEW_RESULTS = 3
 
 _STATUSES = {
     "added": note("Added"),
@@ -37,8 +39,11 @@ def jobs_of(_session: Session) -> Jobs:
 
 
 def load_samples(session: Session) -> None:
-    files = [(path.name, path.read_bytes()) for path in sample_documents()]
-    jobs_of(session).upload(session.library, files, clash="keep both")
+    jobs = jobs_of(session)
+    # In this order, so that a file which is stored between the two is in one of them.
+    present = jobs.arriving | {each.name for each in session.library.documents()}
+    if not present >= {path.name for path in sample_documents()}:
+        jobs.upload(session.library, [(path.name, path.read_bytes()) for path in sample_documents()], "keep both")
 
 
 def dismiss_plain_results(session: Session) -> None:
@@ -49,9 +54,8 @@ def dismiss_plain_results(session: Session) -> None:
         jobs.dismiss(session.library, plain)
 
 
-def show_uploader(session: Session) -> None:
-    # A new key empties the drop zone; otherwise it would hand over the same files on every run.
-    key = f"dropped_{st.session_state.get('drops', 0)}"
+def show_uploader(session: Session, *, in_sidebar: bool = False) -> None:
+    key = f"dropped_{len(st.session_state.get('emptied', ()))}"  # a new key is an empty drop zone
     st.file_uploader(
         _("Add documents"),
         accept_multiple_files=True,
@@ -62,10 +66,14 @@ def show_uploader(session: Session) -> None:
     activity = _activity(session)
     is_reading, is_indexing = activity
     every = READING_POLL_SECONDS if is_reading else POLL_SECONDS if is_indexing else None
-    st.fragment(_show_activity, run_every=every)(session, activity)
+    fragment(_show_activity, every)(session, activity, in_sidebar)
 
 
 def show_results(results: Sequence[Result]) -> None:
+    st.html(_listed(results))
+
+
+def _listed(results: Sequence[Result]) -> str:
     """Those that need attention come first."""
     ordered = sorted(results, key=lambda each: (each.status != "failed", not each.message))
     items = [
@@ -77,7 +85,7 @@ def show_results(results: Sequence[Result]) -> None:
         more = _("and {count:,} more", count=len(ordered) - RESULTS_SHOWN)
         items.append(f"<li><small>{more}</small></li>")
     label = _("What became of each file")
-    st.html(f'<ul class="file-results" tabindex="0" aria-label="{label}">{"".join(items)}</ul>')
+    return f'<ul class="file-results" tabindex="0" aria-label="{label}">{"".join(items)}</ul>'
 
 
 def encoding_field(key: str, current: str = "") -> str | None:
@@ -90,9 +98,12 @@ def encoding_field(key: str, current: str = "") -> str | None:
 
 
 def _take_dropped(session: Session, key: str) -> None:
-    if files := st.session_state[key]:
+    """Late messages report the same files again. Streamlit gives each drop of a file an id."""
+    taken: set[str] = st.session_state.setdefault("files taken", set())
+    if files := [file for file in st.session_state[key] or [] if file.file_id not in taken]:
+        taken.update(file.file_id for file in files)
         jobs_of(session).upload(session.library, [(file.name, file.getvalue()) for file in files])
-        st.session_state["drops"] = st.session_state.get("drops", 0) + 1
+        st.session_state["emptied"] = st.session_state.get("emptied", set()) | {key}
 
 
 def _activity(session: Session) -> tuple[bool, bool]:
@@ -100,7 +111,7 @@ def _activity(session: Session) -> tuple[bool, bool]:
     return jobs_of(session).busy, bool(session.library.index_progress().stage)
 
 
-def _show_activity(session: Session, drawn_for: tuple[bool, bool]) -> None:
+def _show_activity(session: Session, drawn_for: tuple[bool, bool], in_sidebar: bool) -> None:
     jobs = jobs_of(session)
     uploads = jobs.uploads
     # Both are always there, or what follows would move and show twice until the redraw ends.
@@ -109,20 +120,24 @@ def _show_activity(session: Session, drawn_for: tuple[bool, bool]) -> None:
     with st.container():
         _show_questions(session, uploads)
     if finished := [each for each in uploads if each.result and not (each.needs or each.is_expired)]:
-        results = [each.result for each in finished if each.result]
-        with st.container(gap="xxsmall"):
-            with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-                st.caption(said(wording.summary(results)), width="content")
-                st.button(
-                    _("Dismiss"),
-                    type="tertiary",
-                    size="small",
-                    on_click=jobs.dismiss,
-                    args=(session.library, finished),
-                )
-            show_results(results)
+        _show_finished(session, finished, in_sidebar)
     if _activity(session) != drawn_for:  # last, or the rerun would drop a click on a button above
         st.rerun()  # the rest of the page shows the new documents, and polling starts or stops
+
+
+def _show_finished(session: Session, uploads: list[Upload], in_sidebar: bool) -> None:
+    """A line that unfolds. Above the chats it always starts folded, so it says if there is something to read."""
+    results = [each.result for each in uploads if each.result]
+    has_failed = any(each.status == "failed" for each in results)
+    line = f'<span class="{"failed" * has_failed}">{said(wording.summary(results))}</span>'
+    if remarks := sum(bool(each.message) for each in results if each.status in ("added", "updated")):
+        count = counted("{count:,} remark", "{count:,} remarks", remarks)
+        line += f' · <span class="remarks">{said(count)}</span>'
+    is_open = not in_sidebar and bool(has_failed or remarks or len(results) <= FEW_RESULTS)
+    with st.container(key="upload_log", gap=None):
+        st.html(f"<details {'open' * is_open}><summary>{line}</summary>{_listed(results)}</details>")
+        dismiss = partial(jobs_of(session).dismiss, session.library, uploads)
+        st.button(_("Dismiss"), key="dismiss_uploads", type="tertiary", size="small", on_click=dismiss)
 
 
 def _show_progress(session: Session, uploads: Sequence[Upload]) -> None:

@@ -54,3 +54,5 @@ def test_query_terms_leave_out_question_words_unless_nothing_else_is_left():
 def test_language_follows_the_sentence_not_the_names_in_it():
     assert is_korean("Breeze 300 Pro의 무게는?")
     assert not is_korean("what does 연차 mean here?")
+    assert all(map(is_korean, ["https://example.com/a/b 요약해 줘", "staff-leave-rules.md를 요약", "보고서.pdf"]))
+    assert not is_korean("Summarise 고객지원-안내.md")

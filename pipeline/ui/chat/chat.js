@@ -25,7 +25,9 @@
   onRedraw(() => {
     const key = keyOf(find('[class*="st-key-newest_"]'));
     if (key && key !== newest) {
-      [held, newest] = [END, key];
+      const linked = !newest && new URLSearchParams(location.search).get("turn")?.match(/^\d+$/);
+      held = linked ? { key: `st-key-turn_${linked}`, top: messages().getBoundingClientRect().top } : END;
+      newest = key;
       // The button that asked has gone. On a touch screen, focus would cover the answer with the keyboard.
       if (document.activeElement === document.body && matchMedia("(hover: hover)").matches) questionBox()?.focus();
     }

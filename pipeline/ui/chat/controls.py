@@ -1,12 +1,9 @@
-"""Above the conversation, what can be done to the chat; below it, how the next question will be run.
-
-A widget that shows a stored value has that value in its key. So it follows a change made in another tab or by a pause,
-and a poll that was already under way cannot put the old value back.
-"""
+"""Above the conversation, what can be done to the chat; below it, how the next question will be run."""
 
 import uuid
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
+from typing import cast
 
 import streamlit as st
 
@@ -18,6 +15,7 @@ from pipeline.records import Scope
 from pipeline.session import Session
 from pipeline.ui import language, text
 from pipeline.ui.chat import this_tab
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.names import WEB_MODES
 from pipeline.ui.settings_fields import FIXED, is_fixed
@@ -47,18 +45,14 @@ def title_of(chat: Chat) -> str:
 
 
 def show_chat_header(session: Session, chat: Chat) -> None:
-    title_key = f"title_{chat.id}_{hash(chat.title)}"
-
-    def rename() -> None:
-        session.chats.rename(chat.id, st.session_state[title_key])
-
     def delete() -> None:
         this_tab.open_chat(None)
         session.chats.delete(chat.id)
 
     st.html(f'<h1 class="chat-title">{text.html(title_of(chat))}</h1>')
     with st.popover(_("Rename"), icon=":material/edit:", type="tertiary", size="small"):
-        st.text_input(_("Chat name"), title_of(chat), key=title_key, on_change=rename, width=320)
+        renaming = bound(f"title_{chat.id}", title_of(chat), partial(session.chats.rename, chat.id))
+        st.text_input(_("Chat name"), title_of(chat), width=320, **renaming)
     _show_download(session, chat)
     with st.popover(_("Delete"), icon=":material/delete:", type="tertiary", size="small"):
         st.markdown(_("Delete this chat and its traces for good? Your documents stay."))
@@ -94,39 +88,34 @@ def show_options(session: Session, chat: Chat | None) -> None:
 
 
 def _show_web_mode(session: Session) -> None:
-    drawn = session.settings.web
-    key = f"web_mode_{drawn}_{language.current()}"
+    def choose(mode: str) -> None:
+        with this_tab.noticing():
+            session.choose(web=mode)
 
-    def choose() -> None:
-        # A late report of the value that it was drawn with is no choice, and must not undo "Always" or "Never".
-        if (chosen := st.session_state.get(key)) not in (None, drawn):
-            with this_tab.noticing():
-                session.choose(web=chosen)
-
+    mode = session.settings.web
     about = listed([when_the_web_is_used(session), FIXED if is_fixed("web") else ""])
     st.caption(_("Web search"), width="content", help=text.markdown(said(about)))
     st.segmented_control(
         _("Web search"),
         list(WEB_MODES),
-        default=session.settings.web,
-        format_func={mode: said(name) for mode, name in WEB_MODES.items()}.__getitem__,
-        key=key,
+        default=mode,
+        format_func={each: said(name) for each, name in WEB_MODES.items()}.__getitem__,
         required=True,
         disabled=is_fixed("web"),
-        on_change=choose,
         label_visibility="collapsed",
         size="small",
+        **bound(f"web_mode_{language.current()}", mode, choose),
     )
 
 
 def _show_scope(session: Session, scope: Scope) -> None:
     chosen = {"collections": scope.get("collections", []), "documents": scope.get("documents", [])}
-    keys = {kind: f"scope_{kind}" for kind in chosen}
 
-    def limit() -> None:
-        new = Scope(collections=st.session_state[keys["collections"]], documents=st.session_state[keys["documents"]])
+    def limit(kind: str, names: list[str]) -> None:
         with this_tab.noticing():
-            session.chats.set_scope(this_tab.current_or_new_chat(session).id, new if any(new.values()) else {})
+            chat = this_tab.current_or_new_chat(session)
+            new = cast(Scope, {"collections": [], "documents": [], **chat.scope, kind: names})
+            session.chats.set_scope(chat.id, new if any(new.values()) else {})
 
     if not st.session_state.get("scope"):  # a new label would close it after every choice
         st.session_state["scope_label"] = _scope_label(chosen["collections"] + chosen["documents"])
@@ -149,8 +138,8 @@ def _show_scope(session: Session, scope: Scope) -> None:
     labels = {"collections": _("Collections"), "documents": _("Documents")}
     for kind, names in chosen.items():
         options = sorted(known[kind].union(names), key=str.casefold)  # one that was removed stays, so the limit is seen
-        st.session_state[keys[kind]] = names  # the chat's own record counts, also after a change of chat
-        popover.multiselect(labels[kind], options, key=keys[kind], on_change=limit, width=320, select_all=False)
+        limiting = bound(f"scope_{kind}", names, partial(limit, kind))
+        popover.multiselect(labels[kind], options, names, width=320, select_all=False, **limiting)
 
 
 def _scope_label(names: list[str]) -> str:

@@ -10,6 +10,7 @@ from pipeline.session import Session
 from pipeline.suggestions.search import Search
 from pipeline.suggestions.trying import tries
 from pipeline.ui import startup
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _
 from pipeline.ui.uploads import jobs_of
 
@@ -31,13 +32,12 @@ def answered_questions(session: Session, documents: list[Document], scope: Scope
 def show_looking(session: Session, documents: list[Document], scope: Scope) -> None:
     polling = False
 
-    @st.fragment(run_every=POLL_SECONDS)
     def watch() -> None:
         if polling and answered_questions(session, documents, scope) is not None:
             st.rerun()
         st.caption(_("Looking for questions that your documents answer…"))
 
-    watch()
+    fragment(watch, POLL_SECONDS)()
     polling = True  # not during the first call: that would cut short the run that is still drawing the page
 
 

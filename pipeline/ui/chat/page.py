@@ -14,6 +14,7 @@ from pipeline.ui.chat.reader import citation_being_read, show_reader
 from pipeline.ui.chat.sidebar import show_sidebar
 from pipeline.ui.chat.turns import show_turn
 from pipeline.ui.chat.welcome import show_welcome
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.panel import show_trace
 from pipeline.ui.uploads import show_uploader
@@ -41,7 +42,7 @@ def show(session: Session) -> None:
                     show_reader(session, citation)
         if not citation:
             with st.container(key="trace_pane"):
-                st.fragment(show_trace)(session, traced)
+                fragment(show_trace)(session, traced)
 
 
 def _show_conversation(session: Session, chat: Chat | None, turns: list[Turn], traced: int | None) -> None:

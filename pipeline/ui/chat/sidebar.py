@@ -18,7 +18,7 @@ def show_sidebar(session: Session, current: Chat | None) -> None:
     st.button(_("New chat"), icon=":material/edit_square:", width="stretch", on_click=this_tab.open_chat, args=(None,))
     with st.container(key="sidebar_uploader"):
         if not browser.is_narrow():
-            show_uploader(session)
+            show_uploader(session, in_sidebar=True)
     if session.chats.recent(1):
         with st.container(key="chat_list", gap="xxsmall"):
             st.caption(_("Chats"))

@@ -12,7 +12,7 @@ from pipeline.errors import GlassragError, QuestionError
 from pipeline.notes import Note, note
 from pipeline.planning.limits import checked
 from pipeline.session import Session
-from pipeline.ui import browser, startup
+from pipeline.ui import startup
 from pipeline.ui.uploads import dismiss_plain_results
 
 QUESTION = "question"  # the chat input's key
@@ -33,15 +33,31 @@ class Reading(NamedTuple):
 def current_chat(session: Session) -> Chat | None:
     """The URL counts only on arrival and for Back: a poll or a quick second message may carry one that is stale."""
     if "chat" not in st.session_state or streamlit_internals.came_by_history():
-        st.session_state["chat"] = _number_in_url("chat")
+        _follow_url(session)
     chat_id = st.session_state["chat"]
     chat = session.chats.get(chat_id) if chat_id else None
     if chat_id and not chat:
         open_chat(None)
         st.session_state["notice"] = note("That chat has been deleted. Your next question starts a new one.")
-    elif _number_in_url("chat") != chat_id:
+    elif _number_in_url("chat") != chat_id and not _is_turn_of(session, chat_id):
         open_chat(chat_id)
     return chat
+
+
+def _follow_url(session: Session) -> None:
+    """A turn brings its chat with it, drawn from that turn on."""
+    st.session_state["chat"] = _number_in_url("chat")
+    if "turn" not in st.query_params:
+        return
+    turn = session.chats.turn(_number_in_url("turn") or 0, trace=False)
+    if turn is None:
+        del st.query_params["turn"]
+        st.session_state["notice"] = note("That run is no longer stored.")
+    elif turn.chat_id is None:
+        st.session_state["notice"] = note("This run belongs to no chat, so only its trace is shown.")
+    else:
+        shown = max(RECENT_TURNS, session.chats.turn_count(turn.chat_id, from_turn=turn.id))
+        st.session_state.update(chat=turn.chat_id, turns_shown=shown)
 
 
 def current_or_new_chat(session: Session) -> Chat:
@@ -102,14 +118,13 @@ def ask(session: Session, query: str) -> None:
     with noticing():
         query = checked(query)  # before a chat is made for it
         chat = current_or_new_chat(session)
-        # A double click, or an event that arrives twice, asks once.
+        # Someone who sends it again while it is being answered wants no second answer.
         if not any(turn.active and turn.query == query for turn in session.chats.turns(chat.id, 1)):
             sent = session.send(chat.id, query, step_through=st.session_state.get("step_through", False))
             if not session.settings.llm_url:  # a language model is never that quick
                 session.wait(sent.id, QUICK_SECONDS)
         open_chat(chat.id)
-        if browser.is_narrow():  # there they take the conversation's room
-            dismiss_plain_results(session)
+        dismiss_plain_results(session)
         if startup.warm_up.problem:
             startup.warm_up.start()
     if notice():
@@ -129,6 +144,12 @@ def noticing() -> Iterator[None]:
         yield
     except GlassragError as error:
         st.session_state["notice"] = error.message
+
+
+def _is_turn_of(session: Session, chat_id: int | None) -> bool:
+    """Whether the URL names the chat by one of its turns. Adding the chat's number would make Back a trap."""
+    turn = session.chats.turn(_number_in_url("turn") or 0, trace=False)
+    return bool(turn and turn.chat_id == chat_id)
 
 
 def _number_in_url(name: str) -> int | None:

@@ -17,6 +17,7 @@ from pipeline.ui.chat.reply import reply_html
 from pipeline.ui.chat.seeing import show_pictures, show_sending
 from pipeline.ui.chat.sources import show_sources
 from pipeline.ui.chat.waiting import show_pause, show_running
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said, stored
 from pipeline.ui.names import ROUTES
 
@@ -92,10 +93,8 @@ def _show_actions(session: Session, turn: Turn, traced: bool) -> None:
 
 
 def _show_mark(session: Session, turn: Turn, mark: bool | None) -> None:
-    key = f"mark_{turn.id}_{mark}"
-
-    def change() -> None:
-        right = None if st.session_state[key] is None else bool(st.session_state[key])
+    def change(thumb: int | None) -> None:
+        right = None if thumb is None else bool(thumb)
         with this_tab.noticing():
             set_mark(session, turn.id, right)
             if right:
@@ -103,4 +102,5 @@ def _show_mark(session: Session, turn: Turn, mark: bool | None) -> None:
             elif right is not None:
                 st.toast(_("Marked wrong. You can measure on it under Evaluate."))
 
-    st.feedback("thumbs", key=key, default=None if mark is None else int(mark), on_change=change)
+    shown = None if mark is None else int(mark)
+    st.feedback("thumbs", default=shown, **bound(f"mark_{turn.id}", shown, change))

@@ -13,6 +13,7 @@ from pipeline.ui.chat import this_tab
 from pipeline.ui.chat.closest import show_closest
 from pipeline.ui.chat.computed import show_computed
 from pipeline.ui.chat.controls import provider_names
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 
 POLL_SECONDS = 0.25
@@ -22,14 +23,13 @@ def show_running(session: Session, drawn: Turn) -> None:
     """The page's only polling of a turn. It redraws this line, and the whole page only when a step starts or ends."""
     polling = False
 
-    @st.fragment(run_every=POLL_SECONDS)
     def watch() -> None:
         turn = session.chats.turn(drawn.id, trace=False) if polling else drawn
         if turn is None or _stage(turn) != _stage(drawn):
             st.rerun()
         _show_progress(session, turn)
 
-    watch()
+    fragment(watch, POLL_SECONDS)()
     polling = True  # not during the first call: that would cut short the run that is still drawing the page
     _show_stop(session, drawn)
 

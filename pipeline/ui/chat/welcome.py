@@ -1,4 +1,4 @@
-"""An empty chat says what to do, offers questions for both routes, and says what goes to the web."""
+"""An empty chat says what to do, offers questions, and says what goes to the web. Samples are for newcomers alone."""
 
 import streamlit as st
 
@@ -16,7 +16,7 @@ from pipeline.ui.uploads import jobs_of, load_samples
 
 def show_welcome(session: Session, scope: Scope) -> None:
     # In this order, so that a file which is stored between the two is in one of them.
-    arriving = {each.offer.name for each in jobs_of(session).uploads if each.result is None}
+    arriving = jobs_of(session).arriving
     documents = session.library.documents()
     samples = {path.name for path in sample_documents()}
     has_samples = samples <= {document.name for document in documents}
@@ -26,11 +26,11 @@ def show_welcome(session: Session, scope: Scope) -> None:
         st.title(_("Ask your documents"), anchor=False)
         st.markdown(_("Reading the samples. Ask in English or Korean.") if loads_samples else _what_to_do(documents))
         with st.container():  # always there, or what follows would move up, and show twice until the redraw ends
-            if not has_samples:
+            if not (has_samples or own):
                 st.button(
                     _("Load sample documents"),
                     icon=":material/library_add:",
-                    type="secondary" if own else "primary",
+                    type="primary",
                     disabled=loads_samples,
                     on_click=load_samples,
                     args=(session,),
@@ -42,8 +42,9 @@ def show_welcome(session: Session, scope: Scope) -> None:
                 else:
                     heading = _("From your documents") if has_samples else _("From the samples, once loaded")
                     _show_questions(session, "local", heading, _samples("local"), disabled=not has_samples)
-            with st.container(key="examples_web", gap=None):
-                _show_questions(session, "web", _("From the web"), _samples("web"))
+            if not own and session.settings.web != "off":
+                with st.container(key="examples_web", gap=None):
+                    _show_questions(session, "web", _("From the web"), _samples("web"))
         st.caption(f":material/lock: {text.markdown(_what_is_sent(session))}")
         if not session.llm:
             _offer_a_model()
@@ -92,10 +93,11 @@ def _what_to_do(documents: list[Document]) -> str:
 
 
 def _what_is_sent(session: Session) -> str:
-    sentences = [
-        when_the_web_is_used(session),
-        _("The top result pages are then downloaded. Your documents never go to a search provider."),
-    ]
+    if session.settings.web == "off":
+        sentences = [_("Web search is off.")]
+    else:
+        pages = _("The top result pages are then downloaded. Your documents never go to a search provider.")
+        sentences = [when_the_web_is_used(session), pages]
     if session.llm:
         sentences.append(_("Your questions and the passages found go to the language model chosen in Settings."))
     return " ".join(sentences)

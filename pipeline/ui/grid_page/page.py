@@ -11,8 +11,10 @@ from pipeline.grids.workbook import MEDIA_TYPE, as_workbook
 from pipeline.notes import counted
 from pipeline.session import Session
 from pipeline.ui import language, sending, text
+from pipeline.ui.fragments import fragment
 from pipeline.ui.grid_page.cell import show_opened_cell
 from pipeline.ui.grid_page.table import show_table
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.scopes import choose_scope
 
@@ -40,7 +42,7 @@ def show(session: Session) -> None:
     with st.container():
         sending.show_ticked(session)
     poll = _POLL_SECONDS + grid.size / 1000 if grid.is_running else None
-    st.fragment(_show_cells, run_every=poll)(session, grid.id, grid.is_running)
+    fragment(_show_cells, poll)(session, grid.id, grid.is_running)
     show_opened_cell(session, grid)
 
 
@@ -80,16 +82,16 @@ def _show_form(session: Session, number: int) -> None:
 
 
 def _show_controls(session: Session, grid: Grid, kept: dict[str, ListedGrid]) -> None:
-    def choose() -> None:
-        st.query_params["grid"] = st.session_state["chosen_grid"]
+    def choose(number: str) -> None:
+        st.query_params["grid"] = number
 
     def title(number: str) -> str:
         return f"{kept[number].created_at[:10]} · {text.one_line(kept[number].title, 80)}"
 
     grids, spoken = session.grids, language.current()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.session_state["chosen_grid"] = str(grid.id)
-        st.selectbox(_("Kept grids"), kept, 0, title, "chosen_grid", on_change=choose, label_visibility="collapsed")
+        shown, choice = list(kept).index(str(grid.id)), bound("chosen_grid", str(grid.id), choose)
+        st.selectbox(_("Kept grids"), kept, shown, title, label_visibility="collapsed", **choice)
         with st.popover(_("Questions"), icon=":material/edit:"):
             _show_questions(session, grid)
         st.download_button(

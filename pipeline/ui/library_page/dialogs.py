@@ -165,7 +165,7 @@ def _remove(session: Session, documents: list[Document]) -> None:
 
 def _finish(message: str) -> None:
     _close()
-    st.session_state["ticked"] = set()
+    st.session_state.get("ticked", set()).clear()
     toasts.confirm(message)
     st.rerun()
 

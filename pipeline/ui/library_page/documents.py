@@ -12,6 +12,7 @@ from pipeline.library.names import clean_name
 from pipeline.library.records import Document
 from pipeline.notes import Note, note
 from pipeline.ui import text
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.dialogs import open_dialog
 
@@ -43,9 +44,8 @@ def show_documents(documents: list[Document], shared: Container[str]) -> None:
         return
     ticked: set[int] = st.session_state.setdefault("ticked", set())
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap="xsmall"):
-        # What a search has hidden is never acted on.
-        if own := [each for each in found if not each.is_shared]:
-            _show_actions(own, [each.id for each in own if each.id in ticked], ticked)
+        if own := [each.id for each in found if not each.is_shared]:  # what a search has hidden is never acted on
+            _show_actions(own, ticked)
         # Above the rows, or the keyboard would pass through all of them on the way to each next page.
         pages = -(-len(found) // PAGE_SIZE)
         page = st.pagination(pages, max_visible_pages=5, key=f"page_{hash(filters)}") if pages > 1 else 1
@@ -88,17 +88,19 @@ def _filtered(documents: list[Document]) -> tuple[list[Document], tuple[object, 
     return sorted(found, key=order.key, reverse=order.descending), (*words, collection, order.key)
 
 
-def _show_actions(found: list[Document], selected: list[int], ticked: set[int]) -> None:
+def _show_actions(found: list[int], ticked: set[int]) -> None:
+    def act(action: str) -> None:
+        open_dialog(action, list(ticked.intersection(found)))  # with the ticks made since this was drawn
+
+    selected = ticked.intersection(found)
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", width="content"):
         label, everything = _("Select all {count:,}", count=len(found)), len(selected) == len(found)
-        _tick_box(label, "tick_all", [each.id for each in found], everything, ticked)
+        _tick_box(label, "tick_all", found, everything, ticked)
         for action, label, icon in (
             ("Edit", _("Edit"), ":material/edit:"),
             ("Remove", _("Remove"), ":material/delete:"),
         ):
-            st.button(
-                label, icon=icon, size="small", disabled=not selected, on_click=open_dialog, args=(action, selected)
-            )
+            st.button(label, icon=icon, size="small", disabled=not selected, on_click=act, args=(action,))
         if selected:
             st.caption(_("{count:,} selected", count=len(selected)), width="content")
 
@@ -117,9 +119,11 @@ def _show_row(document: Document, ticked: set[int], shared: Container[str]) -> N
             st.button(label, key=key, type="tertiary", size="small", on_click=open_dialog, args=chosen)
 
 
-def _tick_box(label: str, key: str, ids: list[int], is_ticked: bool, ticked: set[int]) -> None:
-    st.session_state[key] = is_ticked
-    st.checkbox(label, key=key, on_change=ticked.difference_update if is_ticked else ticked.update, args=(ids,))
+def _tick_box(label: str, name: str, ids: list[int], is_ticked: bool, ticked: set[int]) -> None:
+    def change(wanted: bool) -> None:
+        (ticked.update if wanted else ticked.difference_update)(ids)
+
+    st.checkbox(label, is_ticked, **bound(name, is_ticked, change))
 
 
 def _facts(document: Document, shared: Container[str]) -> str:

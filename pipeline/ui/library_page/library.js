@@ -7,7 +7,7 @@ document.addEventListener("keydown", (event) => {
   const controls = (each) => [...each.querySelectorAll("input, button")];
   const beside = (step) => rows[rows.indexOf(row) + step];
   const same = (other) => other && controls(other)[controls(row).indexOf(event.target)];
-  const top = document.querySelector(".st-key-tick_all input");
+  const top = document.querySelector('[class*="st-key-tick_all"] input');
   const next = { ArrowDown: same(beside(1)), ArrowUp: same(beside(-1)) ?? top, Home: top }[event.key];
   if (next) {
     event.preventDefault();

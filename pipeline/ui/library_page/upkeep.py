@@ -1,5 +1,6 @@
 """The tabs beside the documents."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -11,6 +12,7 @@ from pipeline.library.records import Failure, Result
 from pipeline.notes import counted
 from pipeline.session import Session
 from pipeline.ui import text
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import POLL_SECONDS, RESULTS_SHOWN, jobs_of, show_results
@@ -40,16 +42,9 @@ def show_collections(session: Session) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             size = said(wording.documents(each.documents))
             st.html(f'<span class="plain-text">{text.html(each.name)}</span> &nbsp; <span class="muted">{size}</span>')
-            key = f"never_web_{each.name}"
-            st.session_state[key] = each.never_web
-            change = (each.name, not each.never_web)
-            st.toggle(
-                _("Never use the web"),
-                key=key,
-                on_change=session.library.set_never_web,
-                args=change,
-                disabled=each.is_binding,
-            )
+            change = partial(session.library.set_never_web, each.name)
+            switch = bound(f"never_web_{each.name}", each.never_web, change)
+            st.toggle(_("Never use the web"), each.never_web, disabled=each.is_binding, **switch)
 
 
 def show_folders(session: Session) -> None:

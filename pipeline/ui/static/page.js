@@ -14,13 +14,38 @@ onRedraw(() => {
   themed = app?.className;
 });
 
-// Files dropped anywhere go to the uploader.
+// Files dropped anywhere go to the uploader. One that holds files is about to be replaced by an empty one, and would
+// take further files with it, so those wait.
 const DROP_ZONE = '[data-testid="stFileUploaderDropzone"]';
+const isSpent = () => find('[class*="st-key-dropped_"] [data-testid="stFileChip"]:not([aria-invalid])');
+const waitingFiles = [];
+const handOver = () => {
+  if (!waitingFiles.length || isSpent() || !find(DROP_ZONE)) return;
+  const dataTransfer = new DataTransfer();
+  for (const file of waitingFiles.splice(0)) dataTransfer.items.add(file);
+  find(DROP_ZONE).dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+};
 document.addEventListener("drop", ({ target, dataTransfer }) => {
-  if (dataTransfer.files.length && !target.closest(DROP_ZONE)) {
-    find(DROP_ZONE)?.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-  }
+  if (target.closest(DROP_ZONE)) return;
+  waitingFiles.push(...dataTransfer.files);
+  handOver();
 });
+for (const type of ["drop", "change"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.target.closest?.(DROP_ZONE) || !isSpent()) return;
+    event.preventDefault();
+    event.stopPropagation();
+    waitingFiles.push(...(event.dataTransfer ?? event.target).files);
+  }, true);
+}
+onRedraw(handOver, ["aria-invalid"]);
+
+// A double click is one click, or its second half would land on whatever has taken the button's place.
+const STEPPERS = '[class*="st-key-step_"], [class*="_expand_"], .st-key-earlier, .st-key-later';
+document.addEventListener("click", (event) => {
+  const button = event.target.closest('[data-testid="stButton"], [data-testid="stFormSubmitButton"]');
+  if (event.detail > 1 && button && !button.closest(STEPPERS)) event.stopPropagation();
+}, true);
 
 // The server learns of a narrow window from a hidden tick box.
 const narrow = matchMedia("(max-width: 768px)");

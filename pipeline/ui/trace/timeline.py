@@ -1,6 +1,5 @@
 """A run from top to bottom: the input, each node and conditional edge, and the output."""
 
-import json
 from collections.abc import Iterator
 
 from pipeline.chats import formatting
@@ -124,7 +123,8 @@ def ways(branch: Branch, router: Router | None, *, untaken: bool = True) -> Html
 
 
 def _literal(key: str, held: object) -> str:
-    return formatting.value(key, held, current()) if isinstance(held, dict) else json.dumps(held, ensure_ascii=False)
+    """Words are quoted, as in the router's code. All else reads as it does in the node above."""
+    return f'"{held}"' if held and isinstance(held, str) else formatting.value(key, held, current())
 
 
 def _output(turn: Turn) -> Html:
