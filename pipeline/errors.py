@@ -1,6 +1,8 @@
 """Failures that a user can act on."""
 
-from pipeline.notes import Note, say
+import logging
+
+from pipeline.notes import Note, note, say
 
 
 class GlassragError(Exception):
@@ -32,3 +34,11 @@ class LibraryError(GlassragError):
 
 class ModelError(GlassragError):
     pass
+
+
+def problem_of(error: Exception) -> Note | str:
+    """What to show where work in the background has failed. A bug's details go to the log."""
+    if isinstance(error, GlassragError):
+        return error.message
+    logging.getLogger(__name__).error("Work in the background failed", exc_info=error)
+    return note("Something went wrong in Glassrag. The terminal has the details.")

@@ -17,7 +17,16 @@ from pipeline.chats.records import Edit, Turn, Values
 from pipeline.chats.store import Chats, now
 from pipeline.errors import QuestionError
 from pipeline.graph.parts import Parts
-from pipeline.graph.steps import ASK_DOCUMENT, ASK_WEB, CHOOSE_DOCUMENTS, RESOLVE_QUERY, SEARCH_WEB, STEPS, reads
+from pipeline.graph.steps import (
+    ASK_DOCUMENT,
+    ASK_WEB,
+    CHOOSE_DOCUMENTS,
+    RESOLVE_QUERY,
+    SEARCH_LOCAL,
+    SEARCH_WEB,
+    STEPS,
+    reads,
+)
 from pipeline.library.library import Library
 from pipeline.notes import note
 from pipeline.planning.limits import checked
@@ -62,7 +71,8 @@ def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
         return 0
     if differing & {"candidates", "keyword_weight"} and any("excerpts" in step.update for step in turn.steps[:1]):
         return 0  # a language model planned from a search of its own
-    if turn.status == "done" and not turn.graded and differing & {"keep", "flag"}:
+    leaves_the_table = "keep" in differing and turn.position_of(SEARCH_LOCAL) is not None
+    if turn.status == "done" and not (turn.graded or leaves_the_table) and differing & {"keep", "flag"}:
         raise QuestionError(note("That run graded no passages, so only its question and its documents can be changed."))
     early = differing - _OF_WEB_PAGES
     readers = [at for at, step in enumerate(turn.steps) if any(reads(step.node, name) for name in early)]

@@ -1,17 +1,20 @@
-"""Questions with what is expected of them, read from CSV or JSON Lines and written as CSV."""
+"""Questions with what is expected of them, read from CSV, a workbook or JSON Lines and written as CSV."""
 
 import csv
 import io
 import json
 import re
+import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from pipeline.errors import GlassragError
+from pipeline.errors import GlassragError, ReadError
 from pipeline.notes import Note, note
 from pipeline.planning.limits import as_history, question_problem
+from pipeline.readers.isolation import run_isolated
 from pipeline.readers.text.decoding import decode
 from pipeline.records import Message, Route, Scope
 
@@ -21,8 +24,8 @@ MOST_CASES = 10_000
 _FIELDS = {
     "question": "question questions query prompt q 질문 질의",
     "answer": "answer answers expectedanswer expectedanswers expected expect reference groundtruth"
-    " 정답 답 답변 예상답변",
-    "route": "route expectedroute 경로",
+    " 정답 답 답변 예상답변 기대한답",
+    "route": "route expectedroute 경로 기대한경로",
     "wrong answer": "wronganswer 오답",
     "history": "history",
 }
@@ -33,6 +36,7 @@ _ROUTES: dict[str, Route] = {
     **dict.fromkeys(("none", "noanswer", "없음"), "none"),
 }
 _FORMULA_START = r"[=+\-@\t\r＝＋－＠]"
+_NO_HEADER = note('No header was found. Name one column "question", and another "answer" or "route".')
 _HEADER_SEARCH = 30  # lines of titles and notes that may stand above the header
 
 
@@ -69,11 +73,7 @@ def read_cases(data: bytes) -> list[Case]:
     """The content tells the format. Any line that is in doubt refuses the file, so no figure rests on a misreading."""
     if len(data) > MOST_BYTES:
         raise CasesError(note("The file is larger than {limit} MB. Split it.", limit=MOST_BYTES // 2**20))
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise CasesError(note("The file is a workbook. Save the sheet as CSV."))
-    text = unicodedata.normalize("NFC", decode(data)[0] if data.strip() else "").lstrip("\ufeff")
-    records = _json_records(text) if re.match(r'\s*(?:\[\s*)?\{\s*["\'}]', text) else _csv_records(text)
-    cases = [_case(where, record) for where, record in records]
+    cases = [_case(where, record) for where, record in _records(data)]
     if not cases:
         raise CasesError(note("The file has no questions."))
     if len(cases) > MOST_CASES:
@@ -100,6 +100,15 @@ def cases_as_csv(cases: Sequence[Case]) -> bytes:
         cells = [question, " || ".join(case.answers), case.route or "", case.wrong_answer]
         writer.writerow([f"'{cell}" if re.match(rf"\s*{_FORMULA_START}", cell) else cell for cell in cells])
     return text.getvalue().encode("utf-8-sig")
+
+
+def _records(data: bytes) -> Iterator[tuple[Note, Any]]:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise CasesError(note("The workbook has a password or is in the old format. Save it as plain XLSX or CSV."))
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook_records(data)
+    text = unicodedata.normalize("NFC", decode(data)[0] if data.strip() else "").lstrip("\ufeff")
+    return _json_records(text) if re.match(r'\s*(?:\[\s*)?\{\s*["\'}]', text) else _csv_records(text)
 
 
 def _line(number: int) -> Note:
@@ -150,22 +159,52 @@ def _csv_records(text: str) -> Iterator[tuple[Note, dict[str, str]]]:
         ) from error
 
 
+def _workbook_records(data: bytes) -> Iterator[tuple[Note, dict[str, str]]]:
+    """Of every sheet that has a header."""
+    from pipeline.readers.tables.xlsx import grids  # imports the parsers
+
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "questions.xlsx")).write_bytes(data)
+        try:
+            sheets = run_isolated(grids, path, None)
+        except ReadError as error:
+            raise CasesError(error.message) from error
+    has_header = False
+    for sheet, grid in sheets.items():
+        header = None
+        for number, row in enumerate(grid, 1):
+            where = note("Row {number} of sheet {name}", number=number, name=sheet)
+            cells = [unicodedata.normalize("NFC", cell).strip() for cell in row]
+            if header is None:
+                header = _as_header(where, cells) if number <= _HEADER_SEARCH else None
+            elif any((record := dict(zip(header, cells, strict=False))).values()) and cells != header:
+                yield where, record
+        has_header |= header is not None
+    if not has_header:
+        raise CasesError(_NO_HEADER)
+
+
 def _header(lines: list[str]) -> tuple[int, str, list[str]]:
     """The header is known by its names, and it shows the separator."""
     for number, line in enumerate(lines[:_HEADER_SEARCH]):
         for separator in ",;\t|":
-            names = [
-                name.strip()
-                for name in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            ]
-            known = [_FIELD_OF[_plain(name)] for name in names if _plain(name) in _FIELD_OF]
-            if "question" in known and len(set(known)) > 1:
-                while not names[-1]:
-                    names.pop()
-                if len(set(filter(None, names))) < len(list(filter(None, names))):
-                    raise CasesError(note("{where} names a column twice.", where=_line(number + 1)))
+            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            if names := _as_header(_line(number + 1), [each.strip() for each in cells]):
                 return number, separator, names
-    raise CasesError(note('No header was found. Name one column "question", and another "answer" or "route".'))
+    raise CasesError(_NO_HEADER)
+
+
+def _as_header(where: Note, names: list[str]) -> list[str] | None:
+    known = {_FIELD_OF[_plain(name)] for name in names if _plain(name) in _FIELD_OF}
+    if "question" not in known or len(known) < 2:
+        return None
+    while not names[-1]:
+        names = names[:-1]
+    if len(set(filter(None, names))) < len(list(filter(None, names))):
+        raise CasesError(note("{where} names a column twice.", where=where))
+    if {"expectedroute", "기대한경로"} & set(map(_plain, names)):  # downloaded results also have what came of it
+        return ["" if _plain(name) in ("route", "경로", "답변") else name for name in names]
+    return names
 
 
 def _case(where: Note, record: Any) -> Case:

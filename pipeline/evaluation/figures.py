@@ -1,44 +1,79 @@
 """Routing, right and wrong, as measured and as they would be at other thresholds."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
 
 from pipeline.evaluation.judging import Judgement
+from pipeline.evaluation.lost.losses import STAGES, WAY, Stage
 from pipeline.evaluation.results import Result
-from pipeline.notes import Note, note
+from pipeline.notes import Note, listed, note
 from pipeline.records import Route
 
 THRESHOLDS = [step / 20 for step in range(1, 20)]
 FEW_QUESTIONS = 30
 NAMES = {
+    "right": note("Right"),
+    "wrong": note("Wrong"),
+    "declined": note("Declined"),
+    "shown": note("Shown"),
     "routing": note("Routing"),
     "stayed": note("Stayed"),
     "left": note("Left"),
-    "right": note("Right"),
-    "wrong": note("Wrong"),
-    "shown": note("Shown"),
 }
 _LEAST_GAIN = 1.0  # points
 
 _Counted = tuple[Route | None, bool, Judgement]  # the route expected, whether the documents answered, and how well
 
 
+class Count(NamedTuple):
+    some: int
+    of: int
+
+    @property
+    def share(self) -> float | None:
+        return 100 * self.some / self.of if self.of else None
+
+
 @dataclass(frozen=True)
 class Figures:
-    """Percentages, and None where no question bears on one. `shown` is known only as it was measured."""
+    """`counts` has each figure but routing, which is a mean. "shown" is known only as it was measured."""
 
-    routing: float | None
-    stayed: float | None
-    left: float | None
-    right: float | None
-    wrong: float | None
-    shown: float | None = None
+    counts: dict[str, Count]
+
+    def share(self, name: str) -> float | None:
+        """In percent and not rounded, or None where no question bears on it."""
+        if name != "routing":
+            return self.counts.get(name, Count(0, 0)).share
+        halves = [half for half in map(self.share, ("stayed", "left")) if half is not None]
+        return fmean(halves) if halves else None
+
+    def rounded(self) -> dict[str, float | None]:
+        return {name: None if (share := self.share(name)) is None else round(share, 1) for name in NAMES}
+
+    def percent(self, name: str) -> str:
+        return "–" if (share := self.rounded()[name]) is None else f"{share:g}%"
+
+    def out_of(self, name: str) -> Note | str:
+        some, of = self.counts.get(name, Count(0, 0))
+        return note("{some:,} of {all:,}", some=some, all=of) if of else ""
+
+    def in_words(self, name: str) -> Note | str:
+        return listed([count, f"({self.percent(name)})"]) if (count := self.out_of(name)) else self.percent(name)
 
 
 def measured(results: Sequence[Result]) -> Figures:
     answerable = [each for each in _usable(results) if each.expected == "local"]
-    shown = _share(each.judgement == "right" or each.outcome.is_offered for each in answerable)
-    return replace(_figures([_at(each, each.outcome.threshold) for each in _usable(results)]), shown=shown)
+    shown = _count(each.judgement == "right" or each.outcome.is_offered for each in answerable)
+    return Figures(_figures([_at(each, each.outcome.threshold) for each in _usable(results)]).counts | {"shown": shown})
+
+
+def losses(results: Sequence[Result]) -> dict[Stage, int]:
+    """How many misses each stage accounts for: those on the way to a quotation, and then any others that occur."""
+    counts = Counter(each.lost_at for each in results)
+    return {stage: counts[stage] for stage in dict.fromkeys([*WAY, *reversed(STAGES)]) if stage in WAY or counts[stage]}
 
 
 def at_threshold(results: Sequence[Result], threshold: float) -> Figures:
@@ -56,9 +91,9 @@ def best_threshold(results: Sequence[Result], current: float) -> float:
     With questions of only one kind, never or always answering would win, so the current one stays.
     """
     curve = trade_off(results, current)
-    if curve[current].stayed is None or curve[current].left is None:
+    if None in map(curve[current].share, ("stayed", "left")):
         return current
-    gain = {threshold: round((each.right or 0) - (each.wrong or 0), 1) for threshold, each in curve.items()}
+    gain = {at: round((each.share("right") or 0) - (each.share("wrong") or 0), 6) for at, each in curve.items()}
     best = max(curve, key=lambda threshold: (gain[threshold], -abs(threshold - current)))
     return best if gain[best] - gain[current] >= _LEAST_GAIN else current
 
@@ -73,11 +108,11 @@ def cautions(results: Sequence[Result]) -> list[Note]:
     if len(usable) < FEW_QUESTIONS:
         step = 100 / len(usable)
         notes.append(note("With so few questions, each one moves a figure by {step:.0f} points or more.", step=step))
-    if figures.left is None:
+    if figures.share("left") is None:
         notes.append(
             note("Add questions that your documents do not answer: without them a loose threshold costs nothing.")
         )
-    if figures.stayed is None:
+    if figures.share("stayed") is None:
         notes.append(note("Add questions that your documents answer: without them a strict threshold costs nothing."))
     if unjudged := sum(each.judgement == "unjudged" and not each.outage for each in results):
         notes.append(
@@ -88,10 +123,6 @@ def cautions(results: Sequence[Result]) -> list[Note]:
             )
         )
     return notes
-
-
-def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:g}%"
 
 
 def _usable(results: Sequence[Result]) -> list[Result]:
@@ -112,19 +143,17 @@ def _at(result: Result, threshold: float) -> _Counted:
 
 
 def _figures(outcomes: list[_Counted]) -> Figures:
-    stayed = _share(local for expected, local, _ in outcomes if expected == "local")
-    left = _share(not local for expected, local, _ in outcomes if expected in ("web", "none"))
-    halves = [half for half in (stayed, left) if half is not None]
     judged = [judgement for _, _, judgement in outcomes if judgement != "unjudged"]
-    return Figures(
-        routing=round(sum(halves) / len(halves), 1) if halves else None,
-        stayed=stayed,
-        left=left,
-        right=_share(each == "right" for each in judged),
-        wrong=_share(each == "wrong" for each in judged),
-    )
+    counts = {
+        "right": _count(each == "right" for each in judged),
+        "wrong": _count(each == "wrong" for each in judged),
+        "declined": _count(each == "missed" for each in judged),
+        "stayed": _count(local for expected, local, _ in outcomes if expected == "local"),
+        "left": _count(not local for expected, local, _ in outcomes if expected in ("web", "none")),
+    }
+    return Figures(counts)
 
 
-def _share(flags: Iterable[bool]) -> float | None:
+def _count(flags: Iterable[bool]) -> Count:
     counted = list(flags)
-    return round(100 * sum(counted) / len(counted), 1) if counted else None
+    return Count(sum(counted), len(counted))

@@ -13,7 +13,7 @@ from pipeline.records import Route
 Judgement = Literal["right", "wrong", "missed", "unjudged"]
 
 JUDGED_CHARACTERS = 600  # so that a reply earns nothing by its length
-_LONG_ANSWER = 8  # words
+LONG_ANSWER = 8  # words
 
 
 def judge(case: Case, route: Route, response: str, web_tried: bool) -> Judgement:
@@ -38,12 +38,12 @@ def holds(response: str, answer: str, characters: int = JUDGED_CHARACTERS) -> bo
     answer = unicodedata.normalize("NFKC", answer).strip()
     if any(_has_words(response, form) or _has_values(response, form) for form in typed_forms(answer)):
         return True
-    if _is_contradicted(response, answer):
+    if is_contradicted(response, answer):
         return False
     return _has_words(response, answer) or _has_values(response, answer) or _has_gist(response, answer)
 
 
-def _is_contradicted(response: str, answer: str) -> bool:
+def is_contradicted(response: str, answer: str) -> bool:
     """The reply has a number's digits, but only with another sign, currency or unit."""
     stated = quantities(response)
     for wanted in quantities(answer):
@@ -70,7 +70,7 @@ def _has_values(response: str, answer: str) -> bool:
 
 def _has_gist(response: str, answer: str) -> bool:
     stems, stated = content_stems(answer), quantities(response)
-    if len(words(answer)) < _LONG_ANSWER or not all(any(map(each.agrees_with, stated)) for each in quantities(answer)):
+    if len(words(answer)) < LONG_ANSWER or not all(any(map(each.agrees_with, stated)) for each in quantities(answer)):
         return False
     return len(stems & content_stems(response)) >= 0.8 * len(stems) > 0
 

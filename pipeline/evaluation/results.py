@@ -1,12 +1,13 @@
 """What became of one question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import Judgement
+from pipeline.evaluation.lost.losses import Stage
 from pipeline.notes import Note, note
-from pipeline.records import Route
+from pipeline.records import Citation, Route
 
 Outage = Literal["web", "model"]
 
@@ -25,6 +26,7 @@ class Outcome:
 
     It is None where they give none at any threshold, and `confidence` is None where no threshold decided.
     `is_offered` tells that a reply without an answer showed the expected one among its closest passages.
+    `lost_at` is the stage that lost an expected answer from the documents, if that was looked into.
     """
 
     route: Route
@@ -35,6 +37,7 @@ class Outcome:
     is_offered: bool = False
     outage: Outage | None = None
     seconds: float = 0.0
+    lost_at: Stage | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Result:
     overruled: bool | None = None
     id: int = 0
     turn_id: int | None = None
+    closest: list[Citation] = field(default_factory=list)
 
     @property
     def is_erased(self) -> bool:
@@ -74,6 +78,11 @@ class Result:
     @property
     def is_miss(self) -> bool:
         return not self.outage and (self.is_misrouted or self.judgement in ("wrong", "missed"))
+
+    @property
+    def lost_at(self) -> Stage | None:
+        """Only for a miss on a question that the documents answer."""
+        return (self.outcome.lost_at or "unknown") if self.is_miss and self.expected == "local" else None
 
     @property
     def verdict(self) -> Note:

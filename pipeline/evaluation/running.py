@@ -6,6 +6,7 @@ from pipeline.chats.records import Turn
 from pipeline.errors import QuestionError
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds, judge
+from pipeline.evaluation.lost.diagnosis import diagnose_answers
 from pipeline.evaluation.results import Outage, Outcome, Result
 from pipeline.graph.steps import SEARCH_WEB
 from pipeline.judging.grades import Grade
@@ -15,18 +16,16 @@ from pipeline.session import Session
 from pipeline.web.errors import is_outage
 
 
-def run_case(
-    session: Session, case: Case, *, threshold: float, web_mode: WebMode | None = None, store: bool = False
-) -> tuple[Result, Turn]:
-    """Nobody is there to ask, so a question reaches the web only in the mode "auto". `store` keeps its trace.
+def run_case(session: Session, case: Case, *, threshold: float, web_mode: WebMode | None = None) -> tuple[Result, Turn]:
+    """Nobody is there to ask, so a question reaches the web only in the mode "auto". The turn is not stored.
 
     A question that falls back is asked again with no threshold and no web, to learn what a looser one would give.
     """
-    may_leave = (web_mode or session.settings.web) == "auto" and not case.documents
-    turn = _ask(session, case, threshold, "auto" if may_leave else "off", store)
+    mode = web_mode or session.settings.web
+    turn = _ask(session, case, threshold, "off" if mode == "auto" and case.documents else mode)
     outage, grade = _outage(case, turn), _deciding_grade(turn)
     web_tried = turn.state.get("web_status") == "tried"
-    local = _ask(session, case, 0, "off", False) if grade and not grade["success"] and outage != "model" else turn
+    local = _ask(session, case, 0, "off") if grade and not grade["success"] and outage != "model" else turn
     offered = (each["quote"] for each in turn.closest if turn.route == "none")
     outcome = Outcome(
         route=turn.route,
@@ -38,7 +37,14 @@ def run_case(
         outage=outage,
         seconds=round(turn.seconds, 3),
     )
-    return Result(case, replace(outcome, judgement="unjudged") if outage else outcome, turn.response), turn
+    if outage:
+        outcome = replace(outcome, judgement="unjudged")
+    elif case.route == "local" and case.answers:
+        outcome = replace(outcome, lost_at="not_lost")
+        if Result(case, outcome).is_miss:
+            furthest = diagnose_answers(turn, case.answers, session.library)
+            outcome = replace(outcome, lost_at=furthest[1].stage if furthest else None)
+    return Result(case, outcome, turn.response, closest=turn.closest if turn.route == "none" else []), turn
 
 
 def _deciding_grade(turn: Turn) -> Grade | None:
@@ -58,13 +64,10 @@ def _outage(case: Case, turn: Turn) -> Outage | None:
     return "web" if case.route != "local" and is_outage(turn.state.get("web_problem")) else None
 
 
-def _ask(session: Session, case: Case, threshold: float, web_mode: WebMode, store: bool) -> Turn:
+def _ask(session: Session, case: Case, threshold: float, web_mode: WebMode) -> Turn:
     """A run that broke, as when a model is missing, says nothing about the answers and must not be scored."""
-    turn = session.ask(
-        case.question, case.history, scope=case.scope, threshold=threshold, web_mode=web_mode, store=store
-    )
+    turn = session.ask(case.question, case.history, scope=case.scope, threshold=threshold, web_mode=web_mode)
     if turn.status != "done":
-        session.chats.delete_turns([turn.id])
         why = turn.error or note("A document was removed while it was being read.")
         raise QuestionError(note("“{question}” could not be asked. {why}", question=case.question[:80], why=why))
     return turn

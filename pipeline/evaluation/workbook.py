@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 
 from xlsxwriter import Workbook
 
-from pipeline.evaluation.figures import NAMES, measured
+from pipeline.evaluation.figures import NAMES, losses, measured
+from pipeline.evaluation.lost.losses import STAGES
 from pipeline.evaluation.results import Result
 from pipeline.evaluation.store import Evaluation
 from pipeline.notes import Language, Note, note, say
@@ -23,22 +23,25 @@ _COLUMNS = (
     note("Overruled"),
     note("Confidence"),
     note("Seconds"),
+    note("Where it was lost"),
 )
 
 
 def as_workbook(evaluation: Evaluation, results: Sequence[Result], language: Language) -> bytes:
+    figures = measured(results)
     about: list[Sequence[Cell]] = [
-        [note("Questions"), evaluation.name],
+        [note("Name"), evaluation.name],
         [note("Started (UTC)"), evaluation.created_at],
-        [note("Threshold"), evaluation.threshold],
-        [note("Language model"), evaluation.model],
-        [note("Web search"), "auto" if evaluation.uses_web else "off"],
-        *([note("{figure} (%)", figure=NAMES[name]), share] for name, share in asdict(measured(results)).items()),
+        [None, "%", note("Questions"), note("Out of")],
+        *([NAMES[name], share, *figures.counts.get(name, ())] for name, share in figures.rounded().items()),
     ]
+    lost: list[Sequence[Cell]] = [[STAGES[stage], count] for stage, count in losses(results).items()]
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         _write(book, say(note("Questions"), language), [_COLUMNS, *map(_row, results)], language)
         _write(book, say(note("Figures"), language), about, language)
+        _write(book, say(note("Where it was lost"), language), [[note("Stage"), note("Misses")], *lost], language)
+        _write(book, say(note("Settings"), language), evaluation.settings.items(), language)
     return file.getvalue()
 
 
@@ -46,7 +49,8 @@ def _row(result: Result) -> list[Cell]:
     case, outcome = result.case, result.outcome
     asked: list[Cell] = [case.question or note("[erased]"), " || ".join(case.answers), case.route]
     overruled = None if result.overruled is None else "✓"
-    return [*asked, result.response, outcome.route, result.verdict, overruled, outcome.confidence, outcome.seconds]
+    judged: list[Cell] = [result.response, outcome.route, result.verdict, overruled]
+    return [*asked, *judged, outcome.confidence, outcome.seconds, STAGES[result.lost_at] if result.lost_at else None]
 
 
 def _write(book: Workbook, name: str, rows: Iterable[Sequence[Cell]], language: Language) -> None:

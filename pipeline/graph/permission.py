@@ -34,7 +34,7 @@ def permitted_query(state: State, context: Context, closest: list[Citation]) -> 
 def web_refusal(state: State, context: Context) -> Note | None:
     """Why the web is closed to this question, whoever asks."""
     if _mode(state, context) == "off":
-        if state.get("web_mode"):
+        if context.settings.web != "off":
             return note("The web was not searched, because this question was limited to your documents.")
         return note("The web was not searched, because web search is off.")
     # Being on the topic is enough: a web search wrongly withheld costs less than a confidential question sent.

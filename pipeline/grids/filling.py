@@ -1,11 +1,10 @@
 """Fills grids on threads of their own, so that a click or a reload in the page does not end it."""
 
-import logging
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from pipeline.errors import GlassragError, QuestionError
+from pipeline.errors import QuestionError, problem_of
 from pipeline.graph.context import Caller, Overrides
 from pipeline.graph.parts import Parts
 from pipeline.grids.records import Grid, NoSuchGrid
@@ -91,11 +90,8 @@ class Grids(GridStore):
             with suppress(StoppedError, NoSuchGrid):
                 while self._ask_some(grid_id, job.stop):
                     pass
-        except GlassragError as error:
-            job.problem = error.message
-        except Exception:
-            logging.getLogger(__name__).exception("Filling a grid failed")
-            job.problem = note("Something went wrong in Glassrag. The terminal has the details.")
+        except Exception as error:
+            job.problem = problem_of(error)
         finally:
             job.over.set()
 

@@ -78,6 +78,11 @@ def together(rankings: list[Ranking]) -> Ranking:
     return Ranking(rankings[-1].question, list(kept.values()), list(candidates.values()), notes)
 
 
+def ranked(found: list[Candidate]) -> list[Candidate]:
+    """The best first, whichever were kept, so that a passage has one rank wherever it is shown."""
+    return sorted(found, key=lambda each: (each["score"] is None, -(each["score"] or 0)))
+
+
 def is_expired(passage: Passage) -> bool:
     return passage["valid_until"] is not None and passage["valid_until"] < date.today().isoformat()
 

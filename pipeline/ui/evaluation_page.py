@@ -1,8 +1,8 @@
 """The page on which users measure Glassrag on their own questions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
@@ -10,17 +10,21 @@ import streamlit as st
 from pipeline.errors import GlassragError
 from pipeline.evaluation.cases import MOST_BYTES, Case, cases_as_csv, read_cases
 from pipeline.evaluation.drafting import TRIES_EACH, draft_cases
-from pipeline.evaluation.job import Job, evaluate_and_keep
+from pipeline.evaluation.job import Job, evaluate
 from pipeline.evaluation.marks import clear_marks, marked_cases
-from pipeline.evaluation.store import Evaluations
+from pipeline.evaluation.store import LONGEST_NAME, Evaluations
+from pipeline.evaluation.trials import Trial
 from pipeline.notes import Note, counted, note
 from pipeline.session import Session
+from pipeline.settings import tuning_of
 from pipeline.ui import text
-from pipeline.ui.evaluation_results import CHOSEN, show_evaluations
+from pipeline.ui.evaluation_comparison import setting_name
+from pipeline.ui.evaluation_results import CHOSEN, Ask, show_evaluations
 from pipeline.ui.evaluation_tables import show_table
 from pipeline.ui.language import _, said
+from pipeline.ui.tuning import ask_for_tuning
 
-_WITH_MODEL = "evaluate_with_model"
+_NAME, _NAME_IS_USED = "evaluation_name", "evaluation_name_is_used"
 
 
 @dataclass
@@ -49,32 +53,54 @@ def show(session: Session) -> None:
     st.caption(" ".join([_("Measure Glassrag on questions whose answers you know."), web]))
     work, evaluations = _work(session), Evaluations(session).all()
     under_way = next((job for job in (work.asking, work.drafting) if job and job.running), None)
-    with st.expander(_("New evaluation"), expanded=not evaluations, icon=":material/quiz:"):
-        _show_sources(session, under_way is not None)
-    if session.llm:
-        st.toggle(_("Answer with the language model, {model}", model=text.label(session.llm.model)), True, _WITH_MODEL)
+    sources = st.expander(_("New evaluation"), expanded=not evaluations, icon=":material/quiz:")
+    ask = partial(_ask, session, _ask_for_trial(session))
+    with sources:
+        _show_sources(session, under_way is not None, ask)
     for job in (work.asking, work.drafting):
         if job and job.problem:
             st.error(text.markdown(said(job.problem)), icon=":material/error:")
     if under_way:
         _show_progress(under_way, is_drafting=under_way is work.drafting)
         return
-    _show_drafted(session)
+    _show_drafted(session, ask)
     if evaluations:
-        show_evaluations(session, evaluations, lambda name, cases: _ask(session, name, cases))
+        show_evaluations(session, evaluations, ask)
 
 
-def _show_sources(session: Session, busy: bool) -> None:
-    sections = (_show_upload, _show_marked, _show_drafting)
-    for column, section in zip(st.columns(len(sections), gap="medium"), sections, strict=True):
-        with column:
-            section(session, busy)
+def _ask_for_trial(session: Session) -> Trial:
+    settings = session.settings
+    if st.session_state.pop(_NAME_IS_USED, False):
+        st.session_state[_NAME] = ""
+    with st.expander(_("Name and settings for the next evaluation"), icon=":material/tune:"):
+        st.caption(_("They count for evaluations that you start here. Your settings and library stay as they are."))
+        left, right = st.columns([2, 1])
+        left.text_input(_("Name"), max_chars=LONGEST_NAME, key=_NAME, placeholder=_("By default, the name of the file"))
+        # A field starts again from its setting whenever that changes, as when a threshold is adopted.
+        key = f"trial_{settings.threshold}"
+        threshold = right.number_input(_("Threshold"), 0.0, 1.0, float(settings.threshold), 0.05, "%g", key)
+        tuning = ask_for_tuning(session, f"trial_{abs(hash(tuple(tuning_of(settings).values())))}")
+        stays_in = settings.web == "auto" and not st.toggle(_("Search the web where needed"), True, "trial_web")
+    changed = [*["threshold"] * (threshold != settings.threshold), *tuning, *["web"] * stays_in]
+    if changed:
+        st.caption(_("The next evaluation changes: {names}.", names=", ".join(map(setting_name, changed))))
+    return Trial(tuning, round(threshold, 4), "off" if stays_in else None)
 
 
-def _show_upload(session: Session, busy: bool) -> None:
+def _show_sources(session: Session, busy: bool, ask: Ask) -> None:
+    upload, marked, drafting = st.columns(3, gap="medium")
+    with upload:
+        _show_upload(busy, ask)
+    with marked:
+        _show_marked(session, busy, ask)
+    with drafting:
+        _show_drafting(session, busy)
+
+
+def _show_upload(busy: bool, ask: Ask) -> None:
     st.subheader(_("From a file"), anchor=False)
     file = st.file_uploader(
-        _("CSV or JSON Lines with a `question`, and an `answer` or a `route` (local, web or none)"),
+        _("CSV, Excel or JSON Lines with a `question`, and an `answer` or a `route` (local, web or none)"),
         max_upload_size=MOST_BYTES // 2**20,
     )
     cases: list[Case] = []
@@ -90,11 +116,11 @@ def _show_upload(session: Session, busy: bool) -> None:
     with st.container(horizontal=True):
         label = _ask_label(cases) if cases else _("Ask the questions")
         if st.button(label, type="primary", icon=":material/play_arrow:", disabled=busy or not cases) and file:
-            _ask(session, file.name, cases)
+            ask(file.name, cases)
         _download(_("An example file"), example, "questions.csv")
 
 
-def _show_marked(session: Session, busy: bool) -> None:
+def _show_marked(session: Session, busy: bool, ask: Ask) -> None:
     st.subheader(_("From your chats"), anchor=False)
     cases = marked_cases(session)
     if not cases:
@@ -105,7 +131,7 @@ def _show_marked(session: Session, busy: bool) -> None:
     )
     with st.container(horizontal=True):
         if st.button(_("Ask the marked questions"), icon=":material/play_arrow:", disabled=busy):
-            _ask(session, note("Marked answers"), cases)
+            ask(note("Marked answers"), cases)
         _download(_("Download"), cases, "marked-answers.csv")
         with st.popover(_("Forget"), icon=":material/delete:", type="tertiary"):
             st.button(_("Forget all marks"), on_click=clear_marks, args=[session])
@@ -125,11 +151,11 @@ def _show_drafting(session: Session, busy: bool) -> None:
         )
         st.caption(sent)
     if st.button(_("Draft questions"), icon=":material/edit_note:", disabled=busy) and not _work(session).busy:
-        _work(session).asking, _work(session).drafting = None, Job(draft_cases(session, wanted), wanted)
+        _work(session).asking, _work(session).drafting = None, Job(lambda _tell: draft_cases(session, wanted), wanted)
         st.rerun()
 
 
-def _show_drafted(session: Session) -> None:
+def _show_drafted(session: Session, ask: Ask) -> None:
     job = _work(session).drafting
     cases = list(filter(Evaluations(session).can_be_asked, job.done)) if job else []
     if not cases:
@@ -140,7 +166,7 @@ def _show_drafted(session: Session) -> None:
         show_table([_("Question"), _("Expected")], [[case.question, said(case.expectation)] for case in cases])
         with st.container(horizontal=True):
             if st.button(_ask_label(cases), "ask_drafted", type="primary", icon=":material/play_arrow:"):
-                _ask(session, note("Drafted questions"), cases)
+                ask(note("Drafted questions"), cases)
             _download(_("Download"), cases, "drafted-questions.csv")
 
 
@@ -155,16 +181,14 @@ def _download(label: str, cases: list[Case], name: str) -> None:
     )
 
 
-def _ask(session: Session, name: Note | str, cases: Sequence[Case]) -> None:
-    def results() -> Iterator[None]:
-        for _result in evaluate_and_keep(asked, name, cases):
-            yield None  # they are read from the record, where a removal erases them
-
-    asked = session if st.session_state.get(_WITH_MODEL, True) else session.without_language_model()
+def _ask(session: Session, trial: Trial, source: Note | str, cases: Sequence[Case]) -> None:
+    name = st.session_state.get(_NAME, "").strip() or source
     if not (work := _work(session)).busy:
-        is_drafted = name == note("Drafted questions")
-        work.asking, work.drafting = Job(results(), len(cases)), None if is_drafted else work.drafting
+        # The results are read from the record, where a removal erases them.
+        work.asking = Job(lambda tell: (None for _result in evaluate(session, cases, trial, name, tell)), len(cases))
+        work.drafting = None if source == note("Drafted questions") else work.drafting
         st.session_state.pop(CHOSEN, None)
+        st.session_state[_NAME_IS_USED] = True
     st.rerun()
 
 
@@ -172,11 +196,18 @@ def _ask(session: Session, name: Note | str, cases: Sequence[Case]) -> None:
 def _show_progress(job: Job[Any], is_drafting: bool) -> None:
     if not job.running:
         st.rerun()
-    counts = {"done": len(job.done), "total": job.total}
-    if is_drafting:
+    counts, part = {"done": len(job.done), "total": job.total}, len(job.done) / job.total
+    if job.stopping:
+        doing = _("Stopping after this question.")
+    elif is_drafting:
         doing = _("Drafted {done:,} of {total:,}. You can leave this page meanwhile.", **counts)
+    elif job.preparing and not job.done:
+        doing, part = (
+            _("Making a copy of the library at that passage size. {step}", step=said(job.preparing[0])),
+            job.preparing[1],
+        )
     else:
         doing = _("Asked {done:,} of {total:,}. You can leave this page meanwhile.", **counts)
     with st.container(border=True):
-        st.progress(len(job.done) / job.total, doing)
+        st.progress(part, doing)
         st.button(_("Stop"), icon=":material/stop:", on_click=job.stop)

@@ -4,11 +4,15 @@ from math import ceil
 
 import streamlit as st
 
+from pipeline import notes
+from pipeline.evaluation.lost.losses import STAGES
 from pipeline.evaluation.results import Result
 from pipeline.evaluation.store import Evaluation, Evaluations
 from pipeline.session import Session
 from pipeline.ui import text
+from pipeline.ui.chat.closest import closest_html
 from pipeline.ui.language import _, said
+from pipeline.ui.trace.lost import expect_answers
 from pipeline.ui.trace.panel import show_trace
 
 PAGE = 6
@@ -39,6 +43,7 @@ def show_questions(session: Session, evaluation: Evaluation, results: list[Resul
             _show_result(session, result)
     if result.turn_id:
         with right, st.container(height=640):  # it scrolls to a running step, and must not take the page along
+            expect_answers(session, result.turn_id, result.case.answers if result.lost_at else [])
             show_trace(session, result.turn_id)
 
 
@@ -51,11 +56,15 @@ def _choose(results: list[Result], key: str) -> Result:
         _("Question"),
         list(listed),
         format_func=lambda each: f"{numbers[each]}\\. {text.label(listed[each].case.question or erased, 120)}",
-        captions=[said(each.verdict) for each in listed.values()],
+        captions=list(map(_caption, listed.values())),
         key=f"evaluation_question_{key}_{page}",
         label_visibility="collapsed",
     )
     return listed[chosen]
+
+
+def _caption(result: Result) -> str:
+    return said(notes.listed([result.verdict, STAGES[result.lost_at] if result.lost_at else ""], " · "))
 
 
 def _show_result(session: Session, result: Result) -> None:
@@ -64,6 +73,8 @@ def _show_result(session: Session, result: Result) -> None:
         return
     for name, words in ((_("Expected"), said(result.case.expectation)), (_("Reply"), result.response)):
         st.html(f'<b>{name}</b><div class="plain-text">{text.html(words)}</div>')
+    for number, near in enumerate(result.closest, 1):
+        st.html(closest_html(number, near))
     if result.overruled is not None:
         choices: dict[str, bool | None] = {_("Take back your verdict"): None}
     else:

@@ -8,27 +8,41 @@ import streamlit as st
 
 from pipeline.evaluation import figures
 from pipeline.evaluation.cases import Case
-from pipeline.evaluation.comparing import compare
+from pipeline.evaluation.lost.losses import STAGES
 from pipeline.evaluation.results import Result
-from pipeline.evaluation.store import Evaluation, Evaluations
+from pipeline.evaluation.store import LONGEST_NAME, Evaluation, Evaluations
 from pipeline.evaluation.workbook import as_workbook
 from pipeline.notes import Note, note
 from pipeline.session import Session
 from pipeline.ui import language, text
+from pipeline.ui.evaluation_comparison import show_comparison
 from pipeline.ui.evaluation_questions import show_questions
-from pipeline.ui.evaluation_tables import show_table
 from pipeline.ui.language import _, said
 from pipeline.ui.settings_fields import is_fixed, mark_if_fixed
+from pipeline.ui.trace.markup import tag
 
 CHOSEN = "evaluation_chosen"
 
 _MEANINGS = {
     "right": note("The reply holds an expected answer, or rightly gives none."),
-    "shown": note("Of the questions that your documents answer, those answered rightly or shown the right passage."),
     "wrong": note("It answered, and was not right."),
+    "declined": note("It gave no answer, though there is one."),
+    "shown": note("Of the questions that your documents answer, those answered rightly or shown the right passage."),
     "routing": note("The mean of stayed and left. Always or never falling back scores 50%."),
     "stayed": note("Of the questions that your documents answer, those answered from them."),
     "left": note("Of the other questions, those not answered from your documents."),
+}
+_ADVICE = {
+    "not_read": note("Check the expected words, and what was read of the file."),
+    "cut": note("Try another passage size."),
+    "not_found": note("Try another keyword weight or passage size."),
+    "ranked_low": note("Try reading more candidates."),
+    "under_threshold": note("Try a lower threshold, or a language model."),
+    "left_out": note("The passage passed the grade, but other words were quoted."),
+    "not_lost": note("The reply has the words, but too far down or beside a wrong answer."),
+    "outside": note("The document has expired, or was not among those chosen."),
+    "other_branch": note("No passage was graded, as for a question about a table."),
+    "unknown": note("No answer was given to look for, or an earlier version made this evaluation."),
 }
 _PLOTTED = {"right": "#0d9488", "routing": "#3b74e8", "wrong": "#dc4444"}
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -46,21 +60,23 @@ def show_evaluations(session: Session, evaluations: Sequence[Evaluation], ask: A
         _("Compare with"), others, None, titles.__getitem__, placeholder=_("Choose another"), disabled=not others
     )
     results = kept.results(evaluation.id)
-    _show_actions(kept, evaluation, results, ask)
+    _show_actions(kept, evaluation, ask)
     counts = {"asked": len(results), "total": evaluation.total, "threshold": evaluation.threshold}
     about = _("{asked:,} of {total:,} asked, at threshold {threshold:g}.", **counts)
     web = _("The web was searched where needed.") if evaluation.uses_web else _("The web was not used.")
     st.caption(" ".join([about, web, *map(said, figures.cautions(results))]))
     if not results:
         return
+    if other:
+        with st.container(border=True, key="evaluation_comparison"):
+            show_comparison(evaluation, results, by_id[other], kept.results(other))
     measured = figures.measured(results)
     with st.container(key="evaluation_tiles"):
         for name, meaning in _MEANINGS.items():
-            share = figures.percent(getattr(measured, name))
-            st.metric(said(figures.NAMES[name]), share, help=said(meaning), border=True)
-    if other:
-        with st.container(border=True, key="evaluation_comparison"):
-            _show_comparison(evaluation, results, by_id[other], kept.results(other))
+            label, share, count = said(figures.NAMES[name]), measured.percent(name), said(measured.out_of(name))
+            st.metric(label, share, count, "off", help=said(meaning), border=True, height="stretch", delta_arrow="off")
+    with st.container():  # also when empty, so that an overruled verdict's button keeps its place and the focus
+        _show_losses(results)
     if any(each.outcome.confidence is not None for each in results):
         with st.container(border=True, key="evaluation_trade_off"):
             _show_trade_off(session, evaluation, results)
@@ -73,8 +89,12 @@ def _title(evaluation: Evaluation) -> str:
     return f"#{evaluation.id} {name} · {model} · {started:%Y-%m-%d %H:%M}"
 
 
-def _show_actions(kept: Evaluations, evaluation: Evaluation, results: list[Result], ask: Ask) -> None:
-    cases, spoken = [each.case for each in results if not each.is_erased], language.current()
+def _show_actions(kept: Evaluations, evaluation: Evaluation, ask: Ask) -> None:
+    def rename(key: str) -> None:
+        if name := st.session_state[key].strip():
+            kept.rename(evaluation.id, name)
+
+    cases, spoken = kept.cases(evaluation.id), language.current()
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(_("Ask these again"), icon=":material/replay:", disabled=not cases):
             ask(evaluation.name, cases)
@@ -87,34 +107,32 @@ def _show_actions(kept: Evaluations, evaluation: Evaluation, results: list[Resul
             type="tertiary",
             on_click="ignore",
         )
+        with st.popover(_("Rename"), icon=":material/edit:", type="tertiary", key=f"rename_{evaluation.id}"):
+            key = f"evaluation_name_{evaluation.id}"
+            st.text_input(_("New name"), said(evaluation.name), LONGEST_NAME, key, on_change=rename, args=[key])
         with st.popover(_("Delete"), icon=":material/delete:", type="tertiary", key=f"delete_{evaluation.id}"):
             st.button(_("Delete this evaluation"), on_click=kept.delete, args=[evaluation.id])
 
 
-def _show_comparison(one: Evaluation, results: list[Result], other: Evaluation, others: list[Result]) -> None:
-    compared, names = compare(results, others), [f"#{one.id}", f"#{other.id}"]
-    st.subheader(_("Comparison"), anchor=False)
-    if not compared.shared:
-        st.caption(_("These two evaluations share no question."))
+def _show_losses(results: list[Result]) -> None:
+    lost = figures.losses(results)
+    if not (misses := sum(lost.values())):
         return
-    counts = {"shared": compared.shared, "changed": len(compared.changed)}
-    st.caption(_("Questions in both: {shared:,}. With another verdict: {changed:,}.", **counts))
-    rows = [
-        [_("Language model"), one.model or "–", other.model or "–"],
-        [_("Threshold"), f"{one.threshold:g}", f"{other.threshold:g}"],
-    ]
-    for name in _MEANINGS:
-        shares = (figures.percent(getattr(each, name)) for each in (compared.first, compared.second))
-        rows.append([said(figures.NAMES[name]), *shares])
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        show_table([_("Figures"), *names], rows)
-    if compared.changed:
-        with right:
-            changed = [
-                [first.case.question, said(first.verdict), said(second.verdict)] for first, second in compared.changed
-            ]
-            show_table([_("Question"), *names], changed)
+    with st.container(border=True, key="evaluation_losses"):
+        st.subheader(_("Where it was lost"), anchor=False)
+        st.caption(_("Misses on questions that your documents answer: {count:,}.", count=misses))
+        rows = [
+            tag(
+                "tr",
+                "" if count else "none",
+                tag("th", "", said(STAGES[stage]), scope="row"),
+                tag("td", "count", f"{count:,}"),
+                tag("td", "bar", tag("span", "", style=f"width: {count / max(lost.values()):.0%}")),
+                tag("td", "advice", said(_ADVICE[stage]) if count else ""),
+            )
+            for stage, count in lost.items()
+        ]
+        st.html(tag("div", "evaluation-table", tag("table", "evaluation-losses", tag("tbody", "", rows))))
 
 
 def _show_trade_off(session: Session, evaluation: Evaluation, results: list[Result]) -> None:
@@ -126,9 +144,7 @@ def _show_trade_off(session: Session, evaluation: Evaluation, results: list[Resu
     with choice:
         key = f"evaluation_threshold_{evaluation.id}"
         chosen = st.select_slider(_("Threshold"), list(curve), evaluation.threshold, "{:g}".format, key)
-        shares = (
-            f"{said(figures.NAMES[name])} **{figures.percent(getattr(curve[chosen], name))}**" for name in _PLOTTED
-        )
+        shares = (f"{said(figures.NAMES[name])} **{curve[chosen].percent(name)}**" for name in _PLOTTED)
         st.markdown(" · ".join(shares))
         advice = (
             _("None does clearly better on these questions.")
@@ -147,7 +163,7 @@ def _show_trade_off(session: Session, evaluation: Evaluation, results: list[Resu
 def _chart(curve: dict[float, figures.Figures], chosen: float) -> dict[str, Any]:
     names = {name: said(figures.NAMES[name]) for name in _PLOTTED}
     points = [
-        {"threshold": threshold, "figure": label, "percent": getattr(each, name)}
+        {"threshold": threshold, "figure": label, "percent": each.rounded()[name]}
         for threshold, each in curve.items()
         for name, label in names.items()
     ]

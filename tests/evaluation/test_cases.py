@@ -1,5 +1,8 @@
+import csv
+import io
 import json
 
+import openpyxl
 import pytest
 
 from pipeline.evaluation.cases import MOST_BYTES, MOST_CASES, Case, CasesError, cases_as_csv, read_cases
@@ -17,6 +20,17 @@ Who painted Mars?,,none
 RECORDS = [{"question": each.question, "answers": each.answers, "route": each.route} for each in CASES]
 
 
+def workbook(rows):
+    """Its first sheet has only a note."""
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["About these questions"])
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
 @pytest.mark.parametrize(
     "data",
     [
@@ -30,8 +44,9 @@ RECORDS = [{"question": each.question, "answers": each.answers, "route": each.ro
         CSV.replace("question,answer,route", "질문,정답,경로").replace("web", "웹").encode(),
         "\n\n".join(map(json.dumps, RECORDS)).encode(),
         json.dumps(RECORDS, indent=2, ensure_ascii=False).encode(),
+        workbook([["Questions for March"], [], *([None, *row] for row in csv.reader(CSV.splitlines()))]),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_the_same_questions_however_they_are_saved(data):
     assert read_cases(data) == CASES
@@ -51,7 +66,10 @@ def test_the_same_questions_however_they_are_saved(data):
         (b'{"question": "Why?", "answer": "So"}\n{"question": \n', "is not JSON"),
         (b'{"question": "Why?", "answer": {"a": 1}}', "neither text nor a list"),
         (b'{"question": "Why?", "answer": "So", "history": "Hi"}', "history"),
-        (b"PK\x03\x04", "Save the sheet as CSV"),
+        (b"PK\x03\x04", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "old format"),
+        (workbook([["question", "answer"], [], ["How long?"]]), "Row 3 of sheet Sheet1 has neither"),
+        (workbook([["How long?", "24 months"]]), "No header"),
         (b"question,answer\n" + b"Why?,So\n" * (MOST_CASES + 1), "the limit is"),
         (b" " * (MOST_BYTES + 1), "larger than"),
     ],

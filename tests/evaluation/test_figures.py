@@ -1,5 +1,4 @@
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -76,9 +75,9 @@ RESULTS = [
 
 
 def test_routing_is_the_mean_of_stayed_and_left_and_shown_counts_an_offered_passage():
-    assert figures.measured(RESULTS) == figures.Figures(
-        routing=33.4, stayed=66.7, left=0, right=50, wrong=25, shown=100
-    )
+    shares = {"right": 50, "wrong": 25, "declined": 25, "shown": 100, "routing": 33.3, "stayed": 66.7, "left": 0}
+    assert figures.measured(RESULTS).rounded() == shares  # 33.4 if the halves were rounded first
+    assert figures.measured(RESULTS).counts["stayed"] == (2, 3)
 
 
 def test_the_curve_meets_the_measured_figures_and_a_stricter_threshold_never_stays_more():
@@ -92,14 +91,14 @@ def test_the_curve_meets_the_measured_figures_and_a_stricter_threshold_never_sta
             outcome = Outcome(route, verdict, 0.5, sure, chance.choice(["right", "wrong", None]))
             results.append(Result(case, outcome, overruled=chance.choice([None, None, True, False])))
         curve = figures.trade_off(results, 0.5)
-        assert curve[0.5] == replace(figures.measured(results), shown=None)
-        stayed = [each.stayed or 0 for each in curve.values()]
+        assert curve[0.5].counts.items() < figures.measured(results).counts.items()
+        stayed = [each.share("stayed") or 0 for each in curve.values()]
         assert stayed == sorted(stayed, reverse=True)
 
 
 def test_the_best_threshold_is_the_nearest_of_those_that_do_best():
     assert figures.best_threshold(RESULTS, 0.5) == 0.65
-    assert (figures.at_threshold(RESULTS, 0.65).right, figures.at_threshold(RESULTS, 0.65).wrong) == (75, 0)
+    assert [figures.at_threshold(RESULTS, 0.65).share(name) for name in ("right", "wrong")] == [75, 0]
 
 
 def test_questions_of_one_kind_suggest_no_threshold_and_say_why():

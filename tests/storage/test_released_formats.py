@@ -100,7 +100,9 @@ def test_format_9_keeps_its_marks_evaluations_and_order_of_versions_and_gains_da
         "And the carbon one?",
         "How often do I replace the HEPA filter?",
     )
-    assert [each.name for each in Evaluations(session).all()] == ["warranty"]
+    (kept,) = Evaluations(session).all()
+    assert (kept.name, kept.threshold, kept.uses_web, kept.model) == ("warranty", 0.45, False, None)
+    assert [each.case for each in Evaluations(session).results(kept.id)] == Evaluations(session).cases(kept.id) != []
     assert [each.client for each in session.chats.recent(of_programs=True)] == ["HTTP"]
     assert session.ask("When is it that the pool opens?").citations[0]["quote"] == "The pool opens at seven."
     assert session.library.documents({"documents": ["2025-12-11.md"]})[0].date == "2025-12-11"

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.answers.scripted_llm import MODEL, ScriptedLLM
+from tests.evaluation.test_cases import workbook
 from tests.ui.chat_page import beside, button, upload, web_settings
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb, Response
@@ -53,7 +54,8 @@ def test_a_spreadsheets_answers_are_judged_and_a_verdict_or_a_rerun_can_be_taken
     page = visit("/evaluate")
     upload(page, {"questions.csv": QUESTIONS.encode("utf-16")})
     button(page, "Ask 4 questions").click()
-    expect(tiles(page)).to_have_text(["66.7%", "66.7%", "33.3%", "100%", "100%", "100%"])
+    expect(tiles(page)).to_have_text(["66.7%", "33.3%", "0%", "66.7%", "100%", "100%", "100%"])
+    expect(page.get_by_test_id("stMetric").first).to_contain_text("2 of 3")
     expect(page.locator(".st-key-evaluation_trade_off")).to_contain_text("Right 66.7% · Routing 100% · Wrong 33.3%")
     expect(page.get_by_test_id("stVegaLiteChart")).to_be_visible()
     expect(page.get_by_text("“€160”, from your documents")).to_be_visible()
@@ -65,7 +67,7 @@ def test_a_spreadsheets_answers_are_judged_and_a_verdict_or_a_rerun_can_be_taken
 
     with beside(app) as session:
         session.parts.apply(web.settings(session.settings, "ask"))
-        assert session.wait(session.rerun(3, 0, {"flag": 0, "web_mode": "ask"}).id).pause
+        assert session.wait(session.rerun(1, 0, {"flag": 0, "web_mode": "ask"}).id).pause
     page.get_by_role("slider").press("End")
     button(page, "Adopt 0.95").click()
     expect(page.get_by_text("The threshold in use is 0.95")).to_be_visible()
@@ -87,15 +89,62 @@ def test_after_a_restart_results_are_downloaded_and_compared_and_questions_draft
         download.value.save_as(tmp_path / "results.xlsx")
         assert openpyxl.load_workbook(tmp_path / "results.xlsx").active["B3"].value == "31-Mar"
 
-        page.get_by_text(f"언어 모델({MODEL})로 답변").click()
+        page.get_by_text("다음 평가의 이름과 설정").click()
+        page.get_by_role("combobox", name="언어 모델").click()
+        page.get_by_role("option").last.click()
+        expect(page.get_by_text("다음 평가에서 바꾸는 설정: 언어 모델")).to_be_visible()
         button(page, "같은 질문으로 다시 평가").click()
         expect(page.get_by_text("문제가 생긴 질문 1개는 제외했습니다")).to_be_visible()
         page.get_by_role("combobox", name="비교 대상").click()
         page.get_by_role("option").click()
         expect(page.get_by_text("공통 질문 3개 중 3개의 판정이 다릅니다")).to_be_visible()
+        expect(table_row(page, "웹 검색")).to_have_count(3)
         assert llm.requests == []
 
         page.get_by_text("새 평가").click()
         button(page, "질문 초안 만들기").click()
         expect(page.locator(".st-key-drafted td")).to_have_text(["주전자 용량은?", "“three litres”(내 문서에서)"])
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def table_row(page, name):
+    return page.locator(".st-key-evaluation_comparison tr").filter(has=page.get_by_text(name, exact=True)).locator("td")
+
+
+def test_a_workbook_is_stopped_asked_again_whole_with_other_settings_renamed_and_compared(app, visit):
+    with beside(app) as session:
+        session.choose(web=None, threshold=None, llm_url=None, llm_model=None)
+    page = visit("/evaluate")
+    page.get_by_text("New evaluation").click()
+    upload(page, {"questions.xlsx": workbook(line.split(";") for line in QUESTIONS.splitlines())})
+    with app.held():
+        button(page, "Ask 4 questions").click()
+        button(page, "Stop").click()
+        expect(page.get_by_text("Stopping after this question")).to_be_visible()
+    expect(page.get_by_text("1 of 4 asked")).to_be_visible()
+
+    page.get_by_text("Name and settings for the next evaluation").click()
+    for name, value in {"Name": "Strict", "Threshold": "1", "Passage size": "100"}.items():
+        page.locator(f'input[aria-label="{name}"][type]:not([type=range])').first.fill(value)
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("The next evaluation changes: Threshold, Passage size.")).to_be_visible()
+    button(page, "Ask these again").click()
+    expect(page.get_by_text("4 of 4 asked, at threshold 1.")).to_be_visible()
+    expect(page.locator(".evaluation-losses .count")).to_have_text(["1", "0", "0", "0", "2", "0"])
+    declined = page.locator(".st-key-evaluation_result")
+    expect(declined.locator(".closest").first).to_contain_text("three litres")
+    expect(declined).not_to_contain_text("limited to your documents")
+    page.get_by_role("tab", name="Where was it lost?").click()
+    expect(page.locator(".t-loss h3")).to_have_text("Under the threshold")
+
+    button(page, "Rename").click()
+    page.get_by_label("New name").fill("Strictest")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    page.get_by_role("combobox", name="Compare with").click()
+    page.get_by_role("option", name="questions.xlsx").click()
+    expect(page.locator(".evaluation-figures th").nth(1)).to_contain_text("Strictest")
+    expect(table_row(page, "Declined")).to_have_text(["Declined", "1 of 1 (100%)", "0 of 1 (0%)"])
+    expect(page.locator(".evaluation-settings td")).to_have_text(
+        ["Threshold", "1", "0.5", "Passage size", "100", "200"]
+    )

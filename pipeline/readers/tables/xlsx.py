@@ -8,6 +8,7 @@ from lxml import etree
 
 from pipeline.notes import Note, note
 from pipeline.readers import limits, remarks
+from pipeline.readers.formats import explained
 from pipeline.readers.office import parts
 from pipeline.readers.office.archive import SAFE_XML, Archive, Element, attribute, open_archive, tag
 from pipeline.readers.office.charts import add_chart
@@ -56,6 +57,22 @@ def read(source: Source) -> Extraction:
                 add_pictures(outline, scanner, pictures, outline.characters - before, number)
     outline.warnings += scanner.warnings()
     return outline.finish()
+
+
+def grids(source: Source) -> dict[str, list[list[str]]]:
+    """The cells of each visible sheet, as they are shown."""
+    outline, found = Outline(source), {}
+    try:
+        with open_archive(source) as archive:
+            name, workbook = parts.main_part(archive, "workbook")
+            cells, links = _Cells(outline, archive, name, workbook), archive.links(name)
+            for sheet in workbook.iterfind("{*}sheets/{*}sheet"):
+                if sheet.get("state", "visible") == "visible":
+                    grid = _sheet(outline, archive, links[attribute(sheet, "id") or ""][1], cells).grid
+                    found[sheet.get("name")] = [["".join(cell) for cell in row] for row in grid]
+    except Exception as error:  # parsers raise anything at all on a damaged file
+        raise explained(error, ".xlsx") from error
+    return found
 
 
 def _add_drawing(outline: Outline, archive: Archive, part: str) -> None:

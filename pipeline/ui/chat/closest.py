@@ -18,10 +18,7 @@ def show_closest(session: Session, turn: Turn) -> None:
 
     for number, near in enumerate(turn.closest):
         with st.container(key=f"closest_{turn.id}_{number}", gap=None):
-            st.html(
-                f'<div class="closest"><b>{number + 1}. {text.html(place(near["passage"]))}</b>'
-                f'<div class="plain-text" tabindex="0">{_quotation(near)}</div></div>'
-            )
+            st.html(closest_html(number + 1, near))
             with st.container(horizontal=True):
                 st.button(
                     _("Read in the document"),
@@ -41,6 +38,13 @@ def show_closest(session: Session, turn: Turn) -> None:
                     on_click=accept,
                     args=(number,),
                 )
+
+
+def closest_html(number: int, near: Citation) -> str:
+    return (
+        f'<div class="closest"><b>{number}. {text.html(place(near["passage"]))}</b>'
+        f'<div class="plain-text" tabindex="0">{_quotation(near)}</div></div>'
+    )
 
 
 def _quotation(near: Citation) -> str:

@@ -8,6 +8,7 @@ from pipeline.ui.chat import this_tab
 from pipeline.ui.citations import heading_html, show_citation
 from pipeline.ui.language import _
 from pipeline.ui.reading import Place, show_document
+from pipeline.ui.trace.lost import take_selection
 
 
 def citation_being_read(session: Session) -> Citation | None:
@@ -25,6 +26,9 @@ def show_reader(session: Session, citation: Citation) -> None:
         st.button(
             _("Close"), "close_reader", icon=":material/close:", type="tertiary", size="small", on_click=this_tab.read
         )
+    if (reading := this_tab.reading()) and take_selection(session, reading.turn_id):
+        this_tab.trace(reading.turn_id)
+        st.rerun()
     st.fragment(_show_source)(session, citation)
 
 

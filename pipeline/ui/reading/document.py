@@ -26,6 +26,7 @@ class Place:
     passage_id: int | None = None
     page: int | None = None
     quote: str = ""
+    as_text: bool = False  # also a PDF
 
 
 def show_document(library: LibraryView, document: Document, place: Place | None = None) -> None:
@@ -39,7 +40,7 @@ def show_document(library: LibraryView, document: Document, place: Place | None 
                 place = Place(found[0]["id"], found[0]["page"], found[1])
         tools = st.container(key="reading_tools", horizontal=True, vertical_alignment="center", gap="xsmall")
         with tools:
-            as_pages = pdf and _wants_pages(key)
+            as_pages = pdf and _wants_pages(key, at_first=not place.as_text)
         window = _Window(f"{key}_{bool(as_pages)}_{abs(hash(place))}", tools)
         if pdf and as_pages:
             try:
@@ -76,12 +77,12 @@ class _Window:
                 st.button(label, key, icon=icon, size="small", on_click=st.session_state.update, args=move)
 
 
-def _wants_pages(key: str) -> bool:
+def _wants_pages(key: str, *, at_first: bool) -> bool:
     as_pages, as_text = _("Pages"), _("Text")
     chosen = st.segmented_control(
         _("Show as"),
         [as_pages, as_text],
-        default=as_pages,
+        default=as_pages if at_first else as_text,
         required=True,
         key=f"{key}_{language.current()}",
         size="small",

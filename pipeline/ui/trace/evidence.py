@@ -6,6 +6,7 @@ from pipeline.llm.client import ModelCall
 from pipeline.notes import note
 from pipeline.planning.plans import Conversation
 from pipeline.records import Candidate, Passage
+from pipeline.search.ranking import ranked
 from pipeline.ui import locations
 from pipeline.ui.language import _, said
 from pipeline.ui.trace import glossary, lessons
@@ -19,11 +20,6 @@ _SCORES = {
     "date": note("Date"),
     "score": note("Score"),
 }
-
-
-def ranked(found: list[Candidate]) -> list[Candidate]:
-    """The best first, whichever were kept, so that a passage has one rank in the table and in the rerun form."""
-    return sorted(found, key=lambda each: (each["score"] is None, -(each["score"] or 0)))
 
 
 def candidates(found: list[Candidate]) -> Html:

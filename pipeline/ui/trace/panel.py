@@ -12,7 +12,7 @@ from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.chat.waiting import show_pause, show_running
 from pipeline.ui.language import _, said
-from pipeline.ui.trace import comparison, lessons, overview, timeline
+from pipeline.ui.trace import comparison, lessons, lost, overview, timeline
 from pipeline.ui.trace.diagram import diagram
 from pipeline.ui.trace.markup import Html, icon_button, joined, tag
 from pipeline.ui.trace.node_card import show_node_card
@@ -45,12 +45,16 @@ def show_trace(session: Session, turn_id: int | None) -> None:
         if turn is None:
             st.html(_guide(purposes_of(shape)))
             return
-        titles = [_("Steps"), _("Rerun"), _("Compare")]
-        steps, rerun, compare = st.tabs(titles, key=tab_key(turn.id), on_change="rerun")
+        titles = [_("Steps"), _("Rerun"), _("Compare"), said(lost.TITLE)]
+        lost.take_selection(session, turn.id)
+        steps, rerun, compare, losses = st.tabs(titles, key=tab_key(turn.id), on_change="rerun")
         # Only the open tab is drawn.
         if rerun.open:
             with rerun, st.container(key="trace_form", gap="xsmall"):
                 show_rerun_form(session, turn)
+        elif losses.open:
+            with losses, st.container(key="trace_lost", gap="xsmall"):
+                lost.show_lost(session, turn)
         elif compare.open:
             with compare:
                 _show_comparison(session, turn)

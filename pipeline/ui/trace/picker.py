@@ -9,9 +9,10 @@ from pipeline.chats.records import Turn
 from pipeline.graph.steps import SEARCH_LOCAL, SEARCH_WEB
 from pipeline.library.library import Library
 from pipeline.records import Candidate, Passage, Scope, passage_key
+from pipeline.search.ranking import ranked
 from pipeline.ui import locations, text
 from pipeline.ui.language import _, said
-from pipeline.ui.trace import choice_words, evidence
+from pipeline.ui.trace import choice_words
 
 _UNKEPT_OFFERED = 20  # each is a stop for the Tab key
 _UNSCROLLED = 4
@@ -79,5 +80,4 @@ def _checkbox(line: Line, is_ticked: bool, key: str) -> bool:
 
 
 def _places(found: list[Candidate]) -> dict[tuple[str, int], tuple[int, float | None]]:
-    ranked = enumerate(evidence.ranked(found), 1)
-    return {passage_key(each["passage"]): (rank, each["score"]) for rank, each in ranked}
+    return {passage_key(each["passage"]): (rank, each["score"]) for rank, each in enumerate(ranked(found), 1)}
