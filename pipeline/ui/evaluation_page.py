@@ -21,6 +21,7 @@ from pipeline.ui import text
 from pipeline.ui.evaluation_comparison import setting_name
 from pipeline.ui.evaluation_results import CHOSEN, Ask, show_evaluations
 from pipeline.ui.evaluation_tables import show_table
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 from pipeline.ui.tuning import ask_for_tuning
 
@@ -192,7 +193,7 @@ def _ask(session: Session, trial: Trial, source: Note | str, cases: Sequence[Cas
     st.rerun()
 
 
-@st.fragment(run_every=0.5)
+@partial(fragment, run_every=0.5)
 def _show_progress(job: Job[Any], is_drafting: bool) -> None:
     if not job.running:
         st.rerun()

@@ -12,6 +12,7 @@ from pipeline.session import Session
 from pipeline.settings import Settings, from_environment
 from pipeline.storage.keys import has_keyring, keep_key
 from pipeline.ui import text, toasts, visitors
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 
 FIXED = note("This was set when Glassrag was started, so it cannot be changed here.")
@@ -27,22 +28,21 @@ def mark_if_fixed(name: str) -> None:
         st.caption(":material/lock: " + said(FIXED))
 
 
-def bound(
+def setting_field(
     session: Session, name: str, widget: Callable[..., Any], label: str, unset: str | None = None, **options: Any
 ) -> None:
     """Draws a widget that shows the setting and saves each change. `unset` stands for None among its options."""
-    key = f"setting_{name}"
-    value = getattr(session.settings, name)
-    st.session_state[key] = unset if value is None else value  # the chat or another tab may have changed it
-    widget(
-        label,
-        key=key,
-        disabled=is_fixed(name),
-        on_change=lambda: save(session, name, **{name: st.session_state[key]}),
-        **options,
-    )
+    value = unset if getattr(session.settings, name) is None else getattr(session.settings, name)
+    widget(label, disabled=is_fixed(name), **saving(session, name, value), **options)
     mark_if_fixed(name)
     show_problem(name)
+
+
+def saving(session: Session, name: str, value: Any) -> dict[str, Any]:
+    """The key and callback for a setting's widget, which starts at `value`."""
+    binding = bound(f"setting_{name}", value, lambda chosen: save(session, name, **{name: chosen}))
+    st.session_state.setdefault(binding["key"], value)
+    return binding
 
 
 def address_field(session: Session, name: str, label: str, example: str, *, locked: bool = False) -> str:

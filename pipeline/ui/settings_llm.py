@@ -9,7 +9,7 @@ from pipeline.session import Session
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
 from pipeline.ui.language import _, said
-from pipeline.ui.settings_fields import bound, is_fixed, save, show_problem, warn_of_lost_key
+from pipeline.ui.settings_fields import is_fixed, save, setting_field, show_problem, warn_of_lost_key
 from pipeline.ui.settings_llm_connect import is_locked, show_connecting, warn_of_leaving
 from pipeline.ui.settings_tuning import show_prompts
 
@@ -65,7 +65,7 @@ def _role(session: Session) -> str:
 
 def _show_limits(session: Session, llm: LanguageModel) -> None:
     label = _("Context size in tokens")
-    bound(
+    setting_field(
         session,
         "llm_context",
         st.number_input,
@@ -82,11 +82,13 @@ def _show_limits(session: Session, llm: LanguageModel) -> None:
     )
     st.caption(_("{size:,} tokens are used. {told}", size=llm.context, told=told))
     roles = {"": _("As its trial decides"), "judge": _("Plan, judge and write"), "writer": _("Only write")}
-    bound(session, "llm_role", st.selectbox, _("What it does"), "", options=list(roles), format_func=roles.get)
+    setting_field(session, "llm_role", st.selectbox, _("What it does"), "", options=list(roles), format_func=roles.get)
     efforts = {"": _("Automatic"), "none": _("No thinking"), "low": _("Low"), "medium": _("Medium"), "high": _("High")}
-    bound(session, "llm_thinking", st.selectbox, _("Thinking"), "", options=list(efforts), format_func=efforts.get)
+    setting_field(
+        session, "llm_thinking", st.selectbox, _("Thinking"), "", options=list(efforts), format_func=efforts.get
+    )
     label, limits = _("Seconds to wait for a reply"), {"min_value": 1.0, "max_value": 3600.0, "step": 30.0}
-    bound(session, "llm_timeout", st.number_input, label, None, value=None, format="%g", **limits)
+    setting_field(session, "llm_timeout", st.number_input, label, None, value=None, format="%g", **limits)
 
 
 def _disconnect(session: Session) -> None:

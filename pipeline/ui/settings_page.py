@@ -15,11 +15,11 @@ from pipeline.ui import text
 from pipeline.ui.language import _
 from pipeline.ui.settings_fields import (
     address_field,
-    bound,
     is_fixed,
     key_fields,
     mark_if_fixed,
     save,
+    setting_field,
     show_problem,
     store_key,
     warn_of_lost_key,
@@ -51,7 +51,7 @@ def _show_language(session: Session) -> None:
     st.subheader(_("Language"), anchor=False)
     # Each language goes by its own name, so that it can be found from any other.
     names = {"": _("Same as the browser"), "en": "English", "ko": "한국어"}
-    bound(
+    setting_field(
         session,
         "language",
         st.radio,
@@ -73,7 +73,7 @@ def _show_web(session: Session) -> None:
         _("Never searches the web."),
     ]
     label = _("When your documents have no answer")
-    bound(session, "web", st.radio, label, options=list(modes), format_func=modes.get, captions=meanings)
+    setting_field(session, "web", st.radio, label, options=list(modes), format_func=modes.get, captions=meanings)
     if session.is_operator:
         _show_provider(session)
 
@@ -87,7 +87,7 @@ def _show_provider(session: Session) -> None:
         "tavily": _("Tavily (needs a key)"),
         "brave": _("Brave (needs a key)"),
     }
-    bound(session, "web_provider", st.selectbox, _("Provider"), "", options=list(names), format_func=names.get)
+    setting_field(session, "web_provider", st.selectbox, _("Provider"), "", options=list(names), format_func=names.get)
     first, *others = session.web_providers
     if others:
         route = _(
@@ -99,7 +99,7 @@ def _show_provider(session: Session) -> None:
     provider = session.settings.web_provider
     if provider in (None, "wikipedia"):
         about = _("An e-mail or web address. Only Wikipedia is told it, and allows more searches in return.")
-        bound(session, "web_contact", st.text_input, _("Contact for Wikipedia (optional)"), "", help=about)
+        setting_field(session, "web_contact", st.text_input, _("Contact for Wikipedia (optional)"), "", help=about)
     elif provider == "searxng":
         _show_searxng(session)
     elif provider in ("tavily", "brave"):
@@ -144,7 +144,9 @@ def _change_key(session: Session, name: str, key: str | None, keep: bool) -> Non
 
 def _show_search(session: Session) -> None:
     st.subheader(_("Your documents"), anchor=False)
-    bound(session, "threshold", st.slider, _("Confidence needed to answer"), min_value=0.0, max_value=1.0, step=0.01)
+    setting_field(
+        session, "threshold", st.slider, _("Confidence needed to answer"), min_value=0.0, max_value=1.0, step=0.01
+    )
     st.caption(
         _(
             "Higher gives fewer wrong answers, and more questions that go unanswered. The default is {default}.",
@@ -199,7 +201,7 @@ def _show_operators_choices(session: Session) -> None:
 
 def _show_export(session: Session) -> None:
     st.subheader(_("Span export"), anchor=False)
-    bound(session, "otel", st.toggle, _("Send each run to an OpenTelemetry collector"))
+    setting_field(session, "otel", st.toggle, _("Send each run to an OpenTelemetry collector"))
     host = collector()
     st.caption(
         _("For a tool such as Phoenix or Langfuse. Spans hold questions, answers and passages of your documents.")

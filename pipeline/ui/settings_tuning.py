@@ -9,8 +9,9 @@ from pipeline.library import wording
 from pipeline.session import Session
 from pipeline.settings import PROMPTS, Settings
 from pipeline.ui import text, tuning
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
-from pipeline.ui.settings_fields import is_fixed, mark_if_fixed, save, show_problem
+from pipeline.ui.settings_fields import is_fixed, mark_if_fixed, save, saving, show_problem
 
 _POLL_SECONDS = 2
 
@@ -39,17 +40,15 @@ def show_prompts(session: Session) -> None:
 
 
 def _show_number(session: Session, name: str) -> None:
-    key = f"setting_{name}"
-    st.session_state[key] = value = getattr(session.settings, name)  # another tab may have changed it
+    def back() -> None:
+        save(session, name, **{name: None})
 
-    def keep(default: bool = False) -> None:
-        save(session, name, **{name: None if default else st.session_state[key]})
-
-    tuning.number_field(name, key, value, disabled=is_fixed(name), on_change=keep)
+    value = getattr(session.settings, name)
+    tuning.number_field(name, value=value, disabled=is_fixed(name), **saving(session, name, value))
     mark_if_fixed(name)
     show_problem(name)
     if value != getattr(Settings, name) and not is_fixed(name):
-        st.button(_("Back to the default"), f"{key}_back", type="tertiary", on_click=keep, args=(True,))
+        st.button(_("Back to the default"), f"setting_{name}_back", type="tertiary", on_click=back)
 
 
 def _show_passage_size(session: Session) -> None:
@@ -59,7 +58,7 @@ def _show_passage_size(session: Session) -> None:
         st.caption(_("Changing it reads every document again in the background. You can go on asking meanwhile."))
         _show_buttons(session, name, _("Change and cut the library again"), typed)
     is_working = bool(session.library.index_progress().stage)
-    st.fragment(_show_progress, run_every=_POLL_SECONDS if is_working else None)(session)
+    fragment(_show_progress, run_every=_POLL_SECONDS if is_working else None)(session)
 
 
 def _show_progress(session: Session) -> None:

@@ -160,6 +160,7 @@ def _show_questions(session: Session, uploads: Sequence[Upload]) -> None:
 
 
 def _show_indexing(session: Session) -> None:
+    session.follow_shares()  # a shared document's vectors come from its owner
     progress = session.library.index_progress()
     if not progress.stage:
         return

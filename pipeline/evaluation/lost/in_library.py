@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice, pairwise
+from typing import cast
 
 from pipeline.chats.choices import Changes, choices_of
 from pipeline.chats.records import Turn
@@ -13,7 +14,7 @@ from pipeline.evaluation.lost.fates import Fate
 from pipeline.evaluation.lost.in_run import EXPIRED, adding
 from pipeline.evaluation.lost.losses import AGAIN, Loss, Rerun
 from pipeline.evaluation.lost.places import Piece, Place, Words
-from pipeline.graph.state import parts_of
+from pipeline.graph.state import State, parts_of
 from pipeline.graph.steps import SEARCH_LOCAL
 from pipeline.library.library import Library
 from pipeline.library.records import Document
@@ -38,7 +39,8 @@ class Lookup:
         self._documents = {each.name: each for each in library.documents()}
         self._chosen = {each.name for each in library.documents(self._choices.scope)}
         self._search = turn.position_of(SEARCH_LOCAL) or 0
-        scopes = [narrowed(part, library, self._choices.scope) for part in parts_of(turn.state_before(self._search))]
+        parts = parts_of(cast(State, turn.state_before(self._search)))
+        scopes = [narrowed(part, library, self._choices.scope) for part in parts]
         self._searched = {each.name for scope in scopes for each in library.documents(scope) if not each.expired}
 
     def exactly(self, words: Words) -> Loss | None:

@@ -6,6 +6,7 @@ from pipeline.records import Citation
 from pipeline.session import Session
 from pipeline.ui.chat import this_tab
 from pipeline.ui.citations import heading_html, show_citation
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _
 from pipeline.ui.reading import Place, show_document
 from pipeline.ui.trace.lost import take_selection
@@ -29,7 +30,7 @@ def show_reader(session: Session, citation: Citation) -> None:
     if (reading := this_tab.reading()) and take_selection(session, reading.turn_id):
         this_tab.trace(reading.turn_id)
         st.rerun()
-    st.fragment(_show_source)(session, citation)
+    fragment(_show_source)(session, citation)
 
 
 def _show_source(session: Session, citation: Citation) -> None:

@@ -13,6 +13,7 @@ from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.clock import local_time
 from pipeline.ui.compare_page.link import show_link
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 
 PAGE_SIZE = 20
@@ -48,7 +49,7 @@ def show_changes(session: Session) -> None:
     else:
         st.caption(_("Nothing has changed lately. What is added, updated or removed is listed here."))
     if session.library.synced_folders():
-        st.fragment(_redraw_after_the_watcher, run_every=POLL_SECONDS)(session, events[0].id if events else 0)
+        fragment(_redraw_after_the_watcher, run_every=POLL_SECONDS)(session, events[0].id if events else 0)
 
 
 def _redraw_after_the_watcher(session: Session, drawn_for: int) -> None:

@@ -12,6 +12,7 @@ from pipeline.library.records import Failure, Result
 from pipeline.notes import counted
 from pipeline.session import Session
 from pipeline.ui import text
+from pipeline.ui.fragments import fragment
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
@@ -84,7 +85,7 @@ def show_folders(session: Session) -> None:
         jobs_of(session).start_sync(session.library, session.sync, chosen, keeps_quotations=not erase)
         st.rerun()
     if sync:
-        st.fragment(_show_sync, run_every=POLL_SECONDS if running else None)(sync)
+        fragment(_show_sync, run_every=POLL_SECONDS if running else None)(sync)
 
 
 def _state_of(session: Session, folder: Path) -> str:
