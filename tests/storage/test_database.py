@@ -21,6 +21,11 @@ def next_migration(database, tmp_path, monkeypatch):
     return folder / f"{version(database) + 1:03}_next.sql"
 
 
+def test_each_migration_has_the_next_number():
+    numbers = sorted(int(path.name[:3]) for path in storage.MIGRATIONS.glob("*.sql"))
+    assert numbers == list(range(1, len(numbers) + 1))  # of two with one number, only one would run
+
+
 def test_a_new_migration_runs_once(database, settings, next_migration):
     before = version(database)
     next_migration.write_text("CREATE TABLE later (n INTEGER)")
