@@ -45,10 +45,10 @@ class _DebertaGraph(Graph):
         used = self.op("Slice", self.constant(rows), *corner)
         # A short text has only the short distances, so the others are not multiplied.
         flat = self.op("Reshape", used, self.constant([-1]))
-        self._first = self.op("ReduceMin", flat)
-        self._last = self.op("Add", self.op("ReduceMax", flat), self.constant(1))
+        first, last = (self.op(end, flat, keepdims=0) for end in ("ReduceMin", "ReduceMax"))
+        self._used = self.op("Range", first, self.op("Add", last, self.constant(1)), self.constant(1))
         heads = encoder.layer[0].attention.self.num_attention_heads
-        self._rows = self.op("Expand", self.op("Sub", used, self._first), self.constant([1, heads, 1, 1]))
+        self._rows = self.op("Expand", self.op("Sub", used, first), self.constant([1, heads, 1, 1]))
 
     def embeddings(self, tables: Any) -> str:
         states = self._words(tables)
@@ -61,8 +61,8 @@ class _DebertaGraph(Graph):
         keys, values = self._split(self._linear(states, attention.key_proj, attention.value_proj), 2)
         queries = self._linear(wanted, attention.query_proj)
         rows = self._rows if wanted == states else self.op("Gather", self._rows, self.constant([0]), axis=2)
-        by_query = self._by_distance(queries, attention.key_proj, heads, scale)
-        by_key = self.op("Transpose", self._by_distance(keys, attention.query_proj, heads, scale), perm=[0, 1, 3, 2])
+        by_query = self._scores(self._by_head(queries, heads), self._table(attention.key_proj, heads), scale)
+        by_key = self._scores(self._table(attention.query_proj, heads), self._by_head(keys, heads), scale)
         bias = self.op(
             "Add", self.op("GatherElements", by_query, rows, axis=3), self.op("GatherElements", by_key, rows, axis=2)
         )
@@ -71,11 +71,13 @@ class _DebertaGraph(Graph):
         widened = self.op("Gelu", self._linear(states, layer.intermediate.dense))
         return self._add_and_normalise(self._linear(widened, layer.output.dense), states, layer.output.LayerNorm)
 
-    def _by_distance(self, tokens: str, projection: Any, heads: int, scale: float) -> str:
-        """Each head's score for each token and distance."""
-        table = (
-            as_array(projection(self._distances) * scale).reshape(len(self._distances), heads, -1).transpose(1, 2, 0)
-        )
-        used = self.op("Slice", self.constant(table), self._first, self._last, self.constant([2]))
-        by_head = self.op("Reshape", tokens, self.constant([1, -1, heads, table.shape[1]]))
-        return self.op("MatMul", self.op("Transpose", by_head, perm=[0, 2, 1, 3]), used)
+    def _table(self, projection: Any, heads: int) -> str:
+        """Each head's vector for each distance. Whole rows are cut from it, which is far quicker than columns."""
+        table = as_array(projection(self._distances)).reshape(1, len(self._distances), heads, -1).transpose(0, 2, 1, 3)
+        return self.op("Gather", self.constant(table), self._used, axis=2)
+
+    def _by_head(self, tokens: str, heads: int) -> str:
+        return self.op("Transpose", self.op("Reshape", tokens, self.constant([1, 0, heads, -1])), perm=[0, 2, 1, 3])
+
+    def _scores(self, rows: str, columns: str, scale: float) -> str:
+        return self.op("FusedMatMul", rows, columns, transB=1, alpha=scale, domain="com.microsoft")

@@ -11,16 +11,18 @@ from tokenizers import Encoding
 from pipeline.models.protocols import Vectors
 
 _MOST_THREADS = 8
+_MOST_ON_ONE_TEXT = 4
 
 
 class Converted:
-    """One text a core: no padding, and no time lost in sharing one small product between cores."""
+    """One text a core, with no padding. A core that has no text of its own helps with another's."""
 
     def __init__(self, graph: Path) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = min(_cores(), _MOST_ON_ONE_TEXT)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # a waiting helper must free its core
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
