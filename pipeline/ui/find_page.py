@@ -13,6 +13,7 @@ from pipeline.ui.language import _, said
 from pipeline.ui.locations import located
 from pipeline.ui.reading import Place, show_document
 from pipeline.ui.scopes import choose_scope
+from pipeline.ui.widgets import paged
 
 DOCUMENTS_A_PAGE = 10
 HITS_A_PAGE = 3
@@ -48,15 +49,9 @@ def show(session: Session) -> None:
     st.html(f'<div role="status">{" ".join(lines)}</div>')
     key = f"found_{abs(hash((query, mode, repr(scope), counts['hits'])))}"
     listing = st.container()
-    for each in found[_page(len(found), DOCUMENTS_A_PAGE, key)]:
+    for each in paged(found, DOCUMENTS_A_PAGE, key):
         with listing.container(border=True, gap="xsmall", key=f"found_in_{each.document.id}"):
             _show_found(session, each, key)
-
-
-def _page(count: int, size: int, key: str) -> slice:
-    pages = -(-count // size)
-    at = st.pagination(pages, max_visible_pages=5, key=key) if pages > 1 else 1
-    return slice((at - 1) * size, at * size)
 
 
 def _show_found(session: Session, found: Found, key: str) -> None:
@@ -65,7 +60,7 @@ def _show_found(session: Session, found: Found, key: str) -> None:
     hits = said(counted("{count:,} hit", "{count:,} hits", found.count))
     st.html(f'<b class="plain-text">{text.html(name)}</b> <span class="muted">· {hits}</span>')
     listing = st.container(gap="xsmall")
-    shown = {each.passage_id: each for each in found.hits[_page(len(found.hits), HITS_A_PAGE, f"{key}_{document.id}")]}
+    shown = {each.passage_id: each for each in paged(found.hits, HITS_A_PAGE, f"{key}_{document.id}")}
     for passage in session.library.passages(shown):
         hit = shown[passage["id"]]
         place_column, words_column = listing.columns([1, 6], gap="xsmall")

@@ -19,6 +19,7 @@ from pipeline.session import Session
 from pipeline.storage.database import Database
 from pipeline.ui import text, toasts
 from pipeline.ui.language import _, said
+from pipeline.ui.widgets import show_failure
 
 _WIDTH = 760
 _LINK = "invitation link"
@@ -102,7 +103,7 @@ def _show_outcome(session: Session) -> None:
             ),
         )
     elif outcome:
-        st.error(text.markdown(said(outcome)))
+        show_failure(outcome)
         if isinstance(outcome, invitations.NameTaken):
             st.button(_("It is the same person: make a new link"), on_click=_invite, args=(session, name, True))
 

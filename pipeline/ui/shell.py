@@ -11,6 +11,7 @@ from pipeline.errors import GlassragError
 from pipeline.storage.database import RecordUnusable
 from pipeline.ui import browser, fragments, language, startup, text, toasts, visitors
 from pipeline.ui.language import _, said
+from pipeline.ui.widgets import show_failure
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -23,12 +24,12 @@ def show() -> None:
     browser.equip()
     pages = [
         _page(_("Chat"), "chat", "forum", "chat.page"),
-        _page(_("Library"), "library", "library_books", "library_page"),
+        _page(_("Library"), "library", "library_books", "library_page.page"),
         _page(_("Find"), "find", "search", "find_page"),
         _page(_("Grid"), "grid", "grid_on", "grid_page.page"),
         _page(_("Compare"), "compare", "difference", "compare_page.page"),
-        _page(_("Evaluate"), "evaluate", "fact_check", "evaluation_page"),
-        _page(_("Settings"), "settings", "tune", "settings_page"),
+        _page(_("Evaluate"), "evaluate", "fact_check", "evaluation_page.page"),
+        _page(_("Settings"), "settings", "tune", "settings_page.page"),
     ]
     is_operator = visitors.is_operator()
     if is_operator:
@@ -47,7 +48,7 @@ def show() -> None:
 def show_error(error: Exception) -> bool:
     """Streamlit has already logged the traceback; the browser gets one line."""
     if isinstance(error, GlassragError):
-        st.error(text.markdown(said(error)), icon=":material/error:")
+        show_failure(error)
     else:
         st.error(
             _(

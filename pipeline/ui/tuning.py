@@ -13,6 +13,7 @@ from pipeline.session import Session
 from pipeline.settings import CANDIDATES, KEYWORD_WEIGHTS, PASSAGE_SIZES, PROMPTS, TUNABLE, Settings, Tuning, tuning_of
 from pipeline.ui import text
 from pipeline.ui.language import _, said
+from pipeline.ui.widgets import show_failure
 
 NAMES = {
     "passage_size": note("Passage size"),
@@ -116,7 +117,7 @@ def _model_field(session: Session, key: str, value: str | None) -> str | None:
         try:
             st.session_state[listed] = offer_at(session.settings.llm_url or "", session.llm.key).models
         except ModelError as error:
-            st.error(text.markdown(said(error)), icon=":material/error:")
+            show_failure(error)
     known = [value, session.settings.llm_model, st.session_state.get(key), *st.session_state.get(listed, [])]
     options = [*dict.fromkeys(filter(None, known)), ""]
     st.session_state.setdefault(key, value or "")

@@ -23,7 +23,7 @@ QUESTIONS_AT_A_TIME = 3
 RESULTS_SHOWN = 200
 FEW_RESULTS = 3
 
-_STATUSES = {
+STATUSES = {
     "added": note("Added"),
     "updated": note("Updated"),
     "unchanged": note("Unchanged"),
@@ -77,7 +77,7 @@ def _listed(results: Sequence[Result]) -> str:
     """Those that need attention come first."""
     ordered = sorted(results, key=lambda each: (each.status != "failed", not each.message))
     items = [
-        f'<li class="{each.status}"><b>{said(_STATUSES[each.status])}</b> {text.html(each.name)}'
+        f'<li class="{each.status}"><b>{said(STATUSES[each.status])}</b> {text.html(each.name)}'
         f"<small>{text.html(said(each.message))}</small></li>"
         for each in ordered[:RESULTS_SHOWN]
     ]

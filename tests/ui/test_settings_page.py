@@ -8,7 +8,6 @@ from pipeline.errors import ModelError
 from pipeline.session import Session
 from pipeline.settings import Settings
 from pipeline.storage.preferences import read_preferences
-from pipeline.ui import settings_page
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.fakes import FakeEmbedder, FakeModels
 from tests.ui.contrast import faint_texts
@@ -18,9 +17,9 @@ KEY = "a-key-for-the-first-server"
 
 
 def page_script(session):
-    from pipeline.ui import settings_page
+    from pipeline.ui.settings_page.page import show
 
-    settings_page.show(session)
+    show(session)
 
 
 class Page:
@@ -97,7 +96,7 @@ def test_an_embedding_model_is_adopted_only_if_it_loads(open_page, monkeypatch):
             raise ModelError("There is no such model.")
         return FakeModels(FakeEmbedder(identity=settings.embedding_model))
 
-    monkeypatch.setattr(settings_page, "Models", models)
+    monkeypatch.setattr("pipeline.ui.settings_page.page.Models", models)
     monkeypatch.setattr("pipeline.graph.parts.Models", models)
     page = open_page()
     page.submit("Change and rebuild", Embedding_model="mistyped")

@@ -18,7 +18,7 @@ from pipeline.ui.chat import this_tab
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.names import WEB_MODES
-from pipeline.ui.settings_fields import FIXED, is_fixed
+from pipeline.ui.settings_page.fields import FIXED, is_fixed
 
 
 def provider_names(providers: Sequence[str]) -> str:

@@ -13,6 +13,7 @@ from pipeline.ui.language import _, said
 from pipeline.ui.locations import located
 from pipeline.ui.reading import pages
 from pipeline.ui.reading.prose import passages_html
+from pipeline.ui.widgets import paged
 
 PAGE_SIZE = 25
 PASSAGES_AROUND = 8
@@ -32,11 +33,10 @@ def show_changes(session: Session, comparison: Comparison) -> None:
             size="small",
             label_visibility="collapsed",
         )
-        count, key = -(-len(changes) // PAGE_SIZE), f"changes_{hash((comparison.old, comparison.new, order))}"
-        page = st.pagination(count, max_visible_pages=5, key=f"{key}_{len(changes)}") if count > 1 else 1
-    if order == by_place:
-        changes = sorted(changes, key=lambda each: each.position)
-    for change in changes[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+        if order == by_place:
+            changes = sorted(changes, key=lambda each: each.position)
+        listed = paged(changes, PAGE_SIZE, f"changes_{hash((comparison.old, comparison.new, order, len(changes)))}")
+    for change in listed:
         with st.container(key=f"change_{change.position}", gap=None):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.html(_tags(change), width="stretch")

@@ -17,6 +17,7 @@ from pipeline.ui.grid_page.table import show_table
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.scopes import choose_scope
+from pipeline.ui.widgets import show_failure
 
 _PROBLEM = "grid problem"
 _POLL_SECONDS = 0.7
@@ -34,7 +35,7 @@ def show(session: Session) -> None:
         _show_form(session, len(kept))
     with st.container():
         if problem := st.session_state.pop(_PROBLEM, None):
-            st.error(text.markdown(said(problem)), icon=":material/error:")
+            show_failure(problem)
     if not chosen:
         return
     grid = session.grids.get(chosen.id)
@@ -152,7 +153,7 @@ def _show_status(session: Session, grid: Grid) -> None:
             _trying(lambda: session.grids.fill(grid.id))()
             st.rerun()
         if grid.problem:
-            st.error(text.markdown(said(grid.problem)), icon=":material/error:")
+            show_failure(grid.problem)
     else:
         empty = sum(not cell.answer for row in grid.rows for cell in row.cells)
         counts = {"documents": len(grid.rows), "empty": empty, "total": grid.size}

@@ -17,6 +17,7 @@ from pipeline.ui import startup, text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import jobs_of
+from pipeline.ui.widgets import show_failure
 
 _ERASE = note("Erase the documents and chats that are here now")
 
@@ -40,7 +41,7 @@ def show_backup(session: Session) -> None:
             if unsound:
                 st.warning(text.markdown(said(wording.unsound_originals(unsound))))
         except GlassragError as error:
-            st.error(text.markdown(said(error)))
+            show_failure(error)
     st.divider()
     _show_restore(session.settings.home, can_erase=True, is_busy=jobs_of(session).busy)
     if restored_unsound := st.session_state.get("unsound"):
@@ -68,7 +69,7 @@ def show_recovery(error: RecordUnusable) -> None:
         if is_personal(error.home):
             st.markdown(_("Nothing has been deleted. Ask the operator to mend it."))
             return
-        st.error(text.markdown(said(error)), icon=":material/error:")
+        show_failure(error)
         st.markdown(_("Nothing has been deleted. If you moved that file, put it back and reload this page."))
         st.subheader(_("Restore a backup"), anchor=False)
         st.caption(
@@ -99,7 +100,7 @@ def _show_restore(home: Path, *, can_erase: bool, is_busy: bool = False) -> None
             st.session_state["unsound"] = restore(home, archive, erase)
     except GlassragError as error:
         advice = note("Back it up first, then tick “{box}”.", box=_ERASE) if isinstance(error, NotEmpty) else ""
-        st.error(text.markdown(said(listed([error.message, advice]))))
+        show_failure(listed([error.message, advice]))
         return
     startup.warm_up.start()
     st.session_state.update(ticked=set(), restores=st.session_state.get("restores", 0) + 1)

@@ -15,18 +15,14 @@ from pipeline.ui.clock import local_time
 from pipeline.ui.compare_page.link import show_link
 from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
+from pipeline.ui.uploads import STATUSES
+from pipeline.ui.widgets import paged
 
 PAGE_SIZE = 20
 NAMES_SHOWN = 5
 POLL_SECONDS = 5
 
-_STATUSES = {
-    "added": note("Added"),
-    "updated": note("Updated"),
-    "unchanged": note("Still here"),
-    "removed": note("Removed"),
-    "failed": note("Failed"),
-}
+_STATUSES = STATUSES | {"unchanged": note("Still here")}
 _CAUSES: dict[Cause, Note] = {
     "watcher": note("noticed in its folder"),
     "sync": note("by a sync"),
@@ -79,10 +75,9 @@ def _erasing_button(label: str, erase: Callable[[], None]) -> None:
 def _show_events(events: list[Event]) -> None:
     """Removals have no names, so those of one moment are one row."""
     rows = [list(group) for _key, group in groupby(events, lambda each: each.id if each.name else each.happened_at)]
-    pages = -(-len(rows) // PAGE_SIZE)
-    page = st.pagination(pages, max_visible_pages=5, key=f"events_{pages}") if pages > 1 else 1
+    listed = paged(rows, PAGE_SIZE, "events_page")
     with st.container(gap=None):
-        for event, *others in rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+        for event, *others in listed:
             with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key=f"event_{event.id}"):
                 st.html(_row_html(event, 1 + len(others)))
                 if event.has_earlier_text:

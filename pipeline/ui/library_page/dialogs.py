@@ -15,6 +15,7 @@ from pipeline.ui import text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.reading import show_document
 from pipeline.ui.uploads import encoding_field
+from pipeline.ui.widgets import show_failure
 
 NAMES_SHOWN = 5
 
@@ -75,7 +76,7 @@ def _choose_encoding(session: Session, document: Document) -> None:
             with st.spinner(_("Reading {name}", name=text.label(document.name, 40))):
                 session.library.read_as(document.name, chosen)
         except GlassragError as error:
-            st.error(text.markdown(said(error)))
+            show_failure(error)
         else:
             st.rerun()
 
@@ -128,7 +129,7 @@ def _save(session: Session, documents: list[Document], changes: Labels) -> None:
             check_order(changes.get("date", own_date), changes.get("valid_until", each.valid_until))
         session.library.edit([each.name for each in documents], changes)
     except GlassragError as error:
-        st.error(text.markdown(said(error)))
+        show_failure(error)
     else:
         saved = _("Saved {documents}.", documents=wording.documents(len(documents)))
         _finish(saved if changes else _("Nothing was changed."))
@@ -158,7 +159,7 @@ def _remove(session: Session, documents: list[Document]) -> None:
             with st.spinner(_("Erasing")):
                 session.remove(names, keep_quotations=not erase)
         except GlassragError as error:
-            st.error(text.markdown(said(error)))
+            show_failure(error)
         else:
             _finish(_("Removed {documents}.", documents=wording.documents(len(names))))
 

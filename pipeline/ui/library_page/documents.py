@@ -15,6 +15,7 @@ from pipeline.ui import text
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.dialogs import open_dialog
+from pipeline.ui.widgets import paged
 
 PAGE_SIZE = 20
 
@@ -47,10 +48,9 @@ def show_documents(documents: list[Document], shared: Container[str]) -> None:
         if own := [each.id for each in found if not each.is_shared]:  # what a search has hidden is never acted on
             _show_actions(own, ticked)
         # Above the rows, or the keyboard would pass through all of them on the way to each next page.
-        pages = -(-len(found) // PAGE_SIZE)
-        page = st.pagination(pages, max_visible_pages=5, key=f"page_{hash(filters)}") if pages > 1 else 1
+        listed = paged(found, PAGE_SIZE, f"page_{hash(filters)}")
     with st.container(key="document_rows", gap=None):
-        for document in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+        for document in listed:
             _show_row(document, ticked, shared)
 
 

@@ -17,6 +17,7 @@ from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import POLL_SECONDS, RESULTS_SHOWN, jobs_of, show_results
+from pipeline.ui.widgets import paged, show_failure
 
 
 def show_failures(session: Session, failures: list[Failure]) -> None:
@@ -26,10 +27,9 @@ def show_failures(session: Session, failures: list[Failure]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_("These files could not be added. Mend one and add it again, and it leaves the list."))
         st.button(_("Clear the list"), size="small", on_click=session.library.clear_failures)
-    pages = -(-len(failures) // RESULTS_SHOWN)
-    start = (st.pagination(pages, key=f"failures_{pages}") - 1) * RESULTS_SHOWN if pages > 1 else 0
+    listed = paged(failures, RESULTS_SHOWN, "failures_page")
     with st.container(key="failures"):
-        show_results([Result(each.name, "failed", each.message) for each in failures[start : start + RESULTS_SHOWN]])
+        show_results([Result(each.name, "failed", each.message) for each in listed])
 
 
 def show_collections(session: Session) -> None:
@@ -103,7 +103,7 @@ def _state_of(session: Session, folder: Path) -> str:
 
 def _show_sync(sync: Sync) -> None:
     if sync.problem:
-        st.error(text.markdown(said(sync.problem)))
+        show_failure(sync.problem)
     if sync.running or sync.results:
         folder, summary = clean_name(sync.folder.name), wording.summary(sync.results) or "…"
         under_way = _("Syncing {folder}: {summary}", folder=folder, summary=summary)

@@ -8,8 +8,9 @@ from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.citations import link_html
 from pipeline.ui.clock import local_time
-from pipeline.ui.language import _, said
+from pipeline.ui.language import _
 from pipeline.ui.uploads import show_results
+from pipeline.ui.widgets import paged, show_failure
 from pipeline.web.fetching import is_locked_off
 
 PAGE_SIZE = 20
@@ -25,14 +26,13 @@ def show_web_pages(session: Session, documents: list[Document]) -> None:
         else _("Add a page or a PDF by its address. It starts at low trust, and is fetched again only when you ask.")
     )
     with st.form("address", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        typed = st.text_input(_("Web address"), placeholder="https://", disabled=locked)
+        example = _("For example, {example}", example="https://example.com/prices")
+        typed = st.text_input(_("Web address"), placeholder=example, disabled=locked)
         if st.form_submit_button(_("Add page"), icon=":material/add_link:", type="primary", disabled=locked):
             chosen = typed
     outcome = st.container()
     fetched = [each for each in documents if each.source.lower().startswith(("http://", "https://"))]
-    pages = -(-len(fetched) // PAGE_SIZE)
-    page = st.pagination(pages, max_visible_pages=5, key=f"web_pages_{pages}") if pages > 1 else 1
-    for document in fetched[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+    for document in paged(fetched, PAGE_SIZE, "web_pages_page"):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             since = _("this text since {time}", time=local_time(document.stored_at))
             st.html(
@@ -54,6 +54,6 @@ def _fetch(session: Session, url: str) -> None:
         with st.spinner(_("Fetching")):
             st.session_state[_RESULT] = session.add_address(url)
     except GlassragError as error:
-        st.error(text.markdown(said(error)))
+        show_failure(error)
     else:
         st.rerun()

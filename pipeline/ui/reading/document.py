@@ -10,6 +10,7 @@ from pipeline.errors import ReadError
 from pipeline.library.records import Document
 from pipeline.library.view import LibraryView
 from pipeline.ui import language, text
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _
 from pipeline.ui.reading import pages
 from pipeline.ui.reading.finding import show_find_box
@@ -58,11 +59,12 @@ class _Window:
 
     def show(self, unit: str, start: int, count: int, around: int, draw: Callable[[int], None]) -> None:
         """`draw` gets the number, from 1, that the reader has moved to."""
+        at = st.session_state.get(self._place, start)
         with self.tools:
             st.space("stretch")
             st.caption(unit, width="content")
-            st.session_state.setdefault(self.key, start)
-            at = st.number_input(unit, 1, count, step=1, key=self.key, width=130, label_visibility="collapsed")
+            moving = bound(self.key, at, self._move)
+            st.number_input(unit, 1, count, at, 1, width=130, label_visibility="collapsed", **moving)
             st.caption(f"/ {count:,}", width="content")
         with st.container(key="reading_body", gap="xsmall"):
             st.html(f'<span data-reading="{self.key}_{at}"></span>')  # reading.js scrolls whenever this changes
@@ -73,8 +75,14 @@ class _Window:
     def _show_step(self, key: str, label: str, icon: str, to: int, count: int) -> None:
         with st.container(horizontal_alignment="center"):
             if 1 <= to <= count:
-                icon, move = f":material/{icon}:", ({self.key: to},)
-                st.button(label, key, icon=icon, size="small", on_click=st.session_state.update, args=move)
+                st.button(label, key, icon=f":material/{icon}:", size="small", on_click=self._move, args=[to])
+
+    def _move(self, to: int) -> None:
+        st.session_state[self._place] = to
+
+    @property
+    def _place(self) -> str:
+        return f"{self.key} at"
 
 
 def _wants_pages(key: str, *, at_first: bool) -> bool:

@@ -11,16 +11,18 @@ from pipeline.chats.records import Turn
 from pipeline.errors import GlassragError
 from pipeline.evaluation.job import Job
 from pipeline.evaluation.lost.diagnosis import diagnose, diagnose_answers
-from pipeline.evaluation.lost.losses import Loss, Rerun
+from pipeline.evaluation.lost.losses import Loss
 from pipeline.evaluation.lost.places import LONGEST
 from pipeline.evaluation.trials import rerun_at_size
 from pipeline.notes import note
 from pipeline.session import Session
 from pipeline.ui import text
+from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 from pipeline.ui.reading import Place, show_document
 from pipeline.ui.trace.loss_view import loss_html
-from pipeline.ui.trace.rerun_form import tab_key
+from pipeline.ui.trace.rerun_form import follow_rerun, start_rerun, tab_key
+from pipeline.ui.widgets import show_failure
 
 TITLE = note("Where was it lost?")
 
@@ -70,7 +72,7 @@ def show_lost(session: Session, turn: Turn) -> None:
             is_expected = sought.words in sought.expected
             loss = of_expected[1] if of_expected else diagnose(turn, sought.words, session.library, loosely=is_expected)
         except GlassragError as error:
-            st.error(text.markdown(said(error)), icon=":material/error:")
+            show_failure(error)
             return
         st.html(loss_html(loss))
         _show_reruns(session, turn, loss, sought)
@@ -83,10 +85,10 @@ def _sought(session: Session, turn_id: int) -> _Sought:
 
 def _show_reruns(session: Session, turn: Turn, loss: Loss, sought: _Sought) -> None:
     if (job := sought.recutting) and not job.problem:
-        _show_recutting(turn, sought, job)
+        fragment(_show_recutting, run_every=0.5)(turn, sought, job)
         return
     if job and job.problem:
-        st.error(text.markdown(said(job.problem)), icon=":material/error:")
+        show_failure(job.problem)
     with st.container(key="lost_reruns", horizontal=True, gap="xsmall"):
         if size := loss.passage_size:
             label = _("Rerun at passage size {size}", size=size)
@@ -97,31 +99,15 @@ def _show_reruns(session: Session, turn: Turn, loss: Loss, sought: _Sought) -> N
         for number, rerun in enumerate(loss.reruns, bool(size)):
             key, icon = f"lost_rerun_{turn.id}_{number}", ":material/replay:"
             if st.button(said(rerun.label), key, type="secondary" if number else "primary", icon=icon):
-                _start(session, turn, rerun)
+                position = 0 if rerun.is_afresh else max(len(turn.steps) - 1, 0)
+                start_rerun(session, turn, position, rerun.changes, said(TITLE))
 
 
-def _start(session: Session, turn: Turn, rerun: Rerun) -> None:
-    try:
-        started = session.rerun(turn.id, 0 if rerun.is_afresh else max(len(turn.steps) - 1, 0), rerun.changes)
-    except GlassragError as error:
-        st.toast(text.markdown(said(error)), icon=":material/error:")
-    else:
-        _follow(turn, started.id)
-
-
-def _follow(turn: Turn, rerun_id: int) -> None:
-    st.session_state[tab_key(rerun_id)] = said(TITLE)
-    if turn.chat_id is not None:  # the panel itself follows a run that belongs to no chat
-        st.query_params["turn"] = str(rerun_id)
-    st.rerun()
-
-
-@st.fragment(run_every=0.5)
 def _show_recutting(turn: Turn, sought: _Sought, job: Job[int]) -> None:
     if not job.running:
         sought.recutting = job if job.problem else None
         if job.done:
-            _follow(turn, job.done[0])
+            follow_rerun(turn, job.done[0], said(TITLE))
         st.rerun()
     doing, part = job.preparing or (note("Copying the library"), 0.0)
     st.progress(part, text.label(said(doing)))

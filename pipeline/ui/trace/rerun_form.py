@@ -41,7 +41,7 @@ def show_rerun_form(session: Session, turn: Turn) -> None:
         st.html(tag("div", "t-small", plan, role="status"))
         # Never disabled: a click is also what commits a question that is still being typed.
         if st.button(_("Rerun"), type="primary", icon=":material/replay:", key=f"rerun_{turn.id}"):
-            _start(session, turn, position or 0, changes)
+            start_rerun(session, turn, position or 0, changes, _("Compare"))
 
 
 def _ask_for_choices(session: Session, turn: Turn, own: Choices) -> Changes:
@@ -145,13 +145,18 @@ def _plan(session: Session, turn: Turn, own: Choices, wanted: Choices, start: in
     return " ".join(told)
 
 
-def _start(session: Session, turn: Turn, position: int, changes: Changes) -> None:
+def start_rerun(session: Session, turn: Turn, position: int, changes: Changes, tab: str) -> None:
     try:
         rerun = session.rerun(turn.id, position, changes)
     except GlassragError as error:
         st.toast(text.markdown(said(error)), icon=":material/error:")
-        return
-    st.session_state[tab_key(rerun.id)] = _("Compare")
+    else:
+        follow_rerun(turn, rerun.id, tab)
+
+
+def follow_rerun(turn: Turn, rerun_id: int, tab: str) -> None:
+    """Opens its trace at the tab with that title."""
+    st.session_state[tab_key(rerun_id)] = tab
     if turn.chat_id is not None:  # the panel itself follows a run that belongs to no chat
-        st.query_params["turn"] = str(rerun.id)
+        st.query_params["turn"] = str(rerun_id)
     st.rerun()

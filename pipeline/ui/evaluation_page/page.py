@@ -1,4 +1,4 @@
-"""The page on which users measure Glassrag on their own questions."""
+"""Where the questions come from, the settings to try on them, and the progress of asking."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,14 +18,16 @@ from pipeline.notes import Note, counted, note
 from pipeline.session import Session
 from pipeline.settings import tuning_of
 from pipeline.ui import text
-from pipeline.ui.evaluation_comparison import setting_name
-from pipeline.ui.evaluation_results import CHOSEN, Ask, show_evaluations
-from pipeline.ui.evaluation_tables import show_table
+from pipeline.ui.evaluation_page.comparison import setting_name
+from pipeline.ui.evaluation_page.results import CHOSEN, Ask, show_evaluations
+from pipeline.ui.evaluation_page.tables import show_table
 from pipeline.ui.fragments import fragment
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.tuning import ask_for_tuning
+from pipeline.ui.widgets import show_failure
 
-_NAME, _NAME_IS_USED = "evaluation_name", "evaluation_name_is_used"
+_NAME = "evaluation name"
 
 
 @dataclass
@@ -60,7 +62,7 @@ def show(session: Session) -> None:
         _show_sources(session, under_way is not None, ask)
     for job in (work.asking, work.drafting):
         if job and job.problem:
-            st.error(text.markdown(said(job.problem)), icon=":material/error:")
+            show_failure(job.problem)
     if under_way:
         _show_progress(under_way, is_drafting=under_way is work.drafting)
         return
@@ -71,12 +73,12 @@ def show(session: Session) -> None:
 
 def _ask_for_trial(session: Session) -> Trial:
     settings = session.settings
-    if st.session_state.pop(_NAME_IS_USED, False):
-        st.session_state[_NAME] = ""
+    name = st.session_state.get(_NAME, "")
     with st.expander(_("Name and settings for the next evaluation"), icon=":material/tune:"):
         st.caption(_("They count for evaluations that you start here. Your settings and library stay as they are."))
         left, right = st.columns([2, 1])
-        left.text_input(_("Name"), max_chars=LONGEST_NAME, key=_NAME, placeholder=_("By default, the name of the file"))
+        naming = bound("evaluation_name", name, lambda typed: st.session_state.update({_NAME: typed}))
+        left.text_input(_("Name"), name, LONGEST_NAME, placeholder=_("By default, the name of the file"), **naming)
         # A field starts again from its setting whenever that changes, as when a threshold is adopted.
         key = f"trial_{settings.threshold}"
         threshold = right.number_input(_("Threshold"), 0.0, 1.0, float(settings.threshold), 0.05, "%g", key)
@@ -108,7 +110,7 @@ def _show_upload(busy: bool, ask: Ask) -> None:
     try:
         cases = read_cases(file.getvalue()) if file else []
     except GlassragError as error:
-        st.error(text.markdown(said(error)), icon=":material/error:")
+        show_failure(error)
     example = [
         Case(_("How long is the warranty?"), "local", [_("24 months"), _("two years")]),
         Case(_("What is the capital of Peru?"), "web", [_("Lima")]),
@@ -189,7 +191,7 @@ def _ask(session: Session, trial: Trial, source: Note | str, cases: Sequence[Cas
         work.asking = Job(lambda tell: (None for _result in evaluate(session, cases, trial, name, tell)), len(cases))
         work.drafting = None if source == note("Drafted questions") else work.drafting
         st.session_state.pop(CHOSEN, None)
-        st.session_state[_NAME_IS_USED] = True
+        st.session_state.pop(_NAME, None)
     st.rerun()
 
 

@@ -1,4 +1,4 @@
-"""The language model's part of the settings page: the model in use. `settings_llm_connect` chooses another."""
+"""The language model's part of the settings page: the model in use. `connecting` chooses another."""
 
 import streamlit as st
 
@@ -9,9 +9,10 @@ from pipeline.session import Session
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
 from pipeline.ui.language import _, said
-from pipeline.ui.settings_fields import is_fixed, save, setting_field, show_problem, warn_of_lost_key
-from pipeline.ui.settings_llm_connect import is_locked, show_connecting, warn_of_leaving
-from pipeline.ui.settings_tuning import show_prompts
+from pipeline.ui.settings_page.connecting import is_locked, show_connecting, warn_of_leaving
+from pipeline.ui.settings_page.fields import is_fixed, save, setting_field, show_problem, warn_of_lost_key
+from pipeline.ui.settings_page.tuning import show_prompts
+from pipeline.ui.widgets import show_failure
 
 
 def show_language_model(session: Session) -> None:
@@ -52,7 +53,7 @@ def _show_model_in_use(session: Session, llm: LanguageModel) -> None:
             with st.spinner(_("Waiting for the model to reply")):
                 st.success(text.markdown(said(llm.test_connection())), icon=":material/check_circle:")
         except ModelError as error:
-            st.error(text.markdown(said(error)), icon=":material/error:")
+            show_failure(error)
 
 
 def _role(session: Session) -> str:

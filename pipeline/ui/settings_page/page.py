@@ -1,4 +1,4 @@
-"""The settings page."""
+"""The page's frame, and its sections on the language, the web, the search and export."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from pipeline.settings import Settings
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
 from pipeline.ui.language import _
-from pipeline.ui.settings_fields import (
+from pipeline.ui.settings_page.fields import (
     address_field,
     is_fixed,
     key_fields,
@@ -24,8 +24,9 @@ from pipeline.ui.settings_fields import (
     store_key,
     warn_of_lost_key,
 )
-from pipeline.ui.settings_llm import show_language_model
-from pipeline.ui.settings_tuning import show_tuning
+from pipeline.ui.settings_page.llm import show_language_model
+from pipeline.ui.settings_page.tuning import show_tuning
+from pipeline.ui.widgets import show_failure
 
 
 def show(session: Session) -> None:
@@ -181,7 +182,7 @@ def _change_embedder(session: Session, model: str) -> None:
             Models(replace(session.settings, embedding_model=model)).embedder.embed_query("Does it work?")
     except ModelError as error:
         problem = _("{problem} The model in use and its index are unchanged.", problem=error.message)
-        st.error(text.markdown(problem), icon=":material/error:")
+        show_failure(problem)
         return
     if save(session, "embedding_model", embedding_model=model):
         st.rerun()

@@ -15,10 +15,11 @@ from pipeline.evaluation.workbook import as_workbook
 from pipeline.notes import Note, note
 from pipeline.session import Session
 from pipeline.ui import language, text
-from pipeline.ui.evaluation_comparison import show_comparison
-from pipeline.ui.evaluation_questions import show_questions
+from pipeline.ui.evaluation_page.comparison import show_comparison
+from pipeline.ui.evaluation_page.questions import show_questions
+from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
-from pipeline.ui.settings_fields import is_fixed, mark_if_fixed
+from pipeline.ui.settings_page.fields import is_fixed, mark_if_fixed
 from pipeline.ui.trace.markup import tag
 
 CHOSEN = "evaluation_chosen"
@@ -90,8 +91,8 @@ def _title(evaluation: Evaluation) -> str:
 
 
 def _show_actions(kept: Evaluations, evaluation: Evaluation, ask: Ask) -> None:
-    def rename(key: str) -> None:
-        if name := st.session_state[key].strip():
+    def rename(typed: str) -> None:
+        if name := typed.strip():
             kept.rename(evaluation.id, name)
 
     cases, spoken = kept.cases(evaluation.id), language.current()
@@ -108,8 +109,8 @@ def _show_actions(kept: Evaluations, evaluation: Evaluation, ask: Ask) -> None:
             on_click="ignore",
         )
         with st.popover(_("Rename"), icon=":material/edit:", type="tertiary", key=f"rename_{evaluation.id}"):
-            key = f"evaluation_name_{evaluation.id}"
-            st.text_input(_("New name"), said(evaluation.name), LONGEST_NAME, key, on_change=rename, args=[key])
+            name = said(evaluation.name)
+            st.text_input(_("New name"), name, LONGEST_NAME, **bound(f"evaluation_name_{evaluation.id}", name, rename))
         with st.popover(_("Delete"), icon=":material/delete:", type="tertiary", key=f"delete_{evaluation.id}"):
             st.button(_("Delete this evaluation"), on_click=kept.delete, args=[evaluation.id])
 

@@ -11,9 +11,10 @@ from pipeline.permissions import fixed_settings
 from pipeline.session import Session
 from pipeline.settings import Settings, from_environment
 from pipeline.storage.keys import has_keyring, keep_key
-from pipeline.ui import text, toasts, visitors
+from pipeline.ui import toasts, visitors
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
+from pipeline.ui.widgets import show_failure
 
 FIXED = note("This was set when Glassrag was started, so it cannot be changed here.")
 
@@ -120,4 +121,4 @@ def leave_problem(place: str, error: GlassragError) -> None:
 
 def show_problem(place: str) -> None:
     if problem := st.session_state.pop(f"problem_{place}", None):
-        st.error(text.markdown(said(problem)), icon=":material/error:")
+        show_failure(problem)

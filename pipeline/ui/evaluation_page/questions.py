@@ -1,7 +1,5 @@
 """An evaluation's questions one by one: the reply, a verdict that can be overruled, and the trace of a miss."""
 
-from math import ceil
-
 import streamlit as st
 
 from pipeline import notes
@@ -14,6 +12,7 @@ from pipeline.ui.chat.closest import closest_html
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.lost import expect_answers
 from pipeline.ui.trace.panel import show_trace
+from pipeline.ui.widgets import paged
 
 PAGE = 6
 
@@ -48,16 +47,14 @@ def show_questions(session: Session, evaluation: Evaluation, results: list[Resul
 
 
 def _choose(results: list[Result], key: str) -> Result:
-    page = st.pagination(ceil(len(results) / PAGE), key=f"evaluation_page_{key}") if len(results) > PAGE else 1
-    listed = {each.id: each for each in results[(page - 1) * PAGE : page * PAGE]}
-    numbers = {result_id: number for number, result_id in enumerate(listed, (page - 1) * PAGE + 1)}
+    listed = dict(paged(list(enumerate(results, 1)), PAGE, f"evaluation_page_{key}"))
     erased = _("[erased]")
     chosen = st.radio(
         _("Question"),
         list(listed),
-        format_func=lambda each: f"{numbers[each]}\\. {text.label(listed[each].case.question or erased, 120)}",
+        format_func=lambda number: f"{number}\\. {text.label(listed[number].case.question or erased, 120)}",
         captions=list(map(_caption, listed.values())),
-        key=f"evaluation_question_{key}_{page}",
+        key=f"evaluation_question_{key}_{min(listed)}",
         label_visibility="collapsed",
     )
     return listed[chosen]

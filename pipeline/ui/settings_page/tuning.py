@@ -11,7 +11,7 @@ from pipeline.settings import PROMPTS, Settings
 from pipeline.ui import text, tuning
 from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
-from pipeline.ui.settings_fields import is_fixed, mark_if_fixed, save, saving, show_problem
+from pipeline.ui.settings_page.fields import is_fixed, mark_if_fixed, save, saving, show_problem
 
 _POLL_SECONDS = 2
 

@@ -18,7 +18,7 @@ from pipeline.settings import Settings, parse
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
 from pipeline.ui.language import _, said
-from pipeline.ui.settings_fields import (
+from pipeline.ui.settings_page.fields import (
     address_field,
     is_fixed,
     key_fields,
@@ -28,6 +28,7 @@ from pipeline.ui.settings_fields import (
     show_problem,
     store_key,
 )
+from pipeline.ui.widgets import show_failure
 
 _SERVICES = {service.name: service for service in SERVICES}
 
@@ -175,7 +176,7 @@ def _show_candidate(session: Session, name: str, candidate: _Candidate) -> None:
         if candidate.offer.is_ollama and RECOMMENDED not in models:
             _offer_download(name, candidate)
     except GlassragError as error:
-        st.error(text.markdown(said(error)), icon=":material/error:")
+        show_failure(error)
 
 
 def _offer_download(name: str, candidate: _Candidate) -> None:

@@ -1,0 +1,1 @@
+"""The page on which users measure Glassrag on their own questions."""
