@@ -17,7 +17,7 @@ import psutil
 from benchmarks import question_sets
 from benchmarks.driving import chromium, glassrag, median_local_answer, new_session, report
 from pipeline.language.sentences import sentences
-from pipeline.library import vectors
+from pipeline.library.indexing import vectors
 from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.ui.chat_page import ask

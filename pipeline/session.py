@@ -23,12 +23,13 @@ from pipeline.graph.parts import Parts
 from pipeline.graph.steps import GRADE, RESOLVE_QUERY
 from pipeline.grids.filling import Grids
 from pipeline.language.question import Question
-from pipeline.library import deleted_files, pages
 from pipeline.library import labels as labelling
-from pipeline.library.copies import Copies
+from pipeline.library.adding import pages
+from pipeline.library.following import deleted_files
+from pipeline.library.indexing.trial import Tell, cut_again
 from pipeline.library.library import Library, Report
 from pipeline.library.records import Incoming, Labels, Result
-from pipeline.library.trial import Tell, cut_again
+from pipeline.library.sharing.copies import Copies
 from pipeline.llm.client import LanguageModel
 from pipeline.models.local import Models
 from pipeline.models.preparation import Progress

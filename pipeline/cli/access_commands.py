@@ -7,7 +7,7 @@ from pipeline.access import hosting, invitations, tokens
 from pipeline.access.people import People
 from pipeline.cli.output import tell
 from pipeline.errors import LibraryError
-from pipeline.library.shares import EVERYONE
+from pipeline.library.sharing.shares import EVERYONE
 from pipeline.session import Session
 from pipeline.settings import home_folder
 

@@ -12,7 +12,7 @@ from pipeline.api.outputs import document_of, result_of
 from pipeline.cli.output import show, show_json, tell
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import recovery, wording
-from pipeline.library.jobs import answers_quoting_removed
+from pipeline.library.adding.jobs import answers_quoting_removed
 from pipeline.library.labels import TRUSTS, collection_name, known_collection
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, Result

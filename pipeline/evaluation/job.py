@@ -12,7 +12,7 @@ from pipeline.evaluation.results import Result
 from pipeline.evaluation.running import run_case
 from pipeline.evaluation.store import Evaluations
 from pipeline.evaluation.trials import Trial, settings_of
-from pipeline.library.trial import Tell
+from pipeline.library.indexing.trial import Tell
 from pipeline.notes import Note
 from pipeline.outgoing import StoppedError
 from pipeline.session import Session

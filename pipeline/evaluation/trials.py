@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from pipeline.chats.choices import inherited
 from pipeline.chats.records import Turn, Values
-from pipeline.library.trial import Tell
+from pipeline.library.indexing.trial import Tell
 from pipeline.records import WebMode
 from pipeline.session import Session
 from pipeline.settings import Tuning, tuning_of

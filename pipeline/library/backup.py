@@ -15,8 +15,8 @@ from filelock import FileLock
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.library import catalog, erasure, originals, recovery
 from pipeline.library.errors import NotEmpty
-from pipeline.library.indexer import LOCK_NAME
-from pipeline.library.priority import RESTORE_LOCK
+from pipeline.library.indexing.indexer import LOCK_NAME
+from pipeline.library.indexing.priority import RESTORE_LOCK
 from pipeline.notes import note
 from pipeline.permissions import PEOPLE, PEOPLE_LIST, PERSON_ID, check_may_name_paths, personal_homes
 from pipeline.storage.database import FILE_NAME, ORIGINALS, Database, RecordUnusable

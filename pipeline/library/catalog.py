@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import cast
 
-from pipeline.library import stored_messages, successors
 from pipeline.library.errors import NoSuchDocument
+from pipeline.library.indexing import successors
 from pipeline.library.names import clean_name
-from pipeline.library.records import Collection, Document, Table
+from pipeline.library.records import Collection, Document, StoredFigure, Table, load_message
 from pipeline.notes import note
-from pipeline.records import Passage, Row, Scope
+from pipeline.records import Figure, Passage, Row, Scope
 
 # SQL for the ids of the documents that `scope_values` describes.
 DOCUMENTS_IN_SCOPE = """
@@ -104,6 +104,16 @@ def tables(connection: sqlite3.Connection, scope: Scope | None) -> list[Table]:
     return [Table(**{**row, "columns": json.loads(row["columns"])}) for row in rows]
 
 
+def figures(connection: sqlite3.Connection, scope: Scope | None) -> list[StoredFigure]:
+    values = scope_values(scope)
+    rows = connection.execute(
+        f"""SELECT f.*, d.name FROM document_figures f JOIN documents d ON d.id = f.document_id
+            {f"WHERE d.id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY d.name, f.id""",
+        values,
+    )
+    return [StoredFigure(row["document_id"], row["name"], _figure(row)) for row in rows]
+
+
 def dates(connection: sqlite3.Connection, scope: Scope | None) -> list[tuple[str, str]]:
     """Each document's name with each date that it or a part of it states."""
     values = scope_values(scope)
@@ -153,8 +163,8 @@ def webless_collection(connection: sqlite3.Connection, scope: Scope | None, docu
 
 def _document(row: sqlite3.Row) -> Document:
     decoded = {
-        "warnings": [stored_messages.load(line) for line in row["warnings"].splitlines()],
-        "outdated": stored_messages.load(row["outdated"]),
+        "warnings": [load_message(line) for line in row["warnings"].splitlines()],
+        "outdated": load_message(row["outdated"]),
         "is_shared": bool(row["is_shared"]),
         "source": clean_name(os.fsdecode(row["source"] or "")),
     }
@@ -198,3 +208,8 @@ def _passage(row: sqlite3.Row) -> Passage:
     if url:
         passage["url"] = url
     return passage
+
+
+def _figure(row: sqlite3.Row) -> Figure:
+    box = tuple(json.loads(row["box"]))
+    return Figure(row["kind"], row["number"], row["caption"], row["page"], box, row["turns"], row["table_key"])

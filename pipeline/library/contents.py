@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 
 from pipeline.language.dates import date_of_edition, date_stated
 from pipeline.language.structure import subject_of
-from pipeline.library import catalog, figures, originals, queues, stored_messages, successors
+from pipeline.library import catalog, originals
+from pipeline.library.indexing import queues, successors
+from pipeline.library.records import dump_message
 from pipeline.readers import formats
-from pipeline.records import Chunk, Extraction, Row
+from pipeline.records import Chunk, Extraction, Figure, Row
 
 _READ = "title", "subject", "heading", "location", "page", "text", "row", "lead_in", "gap"
 _TableKey = tuple[str, tuple[str, ...]]
@@ -114,7 +116,7 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
            encoding = ?5, subject = ?6 WHERE id = ?4 RETURNING name, date_from = 'file' AND is_dated""",
         [
             extraction.title,
-            "\n".join(map(stored_messages.dump, extraction.warnings)),
+            "\n".join(map(dump_message, extraction.warnings)),
             formats.VERSION,
             document_id,
             extraction.encoding,
@@ -127,7 +129,7 @@ def _describe(connection: sqlite3.Connection, document_id: int, extraction: Extr
     if date and not is_a_version:  # its place among its versions outlasts a new reading
         set_date(connection, document_id, date[:10], "document", bool(stated))
     connection.execute("REPLACE INTO document_texts VALUES (?, ?)", [document_id, extraction.text])
-    figures.write(connection, document_id, extraction.figures)
+    _write_figures(connection, document_id, extraction.figures)
 
 
 def _note_size(connection: sqlite3.Connection, document_id: int, passage_size: int) -> None:
@@ -201,3 +203,12 @@ def _cells_json(row: Row) -> str:
 
 def _table(row: Row) -> _TableKey:
     return row["table"], tuple(row["columns"])
+
+
+def _write_figures(connection: sqlite3.Connection, document_id: int, figures: list[Figure]) -> None:
+    """In place of the document's earlier ones."""
+    connection.execute("DELETE FROM document_figures WHERE document_id = ?", [document_id])
+    connection.executemany(
+        "INSERT INTO document_figures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        ([document_id, x.kind, x.number, x.caption, x.page, json.dumps(x.box), x.turns, x.table] for x in figures),
+    )

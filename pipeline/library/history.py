@@ -5,9 +5,9 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from pipeline.library import catalog, erasure, stored_messages
+from pipeline.library import catalog, erasure
 from pipeline.library.contents import now
-from pipeline.library.records import Incoming, Result, Status
+from pipeline.library.records import Incoming, Result, Status, dump_message, load_message
 from pipeline.notes import Worded
 from pipeline.records import Passage
 from pipeline.storage.database import Database
@@ -64,7 +64,7 @@ def record(
         document_id = catalog.document_id(connection, result.name)
     event_id = connection.execute(
         "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        [document_id, result.name, result.status, stored_messages.dump(result.message), cause, now()],
+        [document_id, result.name, result.status, dump_message(result.message), cause, now()],
     ).lastrowid
     connection.execute("DELETE FROM events WHERE id <= ? - ?", [event_id, MOST_EVENTS])
     if earlier and result.status == "updated":
@@ -94,7 +94,7 @@ def events(database: Database, limit: int = MOST_EVENTS) -> list[Event]:
                FROM events e LEFT JOIN documents d ON d.id = e.document_id ORDER BY e.id DESC LIMIT ?""",
             [limit],
         )
-        return [Event(**{**row, "message": stored_messages.load(row["message"])}) for row in rows]
+        return [Event(**{**row, "message": load_message(row["message"])}) for row in rows]
 
 
 def earlier_passages(database: Database, event_id: int) -> list[Passage]:

@@ -8,29 +8,22 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import (
-    catalog,
-    erasure,
-    filing,
-    folder_labels,
-    folders,
-    keywords,
-    pages,
-    rereading,
-    shares,
-    syncing,
-)
+from pipeline.library import catalog, erasure
 from pipeline.library import labels as labelling
-from pipeline.library.chroma import Chroma
-from pipeline.library.chroma_folder import chroma_folder
-from pipeline.library.chroma_server import ChromaServer
-from pipeline.library.filing import OnRemoval
+from pipeline.library.adding import filing, pages
+from pipeline.library.adding.filing import OnRemoval
+from pipeline.library.following import folder_labels, folders, syncing
 from pipeline.library.history import Cause
-from pipeline.library.index import VectorIndex
-from pipeline.library.indexer import Indexer
+from pipeline.library.indexing import keywords, rereading
+from pipeline.library.indexing.chroma import Chroma
+from pipeline.library.indexing.chroma_folder import chroma_folder
+from pipeline.library.indexing.chroma_server import ChromaServer
+from pipeline.library.indexing.index import VectorIndex
+from pipeline.library.indexing.indexer import Indexer
+from pipeline.library.indexing.selection import select
 from pipeline.library.names import clean_name
 from pipeline.library.records import Clash, Incoming, IndexProgress, Labels, Result
-from pipeline.library.selection import select
+from pipeline.library.sharing import shares
 from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
 from pipeline.notes import Worded, note
@@ -118,7 +111,7 @@ class Library(LibraryView):
 
     def preview(self, offer: Incoming) -> tuple[list[Passage], list[Worded]]:
         """The passages and warnings that a file would give. Nothing is stored. Raises ReadError."""
-        from pipeline.library.preview import preview  # imports the readers
+        from pipeline.library.adding.preview import preview  # imports the readers
 
         return preview(offer, self._home, self._embedder.count_tokens, self._indexer.passage_size)
 
@@ -309,7 +302,7 @@ class Library(LibraryView):
             self._index.inspect(thoroughly=True)
 
     def _take(self, offers: Sequence[Incoming], report: Report) -> list[Result]:
-        from pipeline.library.intake import Intake  # the readers are of no use to a question
+        from pipeline.library.adding.intake import Intake  # the readers are of no use to a question
 
         with self.database.reading() as connection:
             for collection in {offer.labels.get("collection") for offer in offers}:

@@ -1,12 +1,13 @@
 """The values that go into and come out of the library."""
 
 import datetime
+import json
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypedDict
 
 from pipeline.notes import Note, Worded
-from pipeline.records import Trust, WebPage
+from pipeline.records import Figure, Trust, WebPage
 
 Status = Literal["added", "updated", "unchanged", "removed", "failed"]
 Stage = Literal["", "embedding", "indexing"]
@@ -62,6 +63,13 @@ class Table:
     key: str
     columns: list[str]
     row_count: int
+
+
+@dataclass(frozen=True)
+class StoredFigure:
+    document_id: int
+    document: str
+    figure: Figure
 
 
 @dataclass(frozen=True)
@@ -129,3 +137,13 @@ class Incoming:
     @property
     def suffix(self) -> str:
         return ".txt" if isinstance(self.content, WebPage) else PurePosixPath(self.name).suffix.lower()
+
+
+def dump_message(message: Worded) -> str:
+    """A warning or failure as the record holds it: one line of JSON, and empty for none."""
+    return json.dumps(message.message) if message else ""
+
+
+def load_message(stored: str) -> Worded:
+    """One that an earlier version stored is a string of English."""
+    return Worded(json.loads(stored) if stored else "")

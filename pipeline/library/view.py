@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pipeline.library import catalog, failures, figures, keywords, originals, references, shares, successors
-from pipeline.library.figures import StoredFigure
-from pipeline.library.records import Collection, Document, Failure, Table
-from pipeline.library.selection import select
+from pipeline.library import catalog, originals, references
+from pipeline.library.adding import failures
+from pipeline.library.indexing import keywords, successors
+from pipeline.library.indexing.selection import select
+from pipeline.library.records import Collection, Document, Failure, StoredFigure, Table
+from pipeline.library.sharing import shares
 from pipeline.records import Passage, Scope
 from pipeline.storage.database import Database
 
@@ -105,7 +107,7 @@ class LibraryView:
     def figures(self, scope: Scope | None = None) -> list[StoredFigure]:
         """The figures and tables of PDFs, by document and page. `readers.pdf.view.render_figure` draws one."""
         with self.database.reading() as connection:
-            return figures.listed(connection, scope)
+            return catalog.figures(connection, scope)
 
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:

@@ -9,8 +9,8 @@ from pipeline.language.passages import cite, document_of
 from pipeline.language.sentences import sentences
 from pipeline.language.words import content_stems
 from pipeline.library.errors import VectorsUnavailable
-from pipeline.library.figures import StoredFigure
 from pipeline.library.library import Library
+from pipeline.library.records import StoredFigure
 from pipeline.library.view import LibraryView
 from pipeline.models.local import Models
 from pipeline.readers.text.wrapping import CAPTION

@@ -4,7 +4,7 @@ import streamlit as st
 
 from pipeline.access import hosting, invitations
 from pipeline.access.people import Person
-from pipeline.library import quota
+from pipeline.library.sharing import quota
 from pipeline.readers.limits import MEGABYTE
 from pipeline.session import Session
 from pipeline.ui import gate, text, visitors

@@ -9,9 +9,10 @@ import streamlit as st
 from pipeline.access import hosting, invitations
 from pipeline.access.people import NAME_CHARS, People, Person
 from pipeline.errors import GlassragError
-from pipeline.library import quota, wording
+from pipeline.library import wording
 from pipeline.library.records import Collection
-from pipeline.library.shares import EVERYONE
+from pipeline.library.sharing import quota
+from pipeline.library.sharing.shares import EVERYONE
 from pipeline.notes import note
 from pipeline.permissions import NotAllowed, personal_homes
 from pipeline.readers.limits import MEGABYTE

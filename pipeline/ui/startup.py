@@ -81,7 +81,7 @@ def _watch_folders(stopping: threading.Event) -> None:
     with suppress(GlassragError):
         _sessions.operators()  # first, since two threads cannot safely import the same packages at once
     from pipeline.chats.erasure import keep_quotations
-    from pipeline.library.watching import Watcher
+    from pipeline.library.following.watching import Watcher
 
     Watcher(lambda: _sessions.operators().library, keep_quotations, stopping).run()
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 import streamlit as st
 
 from pipeline.library import wording
-from pipeline.library.jobs import Jobs, Upload
+from pipeline.library.adding.jobs import Jobs, Upload
 from pipeline.library.records import Clash, Labels, Result
 from pipeline.notes import counted, note
 from pipeline.readers.text.decoding import ENCODINGS, name_of

@@ -12,10 +12,11 @@ from pipeline.access.people import People
 from pipeline.access.sessions import Sessions
 from pipeline.cli.entry import run
 from pipeline.graph import parts
-from pipeline.library import copies, recovery
+from pipeline.library import recovery
 from pipeline.library.backup import back_up, restore
 from pipeline.library.errors import NotEmpty, ReadOnly
-from pipeline.library.shares import EVERYONE
+from pipeline.library.sharing import copies
+from pipeline.library.sharing.shares import EVERYONE
 from pipeline.permissions import NotAllowed
 from pipeline.session import Session
 from pipeline.settings import Settings, home_folder

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from pipeline.graph import nodes
-from pipeline.library.chroma_server import ChromaServer
+from pipeline.library.indexing.chroma_server import ChromaServer
 from pipeline.llm.server import Server as ModelServer
 from pipeline.outgoing import Outbox, StoppedError
 from tests.answers.scripted_llm import Reply, ScriptedLLM

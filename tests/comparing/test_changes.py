@@ -5,7 +5,7 @@ import pytest
 
 from pipeline.comparing.changes import NotComparable, compare
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library.preview import as_passages
+from pipeline.library.adding.preview import as_passages
 from pipeline.records import Block, Extraction
 from tests.comparing.leases import NEW, OLD
 from tests.fakes import FakeEmbedder

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from pipeline.errors import LibraryError
-from pipeline.library import erasure, indexer, originals
+from pipeline.library import erasure, originals
 from pipeline.library.backup import back_up, back_up_folder, restore
+from pipeline.library.indexing import indexer
 from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, found, table, texts, write
 

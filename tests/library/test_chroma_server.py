@@ -4,8 +4,8 @@ import httpx
 import numpy as np
 import pytest
 
-from pipeline.library.chroma_server import ChromaServer
 from pipeline.library.errors import VectorsUnavailable
+from pipeline.library.indexing.chroma_server import ChromaServer
 from tests.web.loopback import Response, Server
 
 

@@ -6,10 +6,10 @@ import threading
 import pytest
 
 from pipeline.errors import ModelError
-from pipeline.library import chroma_folder, indexer, priority
-from pipeline.library import chroma_server as server_module
 from pipeline.library.errors import VectorsUnavailable
-from pipeline.library.pace import Pace
+from pipeline.library.indexing import chroma_folder, indexer, priority
+from pipeline.library.indexing import chroma_server as server_module
+from pipeline.library.indexing.indexer import Pace
 from tests.fakes import FakeEmbedder
 from tests.library.support import RunningChroma, found, table, write
 

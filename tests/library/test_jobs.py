@@ -1,6 +1,6 @@
 import threading
 
-from pipeline.library.jobs import Jobs
+from pipeline.library.adding.jobs import Jobs
 from tests.fakes import FakeEmbedder
 from tests.graph.world import until
 from tests.library.support import texts

@@ -81,9 +81,9 @@ def test_two_processes_add_at_once_while_a_third_searches_without_a_rebuild(open
 @pytest.mark.parametrize(
     ("command", "killed_after", "expected"),
     [
-        ("add", "pipeline.library.intake:read_document", OLD),
+        ("add", "pipeline.library.adding.intake:read_document", OLD),
         ("add", "pipeline.library.originals:place", OLD),
-        ("add", "pipeline.library.intake:Intake._store", NEW),
+        ("add", "pipeline.library.adding.intake:Intake._store", NEW),
         ("add", "chromadb:Collection.upsert", NEW),
         ("remove", "pipeline.library.contents:clear", OLD),
         ("remove", "pipeline.library.originals:delete_released", None),

@@ -3,7 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
-from pipeline.library import index, keywords
+from pipeline.library.indexing import index, keywords
 from tests.fakes import FakeEmbedder
 from tests.library.support import found, table, write
 

@@ -11,7 +11,9 @@ import pytest
 from pipeline.chats.erasure import keep_quotations
 from pipeline.errors import ModelError
 from pipeline.evaluation.marks import set_mark
-from pipeline.library import backup, deleted_files, history, intake, originals, syncing, waiting, watching
+from pipeline.library import backup, history, originals
+from pipeline.library.adding import intake
+from pipeline.library.following import deleted_files, syncing, waiting, watching
 from tests.graph.world import DOCUMENTS, GATE, open_session, say, until, web  # noqa: F401
 from tests.library.support import files_holding, outcomes, texts, write
 

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from pipeline.cli.entry import run
-from pipeline.library import waiting
+from pipeline.library.following import waiting
 from pipeline.models import local
 from pipeline.models.preparation import Progress
 from tests.fakes import FakeJudge, FakeModels

@@ -14,7 +14,7 @@ from mcp.shared._httpx_utils import create_mcp_http_client
 from playwright.sync_api import expect
 
 from pipeline.access.people import People
-from pipeline.library.shares import EVERYONE
+from pipeline.library.sharing.shares import EVERYONE
 from tests.graph.world import add
 from tests.ui.chat_page import ask, beside, button, question_box, replies
 from tests.ui.conftest import LAPTOP, WAIT_MILLISECONDS

@@ -9,7 +9,7 @@ from pipeline.comparing import wording
 from pipeline.comparing.changes import Comparison, NotComparable
 from pipeline.comparing.documents import compare_with_earlier
 from pipeline.library import history
-from pipeline.library.jobs import Upload
+from pipeline.library.adding.jobs import Upload
 from pipeline.library.records import Clash, Document
 from pipeline.session import Session
 from pipeline.ui import sending, text

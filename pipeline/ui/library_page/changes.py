@@ -6,7 +6,8 @@ from itertools import groupby
 
 import streamlit as st
 
-from pipeline.library import deleted_files, history, wording
+from pipeline.library import history, wording
+from pipeline.library.following import deleted_files
 from pipeline.library.history import Cause, Event
 from pipeline.notes import Note, counted, note
 from pipeline.session import Session

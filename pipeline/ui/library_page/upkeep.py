@@ -5,8 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from pipeline.library import folders, wording
-from pipeline.library.jobs import Sync
+from pipeline.library import wording
+from pipeline.library.adding.jobs import Sync
+from pipeline.library.following import folders
 from pipeline.library.names import clean_name
 from pipeline.library.records import Failure, Result
 from pipeline.notes import counted

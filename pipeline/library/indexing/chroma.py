@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from pipeline.library.vectors import Hits
+from pipeline.library.indexing.vectors import Hits
 from pipeline.models.protocols import Vectors
 
 CONFIGURATION = {

@@ -8,21 +8,12 @@ import os
 import sqlite3
 from pathlib import Path, PurePosixPath
 
-from pipeline.library import (
-    contents,
-    deleted_files,
-    encodings,
-    exclusions,
-    failures,
-    folders,
-    history,
-    labels,
-    queues,
-    references,
-    versions,
-)
+from pipeline.library import contents, history, labels, references
+from pipeline.library.adding import encodings, exclusions, failures, versions
 from pipeline.library.contents import Contents
-from pipeline.library.deleted_files import OnRemoval
+from pipeline.library.following import deleted_files, folders
+from pipeline.library.following.deleted_files import OnRemoval
+from pipeline.library.indexing import queues
 from pipeline.library.names import free_name, name_from, stand_in_name
 from pipeline.library.records import Incoming, Labels, Result, Status
 from pipeline.notes import Note, Worded, listed, note

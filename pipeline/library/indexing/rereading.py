@@ -10,7 +10,9 @@ from pathlib import Path, PurePosixPath
 
 from pipeline.errors import LibraryError, ReadError
 from pipeline.language.chunking import CountTokens, cut_into_chunks
-from pipeline.library import contents, encodings, erasure, originals, stored_messages
+from pipeline.library import contents, erasure, originals
+from pipeline.library.adding import encodings
+from pipeline.library.records import dump_message, load_message
 from pipeline.library.wording import UNCUT
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats
@@ -135,7 +137,7 @@ def _store(database: Database, document: sqlite3.Row, outcome: Outcome) -> None:
             [formats.VERSION, document["id"], document["sha256"]],
         ).rowcount
         if still_due and isinstance(outcome, str):
-            problem = stored_messages.dump(outcome)
+            problem = dump_message(outcome)
             connection.execute("UPDATE documents SET reading_problem = ? WHERE id = ?", [problem, document["id"]])
         elif still_due and isinstance(outcome, tuple):
             _renew(connection, document, outcome)
@@ -149,7 +151,7 @@ def _page(database: Database, count_tokens: CountTokens, document: sqlite3.Row) 
         ).fetchone()
     if not stored or document["passage_size"] == document["wanted_size"]:
         return Worded()
-    warnings = [stored_messages.load(line) for line in document["warnings"].splitlines()]
+    warnings = [load_message(line) for line in document["warnings"].splitlines()]
     extraction = Extraction([Block(each) for each in stored["text"].split("\n\n")], document["title"], None, warnings)
     return extraction, cut_into_chunks(extraction, count_tokens, document["wanted_size"]), document["chosen_encoding"]
 

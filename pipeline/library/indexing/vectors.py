@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.library.selection import Selection
+from pipeline.library.indexing.selection import Selection
 from pipeline.models.protocols import Vectors
 
 Hits = list[tuple[int, float]]

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from pipeline import outgoing
-from pipeline.library.chroma import CONFIGURATION
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
-from pipeline.library.vectors import Hits
+from pipeline.library.indexing.chroma import CONFIGURATION
+from pipeline.library.indexing.vectors import Hits
 from pipeline.models.protocols import Vectors
 from pipeline.notes import Note, note
 

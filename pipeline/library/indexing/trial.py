@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import LibraryError
-from pipeline.library import catalog, erasure, rereading, wording
+from pipeline.library import catalog, erasure, wording
+from pipeline.library.indexing import rereading
 from pipeline.library.library import Library
 from pipeline.models.protocols import Embedder
 from pipeline.notes import Note, note

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from pipeline.library.folders import addresses_below
+from pipeline.library.following.folders import addresses_below
 from pipeline.library.records import Incoming, Labels
 
 

@@ -6,11 +6,12 @@ import uuid
 from contextlib import suppress
 
 from pipeline.errors import LibraryError
-from pipeline.library import catalog, vectors
-from pipeline.library.chroma import Chroma
+from pipeline.library import catalog
 from pipeline.library.errors import IndexDamaged
-from pipeline.library.selection import Selection
-from pipeline.library.vectors import Hits
+from pipeline.library.indexing import vectors
+from pipeline.library.indexing.chroma import Chroma
+from pipeline.library.indexing.selection import Selection
+from pipeline.library.indexing.vectors import Hits
 from pipeline.models.protocols import Vectors
 from pipeline.notes import note
 from pipeline.storage.database import Database

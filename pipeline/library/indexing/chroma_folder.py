@@ -6,29 +6,34 @@ file. A token that is not ours means that another process has been here, and the
 differ from the seal, or no seal, mean damage or a kill, and Chroma never gets to see them.
 """
 
+import ctypes
 import functools
 import shutil
 import struct
+import sys
 import threading
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 from filelock import FileLock
 
-from pipeline.library.ascii_paths import ascii_spelling
-from pipeline.library.chroma import CONFIGURATION
-from pipeline.library.chroma_import import import_chroma
 from pipeline.library.errors import IndexDamaged
-from pipeline.library.vectors import Hits
+from pipeline.library.indexing.chroma import CONFIGURATION
+from pipeline.library.indexing.vectors import Hits
 from pipeline.models.protocols import Vectors
 from pipeline.notes import note
 
 T = TypeVar("T")
 
+_importing = threading.Lock()
+
 _SEAL = "seal"
+_LONGEST_PATH = 32_768
 _FULL_DISK_BYTES = 8 << 20
 _GRAPH_HEADER = struct.Struct("<20xQQ")  # the number of saved vectors, and the bytes that each takes
 
@@ -159,3 +164,30 @@ def _blank_spare_room(folder: Path) -> None:
 def chroma_folder(home: Path) -> ChromaFolder:
     """One for each folder in a process: Chroma shares its state between clients, so one alone could not reopen it."""
     return ChromaFolder(home)
+
+
+@functools.cache
+def import_chroma() -> ModuleType:
+    """Chroma would read any `.env`, and fail on one that PowerShell wrote. It has no switch for that."""
+    from unittest.mock import patch
+
+    from pydantic_settings import BaseSettings
+
+    class WithoutEnvFile(BaseSettings):
+        def __init__(self, **values: Any) -> None:
+            super().__init__(_env_file=None, **values)
+
+    with _importing, patch("pydantic_settings.BaseSettings", WithoutEnvFile):
+        return import_module("chromadb")
+
+
+def ascii_spelling(folder: Path) -> Path:
+    """Windows' short name for a folder that exists, where it needs and has one. Otherwise the folder as it is.
+
+    There Chroma silently fails to save its graph under a path that is not ASCII, such as a Korean user's home.
+    """
+    if sys.platform == "win32" and not str(folder).isascii():
+        short = ctypes.create_unicode_buffer(_LONGEST_PATH)
+        if ctypes.windll.kernel32.GetShortPathNameW(str(folder), short, _LONGEST_PATH):
+            return Path(short.value)
+    return folder

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from pipeline.language.terms import query_terms
-from pipeline.library.selection import Selection
+from pipeline.library.indexing.selection import Selection
 
 # Scoring costs a few microseconds a passage, so this is what keeps a search flat as the library grows.
 SCORED_MATCHES = 4000

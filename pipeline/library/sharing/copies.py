@@ -12,10 +12,12 @@ from contextlib import closing, suppress
 from typing import Any
 
 from pipeline.errors import LibraryError
-from pipeline.library import catalog, contents, erasure, filing, references, successors, vectors
-from pipeline.library.filing import OnRemoval
+from pipeline.library import catalog, contents, erasure, references
+from pipeline.library.adding import filing
+from pipeline.library.adding.filing import OnRemoval
+from pipeline.library.indexing import successors, vectors
 from pipeline.library.names import free_name
-from pipeline.library.shares import EVERYONE
+from pipeline.library.sharing.shares import EVERYONE
 from pipeline.permissions import owner_of, personal_homes
 from pipeline.storage.database import Database
 

@@ -4,22 +4,21 @@ import os
 import sqlite3
 from pathlib import Path
 
-from pipeline.library import stored_messages
 from pipeline.library.contents import now
-from pipeline.library.folders import addresses_below
-from pipeline.library.records import Failure, Incoming, Result
+from pipeline.library.following.folders import addresses_below
+from pipeline.library.records import Failure, Incoming, Result, dump_message, load_message
 
 
 def is_listed(connection: sqlite3.Connection, offer: Incoming, result: Result) -> bool:
     select = "SELECT 1 FROM failures WHERE address = ? AND message = ?"
-    return connection.execute(select, [offer.address, stored_messages.dump(result.message)]).fetchone() is not None
+    return connection.execute(select, [offer.address, dump_message(result.message)]).fetchone() is not None
 
 
 def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> None:
     """Lists a failure, or takes a file off the list once it has been added."""
     address = offer.address or offer.name.encode()
     if result.status == "failed":
-        message = stored_messages.dump(result.message)
+        message = dump_message(result.message)
         connection.execute("REPLACE INTO failures VALUES (?, ?, ?, ?)", [address, offer.name, message, now()])
     else:
         connection.execute("DELETE FROM failures WHERE address = ?", [address])
@@ -27,7 +26,7 @@ def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> Non
 
 def listed(connection: sqlite3.Connection) -> list[Failure]:
     rows = connection.execute("SELECT name, message, failed_at FROM failures ORDER BY failed_at DESC, name")
-    return [Failure(name, stored_messages.load(message), failed_at) for name, message, failed_at in rows]
+    return [Failure(name, load_message(message), failed_at) for name, message, failed_at in rows]
 
 
 def files_at(connection: sqlite3.Connection, place: Path) -> set[Path]:

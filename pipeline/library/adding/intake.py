@@ -17,9 +17,12 @@ from typing import Literal
 
 from pipeline.errors import GlassragError, LibraryError, ModelError, ReadError
 from pipeline.language.chunking import cut_into_chunks
-from pipeline.library import encodings, failures, filing, folders, history, originals, quota
+from pipeline.library import history, originals
+from pipeline.library.adding import encodings, failures, filing
 from pipeline.library.contents import Contents
+from pipeline.library.following import folders
 from pipeline.library.records import Incoming, Result
+from pipeline.library.sharing import quota
 from pipeline.models.protocols import Embedder
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats

@@ -11,19 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from pipeline.language.terms import terms
-from pipeline.library import (
-    catalog,
-    contents,
-    deleted_files,
-    exclusions,
-    failures,
-    filing,
-    history,
-    labels,
-    references,
-    wording,
-)
-from pipeline.library.filing import OnRemoval
+from pipeline.library import catalog, contents, history, labels, references, wording
+from pipeline.library.adding import exclusions, failures, filing
+from pipeline.library.adding.filing import OnRemoval
+from pipeline.library.following import deleted_files
 from pipeline.library.history import Cause
 from pipeline.library.records import Document, Incoming, Labels, Result
 from pipeline.notes import Worded, listed, note

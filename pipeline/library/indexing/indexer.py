@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -14,13 +14,13 @@ from filelock import FileLock, Timeout
 
 from pipeline.errors import GlassragError, LibraryError
 from pipeline.language.passages import without_addresses
-from pipeline.library import catalog, queues, vectors
+from pipeline.library import catalog
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
-from pipeline.library.index import VectorIndex, write_batch
-from pipeline.library.pace import Pace
-from pipeline.library.priority import Priority
+from pipeline.library.indexing import queues, vectors
+from pipeline.library.indexing.index import VectorIndex, write_batch
+from pipeline.library.indexing.priority import Priority
+from pipeline.library.indexing.rereading import Rereader, next_due, want_size
 from pipeline.library.records import IndexProgress, Stage
-from pipeline.library.rereading import Rereader, next_due, want_size
 from pipeline.models.protocols import Embedder, Vectors
 from pipeline.notes import Note, note
 from pipeline.storage.database import Database
@@ -250,3 +250,27 @@ class Indexer:
 
 def _message(error: Exception) -> Note | str:
     return error.message if isinstance(error, GlassragError) else str(error)
+
+
+class Pace:
+    """Estimates the time left from the first step seen to the latest, so that loading the model does not count."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._guard = threading.Lock()
+        self._steps: list[tuple[float, int]] = []
+
+    def reset(self) -> None:
+        with self._guard:
+            self._steps = []
+
+    def seconds_left(self, done: int, left: int) -> float | None:
+        with self._guard:
+            if not self._steps or done < self._steps[-1][1]:
+                self._steps = [(self._clock(), done)]
+            elif done > self._steps[-1][1]:
+                self._steps = [*self._steps[:2], (self._clock(), done)]
+            if len(self._steps) < 3:
+                return None
+            _, (start, first), (end, last) = self._steps
+        return left * (end - start) / (last - first)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.library import folders
+from pipeline.library.following import folders
 
 QUIET_SECONDS = 10.0
 OPEN_SECONDS = 300.0  # for a file that its writer has not closed: a stalled copy, or a program that keeps it open

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pipeline.errors import GlassragError
-from pipeline.library import failures, recovery
+from pipeline.library import recovery
+from pipeline.library.adding import failures
 from pipeline.library.errors import NoSuchDocument
 from pipeline.library.library import Library
 from pipeline.library.names import clean_name

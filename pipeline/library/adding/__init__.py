@@ -1,0 +1,1 @@
+"""How a file, an upload or a web page becomes a document."""

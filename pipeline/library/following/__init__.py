@@ -1,0 +1,1 @@
+"""Followed folders: finding their files, syncing them, and watching them while the app runs."""
