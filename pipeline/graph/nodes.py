@@ -155,7 +155,8 @@ def compute_table(state: State, context: Context) -> Update:
     if state.get("table_plans"):
         update = tables.computed(state, context)
     else:
-        update = tables.offered(state) | {"reason": note("No reading is sure enough to be given as the answer.")}
+        why = " ".join(say(each, language_of(state["query"])) for each in state.get("misses", []))
+        update = tables.offered(state, why) | {"reason": note("No reading is sure enough to be given as the answer.")}
     return update | {"response": _with_caveats(update["response"], state)}
 
 

@@ -29,6 +29,8 @@ def source_of(state: State, ranking: Ranking, context: Context) -> Update:
     written = state.get("table_plans") or [] if state["request"].get("by_model") else None
     choice = chooser.choose(state["question"], state.get("parts") or [], state.get("history") or [], written)
     update = {"source": choice.source} | unless_empty(reason=choice.reason, readings=choice.readings)
+    if choice.passed_over and choice.passed_over in state["query"]:  # only the user's own words outlive an erasure
+        update["misses"] = [note("I found nothing in the table that stands for “{word}”.", word=choice.passed_over)]
     if choice.source["kind"] == "text" and choice.source.get("table", 0) >= ABOUT_A_TABLE:
         why = note("The web was not searched, because this is about your own table.")
         update |= {"web_status": "not allowed", "web_problem": why}

@@ -40,12 +40,16 @@ _ranker: Callable[..., Ranker] = lru_cache(2)(Ranker)
 
 @dataclass(frozen=True)
 class Choice:
-    """`plans` are to be carried out. `readings` are offered, at once or if the passages do not answer."""
+    """`plans` are to be carried out. `readings` are offered, at once or if the passages do not answer.
+
+    `passed_over` is the word of the question for which the best of them is not the answer.
+    """
 
     source: Source
     reason: Note | str = ""
     plans: list[Written] = field(default_factory=list)
     readings: list[TableReading] = field(default_factory=list)
+    passed_over: str = ""
 
 
 @dataclass(frozen=True)
@@ -97,16 +101,21 @@ class Chooser:
         chances = {"table": min(table, 0.99), "text": text}
         is_lookup = bool(chosen) and all(map(_is_lookup, chosen))
         is_amid_prose = is_lookup and not loading.is_spreadsheet(chosen[0].sheet.table.document)
-        if may_answer and _chance(chosen) >= SURE + (1 - SURE) * text and not is_amid_prose:
+        is_sure = may_answer and _chance(chosen) >= SURE + (1 - SURE) * text and not is_amid_prose
+        passed_over = next((each.passed_over for each in chosen if is_sure and each.passed_over), "")
+        if is_sure and not passed_over:
             why = note("A table is {table:.0%} likely to answer, and the best passage {text:.0%}.", **chances)
             return Choice(
                 source | {"kind": "table"}, why, [each.plan.model_dump(exclude_defaults=True) for each in chosen]
             )
         offered = self._offered(readings)
-        if may_answer and offered and table >= ABOUT_A_TABLE and text < _FAINT and not is_lookup:
+        needs_no_grade = table >= ABOUT_A_TABLE and text < _FAINT and (passed_over or not is_lookup)
+        if may_answer and offered and needs_no_grade:
             why = note("A table is {table:.0%} likely to answer, but no one reading is sure enough.", **chances)
-            return Choice(source | {"kind": "table"}, why, readings=offered)
-        return Choice(source | {"data_rows": self._data_rows(readings, text)}, readings=offered)
+            return Choice(source | {"kind": "table"}, why, readings=offered, passed_over=passed_over)
+        return Choice(
+            source | {"data_rows": self._data_rows(readings, text)}, readings=offered, passed_over=passed_over
+        )
 
     def _readings(self, question: str, hits: Sequence[Passage], earlier: Earlier | None) -> list[Reading]:
         """A long table is loaded whole only once its first rows show that it is asked about."""

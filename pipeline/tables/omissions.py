@@ -1,6 +1,6 @@
 """What a plan leaves out that the question states exactly. The network weighs meaning, and these are checked by code.
 
-Each check gives a count by set of filters and head.
+Each `of_` check gives a count by set of filters and head.
 """
 
 import datetime
@@ -17,10 +17,12 @@ from pipeline.tables.columns import Column
 from pipeline.tables.dates import periods_from
 from pipeline.tables.features import Scene, membership
 from pipeline.tables.linking import Linking
+from pipeline.tables.network import Scores
 from pipeline.tables.parts import Earlier, Part
 from pipeline.tables.spelling import key_of, plain
 
 _RELATED = 0.45  # likeness of a word to a column's name
+_UNEXPLAINED = -0.5  # log-odds of a word; chosen on the held-out workbooks of training/tables
 
 
 def names_in(question: Linking) -> set[int]:
@@ -40,6 +42,7 @@ class Omissions:
     scene: Scene
     filters: Sequence[Filters]
     heads: Sequence[Head]
+    scores: Sequence[Scores]  # of each network
 
     def of_numbers(self, today: datetime.date) -> Vectors:
         """Numbers and periods that it has no use for, as "in 2015" where the table has no dates."""
@@ -71,6 +74,23 @@ class Omissions:
         is_one = [each.rows.bit_count() == 1 and bool(self.scene.sheet.measures) for each in self.filters]
         is_a_count = [[part.role for part in each] == ["count"] for each in self.heads]
         return (is_groundless | np.outer(is_one, is_a_count)).astype(np.float32)
+
+    def passed_over(self, filters: Filters, head: Head) -> str:
+        """A word that the table lacks, and that by the networks' odds neither is idle nor is explained by this plan.
+
+        So stands "interns" in "interns in London", where no column tells who is one. In a plan's chance, the other
+        words' odds can make up for it.
+        """
+        parts, words = [self.scene.parts[0], *filters.parts, *head], self.question.words
+        has, links = membership(self.scene, [parts])[0], self.scene.arrays["links"]
+        log_odds = np.mean([np.log(each.idle[0, 0] + has @ each.explained[0]) for each in self.scores], axis=0)
+        endings = {word.end for word in words}  # where a Korean word's ending starts
+        for at, word in enumerate(words):
+            is_known = links[:, at, 4:6].max() >= _RELATED or _is_in(word, self.scene.sheet.subject)
+            is_strange = word.is_content and word.start not in endings and not is_known
+            if is_strange and log_odds[at] < _UNEXPLAINED and not any(_uses(each, word) for each in parts):
+                return word.text
+        return ""
 
     @cached_property
     def _titles(self) -> dict[Column, tuple[int, int]]:

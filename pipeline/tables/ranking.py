@@ -36,12 +36,16 @@ _LONGEST_QUESTION = 60  # words
 
 @dataclass(frozen=True)
 class Reading:
-    """`chance` is that its result answers the question. It has a result, or a doubt that stopped it."""
+    """`chance` is that its result answers the question. It has a result, or a doubt that stopped it.
+
+    With a word of the question `passed_over`, it may be offered but is never the answer.
+    """
 
     plan: Plan
     sheet: Sheet
     chance: float
     outcome: Result | Doubt
+    passed_over: str
 
 
 class Ranker:
@@ -66,11 +70,11 @@ class Ranker:
         listed, log_odds, omitted = self._scored(text, sheets, earlier, today or datetime.date.today())
         chances = _chances(log_odds, omitted)
         best = [each for each in np.argsort(-chances)[:_MOST_COMPUTED] if chances[each] > _LEAST_SHARE * chances.max()]
-        return _pooled([each for n in best if (each := _tried(plan_of(*listed[n]), listed[n][2], float(chances[n])))])
+        return _pooled([each for n in best if (each := _tried(float(chances[n]), *listed[n]))])
 
     def _scored(
         self, text: str, sheets: Sequence[Sheet], earlier: Earlier | None, today: datetime.date
-    ) -> tuple[list[tuple[Filters, Head, Sheet]], Vectors, Vectors]:
+    ) -> tuple[list[tuple[Filters, Head, Omissions]], Vectors, Vectors]:
         """The plans, each network's log-odds of them, and their omissions of each kind."""
         questions = [Linking(text, each, self.meaning) for each in sheets]
         named = set[int]().union(*map(names_in, questions))
@@ -81,13 +85,14 @@ class Ranker:
             scores = [network.parts(_batch_of_one(scene.arrays)) for network in self._networks]
             likely = np.mean([each.likely[0] for each in scores], axis=0).tolist()
             filters, heads = shortlist(dict(zip(scene.parts, likely, strict=True)), sheet)
-            given, left_out = _batch_of_one(of_plans(scene, filters, heads)), Omissions(question, scene, filters, heads)
+            given = _batch_of_one(of_plans(scene, filters, heads))
+            left_out = Omissions(question, scene, filters, heads, scores)
             scored = np.array([n.plans(each, given).ravel() for n, each in zip(self._networks, scores, strict=True)])
             log_odds.append(scored - _PIVOT * (sheet.is_pivot and sheet.table.document_id in sources))
             numbers, names = left_out.of_numbers(today), left_out.of_names(named)
             past = left_out.of_the_earlier(earlier) if earlier and earlier.is_leaned_on else 0 * names
             omitted.append(np.reshape([numbers, names, past, left_out.of_grounds()], (4, -1)))
-            listed += [(each, head, sheet) for each in filters for head in heads]
+            listed += [(each, head, left_out) for each in filters for head in heads]
         return listed, np.concatenate(log_odds, axis=1), np.concatenate(omitted, axis=1)
 
 
@@ -103,12 +108,14 @@ def _batch_of_one(arrays: Arrays) -> Arrays:
     return {name: each[None] for name, each in arrays.items()}
 
 
-def _tried(plan: Plan, sheet: Sheet, chance: float) -> Reading | None:
+def _tried(chance: float, filters: Filters, head: Head, left_out: Omissions) -> Reading | None:
     """The chance of a plan that finds nothing goes to "none of these", and not to the next plan."""
+    sheet = left_out.scene.sheet
+    plan = plan_of(filters, head, sheet)
     try:
-        return Reading(plan, sheet, chance, compute(plan, sheet))
+        return Reading(plan, sheet, chance, compute(plan, sheet), left_out.passed_over(filters, head))
     except Doubt as doubt:
-        return Reading(plan, sheet, chance, doubt)
+        return Reading(plan, sheet, chance, doubt, "")
     except NotInTable:
         return None
 

@@ -67,6 +67,12 @@ def test_a_plan_that_has_no_use_for_a_stated_number_is_not_the_answer(office, qu
     assert "value" not in office.ask(question).computed
 
 
+def test_a_figure_for_a_group_that_the_table_cannot_tell_is_only_offered_and_the_word_is_named(office):
+    turn = office.ask("What is the average salary of interns in London?")
+    assert (turn.route, nodes(turn)[-1], "value" in turn.computed) == ("none", "compute_table", False)
+    assert "“interns”" in turn.response and "London" in turn.computed["readings"][0]["reading"]
+
+
 @pytest.mark.parametrize("question", ["How many vacation days do I get?", "What is the maximum salary advance?"])
 def test_a_question_that_prose_may_answer_is_graded_though_it_names_a_column(office, question):
     assert nodes(office.ask(question))[1:3] == ["search_local", "grade"]

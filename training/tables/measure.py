@@ -23,7 +23,8 @@ class Trial:
     are_right: list[bool]
 
     def is_answered(self, sure: float) -> bool:
-        return any(each.chance >= sure and isinstance(each.outcome, Result) for each in self.readings[:1])
+        best = (each for each in self.readings[:1] if isinstance(each.outcome, Result) and not each.passed_over)
+        return any(each.chance >= sure for each in best)
 
 
 def trials(folder: Path, work: Path, ranker: Ranker) -> Iterator[Trial]:
