@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from pipeline.chats.choices import inherited
 from pipeline.chats.records import Turn, Values
+from pipeline.graph.own import own_graph
 from pipeline.library.indexing.trial import Tell
 from pipeline.records import WebMode
 from pipeline.session import Session
@@ -34,6 +35,7 @@ def settings_of(session: Session, threshold: float, uses_web: bool) -> Values:
         "llm_url": llm.host if llm else None,
         **{name: getattr(settings, name) if llm else None for name in _OF_THE_LLM},
         **{name: getattr(settings, name) for name in _MODELS},
+        "graph": own_graph(settings.graph).label or None,
         "documents": len(session.library.documents()),
     }
 

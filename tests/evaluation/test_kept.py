@@ -86,6 +86,14 @@ def test_two_evaluations_are_compared_on_the_questions_that_both_judged_with_eve
     assert (session.settings.threshold, session.settings.candidates) == (0.5, None)
 
 
+def test_an_evaluation_runs_the_users_graph_and_a_comparison_names_its_file(session, open_session, tmp_path):
+    file = tmp_path / "doubting.py"
+    file.write_text("def customise(graph):\n    graph.replace_judge(lambda _, passages, __: [0.1] * len(passages))")
+    both = [evaluated(each, CASES[1:2], Trial(web_mode="off")) for each in (session, open_session(graph=file))]
+    assert [(each.judgement, each.lost_at) for (each,) in both] == [("right", None), ("missed", "under_threshold")]
+    assert differing_settings(*Evaluations(session).all()) == ["graph"]
+
+
 def test_a_stopped_evaluation_keeps_all_its_questions_and_can_be_renamed(session):
     kept = Evaluations(session)
     next(evaluate(session, CASES, name="set.csv"))
