@@ -6,7 +6,7 @@ are free text, so in a turn where the document may have reached them, only the k
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,8 +15,6 @@ from pipeline.chats.rows import end_turn, read_turn, write_turn
 from pipeline.graph.steps import STEPS, type_of
 from pipeline.notes import language_of, note, say
 from pipeline.records import Passage, document_ids_in
-
-Hook = Callable[[sqlite3.Connection, int], None]
 
 ERASED = "[erased]"
 ERASED_ANSWER = note("This answer was erased, because it quoted a document that has been removed.")

@@ -1,35 +1,27 @@
-"""The library, as the rest of Glassrag sees it."""
+"""The library, as the rest of Glassrag sees it: `view` reads it, `searching` searches it, and this changes it."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
-from pipeline.errors import GlassragError, LibraryError
-from pipeline.library import catalog, erasure
+from pipeline.errors import LibraryError
+from pipeline.library import catalog, erasure, removal
 from pipeline.library import labels as labelling
-from pipeline.library.adding import filing, pages
-from pipeline.library.adding.filing import OnRemoval
+from pipeline.library.adding import pages
 from pipeline.library.following import folder_labels, folders, syncing
 from pipeline.library.history import Cause
-from pipeline.library.indexing import keywords, rereading
-from pipeline.library.indexing.chroma import Chroma
-from pipeline.library.indexing.chroma_folder import chroma_folder
-from pipeline.library.indexing.chroma_server import ChromaServer
-from pipeline.library.indexing.index import VectorIndex
-from pipeline.library.indexing.indexer import Indexer
-from pipeline.library.indexing.selection import select
+from pipeline.library.indexing import rereading
 from pipeline.library.names import clean_name
-from pipeline.library.records import Clash, Incoming, IndexProgress, Labels, Result
+from pipeline.library.records import Clash, Incoming, Labels, OnRemoval, Result
+from pipeline.library.searching import SearchableLibrary
 from pipeline.library.sharing import shares
-from pipeline.library.view import LibraryView
 from pipeline.models.protocols import Embedder
 from pipeline.notes import Worded, note
 from pipeline.permissions import NotAllowed, owner_of
 from pipeline.readers.text.decoding import known_encoding
-from pipeline.records import Passage, Scope, WebPage
+from pipeline.records import Passage, WebPage
 from pipeline.settings import Settings
 from pipeline.storage.database import Database
 
@@ -40,7 +32,7 @@ def _unheard(_result: Result) -> None:
     pass
 
 
-class Library(LibraryView):
+class Library(SearchableLibrary):
     """Safe to share between threads, and to open from several processes.
 
     Adding returns once the text is stored and found by keyword. Vectors follow in the background: `wait_until_indexed`.
@@ -50,23 +42,10 @@ class Library(LibraryView):
     def __init__(
         self, settings: Settings, database: Database, embedder: Embedder, on_change: Callable[[], None] = lambda: None
     ) -> None:
-        super().__init__(database)
+        super().__init__(settings, database, embedder)
         self._on_change = on_change
-        self.quota = settings.quota if owner_of(database.path.parent) else None  # in MB
-        self._home = database.path.parent
-        self._embedder = embedder
-        self._embed_query = lru_cache(16)(embedder.embed_query)  # a question may be searched for more than once
-        url, access = settings.chroma_url, (settings.chroma_token, settings.chroma_tenant, settings.chroma_database)
-        self._chroma: Chroma = ChromaServer(url, self._home, *access) if url else chroma_folder(self._home.resolve())
-        self._index = VectorIndex(database, self._chroma)
-        self._indexer = Indexer(database, embedder, self._index, settings.passage_size)
+        self.quota = settings.quota if owner_of(self._home) else None  # in MB
         erasure.recover(database)
-
-    def close(self) -> None:
-        self._indexer.close()
-        self._chroma.close()
-
-    # Changing it
 
     def add(
         self,
@@ -106,7 +85,7 @@ class Library(LibraryView):
     def take(self, offers: Sequence[Incoming], report: Report = _unheard) -> list[Result]:
         """A result for each offer, in order."""
         results = self._take(offers, report)
-        self._tidy()
+        self.tidy()
         return results
 
     def preview(self, offer: Incoming) -> tuple[list[Passage], list[Worded]]:
@@ -143,7 +122,7 @@ class Library(LibraryView):
             results = self.keep_up(offers, partial(folders.deleted_files, folder=folder), "sync", checked, also, report)
         with self.database.writing() as connection:
             syncing.finish(connection, folder, offers, also)
-        self._tidy()
+        self.tidy()
         return results
 
     def keep_up(
@@ -161,12 +140,8 @@ class Library(LibraryView):
         results, gone = syncing.settle_deleted(self.database, deleted, taken, cause, labels, also)
         for result in [now for before, now in zip(taken, results, strict=True) if before.status in unsure] + gone:
             report(result)
-        self._tidy(erase=False)
+        self.tidy(erase=False)
         return results + gone
-
-    def tidy(self) -> None:
-        """Erases from the library's files what has been deleted from its record."""
-        self._tidy()
 
     def unfollow(self, folder: Path) -> None:
         """Takes it off the list of synced folders. Its documents stay."""
@@ -188,18 +163,14 @@ class Library(LibraryView):
         with self.database.reading() as connection:
             document_id = shares.own_document_id(connection, name)
         rereading.read_as(self.database, self._embedder.count_tokens, document_id, known_encoding(encoding))
-        self._tidy()
+        self.tidy()
 
-    def remove(self, name: str, also: OnRemoval | None = None) -> None:
-        """Erases a document. `also(connection, document_id)` runs in the transaction that removes it."""
-        self.remove_many([name], also)
-
-    def remove_many(self, names: Sequence[str], also: OnRemoval | None = None) -> None:
-        """All of them or none, and much quicker than one by one."""
+    def remove(self, *names: str, also: OnRemoval | None = None) -> None:
+        """Erases all or none, much sooner than one by one. `also` runs in the transaction that removes each."""
         with self.database.writing() as connection:
             for document_id in {shares.own_document_id(connection, name) for name in names}:
-                filing.remove_for_good(connection, document_id, also)
-        self._tidy()
+                removal.remove_for_good(connection, document_id, also)
+        self.tidy()
 
     def set_never_web(self, collection: str, never_web: bool) -> None:
         if not (name := labelling.collection_name(collection)):
@@ -232,74 +203,14 @@ class Library(LibraryView):
         with self.database.writing() as connection:
             connection.execute("DELETE FROM failures")
 
-    # Searching it
-
-    def keyword_search(
-        self, query: str, limit: int, scope: Scope | None = None, expired: bool | None = None
-    ) -> list[tuple[int, float]]:
-        """Passage ids with their BM25 scores, best first. `expired` limits it to expired, or to current, documents."""
-        with self.database.reading() as connection:
-            return keywords.search(connection, query, limit, select(connection, scope, expired))
-
-    def vector_search(
-        self, query: str, limit: int, scope: Scope | None = None, expired: bool | None = None
-    ) -> list[tuple[int, float]]:
-        """Likewise, with cosines. Raises VectorsUnavailable while a Chroma server is down."""
-        with self.database.reading() as connection:
-            selection = select(connection, scope, expired)
-        hits = []
-        unembedded = self.unindexed_count()
-        if selection.size and unembedded < selection.total:
-            hits = self._index.search(self._embed_query(query), self._embedder.identity, limit, selection)
-        if self._indexer.has_work():
+    def tidy(self, erase: bool = True) -> None:
+        """After a change: passes it on to those who share it, erases what it deleted from the files, and indexes."""
+        try:
+            self._on_change()
+            if erase:
+                erasure.purge(self.database)
+        finally:
             self._indexer.start()
-        return hits
-
-    # Indexing it
-
-    def unindexed_count(self) -> int:
-        """Passages that only keyword search can find as yet."""
-        return self._indexer.unembedded()
-
-    def start_indexing(self) -> None:
-        """Resumes unfinished work in the background, and rebuilds after damage or a change of model."""
-        self._indexer.start()
-
-    def wait_until_indexed(self, seconds: float | None = None) -> bool:
-        """False if the time ran out. Raises whatever stopped the work."""
-        self._indexer.start()
-        finished = self._indexer.wait(seconds)
-        if finished and self._indexer.problem:
-            raise self._indexer.problem
-        return finished
-
-    def catch_up(self, seconds: float) -> bool:
-        """For a process that ends soon: indexes for about this long once the model is loaded. False if work is left."""
-        return self._indexer.work_for(seconds) and self.wait_until_indexed(seconds)
-
-    def cut_at(self, passage_size: int) -> None:
-        """Cuts the documents again in the background. Each is searched as it was until its turn comes."""
-        self._indexer.adopt_size(passage_size)
-        self._indexer.start()
-
-    def retry_outdated(self) -> None:
-        """Tries once more to read the documents whose text is `outdated`."""
-        with self.database.writing() as connection:
-            rereading.retry_failed(connection)
-        self._indexer.start()
-
-    def index_progress(self) -> IndexProgress:
-        return self._indexer.progress()
-
-    def question_running(self) -> AbstractContextManager[None]:
-        """Indexing gives way meanwhile."""
-        return self._indexer.priority.question()
-
-    def warm_up(self) -> None:
-        """Opens Chroma, for a process that expects many questions. One question is answered sooner without."""
-        with suppress(GlassragError):
-            self._chroma.load()
-            self._index.inspect(thoroughly=True)
 
     def _take(self, offers: Sequence[Incoming], report: Report) -> list[Result]:
         from pipeline.library.adding.intake import Intake  # the readers are of no use to a question
@@ -318,11 +229,3 @@ class Library(LibraryView):
                 for result in batch:
                     report(result)
         return results
-
-    def _tidy(self, erase: bool = True) -> None:
-        try:
-            self._on_change()
-            if erase:
-                erasure.purge(self.database)
-        finally:
-            self._indexer.start()

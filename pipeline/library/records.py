@@ -2,6 +2,8 @@
 
 import datetime
 import json
+import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypedDict
@@ -12,6 +14,7 @@ from pipeline.records import Figure, Trust, WebPage
 Status = Literal["added", "updated", "unchanged", "removed", "failed"]
 Stage = Literal["", "embedding", "indexing"]
 Clash = Literal["ask", "replace", "keep both"]
+OnRemoval = Callable[[sqlite3.Connection, int], None]  # given the id of a document that is about to go
 
 NO_MESSAGE = Worded()
 

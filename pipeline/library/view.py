@@ -62,11 +62,6 @@ class LibraryView:
         with self.database.reading() as connection:
             return catalog.dates(connection, scope)
 
-    def neighbours(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
-        """The passages before and after it in its document."""
-        near = self.passages_around(passage_id, 1, 1)
-        return near.get(-1), near.get(1)
-
     def passages_around(self, passage_id: int, before: int, after: int) -> dict[int, Passage]:
         """Those of the same document, by their distance from it."""
         with self.database.reading() as connection:

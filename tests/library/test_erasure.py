@@ -39,7 +39,7 @@ def test_a_thousand_documents_leave_at_once_from_between_others(open_library, se
         filler = " ".join(f"w{rng.randrange(3000)}" for _ in range(rng.randrange(60)))
         write(f"folder/{number}.txt", f"{filler} x{number}{TRACE if number % 6 else ''}.")
     library.add([Path("folder")])
-    library.remove_many([f"{number}.txt" for number in range(1200) if number % 6])
+    library.remove(*[f"{number}.txt" for number in range(1200) if number % 6])
     library.wait_until_indexed()
     assert len(library.documents()) == 200
     assert files_holding(settings.home, TRACE) == []

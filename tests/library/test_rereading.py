@@ -59,7 +59,7 @@ def test_cited_ids_hold_while_their_text_does(open_library, improve, settings):
         improve(change)
         library.wait_until_indexed()
         assert [each["id"] for each in library.passages(each["id"] for each in cited)] == [same["id"], recut["id"]]
-        assert "$25." in library.neighbours(same["id"])[0]["text"]
+        assert "$25." in library.passages_around(same["id"], 1, 0)[-1]["text"]
         assert library.original_of(misread).read_text() == FEES
     library.add([write("fees.md", "Other text.")])
     assert (library.passages([same["id"]]), library.original_of(same)) == ([], None)

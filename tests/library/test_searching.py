@@ -90,8 +90,8 @@ def test_passages_know_their_neighbours_and_tables(open_library):
     library = open_library()
     library.add([write("a.csv", table(3)), write("b.txt", "Prose.")])
     first, second, third = library.document_passages("a.csv")
-    assert library.neighbours(second["id"]) == (first, third)
-    assert library.neighbours(third["id"]) == (second, None)
+    assert library.passages_around(second["id"], 1, 1) == {-1: first, 0: second, 1: third}
+    assert library.passages_around(third["id"], 1, 1) == {-1: second, 0: third}
     assert library.passages([third["id"], 999, first["id"]]) == [third, first]
     [parts] = library.tables()
     assert (parts.document, parts.columns, parts.row_count) == ("a.csv", ["Name", "Code"], 3)

@@ -69,7 +69,7 @@ class Machine:
         self.sync()
         text = self.rng.choice(CONTENTS)
         if names := [name for name, held in texts(self.library).items() if held == text]:
-            self.library.remove_many(names)
+            self.library.remove(*names)
             self.known = {name: held for name, held in self.known.items() if held != text}
             self.removed.add(text)
             self.sync()

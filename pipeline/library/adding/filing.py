@@ -8,12 +8,10 @@ import os
 import sqlite3
 from pathlib import Path, PurePosixPath
 
-from pipeline.library import contents, history, labels, references
-from pipeline.library.adding import encodings, exclusions, failures, versions
+from pipeline.library import contents, labels, sources
+from pipeline.library.adding import encodings, exclusions, versions
 from pipeline.library.contents import Contents
 from pipeline.library.following import deleted_files, folders
-from pipeline.library.following.deleted_files import OnRemoval
-from pipeline.library.indexing import queues
 from pipeline.library.names import free_name, name_from, stand_in_name
 from pipeline.library.records import Incoming, Labels, Result, Status
 from pipeline.notes import Note, Worded, listed, note
@@ -30,14 +28,11 @@ def file(
         encodings.remember(connection, sha256, offer.encoding or "")
         contents.renew(connection, outdated, read.extraction, read.chunks, read.passage_size)
         result = file(connection, offer, sha256, mount, read)
-        return (
-            Result(
-                _name(connection, outdated), "updated", Worded(listed([note("Read again."), *read.extraction.warnings]))
-            )
-            if result.status == "unchanged"
-            else result
-        )
-    source, twin = _source(connection, offer, sha256), _twin(connection, sha256)
+        if result.status != "unchanged":
+            return result
+        message = listed([note("Read again."), *read.extraction.warnings])
+        return Result(sources.document_name(connection, outdated), "updated", Worded(message))
+    source, twin = sources.earlier_version(connection, offer, sha256), _twin(connection, sha256)
     if source and source["sha256"] == sha256:
         connection.execute("UPDATE sources SET mount = ? WHERE address = ?", [mount, offer.address])
         return _relabelled(connection, source["document_id"], offer)
@@ -64,55 +59,18 @@ def outcome(
     return Result(name, status, Worded(message))
 
 
-def rename(connection: sqlite3.Connection, document_id: int, name: str) -> None:
-    references.follow_rename(connection, _name(connection, document_id), name)
-    connection.execute("UPDATE documents SET name = ? WHERE id = ?", [name, document_id])
-    queues.index_afresh(connection, document_id)
-
-
 def needs_reading(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> bool:
     if _outdated_twin(connection, offer, sha256):
         return True
-    if source := _source(connection, offer, sha256):
+    if source := sources.earlier_version(connection, offer, sha256):
         return source["sha256"] != sha256 and not (offer.kind == "upload" and offer.clash == "ask")
     return _twin(connection, sha256) is None and not exclusions.reason(connection, offer, sha256)
 
 
 def held_for(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> int | None:
     """The document that this offer is a later version of."""
-    source = _source(connection, offer, sha256)
+    source = sources.earlier_version(connection, offer, sha256)
     return source["document_id"] if source else None
-
-
-def remove(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
-    if also:
-        also(connection, document_id)
-    history.forget_text(connection, document_id)
-    contents.clear(connection, document_id)
-    connection.execute("DELETE FROM documents WHERE id = ?", [document_id])
-
-
-def remove_for_good(connection: sqlite3.Connection, document_id: int, also: OnRemoval | None) -> None:
-    """Its name goes too, since a name can tell what a document held."""
-    exclusions.note_removal(connection, document_id)
-    failures.forget_document(connection, document_id)
-    remove(connection, document_id, also)
-    history.record(connection, Result("", "removed"), "removal")
-
-
-def forget_file(connection: sqlite3.Connection, address: bytes, also: OnRemoval | None) -> Result | None:
-    """The file is gone. Its document goes too, unless another source has the same bytes."""
-    source = connection.execute("SELECT * FROM sources WHERE address = ?", [address]).fetchone()
-    if source is None:
-        return None
-    document_id, name = source["document_id"], _name(connection, source["document_id"])
-    if len(_sources(connection, document_id)) == 1:
-        deleted_files.remember(connection, document_id, address)
-        remove(connection, document_id, also)
-        return Result(name, "removed", Worded(note("Its file was deleted.")))
-    _unlink(connection, source)
-    renamed = _name(connection, document_id)
-    return Result(renamed, "updated", Worded(note("Renamed from {name}.", name=name))) if renamed != name else None
 
 
 def _file_text(
@@ -129,8 +87,8 @@ def _file_text(
     elif offer.name == stand_in_name(sha256, offer.suffix):
         document_id = _create(connection, free_name(connection, name_from(read.extraction, offer.suffix), None))
     else:
-        document_id = _create(connection, _name_for(connection, offer), former_id)
-    _link(connection, document_id, offer, mount)
+        document_id = _create(connection, sources.name_for(connection, offer), former_id)
+    sources.link(connection, document_id, offer, mount)
     if offer.kind == "page" and not source:
         labels.apply(connection, document_id, {"trust": "low"})
     inherited = (
@@ -158,17 +116,6 @@ def _with_former(given: Labels, former: Labels, offer: Incoming) -> Labels:
     return merged
 
 
-def _source(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> sqlite3.Row | None:
-    """The source that this offer is a later version of. For an upload, only its name can tell."""
-    select = "SELECT s.*, d.sha256 FROM sources s JOIN documents d ON d.id = s.document_id"
-    if offer.address:
-        return connection.execute(f"{select} WHERE s.address = ?", [offer.address]).fetchone()
-    kept_before = connection.execute(f"{select} WHERE d.sha256 = ? AND s.name = ?", [sha256, offer.name]).fetchone()
-    if offer.clash == "keep both" or (kept_before and offer.clash == "ask"):
-        return None
-    return connection.execute(f"{select} WHERE d.name = ? ORDER BY s.id", [offer.name]).fetchone()
-
-
 def _twin(connection: sqlite3.Connection, sha256: str) -> int | None:
     found = connection.execute("SELECT id FROM own_documents WHERE sha256 = ?", [sha256]).fetchone()
     return found["id"] if found else None
@@ -188,7 +135,7 @@ def _outdated_twin(connection: sqlite3.Connection, offer: Incoming, sha256: str)
 
 
 def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> Result:
-    name = _name(connection, document_id)
+    name = sources.document_name(connection, document_id)
     if not _is_namesake(connection, document_id, offer):
         copy = note("Already in the library as {name}.", name=name)
         unapplied = note("Edit that document to change its trust, dates or collection.") if offer.labels else ""
@@ -200,8 +147,8 @@ def _relabelled(connection: sqlite3.Connection, document_id: int, offer: Incomin
 
 def _is_namesake(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> bool:
     if offer.address:
-        return _sources(connection, document_id)[0]["address"] == offer.address
-    return _name(connection, document_id) == offer.name
+        return sources.of_document(connection, document_id)[0]["address"] == offer.address
+    return sources.document_name(connection, document_id) == offer.name
 
 
 def _file_copy(
@@ -209,22 +156,22 @@ def _file_copy(
 ) -> Result:
     """Remembers the second source, so that the text stays if the first one changes or goes."""
     file_name = PurePosixPath(offer.name).name
-    sources = [(each, PurePosixPath(each["name"]).name) for each in _sources(connection, document_id)]
-    alike = [each for each, name in sources if name in (file_name, stand_in_name(sha256, offer.suffix))]
-    if offer.kind == "upload" and file_name in [name for _, name in sources]:
+    known = [(each, PurePosixPath(each["name"]).name) for each in sources.of_document(connection, document_id)]
+    alike = [each for each, name in known if name in (file_name, stand_in_name(sha256, offer.suffix))]
+    if offer.kind == "upload" and file_name in [name for _, name in known]:
         return _relabelled(connection, document_id, offer)
-    _link(connection, document_id, offer, mount)
+    sources.link(connection, document_id, offer, mount)
     if (collection := offer.folder_labels.get("collection")) and not offer.labels:
         connection.execute(
             "UPDATE documents SET collection = ? WHERE id = ? AND collection IS NULL",
             [labels.known_collection(connection, collection), document_id],
         )
-    before = _name(connection, document_id)
-    for each, _ in sources:
+    before = sources.document_name(connection, document_id)
+    for each, _ in known:
         if _has_moved(each, offer, has_its_name=each in alike):
-            _unlink(connection, each)
+            sources.unlink(connection, each)
     result = _relabelled(connection, document_id, offer)
-    if offer.by_sync and (name := _name(connection, document_id)) != before:
+    if offer.by_sync and (name := sources.document_name(connection, document_id)) != before:
         return Result(name, "updated", Worded(note("Renamed from {name}.", name=before)))
     return result
 
@@ -241,16 +188,17 @@ def _has_moved(source: sqlite3.Row, offer: Incoming, has_its_name: bool) -> bool
 def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incoming) -> int:
     """The empty document that takes a changed source's new text, with the labels that the user gave the old."""
     old_id = source["document_id"]
-    sources = _sources(connection, old_id)
-    if len(sources) == 1:
+    known = sources.of_document(connection, old_id)
+    if len(known) == 1:
         connection.execute("DELETE FROM sources WHERE id = ?", [source["id"]])
         contents.clear(connection, old_id)
         return old_id
     # Other files still have the old bytes, so the old document stays theirs.
-    name = _name(connection, old_id) if sources[0]["id"] == source["id"] else _name_for(connection, offer)
+    is_first = known[0]["id"] == source["id"]
+    name = sources.document_name(connection, old_id) if is_first else sources.name_for(connection, offer)
     connection.execute("UPDATE documents SET name = '' WHERE id = ? AND name = ?", [old_id, name])
     new_id = _create(connection, name)
-    _unlink(connection, source)
+    sources.unlink(connection, source)
     connection.execute(
         """UPDATE documents SET (trust, date, date_from, is_dated, valid_until, collection) =
            (SELECT trust, date, date_from, is_dated, valid_until, collection FROM documents WHERE id = ?)
@@ -263,35 +211,3 @@ def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incom
 def _create(connection: sqlite3.Connection, name: str, former_id: int | None = None) -> int:
     insert = "INSERT INTO documents (id, name, sha256) VALUES (?, ?, '')"
     return connection.execute(insert, [former_id, name]).lastrowid or 0
-
-
-def _link(connection: sqlite3.Connection, document_id: int, offer: Incoming, mount: bytes | None) -> None:
-    connection.execute(
-        "INSERT INTO sources (document_id, kind, address, name, mount) VALUES (?, ?, ?, ?, ?)",
-        [document_id, offer.kind, offer.address, offer.name, mount],
-    )
-
-
-def _unlink(connection: sqlite3.Connection, source: sqlite3.Row) -> None:
-    """Drops one of several sources. If the document was named after it, it is now named after the next."""
-    first, second, *_ = _sources(connection, source["document_id"])
-    connection.execute("DELETE FROM sources WHERE id = ?", [source["id"]])
-    if first["id"] == source["id"]:
-        document_id, path = source["document_id"], _path(second["kind"], second["address"])
-        rename(connection, document_id, free_name(connection, second["name"], path, document_id))
-
-
-def _sources(connection: sqlite3.Connection, document_id: int) -> list[sqlite3.Row]:
-    return connection.execute("SELECT * FROM sources WHERE document_id = ? ORDER BY id", [document_id]).fetchall()
-
-
-def _name(connection: sqlite3.Connection, document_id: int) -> str:
-    return connection.execute("SELECT name FROM documents WHERE id = ?", [document_id]).fetchone()["name"]
-
-
-def _name_for(connection: sqlite3.Connection, offer: Incoming) -> str:
-    return free_name(connection, offer.name, _path(offer.kind, offer.address))
-
-
-def _path(kind: str, address: bytes | None) -> str | None:
-    return os.fsdecode(address) if kind == "file" and address else None

@@ -6,14 +6,11 @@ It then takes its old id, so that removing it later still finds the chats that q
 import json
 import os
 import sqlite3
-from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.library.names import clean_name
-from pipeline.library.records import Labels
+from pipeline.library.records import Labels, OnRemoval
 from pipeline.storage.database import Database
-
-OnRemoval = Callable[[sqlite3.Connection, int], None]
 
 # A turn that was erased for another document's sake may have kept its answer.
 _IN_CHATS = """SELECT DISTINCT document_id, address FROM deleted_files

@@ -11,12 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from pipeline.language.terms import terms
-from pipeline.library import catalog, contents, history, labels, references, wording
+from pipeline.library import catalog, contents, history, labels, references, removal, sources, wording
 from pipeline.library.adding import exclusions, failures, filing
-from pipeline.library.adding.filing import OnRemoval
 from pipeline.library.following import deleted_files
 from pipeline.library.history import Cause
-from pipeline.library.records import Document, Incoming, Labels, Result
+from pipeline.library.records import Document, Incoming, Labels, OnRemoval, Result
 from pipeline.notes import Worded, listed, note
 from pipeline.storage.database import Database
 
@@ -64,7 +63,7 @@ def settle_deleted(
                 earlier = history.text_of(connection, old.id)
                 inherited[heir.name] = _inherit(connection, old, heir, given, also)
                 history.record(connection, inherited[heir.name], cause, earlier=earlier)
-            elif result := _spared(connection, address, cause) or filing.forget_file(connection, address, also):
+            elif result := _spared(connection, address, cause) or removal.forget_file(connection, address, also):
                 gone.append(_with_warning(result, old) if old and added and result.status == "removed" else result)
                 history.record(connection, gone[-1], cause)
     return [inherited.get(each.name, each) if each.status == "added" else each for each in results], gone
@@ -147,7 +146,7 @@ def _inherit(
     connection.execute("UPDATE sources SET document_id = ? WHERE document_id = ?", [old.id, heir.id])
     contents.move(connection, heir.id, old.id)
     connection.execute("DELETE FROM documents WHERE id = ?", [heir.id])
-    filing.rename(connection, old.id, heir.name)
+    sources.rename(connection, old.id, heir.name)
     labels.apply(connection, old.id, given)
     message = note("Renamed from {name}, and edited. It keeps its labels and chats.", name=old.name)
     return filing.outcome(connection, old.id, "updated", message)

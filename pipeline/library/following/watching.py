@@ -23,11 +23,10 @@ from watchdog.observers.api import ObservedWatch
 
 from pipeline.errors import GlassragError
 from pipeline.library.adding import failures
-from pipeline.library.adding.filing import OnRemoval
 from pipeline.library.following import folders, syncing
 from pipeline.library.following.waiting import Waiting
 from pipeline.library.library import Library
-from pipeline.library.records import Result
+from pipeline.library.records import OnRemoval, Result
 
 STEP_SECONDS = 1.0
 SCAN_SECONDS = 20.0  # network drives and linked folders report nothing, so every folder is also listed this often

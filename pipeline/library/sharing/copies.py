@@ -12,11 +12,10 @@ from contextlib import closing, suppress
 from typing import Any
 
 from pipeline.errors import LibraryError
-from pipeline.library import catalog, contents, erasure, references
-from pipeline.library.adding import filing
-from pipeline.library.adding.filing import OnRemoval
+from pipeline.library import catalog, contents, erasure, references, removal
 from pipeline.library.indexing import successors, vectors
 from pipeline.library.names import free_name
+from pipeline.library.records import OnRemoval
 from pipeline.library.sharing.shares import EVERYONE
 from pipeline.permissions import owner_of, personal_homes
 from pipeline.storage.database import Database
@@ -77,7 +76,7 @@ def _drop_all(database: Database, erase: OnRemoval) -> None:
     if held:
         with database.writing() as connection:
             for document_id in held:
-                filing.remove(connection, document_id, erase)
+                removal.remove(connection, document_id, erase)
         erasure.purge(database)
 
 
@@ -122,7 +121,7 @@ def _kept(
         if now and (now["name"] == before["name"] or now["sha256"] == before["sha256"]):
             yield before["id"], (document_id, before)
         else:
-            filing.remove(own, document_id, erase)
+            removal.remove(own, document_id, erase)
 
 
 def _copy(
