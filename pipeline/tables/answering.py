@@ -13,11 +13,11 @@ from pipeline.library.records import Table
 from pipeline.notes import Language, Note, listed, note, say
 from pipeline.records import PATH_SEPARATOR, Citation, Scope, TableReading
 from pipeline.tables import loading
-from pipeline.tables.columns import is_number
 from pipeline.tables.computing import Result, compute
 from pipeline.tables.doubts import Doubt, NotInTable, Stop
 from pipeline.tables.plan import Plan
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.sheets.columns import is_number
+from pipeline.tables.sheets.sheet import Sheet
 from pipeline.tables.wording import Reply, reading_of
 
 Written = dict[str, Any]  # a plan as JSON

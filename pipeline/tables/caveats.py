@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from pipeline.notes import Note, counted, note
 from pipeline.tables.computing import Result
 from pipeline.tables.plan import Plan
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 
 _UNIT_PRICE = re.compile(r"(?i)^(?:unit )?price|^unit cost|^rate|단가|가격")
 _MOST_COMPARED = 300  # values whose spellings are compared

@@ -16,8 +16,8 @@ from pipeline.tables import loading
 from pipeline.tables.answering import Written, carried_out, checked_plan
 from pipeline.tables.computing import Result
 from pipeline.tables.doubts import Doubt, NotInTable, Stop
-from pipeline.tables.parts import Earlier
-from pipeline.tables.ranking import Ranker, Reading
+from pipeline.tables.ranker.parts import Earlier
+from pipeline.tables.ranker.ranking import Ranker, Reading
 from pipeline.tables.source import Source
 from pipeline.tables.wording import described, value_of
 

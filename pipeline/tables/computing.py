@@ -9,13 +9,13 @@ from decimal import Decimal
 from itertools import pairwise
 
 from pipeline.notes import note
-from pipeline.tables.amounts import Amount, show_amount
-from pipeline.tables.columns import Column
 from pipeline.tables.doubts import Doubt, NotInTable
 from pipeline.tables.plan import Plan, ranges_in, validate
 from pipeline.tables.selecting import matching
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.sheets.amounts import Amount, show_amount
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 
 _UNIT_COLUMN = re.compile(r"(?i).*\b(?:currency|ccy)\b.*|units?|uom|unit of measure|단위|통화|화폐")
 

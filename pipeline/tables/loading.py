@@ -11,8 +11,8 @@ from pipeline.language.words import content_stems
 from pipeline.library.library import Library
 from pipeline.library.records import Table
 from pipeline.records import Passage, Scope
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import spaced
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import spaced
 
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson")
 _HITS, _NEAR_THE_TOP = 20, 5

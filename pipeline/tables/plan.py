@@ -5,12 +5,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from pipeline.notes import Note, note
-from pipeline.tables.amounts import read_number
-from pipeline.tables.columns import Column
-from pipeline.tables.dates import read_period
 from pipeline.tables.doubts import NotInTable
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.sheets.amounts import read_number
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.dates import read_period
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 
 Operation = Literal["show", "count", "sum", "average", "median", "share"]
 Relation = Literal["=", "!=", ">", ">=", "<", "<=", "contains"]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pipeline.library.library import Library
 from pipeline.records import PATH_SEPARATOR, Passage, Scope
 from pipeline.tables import loading
-from pipeline.tables.columns import Column
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.sheet import Sheet
 
 _MOST_TABLES = 3
 _MOST_COLUMNS = 40

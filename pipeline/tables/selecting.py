@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.notes import note
-from pipeline.tables.amounts import read_number, read_range
-from pipeline.tables.columns import Column
-from pipeline.tables.dates import Period, read_period
 from pipeline.tables.doubts import Doubt, NotInTable
 from pipeline.tables.plan import Condition
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.sheets.amounts import read_number, read_range
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.dates import Period, read_period
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 
 Mask = NDArray[np.bool_]
 

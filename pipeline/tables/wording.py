@@ -8,11 +8,11 @@ from pipeline.answers.checks.quantities import unit_at
 from pipeline.language.passages import cite
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
-from pipeline.tables.amounts import read_loosely, show_amount
 from pipeline.tables.caveats import caveats_of
-from pipeline.tables.columns import Column
 from pipeline.tables.computing import Entry, Result
 from pipeline.tables.plan import MOST_RESULTS, Plan, ranges_in, spelled
+from pipeline.tables.sheets.amounts import read_loosely, show_amount
+from pipeline.tables.sheets.columns import Column
 
 _MOST_LINES = 12  # more entries run on in one line
 _UNIT = re.compile(r"\(([^()]+)\)\Z")

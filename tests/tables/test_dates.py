@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from pipeline.tables.dates import periods, periods_from, read_period
+from pipeline.tables.sheets.dates import periods, periods_from, read_period
 from tests.tables.conftest import states, where
 
 DAYS = [datetime.date(2024, month, day) for month, day in ((2, 28), (3, 4), (3, 15), (4, 3), (11, 20))]

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from pipeline.tables.spelling import sound_of
+from pipeline.tables.sheets.spelling import sound_of
 from tests.readers.files import saved, unzipped, zipped
 from tests.readers.test_sheet_facts import PIVOT_LINK
 from tests.tables import kept_tables, table_cases

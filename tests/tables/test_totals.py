@@ -12,7 +12,7 @@ from pipeline.records import Row
 from pipeline.tables.computing import compute
 from pipeline.tables.doubts import Doubt, NotInTable
 from pipeline.tables.plan import Condition, Plan
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.sheets.sheet import Sheet
 from tests.readers.files import saved
 from tests.tables.conftest import states, where
 

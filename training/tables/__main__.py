@@ -12,8 +12,8 @@ import numpy as np
 from pipeline.models.local import Models
 from pipeline.scripts import is_korean
 from pipeline.settings import load_settings
-from pipeline.tables.meaning import Meaning
-from pipeline.tables.ranking import WEIGHTS, Ranker
+from pipeline.tables.ranker.meaning import Meaning
+from pipeline.tables.ranker.ranking import WEIGHTS, Ranker
 from training.download import from_clones, from_github
 from training.files import DATA, whole
 from training.tables import examples, measure, sheets, wikipedia

@@ -15,15 +15,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.tables.candidates import Filters, Head, with_filter
 from pipeline.tables.computing import compute
 from pipeline.tables.doubts import Stop
-from pipeline.tables.features import Arrays, Scene, membership, scene_of
-from pipeline.tables.linking import Linking
-from pipeline.tables.meaning import Meaning
-from pipeline.tables.parts import Earlier, Part, roles_of, rows_of
 from pipeline.tables.plan import Condition, Plan
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.ranker.candidates import Filters, Head, with_filter
+from pipeline.tables.ranker.features import Arrays, Scene, membership, scene_of
+from pipeline.tables.ranker.linking import Linking
+from pipeline.tables.ranker.meaning import Meaning
+from pipeline.tables.ranker.parts import Earlier, Part, roles_of, rows_of
+from pipeline.tables.sheets.sheet import Sheet
 from training.files import DATA
 from training.files import rows_of as lines_of
 from training.tables import sheets, templates

@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 import torch
 
-from pipeline.tables.candidates import shortlist
-from pipeline.tables.features import Arrays, of_plans
-from pipeline.tables.network import Network
+from pipeline.tables.ranker.candidates import shortlist
+from pipeline.tables.ranker.features import Arrays, of_plans
+from pipeline.tables.ranker.network import Network
 from training.tables.examples import Example
 
 # How often an example of each kind is seen in a round.

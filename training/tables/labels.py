@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.tables.columns import NO, YES, Column
-from pipeline.tables.dates import periods_from
 from pipeline.tables.doubts import Doubt
 from pipeline.tables.plan import Condition, Plan
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.sheets.columns import NO, YES, Column
+from pipeline.tables.sheets.dates import periods_from
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 
 _OPERATIONS = {"count": "count", "distinct": "count", "sum": "sum", "avg": "average", "med": "median", "share": "share"}
 _ORDERS = {"max": "highest", "min": "lowest", "first": "first", "last": "last", "^": "highest", "v": "lowest"}

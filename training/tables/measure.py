@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from pipeline.tables.amounts import read_number
 from pipeline.tables.computing import Result, compute
 from pipeline.tables.doubts import Stop
-from pipeline.tables.parts import Earlier
-from pipeline.tables.ranking import Ranker, Reading, covers
+from pipeline.tables.ranker.parts import Earlier
+from pipeline.tables.ranker.ranking import Ranker, Reading, covers
+from pipeline.tables.sheets.amounts import read_number
 from pipeline.tables.wording import value_of
 from training.tables import sheets, wikipedia
 from training.tables.labels import Case, cases_in, plan_of, today_of

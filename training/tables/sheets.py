@@ -14,8 +14,8 @@ from pipeline.readers.formats import extract
 from pipeline.readers.source import Source
 from pipeline.records import Passage, Row
 from pipeline.settings import load_settings
-from pipeline.tables.meaning import Meaning
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.ranker.meaning import Meaning
+from pipeline.tables.sheets.sheet import Sheet
 from training.files import DATA, whole
 
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from pipeline.language.dates import MONTHS
 from pipeline.scripts import is_korean
-from pipeline.tables.columns import Column
 from pipeline.tables.computing import compute
 from pipeline.tables.doubts import Stop
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.sheet import Sheet
 from training.files import DATA
 from training.tables.labels import Case, key_of_column, plan_of
 

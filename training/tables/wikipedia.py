@@ -12,16 +12,16 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from pipeline.tables.amounts import read_loosely
-from pipeline.tables.candidates import Filters, Head, needs_of, plan_of, with_filter
 from pipeline.tables.computing import Result, compute
 from pipeline.tables.doubts import Stop
-from pipeline.tables.features import Scene, scene_of
-from pipeline.tables.linking import Linking
-from pipeline.tables.meaning import Meaning
-from pipeline.tables.parts import Part
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.ranker.candidates import Filters, Head, needs_of, plan_of, with_filter
+from pipeline.tables.ranker.features import Scene, scene_of
+from pipeline.tables.ranker.linking import Linking
+from pipeline.tables.ranker.meaning import Meaning
+from pipeline.tables.ranker.parts import Part
+from pipeline.tables.sheets.amounts import read_loosely
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 from training.download import Fetch
 from training.files import DATA, rows_of, whole
 from training.origins import origins_of

@@ -11,7 +11,7 @@ from pipeline.records import Scope
 from pipeline.session import Session
 from pipeline.tables import loading
 from pipeline.tables.plan import MOST_RESULTS, Condition, Plan
-from pipeline.tables.sheet import Sheet, title_of
+from pipeline.tables.sheets.sheet import Sheet, title_of
 from pipeline.ui.language import _, current, said
 
 _MOST_FILTERS, _MOST_OPTIONS = 12, 300

@@ -11,15 +11,15 @@ from itertools import pairwise, permutations, product
 import numpy as np
 
 from pipeline.answers.checks.quantities import Quantity, quantities
-from pipeline.tables.amounts import read_number
-from pipeline.tables.columns import NO, YES, Column
 from pipeline.tables.computing import Result
-from pipeline.tables.dates import Period, periods, periods_from
 from pipeline.tables.doubts import Doubt, NotInTable, Stop
-from pipeline.tables.linking import Link, Linking
 from pipeline.tables.plan import MOST_RESULTS, Condition, Plan, Relation
+from pipeline.tables.ranker.linking import Link, Linking
 from pipeline.tables.selecting import meeting
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.sheets.amounts import read_number
+from pipeline.tables.sheets.columns import NO, YES, Column
+from pipeline.tables.sheets.dates import Period, periods, periods_from
+from pipeline.tables.sheets.sheet import Sheet
 
 PLAIN_ROLES = (
     *("table", "list", "count", "share", "first", "last", "next", "previous"),

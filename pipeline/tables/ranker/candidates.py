@@ -7,9 +7,9 @@ from itertools import combinations, product
 from operator import and_
 from typing import Any
 
-from pipeline.tables.parts import FILTER_ROLES, SPANS, Part
 from pipeline.tables.plan import MOST_RESULTS, Condition, Plan
-from pipeline.tables.sheet import Sheet
+from pipeline.tables.ranker.parts import FILTER_ROLES, SPANS, Part
+from pipeline.tables.sheets.sheet import Sheet
 
 Head = tuple[Part, ...]
 

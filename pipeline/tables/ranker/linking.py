@@ -15,11 +15,11 @@ import numpy as np
 from pipeline.language.words import Word, stem, stems, words
 from pipeline.models.protocols import Vectors
 from pipeline.scripts import is_korean
-from pipeline.tables.columns import Column
-from pipeline.tables.meaning import Meaning, unit
 from pipeline.tables.plan import MOST_RESULTS
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of, plain, sound_of
+from pipeline.tables.ranker.meaning import Meaning, unit
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of, plain, sound_of
 
 _SIGN = re.compile(r"[<>]=?|[≥≤=%~?]")
 _LONGEST_NAME = 14  # words

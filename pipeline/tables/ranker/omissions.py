@@ -12,14 +12,14 @@ import numpy as np
 
 from pipeline.language.words import Word, stems
 from pipeline.models.protocols import Vectors
-from pipeline.tables.candidates import Filters, Head
-from pipeline.tables.columns import Column
-from pipeline.tables.dates import periods_from
-from pipeline.tables.features import Scene, membership
-from pipeline.tables.linking import Linking
-from pipeline.tables.network import Scores
-from pipeline.tables.parts import Earlier, Part
-from pipeline.tables.spelling import key_of, plain
+from pipeline.tables.ranker.candidates import Filters, Head
+from pipeline.tables.ranker.features import Scene, membership
+from pipeline.tables.ranker.linking import Linking
+from pipeline.tables.ranker.network import Scores
+from pipeline.tables.ranker.parts import Earlier, Part
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.dates import periods_from
+from pipeline.tables.sheets.spelling import key_of, plain
 
 _RELATED = 0.45  # likeness of a word to a column's name
 _UNEXPLAINED = -0.5  # log-odds of a word; chosen on the held-out workbooks of training/tables

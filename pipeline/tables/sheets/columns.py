@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from pipeline.answers.checks.quantities import units_named
 from pipeline.language.words import Word, stems, words
 from pipeline.notes import note
-from pipeline.tables.amounts import (
+from pipeline.tables.doubts import Doubt
+from pipeline.tables.sheets.amounts import (
     BLANK,
     CURRENCIES,
     Amount,
@@ -23,9 +24,8 @@ from pipeline.tables.amounts import (
     read_loosely,
     read_range,
 )
-from pipeline.tables.dates import UNPARTED, Date, looks_like_a_date, puts_day_first, read_date
-from pipeline.tables.doubts import Doubt
-from pipeline.tables.spelling import key_of, plain, sound_of, spaced
+from pipeline.tables.sheets.dates import UNPARTED, Date, looks_like_a_date, puts_day_first, read_date
+from pipeline.tables.sheets.spelling import key_of, plain, sound_of, spaced
 
 YES = frozenset({"yes", "y", "true", "1", "예", "o", "✓"})
 NO = frozenset({"no", "n", "false", "0", "아니오", "아니요", "x"})

@@ -12,18 +12,18 @@ import numpy as np
 
 from pipeline.language.words import words
 from pipeline.models.protocols import Embedder, Vectors
-from pipeline.tables.candidates import Filters, Head, plan_of, shortlist
 from pipeline.tables.computing import Result, compute
 from pipeline.tables.doubts import Doubt, NotInTable
-from pipeline.tables.features import Arrays, of_plans, scene_of
-from pipeline.tables.linking import Linking
-from pipeline.tables.meaning import Meaning
-from pipeline.tables.network import Network
-from pipeline.tables.omissions import Omissions, names_in
-from pipeline.tables.parts import Earlier
 from pipeline.tables.plan import Plan
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of
+from pipeline.tables.ranker.candidates import Filters, Head, plan_of, shortlist
+from pipeline.tables.ranker.features import Arrays, of_plans, scene_of
+from pipeline.tables.ranker.linking import Linking
+from pipeline.tables.ranker.meaning import Meaning
+from pipeline.tables.ranker.network import Network
+from pipeline.tables.ranker.omissions import Omissions, names_in
+from pipeline.tables.ranker.parts import Earlier
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of
 
 WEIGHTS = Path(__file__).with_name("ranker.npz")
 _MOST_COMPUTED, _LEAST_SHARE = 16, 0.01  # of the best plan's chance

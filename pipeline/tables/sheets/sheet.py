@@ -5,10 +5,10 @@ from functools import cached_property
 
 from pipeline.library.records import Table
 from pipeline.records import Passage
-from pipeline.tables.amounts import decimal_marks_proved
-from pipeline.tables.columns import Column, is_number
-from pipeline.tables.spelling import spaced
-from pipeline.tables.totals import Totals, find_totals
+from pipeline.tables.sheets.amounts import decimal_marks_proved
+from pipeline.tables.sheets.columns import Column, is_number
+from pipeline.tables.sheets.spelling import spaced
+from pipeline.tables.sheets.totals import Totals, find_totals
 
 _UNNAMED = re.compile(r"Column \d+")
 

@@ -11,8 +11,8 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
-from pipeline.tables.columns import Column
 from pipeline.tables.doubts import Doubt
+from pipeline.tables.sheets.columns import Column
 
 _SURE, _DOUBTFUL = 3, 2  # points of evidence
 _MOST_SCANS = 4

@@ -11,14 +11,14 @@ import numpy as np
 
 from pipeline.language.words import words
 from pipeline.models.protocols import Vectors
-from pipeline.tables.amounts import CURRENCIES, read_loosely
-from pipeline.tables.candidates import Filters, Head, needs_of
-from pipeline.tables.columns import Column
 from pipeline.tables.doubts import Stop
-from pipeline.tables.linking import Linking
-from pipeline.tables.parts import ROLES, Earlier, Part, parts_of
-from pipeline.tables.sheet import Sheet
-from pipeline.tables.spelling import key_of, plain
+from pipeline.tables.ranker.candidates import Filters, Head, needs_of
+from pipeline.tables.ranker.linking import Linking
+from pipeline.tables.ranker.parts import ROLES, Earlier, Part, parts_of
+from pipeline.tables.sheets.amounts import CURRENCIES, read_loosely
+from pipeline.tables.sheets.columns import Column
+from pipeline.tables.sheets.sheet import Sheet
+from pipeline.tables.sheets.spelling import key_of, plain
 
 Arrays = dict[str, Any]
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.tables.features import REACH, Arrays
-from pipeline.tables.parts import ROLES
+from pipeline.tables.ranker.features import REACH, Arrays
+from pipeline.tables.ranker.parts import ROLES
 
 _WIDTH, _HIDDEN, _NARROW, _HEADS = 96, 48, 24, 4
 _SEEN = 6  # words; attention tells distances up to this
