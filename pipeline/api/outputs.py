@@ -78,7 +78,7 @@ class Found(TypedDict):
 
 
 class ListedTable(TypedDict):
-    """`table` is its number in a plan. It may change when its document is replaced or read again."""
+    """`table` is its number in a plan. It ends when its document is replaced, and is never given to another."""
 
     table: int
     document: str

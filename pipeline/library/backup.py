@@ -208,7 +208,8 @@ def _check_record(folder: Path, blank: Path) -> None:
 
 def _swap_in(database: Database, folder: Path, workspace: Path, replace: bool) -> None:
     with database.reading() as connection:
-        state = catalog.state(connection)
+        state, shared = catalog.state(connection), set(map(tuple, connection.execute("SELECT * FROM shares")))
+        was_used = connection.execute("SELECT 1 FROM sqlite_sequence WHERE name = 'documents'").fetchone()
     with closing(Database(folder)) as unpacked:
         with unpacked.writing() as connection:
             connection.execute(
@@ -216,6 +217,9 @@ def _swap_in(database: Database, folder: Path, workspace: Path, replace: bool) -
                    erasures_asked = erasures_asked + 1, revision = random(), followed = random()""",
                 [state["index_place"], state["index_build"]],
             )
+            if was_used:  # a share that was ended since the backup stays ended
+                ended = set(map(tuple, connection.execute("SELECT * FROM shares"))) - shared
+                connection.executemany("DELETE FROM shares WHERE collection = ? AND person = ?", ended)
             connection.execute("DELETE FROM released_originals")
             connection.execute("UPDATE sources SET stamp = NULL")  # or the watcher would remove what was just restored
             connection.execute("INSERT INTO released_originals SELECT '*' WHERE ?", [replace])

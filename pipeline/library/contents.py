@@ -17,7 +17,7 @@ from pipeline.readers import formats
 from pipeline.records import Chunk, Extraction, Figure, Row
 
 _READ = "title", "subject", "heading", "location", "page", "text", "row", "lead_in", "gap"
-_TableKey = tuple[str, tuple[str, ...]]
+TableKey = tuple[str, tuple[str, ...]]
 TO_BE_CUT = -1  # as `tried_by`, which makes a document due to be read again
 
 
@@ -58,11 +58,16 @@ def renew(
     if list(map(itemgetter(*_READ), old)) == new and not _has_dated_parts(chunks):
         return
     earlier = successors.formers(connection, document_id)
-    tables = connection.execute("SELECT key, columns, id FROM document_tables WHERE document_id = ?", [document_id])
-    known_tables = {(key, tuple(json.loads(columns))): number for key, columns, number in tables}
+    known_tables = table_numbers(connection, document_id)
     _delete_passages(connection, document_id)
     _write_passages(connection, document_id, chunks, known_tables)
     successors.link(connection, old, catalog.passages_where(connection, "p.document_id = ?", document_id), earlier)
+
+
+def table_numbers(connection: sqlite3.Connection, document_id: int) -> dict[TableKey, int]:
+    """Stored plans name a table by its number, so one that comes out of a new reading as it was keeps it."""
+    tables = connection.execute("SELECT key, columns, id FROM document_tables WHERE document_id = ?", [document_id])
+    return {(key, tuple(json.loads(columns))): number for key, columns, number in tables}
 
 
 def would_lose_text(connection: sqlite3.Connection, document_id: int, extraction: Extraction) -> bool:
@@ -156,9 +161,8 @@ def _delete_passages(connection: sqlite3.Connection, document_id: int) -> None:
 
 
 def _write_passages(
-    connection: sqlite3.Connection, document_id: int, chunks: list[Chunk], known_tables: dict[_TableKey, int]
+    connection: sqlite3.Connection, document_id: int, chunks: list[Chunk], known_tables: dict[TableKey, int]
 ) -> None:
-    """A table that is known keeps its id, by which stored plans name it."""
     has_dated_parts, sizes = _has_dated_parts(chunks), Counter(_table(chunk.row) for chunk in chunks if chunk.row)
     table_ids = {
         (key, columns): connection.execute(
@@ -171,7 +175,7 @@ def _write_passages(
                 sizes[key, columns],
             ],
         ).lastrowid
-        for key, columns in sorted(sizes, key=lambda table: table not in known_tables)
+        for key, columns in sizes
     }
     connection.executemany(
         "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -201,7 +205,7 @@ def _cells_json(row: Row) -> str:
     return json.dumps(own if len(own) > 1 else row["cells"], ensure_ascii=False)
 
 
-def _table(row: Row) -> _TableKey:
+def _table(row: Row) -> TableKey:
     return row["table"], tuple(row["columns"])
 
 

@@ -4,6 +4,7 @@ import os
 import sqlite3
 
 from pipeline.library import references
+from pipeline.library.following import folder_labels
 from pipeline.library.indexing import queues
 from pipeline.library.names import free_name
 from pipeline.library.records import Incoming
@@ -31,9 +32,11 @@ def link(connection: sqlite3.Connection, document_id: int, offer: Incoming, moun
     )
 
 
-def unlink(connection: sqlite3.Connection, source: sqlite3.Row) -> None:
-    """Drops one of several sources. If the document was named after it, it is now named after the next."""
+def unlink(connection: sqlite3.Connection, source: sqlite3.Row, has_changed: bool = False) -> None:
+    """Drops one of several sources. If the document was named after it, it passes to the next."""
     first, second, *_ = of_document(connection, source["document_id"])
+    if first["id"] == source["id"] and second["kind"] == "file":
+        folder_labels.hand_over(connection, source["document_id"], source["address"], second["address"], has_changed)
     connection.execute("DELETE FROM sources WHERE id = ?", [source["id"]])
     if first["id"] == source["id"]:
         document_id, path = source["document_id"], _path(second["kind"], second["address"])

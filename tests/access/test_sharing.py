@@ -4,6 +4,7 @@ import sqlite3
 import time
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -18,10 +19,12 @@ from pipeline.library.errors import NotEmpty, ReadOnly
 from pipeline.library.sharing import copies
 from pipeline.library.sharing.shares import EVERYONE
 from pipeline.permissions import NotAllowed
+from pipeline.records import WebPage
 from pipeline.session import Session
 from pipeline.settings import Settings, home_folder
 from tests.fakes import FakeModels
 from tests.graph.world import GATE, LOCAL, add, say
+from tests.library.support import write
 from tests.web.loopback import LoopbackWeb
 
 NAMES = ["First reader", "둘째", "third@example.org"]
@@ -144,6 +147,60 @@ def test_a_readers_own_file_with_the_same_bytes_outlasts_the_share_and_a_copy_ne
     assert (own.name, team[0].library.original_path(own.id).read_text()) == ("mine.txt", SECRET)
 
 
+@pytest.mark.parametrize("how", ["copied", "copied and outlived", "moved", "moved and edited", "moved by way of a bin"])
+def test_a_file_that_leaves_a_shared_folder_takes_no_later_words_to_its_readers(team, how):
+    plan = " ".join(f"word{number}" for number in range(40))
+    first = write("work/team/plan.txt", plan)
+    write("work/team/stays.txt", "It stays.")
+    write("work/drafts/other.txt", "Another draft.")
+    team.owner.sync(Path("work/team"), {"collection": "farm"})
+    team.owner.library.share("Farm", [EVERYONE])
+    if how.startswith("moved"):
+        first.unlink()
+    if "bin" in how:
+        team.owner.sync(Path("work"))
+    write("work/drafts/plan.txt", plan + " edited" * ("edited" in how))
+    team.owner.sync(Path("work"))
+    if "outlived" in how:
+        first.write_text("The second plan.")
+        team.owner.sync(Path("work"))
+    write("work/drafts/plan.txt", f"{plan} quixotry")
+    team.owner.sync(Path("work"))
+    assert names(team[0]) == ["gate.txt", *["plan.txt"] * how.startswith("copied"), "stays.txt"]
+    assert team.owner.library.keyword_search("quixotry", 1) and not team[0].library.keyword_search("quixotry", 1)
+
+
+def test_a_new_file_is_shared_by_a_whole_followed_folder_but_not_by_a_neighbour_or_a_link(team):
+    for name in ("mine/tax/guide.txt", "mine/diary.txt", "team/a.txt"):
+        write(name, f"The text of {name}.")
+    for folder in ("mine", "team"):
+        team.owner.sync(Path(folder))
+    team.owner.library.edit(["tax/guide.txt", "a.txt"], {"collection": "Farm"})
+    team.owner.library.share("Farm", [EVERYONE])
+    write("mine/tax/salary.txt", "The salary is private.")
+    write("team/new/b.txt", "For the team.")
+    Path("team/token.txt").symlink_to(write(home_folder() / "token", "secret"))
+    Path("team/all").symlink_to(home_folder() / "originals")
+    for folder in ("mine", "team"):
+        team.owner.sync(Path(folder))
+    team.owner.sync(Path("team").rename("renamed"))
+    assert names(team[0]) == ["a.txt", "gate.txt", "new/b.txt", "tax/guide.txt"]
+
+
+def test_a_tables_number_outlasts_a_new_cut_and_never_goes_to_another_table(team):
+    rows = "crop,notes\napple," + "It is picked in the late autumn. " * 30
+    add(team.owner, "old.csv", rows, collection="Farm")
+    team.owner.library.share("Farm", [EVERYONE])
+    before = team.owner.library.tables(), team[0].library.tables()
+    team.owner.choose(passage_size=50)
+    team.owner.library.wait_until_indexed()
+    now = team.owner.library.tables(), team[0].library.tables()
+    assert [each.id for (each,) in now] == [each.id for (each,) in before]
+    team.owner.remove(["old.csv"])
+    add(team.owner, "new.csv", rows, collection="Farm")
+    assert all(new.library.tables()[0].id > old.id for new, (old,) in zip((team.owner, team[0]), before, strict=True))
+
+
 def test_a_withdrawal_that_was_cut_off_is_finished_before_the_readers_next_request(team):
     team.owner.library.share("Farm", [EVERYONE])
     assert names(team[0]) == ["gate.txt"]
@@ -199,6 +256,7 @@ def test_a_quota_counts_what_a_file_unpacks_to_and_nothing_that_is_shared(team):
     for name, data in {"second.zip": packed.getvalue(), "large.txt": b"word " * 300_000}.items():
         refused = reader.library.add_upload(name, data)
         assert refused.status == "failed" and "quota of 1 MB" in refused.message
+    assert "quota of 1 MB" in reader.library.add_page(WebPage("https://example.org/", "Long", rows * 400, "")).message
     add(reader, "first.csv", rows.replace("v", "u"))
     assert names(reader) == ["first.csv", "gate.txt", "long.csv"]
     assert len(list((team.people[0].home / "originals").iterdir())) == 1
@@ -228,6 +286,9 @@ def test_a_backup_can_hold_everyone_and_restoring_it_lets_no_removed_person_back
     People(home_folder()).change(remove=NAMES[1:2])
     restore(home_folder(), archive, replace=True)
     assert len(People(home_folder()).allowed()) == 2 and names(team[0]) == ["gate.txt", "own.txt"]
+    team.owner.library.share("Farm", remove=None)
+    restore(home_folder(), archive, replace=True)
+    assert names(team[0]) == ["own.txt"]
 
 
 def test_a_link_works_once_and_not_after_it_expires_or_access_ends(monkeypatch, capsys):

@@ -18,7 +18,7 @@ _SAMPLE = 50_000  # characters
 def remembered(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> str:
     """For these bytes, or for the document that they are a new version of."""
     found = connection.execute(
-        """SELECT chosen_encoding FROM documents
+        """SELECT chosen_encoding FROM own_documents
            WHERE sha256 = ?1 OR name = ?2 OR id = (SELECT document_id FROM sources WHERE address = ?3)
            ORDER BY sha256 = ?1 DESC""",
         [sha256, None if offer.address else offer.name, offer.address],

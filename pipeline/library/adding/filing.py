@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from pipeline.library import contents, labels, sources
 from pipeline.library.adding import encodings, exclusions, versions
 from pipeline.library.contents import Contents
-from pipeline.library.following import deleted_files, folders
+from pipeline.library.following import deleted_files, folder_labels, folders
 from pipeline.library.names import free_name, name_from, stand_in_name
 from pipeline.library.records import Incoming, Labels, Result, Status
 from pipeline.notes import Note, Worded, listed, note
@@ -198,13 +198,16 @@ def _make_room(connection: sqlite3.Connection, source: sqlite3.Row, offer: Incom
     name = sources.document_name(connection, old_id) if is_first else sources.name_for(connection, offer)
     connection.execute("UPDATE documents SET name = '' WHERE id = ? AND name = ?", [old_id, name])
     new_id = _create(connection, name)
-    sources.unlink(connection, source)
     connection.execute(
         """UPDATE documents SET (trust, date, date_from, is_dated, valid_until, collection) =
            (SELECT trust, date, date_from, is_dated, valid_until, collection FROM documents WHERE id = ?)
            WHERE id = ?""",
         [old_id, new_id],
     )
+    if offer.kind == "file":
+        other = known[1 if is_first else 0]
+        folder_labels.hand_over(connection, new_id, other["address"], source["address"], is_copy=not is_first)
+    sources.unlink(connection, source, has_changed=True)
     return new_id
 
 

@@ -8,6 +8,7 @@ import os
 import sqlite3
 from pathlib import Path
 
+from pipeline.library.following import folder_labels
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, OnRemoval
 from pipeline.storage.database import Database
@@ -35,10 +36,15 @@ def take_back(connection: sqlite3.Connection, address: bytes | None, sha256: str
     found = connection.execute(
         """DELETE FROM deleted_files WHERE document_id = (SELECT document_id FROM deleted_files
                WHERE sha256 = ?1 OR address = ?2 ORDER BY sha256 = ?1 DESC, document_id DESC)
-           RETURNING document_id, labels""",
+           RETURNING document_id, address, labels""",
         [sha256, address],
     ).fetchall()
-    return (found[0][0], json.loads(found[0][1])) if found else (None, Labels())
+    if not found:
+        return None, Labels()
+    document_id, old, labels = found[0][0], found[0][1], json.loads(found[0][2])
+    if address and "collection" in labels:
+        labels["collection"] = folder_labels.collection_after(connection, labels["collection"], old, address)
+    return document_id, labels
 
 
 def still_in_chats(database: Database) -> dict[int, str]:

@@ -53,7 +53,8 @@ class Finder:
 
     def _skips(self, path: Path) -> bool:
         try:
-            return is_clutter(path.name) or path == self._home or is_tool_folder(os.listdir(path))  # noqa: PTH208
+            is_private = path == self._home or _links_into(path, self._home)
+            return is_clutter(path.name) or is_private or is_tool_folder(os.listdir(path))  # noqa: PTH208
         except OSError:  # a file
             return False
 
@@ -126,8 +127,13 @@ def _walk(folder: Path, home: Path, above: set[Path]) -> Iterator[Path]:
     if above and is_tool_folder([name for name, _ in entries]):
         return
     for name, is_folder in entries:
-        if not is_clutter(name):
+        if not is_clutter(name) and not _links_into(folder / name, home):
             yield from _walk(folder / name, home, above | {real}) if is_folder else [folder / name]
+
+
+def _links_into(path: Path, home: Path) -> bool:
+    """Whoever can write to a shared folder could otherwise have the token, or a private original, shared with them."""
+    return os.path.islink(path) and Path(os.path.realpath(path)).is_relative_to(home)  # noqa: PTH114
 
 
 def _summed_up(found: list[Incoming]) -> list[Incoming]:

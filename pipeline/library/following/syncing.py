@@ -1,6 +1,7 @@
 """The end of a sync: what becomes of the documents whose files are gone."""
 
 import heapq
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ from filelock import FileLock
 from pipeline.language.terms import terms
 from pipeline.library import catalog, contents, history, labels, references, removal, sources, wording
 from pipeline.library.adding import exclusions, failures, filing
-from pipeline.library.following import deleted_files
+from pipeline.library.following import deleted_files, folder_labels
 from pipeline.library.history import Cause
 from pipeline.library.records import Document, Incoming, Labels, OnRemoval, Result
 from pipeline.notes import Worded, listed, note
@@ -71,6 +72,7 @@ def settle_deleted(
 
 def finish(connection: sqlite3.Connection, folder: Path, offers: Sequence[Incoming], also: OnRemoval | None) -> None:
     """After a sync that the user asked for. `also` gets the documents that the watcher removed before it could."""
+    connection.execute("UPDATE synced_folders SET is_whole = 1 WHERE address = ?", [os.fsencode(folder)])
     failures.forget_deleted(connection, folder)
     exclusions.forget_deleted(connection, folder, offers)
     if also:
@@ -141,6 +143,8 @@ def _inherit(
     """The old document takes the new text and name, so that all that refers to it stays true."""
     if also:
         also(connection, heir.id)
+    before, after = (sources.of_document(connection, each.id)[0]["address"] for each in (old, heir))
+    folder_labels.hand_over(connection, old.id, before, after)
     contents.clear(connection, old.id)
     connection.execute("DELETE FROM sources WHERE document_id = ?", [old.id])
     connection.execute("UPDATE sources SET document_id = ? WHERE document_id = ?", [old.id, heir.id])

@@ -135,9 +135,10 @@ def _copy(
     if differs("sha256", "first_passage"):
         old = [] if differs("sha256") else catalog.passages_where(own, "p.document_id = ?", document_id)
         earlier = successors.formers(own, document_id)
+        numbers = contents.table_numbers(own, document_id) if old else {}
         if before:
             contents.clear(own, document_id)
-        _copy_text(own, theirs, document_id, source)
+        _copy_text(own, theirs, document_id, source, numbers)
         if old:  # the same file was read or cut again, and the person's chats still lead to its passages
             successors.link(own, old, catalog.passages_where(own, "p.document_id = ?", document_id), earlier)
     if differs("sha256", "first_passage", "name", "is_queued", "embedder"):
@@ -159,7 +160,13 @@ def _named(own: sqlite3.Connection, document_id: int, name: str) -> int:
     return document_id
 
 
-def _copy_text(own: sqlite3.Connection, theirs: sqlite3.Connection, document_id: int, source: Source) -> None:
+def _copy_text(
+    own: sqlite3.Connection,
+    theirs: sqlite3.Connection,
+    document_id: int,
+    source: Source,
+    numbers: dict[contents.TableKey, int],
+) -> None:
     def rows(table: str) -> Iterator[Source]:
         for row in theirs.execute(f"SELECT * FROM {table} WHERE document_id = ? ORDER BY rowid", [source["id"]]):
             yield {**row, "document_id": document_id}
@@ -168,7 +175,10 @@ def _copy_text(own: sqlite3.Connection, theirs: sqlite3.Connection, document_id:
         _insert(own, "document_texts", text)
     for figure in rows("document_figures"):
         _insert(own, "document_figures", figure | {"id": None})
-    tables = {each["id"]: _insert(own, "document_tables", each | {"id": None}) for each in rows("document_tables")}
+    tables = {}
+    for table in rows("document_tables"):
+        number = numbers.get((table["key"], tuple(json.loads(table["columns"]))))
+        tables[table["id"]] = _insert(own, "document_tables", table | {"id": number})
     for passage in rows("passages"):
         _insert(own, "passages", passage | {"id": None, "table_id": tables.get(passage["table_id"])})
 
