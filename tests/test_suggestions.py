@@ -7,8 +7,7 @@ import pytest
 from pipeline.samples import sample_documents
 from pipeline.session import Session
 from pipeline.suggestions.proposing import propose
-from pipeline.suggestions.search import Search
-from pipeline.suggestions.trying import tries
+from pipeline.suggestions.trying import Search, tries
 from tests.answers.scripted_llm import MODEL, ScriptedLLM
 from tests.fakes import FakeModels
 

@@ -6,8 +6,8 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from pipeline.answers.drafts import write_answer
 from pipeline.answers.review import only_seems_to_decline, review_draft
-from pipeline.answers.writing import write_answer
 from pipeline.judging.grades import Finding, Judge
 from pipeline.language.citation_marks import replace_citations
 from pipeline.language.passages import announces, cite, context_for

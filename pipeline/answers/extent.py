@@ -49,7 +49,7 @@ class Extent:
     direct: Unit
 
 
-def extent_of(passage: Passage, finding: Finding, section: Sequence[Passage], room: int = 0) -> Extent:
+def extent_of(passage: Passage, finding: Finding, section: Sequence[Passage], room: int) -> Extent:
     """`section` is the passage and its neighbours, in order, with any subsections.
 
     With `room`, in characters, a section that is asked for comes whole, or else in outline.

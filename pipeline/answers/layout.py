@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.language.citation_marks import replace_citations, replace_marks
+from pipeline.language.passages import heading_of
 from pipeline.records import PATH_SEPARATOR, Answer, Citation, Passage
 
 BULLET = "• "
@@ -32,10 +33,6 @@ def followed_by(first: Answer, second: Answer) -> Answer:
 def shown(quote: str) -> str:
     """A source's own footnote marks would pass for citations."""
     return replace_marks(quote, lambda footnote: f"({footnote})").replace("\n\n", "\n")
-
-
-def heading_of(passage: Passage) -> str:
-    return passage["heading"].rpartition(PATH_SEPARATOR)[2]
 
 
 def name_of(passage: Passage) -> str:

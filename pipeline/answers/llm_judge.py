@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.answers import prompts
+from pipeline.answers.drafts import cited_in, rewordings_in, room_for_passages, write_answer
 from pipeline.answers.review import only_seems_to_decline
-from pipeline.answers.writing import cited_in, rewordings_in, room_for_passages, write_answer
 from pipeline.judging.grades import Grade
 from pipeline.judging.trained import TrainedJudge
 from pipeline.language.question import Question

@@ -95,7 +95,7 @@ def messages(system: str, user: str) -> list[PromptMessage]:
 
 
 def asking(question: str, instructions: str, passages: str) -> list[PromptMessage]:
-    """`passages` are as `showing.shown` gives them."""
+    """`passages` are as `packing.shown` gives them."""
     return messages(filled(instructions, question), f"{passages}\nQuestion: {as_data(question)}")
 
 

@@ -45,9 +45,9 @@ class _Quotations:
         self._sections.setdefault(section, set()).update(set(extent.units) - self._units())
         self._direct |= {extent.direct} if is_winner else set()
 
-    def length_with(self, extent: Extent | None = None, cells: Sequence[Citation] = ()) -> int:
+    def length_with(self, extent: Extent, cells: Sequence[Citation]) -> int:
         """With the headings and citation numbers, roughly."""
-        units = self._units() | set(extent.units if extent and not cells else ())
+        units = self._units() | set(() if cells else extent.units)
         quotes = [each["quote"] for each in [*cells, *(cell for row in self._cells.values() for cell in row)]]
         quotes += [each.text for each in units if each not in self._cells]
         return sum(len(each) + 2 for each in [*quotes, *{"".join(path_of(each.passage)[-1:]) for each in units}])

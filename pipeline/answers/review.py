@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
 from pipeline.answers.checks.answer import check_lines
 from pipeline.answers.checks.evidence import Sources
-from pipeline.answers.checks.layout import CheckedLine, laid_out
-from pipeline.answers.checks.reasons import why
-from pipeline.answers.checks.support import CERTAIN, Checker, Support
+from pipeline.answers.checks.layout import CheckedLine, reassembled
+from pipeline.answers.checks.support import CERTAIN, Checker, Support, why
 from pipeline.answers.claims import Claim, Line, opening, says_no_answer, split_into_lines
-from pipeline.answers.writing import Draft
 from pipeline.errors import ModelError
+from pipeline.llm.client import Draft
+from pipeline.models.local import Models
 from pipeline.notes import Language, Note, language_of, note, say
 from pipeline.records import Answer, Passage
 from pipeline.scripts import is_korean
 
-if TYPE_CHECKING:
-    from pipeline.models.local import Models
+CUT_OFF = note("The reply was cut off here, so it may be incomplete. Open its sources for the rest.")
 
 
 class SentenceCheck(TypedDict):
@@ -44,7 +42,7 @@ class Review(TypedDict):
     answer: Answer | None
 
 
-def review_draft(query: str, draft: Draft, models: "Models", summarising: bool = False) -> Review:
+def review_draft(query: str, draft: Draft, models: Models, summarising: bool = False) -> Review:
     """A summary has no direct answer, so its first sentence is withheld like any other."""
     language = language_of(query)
     if problem := draft["problem"]:
@@ -67,7 +65,7 @@ def review_draft(query: str, draft: Draft, models: "Models", summarising: bool =
         return _rejected(error.message, language, line=line)
 
 
-def only_seems_to_decline(draft: Draft, models: "Models") -> bool:
+def only_seems_to_decline(draft: Draft, models: Models) -> bool:
     """Whether an opening such as "No information is shared [1]" is just what its passage says."""
     first = None if says_no_answer(draft["text"]) else opening(draft["text"])
     if not (first and first.cited):
@@ -81,16 +79,14 @@ def only_seems_to_decline(draft: Draft, models: "Models") -> bool:
 
 
 def checked_lines(
-    question: str, lines: Sequence[Line], passages: Sequence[Passage], models: "Models"
+    question: str, lines: Sequence[Line], passages: Sequence[Passage], models: Models
 ) -> Iterator[CheckedLine]:
     """Raises ModelError."""
     checker = Checker(question, Sources(passages, models.embedder), models.entailment)
     return map(CheckedLine, lines, check_lines(lines, checker))
 
 
-def _reviewed(
-    lines: list[Line], question: str, passages: list[Passage], models: "Models", language: Language
-) -> Review:
+def _reviewed(lines: list[Line], question: str, passages: list[Passage], models: Models, language: Language) -> Review:
     checked: list[CheckedLine] = []
     checks: list[SentenceCheck] = []
     is_answered = not question
@@ -105,7 +101,7 @@ def _reviewed(
             if support.fault and (is_answered or support.fault != "unsupported"):
                 reason = note("The direct answer failed its check: {why}.", why=why(support, in_full=True))
                 return _rejected(reason, language, checks)
-    answer = laid_out(checked, passages, language)
+    answer = reassembled(checked, passages, language)
     if not answer["citations"]:
         first = next((check["problem"] for check in checks if check["problem"]), why(Support(fault="empty")))
         return _rejected(note("No sentence of the written answer is supported: {why}.", why=first), language, checks)

@@ -1,16 +1,12 @@
 """Has the language model say the last answer again: shorter, in another language, or as a mail."""
 
-from typing import TYPE_CHECKING
-
 from pipeline.answers import packing, prompts
-from pipeline.answers.review import Review, review_draft
-from pipeline.answers.writing import LONGEST_ANSWER
+from pipeline.answers.drafts import LONGEST_ANSWER
+from pipeline.answers.review import CUT_OFF, Review, review_draft
 from pipeline.llm.client import Draft, LanguageModel, OnText, prompt_cost
+from pipeline.models.local import Models
 from pipeline.notes import Worded, language_of, note, say
 from pipeline.records import Answer, Passage
-
-if TYPE_CHECKING:
-    from pipeline.models.local import Models
 
 
 def rewritten(wish: str, last: Answer, llm: LanguageModel, on_text: OnText, prompt: str) -> Draft:
@@ -26,7 +22,7 @@ def rewritten(wish: str, last: Answer, llm: LanguageModel, on_text: OnText, prom
     return Draft(text="", declined=False, problem=Worded(llm.too_small()), passages=[], call=None)
 
 
-def review_rewritten(wish: str, last: Answer, draft: Draft, models: "Models") -> tuple[Answer, Review]:
+def review_rewritten(wish: str, last: Answer, draft: Draft, models: Models) -> tuple[Answer, Review]:
     """The answer stays as it was if the draft fails. No source supports a greeting, so a mail's is added afterwards."""
     first, _, rest = draft["text"].strip().partition("\n")
     is_mail = first.strip(" *:") == prompts.MAIL
@@ -38,8 +34,7 @@ def review_rewritten(wish: str, last: Answer, draft: Draft, models: "Models") ->
         return last | {"response": f"{last['response']}\n\n{say(kept, language_of(wish))}"}, verdict
     paragraphs = [written["response"]]
     if draft["call"] and draft["call"]["cut_short"]:
-        cut = note("The reply was cut off here, so it may be incomplete. Open its sources for the rest.")
-        paragraphs.append(say(cut, language))
+        paragraphs.append(say(CUT_OFF, language))
     if is_mail:
         paragraphs = [say(note("Hello,"), language), *paragraphs, say(note("Kind regards"), language)]
     return written | {"response": "\n\n".join(paragraphs)}, verdict

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from pipeline.answers.conflicts import disagreements
+from pipeline.answers.drafts import cited_in, write_answer
 from pipeline.answers.quoting import quote_answer
-from pipeline.answers.writing import Draft, cited_in, write_answer
 from pipeline.judging.grades import Grade
 from pipeline.language.question import Question
 from pipeline.library.library import Library
-from pipeline.llm.client import LanguageModel, OnText
+from pipeline.llm.client import Draft, LanguageModel, OnText
 from pipeline.notes import Language
 from pipeline.records import Answer, Passage, passage_key
 

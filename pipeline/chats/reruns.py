@@ -67,7 +67,7 @@ def start_of(turn: Turn, position: int, wanted: Choices, parts: Parts) -> int:
     if not 0 <= position < max(len(turn.steps), 1):
         raise QuestionError(note("That run has no such step to start from."))
     differing = set(wanted.differences(choices_of(turn)))
-    if differing & set(STEPS[RESOLVE_QUERY].reads) or not holds(turn, parts.library):
+    if differing & set(STEPS[RESOLVE_QUERY].reads) or not can_go_on(turn, parts.library):
         return 0
     if differing & {"candidates", "keyword_weight"} and any("excerpts" in step.update for step in turn.steps[:1]):
         return 0  # a language model planned from a search of its own
@@ -103,7 +103,7 @@ def ready(turn: Turn, chats: Chats, parts: Parts) -> Turn:
     """A queued turn as it can be run now: back at its start if its steps no longer hold, and with its history."""
     present = inherited(turn, parts.settings)
     choices = replace(choices_of(turn), tuning=present.tuning)
-    if not holds(turn, parts.library) or (turn.steps and choices.graph != present.graph):
+    if not can_go_on(turn, parts.library) or (turn.steps and choices.graph != present.graph):
         turn = replace(turn, input=_reusable_input(turn), edits=[], steps=[], removal=None, outdated=False)
     if turn.chat_id is not None and "history" not in turn.input:
         # Read now, not as the turn was queued, so that a quick second message can follow up on the first.
@@ -112,7 +112,7 @@ def ready(turn: Turn, chats: Chats, parts: Parts) -> Turn:
     return with_choices(turn, choices, parts.settings)
 
 
-def holds(turn: Turn, library: Library) -> bool:
+def can_go_on(turn: Turn, library: Library) -> bool:
     """Whether a run can go on from its steps: this graph made them, and their passages could still be found."""
     if turn.removal or turn.outdated or not all(is_of_web(turn, edit) for edit in turn.edits):
         return False

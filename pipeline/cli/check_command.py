@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from pipeline.answers.checks.reasons import why
+from pipeline.answers.checks.support import why
 from pipeline.cli.output import tell
 from pipeline.cli.questioning import Line, batch_lines, run_batch
 from pipeline.errors import QuestionError

@@ -13,10 +13,10 @@ from pipeline.cli.questioning import warm_up
 from pipeline.errors import SettingError
 from pipeline.evaluation import figures
 from pipeline.evaluation.cases import MOST_BYTES, Case, CasesError, read_cases
-from pipeline.evaluation.job import evaluate
 from pipeline.evaluation.lost.losses import STAGES
 from pipeline.evaluation.marks import marked_cases
 from pipeline.evaluation.results import Result
+from pipeline.evaluation.running import evaluate
 from pipeline.evaluation.store import checked_name
 from pipeline.evaluation.trials import Trial
 from pipeline.graph.steps import RESOLVE_QUERY

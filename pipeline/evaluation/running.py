@@ -1,5 +1,6 @@
-"""Asks each question as a user would, outside any chat."""
+"""Runs an evaluation: asks each question as a user would, outside any chat."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pipeline.chats.records import Turn
@@ -8,12 +9,39 @@ from pipeline.evaluation.cases import Case
 from pipeline.evaluation.judging import holds, judge
 from pipeline.evaluation.lost.diagnosis import diagnose_answers
 from pipeline.evaluation.results import Outage, Outcome, Result
+from pipeline.evaluation.store import Evaluations
+from pipeline.evaluation.trials import Trial, settings_of
 from pipeline.graph.steps import SEARCH_WEB
 from pipeline.judging.grades import Grade
-from pipeline.notes import note
+from pipeline.library.indexing.trial import Tell
+from pipeline.notes import Note, note
 from pipeline.records import WebMode
 from pipeline.session import Session
 from pipeline.web.errors import is_outage
+
+
+def evaluate(
+    session: Session,
+    cases: Sequence[Case],
+    trial: Trial | None = None,
+    name: Note | str | None = None,
+    tell: Tell = lambda doing, done: None,
+) -> Iterator[tuple[Result, Turn]]:
+    """With a `name` it is kept, and the user's word on a reply holds again where its question gets that reply."""
+    trial, kept = trial or Trial(), Evaluations(session)
+    threshold = session.settings.threshold if trial.threshold is None else trial.threshold
+    uses_web = (trial.web_mode or session.settings.web) == "auto" and not all(case.documents for case in cases)
+    overruled = {(repr(each.case), each.response): each.overruled for each in kept.overruled() if name}
+    with session.trial(trial.tuning, tell) as asked:
+        waiting = kept.begin(name, cases, settings_of(asked, threshold, uses_web)) if name else dict(enumerate(cases))
+        for result_id, case in (each for each in waiting.items() if kept.can_be_asked(each[1])):
+            mode = trial.web_mode or session.settings.web  # read anew, so that turning the web off counts at once
+            mode = "off" if mode == "auto" and not uses_web else mode
+            result, turn = run_case(asked, case, threshold=threshold, web_mode=mode)
+            if name:
+                result = replace(result, id=result_id, overruled=overruled.get((repr(case), result.response)))
+                kept.add(result, turn)
+            yield result, turn
 
 
 def run_case(session: Session, case: Case, *, threshold: float, web_mode: WebMode | None = None) -> tuple[Result, Turn]:

@@ -5,7 +5,7 @@ from pipeline.across.cells import best_passages, quoted_cell, written_cell
 from pipeline.errors import QuestionError
 from pipeline.graph.context import Context
 from pipeline.graph.reviewing import unverified
-from pipeline.graph.state import Asked, State, Update, parts_of, unless_empty
+from pipeline.graph.state import Asked, State, Update, off_the_web, parts_of, unless_empty
 from pipeline.library.records import Document
 from pipeline.llm.trial import may_judge
 from pipeline.notes import Note, counted, language_of, note, say
@@ -13,10 +13,7 @@ from pipeline.outgoing import heed_stop
 
 MOST_ASKED = 40  # documents, for one message; a grid takes more
 _HITS = 1000
-_STAYS_LOCAL = {
-    "web_status": "not allowed",
-    "web_problem": note("The web was not searched, because the question is about your documents."),
-}
+_STAYS_LOCAL = off_the_web(note("The web was not searched, because the question is about your documents."))
 
 
 def choose_documents(state: State, context: Context) -> Update:
@@ -41,12 +38,11 @@ def choose_documents(state: State, context: Context) -> Update:
 def ask_document(state: State, context: Context) -> Update:
     """Asks one document: reads its few best passages, and picks the words that answer."""
     heed_stop()
-    question, name, llm, threshold = parts_of(state)[0], state["document"], context.llm, state.get("threshold")
-    threshold = context.settings.threshold if threshold is None else threshold
+    question, name, llm = parts_of(state)[0], state["document"], context.llm
     is_trusted = bool(llm and may_judge(context.settings))
     weight = context.settings.keyword_weight
     passages = best_passages(question, name, context.library, context.models, weight, thoroughly=is_trusted)
-    cell = quoted_cell(question, passages, context.local_judge, context.models, threshold)
+    cell = quoted_cell(question, passages, context.local_judge, context.models, context.threshold(state))
     # A model that is not trusted to judge only rewords what was found.
     offered = passages if is_trusted else [each["passage"] for each in cell["citations"]]
     if llm and offered:

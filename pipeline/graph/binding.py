@@ -1,13 +1,17 @@
-"""Fits a plain node to LangGraph: hands it its context, lists what it sent, and keeps questions apart."""
+"""Fits plain nodes to LangGraph: hands each its context, lists what it sent, and wires in the user's own."""
 
 from collections.abc import Callable
 from typing import Any
 
+from langgraph.graph import END, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
+from typing_extensions import TypedDict
 
 from pipeline.graph.context import Context, Overrides
 from pipeline.graph.nodes import resolve_query
+from pipeline.graph.own import OwnGraph
+from pipeline.graph.own_code import as_node
 from pipeline.graph.parts import Parts
 from pipeline.graph.state import APPENDED, Input, State, Update
 from pipeline.outgoing import Outbox
@@ -39,3 +43,27 @@ def _afresh(state: State, update: Update) -> Update:
     stale = [key for key, held in state.items() if key not in Input.__annotations__ and held not in (None, [])]
     cleared: Update = {key: [] if isinstance(state.get(key), list) else None for key in stale}
     return cleared | update | {key: Overwrite(update.get(key, [])) for key in stale if key in APPENDED}
+
+
+def state_with(keys: list[str]) -> Any:
+    """The internal schema, with the keys that the user's own nodes add."""
+    make: Any = TypedDict
+    return make("State", State.__annotations__ | dict.fromkeys(keys, Any), total=False) if keys else State
+
+
+def add_own_nodes(graph: StateGraph[Any, Any, Any, Any], own: OwnGraph, parts: Parts) -> None:
+    """Each takes over all of its neighbour's ways in, or ways out, so no branch can go round it."""
+    last: dict[str, str] = {}  # of those after a node
+    for name, node in own.nodes.items():
+        graph.add_node(name, bound(as_node(node.function), parts), input_schema=graph.state_schema)
+        if node.side == "before":
+            following = END if node.neighbour == "END" else node.neighbour
+            graph.edges = {(source, name if target == following else target) for source, target in graph.edges}
+            for ends in (branch.ends or {} for named in graph.branches.values() for branch in named.values()):
+                ends |= {label: name for label, target in ends.items() if target == following}
+            graph.add_edge(name, following)
+        else:
+            earlier, last[node.neighbour] = last.get(node.neighbour, node.neighbour), name
+            graph.edges = {(name if source == earlier else source, target) for source, target in graph.edges}
+            graph.branches[name] = graph.branches.pop(earlier, {})
+            graph.add_edge(earlier, name)

@@ -88,6 +88,9 @@ class Context:
     def prompt(self, name: str) -> str:
         return prompts.chosen(self.settings, name)
 
+    def threshold(self, state: State) -> float:
+        return self.settings.threshold if (given := state.get("threshold")) is None else given
+
     def keep(self, rankings: list[Ranking], state: State) -> Ranking:
         """A language model that judges is given whole sections, as many as it has room for."""
         if not self._judging_llm:

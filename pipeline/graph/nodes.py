@@ -1,24 +1,22 @@
-"""The nodes. Each makes one decision: it reads the state, calls plain code, and returns only the keys that it changes.
+"""The nodes on a question's way through the documents and the web. `tables`, `tasks`, `across` and `revisiting` hold
+those of the side branches.
 
+Each makes one decision: it reads the state, calls plain code, and returns only the keys that it changes.
 An expected failure, such as the web being down, is written to the state and ends in an honest reply. A bug raises.
 """
 
 from functools import partial
 
-from pipeline.answers import direct
-from pipeline.answers.summaries.summary import propose_summary, why_no_summary
 from pipeline.answers.writers import Brief
 from pipeline.errors import QuestionError
 from pipeline.graph import reviewing, tables
 from pipeline.graph.context import Context
 from pipeline.graph.misses import after_a_miss
 from pipeline.graph.permission import permitted_query, web_refusal
-from pipeline.graph.revisiting import revisit_answer, rewrite_answer
-from pipeline.graph.state import State, Update, parts_of, question_of, unless_empty
+from pipeline.graph.state import State, Update, off_the_web, parts_of, question_of, unless_empty, with_caveats
 from pipeline.judging.grades import reason_for
 from pipeline.language.question import Question
 from pipeline.notes import language_of, listed, note, say
-from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.limits import MAX_QUESTION_CHARS, checked
 from pipeline.planning.plans import Request
 from pipeline.search.library import narrowed, search_library
@@ -37,14 +35,13 @@ def resolve_query(state: State, context: Context) -> Update:
     if state.get("given_plans"):
         return {"question": query, "resolution": note("Its plan was given."), "request": Request(kind="question")}
     plan = context.planner.plan(query, state.get("history") or [], state.get("scope"))
-    request = plan.request or Request(kind="question")
+    request = plan.request
     update: Update = {"question": plan.question, "resolution": plan.resolution, "request": request}
     update |= unless_empty(
         parts=plan.parts, searches=plan.searches, table_plans=plan.table_plans, excerpts=plan.excerpts
     )
     if request["kind"] == "wrong":
-        why = note("The web was not searched, because this was about the last answer.")
-        update |= {"web_status": "not allowed", "web_problem": why}
+        update |= off_the_web(note("The web was not searched, because this was about the last answer."))
     return update
 
 
@@ -65,14 +62,12 @@ def search_local(state: State, context: Context) -> Update:
 
 def grade(state: State, context: Context) -> Update:
     """Decides whether the latest search's passages answer the question, and sets the success flag."""
-    threshold, forced = state.get("threshold"), state.get("forced_flag")
-    threshold = context.settings.threshold if threshold is None else threshold
-    evidence = context.judge(state).grade(parts_of(state), state["passages"], threshold)
+    evidence = context.judge(state).grade(parts_of(state), state["passages"], context.threshold(state))
     update: Update = {"success_flag": int(evidence["success"]), "reason": reason_for(evidence), "evidence": evidence}
     update |= unless_empty(web_status=not state.get("web_status") and "not tried")
     if "draft" in evidence or state.get("draft"):  # an earlier one was written from other passages
         update |= {"draft": evidence.pop("draft", None)} | unless_empty(rewordings=evidence.pop("rewordings", None))
-    if forced is not None:
+    if (forced := state.get("forced_flag")) is not None:
         update["forced_flag"] = None
         if state["passages"] or not forced:
             why = note("Set to {flag} by hand. {reason}", flag=int(bool(forced)), reason=update["reason"])
@@ -104,7 +99,7 @@ def review(state: State, context: Context) -> Update:
         return update | {"success_flag": 0, "reason": miss, "misses": [miss]}
     if why := tables.why_not_quoted(chosen, state):
         return update | {"success_flag": 0, "reason": why, "misses": [why]}
-    response, route = _with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
+    response, route = with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
     update |= {"readings": []} if state.get("readings") else {}
     return update | {"success_flag": 1, **chosen, "response": response, "route": route}
 
@@ -114,7 +109,7 @@ def ask_web(state: State, context: Context) -> Update:
     update = after_a_miss(state, context)
     query, refusal = permitted_query(state, context, update.get("closest", []))
     if not query:
-        return update | {"web_status": "not allowed", "web_problem": refusal}
+        return update | off_the_web(refusal)
     if query == question_of(state).in_words:
         return update | {"web_query": query}
     # Pages are ranked and graded for what was sent, so the reply must say what that was.
@@ -126,7 +121,7 @@ def ask_web(state: State, context: Context) -> Update:
 def search_web(state: State, context: Context) -> Update:
     """Searches the web, and ranks the pages as your documents are ranked."""
     if refusal := web_refusal(state, context):  # a step-through can wait here while the settings change
-        return {"web_status": "not allowed", "web_problem": refusal}
+        return off_the_web(refusal)
     result = context.web.search(state["web_query"])
     ranked = [rank_pages(part, result.pages, context.models, context.search_options) for part in parts_of(state)]
     found = context.keep(ranked, state)
@@ -145,62 +140,10 @@ def abstain(state: State, context: Context) -> Update:
     if state.get("closest") or update.get("closest"):
         why.append(note("The closest passages are below."))
     said = dict.fromkeys(say(each, language_of(state["query"])) for each in why)
-    response = _with_caveats(" ".join(filter(None, said)), state)
-    update |= tables.offered(state, response) if state.get("readings") else {"response": response}
-    return update | {"citations": [], "route": "none"}
-
-
-def compute_table(state: State, context: Context) -> Update:
-    """Carries out the plans on a table's rows or, where none is sure, offers the readings."""
-    if state.get("table_plans"):
-        update = tables.computed(state, context)
-    else:
-        why = " ".join(say(each, language_of(state["query"])) for each in state.get("misses", []))
-        update = tables.offered(state, why) | {"reason": note("No reading is sure enough to be given as the answer.")}
-    return update | {"response": _with_caveats(update["response"], state)}
-
-
-def summarise(state: State, context: Context) -> Update:
-    """Summarises a whole document, or asks which one is meant."""
-    wanted, language = state["request"]["documents"], language_of(state["query"])
-    documents = [each for each in context.library.documents(state.get("scope")) if each.id in set(wanted)]
-    if why := why_no_summary(documents, language):
-        return {"response": why, "citations": [], "route": "none"}
-    passages = context.library.document_passages(documents[0].name)
-    prompt = context.prompt("summary_prompt")
-    proposal, draft = propose_summary(state["query"], passages, context.llm, context.show_draft, prompt)
-    update = {"proposal": proposal, "document_ids": [documents[0].id], "web_status": "not allowed"}
-    return update | unless_empty(caveats=documents[0].warnings, draft=draft)
-
-
-def revisit(state: State, context: Context) -> Update:
-    """Goes back to the last answer: its source, more of it, a choice that it offered, or other words for it."""
-    last = LastTurn.of(state.get("history") or [], context.library, state.get("scope"))
-    if state["request"]["kind"] == "rewrite":
-        return rewrite_answer(state["query"], last, context.llm, context.show_draft, context.prompt("rewrite_prompt"))
-    language, options = language_of(state["query"]), context.search_options
-    given = revisit_answer(state["request"], question_of(state), last, context.models, language, options)
-    route = given["citations"][0]["passage"]["origin"] if given["citations"] else "none"
-    return {**given, "route": route}
-
-
-def answer_directly(state: State, context: Context) -> Update:
-    """Replies without a search: to a greeting, or with the list of documents."""
-    kind = state["request"]["kind"]
-    if kind == "unusable":
-        return {"response": state["resolution"], "citations": [], "route": "none"}
-    language = language_of(state["query"])
-    if kind == "documents":
-        response = direct.list_documents(context.library.documents(state.get("scope")), language)
-    else:
-        response = say(direct.SMALL_TALK[kind], language)
-    return {"response": response, "citations": [], "route": "local"}
+    response = with_caveats(" ".join(filter(None, said)), state)
+    reply = {"response": response, "citations": [], "route": "none"}
+    return update | reply | (tables.offered(state, response) if state.get("readings") else {})
 
 
 def _found(ranking: Ranking) -> Update:
     return {"documents": ranking.kept, "passages": ranking.kept, "candidates": ranking.candidates}
-
-
-def _with_caveats(response: str, state: State) -> str:
-    caveats = dict.fromkeys(say(each, language_of(state["query"])) for each in state.get("caveats", []))
-    return "\n\n".join([response, *caveats])

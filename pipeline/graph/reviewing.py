@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.answers.conflicts import disagreements, with_disagreements
 from pipeline.answers.layout import followed_by
-from pipeline.answers.review import SentenceCheck, review_draft
+from pipeline.answers.review import CUT_OFF, SentenceCheck, review_draft
 from pipeline.answers.rewriting import review_rewritten
 from pipeline.answers.summaries.summary import written_summary
 from pipeline.graph.context import Context
@@ -36,8 +36,7 @@ def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
         return quoted, update | {"reason": note("The written summary left out the start, the middle or the end.")}
     if state["evidence"].get("by_model"):
         if draft["call"] and draft["call"]["cut_short"]:  # a list that lacks its last steps looks whole
-            cut = note("The reply was cut off here, so it may be incomplete. Open its sources for the rest.")
-            written = written | {"response": f"{written['response']}\n\n{say(cut, language)}"}
+            written = written | {"response": f"{written['response']}\n\n{say(CUT_OFF, language)}"}
         return _with_the_other_side(written, state), update
     if not _is_to_the_point(written, state, context):
         return quoted, update | {"reason": note("The written answer is true to its source, but not to the question.")}

@@ -6,17 +6,15 @@ from pipeline.answers.direct import NEEDS_A_MODEL
 from pipeline.answers.layout import laid_out, shown
 from pipeline.answers.quoting import YOUR_CHOICE, section_around, whole_of
 from pipeline.answers.rewriting import rewritten
-from pipeline.graph.state import Update
+from pipeline.graph.context import Context
+from pipeline.graph.state import State, Update, question_of
 from pipeline.language.passages import cite, sentences_of
 from pipeline.language.question import Question
-from pipeline.llm.client import LanguageModel, OnText
-from pipeline.models.local import Models
-from pipeline.notes import Language, language_of, note, say
+from pipeline.notes import language_of, note, say
 from pipeline.planning.last_turn import LastTurn
-from pipeline.planning.plans import Request
 from pipeline.records import Answer, Passage, passage_key
 from pipeline.search.library import search_library
-from pipeline.search.ranking import NEAR, SearchOptions
+from pipeline.search.ranking import NEAR
 
 _LONGEST = 1500  # characters
 _MOST_SOURCES = 3
@@ -24,10 +22,18 @@ _SEARCHED = 10  # passages
 _NO_ANSWER_YET = note("There is no cited answer to go back to. Ask a question first.")
 
 
-def revisit_answer(
-    request: Request, question: Question, last: LastTurn, models: Models, language: Language, options: SearchOptions
-) -> Answer:
+def revisit(state: State, context: Context) -> Update:
+    """Goes back to the last answer: its source, more of it, a choice that it offered, or other words for it."""
+    last = LastTurn.of(state.get("history") or [], context.library, state.get("scope"))
+    if state["request"]["kind"] == "rewrite":
+        return _rewrite(state["query"], last, context)
+    given = _from_the_sources(state, last, context)
+    return {**given, "route": given["citations"][0]["passage"]["origin"] if given["citations"] else "none"}
+
+
+def _from_the_sources(state: State, last: LastTurn, context: Context) -> Answer:
     """It has no citations where there is nothing to go back to."""
+    request, language = state["request"], language_of(state["query"])
     cited = _distinct(each["passage"] for each in last.citations())
     if request["kind"] == "pick":
         if chosen := last.closest()[request["position"] :][:1]:
@@ -42,13 +48,13 @@ def revisit_answer(
     if request["kind"] == "sure":
         opening = note("I cannot be certain, so here is the source in full, for you to check:")
         return laid_out(say(opening, language), list(map(cite, cited[:_MOST_SOURCES])))
-    more = _more(question, cited[0], last, models, options)
+    more = _more(question_of(state), cited[0], last, context)
     return laid_out(list(map(cite, more)) or say(note("I found nothing more on that subject."), language))
 
 
-def rewrite_answer(wish: str, last: LastTurn, llm: LanguageModel | None, on_text: OnText, prompt: str) -> Update:
+def _rewrite(wish: str, last: LastTurn, context: Context) -> Update:
     """A draft for the review, or the reason why there can be none."""
-    citations = last.citations()
+    citations, llm = last.citations(), context.llm
     is_whole = citations and len(citations) == len(last.reply.get("citations", citations))  # no source has gone
     if not (llm and is_whole):
         why = _NO_ANSWER_YET if llm else NEEDS_A_MODEL
@@ -56,10 +62,11 @@ def rewrite_answer(wish: str, last: LastTurn, llm: LanguageModel | None, on_text
     # Of a bare history, the citations were found again, and its numbers may not be theirs.
     answer = Answer(response=last.reply["content"], citations=citations)
     answer = answer if "citations" in last.reply else laid_out(citations)
-    return {"proposal": answer, "draft": rewritten(wish, answer, llm, on_text, prompt), "web_status": "not allowed"}
+    draft = rewritten(wish, answer, llm, context.show_draft, context.prompt("rewrite_prompt"))
+    return {"proposal": answer, "draft": draft, "web_status": "not allowed"}
 
 
-def _more(question: Question, cited: Passage, last: LastTurn, models: Models, options: SearchOptions) -> list[Passage]:
+def _more(question: Question, cited: Passage, last: LastTurn, context: Context) -> list[Passage]:
     """The rest of the section, or else the best other passage on the subject."""
     said = " ".join(" ".join(each["content"] for each in last.history if each["role"] == "assistant").split())
     onwards = sorted(section_around(cited, last.library), key=lambda each: each["id"] < cited["id"])
@@ -69,8 +76,10 @@ def _more(question: Question, cited: Passage, last: LastTurn, models: Models, op
             chosen.append(passage)
     if chosen or cited["origin"] == "web":
         return sorted(chosen, key=lambda each: each["id"])
-    found = search_library(question, last.library, models, last.scope, keep=_SEARCHED, options=options).kept
-    return [each for each in found if each["score"] >= NEAR and not _was_said(each, said)][:1]
+    found = search_library(
+        question, last.library, context.models, last.scope, _SEARCHED, options=context.search_options
+    )
+    return [each for each in found.kept if each["score"] >= NEAR and not _was_said(each, said)][:1]
 
 
 def _was_said(passage: Passage, said: str) -> bool:

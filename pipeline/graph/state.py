@@ -11,11 +11,10 @@ from typing_extensions import TypedDict  # pydantic cannot describe typing's own
 
 from pipeline.across.cells import Cell
 from pipeline.answers.review import SentenceCheck
-from pipeline.answers.writing import Draft
 from pipeline.judging.grades import Grade
 from pipeline.language.question import Question
-from pipeline.llm.client import ModelCall
-from pipeline.notes import Note
+from pipeline.llm.client import Draft, ModelCall
+from pipeline.notes import Note, language_of, say
 from pipeline.planning.plans import Request
 from pipeline.records import (
     Answer,
@@ -135,6 +134,15 @@ def parts_of(state: State) -> list[Question]:
 
 def unless_empty(**values: object) -> Update:
     return {key: value for key, value in values.items() if value}
+
+
+def off_the_web(why: Note | None) -> Update:
+    return {"web_status": "not allowed", "web_problem": why}
+
+
+def with_caveats(response: str, state: State) -> str:
+    caveats = dict.fromkeys(say(each, language_of(state["query"])) for each in state.get("caveats", []))
+    return "\n\n".join([response, *caveats])
 
 
 def merged(state: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:

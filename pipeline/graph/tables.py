@@ -1,8 +1,8 @@
-"""The state's side of a question about a table: what the search decided, and what comes of it."""
+"""A question about a table: whether the search leads there, and the node that answers it."""
 
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update, unless_empty
-from pipeline.notes import Note, language_of, note
+from pipeline.graph.state import State, Update, off_the_web, unless_empty, with_caveats
+from pipeline.notes import Note, language_of, note, say
 from pipeline.records import Answer
 from pipeline.search.ranking import Ranking
 from pipeline.tables.answering import answer_from_plans, offer
@@ -32,24 +32,28 @@ def source_of(state: State, ranking: Ranking, context: Context) -> Update:
     if choice.passed_over and choice.passed_over in state["query"]:  # only the user's own words outlive an erasure
         update["misses"] = [note("I found nothing in the table that stands for “{word}”.", word=choice.passed_over)]
     if choice.source["kind"] == "text" and choice.source.get("table", 0) >= ABOUT_A_TABLE:
-        why = note("The web was not searched, because this is about your own table.")
-        update |= {"web_status": "not allowed", "web_problem": why}
+        update |= off_the_web(note("The web was not searched, because this is about your own table."))
     return update | ({"table_plans": choice.plans} if choice.plans or written else {})
 
 
-def computed(state: State, context: Context) -> Update:
-    plans = state["table_plans"]
-    outcome = answer_from_plans(plans, context.library, state.get("scope"), language_of(state["query"]))
+def compute_table(state: State, context: Context) -> Update:
+    """Carries out the plans on a table's rows or, where none is sure, offers the readings."""
+    language = language_of(state["query"])
+    if not (plans := state.get("table_plans")):
+        update = offered(state, " ".join(say(each, language) for each in state.get("misses", [])))
+        reason = note("No reading is sure enough to be given as the answer.")
+        return update | {"reason": reason, "response": with_caveats(update["response"], state)}
+    outcome = answer_from_plans(plans, context.library, state.get("scope"), language)
     return {
         "reason": outcome.reason,
         "document_ids": outcome.document_ids,
-        "response": outcome.response,
+        "response": with_caveats(outcome.response, state),
         "citations": outcome.citations,
         "route": "local" if outcome.citations else "none",
     } | unless_empty(value=outcome.value, plans=outcome.document_ids and plans)
 
 
-def offered(state: State, before: str = "") -> Update:
+def offered(state: State, before: str) -> Update:
     readings = state["readings"]
     return {
         "document_ids": sorted({each["document_id"] for each in readings}),

@@ -1,15 +1,30 @@
-"""The nodes that compare two documents and show a figure. Where that does not fit, the search goes on."""
+"""The nodes for messages that ask for something else than an answer. Where that does not fit, the search goes on."""
 
+from pipeline.answers import direct
 from pipeline.answers.layout import shown
+from pipeline.answers.summaries.summary import propose_summary, why_no_summary
 from pipeline.comparing.changes import NotComparable
 from pipeline.comparing.documents import compare_documents as compare
 from pipeline.comparing.reply import reply_to
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update
+from pipeline.graph.state import State, Update, off_the_web, unless_empty
 from pipeline.library.records import Document
 from pipeline.notes import language_of, note, say
 from pipeline.search.figures import figures_asked_for
 from pipeline.search.files import has_file_name
+
+
+def summarise(state: State, context: Context) -> Update:
+    """Summarises a whole document, or asks which one is meant."""
+    wanted, language = state["request"]["documents"], language_of(state["query"])
+    documents = [each for each in context.library.documents(state.get("scope")) if each.id in set(wanted)]
+    if why := why_no_summary(documents, language):
+        return {"response": why, "citations": [], "route": "none"}
+    passages = context.library.document_passages(documents[0].name)
+    prompt = context.prompt("summary_prompt")
+    proposal, draft = propose_summary(state["query"], passages, context.llm, context.show_draft, prompt)
+    update = {"proposal": proposal, "document_ids": [documents[0].id], "web_status": "not allowed"}
+    return update | unless_empty(caveats=documents[0].warnings, draft=draft)
 
 
 def compare_documents(state: State, context: Context) -> Update:
@@ -24,7 +39,7 @@ def compare_documents(state: State, context: Context) -> Update:
         if not has_file_name(state["query"]):
             return {"reason": error.message}
         why = note("The web was not searched, because this is about your own documents.")
-        return {"reason": error.message, "caveats": [error.message], "web_status": "not allowed", "web_problem": why}
+        return {"reason": error.message, "caveats": [error.message]} | off_the_web(why)
     reason = note("Compared {old} with {new}, clause by clause.", old=old.name, new=new.name)
     reply = reply_to(comparison, language_of(state["query"]))
     return {"reason": reason, "document_ids": [old.id, new.id], **reply, "route": "local"}
@@ -44,6 +59,19 @@ def show_figure(state: State, context: Context) -> Update:
     if is_ambiguous:
         lines.append(say(note("Name a file to see only its own."), language_of(state["query"])))
     return {"response": "\n".join(lines), "citations": [each.citation for each in found], "route": "local"}
+
+
+def answer_directly(state: State, context: Context) -> Update:
+    """Replies without a search: to a greeting, or with the list of documents."""
+    kind = state["request"]["kind"]
+    if kind == "unusable":
+        return {"response": state["resolution"], "citations": [], "route": "none"}
+    language = language_of(state["query"])
+    if kind == "documents":
+        response = direct.list_documents(context.library.documents(state.get("scope")), language)
+    else:
+        response = say(direct.SMALL_TALK[kind], language)
+    return {"response": response, "citations": [], "route": "local"}
 
 
 def _documents(state: State, context: Context) -> list[Document]:

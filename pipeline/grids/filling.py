@@ -39,10 +39,8 @@ class Grids(GridStore):
         self._lock = threading.Lock()
 
     def get(self, grid_id: int) -> Grid:
-        job, is_running = (
-            self._jobs.get(grid_id),
-            self.is_running(grid_id),
-        )  # read first, so that a grid that has ended is whole
+        # Read first, so that a grid that has ended is whole.
+        job, is_running = self._jobs.get(grid_id), self.is_running(grid_id)
         return replace(super().get(grid_id), is_running=is_running, problem=job.problem if job else None)
 
     def is_running(self, grid_id: int) -> bool:
@@ -97,7 +95,7 @@ class Grids(GridStore):
 
     def _ask_some(self, grid_id: int, stop: Stop) -> bool:
         """False if none was due. Questions and documents that are added meanwhile are taken in."""
-        from pipeline.graph.build import build_map  # imports LangGraph
+        from pipeline.grids.graph import build_map  # imports LangGraph
 
         library, grid = self._parts.library, self.get(grid_id)
         check_size(len(grid.rows), len(grid.questions))

@@ -70,6 +70,11 @@ def path_of(passage: Passage) -> list[str]:
     return passage["heading"].split(PATH_SEPARATOR) if passage["heading"] else []
 
 
+def heading_of(passage: Passage) -> str:
+    """The nearest."""
+    return passage["heading"].rpartition(PATH_SEPARATOR)[2]
+
+
 def is_title(sentence: str, passage: Passage) -> bool:
     """One of the passage's headings, or an FAQ's question."""
     return sentence.endswith(("?", "？")) or sentence in path_of(passage)

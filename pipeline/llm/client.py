@@ -167,7 +167,7 @@ class LanguageModel:
         `on_text` gets each new piece of text. `quoting` is as for `outgoing.record`. A stopped run raises StoppedError.
 
         With a JSON `schema`, a server that can is held to it. The prompt must ask for JSON too, for those that
-        cannot. `llm_reply.json_in` reads the reply.
+        cannot. `reply.json_in` reads the reply.
         """
         call = ModelCall(
             purpose=purpose,

@@ -1,19 +1,19 @@
 """The planner that runs on this machine. The sifter's network reads the message; code finds what it points at."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import cast
 
+from pipeline.language.sentences import sentences
 from pipeline.language.terms import terms
 from pipeline.library.library import Library
 from pipeline.models.local import Models
 from pipeline.models.protocols import Parse
 from pipeline.notes import note
-from pipeline.planning.across import plan_across
 from pipeline.planning.documents import documents_meant, documents_named, documents_offered, without_its_name
-from pipeline.planning.focus import focus
 from pipeline.planning.last_turn import LastTurn
 from pipeline.planning.plans import Plan, Request, Revisit, SmallTalk
-from pipeline.planning.tasks import plan_task
+from pipeline.planning.tasks import plan_across, plan_task
 from pipeline.records import Message, Scope
 from pipeline.scripts import is_korean
 from pipeline.search.files import files_named_in, has_file_name
@@ -26,6 +26,8 @@ _SMALL_TALK = ("greeting", "thanks", "goodbye", "help", "documents")
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
 _LEADS = 2
 _HEADINGS_TRIED = 5
+_SHORT = 120  # characters; the models were taught on questions with a short sentence of background at most
+_LONG = 200
 
 
 class TrainedPlanner:
@@ -34,7 +36,7 @@ class TrainedPlanner:
         self._parser = models.parser
 
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
-        query = focus(query, lambda sentence: _follows_up(self._parser.parse(sentence)))
+        query = self._question_in(query)
         parse, last = self._parser.parse(query), LastTurn.of(history, self._library, scope)
         intent = max(parse.intents, key=parse.intents.__getitem__)
         intent = intent if 1 - parse.intents.get("search", 0) - parse.intents.get("follow-up", 0) >= SURE else "search"
@@ -61,6 +63,19 @@ class TrainedPlanner:
         if intent in ("search", "follow-up"):
             return self._search(query, parse, last)
         return self._about_last_answer(query, intent, last)
+
+    def _question_in(self, message: str) -> str:
+        """Of a long one: the last sentences that ask, or else the last, with the one before if they lean on it."""
+        if len(message) <= _SHORT:
+            return message
+        said = list(dict.fromkeys(sentences(" ".join(word for word, _ in groupby(message.split())))))
+        asking = [at for at, each in enumerate(said) if each.endswith(("?", "？"))]
+        if not asking and len(message) <= _LONG:
+            return message
+        first = last = asking[-1] if asking else len(said) - 1
+        if last and (last - 1 in asking or _follows_up(self._parser.parse(said[last]))):
+            first -= 1
+        return " ".join(said[first : last + 1])
 
     def _is_of_a_section(self, query: str, last: LastTurn) -> bool:
         """It names a place, or a heading and no document."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from pipeline.answers.layout import heading_of
+from pipeline.language.passages import heading_of
 from pipeline.language.words import content_stems, words
 from pipeline.notes import Note, language_of, note, say
 from pipeline.records import Passage, Row

@@ -8,10 +8,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from pipeline.language.passages import heading_of
 from pipeline.library.library import Library
 from pipeline.library.records import Table
 from pipeline.notes import Language, Note, listed, note, say
-from pipeline.records import PATH_SEPARATOR, Citation, Scope, TableReading
+from pipeline.records import Citation, Scope, TableReading
 from pipeline.tables import loading
 from pipeline.tables.computing import Result, compute
 from pipeline.tables.doubts import Doubt, NotInTable, Stop
@@ -115,4 +116,4 @@ def _place_of(sheet: Sheet) -> str:
     first = sheet.passages[0]
     if not first["page"]:
         return sheet.title
-    return ", ".join(filter(None, (first["source"], first["location"], first["heading"].rpartition(PATH_SEPARATOR)[2])))
+    return ", ".join(filter(None, (first["source"], first["location"], heading_of(first))))

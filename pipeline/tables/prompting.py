@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from pipeline.language.passages import heading_of
 from pipeline.library.library import Library
-from pipeline.records import PATH_SEPARATOR, Passage, Scope
+from pipeline.records import Passage, Scope
 from pipeline.tables import loading
 from pipeline.tables.sheets.columns import Column
 from pipeline.tables.sheets.sheet import Sheet
@@ -31,7 +32,7 @@ def _described(sheet: Sheet, hits: list[Passage]) -> str:
         key=lambda row: found[sheet.passages[row]["id"]],
     )
     columns = (f"- {each.name} ({_kind(each)}): {_examples(each, rows)}" for each in sheet.columns[:_MOST_COLUMNS])
-    caption = sheet.passages[0]["heading"].rpartition(PATH_SEPARATOR)[2][:_LONGEST_CAPTION]
+    caption = heading_of(sheet.passages[0])[:_LONGEST_CAPTION]
     about = ", ".join(filter(None, (sheet.title, caption and f"“{caption}”", f"{sheet.table.row_count:,} rows")))
     return "\n".join([f"Table number {sheet.table.id}: {about}", *columns])
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.answers.writing import write_answer
+from pipeline.answers.drafts import write_answer
 from pipeline.errors import ModelError
 from pipeline.llm import discovery
 from pipeline.llm.client import connect

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from pipeline.answers.claims import declines, split_into_claims
-from pipeline.answers.writing import write_answer
+from pipeline.answers.drafts import write_answer
 from pipeline.llm.client import prompt_cost
 from pipeline.notes import say
 from tests.answers.review_cases import PASSAGES, passage

@@ -11,7 +11,7 @@ from pipeline.evaluation import figures
 from pipeline.evaluation.cases import Case, read_cases
 from pipeline.evaluation.comparing import compare, differing_settings
 from pipeline.evaluation.drafting import draft_cases
-from pipeline.evaluation.job import evaluate
+from pipeline.evaluation.running import evaluate
 from pipeline.evaluation.store import Evaluations
 from pipeline.evaluation.trials import Trial
 from pipeline.evaluation.workbook import as_workbook

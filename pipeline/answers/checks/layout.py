@@ -6,8 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pipeline.answers.checks.evidence import Evidence
-from pipeline.answers.checks.reasons import why
-from pipeline.answers.checks.support import Support
+from pipeline.answers.checks.support import Support, why
 from pipeline.answers.claims import Claim, Line, cells
 from pipeline.language.citation_marks import replace_citations
 from pipeline.language.passages import cite
@@ -24,7 +23,7 @@ class CheckedLine(NamedTuple):
     supports: list[Support]
 
 
-def laid_out(checked: Sequence[CheckedLine], passages: Sequence[Passage], language: Language) -> Answer:
+def reassembled(checked: Sequence[CheckedLine], passages: Sequence[Passage], language: Language) -> Answer:
     """Items start with "- " or "1. ", and tables are in pipes. Citations are numbered in order of first use."""
     numbers: dict[Span, int] = {}
     shown: list[str] = []

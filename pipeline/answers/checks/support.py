@@ -12,6 +12,7 @@ from pipeline.answers.checks.evidence import Evidence, Sources
 from pipeline.answers.checks.names import Names, is_translation
 from pipeline.answers.claims import clauses_of
 from pipeline.models.entailment import Entailment, Inference
+from pipeline.notes import Note, note
 
 # Probabilities of entailment, chosen with benchmarks/claims.py. The model calls many a fair paraphrase "not said",
 # so the first look needs little. Each further one is another chance for a false claim, and needs more.
@@ -43,6 +44,22 @@ class Support:
     detail: str = ""
     entailed: float | None = None
     contradicted: float = 0.0
+
+
+def why(support: Support, *, in_full: bool = False) -> Note:
+    """Why it is withheld. Only the trace names a false number, code or name: in the answer it would be remembered."""
+    reason = {
+        "citation": note("it cites a passage that was not given"),
+        "number": note("it has a number that the sources do not give"),
+        "code": note("it has a code or address that the sources do not give"),
+        "name": note("it has a name that the sources do not give"),
+        "denial": note("it denies something that the sources do not deny"),
+        "contradicted": note("the sources seem to say otherwise"),
+        "unsupported": note("the sources do not support it"),
+        "wrong reply": note("the sources answer the question differently"),
+        "empty": note("it says nothing that can be checked"),
+    }[support.fault or "unsupported"]
+    return note("{why} ({detail})", why=reason, detail=support.detail) if in_full and support.detail else reason
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import re
 from itertools import takewhile
 
-from pipeline.answers.layout import heading_of
-from pipeline.language.passages import cite
+from pipeline.language.passages import cite, heading_of
 from pipeline.language.sentences import sentence_spans
 from pipeline.records import Citation, Passage
 

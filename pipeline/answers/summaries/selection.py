@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TypeVar
 
-from pipeline.answers.layout import heading_of
 from pipeline.answers.summaries.abstract import is_summary_heading, own_summary
-from pipeline.language.passages import cite, without_addresses
+from pipeline.language.passages import cite, heading_of, without_addresses
 from pipeline.language.sentences import sentences
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.records import PATH_SEPARATOR, Citation, Passage

@@ -4,11 +4,11 @@ from collections import Counter
 
 from pipeline.answers import packing, prompts
 from pipeline.answers.direct import numbered
-from pipeline.answers.layout import heading_of, shown
+from pipeline.answers.layout import shown
 from pipeline.answers.summaries.selection import key_sentences, spread
-from pipeline.answers.writing import Draft
+from pipeline.language.passages import heading_of
 from pipeline.library.records import Document
-from pipeline.llm.client import LanguageModel, OnText, prompt_cost
+from pipeline.llm.client import Draft, LanguageModel, OnText, prompt_cost
 from pipeline.notes import Language, Note, language_of, note, say
 from pipeline.records import Answer, Citation, Passage
 
@@ -34,11 +34,7 @@ def why_no_summary(documents: list[Document], language: Language) -> str | None:
 
 
 def propose_summary(
-    query: str,
-    passages: list[Passage],
-    llm: LanguageModel | None,
-    on_text: OnText | None = None,
-    prompt: str = prompts.SUMMARISE_DOCUMENT,
+    query: str, passages: list[Passage], llm: LanguageModel | None, on_text: OnText, prompt: str
 ) -> tuple[Answer, Draft | None]:
     """`passages` are all of one document's. Gives the quoted summary, and any written one, which is not yet checked."""
     quotes, language = key_sentences(passages), language_of(query)
@@ -61,7 +57,7 @@ def _opening(passage: Passage) -> Note:
     return note("Summary of {name}:", name=passage["source"])
 
 
-def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnText | None, prompt: str) -> Draft | None:
+def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnText, prompt: str) -> Draft | None:
     """Offers whole passages if they fit, else their key sentences, else fewer of those, still from first to last."""
     sentences: list[Passage] = [{**quote["passage"], "text": quote["quote"]} for quote in quotes]
     whole = [quote["passage"] for quote in quotes]

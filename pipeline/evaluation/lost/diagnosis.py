@@ -7,7 +7,7 @@ from dataclasses import replace
 from pipeline.answers.layout import shown
 from pipeline.chats.choices import Changes
 from pipeline.chats.records import Turn
-from pipeline.chats.reruns import holds
+from pipeline.chats.reruns import can_go_on
 from pipeline.errors import QuestionError
 from pipeline.evaluation.lost.fates import Fate, fates_in
 from pipeline.evaluation.lost.in_library import Lookup
@@ -33,7 +33,7 @@ def diagnose(turn: Turn, text: str, library: Library, *, loosely: bool = False) 
     if turn.removal == "erased" or turn.outdated:
         return Loss("unknown", note("This trace is partly erased, or was made by an earlier version."), reruns=[AGAIN])
     loss = _of_the_whole_or_a_part(turn, words, library, loosely)
-    if loss.reruns and not holds(turn, library):  # its passages could not be kept
+    if loss.reruns and not can_go_on(turn, library):  # its passages could not be kept
         return replace(loss, reruns=[AGAIN], passage_size=None)
     return loss
 

@@ -11,7 +11,7 @@ from pipeline.chats.choices import Changes, choices_of
 from pipeline.chats.records import Turn
 from pipeline.errors import LibraryError
 from pipeline.evaluation.lost.fates import Fate
-from pipeline.evaluation.lost.in_run import EXPIRED, adding
+from pipeline.evaluation.lost.in_run import EXPIRED, keeping_too
 from pipeline.evaluation.lost.losses import AGAIN, Loss, Rerun
 from pipeline.evaluation.lost.places import Piece, Place, Words
 from pipeline.graph.state import State, parts_of
@@ -104,23 +104,22 @@ class Lookup:
             loss = self._cut(passages)
         else:
             why = note("Their passage was not among the hits by keywords, nor among those by meaning.")
-            rerun = Rerun(note("Rerun with this passage kept"), adding(self._turn, passages))
-            loss = Loss("not_found", why, reruns=[rerun])
+            loss = Loss("not_found", why, reruns=[keeping_too(self._turn, passages)])
         return replace(loss, pieces=[(each, self._fates.get((document.name, each.passage["text"]))) for each in place])
 
     def _outside(self, document: Document, passages: list[Passage]) -> Loss:
         if document.expired:
             return Loss("outside", EXPIRED)
         if document.name in self._chosen:
-            rerun = Rerun(note("Rerun with this passage kept"), adding(self._turn, passages))
-            return Loss("outside", note("The question names another file, so only that was searched."), reruns=[rerun])
+            why = note("The question names another file, so only that was searched.")
+            return Loss("outside", why, reruns=[keeping_too(self._turn, passages)])
         scope = self._choices.scope | Scope(documents=[*self._choices.scope.get("documents", []), document.name])
         rerun = Rerun(note("Rerun with this document too"), Changes(scope=scope, keep=None, flag=None, web_mode="off"))
         return Loss("outside", note("This run was limited to other documents."), reruns=[rerun])
 
     def _cut(self, passages: list[Passage]) -> Loss:
         why = note("They run over {count} passages, and each is searched and judged alone.", count=len(passages))
-        reruns = [Rerun(note("Rerun with these passages kept"), adding(self._turn, passages))]
+        reruns = [keeping_too(self._turn, passages)]
         if any(_always_part(*pair) for pair in pairwise(passages)):
             fixed = note("A new page, heading or table row starts there, so no passage size would join them.")
             return Loss("cut", listed([why, fixed]), reruns=reruns)
@@ -130,7 +129,5 @@ class Lookup:
 
 
 def _always_part(first: Passage, second: Passage) -> bool:
-    return bool(first["row"] or second["row"]) or (first["page"], first["heading"]) != (
-        second["page"],
-        second["heading"],
-    )
+    is_elsewhere = (first["page"], first["heading"]) != (second["page"], second["heading"])
+    return is_elsewhere or bool(first["row"] or second["row"])

@@ -38,15 +38,16 @@ def loss_of(fate: Fate, turn: Turn) -> Loss:
     return _doubted(fate, fate.confidence, fate.grading, turn)
 
 
-def adding(turn: Turn, passages: list[Passage]) -> Changes:
+def keeping_too(turn: Turn, passages: list[Passage]) -> Rerun:
     """As if the search had kept these too."""
     node = SEARCH_WEB if passages[0]["origin"] == "web" else SEARCH_LOCAL
     searches = [step.update.get("passages", []) for step in turn.steps if step.node == node]
-    return _keeping(turn, [*passages, *(each for kept in searches[-1:] for each in kept)])
+    label = note("Rerun with these passages kept") if passages[1:] else note("Rerun with this passage kept")
+    return Rerun(label, _keeping(turn, [*passages, *(each for kept in searches[-1:] for each in kept)]))
 
 
 def _dropped(fate: Fate, turn: Turn) -> Loss:
-    reruns = [Rerun(note("Rerun with this passage kept"), adding(turn, [fate.passage]))]
+    reruns = [keeping_too(turn, [fate.passage])]
     if fate.dropped == NOT_PICKED:
         return Loss("ranked_low", note("The passages were picked by hand, and theirs was not."), reruns=reruns)
     if fate.was_sifted:

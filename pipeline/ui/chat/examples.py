@@ -7,8 +7,7 @@ import streamlit as st
 from pipeline.library.records import Document
 from pipeline.records import Scope
 from pipeline.session import Session
-from pipeline.suggestions.search import Search
-from pipeline.suggestions.trying import tries
+from pipeline.suggestions.trying import Search, tries
 from pipeline.ui import startup
 from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.answers.layout import heading_of, name_of, shown
+from pipeline.answers.layout import name_of, shown
 from pipeline.chats.records import Turn
 from pipeline.language.citation_marks import replace_citations
+from pipeline.language.passages import heading_of
 from pipeline.records import PATH_SEPARATOR
 from pipeline.ui import text
 from pipeline.ui.formatting import formatted

@@ -10,8 +10,9 @@ import streamlit as st
 from pipeline.errors import GlassragError
 from pipeline.evaluation.cases import MOST_BYTES, Case, cases_as_csv, read_cases
 from pipeline.evaluation.drafting import TRIES_EACH, draft_cases
-from pipeline.evaluation.job import Job, evaluate
+from pipeline.evaluation.job import Job
 from pipeline.evaluation.marks import clear_marks, marked_cases
+from pipeline.evaluation.running import evaluate
 from pipeline.evaluation.store import LONGEST_NAME, Evaluations
 from pipeline.evaluation.trials import Trial
 from pipeline.notes import Note, counted, note

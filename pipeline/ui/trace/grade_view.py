@@ -2,11 +2,12 @@
 
 from itertools import accumulate
 
-from pipeline.answers.writing import Draft, cited_in
+from pipeline.answers.drafts import cited_in
 from pipeline.chats import formatting
 from pipeline.chats.records import Values
 from pipeline.judging import signals
 from pipeline.judging.grades import Finding, Grade
+from pipeline.llm.client import Draft
 from pipeline.models.protocols import probability
 from pipeline.notes import Note, note
 from pipeline.records import Passage

@@ -136,7 +136,7 @@ def _ask_for_step(turn: Turn) -> int | None:
 def _plan(session: Session, turn: Turn, own: Choices, wanted: Choices, start: int) -> str:
     differing = ", ".join(said(NAMES[name]) for name in wanted.differences(own))
     told = [_("Changed: {names}.", names=differing) if differing else _("Nothing is changed.")]
-    if not reruns.holds(turn, session.library):
+    if not reruns.can_go_on(turn, session.library):
         told.append(_("The library or Glassrag has changed since this run, so it starts from the first step."))
     elif turn.steps:
         told.append(_("It starts at step {number}, {node}.", number=start + 1, node=turn.steps[start].node))

@@ -1,4 +1,4 @@
-"""Has the language model write an answer, from a prompt that fits its context."""
+"""Has the language model draft an answer, from a prompt that fits its context."""
 
 from collections.abc import Sequence
 
