@@ -44,39 +44,39 @@ Collections = Annotated[list[str] | None, Field(description="Only these collecti
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the previous call.")]
 
 
+class _Page(TypedDict):
+    next_offset: NotRequired[int | None]
+
+
 class TracedReply(outputs.Reply):
     trace: str
 
 
-class DocumentList(TypedDict):
+class DocumentList(_Page):
     documents: list[dict[str, Any]]
     total: int
-    next_offset: NotRequired[int | None]
 
 
 class TableList(TypedDict):
     tables: list[outputs.ListedTable]
 
 
-class MentionList(TypedDict):
+class MentionList(_Page):
     documents: list[across.Mentions]
     total: int
-    next_offset: NotRequired[int | None]
 
 
-class GridRows(across.Filled):
-    next_offset: NotRequired[int | None]
+class GridRows(across.Filled, _Page):
+    pass
 
 
-class DocumentText(TypedDict):
+class DocumentText(_Page):
     text: str
     total: int
-    next_offset: NotRequired[int | None]
 
 
-class ChangeList(Compared):
+class ChangeList(Compared, _Page):
     total: int
-    next_offset: NotRequired[int | None]
 
 
 class _StrictServer(MCPServer):
@@ -156,7 +156,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             found = session.find(query, mode, inputs.requested_scope(session, collections, documents))
             end = offset + max(1, PAGE_CELLS // max(hits, 1))
             listed = across.mentions_of(found[offset:end], session.library, hits)
-        return {"documents": listed, "total": len(found), "next_offset": end if end < len(found) else None}
+        return {"documents": listed, "total": len(found), "next_offset": _next(end, len(found))}
 
     @server.tool(annotations=_READS)
     def grid(
@@ -171,7 +171,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             session.grids.fill(grid_id)
             filled = across.grid_of(session.grids.wait(grid_id, GRID_SECONDS))
         end, rows = offset + PAGE_CELLS // len(filled["questions"]), filled["rows"]
-        return {**filled, "rows": rows[offset:end], "next_offset": end if end < len(rows) else None}
+        return {**filled, "rows": rows[offset:end], "next_offset": _next(end, len(rows))}
 
     @server.tool(annotations=_READS)
     def list_documents(offset: Offset = 0) -> DocumentList:
@@ -180,7 +180,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             every = session.library.documents()
         end = offset + PAGE_DOCUMENTS
         listed = [{key: each[key] for key in _LISTED} for each in map(outputs.document_of, every[offset:end])]
-        return {"documents": listed, "total": len(every), "next_offset": end if end < len(every) else None}
+        return {"documents": listed, "total": len(every), "next_offset": _next(end, len(every))}
 
     @server.tool(annotations=_READS)
     def list_tables(document: str) -> TableList:
@@ -195,7 +195,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         with _for_the_client():
             text = session.library.text(name)
         end = offset + PAGE_CHARACTERS
-        return {"text": text[offset:end], "total": len(text), "next_offset": end if end < len(text) else None}
+        return {"text": text[offset:end], "total": len(text), "next_offset": _next(end, len(text))}
 
     @server.tool(annotations=_READS)
     def compare(old: str, new: str, offset: Offset = 0) -> ChangeList:
@@ -204,7 +204,7 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             compared = compared_of(session.compare(old, new))
         end, total = offset + PAGE_CHANGES, len(compared["changes"])
         changes = compared["changes"][offset:end]
-        return {**compared, "changes": changes, "total": total, "next_offset": end if end < total else None}
+        return {**compared, "changes": changes, "total": total, "next_offset": _next(end, total)}
 
     @server.tool(annotations=_READS, structured_output=False)
     def show_figure(query: str, documents: list[str] | None = None) -> list[str | Image]:
@@ -242,6 +242,10 @@ async def _with_progress(session: Session, begin: Begin, context: Context[Any, A
             pulsing.cancel()
     progress = say(loading.message) if loading else ""
     raise ToolError(f"Glassrag is still downloading its models. Ask again in a minute or two. ({progress})")
+
+
+def _next(end: int, total: int) -> int | None:
+    return end if end < total else None
 
 
 @contextmanager

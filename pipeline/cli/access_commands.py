@@ -2,9 +2,11 @@
 
 import argparse
 from contextlib import closing
+from typing import Any
 
 from pipeline.access import hosting, invitations, tokens
 from pipeline.access.people import People
+from pipeline.cli.options import add_command
 from pipeline.cli.output import tell
 from pipeline.errors import LibraryError
 from pipeline.library.sharing.shares import EVERYONE
@@ -13,34 +15,29 @@ from pipeline.settings import home_folder
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    token = commands.add_parser("token", help="print the token that programs and other accounts need")
+    token = add_command(commands, "token", _token, "print the token that programs and other accounts need", alone=True)
     token.add_argument("--renew", action="store_true", help="make a new one; the old one stops working at once")
     token.add_argument("--person", metavar="NAME", help="that of someone on the list, instead of your own")
-    token.set_defaults(run_alone=_token)
 
-    people = commands.add_parser("people", help="list or change who may come in")
-    several = {"nargs": "+", "action": "extend", "default": []}
+    people = add_command(commands, "people", _people, "list or change who may come in", alone=True)
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     people.add_argument("--add", **several, metavar="ADDRESS", help="let them sign in with your provider")
     people.add_argument("--remove", **several, metavar="NAME", help="shut them out at once; their libraries stay")
-    people.set_defaults(run_alone=_people)
 
-    invite = commands.add_parser("invite", help="print a link that lets a person in, once")
+    invite = add_command(commands, "invite", _invite, "print a link that lets a person in, once", alone=True)
     invite.add_argument("name", metavar="NAME", help="a name or an e-mail address")
     invite.add_argument("--days", type=float, default=invitations.DAYS, help="until it expires; default: %(default)s")
     invite.add_argument("--again", action="store_true", help="it is for someone who has a library here already")
     invite.add_argument("--app", metavar="URL", help="where they reach the app; default: http://localhost:8501")
-    invite.set_defaults(run_alone=_invite)
 
-    share = commands.add_parser("share", help="let people read a collection, or list what is shared")
+    share = add_command(commands, "share", _share, "let people read a collection, or list what is shared")
     share.add_argument("collection", nargs="?", metavar="COLLECTION")
     share.add_argument("--with", dest="names", **several, metavar="NAME", help="people on the list")
     share.add_argument("--all", action="store_true", help="everyone, also those who come later")
-    share.set_defaults(run=_share)
 
-    unshare = commands.add_parser("unshare", help="stop sharing a collection, and erase it from people's chats")
+    unshare = add_command(commands, "unshare", _unshare, "stop sharing a collection, and erase it from people's chats")
     unshare.add_argument("collection", metavar="COLLECTION")
     unshare.add_argument("--with", dest="names", **several, metavar="NAME", help="only with these; default: anyone")
-    unshare.set_defaults(run=_unshare)
 
 
 def _token(arguments: argparse.Namespace) -> int:

@@ -7,8 +7,9 @@ from typing import get_args
 
 from pipeline.across.finding import Mode
 from pipeline.api import across
-from pipeline.cli.output import show, show_json, tell
-from pipeline.cli.questioning import scope_of, warm_up
+from pipeline.cli.options import add_command, add_json, add_scope, scope_of
+from pipeline.cli.output import show, show_either, show_json, tell
+from pipeline.cli.questioning import warm_up
 from pipeline.errors import GlassragError, QuestionError
 from pipeline.grids.records import GridRow
 from pipeline.grids.workbook import as_workbook, remark_on, words_of
@@ -19,7 +20,7 @@ _POLL_SECONDS = 0.25
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    grid = commands.add_parser("grid", help="ask each question of each document")
+    grid = add_command(commands, "grid", _grid, "ask each question of each document")
     which = grid.add_mutually_exclusive_group(required=True)
     which.add_argument("--question", action="append", help="repeatable; the same command again continues its grid")
     which.add_argument("--resume", type=int, metavar="ID", help="continue a kept grid")
@@ -27,18 +28,13 @@ def register(commands: argparse._SubParsersAction) -> None:
     which.add_argument("--delete", type=int, metavar="ID", help="delete a kept grid")
     grid.add_argument("--afresh", action="store_true", help="ask every cell again; corrections stay")
     grid.add_argument("--out", type=_workbook_path, metavar="FILE.xlsx", help="also save it, with its quotations")
-    grid.set_defaults(run=_grid)
-    find = commands.add_parser("find", help="list every document that mentions something")
+    find = add_command(commands, "find", _find, "list every document that mentions something")
     find.add_argument("query", metavar="TEXT")
     find.add_argument("--mode", choices=get_args(Mode), default="words", help="default: words")
     find.add_argument("--hits", type=int, default=across.HITS_SHOWN, metavar="N", help="passages of each document")
-    find.set_defaults(run=_find)
     for parser in (grid, find):
-        parser.add_argument("--json", action="store_true", help="print JSON, a line for each document")
-        for name in ("collection", "document"):
-            parser.add_argument(
-                f"--{name}", action="append", default=[], metavar="NAME", help=f"only this {name}; repeatable"
-            )
+        add_json(parser)
+        add_scope(parser)
 
 
 def _workbook_path(text: str) -> Path:
@@ -54,7 +50,7 @@ def _grid(arguments: argparse.Namespace, session: Session) -> int:
         raise QuestionError("--collection and --document go with --question. A kept grid has its own documents.")
     if arguments.list:
         for each in grids.all():
-            show_json(across.listed_of(each)) if arguments.json else show(f"{each.id}  {each.title}")
+            show_either(arguments.json, across.listed_of(each), f"{each.id}  {each.title}")
         return 0
     if arguments.delete is not None:
         grids.delete(arguments.delete)
@@ -66,7 +62,7 @@ def _grid(arguments: argparse.Namespace, session: Session) -> int:
             tell(f"Each cell's best passages go to the language model at {session.llm.host}.")
         grids.fill(grid_id, afresh=arguments.afresh)
     for row in _rows_as_they_fill(session, grid_id):
-        show_json(across.row_of(row)) if arguments.json else show(_in_words(row))
+        show_either(arguments.json, across.row_of(row), _in_words(row))
     if (grid := grids.get(grid_id)).problem:
         raise GlassragError(grid.problem)
     if arguments.out:

@@ -9,8 +9,9 @@ from pipeline.api.inputs import checked_history
 from pipeline.api.outputs import answer_of, place_of
 from pipeline.chats import formatting
 from pipeline.chats.records import Pause, Step, Turn
+from pipeline.cli.options import add_command, scope_of
 from pipeline.cli.output import show, show_json, tell
-from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
+from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, warm_up
 from pipeline.errors import QuestionError
 from pipeline.notes import say
 from pipeline.planning.limits import checked
@@ -19,11 +20,10 @@ from pipeline.settings import WEB_MODES
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("ask", help="answer from your documents, else from the web")
+    parser = add_command(commands, "ask", _ask, "answer from your documents, else from the web")
     add_options(parser, "QUESTION", '{"query", "history": [{"role", "content"}]}')
     parser.add_argument("--trace", action="store_true", help="print each node's update as it happens")
     parser.add_argument("--web", choices=WEB_MODES, help="the web mode, for this command only")
-    parser.set_defaults(run=_ask)
 
 
 def _ask(arguments: argparse.Namespace, session: Session) -> int:

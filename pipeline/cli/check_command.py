@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from pipeline.answers.checks.support import why
+from pipeline.cli.options import add_command
 from pipeline.cli.output import tell
 from pipeline.cli.questioning import Line, batch_lines, run_batch
 from pipeline.errors import QuestionError
@@ -17,11 +18,10 @@ LONGEST_PASSAGES = 500_000
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("check", help="check each sentence of written answers against their passages")
+    parser = add_command(commands, "check", _check, "check each sentence of written answers against their passages")
     line = '{"question", "answer", "passages": ["text"]}'
     parser.add_argument("--batch", metavar="FILE", required=True, help=f"JSON Lines of {line}; - reads standard input")
     parser.add_argument("--json", action="store_true", help="print JSON, as it always does")
-    parser.set_defaults(run=_check)
 
 
 def _check(arguments: argparse.Namespace, session: Session) -> int:

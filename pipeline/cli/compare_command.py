@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from pipeline.cli.options import add_command
 from pipeline.cli.output import show, show_json, tell
 from pipeline.library.names import clean_name
 from pipeline.library.records import Incoming
@@ -11,7 +12,7 @@ from pipeline.session import Session
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("compare", help="show what changed between two documents")
+    parser = add_command(commands, "compare", _compare, "show what changed between two documents")
     parser.add_argument("old", metavar="OLD", help="a document's name")
     newer = parser.add_mutually_exclusive_group(required=True)
     newer.add_argument("new", metavar="NEW", nargs="?", help="the name of its new version")
@@ -20,7 +21,6 @@ def register(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of a --file that is not Unicode")
     parser.add_argument("--out", type=_word_file, metavar="FILE.docx", help="also write a Word document")
     parser.add_argument("--json", action="store_true", help="print a JSON object for each change")
-    parser.set_defaults(run=_compare)
 
 
 def _compare(arguments: argparse.Namespace, session: Session) -> int:

@@ -64,8 +64,8 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         own_graph(graph_file())  # a mistake in it is one line here
         serve(arguments.port, arguments.host, arguments.name)
         return 0
-    if "run_alone" in arguments:
-        return arguments.run_alone(arguments)
+    if arguments.alone:
+        return arguments.run(arguments)
     with closing(Session()) as session:
         return arguments.run(arguments, session)
 
@@ -75,11 +75,13 @@ def _parser() -> argparse.ArgumentParser:
     from pipeline.cli import (
         access_commands,
         across_commands,
+        adding_commands,
         ask_command,
+        backup_commands,
         check_command,
         compare_command,
+        document_commands,
         eval_command,
-        library_commands,
         mcp_command,
         search_command,
     )
@@ -96,7 +98,9 @@ def _parser() -> argparse.ArgumentParser:
         across_commands,
         check_command,
         compare_command,
-        library_commands,
+        adding_commands,
+        document_commands,
+        backup_commands,
         eval_command,
         mcp_command,
         access_commands,

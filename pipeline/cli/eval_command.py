@@ -8,6 +8,7 @@ from typing import Any
 
 from pipeline.api.outputs import place_of, update_of
 from pipeline.chats.records import Step, Turn
+from pipeline.cli.options import add_command
 from pipeline.cli.output import show, show_json, tell
 from pipeline.cli.questioning import warm_up
 from pipeline.errors import SettingError
@@ -29,7 +30,7 @@ _BAR = 30  # characters
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("eval", help="measure routing and answers on questions of your own")
+    parser = add_command(commands, "eval", _evaluate, "measure routing and answers on questions of your own")
     given = parser.add_mutually_exclusive_group(required=True)
     given.add_argument("file", nargs="?", metavar="FILE", help="CSV, XLSX or JSON Lines: question, and answer or route")
     given.add_argument("--marked", action="store_true", help="use the answers marked right or wrong in chats")
@@ -45,7 +46,6 @@ def register(commands: argparse._SubParsersAction) -> None:
         help=f"for this evaluation only; repeatable; @FILE reads the value. One of: threshold, {', '.join(TUNABLE)}",
     )
     parser.add_argument("--adopt", metavar="THRESHOLD", help='then use this threshold from now on: 0 to 1, or "best"')
-    parser.set_defaults(run=_evaluate)
 
 
 def _evaluate(arguments: argparse.Namespace, session: Session) -> int:

@@ -3,16 +3,16 @@
 import argparse
 import threading
 
+from pipeline.cli.options import add_command
 from pipeline.cli.questioning import warm_up
 from pipeline.session import Session
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("mcp", help="let an MCP client ask and read the library")
+    parser = add_command(commands, "mcp", _serve, "let an MCP client ask and read the library")
     parser.add_argument(
         "--app", default="http://localhost:8501", metavar="URL", help="where traces open; default: %(default)s"
     )
-    parser.set_defaults(run=_serve)
 
 
 def _serve(arguments: argparse.Namespace, session: Session) -> int:

@@ -19,6 +19,10 @@ def show_json(value: object) -> None:
     print(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line), flush=True)
 
 
+def show_either(as_json: bool, value: object, text: str) -> None:
+    show_json(value) if as_json else show(text)
+
+
 def tell(message: str, end: str = "\n") -> None:
     print(_harmless(message), end=end, file=sys.stderr, flush=True)
 

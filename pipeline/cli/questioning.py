@@ -9,11 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pipeline.api.inputs import checked_scope
+from pipeline.cli.options import add_json, add_scope
 from pipeline.cli.output import show_json, tell
 from pipeline.errors import GlassragError, QuestionError
 from pipeline.notes import say
-from pipeline.records import Scope
 from pipeline.session import Session
 
 Line = dict[str, Any]
@@ -26,15 +25,8 @@ def add_options(parser: argparse.ArgumentParser, subject: str, line: str) -> Non
     given = parser.add_mutually_exclusive_group(required=True)
     given.add_argument("query", nargs="?", metavar=subject)
     given.add_argument("--batch", metavar="FILE", help=f"JSON Lines of {line}; - reads standard input")
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    for name in ("collection", "document"):
-        parser.add_argument(
-            f"--{name}", action="append", default=[], metavar="NAME", help=f"only this {name}; repeatable"
-        )
-
-
-def scope_of(arguments: argparse.Namespace, session: Session) -> Scope:
-    return checked_scope(session, arguments.collection, arguments.document)
+    add_json(parser)
+    add_scope(parser)
 
 
 def warm_up(session: Session, *, one_question: bool = False) -> None:

@@ -4,17 +4,17 @@ import argparse
 
 from pipeline.api.inputs import MOST_PASSAGES, checked_count
 from pipeline.api.outputs import found_of, place_of
+from pipeline.cli.options import add_command, scope_of
 from pipeline.cli.output import show, show_json, tell
-from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, scope_of, warm_up
+from pipeline.cli.questioning import Line, add_options, batch_lines, run_batch, warm_up
 from pipeline.planning.limits import checked
 from pipeline.session import Session
 
 
 def register(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("search", help="show the passages that match best")
+    parser = add_command(commands, "search", _search, "show the passages that match best")
     add_options(parser, "QUERY", '{"query", "k"}')
     parser.add_argument("-k", "--k", type=int, default=5, help=f"how many passages, up to {MOST_PASSAGES}; default 5")
-    parser.set_defaults(run=_search)
 
 
 def _search(arguments: argparse.Namespace, session: Session) -> int:

@@ -13,9 +13,9 @@ from pipeline.library.names import clean_name
 from pipeline.library.records import Collection, Document, StoredFigure, Table, load_message
 from pipeline.notes import note
 from pipeline.records import Figure, Passage, Row, Scope
+from pipeline.storage.database import Database
 
-# SQL for the ids of the documents that `scope_values` describes.
-DOCUMENTS_IN_SCOPE = """
+_IN_SCOPE = """
     SELECT id FROM documents
     WHERE collection COLLATE NOCASE IN (SELECT value FROM json_each(:collections))
        OR name IN (SELECT value FROM json_each(:names))"""
@@ -27,8 +27,18 @@ def scope_values(scope: Scope | None) -> dict[str, str]:
     return {"collections": json.dumps(collections), "names": json.dumps(names)} if collections or names else {}
 
 
+def in_scope(column: str, values: dict[str, str]) -> str:
+    """SQL that holds where `column` is the id of a document within these `scope_values`."""
+    return f"{column} IN ({_IN_SCOPE})" if values else "TRUE"
+
+
 def state(connection: sqlite3.Connection) -> sqlite3.Row:
     return connection.execute("SELECT * FROM library_state").fetchone()
+
+
+def state_of(database: Database) -> sqlite3.Row:
+    with database.reading() as connection:
+        return state(connection)
 
 
 def document_id(connection: sqlite3.Connection, name: str) -> int:
@@ -44,7 +54,7 @@ def documents(connection: sqlite3.Connection, scope: Scope | None) -> list[Docum
         f"""SELECT id, name, title, trust, date, date_from, valid_until, collection, size, passages, warnings,
                    (SELECT address FROM sources WHERE document_id = documents.id ORDER BY id) AS source, stored_at,
                    reading_problem AS outdated, encoding, id IN (SELECT document_id FROM copies) AS is_shared
-            FROM documents {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY name COLLATE NOCASE""",
+            FROM documents WHERE {in_scope("id", values)} ORDER BY name COLLATE NOCASE""",
         values,
     )
     return [_document(row) for row in rows]
@@ -71,7 +81,7 @@ def passages_at(
         return []
     values = scope_values(scope)
     ids = connection.execute(
-        f"""SELECT id FROM passages WHERE {f"document_id IN ({DOCUMENTS_IN_SCOPE})" if values else "TRUE"}
+        f"""SELECT id FROM passages WHERE {in_scope("document_id", values)}
             AND (:page IS NULL OR page = :page OR location || ',' LIKE 'slide ' || :page || ',%')
             AND (:row IS NULL OR (table_id NOT NULL AND ', ' || location LIKE '%, row ' || :row))
             ORDER BY id LIMIT :limit""",
@@ -98,7 +108,7 @@ def tables(connection: sqlite3.Connection, scope: Scope | None) -> list[Table]:
     values = scope_values(scope)
     rows = connection.execute(
         f"""SELECT t.*, d.name AS document FROM document_tables t JOIN documents d ON d.id = t.document_id
-            {f"WHERE d.id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY d.name, t.id""",
+            WHERE {in_scope("d.id", values)} ORDER BY d.name, t.id""",
         values,
     )
     return [Table(**{**row, "columns": json.loads(row["columns"])}) for row in rows]
@@ -108,7 +118,7 @@ def figures(connection: sqlite3.Connection, scope: Scope | None) -> list[StoredF
     values = scope_values(scope)
     rows = connection.execute(
         f"""SELECT f.*, d.name FROM document_figures f JOIN documents d ON d.id = f.document_id
-            {f"WHERE d.id IN ({DOCUMENTS_IN_SCOPE})" if values else ""} ORDER BY d.name, f.id""",
+            WHERE {in_scope("d.id", values)} ORDER BY d.name, f.id""",
         values,
     )
     return [StoredFigure(row["document_id"], row["name"], _figure(row)) for row in rows]
@@ -121,7 +131,7 @@ def dates(connection: sqlite3.Connection, scope: Scope | None) -> list[tuple[str
         f"""SELECT name, dated.date FROM documents JOIN (
                 SELECT id AS document_id, date FROM documents WHERE is_dated
                 UNION SELECT document_id, date FROM passages WHERE date NOT NULL
-            ) dated ON id = document_id {f"WHERE id IN ({DOCUMENTS_IN_SCOPE})" if values else ""}""",
+            ) dated ON id = document_id WHERE {in_scope("id", values)}""",
         values,
     )
     return list(map(tuple, rows))
@@ -132,7 +142,7 @@ def preferred_to(connection: sqlite3.Connection, passage: Passage, scope: Scope 
     values = scope_values(scope)
     rank = "instr('low normal high', {})"
     rows = connection.execute(
-        f"""SELECT name FROM documents WHERE {f"id IN ({DOCUMENTS_IN_SCOPE})" if values else "TRUE"} AND (
+        f"""SELECT name FROM documents WHERE {in_scope("id", values)} AND (
                 {rank.format("trust")} > {rank.format(":trust")}
                 OR trust = :trust AND date > :date
                 OR trust = :trust AND id IN (SELECT document_id FROM passages WHERE date > :date))""",
@@ -154,7 +164,7 @@ def webless_collection(connection: sqlite3.Connection, scope: Scope | None, docu
         f"""SELECT name FROM kept_off_the_web
             WHERE name IN (SELECT value FROM json_each(:collections)) OR name IN (
                 SELECT collection FROM documents
-                WHERE id IN ({DOCUMENTS_IN_SCOPE}) OR id IN (SELECT value FROM json_each(:ids)))
+                WHERE id IN ({_IN_SCOPE}) OR id IN (SELECT value FROM json_each(:ids)))
             ORDER BY name""",
         {"collections": "[]", "names": "[]", **scope_values(scope), "ids": json.dumps(list(document_ids))},
     ).fetchone()

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from pipeline.language.dates import date_of_edition, date_stated
 from pipeline.language.structure import subject_of
-from pipeline.library import catalog, originals
+from pipeline.library import catalog, erasure, originals
 from pipeline.library.indexing import queues, successors
 from pipeline.library.records import dump_message
 from pipeline.readers import formats
@@ -77,12 +77,11 @@ def would_lose_text(connection: sqlite3.Connection, document_id: int, extraction
 
 
 def clear(connection: sqlite3.Connection, document_id: int) -> None:
-    """Also notes that an erasure is due, since deleted rows linger in SQLite's files."""
     _delete_passages(connection, document_id)
     originals.release(connection, document_id)
     for table in ("document_texts", "document_figures"):
         connection.execute(f"DELETE FROM {table} WHERE document_id = ?", [document_id])
-    connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
+    erasure.ask(connection)
 
 
 def move(connection: sqlite3.Connection, source_id: int, target_id: int) -> None:

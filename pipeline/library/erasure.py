@@ -53,10 +53,14 @@ def recover(database: Database) -> None:
             purge(database)
 
 
+def ask(connection: sqlite3.Connection) -> None:
+    """Notes that text has been deleted, so that the next `purge` has work."""
+    connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
+
+
 def purge(database: Database) -> None:
     """Does nothing unless something has been deleted since the last purge."""
-    with database.reading() as connection:
-        state = catalog.state(connection)
+    state = catalog.state_of(database)
     if not is_due(state):
         return
     for copy in database.path.parent.glob(f"{INCOMING}/*/{TRIAL}"):

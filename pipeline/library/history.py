@@ -108,5 +108,5 @@ def clear(database: Database) -> None:
     """Erases the earlier texts too."""
     with database.writing() as connection:
         connection.execute("DELETE FROM events")
-        connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
+        erasure.ask(connection)
     erasure.purge(database)

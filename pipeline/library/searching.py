@@ -57,7 +57,7 @@ class SearchableLibrary(LibraryView):
 
     def unindexed_count(self) -> int:
         """Passages that only keyword search can find as yet."""
-        return self._indexer.unembedded()
+        return self._indexer.unindexed_count()
 
     def start_indexing(self) -> None:
         """Resumes unfinished work in the background, and rebuilds after damage or a change of model."""

@@ -145,5 +145,4 @@ class LibraryView:
             return [Path(os.fsdecode(row["address"])) for row in rows]
 
     def passage_count(self) -> int:
-        with self.database.reading() as connection:
-            return catalog.state(connection)["passages"]
+        return catalog.state_of(self.database)["passages"]

@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 import httpx
 import pytest
 
-from pipeline.api.http.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+from pipeline.api.http.bodies import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 from tests.graph.world import GATE, LOCAL, WEB, until
 from tests.ui.chat_page import beside
 from tests.ui.running_app import ROOT

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.cli import library_commands
+from pipeline.cli import progress
 from pipeline.models.preparation import Progress
 from tests.cli.in_process import listed
 from tests.fakes import FakeEmbedder
@@ -128,8 +128,8 @@ def test_a_first_download_is_reported_while_files_wait_for_it(run, models, monke
             return super().count_tokens(texts)
 
     models.embedder = Downloading()
-    monkeypatch.setattr(library_commands, "_PROGRESS_SECONDS", 0.01)
-    monkeypatch.setattr(library_commands, "tell", told.append)
+    monkeypatch.setattr(progress, "PROGRESS_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "tell", told.append)
     run("add", str(write("a.txt", LEAVE)))
     assert told[0] == "Downloading the model"
 

@@ -4,19 +4,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from pipeline.api.failures import Failure
-from pipeline.api.http import (
-    across,
-    chat_protocol,
-    comparing,
-    documents,
-    errors,
-    figures,
-    limits,
-    mcp_route,
-    questions,
-    tables,
-)
-from pipeline.api.http.forms import WholeForms
+from pipeline.api.http import across, bodies, chat_protocol, comparing, documents, errors, mcp_route, questions, tables
 from pipeline.api.mount import SessionOf
 
 
@@ -25,7 +13,7 @@ def build_api(session_of: SessionOf) -> FastAPI:
     api = FastAPI(
         title="Glassrag",
         version="1",
-        description=f"Ask a library, search it and fill it. {limits.STATED}",
+        description=f"Ask a library, search it and fill it. {bodies.STATED}",
         openapi_url="/api/openapi.json",
         docs_url=None,  # both of these pages load scripts from another site
         redoc_url=None,
@@ -36,10 +24,10 @@ def build_api(session_of: SessionOf) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     api.state.session_of = session_of
-    api.add_middleware(WholeForms)
-    api.add_middleware(limits.BodyLimit)
+    api.add_middleware(bodies.WholeForms)
+    api.add_middleware(bodies.BodyLimit)
     errors.answer_as_json(api)
-    for module in (questions, tables, documents, across, comparing, figures, chat_protocol):
+    for module in (questions, tables, documents, across, comparing, chat_protocol):
         api.include_router(module.router)
     api.add_route(mcp_route.PATH, mcp_route.McpRoute(), include_in_schema=False)  # type: ignore[arg-type]
     return api

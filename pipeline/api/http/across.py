@@ -4,13 +4,13 @@ from typing import Annotated
 
 from anyio import sleep
 from fastapi import APIRouter, Path, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from pipeline.across.finding import Mode
-from pipeline.api import across, inputs
+from pipeline.api import across
 from pipeline.api.following import in_lane
-from pipeline.api.http.wire import Json, OwnSession, while_connected
+from pipeline.api.http.wire import Json, OwnSession, Scoped, Strict, while_connected
 from pipeline.grids.store import MOST_CELLS, MOST_QUESTIONS
 from pipeline.grids.workbook import MEDIA_TYPE, as_workbook
 from pipeline.session import Session
@@ -19,31 +19,22 @@ router = APIRouter(prefix="/api", tags=["Across documents"])
 GridId = Annotated[int, Path(ge=1, lt=2**63)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _Scoped(_Strict):
-    collections: list[str] | None = Field(None, description="Only these collections and `documents`, taken together.")
-    documents: list[str] | None = None
-
-
-class Filling(_Strict):
+class Filling(Strict):
     afresh: bool = Field(False, description="Ask every cell again. Corrections stay.")
     wait: bool = Field(True, description="Until it is full or stopped. It goes on filling if the client leaves.")
 
 
-class NewGrid(_Scoped, Filling):
+class NewGrid(Scoped, Filling):
     questions: list[str] = Field(description=f"Up to {MOST_QUESTIONS}, for up to {MOST_CELLS:,} cells.")
 
 
-class Correction(_Strict):
+class Correction(Strict):
     document: str
     question: str
     answer: str | None = Field(description='"" says that there is none, and null goes back to what was found.')
 
 
-class Finding(_Scoped):
+class Finding(Scoped):
     query: str
     mode: Mode = "words"
     hits: int = Field(across.HITS_SHOWN, ge=0, description="How many passages to give of each document.")
@@ -62,9 +53,7 @@ async def ask_grid(wanted: NewGrid, request: Request, session: OwnSession) -> Re
     """Asks each question of each document, never the web. The same questions and documents continue the same grid."""
 
     def opened() -> int:
-        return session.grids.open(
-            wanted.questions, inputs.requested_scope(session, wanted.collections, wanted.documents)
-        )
+        return session.grids.open(wanted.questions, wanted.scope_in(session))
 
     return await fill_grid(await in_lane(session, "questions", opened), request, session, wanted)
 
@@ -116,7 +105,7 @@ async def find(wanted: Finding, session: OwnSession) -> Response:
     """Every document that has the words or the phrase, with a count; or those nearest in meaning."""
 
     def found() -> Findings:
-        scope = inputs.requested_scope(session, wanted.collections, wanted.documents)
+        scope = wanted.scope_in(session)
         return Findings(
             documents=across.mentions_of(session.find(wanted.query, wanted.mode, scope), session.library, wanted.hits)
         )

@@ -3,11 +3,11 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from pipeline.api.changes import Compared, compared_of
 from pipeline.api.following import in_lane
-from pipeline.api.http.wire import Json, OwnSession
+from pipeline.api.http.wire import Json, OwnSession, Strict
 from pipeline.export.word import MEDIA_TYPE, word_document
 from pipeline.library.names import clean_name
 from pipeline.library.records import Incoming
@@ -18,9 +18,7 @@ router = APIRouter(prefix="/api/compare", tags=["Comparing"])
 Format = Literal["json", "docx"]
 
 
-class NewCopy(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewCopy(Strict):
     old: str = Field(description="A document's name.")
     file: UploadFile = Field(description="Its new version, which is read and not stored.")
     password: str | None = None

@@ -4,12 +4,13 @@ from functools import partial
 from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from pipeline.api.failures import failure
 from pipeline.api.following import in_lane
-from pipeline.api.http.wire import Json, OwnSession, while_connected
+from pipeline.api.http.wire import Json, OwnSession, Strict, while_connected
+from pipeline.api.inputs import checked_scope
 from pipeline.api.outputs import FileResult, document_of, result_of
 from pipeline.errors import GlassragError
 from pipeline.library import labels
@@ -19,15 +20,13 @@ from pipeline.readers.text.decoding import known_encoding
 from pipeline.records import Trust
 from pipeline.session import Session
 
-router = APIRouter(prefix="/api/documents", tags=["Documents"])
+router = APIRouter(prefix="/api", tags=["Documents"])
 
 _CLASHES: dict[str, Clash] = {"fail": "ask", "replace": "replace", "keep_both": "keep both"}
 _WAIT_SECONDS = 1  # at a time, so that a client that has left is soon noticed
 
 
-class _Adding(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # a misspelt "collection" must not leave a file unprotected
-
+class _Adding(Strict):
     trust: Trust | None = None
     date: str | None = Field(None, description="YYYY-MM-DD")
     valid_until: str | None = Field(None, description="YYYY-MM-DD, the last day on which it is answered from.")
@@ -73,7 +72,7 @@ class Removed(TypedDict):
     answers_that_quoted_it: int
 
 
-@router.post("", response_model=Added)
+@router.post("/documents", response_model=Added)
 async def add_documents(
     upload: Annotated[Upload, Form(media_type="multipart/form-data")], request: Request, session: OwnSession
 ) -> Response:
@@ -92,7 +91,7 @@ async def add_documents(
     return await _added(results, upload.wait, request, session)
 
 
-@router.post("/from-url", response_model=Added)
+@router.post("/documents/from-url", response_model=Added)
 async def add_address(address: Address, request: Request, session: OwnSession) -> Response:
     """A fetch that fails keeps any earlier text, and gives 422. With GLASSRAG_WEB=off it is 403."""
     add = partial(session.add_address, address.url, address.checked_labels(), address.password, address.encoding)
@@ -103,18 +102,28 @@ async def add_address(address: Address, request: Request, session: OwnSession) -
     return await _added([result_of(result)], address.wait, request, session)
 
 
-@router.get("", response_model=Listed)
+@router.get("/documents", response_model=Listed)
 def list_documents(session: OwnSession) -> Response:
     return Json(Listed(documents=list(map(document_of, session.library.documents()))))
 
 
-@router.get("/text", response_model=Text)
+@router.get("/documents/text", response_model=Text)
 def read_document(name: str, session: OwnSession) -> Response:
     """The text that was extracted from it."""
     return Json(Text(name=name, text=session.library.text(name)))
 
 
-@router.delete("", response_model=Removed)
+@router.get("/figure", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+async def show_figure(query: str, session: OwnSession, document: str | None = None) -> Response:
+    """`query` is its number, as in "table 2", or its subject. Of several that fit, it gives the first."""
+
+    def picture() -> bytes:
+        return session.figures(query, checked_scope(session, [], [document] if document else []))[0][1]
+
+    return Response(await in_lane(session, "questions", picture), media_type="image/png")
+
+
+@router.delete("/documents", response_model=Removed)
 async def remove_document(name: str, session: OwnSession, keep_quotations: bool = False) -> Response:
     """Erases it and, unless `keep_quotations`, its text in stored chats and traces."""
     remove = partial(session.remove, [name], keep_quotations=keep_quotations)

@@ -4,13 +4,13 @@ import time
 from typing import Annotated, Any, NotRequired
 
 from fastapi import APIRouter, HTTPException, Path, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from pipeline.api import inputs, outputs
 from pipeline.api.following import Begin, OnEvent, follow, in_lane
 from pipeline.api.http.events import MEDIA_TYPE, Events, EventStream
-from pipeline.api.http.wire import Json, OwnSession, while_connected
+from pipeline.api.http.wire import Json, OwnSession, Scoped, Strict, while_connected
 from pipeline.chats.records import Status, Step, Turn
 from pipeline.chats.runner import OnStep
 from pipeline.notes import say
@@ -25,14 +25,8 @@ _STREAM = "Sends the events `run`, then a `step` as each node ends, then `answer
 _OR_EVENTS: dict[int | str, dict[str, Any]] = {200: {"content": {MEDIA_TYPE: {"schema": {"type": "string"}}}}}
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # a misspelt "documents_only" must not let a question out
-
-
-class _Query(_Strict):
+class _Query(Scoped):
     query: str = Field(description=f"At most {MAX_QUESTION_CHARS:,} characters.")
-    collections: list[str] | None = Field(None, description="Only these collections and `documents`, taken together.")
-    documents: list[str] | None = None
 
 
 class Question(_Query):
@@ -47,7 +41,7 @@ class Search(_Query):
     k: int = Field(5, description=f"How many passages, up to {inputs.MOST_PASSAGES}.")
 
 
-class Decision(_Strict):
+class Decision(Strict):
     send: bool
     query: str | None = Field(None, description="Sent in place of the pause's own query.")
     stream: bool = Field(False, description=_STREAM)
@@ -79,7 +73,7 @@ async def ask(question: Question, request: Request, session: OwnSession) -> Resp
             "HTTP",
             question.query,
             inputs.checked_history(question.history),
-            scope=inputs.requested_scope(session, question.collections, question.documents),
+            scope=question.scope_in(session),
             documents_only=question.documents_only,
             plans=inputs.written(question.plans),
             can_ask=question.pause,
@@ -118,7 +112,7 @@ async def search(wanted: Search, session: OwnSession) -> Response:
     """Retrieval alone, with no grade and no web."""
 
     def find() -> outputs.Found:
-        scope = inputs.requested_scope(session, wanted.collections, wanted.documents)
+        scope = wanted.scope_in(session)
         return outputs.found_of(session.search(wanted.query, inputs.checked_count(wanted.k), scope))
 
     return Json(await in_lane(session, "questions", find))

@@ -1,4 +1,4 @@
-"""What the routes share: the caller's Session, JSON, and noticing that the client has left."""
+"""What the routes share: the caller's Session, the shape of a request, JSON, and noticing that the client has left."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -6,10 +6,13 @@ from typing import Annotated, TypeVar
 
 from anyio import create_task_group
 from fastapi import Depends, Request
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import Receive
 
+from pipeline.api.inputs import requested_scope
+from pipeline.records import Scope
 from pipeline.session import Session
 
 T = TypeVar("T")
@@ -20,6 +23,18 @@ def _session(request: Request) -> Session:
 
 
 OwnSession = Annotated[Session, Depends(_session)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt "documents_only" must not let a question out
+
+
+class Scoped(Strict):
+    collections: list[str] | None = Field(None, description="Only these collections and `documents`, taken together.")
+    documents: list[str] | None = None
+
+    def scope_in(self, session: Session) -> Scope:
+        return requested_scope(session, self.collections, self.documents)
 
 
 class Json(JSONResponse):

@@ -1,6 +1,5 @@
 """Takes in the app's uploads on a thread of its own, so that no click or reload can interrupt them."""
 
-import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pipeline.errors import GlassragError
+from pipeline.errors import problem_of
 from pipeline.library import recovery
 from pipeline.library.adding import failures
 from pipeline.library.errors import NoSuchDocument
@@ -168,9 +167,6 @@ def _finish(upload: Upload, result: Result) -> None:
 def _problem_in(work: Callable[[], object]) -> Worded | None:
     try:
         work()
-    except GlassragError as error:
-        return Worded(error.message)
-    except Exception:  # nobody else would hear of it, and the page would wait for ever
-        logging.getLogger(__name__).exception("Adding files failed")
-        return Worded(note("Something went wrong in Glassrag. The terminal has the details."))
+    except Exception as error:  # nobody else would hear of it, and the page would wait for ever
+        return Worded(problem_of(error))
     return None

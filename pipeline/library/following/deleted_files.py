@@ -8,6 +8,7 @@ import os
 import sqlite3
 from pathlib import Path
 
+from pipeline.library import erasure
 from pipeline.library.following import folder_labels
 from pipeline.library.names import clean_name
 from pipeline.library.records import Labels, OnRemoval
@@ -58,4 +59,4 @@ def take_from_chats(connection: sqlite3.Connection, also: OnRemoval, folder: Pat
     for document_id, address in connection.execute(_IN_CHATS).fetchall():
         if folder is None or folder in Path(os.fsdecode(address)).parents:
             also(connection, document_id)
-            connection.execute("UPDATE library_state SET erasures_asked = erasures_asked + 1")
+            erasure.ask(connection)

@@ -37,8 +37,7 @@ class VectorIndex:
 
     def search(self, query: Vectors, embedder: str, limit: int, selection: Selection) -> Hits:
         """Chroma only proposes. What it lacks is searched exactly, and what the record lacks is dropped."""
-        with self._database.reading() as connection:
-            state = catalog.state(connection)
+        state = catalog.state_of(self._database)
         proposed: Hits = []
         through = 0
         if self._is_built(state) and self._is_worth_asking(selection):

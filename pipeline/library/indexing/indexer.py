@@ -65,8 +65,7 @@ class Indexer:
 
     def adopt_size(self, passage_size: int) -> None:
         """The record holds the size, and is told once, so that two processes cannot undo each other's work for ever."""
-        with self._database.reading() as connection:
-            is_new = catalog.state(connection)["passage_size"] != passage_size
+        is_new = catalog.state_of(self._database)["passage_size"] != passage_size
         if is_new:
             with self._database.writing() as connection:
                 want_size(connection, passage_size)
@@ -78,7 +77,7 @@ class Indexer:
     def work_for(self, seconds: float) -> bool:
         """Whether the work has ended."""
         self.start()
-        if self.unembedded():
+        if self.unindexed_count():
             self._embedder.embed_query("test")  # or loading the model could use up all the time
         started = time.monotonic()
         while not self.wait(0.2):
@@ -91,9 +90,8 @@ class Indexer:
         self._closed.set()
         self._idle.wait(10)
 
-    def unembedded(self) -> int:
-        with self._database.reading() as connection:
-            state = catalog.state(connection)
+    def unindexed_count(self) -> int:
+        state = catalog.state_of(self._database)
         return state["passages"] - (state["vectors"] if state["embedder"] == self._embedder.identity else 0)
 
     def has_work(self) -> bool:
@@ -109,7 +107,7 @@ class Indexer:
         """Read from the record, so it also covers the work of another process."""
         with self._database.reading() as connection:
             total = catalog.state(connection)["passages"]
-            unembedded = max(self.unembedded(), queues.passages_left(connection))
+            unembedded = max(self.unindexed_count(), queues.passages_left(connection))
             left = unembedded or self._index.waiting(connection)
         if not left:
             self._pace.reset()
@@ -210,8 +208,7 @@ class Indexer:
             self._give_way()
 
     def _adopt_embedder(self) -> None:
-        with self._database.reading() as connection:
-            state = catalog.state(connection)
+        state = catalog.state_of(self._database)
         if state["embedder"] == self._embedder.identity:
             return
         if state["vectors"]:

@@ -35,7 +35,7 @@ def select(connection: sqlite3.Connection, scope: Scope | None, expired: bool | 
     if expired is not None:
         past = dict(connection.execute(f"{sizes} valid_until < ?", [datetime.date.today().isoformat()]))
     if values := catalog.scope_values(scope):
-        scoped = connection.execute(f"{sizes} id IN ({catalog.DOCUMENTS_IN_SCOPE})", values)
+        scoped = connection.execute(f"{sizes} {catalog.in_scope('id', values)}", values)
         chosen = {document: size for document, size in scoped if (document in past) == bool(expired)}
     elif expired:
         chosen = past

@@ -28,7 +28,7 @@ class _Copy(Database):
     """Cannot be used once the library has erased anything, even where its open files could not be deleted."""
 
     def __init__(self, source: Database, home: Path) -> None:
-        self._source, self._erasures = source, _erasures(source)
+        self._source, self._erasures = source, catalog.state_of(source)["erasures_asked"]
         self.path = home / FILE_NAME
         home.mkdir(mode=0o700)
         with source.connection() as connection:
@@ -43,7 +43,7 @@ class _Copy(Database):
             yield connection
 
     def _check(self) -> None:
-        if not self.path.exists() or _erasures(self._source) != self._erasures:
+        if not self.path.exists() or catalog.state_of(self._source)["erasures_asked"] != self._erasures:
             raise LibraryError(_ENDED)
 
 
@@ -79,8 +79,3 @@ def _set_apart(copy: Database, passage_size: int) -> None:
         connection.execute("UPDATE sqlite_sequence SET seq = seq + ? WHERE name = 'passages'", [_FIRST_ID])
         connection.execute("UPDATE library_state SET index_place = '', index_build = '', indexed_through = -1")
         rereading.want_size(connection, passage_size)
-
-
-def _erasures(database: Database) -> int:
-    with database.reading() as connection:
-        return catalog.state(connection)["erasures_asked"]

@@ -44,9 +44,9 @@ class Copies:
 
     def follow(self) -> bool:
         """Returns whether a person's copies had to be looked at. Costs two small reads if nothing has changed."""
-        own = _state(self._database)
+        own = catalog.state_of(self._database)
         if self._owner:
-            if is_behind := own["followed"] != _state(self._owner)["revision"]:
+            if is_behind := own["followed"] != catalog.state_of(self._owner)["revision"]:
                 _update(self._database, self._owner, self._erase, adding=True)
             return is_behind
         if own["followed"] != own["revision"]:
@@ -78,11 +78,6 @@ def _drop_all(database: Database, erase: OnRemoval) -> None:
             for document_id in held:
                 removal.remove(connection, document_id, erase)
         erasure.purge(database)
-
-
-def _state(database: Database) -> sqlite3.Row:
-    with database.reading() as connection:
-        return catalog.state(connection)
 
 
 def _update(database: Database, owner: Database, erase: OnRemoval, *, adding: bool) -> None:
