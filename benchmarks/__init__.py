@@ -1,1 +1,1 @@
-"""Measurements of quality and speed. docs/quality.md and docs/speed.md give the commands and the figures."""
+"""Measurements of quality and speed. docs/figures.md gives the commands and the figures."""

@@ -42,7 +42,7 @@ Tuning = dict[str, Any]  # values of some of these, by name. None for `llm_model
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is the variable GLASSRAG_<NAME>. docs/settings.md explains them."""
+    """Each field is the variable GLASSRAG_<NAME>. docs/reference/settings.md explains them."""
 
     home: Path = field(default_factory=lambda: user_data_path("glassrag", appauthor=False))
     cache: Path = field(default_factory=lambda: user_cache_path("glassrag", appauthor=False))

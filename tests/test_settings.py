@@ -48,7 +48,7 @@ def test_keys_stay_out_of_the_repr():
 
 
 def test_the_manual_lists_every_setting():
-    manual = (Path(__file__).parents[1] / "docs/settings.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[1] / "docs/reference/settings.md").read_text(encoding="utf-8")
     assert set(re.findall(r"GLASSRAG_[A-Z_]+", manual)) == {variable(each.name) for each in fields(Settings)}
 
 

@@ -1,4 +1,4 @@
-"""Makes deleted text leave the library's files. docs/storage.md explains each step."""
+"""Makes deleted text leave the library's files. docs/architecture.md lists the steps."""
 
 import shutil
 import sqlite3

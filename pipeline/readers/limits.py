@@ -1,4 +1,4 @@
-"""What one file may cost. docs/formats.md states these."""
+"""What one file may cost. docs/reference/formats.md states these."""
 
 from pipeline.errors import ReadError
 from pipeline.notes import Note, note

@@ -1,4 +1,4 @@
-"""A graph file of the user's own, first of all those that docs/adding-a-node.md prints."""
+"""A graph file of the user's own, first of all those that docs/reference/own-graph.md prints."""
 
 import re
 from contextlib import closing
@@ -18,7 +18,7 @@ from pipeline.settings import load_settings
 from tests.graph.world import GATE, LOCAL, WEB, add, nodes_of, say
 from tests.library.support import files_holding
 
-PAGE = (Path(__file__).parents[2] / "docs" / "adding-a-node.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/own-graph.md").read_text(encoding="utf-8")
 A_NODE, JUDGE_AND_WRITER = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 LEAVE = re.search(r'ask --trace "(.*)"', PAGE)[1]
 HANDBOOK = "Full-time employees receive 27 days of paid annual leave."

@@ -1,4 +1,4 @@
-"""The app as docs/hosting.md sets it up: behind nginx with https, and with a real OpenID Connect provider."""
+"""The app as docs/reference/hosting.md sets it up: behind nginx with https, and with a real OpenID Connect provider."""
 
 import os
 import re
@@ -90,7 +90,8 @@ def _nginx(folder, port, app_port):
     certificate = authority.issue_cert(NAME, "127.0.0.1")
     certificate.cert_chain_pems[0].write_to_path(folder / "glassrag.pem")
     certificate.private_key_pem.write_to_path(folder / "glassrag.key")
-    server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    manual = (ROOT / "docs/reference/hosting.md").read_text(encoding="utf-8")
+    server = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
     ours = {"443": f"127.0.0.1:{port}", "8501": str(app_port), "docs.example.org": NAME, "/etc/ssl": str(folder)}
     server = re.sub("|".join(ours), lambda found: ours[found[0]], server)
     (folder / "nginx.conf").write_text(_AROUND_THE_SERVER.format(server=server), encoding="utf-8")

@@ -198,7 +198,7 @@ def test_a_random_key_is_held_back_whatever_its_alphabet():
 
 
 def test_most_of_a_second_set_of_private_questions_are_held_back():
-    """The figure in docs/web.md. Fitting the rules to this file would spoil it; write new questions first."""
+    """The figure in docs/figures.md. Fitting the rules to this file would spoil it; write new questions first."""
     questions = cases(Path(__file__).with_name("private_questions.txt").read_text(encoding="utf-8"))
     assert sum(reason(question) is not None for question in questions) >= 52
 
