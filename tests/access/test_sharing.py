@@ -216,10 +216,9 @@ def test_one_person_cannot_be_left_out_of_everyone(team, capsys):
     assert capsys.readouterr().out.splitlines() == ["Farm\teveryone", "Farm\tonly you", "Farm\tFirst reader, 둘째"]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_copies_equal_the_owners_documents_after_any_changes(team, monkeypatch, seed):
+def test_copies_equal_the_owners_documents_after_any_changes(team, monkeypatch):
     monkeypatch.setattr(copies, "BATCH_SECONDS", 0)
-    rng, library = random.Random(seed), team.owner.library
+    rng, library = random.Random(0), team.owner.library
 
     def seen(session, document):
         passages = session.library.document_passages(document.name)

@@ -10,6 +10,7 @@ from pipeline.errors import QuestionError
 from pipeline.graph import across
 from pipeline.grids import store
 from pipeline.grids.workbook import as_workbook
+from pipeline.library import history
 from pipeline.library.backup import back_up, restore
 from pipeline.session import Session
 from tests.across.conftest import FEE, NOTICE, answers, filled, stored_anywhere
@@ -48,6 +49,7 @@ def test_only_new_and_changed_documents_and_new_questions_are_asked(session, ask
     session.grids.correct(grid.id, NOTICE, "birch.txt", "a week")
     add(session, "birch.txt", "The annual fee is 99 euros.")
     add(session, "dogwood.txt", "The annual fee is 7 euros.")
+    history.clear(session.library.database)  # which keeps the earlier text for comparing
     assert stored_anywhere(session, "zephyrine") == []
     asked.clear()
     again = filled(session)

@@ -36,6 +36,7 @@ MISHAPS = {
     "cut short": lambda record: record.write_bytes(record.read_bytes()[:9000]),
     "spoiled inside": spoil_a_table,
 }
+one_of_each_kind = pytest.mark.parametrize("lost", ["deleted", "started empty", "spoiled inside"], indirect=True)
 
 
 @pytest.fixture
@@ -61,6 +62,7 @@ def test_it_is_reported_and_rebuilt_from_the_originals(run, lost, settings):
     assert list(listed(run)) == ["gate.txt", "leave.md"]
 
 
+@one_of_each_kind
 def test_a_restore_keeps_the_originals_that_are_newer_than_the_backup(run, lost):
     assert "lacks 1 stored file" in run("restore", "all.zip").err
     assert listed(run)["leave.md"]["trust"] == "high"
@@ -69,6 +71,7 @@ def test_a_restore_keeps_the_originals_that_are_newer_than_the_backup(run, lost)
     assert list(listed(run)) == ["The gate code is zephyrine.txt"]
 
 
+@one_of_each_kind
 def test_replacing_it_erases_what_was_left(run, lost, settings):
     assert run("restore", "gate.txt", "--replace").status == 1
     assert len(list(settings.home.glob("originals/*"))) == 2

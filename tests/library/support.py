@@ -51,7 +51,7 @@ def files_holding(home, word):
         "    if path.is_file() and path.suffix != '.lock' and sys.argv[2].encode() in path.read_bytes().lower():\n"
         "        print(path.name)"
     )
-    return subprocess.check_output([sys.executable, "-c", script, home, word], text=True).split()
+    return subprocess.check_output([sys.executable, "-IS", "-c", script, home, word], text=True).split()
 
 
 def another_process(*words, **options):

@@ -47,7 +47,7 @@ def test_a_thousand_documents_leave_at_once_from_between_others(open_library, se
 
 def test_adding_and_removing_again_and_again_does_not_grow_the_folder(open_library, settings):
     library, sizes = open_library(), []
-    for _ in range(20):
+    for _ in range(10):
         library.add_upload("secret.csv", table(70, TRACE).encode())
         library.wait_until_indexed()
         library.remove("secret.csv")

@@ -194,8 +194,7 @@ def test_libraries_on_one_server_do_not_mix_even_when_one_is_a_copy(open_library
 
 
 @pytest.mark.server
-@pytest.mark.parametrize("loses_its_data", [False, True])
-def test_an_outage_leaves_keyword_search_and_indexing_catches_up(open_library, tmp_path, loses_its_data):
+def test_an_outage_leaves_keyword_search_and_indexing_catches_up(open_library, tmp_path):
     with RunningChroma(tmp_path / "server") as server:
         library = filled(open_library(chroma_url=server.url))
         server.stop()
@@ -205,12 +204,16 @@ def test_an_outage_leaves_keyword_search_and_indexing_catches_up(open_library, t
         for attempt in (library.wait_until_indexed, lambda: library.vector_search("late arrival", 5)):
             with pytest.raises(VectorsUnavailable, match="keyword only"):
                 attempt()
-        if loses_its_data:
-            shutil.rmtree(server.folder)
         server.start()
         library.wait_until_indexed()
         assert in_chroma(library) == 31
         assert found(library, "late arrival", limit=1)[1] == ["A late arrival."]
+        server.stop()
+        shutil.rmtree(server.folder)  # now it comes back without its data
+        library.add_upload("later.txt", b"Later still.")
+        server.start()
+        library.wait_until_indexed()
+        assert in_chroma(library) == 32
 
 
 def test_a_server_that_never_answers_is_waited_for_once(tmp_path, monkeypatch):

@@ -1,13 +1,9 @@
-import shutil
-from dataclasses import replace
-
 import pytest
 
 from pipeline.errors import LibraryError
 from pipeline.library import wording
 from pipeline.library.records import Collection
 from tests.library.support import write
-from tests.readers.files import pdf, scan, scanned
 
 
 def test_a_collection_is_one_whatever_its_capitals(open_library):
@@ -78,12 +74,3 @@ def test_new_text_under_a_valid_until_that_has_passed_is_reported(open_library):
     [result] = library.add([write("offer.txt", "New.")])
     assert (result.status, result.expired, "2020-01-01" in result.message) == ("updated", True, True)
     assert not library.add([write("offer.txt", "Newer.")], {"valid_until": None})[0].expired
-
-
-@pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is missing")
-def test_a_scan_that_was_read_whole_is_not_called_partly_unread(open_library):
-    library = open_library()
-    library.add_upload("scan.pdf", pdf(scanned(scan("The warranty lasts two years from delivery."))))
-    [document] = library.documents()
-    assert wording.cautions(document) == ["read by OCR"]
-    assert wording.cautions(replace(document, warnings=["Page 2 was not read."])) == ["partly unread"]

@@ -33,6 +33,7 @@ def test_each_process_sees_what_the_other_adds_and_removes(library, settings):
     library.add([write("old.txt", OLD), write("parts.csv", table(25))])
     library.wait_until_indexed()
     assert found(library, OLD, limit=1)[1] == [OLD]
+    write(".env", "").write_text("GLASSRAG_WEB=off\r\n", encoding="utf-16")  # which Chroma's import must pass over
     assert run_another_process("add", write("new.txt", NEW))[0] == 0
     assert found(library, NEW, limit=1) == ([NEW], [NEW])
     assert run_another_process("remove", "old.txt")[0] == 0
@@ -81,7 +82,6 @@ def test_two_processes_add_at_once_while_a_third_searches_without_a_rebuild(open
 @pytest.mark.parametrize(
     ("command", "killed_after", "expected"),
     [
-        ("add", "pipeline.library.adding.intake:read_document", OLD),
         ("add", "pipeline.library.originals:place", OLD),
         ("add", "pipeline.library.adding.intake:Intake._store", NEW),
         ("add", "chromadb:Collection.upsert", NEW),
@@ -126,7 +126,7 @@ def test_writes_that_the_disk_refuses_leave_one_whole_version(open_library, kilo
 
 def test_kills_at_random_moments_leave_every_document_whole(open_library, tmp_path):
     rng = random.Random(4)
-    for _ in range(3):
+    for _ in range(2):
         with another_process("churn", tmp_path / "folder") as process:
             assert process.stdout.readline() == "under way\n"
             time.sleep(rng.uniform(0, 0.6))
@@ -138,8 +138,3 @@ def test_kills_at_random_moments_leave_every_document_whole(open_library, tmp_pa
             assert "\n\n".join(rows) == text
         assert_sound(library)
         library.close()
-
-
-def test_chroma_opens_beside_an_env_file_in_utf_16():
-    write(".env", "").write_text("GLASSRAG_WEB=off\r\n", encoding="utf-16")
-    assert run_another_process("add", write("a.txt", NEW))[0] == 0

@@ -90,7 +90,11 @@ class Machine:
         assert {path.read_text() for path in self.library.database.path.parent.glob("originals/*")} == expected
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("chroma_url", "seed"),
+    [("embedded", 0), ("embedded", 1), pytest.param("server", 0, marks=pytest.mark.server)],
+    indirect=["chroma_url"],
+)
 def test_nothing_is_lost_and_nothing_comes_back(open_library, chroma_url, seed):
     rng = random.Random(f"{seed} {bool(chroma_url)}")
     machine = Machine(lambda: open_library(chroma_url=chroma_url), rng)

@@ -100,7 +100,7 @@ def test_a_crash_fails_one_file(note):
 def test_a_hang_fails_one_file_and_its_process_is_ended(note, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ReadError, match="no progress"):
         run_isolated(parsers.process_id, note, None)
-        patch.setattr(limits, "MAX_SILENT_SECONDS", 2)
+        patch.setattr(limits, "MAX_SILENT_SECONDS", 1)
         run_isolated(parsers.hang, tmp_path / "pid", None)
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
     assert read_document(note, note.name).text == "Still reading."

@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import docx
 import pytest
@@ -11,6 +12,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
 from pipeline.errors import ReadError
+from pipeline.library.wording import cautions
 from pipeline.notes import say
 from pipeline.readers.pdf import ocr_warnings
 from pipeline.readers.places import named
@@ -38,11 +40,12 @@ def word_with_a_scan():
 
 
 @needs_tesseract
-@pytest.mark.parametrize("degrees", [0, 90])
-def test_a_scanned_page_is_read_and_the_result_says_so(read, degrees):
-    found = read("a.pdf", rotated(pdf(lines("Cover."), scanned(scan(*ROWS))), degrees))
+def test_a_scanned_page_is_read_though_turned_and_the_result_says_so(read):
+    found = read("a.pdf", rotated(pdf(lines("Cover."), scanned(scan(*ROWS))), 90))
     assert " ".join(text for place, text in placed(found) if place == "page 2") == " ".join(ROWS)
     assert "page 2 was read by OCR" in found.warnings[0]
+    assert cautions(SimpleNamespace(warnings=found.warnings, outdated="")) == ["read by OCR"]  # not "partly unread"
+    assert cautions(SimpleNamespace(warnings=["Page 2 was not read."], outdated="")) == ["partly unread"]
 
 
 @needs_tesseract

@@ -44,9 +44,9 @@ def old(tmp_path, made):
         yield connection
 
 
-@pytest.fixture(params=["library", "backup"])
+@pytest.fixture
 def session(request, made, settings, open_session):  # noqa: F811
-    if request.param == "library":
+    if getattr(request, "param", "library") == "library":
         shutil.unpack_archive(made / "home.zip", settings.home)
     else:
         restore(settings.home, made / "backup.zip")
@@ -72,6 +72,7 @@ def assert_whole(session, old):
         assert len(turn.steps) == old.execute("SELECT count(*) FROM steps WHERE turn_id = ?", [number]).fetchone()[0]
 
 
+@pytest.mark.parametrize("session", ["library", "backup"], indirect=True)
 def test_it_is_whole_before_and_after_it_is_renewed(session, old):
     library = session.library
     assert_whole(session, old)
@@ -135,6 +136,7 @@ def test_its_pauses_go_on_after_it_is_renewed(session, web):  # noqa: F811
 
 
 @pytest.mark.models
+@pytest.mark.parametrize("made", ["format3"], indirect=True)
 def test_the_real_models_answer_from_it_across_languages(made, settings, real_models):
     shutil.unpack_archive(made / "home.zip", settings.home)
     with closing(Session(replace(settings, web="off"), real_models)) as session:

@@ -93,9 +93,10 @@ class ChromaServer:
             self._ids[build] = self._call("GET", f"/glassrag-{build}")["id"]
         return self._ids[build]
 
-    def _call(self, method: str, path: str, body: object = None, seconds: float = QUERY_SECONDS) -> Any:
+    def _call(self, method: str, path: str, body: object = None, seconds: float | None = None) -> Any:
         import httpx2
 
+        seconds = seconds or QUERY_SECONDS
         if time.monotonic() < self._resting_until:
             raise self._too_slow()
         url = self._collections + path
