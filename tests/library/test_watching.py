@@ -144,14 +144,22 @@ def test_the_user_can_erase_what_the_watcher_left_in_the_chats(watched, settings
     )
 
 
-def test_a_document_that_the_user_has_marked_stays_until_a_sync(watched):
+def test_a_document_that_the_user_has_marked_stays_until_a_sync_but_is_not_answered_from(watched):
     session = watched.session
     set_mark(session, say(session, session.chats.create(), GATE).id, True)
     Path("folder/gate.txt").unlink()
     assert watched.wait(120) == []
     told, before = history.events(session.library.database, 2)
     assert (told.name, "It stays" in told.message, before.cause) == ("gate.txt", True, "sync")
+    assert "4417" not in session.ask(GATE, web_mode="off").response
+    write("folder/gate.txt", DOCUMENTS["gate.txt"])
+    watched.wait()
+    assert "4417" in session.ask(GATE).response
+    Path("folder/gate.txt").unlink()
+    watched.wait()
     assert ("gate.txt", "removed") in outcomes(session.sync(FOLDER))
+    write("folder/gate.txt", DOCUMENTS["gate.txt"])
+    assert (watched.wait(), watched.document("gate.txt").valid_until) == ([("gate.txt", "added")], None)
 
 
 def test_what_the_user_removed_stays_out_though_its_file_goes_and_comes_back_edited(watched):

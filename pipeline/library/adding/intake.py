@@ -20,7 +20,7 @@ from pipeline.language.chunking import cut_into_chunks
 from pipeline.library import history, originals
 from pipeline.library.adding import encodings, failures, filing
 from pipeline.library.contents import Contents
-from pipeline.library.following import folders
+from pipeline.library.following import deleted_files, folders
 from pipeline.library.records import Incoming, Result
 from pipeline.library.sharing import quota
 from pipeline.models.protocols import Embedder
@@ -161,6 +161,7 @@ class Intake:
         else:
             earlier = history.text_of(connection, held) if held and item.contents else None
             earlier = earlier if earlier and earlier.sha256 != item.sha256 else None
+            deleted_files.resume(connection, offer.address, item.sha256)
             with quota.kept(connection, self._megabytes):
                 result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if result.status != "failed":

@@ -3,6 +3,7 @@
 It then takes its old id, so that removing it later still finds the chats that quoted it before.
 """
 
+import datetime
 import json
 import os
 import sqlite3
@@ -46,6 +47,24 @@ def take_back(connection: sqlite3.Connection, address: bytes | None, sha256: str
     if address and "collection" in labels:
         labels["collection"] = folder_labels.collection_after(connection, labels["collection"], old, address)
     return document_id, labels
+
+
+def suspend(connection: sqlite3.Connection, document_id: int) -> None:
+    """Lets a document that must stay expire, so that nobody is answered from a file that was withdrawn."""
+    values = [document_id, (datetime.date.today() - datetime.timedelta(1)).isoformat()]
+    connection.execute("REPLACE INTO suspended SELECT id, ?2, valid_until FROM documents WHERE id = ?1", values)
+    connection.execute("UPDATE documents SET valid_until = ?2 WHERE id = ?1", values)
+
+
+def resume(connection: sqlite3.Connection, address: bytes | None, sha256: str = "") -> None:
+    """Undoes `suspend` for the file in this place or with these bytes, unless the user has set another date since."""
+    resumed = connection.execute(
+        """DELETE FROM suspended WHERE document_id IN (
+               SELECT document_id FROM sources WHERE address = ? UNION SELECT id FROM documents WHERE sha256 = ?)
+           RETURNING valid_until, document_id, expired_on""",
+        [address, sha256],
+    ).fetchall()
+    connection.executemany("UPDATE documents SET valid_until = ? WHERE id = ? AND valid_until = ?", resumed)
 
 
 def still_in_chats(database: Database) -> dict[int, str]:

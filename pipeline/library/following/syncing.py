@@ -25,7 +25,7 @@ Deleted = Callable[[sqlite3.Connection], list[bytes]]  # asked again at the end,
 ALIKE = 0.7  # the share of their words that a file and its edited self have in common
 _SAMPLED_WORDS = 128
 _SAMPLED_CHARACTERS = 50_000
-_HOLDS_WORK = """SELECT d.name FROM sources s JOIN documents d ON d.id = s.document_id
+_HOLDS_WORK = """SELECT d.id, d.name FROM sources s JOIN documents d ON d.id = s.document_id
     WHERE s.address = ? AND (SELECT count(*) FROM sources WHERE document_id = d.id) = 1
     AND (d.id IN (SELECT document_id FROM mark_documents) OR d.id IN (SELECT document_id FROM grid_corrections)
          OR d.id IN (SELECT document_id FROM evaluation_documents))"""
@@ -53,6 +53,10 @@ def settle_deleted(
     """
     with database.reading() as connection:
         addresses = deleted(connection)
+    with database.writing() as connection:
+        for address in addresses:  # or the expiry would pass for a label of the user's
+            deleted_files.resume(connection, address)
+    with database.reading() as connection:
         labelled = _labelled(connection, addresses)
         added = _named(connection, [each.name for each in results if each.status == "added"]) if labelled else []
         heirs = _heirs(connection, list(labelled.values()), added)
@@ -84,8 +88,9 @@ def _spared(connection: sqlite3.Connection, address: bytes, cause: Cause) -> Res
     if cause != "watcher" or not (found := connection.execute(_HOLDS_WORK, [address]).fetchone()):
         return None
     connection.execute("UPDATE sources SET stamp = NULL WHERE address = ?", [address])
+    deleted_files.suspend(connection, found["id"])
     message = note(
-        "Its file was deleted. It stays until you remove it or sync its folder, "
+        "Its file was deleted, so it has expired. It stays until you remove it or sync its folder, "
         "because marks, grid corrections or evaluation results would go with it."
     )
     return Result(found["name"], "unchanged", Worded(message))
