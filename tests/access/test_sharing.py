@@ -12,6 +12,7 @@ from pipeline.access import invitations
 from pipeline.access.people import People
 from pipeline.access.sessions import Sessions
 from pipeline.cli.entry import run
+from pipeline.errors import LibraryError
 from pipeline.graph import parts
 from pipeline.library import recovery
 from pipeline.library.backup import back_up, restore
@@ -25,6 +26,7 @@ from pipeline.settings import Settings, home_folder
 from tests.fakes import FakeModels
 from tests.graph.world import GATE, LOCAL, add, say
 from tests.library.support import write
+from tests.library.test_watching import Watched
 from tests.web.loopback import LoopbackWeb
 
 NAMES = ["First reader", "둘째", "third@example.org"]
@@ -168,6 +170,24 @@ def test_a_file_that_leaves_a_shared_folder_takes_no_later_words_to_its_readers(
     team.owner.sync(Path("work"))
     assert names(team[0]) == ["gate.txt", *["plan.txt"] * how.startswith("copied"), "stays.txt"]
     assert team.owner.library.keyword_search("quixotry", 1) and not team[0].library.keyword_search("quixotry", 1)
+
+
+def test_the_watchers_changes_reach_a_reader_who_is_away_and_end_their_trial(team):
+    for name in ("note.txt", "stays.txt"):
+        write(f"folder/{name}", f"The {name} says marzipan.")
+    team.owner.sync(Path("folder"), {"collection": "Farm"})
+    team.owner.library.share("Farm", [EVERYONE])
+    reader, watched = team[0], Watched(team.owner)
+    note = write("folder/note.txt", "The cellar code is quixotry.")
+    watched.wait()
+    assert "quixotry" in say(reader, reader.chats.create(), "What is the cellar code?").response
+    with reader.trial({"passage_size": 50}) as trial:
+        assert "quixotry" in trial.ask("What is the cellar code?", store=True).response
+        note.unlink()
+        watched.wait()
+        assert files_holding("quixotry", team.people[0].home) == []
+        with pytest.raises(LibraryError, match="trial copy was deleted"):
+            trial.library.text("note.txt")
 
 
 def test_a_new_file_is_shared_by_a_whole_followed_folder_but_not_by_a_neighbour_or_a_link(team):
