@@ -127,17 +127,13 @@ def test_a_numbered_article_is_found_and_not_one_that_refers_to_it(ask, question
 
 @pytest.mark.parametrize("position", [0, 17, 39])
 @pytest.mark.parametrize("labels", [{"trust": "high", "date": "2001-01-01"}, {"date": "2030-01-01"}])
-def test_the_trusted_or_newest_of_forty_answers_wins_and_another_is_shown(session, position, labels):
-    for number in range(40):
-        if number == position:
-            add(
-                session,
-                "rule.txt",
-                "After much debate on many things, the daily meal allowance became 99 euros.",
-                **labels,
-            )
-        else:
-            add(session, f"memo{number}.txt", f"The daily meal allowance is {number} euros.", date="2020-01-01")
+def test_the_trusted_or_newest_of_forty_answers_wins_and_another_is_shown(session, tmp_path, position, labels):
+    memos = [tmp_path / f"memo{number}.txt" for number in range(39)]
+    for number, memo in enumerate(memos):
+        memo.write_text(f"The daily meal allowance is {number} euros.")
+    session.library.add(memos[:position], {"date": "2020-01-01"})
+    add(session, "rule.txt", "After much debate on many things, the daily meal allowance became 99 euros.", **labels)
+    session.library.add(memos[position:], {"date": "2020-01-01"})
     session.library.wait_until_indexed()
     first, other = session.ask("What is the daily meal allowance in euros?").response.split("\n\n")
     assert "99 euros" in first and re.match("Another source may differ. memo|Earlier, memo", other)

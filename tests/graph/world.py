@@ -1,12 +1,16 @@
 """A small library, a small web, and a session between them. Each conftest that needs the fixtures imports them."""
 
+import shutil
 import threading
 import time
+from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
 from pipeline.session import Session
+from pipeline.settings import Settings
 from tests.fakes import FakeJudge, FakeModels
 from tests.web.loopback import LoopbackWeb
 
@@ -83,13 +87,20 @@ def open_session(settings, web):
         each.close()
 
 
+@cache
+def _stocked(home):
+    with closing(Session(Settings(home=home), FakeModels())) as opened:
+        for name, text in DOCUMENTS.items():
+            add(opened, name, text)
+        opened.library.wait_until_indexed()
+    return home
+
+
 @pytest.fixture
-def session(open_session):
-    opened = open_session()
-    for name, text in DOCUMENTS.items():
-        add(opened, name, text)
-    opened.library.wait_until_indexed()
-    return opened
+def session(open_session, settings, tmp_path_factory):
+    """Its library is a copy, since making one takes longer than most tests do."""
+    shutil.copytree(_stocked(tmp_path_factory.getbasetemp() / "stocked"), settings.home)
+    return open_session()
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import pytest
 
 from pipeline.tables.answering import as_csv
 from pipeline.tables.prompting import describe_tables
-from tests.tables.conftest import states, where
+from tests.fakes import FakeModels
+from tests.tables.conftest import desk_of, states, where
 from tests.tables.sample_tables import FILES, SALES
 from tests.tables.table_cases import cells, top_group
 
@@ -19,10 +20,10 @@ Gate,North,2024-07-02,2024-07-09,$150,$100
 GRADES = "등 급,세부등급,점 수,평 점\n,A+,100∼97,4.5\nA,A0,96∼94,4.3\n,A-,93∼90,4.0\n,B+,89∼87,3.5\nB,B0,86∼84,3.3\n"
 
 
-@pytest.fixture
-def run(desk):
-    desk.add("sales.csv", FILES["sales.csv"])
-    return desk.run
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    with desk_of(tmp_path_factory.mktemp("sales"), FakeModels(), {"sales.csv": FILES["sales.csv"]}) as desk:
+        yield desk.run
 
 
 def test_the_description_gives_the_number_the_columns_and_every_category(desk):
@@ -155,9 +156,10 @@ def test_any_plan_of_the_right_form_gives_a_result_or_a_reason(desk):
     assert given > 300
 
 
-def test_an_expired_table_is_not_computed_from(desk, run):
+def test_an_expired_table_is_not_computed_from(desk):
+    desk.add("sales.csv", FILES["sales.csv"])
     desk.library.edit(["sales.csv"], {"valid_until": "2001-01-01"})
-    assert "expired on 2001-01-01" in run(operation="count").response
+    assert "expired on 2001-01-01" in desk.run(operation="count").response
 
 
 def test_a_cell_is_shown_with_its_unit_and_its_commas_and_an_empty_one_is_no_answer(desk):

@@ -118,7 +118,8 @@ def test_a_redirect_is_not_followed(provider):
     assert elsewhere.connections == 0
 
 
-def test_a_silent_service_times_out(provider, impatient):
+def test_a_silent_service_times_out(provider, monkeypatch):
+    monkeypatch.setattr("pipeline.web.fallback.SEARCH_SECONDS", 0.2)
     assert provider.search(HANG).failures == [Failure.TIMEOUT]
 
 
