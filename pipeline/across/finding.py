@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pipeline.errors import QuestionError
-from pipeline.language.sentences import Span
+from pipeline.language.sentences import Span, sentences
 from pipeline.language.words import Word, stem, words
 from pipeline.library.library import Library
 from pipeline.library.records import Document
@@ -21,6 +21,7 @@ Mode = Literal["words", "phrase", "meaning"]
 
 LONGEST = 300  # characters
 MOST_BY_MEANING = 100  # passages
+_RUNS_ON = 4  # passages
 _FEW_WORDS = 0.75  # a few words come less near to a passage on their topic than a question does
 _BEHIND_THE_BEST = 0.1  # in cosine
 _LETTER = rf"[^\W_{CJK}]"  # of a script that has spaces around its words
@@ -54,11 +55,15 @@ class Found:
 
 @dataclass(frozen=True)
 class Pattern:
-    """Every text that it fits holds `needle`. Its groups must have the `stems`, where those are not empty."""
+    """Every text that it fits holds `needle`. Its groups must have the `stems`, where those are not empty.
+
+    A phrase of several sentences may run on into later passages, from one that has its `opening` sentence.
+    """
 
     regex: re.Pattern[str]
     needle: str
     stems: Sequence[str] = ()
+    opening: re.Pattern[str] | None = None
 
     def spans(self, text: str) -> list[Span]:
         return [
@@ -90,11 +95,9 @@ def find_all(patterns: Sequence[Pattern], library: LibraryView, scope: Scope | N
 
     def hits() -> Iterator[tuple[int, Hit]]:
         for passage_id, document_id, text in library.texts_holding([each.needle for each in patterns], scope):
-            if all(spans := [each.spans(text) for each in patterns]):
-                yield (
-                    document_id,
-                    Hit(passage_id, sorted({one for each in spans for one in each}), min(map(len, spans))),
-                )
+            if all(spans := [_spans_from(passage_id, text, each, library) for each in patterns]):
+                marked = sorted({one for each in spans for one in each})
+                yield document_id, Hit(passage_id, marked, min(map(len, spans)))
 
     return sorted(_grouped(hits(), library, scope), key=lambda each: -each.count)
 
@@ -105,7 +108,9 @@ def phrase(query: str, *, whole_words: bool = True) -> Pattern:
     body = r"\s+".join("".join(_ALIKE.get(each) or re.escape(each) for each in word) for word in query.split())
     start = rf"(?<!{_LETTER})" if whole_words and re.match(_LETTER, query[0]) else ""
     end = rf"(?!{_LETTER})" if whole_words and re.match(_LETTER, query[-1]) else ""
-    return Pattern(re.compile(start + body + end, re.IGNORECASE), _needle(query))
+    first, *others = sentences(query)
+    opening = phrase(first, whole_words=False).regex if others else None
+    return Pattern(re.compile(start + body + end, re.IGNORECASE), _needle(first), opening=opening)
 
 
 def each_word(query: str) -> list[Pattern]:
@@ -128,6 +133,15 @@ def excerpt(passage: Passage, span: Span, reach: int) -> Span:
     after = list(_SPACE.finditer(text, end, end + reach))[-1:]
     first = before.end() if before else start if start > reach else 0
     return first, len(text) if end + reach >= len(text) else after[0].start() if after else end
+
+
+def _spans_from(passage_id: int, text: str, pattern: Pattern, library: LibraryView) -> list[Span]:
+    """Of those that start in this passage, as far as it goes."""
+    if not (pattern.opening and pattern.opening.search(text)):
+        return pattern.spans(text)
+    following = (each["text"] for at, each in sorted(library.passages_around(passage_id, 0, _RUNS_ON).items()) if at)
+    spans = pattern.spans("\n".join([text, *following]))
+    return [(start, min(end, len(text))) for start, end in spans if start < len(text)]
 
 
 def _is_telling(word: Word) -> bool:

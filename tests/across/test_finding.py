@@ -1,3 +1,4 @@
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -44,6 +45,17 @@ def test_every_hit_is_counted_and_a_title_or_file_name_is_none(session):
         for span in hit.spans:
             start, end = excerpt(passage, span, reach := random.randrange(40))
             assert span[0] - reach <= start <= span[0] and span[1] <= end <= span[1] + reach
+
+
+def test_a_phrase_that_runs_on_into_the_next_passage_is_found_once_where_it_starts(session):
+    lines = [f"Crate {number} holds spare hinges and brass screws." for number in range(60)]
+    add(session, "store.txt", " ".join(lines))
+    passages = {each["id"]: each["text"] for each in session.library.document_passages("store.txt")}
+    assert len(passages) > 1
+    for first, second in pairwise(lines):
+        ((hit,),) = (each.hits for each in session.find(f"{first} {second}", "phrase"))
+        assert [passages[hit.passage_id][start:end][: len(first)] for start, end in hit.spans] == [first]
+    assert session.find(f"{lines[0]} {lines[2]}", "phrase") == []
 
 
 def test_all_the_words_must_stand_in_one_passage_within_the_scope(session):
