@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from pipeline.cli.entry import run
+from pipeline.graph import parts
 from pipeline.library.following import waiting
 from pipeline.models import local
 from pipeline.models.preparation import Progress
@@ -42,6 +43,6 @@ class AppModels(FakeModels):
 
 
 if __name__ == "__main__":
-    local.Models = AppModels
+    local.Models = parts.Models = AppModels
     waiting.QUIET_SECONDS = float(os.environ.get("QUIET_SECONDS", 3600))
     sys.exit(run(["serve", *sys.argv[1:-1], "--port", sys.argv[-1]]))

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from pipeline.access import tokens
+from tests.ui.forking import Forked
 
 ROOT = Path(__file__).parents[2]
 START_SECONDS = 120
@@ -49,15 +50,19 @@ class RunningApp:
 
     def start(self):
         self.folder.mkdir(parents=True, exist_ok=True)
-        with (self.folder / "app.log").open("ab") as log:
-            command = [sys.executable, "-m", *self._module, str(self.port)]
-            self._process = subprocess.Popen(command, cwd=self.folder, env=self._environment, stdout=log, stderr=log)
+        arguments, path = [*self._module, str(self.port)], self.folder / "app.log"
+        with path.open("ab") as log:
+            if arguments[0].startswith("tests."):
+                self._process = Forked(arguments, self.folder, self._environment, path)
+            else:  # the product's own commands start as they do for a user
+                command = [sys.executable, "-m", *arguments]
+                self._process = subprocess.Popen(command, cwd=self.folder, env=self._environment, stdout=log, stderr=log)
         deadline = time.monotonic() + START_SECONDS
         while not self._is_up():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise RuntimeError(f"The app did not start:\n{self.log}")
-            time.sleep(0.1)
+            time.sleep(0.03)
 
     def stop(self, how=signal.SIGTERM):
         """Returns the exit status."""

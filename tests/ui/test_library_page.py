@@ -193,6 +193,7 @@ def test_a_sync_undoes_no_correction_or_removal_and_follows_renamed_files(visit,
     press(page, "Sync again")
     for told in ("your upload fees.txt replaced it", "because you removed it", "It keeps its labels"):
         expect(page.get_by_role("tabpanel", name="Folders")).to_contain_text(told)
+    expect(page.get_by_role("tabpanel", name="Folders").locator("li", has_text="visitors.txt")).to_have_count(1)
     page.get_by_role("tab", name="Documents").click()
     expect(rows(page)).to_have_text([re.compile(each) for each in ("fees", "holiday.*Staff.*high trust", "visitors")])
     assert "25 euros" in library.text("fees.txt")
