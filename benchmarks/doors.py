@@ -169,7 +169,7 @@ class Page(Door):
         self._page.locator(".st-key-trace_graph .t-node").first.wait_for()  # the last thing that the page draws
         with self.clock:
             self._page.locator("input[type=file]").set_input_files(path)
-            self._wait_for(_SHOWS, f"Added {path.name}")
+            self._wait_for(_SHOWS, "1 added")
             if wait:
                 self._wait_until_indexed()
 

@@ -41,7 +41,7 @@ def ask_at_once(browser: Browser, app: RunningApp, session: Session, pdf: bytes)
     pages = [new_session(browser, app.url) for _ in range(SESSIONS)]
     uploader = new_session(browser, app.url)
     upload(uploader, {"long.pdf": pdf})
-    uploader.get_by_text("Added long.pdf").wait_for()  # its vectors are still to be made
+    uploader.get_by_text("1 added").wait_for()  # its vectors are still to be made
     print(f"before the questions: {session.library.unindexed_count():,} passages still to embed")
     for round_ in range(ROUNDS):
         for tab, page in enumerate(pages):

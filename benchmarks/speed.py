@@ -106,7 +106,7 @@ def upload_until_answered(folder: Path, pdf: bytes) -> float:
         page.wait_for_timeout(3000)
         started = time.perf_counter()
         upload(page, {"long.pdf": pdf})
-        page.get_by_text("Added long.pdf").wait_for()
+        page.get_by_text("1 added").wait_for()
         while ANSWER not in ask(page, QUESTION).locator(".answer").inner_text():
             if time.perf_counter() - started > 300:
                 raise TimeoutError("The PDF's fact was never given.")

@@ -184,6 +184,7 @@ def test_bad_input_gets_a_message_and_loses_nothing(app, web, visit, monkeypatch
     assert "chat=" not in page.url
 
     upload(page, {"broken.pdf": b"%PDF-1.7 and then nothing", "fine.txt": b"Swans moult in July."})
+    page.get_by_text("1 added, 1 failed").click()
     expect(page.get_by_text("Failed broken.pdf")).to_be_visible()
     expect(page.get_by_text("Added fine.txt")).to_be_visible()
 
@@ -210,7 +211,7 @@ def test_markup_in_questions_documents_names_and_web_pages_stays_text(visit):
         [MARKUP_NAME, f"Museum tickets cost {MARKUP}"],
     )
     page.locator(".st-key-welcome").dispatch_event("drop", {"dataTransfer": dropped})
-    expect(page.get_by_text(f"Added {MARKUP_NAME}")).to_be_visible()
+    expect(page.locator(".file-results")).to_contain_text(f"Added {MARKUP_NAME}")
     expect(button(page, f"Summarise {MARKUP_NAME}")).to_be_visible()
 
     question = f"Museum tickets cost {MARKUP[:50]}?"
@@ -274,4 +275,4 @@ def test_sessions_asking_at_once_during_an_upload_keep_their_own_chats(app, visi
     for page, (question, fact) in zip(pages, FACTS.values(), strict=True):
         expect(replies(page)).to_contain_text([fact])
         expect(page.locator(".question")).to_have_text([question])
-    expect(pages[0].get_by_text("Added log.txt")).to_be_visible()
+    expect(pages[0].locator(".file-results")).to_contain_text("Added log.txt")

@@ -50,7 +50,7 @@ def app(tmp_path, web, real_models):
 def test_a_pdf_answers_first_and_the_web_second_while_the_steps_arrive(app, web, visit):
     page = visit()
     upload(page, {"manual.pdf": (ROOT / "data" / "breeze-300-manual.pdf").read_bytes()})
-    expect(page.get_by_text("Added manual.pdf")).to_be_visible()
+    expect(page.get_by_text("1 added")).to_be_visible()
 
     reply = ask(page, "For how long is the Breeze 300 under warranty?")
     expect(reply.locator(".origin")).to_have_text("From your documents")

@@ -5,15 +5,19 @@
   const questionBox = () => find('[data-testid="stChatInputTextArea"]');
 
   // A redraw arrives in any number of pieces, so the place is held through all of them, until the reader moves.
-  // It is the end, or a turn's key and its distance from the top.
-  const END = {};
-  let held = END, heldAt = 0, newest;
+  // It is the end, the newest reply, or a turn's key and its distance from the top.
+  const END = {}, NEWEST = {};
+  let held = NEWEST, heldAt = 0, newest;
 
   const hold = () => {
     const box = messages(), turn = held?.key && find(`.${held.key}`);
     if (!box || !turns().length) return;
-    if (held === END) box.scrollTop = box.scrollHeight;
+    if (held === END || held === NEWEST) box.scrollTop = box.scrollHeight;
     else if (turn) box.scrollTop += turn.getBoundingClientRect().top - held.top;
+    const last = turns().at(-1); // a long answer is read from its start
+    if (held === NEWEST && find(".answer", last)) {
+      box.scrollTop += Math.min(0, last.getBoundingClientRect().top - box.getBoundingClientRect().top);
+    }
     heldAt = box.scrollTop;
   };
   const holdTurn = (turn) => {
@@ -26,7 +30,7 @@
     const key = keyOf(find('[class*="st-key-newest_"]'));
     if (key && key !== newest) {
       const linked = !newest && new URLSearchParams(location.search).get("turn")?.match(/^\d+$/);
-      held = linked ? { key: `st-key-turn_${linked}`, top: messages().getBoundingClientRect().top } : END;
+      held = linked ? { key: `st-key-turn_${linked}`, top: messages().getBoundingClientRect().top } : NEWEST;
       newest = key;
       // The button that asked has gone. On a touch screen, focus would cover the answer with the keyboard.
       if (document.activeElement === document.body && matchMedia("(hover: hover)").matches) questionBox()?.focus();
@@ -36,9 +40,11 @@
   });
 
   document.addEventListener("scroll", ({ target: box }) => {
-    if (box !== messages() || held?.key) return;
-    if (box.scrollTop + box.clientHeight > box.scrollHeight - 4) [held, heldAt] = [END, box.scrollTop];
-    else if (heldAt - box.scrollTop > 1) held = undefined;
+    if (box !== messages() || held?.key || (held && Math.abs(heldAt - box.scrollTop) <= 1)) return;
+    const isAtEnd = box.scrollTop + box.clientHeight > box.scrollHeight - 4;
+    if (!isAtEnd) held = undefined;
+    else if (held !== NEWEST || box.scrollTop > heldAt) held = END; // or else it has only shrunk
+    heldAt = box.scrollTop;
   }, true);
 
   for (const move of ["wheel", "touchmove", "pointerdown", "keydown", "focusin"]) {
@@ -63,6 +69,17 @@
     if (event.key !== "/" || event.target.closest("input, textarea") || !questionBox()) return;
     event.preventDefault();
     questionBox().focus();
+  });
+
+  // A closest passage may follow more of the text around it than its box holds.
+  const placed = new WeakSet();
+  onRedraw(() => {
+    for (const own of document.querySelectorAll(".closest .own")) {
+      if (placed.has(own) || !own.checkVisibility()) continue;
+      placed.add(own);
+      const box = own.parentElement;
+      box.scrollTop = Math.min(own.offsetTop, own.offsetTop + own.offsetHeight - box.clientHeight);
+    }
   });
 
   // A download's own button cannot refuse a click, so it is hidden, and drawn only once the chat is known to exist.

@@ -48,10 +48,9 @@ def closest_html(number: int, near: Citation) -> str:
 
 
 def _quotation(near: Citation) -> str:
-    """All of the quotation. The text around the passage is paler."""
-    before, own, after = near["quote"].partition(near["passage"]["text"])
+    """All of the quotation, without blank lines. The text around the passage is paler, and chat.js scrolls past it."""
+    pieces = near["quote"].partition(near["passage"]["text"])
+    before, own, after = (text.html(each.replace("\n\n", "\n")) for each in pieces)
     if not own:
-        return text.html(before)
-    return (
-        f'<span class="muted">{text.html(before)}</span>{text.html(own)}<span class="muted">{text.html(after)}</span>'
-    )
+        return before
+    return f'<span class="muted">{before}</span><span class="own">{own}</span><span class="muted">{after}</span>'

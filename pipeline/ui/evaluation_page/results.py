@@ -150,7 +150,7 @@ def _show_trade_off(session: Session, evaluation: Evaluation, results: list[Resu
         advice = (
             _("None does clearly better on these questions.")
             if best == current
-            else _("{best:g} does best on these questions.", best=best)
+            else _("On these questions, {best:g} does best.", best=best)
         )
         st.caption(" ".join([_("The threshold in use is {threshold:g}.", threshold=current), advice]))
         is_moot = chosen == current or is_fixed("threshold")

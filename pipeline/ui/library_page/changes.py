@@ -45,8 +45,13 @@ def show_changes(session: Session) -> None:
         _show_events(events)
     else:
         st.caption(_("Nothing has changed lately. What is added, updated or removed is listed here."))
+
+
+def follow_the_watcher(session: Session) -> None:
+    """Redraws the page when a watched folder has changed the library."""
     if session.library.synced_folders():
-        fragment(_redraw_after_the_watcher, run_every=POLL_SECONDS)(session, events[0].id if events else 0)
+        latest = max((each.id for each in history.events(session.library.database, 1)), default=0)
+        fragment(_redraw_after_the_watcher, run_every=POLL_SECONDS)(session, latest)
 
 
 def _redraw_after_the_watcher(session: Session, drawn_for: int) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from pipeline.library import wording
 from pipeline.notes import counted, listed
 from pipeline.session import Session
-from pipeline.ui.language import _, said
+from pipeline.ui.language import _, current, said
 from pipeline.ui.library_page import backups, changes, upkeep, web_pages
 from pipeline.ui.library_page.dialogs import show_dialog
 from pipeline.ui.library_page.documents import show_documents
@@ -31,7 +31,7 @@ def show(session: Session) -> None:
         caption.html(f'<div class="muted library-facts">{facts}</div>')
         on_the_server = [_("Folders"), _("Backup")] if session.is_operator else []
         for_all = [_("Documents"), _("Changes"), _("Failed"), _("Collections"), _("Web pages")]
-        tabs = st.tabs([*for_all, *on_the_server], key="library_tab")
+        tabs = st.tabs([*for_all, *on_the_server], key=f"library_tab_{current()}", on_change="rerun")
         with tabs[0]:
             if documents:
                 show_documents(documents, library.shares())
@@ -48,8 +48,10 @@ def show(session: Session) -> None:
                     on_click=load_samples,
                     args=(session,),
                 )
-        with tabs[1]:
-            changes.show_changes(session)
+        with tabs[1]:  # the others are always drawn, or their fields would be emptied
+            if tabs[1].open:
+                changes.show_changes(session)
+            changes.follow_the_watcher(session)
         with tabs[2]:
             upkeep.show_failures(session, failures)
         with tabs[3]:

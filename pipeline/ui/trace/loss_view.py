@@ -9,7 +9,7 @@ from pipeline.ui import locations, text
 from pipeline.ui.language import _, said
 from pipeline.ui.trace.markup import Html, tag
 
-_PASSED = (note("Text read"), note("In one piece"), note("Found"), note("Kept"), note("Passed"), note("Quoted"))
+_WAY_NAMES = (note("Reading"), note("Cutting"), note("Search"), note("Ranking"), note("Judging"), note("Quoting"))
 _PIECES_SHOWN = 4
 
 
@@ -33,7 +33,7 @@ def _way(loss: Loss) -> Html | None:
         return None
     reached = WAY.index(loss.stage) if loss.stage in WAY else len(WAY)
     kinds = ["passed"] * reached + ["lost"] + ["ahead"] * len(WAY)
-    steps = [tag("li", kind, said(name)) for name, kind in zip(_PASSED, kinds, strict=False)]
+    steps = [tag("li", kind, said(name)) for name, kind in zip(_WAY_NAMES, kinds, strict=False)]
     return tag("ol", "t-way-through", steps, **{"aria-hidden": "true"})
 
 
@@ -44,15 +44,15 @@ def _piece(loss: Loss, piece: Piece, fate: Fate | None) -> Html:
     if loss.stage == "not_read":
         place, facts = _("The nearest text that was read: {place}", place=place), []
     else:
-        facts = _facts(fate) if fate else [_("Not among the candidates")] * (loss.stage in WAY)
+        facts = _facts(loss, fate) if fate else [_("Not among the candidates")] * (loss.stage in WAY)
         facts += [] if piece.span else [_("In other words")]
     about = tag("p", "t-small", " · ".join(facts)) if facts else None
     return tag("div", "t-judged", tag("b", "", place), about, tag("div", "", marked, tabindex="0"))
 
 
-def _facts(fate: Fate) -> list[str]:
+def _facts(loss: Loss, fate: Fate) -> list[str]:
     facts = [_("Rank {rank} of {count}", rank=fate.rank, count=fate.candidates)] if fate.rank else []
-    if fate.grading and fate.confidence is not None:
+    if fate.grading and fate.confidence is not None and loss.stage != "under_threshold":  # its reason has both
         figures = {"sure": formatting.percent(fate.confidence), "needed": fate.grading.grade["threshold"]}
         is_the_models = fate.grading.grade.get("by_model")
         facts += [] if is_the_models else [_("Confidence {sure}, threshold {needed:.0%}", **figures)]

@@ -78,4 +78,4 @@ def _show_source(definition: Any) -> None:
     module = definition.__module__
     file = f"{module.replace('.', '/')}.py" if "." in module else Path(inspect.getfile(definition)).name
     st.html(tag("p", "t-small", f"{file}:{first}"))
-    st.code("".join(lines), language="python")
+    st.code("".join(lines), language="python", wrap_lines=True)

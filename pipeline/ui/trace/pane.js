@@ -14,4 +14,14 @@
       [...document.querySelectorAll(".t-pane")].find((each) => each.checkVisibility())?.focus();
     } else if (page.tracePane === "closed" && target.closest('[class*="st-key-open_trace_"]')) set("open");
   }, true);
+
+  // A form, a comparison or a diagnosis would start below the diagram and end out of sight.
+  let brought;
+  onRedraw(() => {
+    const due = find('.st-key-trace [role="tabpanel"] :is(.st-key-rerun_plan, .t-results, .t-loss)');
+    if (!due?.checkVisibility() || due === brought) return;
+    brought = due;
+    const tabs = find('.st-key-trace [role="tablist"]'), pane = tabs.closest(".st-key-trace_pane, .st-key-evaluated_trace");
+    pane.scrollTop += tabs.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  });
 }
