@@ -43,6 +43,7 @@ def _streamlit_words() -> dict[str, str]:
     return {
         "Upload": _("Upload"),
         **{f"{size}MB per file": _("Or drop files here · {size} MB per file", size=size) for size in limits},
+        **{f"{count} more": _("{count} more", count=count) for count in range(1, 10)},  # pages that do not fit
         "Drag and drop files here": _("Drop the files here"),
         "Drag and drop a file here": _("Drop the file here"),
         "Press Enter to apply": _("Press Enter to apply"),

@@ -22,7 +22,6 @@ from pipeline.ui import text, toasts
 from pipeline.ui.language import _, said
 from pipeline.ui.widgets import show_failure
 
-_WIDTH = 760
 _LINK = "invitation link"
 
 
@@ -30,11 +29,12 @@ def show(session: Session) -> None:
     if not session.is_operator:
         raise NotAllowed(note("Only the operator can share a collection."))
     people = People(session.settings.home)
-    st.title(_("Share"), anchor=False)
-    with st.container(border=True, width=_WIDTH):
-        _show_people(session, people)
-    with st.container(border=True, width=_WIDTH):
-        _show_collections(session, people.allowed())
+    with st.container(key="share"):
+        st.title(_("Share"), anchor=False)
+        with st.container(border=True):
+            _show_people(session, people)
+        with st.container(border=True):
+            _show_collections(session, people.allowed())
 
 
 def show_link(link: str, caption: str) -> None:
@@ -69,7 +69,9 @@ def _show_people(session: Session, people: People) -> None:
             st.html(f'<div class="plain-text">{text.html(person.name)}</div><div class="muted">{facts}</div>')
             again = (session, person.name, True)
             st.button(_("New link"), key=f"link_{person.id}", type="tertiary", on_click=_invite, args=again)
-            st.button(_("End access"), key=f"end_{person.id}", type="tertiary", on_click=_end, args=(session, person))
+            with st.popover(_("End access"), type="tertiary", key=f"ending_{person.id}"):
+                st.markdown(_("What you shared is erased from their chats, and that cannot be undone."))
+                st.button(_("End it now"), f"end_{person.id}", type="primary", on_click=_end, args=(session, person))
 
 
 def _invite_typed(session: Session) -> None:

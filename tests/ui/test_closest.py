@@ -33,11 +33,16 @@ def app(tmp_path_factory, web):
         yield running
 
 
-def test_a_list_is_quoted_under_its_heading_with_the_direct_sentence_marked(visit):
-    answer = ask(visit(), "Which papers must passengers show?").locator(".answer")
+def test_a_list_is_quoted_under_its_heading_with_the_direct_sentence_marked_and_is_read_from_its_start(visit):
+    page = visit()
+    page.set_viewport_size({"width": 1366, "height": 470})
+    answer = ask(page, "Which papers must passengers show?").locator(".answer")
     expect(answer.locator("b")).to_have_text("Boarding")
     expect(answer.locator("mark")).to_have_text("Passengers must show these papers:")
     assert answer.inner_text().split("\n")[2:] == ["• a ticket", "• a passport <img src=/leak.png> [1]"]
+    expect(button(replies(page), "Trace")).to_be_attached()
+    expect(button(replies(page), "Trace")).not_to_be_in_viewport(ratio=1)
+    expect(page.locator(".question")).to_be_in_viewport(ratio=0.9)
 
 
 def test_a_closest_passage_can_be_read_before_the_web_and_accepted_in_one_click(visit, web):

@@ -48,7 +48,9 @@ def test_at_rest_it_shows_the_documents_first_and_the_web_after_the_flag(shape):
 
 def test_the_tutorials_node_joins_the_main_line(shape):
     edges = with_node(shape.edges, "expand_terms", Edge("resolve_query", "search_local", "question"))
-    boxes, _ = laid_out([*shape.functions, "expand_terms"], edges)
+    edges = [each._replace(target="expand_terms") if each.source == "reword" else each for each in edges]
+    boxes, arrows = laid_out([*shape.functions, "expand_terms"], edges)
+    assert {len(each.points) for each in arrows if not each.is_quiet} == {2}
     assert [box.name for box in boxes if box.columns == MAIN][:3] == ["resolve_query", "expand_terms", "search_local"]
 
 

@@ -54,6 +54,7 @@ def test_words_are_followed_through_ones_own_graph_and_each_rerun_tests_the_diag
 
     paste("brass screws. The cellar key hangs by stairs. Its tag is gre-\nen")
     expect(stage).to_have_text("Cut in two")
+    expect(stage).to_be_in_viewport()
     button(page, "Rerun at passage size 300").click()
     expect(page.locator(".t-loss .t-judged")).to_have_count(1)
     page.get_by_role("tab", name="Compare").click()

@@ -150,6 +150,7 @@ def test_ending_access_closes_an_open_page_and_the_token(app, pages):
     person = People(app.home).listed(NAMES[1])
     token = person.token()
     button(share.locator(f".st-key-person_{person.id}"), "End access").click()
+    button(share, "End it now").click()
     expect(readers[1].get_by_text("Your access has ended")).to_be_visible()
     for path in ("/api/documents", "/api/mcp"):
         assert app.request(path, Authorization=f"Bearer {token}").status == 401

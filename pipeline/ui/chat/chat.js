@@ -77,8 +77,7 @@
     for (const own of document.querySelectorAll(".closest .own")) {
       if (placed.has(own) || !own.checkVisibility()) continue;
       placed.add(own);
-      const box = own.parentElement;
-      box.scrollTop = Math.min(own.offsetTop, own.offsetTop + own.offsetHeight - box.clientHeight);
+      own.parentElement.scrollTop = own.offsetTop - 2 * parseFloat(getComputedStyle(own).lineHeight);
     }
   });
 

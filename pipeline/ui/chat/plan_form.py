@@ -22,7 +22,7 @@ _OPERATIONS = {
     "sum": note("Sum"),
     "average": note("Average"),
     "median": note("Median"),
-    "share": note("Share"),
+    "share": note("Percentage"),
 }
 _COMPARING = (">", ">=", "<", "<=")
 _RELATIONS: dict[str, Note | str] = {

@@ -41,7 +41,7 @@ def show_questions(session: Session, evaluation: Evaluation, results: list[Resul
         with st.container(border=True, key="evaluation_result"):
             _show_result(session, result)
     if result.turn_id:
-        with right, st.container(height=640, key="evaluated_trace"):  # it scrolls, and must not take the page along
+        with right, st.container(height=640):  # it scrolls to a running step, and must not take the page along
             expect_answers(session, result.turn_id, result.case.answers if result.lost_at else [])
             show_trace(session, result.turn_id)
 

@@ -1,7 +1,7 @@
 // Sets the document's language, and rewords the texts that Streamlit's widgets bring along. browser.py has the words.
 {
   const OWN_TEXTS = `${DROP_ZONE}, [data-testid="InputInstructions"], [data-testid="stMainMenuPopover"],
-    [data-testid="stSkipToContent"], [role="listbox"][data-empty]`;
+    [data-testid="stSkipToContent"], [data-testid="stTopNavSection"], [role="listbox"][data-empty]`;
   const originals = new WeakMap();
   let source, words;
 

@@ -58,7 +58,7 @@ def laid_out(nodes: Iterable[str], edges: list[Edge]) -> tuple[list[Box], list[A
             links.setdefault((source, target), []).append(edge)
 
     beside = [title for title, held in folds.items() if held] + [name for name in aside if name not in home]
-    rows = _rows(line, beside, list(links))
+    rows = _rows(line, beside, [(source, target) for source, target in links if source not in folds])
     boxes = {name: Box(name, rows[name], WIDE if name == START else MAIN) for name in line}
     boxes |= {name: Box(name, rows[name], SIDE, folds.get(name, ())) for name in beside}
     boxes[END] = Box(END, max(rows.values()) + 1, WIDE)
@@ -75,7 +75,7 @@ def _main_line(edges: list[Edge]) -> list[str]:
 
 
 def _rows(line: list[str], beside: list[str], links: list[tuple[str, str]]) -> dict[str, int]:
-    """A side box stands by the node that it loops back to, or else in the first free row from where it is entered."""
+    """A side node stands by the node that it loops back to, or else in the first free row from where it is entered."""
     rows = {name: row for row, name in enumerate(line)}
     filled = {0}
     for name in beside:

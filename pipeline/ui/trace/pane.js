@@ -21,7 +21,6 @@
     const due = find('.st-key-trace [role="tabpanel"] :is(.st-key-rerun_plan, .t-results, .t-loss)');
     if (!due?.checkVisibility() || due === brought) return;
     brought = due;
-    const tabs = find('.st-key-trace [role="tablist"]'), pane = tabs.closest(".st-key-trace_pane, .st-key-evaluated_trace");
-    pane.scrollTop += tabs.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+    find('.st-key-trace [role="tablist"]').scrollIntoView();
   });
 }
