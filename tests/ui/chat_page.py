@@ -41,6 +41,15 @@ def ask(page, question):
     return reply
 
 
+def choose(within, label, option):
+    """From a select box, by the start of the option's text."""
+    box = within.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    box.click()
+    box.fill(option)  # typing opens the list again if a scroll has closed it
+    page_of(within).get_by_role("option", name=option).first.click()
+
+
 def upload(page, files):
     """`files` maps a name to its bytes."""
     offered = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import runpy
 import sys
+from types import ModuleType
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
@@ -26,7 +27,12 @@ class Forked:
 
     def __init__(self, arguments, folder, environment, log):
         self._process = _CONTEXT.Process(target=_run, args=(arguments, folder, environment, log), daemon=True)
-        self._process.start()
+        # The fork would run `__main__` again, which Streamlit's AppTest leaves as its own script.
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            self._process.start()
+        finally:
+            sys.modules["__main__"] = main
         self.pid, self.kill = self._process.pid, self._process.kill
 
     def poll(self):

@@ -55,8 +55,8 @@ class RunningApp:
             if arguments[0].startswith("tests."):
                 self._process = Forked(arguments, self.folder, self._environment, path)
             else:  # the product's own commands start as they do for a user
-                command = [sys.executable, "-m", *arguments]
-                self._process = subprocess.Popen(command, cwd=self.folder, env=self._environment, stdout=log, stderr=log)
+                command, where = [sys.executable, "-m", *arguments], {"cwd": self.folder, "env": self._environment}
+                self._process = subprocess.Popen(command, stdout=log, stderr=log, **where)
         deadline = time.monotonic() + START_SECONDS
         while not self._is_up():
             if self._process.poll() is not None or time.monotonic() > deadline:

@@ -184,7 +184,7 @@ def test_bad_input_gets_a_message_and_loses_nothing(app, web, visit, monkeypatch
     assert "chat=" not in page.url
 
     upload(page, {"broken.pdf": b"%PDF-1.7 and then nothing", "fine.txt": b"Swans moult in July."})
-    page.get_by_text("1 added, 1 failed").click()
+    page.get_by_text("1 failed, 1 added").click()
     expect(page.get_by_text("Failed broken.pdf")).to_be_visible()
     expect(page.get_by_text("Added fine.txt")).to_be_visible()
 

@@ -35,7 +35,7 @@ def app(tmp_path_factory, web):
 
 def test_a_list_is_quoted_under_its_heading_with_the_direct_sentence_marked_and_is_read_from_its_start(visit):
     page = visit()
-    page.set_viewport_size({"width": 1366, "height": 470})
+    page.set_viewport_size({"width": 390, "height": 470})
     answer = ask(page, "Which papers must passengers show?").locator(".answer")
     expect(answer.locator("b")).to_have_text("Boarding")
     expect(answer.locator("mark")).to_have_text("Passengers must show these papers:")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.comparing.leases import NEW, OLD
 from tests.readers.test_pdf_figures import report
-from tests.ui.chat_page import ask, beside, button, upload
+from tests.ui.chat_page import ask, beside, button, choose, upload
 from tests.ui.contrast import faint_texts
 
 
@@ -34,8 +34,7 @@ def test_an_upload_is_compared_and_kept_and_results_are_copied_and_sent_on(app, 
 
     page.get_by_role("link", name="Compare").click()
     for label, name in (("Old version", "lease.md"), ("New version", "lease (2).md")):
-        page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=name).click()
+        choose(page, label, name)
     button(page, "Open both sources").first.click()
     expect(page.get_by_role("dialog").locator("mark")).to_contain_text(["$1,200", "$1,350"])
     page.keyboard.press("Escape")

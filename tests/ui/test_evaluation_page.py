@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.answers.scripted_llm import MODEL, ScriptedLLM
 from tests.evaluation.test_cases import workbook
-from tests.ui.chat_page import beside, button, upload, web_settings
+from tests.ui.chat_page import beside, button, choose, upload, web_settings
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb, Response
 
@@ -90,13 +90,11 @@ def test_after_a_restart_results_are_downloaded_and_compared_and_questions_draft
         assert openpyxl.load_workbook(tmp_path / "results.xlsx").active["B3"].value == "31-Mar"
 
         page.get_by_text("다음 평가의 이름과 설정").click()
-        page.get_by_role("combobox", name="언어 모델").click()
-        page.get_by_role("option").last.click()
+        choose(page, "언어 모델", "언어 모델 없음")
         expect(page.get_by_text("다음 평가에서 바꾸는 설정: 언어 모델")).to_be_visible()
         button(page, "같은 질문으로 다시 평가").click()
         expect(page.get_by_text("문제가 생긴 질문 1개는 제외했습니다")).to_be_visible()
-        page.get_by_role("combobox", name="비교 대상").click()
-        page.get_by_role("option").click()
+        choose(page, "비교 대상", "#1")
         expect(page.get_by_text("공통 질문 3개 중 3개의 판정이 다릅니다")).to_be_visible()
         expect(table_row(page, "웹 검색")).to_have_count(3)
         assert llm.requests == []
@@ -141,8 +139,7 @@ def test_a_workbook_is_stopped_asked_again_whole_with_other_settings_renamed_and
     page.get_by_label("New name").fill("Strictest")
     page.keyboard.press("Enter")
     page.keyboard.press("Escape")
-    page.get_by_role("combobox", name="Compare with").click()
-    page.get_by_role("option", name="questions.xlsx").click()
+    choose(page, "Compare with", "questions.xlsx")
     expect(page.locator(".evaluation-figures th").nth(1)).to_contain_text("Strictest")
     expect(table_row(page, "Declined")).to_have_text(["Declined", "1 of 1 (100%)", "0 of 1 (0%)"])
     expect(page.locator(".evaluation-settings td")).to_have_text(

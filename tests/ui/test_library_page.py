@@ -15,7 +15,7 @@ from tests.fakes import FakeEmbedder
 from tests.library.support import files_holding, texts, write
 from tests.readers.files import saved, scan
 from tests.readers.test_scans import ROWS, needs_tesseract
-from tests.ui.chat_page import ask, beside
+from tests.ui.chat_page import ask, beside, choose, upload
 from tests.ui.contrast import faint_texts
 
 ODD_NAME = "$5 to $10 ![x](x.png) <b>:red[보고서].txt"
@@ -28,14 +28,8 @@ def library(app):
         closing(Library(Settings(home=app.home), database, FakeEmbedder())) as opened,
     ):
         yield opened
-        opened.remove_many(list(texts(opened)))
+        opened.remove(*texts(opened))
         opened.clear_failures()
-
-
-def drop(page, files):
-    page.get_by_test_id("stFileUploaderDropzoneInput").set_input_files(
-        [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
-    )
 
 
 def press(page, name):
@@ -49,17 +43,17 @@ def rows(page):
 def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
     page = visit("/library")
     expect(page.get_by_text("Your library is empty")).to_be_visible()
-    drop(page, {"policy.txt": b"Leave is 20 days.", ODD_NAME: b"<i>From $5 to $10.</i>", "broken.pdf": b"no"})
+    upload(page, {"policy.txt": b"Leave is 20 days.", ODD_NAME: b"<i>From $5 to $10.</i>", "broken.pdf": b"no"})
     expect(page.get_by_text("2 added, 1 failed")).to_be_visible()
     expect(rows(page).first).to_contain_text(ODD_NAME)
     press(page, "View")
     expect(page.get_by_role("dialog")).to_contain_text("<i>From $5 to $10.</i>")
     page.keyboard.press("Escape")
 
-    drop(page, {"policy.txt": b"Leave is 25 days."})
+    upload(page, {"policy.txt": b"Leave is 25 days."})
     expect(page.get_by_text("already named policy.txt")).to_be_visible()
     page.reload()
-    drop(page, {"policy.txt": b"Leave is 25 days.", "broken.pdf": b"no"})
+    upload(page, {"policy.txt": b"Leave is 25 days.", "broken.pdf": b"no"})
     expect(page.get_by_text("1 failed", exact=True)).to_be_visible()
     expect(page.get_by_text("already named policy.txt")).to_have_count(1)
     assert library.text("policy.txt") == "Leave is 20 days."
@@ -67,7 +61,7 @@ def test_each_upload_gets_a_result_and_a_taken_name_a_choice(visit, library):
     expect(rows(page)).to_have_count(3)
     answer = ask(visit(), "How many days is leave?").locator(".answer")
     expect(answer).to_contain_text(re.compile("25 days.*Earlier.*20 days", re.DOTALL))
-    drop(page, {"policy.txt": b"Leave is 30 days."})
+    upload(page, {"policy.txt": b"Leave is 30 days."})
     press(page, "Replace")
     expect(page.get_by_text("1 updated")).to_be_visible()
     assert (library.text("policy.txt"), library.text("policy (2).txt")) == ("Leave is 30 days.", "Leave is 25 days.")
@@ -176,7 +170,7 @@ def test_a_sync_undoes_no_correction_or_removal_and_follows_renamed_files(visit,
     with beside(app) as session:
         chat = session.chats.create({"documents": ["parking.txt"]})
     page = visit("/library")
-    drop(page, {"fees.txt": b"The entry fee is 25 euros."})
+    upload(page, {"fees.txt": b"The entry fee is 25 euros."})
     press(page, "Replace")
     expect(page.get_by_text("1 updated")).to_be_visible()
     press(rows(page).filter(has_text="gate.txt"), "Edit")
@@ -220,7 +214,7 @@ def test_replacing_an_expired_document_asks_about_its_valid_until(visit, library
     expect(dialog).to_contain_text("is before the date")
     page.reload()
 
-    drop(page, {"offer.txt": b"Twenty per cent off."})
+    upload(page, {"offer.txt": b"Twenty per cent off."})
     press(page, "Replace")
     expect(page.get_by_text("its valid-until has passed")).to_be_visible()
     press(page, "Clear its valid-until")
@@ -255,7 +249,7 @@ def test_a_korean_phone_is_told_in_korean_what_became_of_its_files(visit, librar
         "행사.txt", "행사".encode(), {"trust": "high", "valid_until": "2020-01-01", "collection": "홍보"}
     )
     page = visit("/library", korean=True, phone=True)
-    drop(page, {"요금.md": "요금은 ~~2만~~ 3만 원입니다.".encode("cp949"), "빈.txt": b" "})
+    upload(page, {"요금.md": "요금은 ~~2만~~ 3만 원입니다.".encode("cp949"), "빈.txt": b" "})
     main = page.get_by_test_id("stMain")
     expect(main).to_contain_text("1개 추가, 1개 실패")
     expect(main).to_contain_text("제외한 내용: 취소선을 그은 글.")
@@ -269,18 +263,14 @@ def test_a_korean_phone_is_told_in_korean_what_became_of_its_files(visit, librar
 
 
 def test_a_file_that_is_not_unicode_can_be_given_another_encoding(visit, library):
-    def choose(within, name):
-        within.get_by_role("combobox", name="Encoding").fill(name)
-        page.get_by_role("option", name=name).click()
-
     page = visit("/library")
-    drop(page, {"ru.txt": "Гарантия два года.".encode("cp1251"), "stray.txt": "£5.\n".encode() + b"Caf\xe9."})
+    upload(page, {"ru.txt": "Гарантия два года.".encode("cp1251"), "stray.txt": "£5.\n".encode() + b"Caf\xe9."})
     expect(page.get_by_text("stray.txt: Line 2 holds a character that is not UTF-8")).to_be_visible()
     expect(page.get_by_text("Read as Windows-1252")).to_be_visible()
-    choose(page, "Windows-1252")
+    choose(page, "Encoding", "Windows-1252")
     page.get_by_test_id("stFormSubmitButton").get_by_text("Open").click()
     expect(rows(page)).to_have_count(2)
     press(page, "View")
-    choose(page.get_by_role("dialog"), "Windows-1251")
+    choose(page.get_by_role("dialog"), "Encoding", "Windows-1251")
     expect(page.get_by_role("dialog")).to_contain_text("Гарантия два года.")
     assert library.text("ru.txt") == "Гарантия два года."

@@ -11,8 +11,9 @@ from pipeline.settings import Settings
 from pipeline.storage.database import FILE_NAME, Database
 from pipeline.storage.preferences import write_preferences
 from tests.fakes import FakeEmbedder
+from tests.ui.chat_page import upload
 from tests.ui.running_app import RunningApp
-from tests.ui.test_library_page import drop, press, rows
+from tests.ui.test_library_page import press, rows
 
 
 @pytest.fixture
@@ -82,5 +83,5 @@ def test_a_lost_record_is_explained_and_mended_either_way(visit, app, archive):
     page.reload()
     press(page, "Rebuild")
     expect(rows(page)).to_contain_text(["Annual leave.md", "Gate.md"])
-    drop(page, {"leave.md": b"# Annual leave\n\nLeave is 20 days."})
+    upload(page, {"leave.md": b"# Annual leave\n\nLeave is 20 days."})
     expect(rows(page)).to_contain_text(["Gate.md", "leave.md"])

@@ -10,6 +10,7 @@ from pipeline.settings import Settings
 from pipeline.storage.preferences import read_preferences
 from tests.answers.scripted_llm import ScriptedLLM
 from tests.fakes import FakeEmbedder, FakeModels
+from tests.ui.chat_page import choose
 from tests.ui.contrast import faint_texts
 from tests.ui.running_app import RunningApp
 
@@ -143,13 +144,6 @@ def app(tmp_path_factory):
     """With no provider fixed. These tests ask no question, so nothing is searched."""
     with RunningApp(tmp_path_factory.mktemp("app"), web_provider=None, searxng_url=None) as running:
         yield running
-
-
-def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label)
-    box.click()
-    box.fill(option)  # typing opens the list again if a scroll has closed it
-    page.get_by_role("option", name=option).first.click()
 
 
 def test_choices_survive_a_restart_and_keys_do_not(app, visit):

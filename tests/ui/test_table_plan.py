@@ -6,19 +6,11 @@ from playwright.sync_api import expect
 from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.tables.conftest import reading_tables
-from tests.ui.chat_page import button, replies
+from tests.ui.chat_page import button, choose, replies
 
 pytestmark = pytest.mark.models
 
 SHOP = "Item,Shelf,Net price,Gross price\nTea,Dry,10,12\n=Jam,<b>Jars</b>,20,24\nOil,Dry,51,60\n"
-
-
-def choose(within, label, option):
-    box = within.get_by_role("combobox", name=label)
-    box.scroll_into_view_if_needed()
-    box.click()
-    box.fill(option)  # typing opens the list again if a scroll has closed it
-    within.page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_a_reading_is_chosen_and_its_plan_is_edited_charted_and_downloaded(app, visit, real_models):

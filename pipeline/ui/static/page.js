@@ -15,9 +15,14 @@ onRedraw(() => {
 });
 
 // Files dropped anywhere go to the uploader. One that holds files is about to be replaced by an empty one, and would
-// take further files with it, so those wait.
+// take further files with it, so those wait. It shows its files only once the server has replied, and an
+// empty folder never.
 const DROP_ZONE = '[data-testid="stFileUploaderDropzone"]';
-const isSpent = () => find('[class*="st-key-dropped_"] [data-testid="stFileChip"]:not([aria-invalid])');
+const EMPTIED = '[class*="st-key-dropped_"]', REPLY_MILLISECONDS = 15000;
+const chips = () => [...document.querySelectorAll(`${EMPTIED} [data-testid="stFileChip"]`)];
+let lastDrop;
+const isUnanswered = () => lastDrop?.zone.isConnected && !lastDrop.isGivenUp && chips().length <= lastDrop.chips;
+const isSpent = () => isUnanswered() || chips().some((each) => !each.hasAttribute("aria-invalid"));
 const waitingFiles = [];
 const handOver = () => {
   if (!waitingFiles.length || isSpent() || !find(DROP_ZONE)) return;
@@ -32,10 +37,16 @@ document.addEventListener("drop", ({ target, dataTransfer }) => {
 });
 for (const type of ["drop", "change"]) {
   document.addEventListener(type, (event) => {
-    if (!event.target.closest?.(DROP_ZONE) || !isSpent()) return;
-    event.preventDefault();
-    event.stopPropagation();
-    waitingFiles.push(...(event.dataTransfer ?? event.target).files);
+    const zone = event.target.closest?.(`${EMPTIED} ${DROP_ZONE}`), { files } = event.dataTransfer ?? event.target;
+    if (!zone || !files.length) return;
+    if (isSpent()) {
+      event.preventDefault();
+      event.stopPropagation();
+      waitingFiles.push(...files);
+    } else {
+      const drop = (lastDrop = { zone, chips: chips().length });
+      setTimeout(() => ((drop.isGivenUp = true), handOver()), REPLY_MILLISECONDS);
+    }
   }, true);
 }
 onRedraw(handOver, ["aria-invalid"]);
