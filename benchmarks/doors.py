@@ -7,26 +7,33 @@ import json
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import httpx
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from benchmarks.driving import chromium, new_session, timed
+from benchmarks.question_sets import write_files
+from pipeline.access.people import People
+from pipeline.library.following.watching import STEP_SECONDS
 from pipeline.session import Session
 from tests.ui.chat_page import button, question_box, replies
 from tests.ui.running_app import RunningApp
+from tests.web.loopback import LoopbackWeb
 
 Reply = tuple[str, str]  # the route and the response
 
 # Playwright's own waiting looks less and less often, which would show in the times.
 _POLL_MILLISECONDS = 20
-_SHOWS = "words => document.body.innerText.includes(words)"
+_SHOWS = "words => document.body.textContent.includes(words)"
 _LACKS = "selector => !document.querySelector(selector)"
+_HAS_DRAWN = """selector => document.querySelector(selector)
+    && document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'"""
 _HAS_ENDED = """number => document.querySelectorAll('[class*=st-key-reply_]')[number - 1]
     ?.querySelector('.answer, [data-testid=stForm]')"""
 
@@ -43,11 +50,12 @@ class Clock:
 
 @dataclass(frozen=True)
 class Bench:
-    """The library is in `folder`/home, and `observer` only looks at it. `environment` has its GLASSRAG_ variables."""
+    """`observer` checks and prepares the library, in `folder`/home. `environment` has its GLASSRAG_ variables."""
 
     folder: Path
     environment: dict[str, str]
     observer: Session
+    web: LoopbackWeb
 
 
 class Door(ExitStack):
@@ -95,14 +103,29 @@ class CommandLine(Door):
     def backup(self, archive: Path) -> None:
         self._timed("backup", archive)
 
+    def find(self, words: str) -> str:
+        return self._timed("find", "--json", words)
+
+    def grid(self, question: str) -> str:
+        return self._timed("grid", "--json", "--question", question)
+
+    def compare(self, old: str, new: str) -> str:
+        return self._timed("compare", "--json", old, new)
+
+    def address(self, url: str) -> None:
+        self._timed("add", url)
+
+    def evaluate(self, questions: Path) -> str:
+        return self._timed("eval", "--json", questions)
+
     def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
         batch = self.bench.folder / "question.jsonl"
         batch.write_text(json.dumps({"query": query, "history": history}))
         return self._run(["ask", "--batch", batch] if history else ["ask", "--json", query])[0]
 
-    def _timed(self, *words: str | Path) -> None:
+    def _timed(self, *words: str | Path) -> str:
         with self.clock:
-            self._run(words)
+            return json.dumps(self._run(words))
 
     def _run(self, words: Sequence[str | Path]) -> list[dict]:
         return timed([sys.executable, "-m", "pipeline", *words], **self.bench.environment)[1]
@@ -124,6 +147,43 @@ class Http(Door):
             self._client.delete("/api/documents", params={"name": name}).raise_for_status()
             self._wait_until_indexed()
 
+    def find(self, words: str) -> str:
+        return self._timed("POST", "/api/find", json={"query": words})
+
+    def grid(self, question: str) -> str:
+        return self._timed("POST", "/api/grids", json={"questions": [question]})
+
+    def compare(self, old: str, new: str) -> str:
+        return self._timed("GET", "/api/compare", params={"old": old, "new": new})
+
+    def address(self, url: str) -> None:
+        self._timed("POST", "/api/documents/from-url", json={"url": url})
+
+    def share(self, collection: str) -> str:
+        """From sharing until a new reader has the list of its documents."""
+        library, people = self.bench.observer.library, People(self.bench.observer.settings.home)
+        people.change(["Reader"])
+        reader = people.listed("Reader")
+        with self.clock:
+            library.share(collection, [reader.id], None)
+        return self._timed("GET", "/api/documents", headers={"Authorization": f"Bearer {reader.token()}"})
+
+    def watch(self, folder: Path, files: dict[str, bytes]) -> None:
+        """From writing the files, and so with the seconds for which a file must rest."""
+        library = self.bench.observer.library
+        folder.mkdir(parents=True)
+        library.sync(folder)
+        time.sleep(2 * STEP_SECONDS)  # until the app follows it
+        with self.clock:
+            write_files(files, folder)
+            while files.keys() - {Path(each.name).name for each in library.documents()}:
+                time.sleep(5 * _POLL_MILLISECONDS / 1000)
+            self._wait_until_indexed()
+
+    def _timed(self, method: str, path: str, **options: Any) -> str:
+        with self.clock:
+            return self._client.request(method, path, **options).raise_for_status().text
+
     def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
         return self._client.post("/api/ask", json={"query": query, "history": history}).raise_for_status().json()
 
@@ -137,8 +197,24 @@ class Mcp(Door):
         self._portal = self.enter_context(start_blocking_portal())
         self._client = self.enter_context(self._portal.wrap_async_context_manager(Client(server)))
 
+    def find(self, words: str) -> str:
+        return self._timed("find", query=words)
+
+    def grid(self, question: str) -> str:
+        return self._timed("grid", questions=[question])
+
+    def compare(self, old: str, new: str) -> str:
+        return self._timed("compare", old=old, new=new)
+
+    def _timed(self, tool: str, **arguments: Any) -> str:
+        with self.clock:
+            return json.dumps(self._call(tool, **arguments))
+
     def _answer(self, query: str, history: list[dict[str, str]]) -> dict:
-        result = self._portal.call(self._client.call_tool, "ask", {"query": query, "history": history})
+        return self._call("ask", query=query, history=history)
+
+    def _call(self, tool: str, **arguments: Any) -> dict:
+        result = self._portal.call(self._client.call_tool, tool, arguments)
         if result.is_error:
             raise RuntimeError(result.content)
         return result.structured_content
@@ -194,13 +270,47 @@ class Page(Door):
     def backup(self, archive: Path) -> None:
         self._submit("Backup", "Save as", archive, "Saved to")
 
+    def find(self, words: str) -> str:
+        self._page.goto(f"{self._url}/find")
+        self._page.get_by_label("Text to find").fill(words)
+        return self._until_drawn(lambda: self._page.keyboard.press("Enter"), '[class*="st-key-hit_"]')
+
+    def grid(self, question: str) -> str:
+        self._page.goto(f"{self._url}/grid")
+        self._page.get_by_label("Questions, one on each line").fill(question)
+        with self.clock:
+            button(self._page, "Ask each document").click()
+            self._wait_for(_SHOWS, "No answer was found for")
+        return self._page.locator(".grid-table").inner_text()
+
+    def compare(self, old: str, new: str) -> str:
+        self._page.goto(f"{self._url}/compare?old={old}")
+        self._page.get_by_role("combobox", name="New version").fill(new)
+        return self._until_drawn(self._page.get_by_role("option", name=new).click, ".change")
+
+    def address(self, url: str) -> None:
+        self._submit("Web pages", "Web address", url, "Added ")
+
+    def lost(self, query: str, words: str) -> str:
+        self.ask(query)
+        self.clock = Clock()
+        self._page.get_by_role("tab", name="Where was it lost?").click()
+        self._page.get_by_label("The words that should have been the answer").fill(words)
+        return self._until_drawn(button(self._page, "Find where they were lost").click, ".t-loss h3")
+
+    def _until_drawn(self, act: Callable[[], None], selector: str) -> str:
+        with self.clock:
+            act()
+            self._wait_for(_HAS_DRAWN, selector)
+        return self._page.inner_text("body")
+
     def _send(self, query: str, number: int, clock: Clock) -> None:
         question_box(self._page).fill(query)
         with clock:
             question_box(self._page).press("Enter")
             self._wait_for(_HAS_ENDED, number)
 
-    def _submit(self, tab: str, label: str, path: Path, outcome: str) -> None:
+    def _submit(self, tab: str, label: str, path: Path | str, outcome: str) -> None:
         self._page.goto(f"{self._url}/library")
         self._page.get_by_role("tab", name=tab).click()
         self._page.get_by_label(label).fill(str(path))

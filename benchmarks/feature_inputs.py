@@ -1,6 +1,7 @@
 """Documents, web pages and questions with known answers, generated from a seed. All of them grow with `scale`."""
 
 import random
+import re
 from dataclasses import dataclass, field
 
 _SYLLABLES = ("bar", "cor", "del", "fen", "gar", "hol", "kel", "lan", "mor", "nor", "pel", "ros", "tal", "ven", "wick")
@@ -9,6 +10,8 @@ _TEAMS = ("The night shift", "The repair crew", "The audit team", "The sales off
 _DEEDS = ("inspected", "shipped", "counted", "returned", "repacked", "ordered", "insured", "relabelled")
 _MONTHS = ("January", "March", "April", "June", "July", "September", "October", "December")
 _REGIONS = ("North", "South", "East", "West")
+AMOUNTS = ("monthly rent", "deposit", "cleaning fee", "parking fee")  # one for each interface's grid
+OLD_TERMS, NEW_TERMS = "terms.md", "revised-terms.md"
 CASES = 3  # of a fact, a total and a follow-up
 
 
@@ -32,6 +35,8 @@ class Inputs:
     documents: dict[str, bytes] = field(default_factory=dict)
     pages: dict[str, str] = field(default_factory=dict)
     cases: dict[str, list[Case]] = field(default_factory=dict)
+    leases: dict[str, dict[str, str]] = field(default_factory=dict)  # each one's amounts, by their names
+    revised: list[str] = field(default_factory=list)  # the figures that only the new terms have
 
 
 class Author:
@@ -47,7 +52,17 @@ class Author:
         made.documents["sales.csv"], made.cases["total"] = self.sales(100 * self._scale)
         made.documents["annual-report.md"], made.cases["summary"] = self._report(10 * self._scale)
         made.pages, made.cases["web"] = self._web(10 * self._scale)
+        for _ in range(2 * self._scale):
+            name, amounts = self._name(), {each: str(self._chance.randint(100, 999)) for each in AMOUNTS}
+            clauses = (f"## {each.capitalize()}\n\nThe {each} is {amounts[each]} euros." for each in AMOUNTS)
+            made.documents[f"lease-{name}.md"] = "\n\n".join([f"# Lease of {name} House", *clauses]).encode()
+            made.leases[f"lease-{name}.md"] = amounts
+        made.documents[OLD_TERMS], made.documents[NEW_TERMS], made.revised = self._versions(40 * self._scale)
         return made
+
+    def web_page(self) -> tuple[str, str]:
+        """Its title and its text."""
+        return f"{self._name()} yard", "\n\n".join(self._paragraph() for _ in range(30 * self._scale))
 
     def long_document(self) -> bytes:
         return self._sections(50 * self._scale).encode()
@@ -75,6 +90,13 @@ class Author:
         facts = [Case(asked(name), [str(code)]) for name, code, _ in chosen[:CASES]]
         follow_ups = [Case("Who manages it?", [manager], earlier=asked(name)) for name, _, manager in chosen[CASES:]]
         return text.encode(), facts, follow_ups
+
+    def _versions(self, count: int) -> tuple[bytes, bytes, list[str]]:
+        """Every twentieth clause has another figure in the second."""
+        old = self._sections(count).split("\n\n")
+        figures = {at: str(self._chance.randint(1000, 9999)) for at in range(1, len(old), 40)}
+        new = [re.sub(r"\d+", figures[at], each, count=1) if at in figures else each for at, each in enumerate(old)]
+        return "\n\n".join(old).encode(), "\n\n".join(new).encode(), list(figures.values())
 
     def _kit(self, count: int) -> tuple[bytes, list[Case]]:
         items = [f"{self._name()} {self._chance.choice(('lamp', 'spade', 'gauge', 'flask'))}" for _ in range(count)]

@@ -6,7 +6,6 @@ It uses the real models and a web on loopback. The exit status is 1 if a result 
 import argparse
 import statistics
 import sys
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from benchmarks.doors import DOORS, Bench, Clock, CommandLine, Door
+from benchmarks.feature_actions import ACTIONS, Actions
 from benchmarks.feature_inputs import Author, Case
 from benchmarks.question_sets import write_files
 from pipeline.readers.isolation import read_document
@@ -22,7 +22,6 @@ from pipeline.settings import Settings
 from tests.web.loopback import LoopbackWeb
 
 QUESTIONS = ("fact", "list", "total", "follow-up", "summary", "web")
-CHANGES = ("add", "remove", "sync", "backup")
 GROWTH, MOST_GROWTH = 10, 12
 CSV_ROWS, MOST_READINGS = 50_000, 3
 
@@ -52,52 +51,13 @@ def time_questions(door: Door, cases: list[Case]) -> Timing:
     return Timing(statistics.median(each.seconds for each in timings), all(each.is_right for each in timings))
 
 
-def time_changes(door: Any, author: Author, features: list[str]) -> Iterator[tuple[str, Timing]]:
+def time_actions(actions: Actions, features: list[str]) -> Iterator[tuple[str, Timing]]:
     """Leaves the library as it was, for the next door."""
-    library, folder = door.bench.observer.library, door.bench.folder / type(door).__name__
-    before = {each.name for each in library.documents()}
-
-    def added() -> dict[str, str]:
-        return {each.name: library.text(each.name) for each in library.documents() if each.name not in before}
-
-    def holds(files: dict[str, bytes]) -> bool:
-        last_lines = {name: text.splitlines()[-1] for name, text in added().items()}
-        is_whole = last_lines == {name: data.decode().splitlines()[-1] for name, data in files.items()}
-        return is_whole and not library.unindexed_count()
-
-    def add() -> bool:
-        files = {"logbook.md": author.long_document()}
-        door.add(write_files(files, folder) / "logbook.md")
-        return holds(files)
-
-    def remove() -> bool:
-        door.remove("logbook.md")
-        return holds({})
-
-    def sync() -> bool:
-        """A new folder; then again, with a fifth of its files deleted and a fifth changed."""
-        files = author.notes()
-        door.sync(notes := write_files(files, folder / "notes"))
-        names = list(files)
-        for name in names[::5]:
-            (notes / name).unlink()
-            del files[name]
-        changed = dict(zip(names[1::5], author.notes().values(), strict=False))
-        door.sync(write_files(changed, notes))
-        return holds(files | changed)
-
-    def backup() -> bool:
-        folder.mkdir(exist_ok=True)
-        door.backup(folder / "backup.zip")
-        with zipfile.ZipFile(folder / "backup.zip") as archive:
-            return archive.testzip() is None and len(archive.namelist()) > len(library.documents())
-
     wanted = {*features, "add"} if "remove" in features else set(features)
-    for action in (add, remove, sync, backup):
-        if action.__name__ in wanted and hasattr(door, action.__name__):
-            yield action.__name__, timing(door, action)
-    if left := added():
-        CommandLine(door.bench).remove(*left)
+    for name in ACTIONS:
+        if name in wanted and hasattr(actions.door, name):
+            yield name, timing(actions.door, getattr(actions, name))
+    actions.undo()
 
 
 @contextmanager
@@ -106,7 +66,7 @@ def bench_with(documents: dict[str, bytes], pages: dict[str, str]) -> Iterator[B
         home = Path(scratch) / "home"
         environment = {"GLASSRAG_HOME": str(home), "GLASSRAG_WEB": "auto", **web.environment}
         with closing(Session(Settings(home=home, web="off"))) as observer:
-            bench = Bench(Path(scratch), environment, observer)
+            bench = Bench(Path(scratch), environment, observer, web)
             CommandLine(bench).add(write_files(documents, bench.folder / "documents"))
             yield bench
 
@@ -129,7 +89,8 @@ def measure(seed: int, scale: int, features: list[str], doors: list[str]) -> dic
             with opened(name, bench) as door:
                 for feature in (each for each in QUESTIONS if each in features):
                     timings[feature, name] = time_questions(door, inputs.cases[feature])
-                timings |= {(feature, name): each for feature, each in time_changes(door, author, features)}
+                actions = Actions(door, author, inputs)
+                timings |= {(feature, name): each for feature, each in time_actions(actions, features)}
     return timings
 
 
@@ -196,7 +157,7 @@ def main(seed: int, scale: int, features: list[str], doors: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    every_feature = [*QUESTIONS, *CHANGES, "csv"]
+    every_feature = [*QUESTIONS, *ACTIONS, "csv"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--features", nargs="+", choices=every_feature, default=every_feature)
     parser.add_argument("--doors", nargs="+", choices=DOORS, default=list(DOORS))

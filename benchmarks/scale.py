@@ -49,7 +49,7 @@ def build(folder: Path, size: int, documents: dict[str, bytes], pool: list[str])
 
 
 def sentences_in(sets: list[question_sets.QuestionSet]) -> list[str]:
-    texts = (data.decode() for each in sets for data in (*each.library.values(), *each.parts.web.values()))
+    texts = (data.decode() for each in sets for data in (*each.library.values(), *each.web.values()))
     found = {each for text in texts for each in sentences(text) if 25 < len(each) < 90 and each[0].isalpha()}
     return [" ".join(each.split()) for each in sorted(found)]
 
