@@ -171,8 +171,7 @@ class Http(Door):
     def watch(self, folder: Path, files: dict[str, bytes]) -> None:
         """From writing the files, and so with the seconds for which a file must rest."""
         library = self.bench.observer.library
-        folder.mkdir(parents=True)
-        library.sync(folder)
+        library.sync(write_files({"first.md": b"An empty folder cannot be followed."}, folder))
         time.sleep(2 * STEP_SECONDS)  # until the app follows it
         with self.clock:
             write_files(files, folder)
