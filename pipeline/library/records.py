@@ -77,7 +77,7 @@ class StoredFigure:
 
 @dataclass(frozen=True)
 class Collection:
-    """`is_binding` where `never_web` was set by the owner who shares it."""
+    """`is_binding` where `never_web` comes from the owner who shares it, or from the collection that it stands in for."""
 
     name: str
     documents: int

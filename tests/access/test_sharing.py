@@ -13,6 +13,7 @@ from pipeline.access.people import People
 from pipeline.access.sessions import Sessions
 from pipeline.cli.entry import run
 from pipeline.errors import LibraryError
+from pipeline.evaluation.marks import set_mark
 from pipeline.graph import parts
 from pipeline.library import recovery
 from pipeline.library.backup import back_up, restore
@@ -205,6 +206,35 @@ def test_a_new_file_is_shared_by_a_whole_followed_folder_but_not_by_a_neighbour_
         team.owner.sync(Path(folder))
     team.owner.sync(Path("team").rename("renamed"))
     assert names(team[0]) == ["a.txt", "gate.txt", "new/b.txt", "tax/guide.txt"]
+
+
+def test_new_files_that_are_withheld_from_a_shared_collection_keep_its_ban_on_the_web(team):
+    library = team.owner.library
+    for name in ("mine/tax/guide.txt", "mine/diary.txt"):
+        write(name, f"The text of {name}.")
+    team.owner.sync(Path("mine"))
+    library.edit(["tax/guide.txt"], {"collection": "Farm"})
+    library.share("Farm", [EVERYONE])
+    for name in ("tax/salary.txt", "tax/2027/bonus.txt", "recipe.txt"):
+        write(f"mine/{name}", f"The text of {name}.")
+        team.owner.sync(Path("mine"))
+    library.set_never_web("Farm", True)
+    banned = [each.name for each in library.documents() if library.webless_collection(None, [each.id])]
+    assert banned == ["gate.txt", "tax/2027/bonus.txt", "tax/guide.txt", "tax/salary.txt"]
+    assert names(team[0]) == ["gate.txt", "tax/guide.txt"]
+
+
+def test_a_deleted_file_leaves_its_readers_though_the_owners_marks_keep_its_document(team):
+    for name in ("note.txt", "stays.txt"):
+        write(f"folder/{name}", "The cellar code is quixotry." if name == "note.txt" else "Marzipan.")
+    team.owner.sync(Path("folder"), {"collection": "Farm"})
+    team.owner.library.share("Farm", [EVERYONE])
+    watched = Watched(team.owner)
+    assert "note.txt" in names(team[0])
+    set_mark(team.owner, say(team.owner, team.owner.chats.create(), "What is the cellar code?").id, True)
+    Path("folder/note.txt").unlink()
+    watched.wait(120)
+    assert ("note.txt" in names(team.owner), "note.txt" in names(team[0])) == (True, False)
 
 
 def test_a_tables_number_outlasts_a_new_cut_and_never_goes_to_another_table(team):

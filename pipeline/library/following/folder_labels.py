@@ -13,6 +13,8 @@ from pipeline.library.labels import apply, known_collection
 from pipeline.library.records import Incoming, Labels
 from pipeline.library.sharing import shares
 
+_WITHHELD = " (not shared)"  # the view `kept_off_the_web` knows this ending
+
 
 def follow(connection: sqlite3.Connection, folder: Path, given: Labels) -> None:
     """Lists the folder as synced. A date is not kept, since it would make every later file look old."""
@@ -67,8 +69,11 @@ def _labels_by_folder(connection: sqlite3.Connection) -> Callable[[Path], Labels
         """The nearest folder has the last word. A guess shares a file only where a whole followed folder is shared."""
         above = labels_in(folder.parent) if folder != folder.parent else Labels()
         is_synced = any(each in followed for each in (folder, *folder.parents))
-        guess = _common_collection(connection, folder) if is_synced else None
-        guessed = Labels(collection=guess) if guess and (folder in whole or guess not in shared) else Labels()
+        guess = common = _common_collection(connection, folder) if is_synced else None
+        while guess in shared and folder not in whole:
+            guess = f"{guess}{_WITHHELD}"
+        is_inherited = (above.get("collection") or "").casefold() == (common or "").casefold()
+        guessed = Labels(collection=guess) if guess and not is_inherited else Labels()
         return {**above, **guessed, **followed.get(folder, {})}
 
     return labels_in
@@ -84,7 +89,9 @@ def _common_collection(connection: sqlite3.Connection, folder: Path) -> str | No
     rows = connection.execute(
         """SELECT DISTINCT d.collection FROM sources s JOIN documents d ON d.id = s.document_id
            WHERE s.kind = 'file' AND s.address BETWEEN ? AND ?
-             AND s.id = (SELECT min(id) FROM sources WHERE document_id = d.id) LIMIT 2""",
+             AND s.id = (SELECT min(id) FROM sources WHERE document_id = d.id) LIMIT 3""",
         addresses_below(folder),
-    ).fetchall()
-    return rows[0][0] if len(rows) == 1 else None
+    )
+    names = {name for (name,) in rows}
+    left = [name for name in names if f"{name}{_WITHHELD}" not in names]
+    return left[0] if len(left) == 1 else None

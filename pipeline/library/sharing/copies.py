@@ -25,10 +25,12 @@ _NEVER_DUE = 1 << 30  # as `tried_by`: only the owner's library reads a file aga
 
 Source = dict[str, Any]  # the owner's document: its row, and the rest of what its copy depends on
 
-_SHARED = """SELECT d.*, collection IN webless_collections AS never_web,
+_SHARED = """SELECT d.*, collection IN (SELECT name FROM kept_off_the_web) AS never_web,
         (SELECT min(id) FROM passages WHERE document_id = d.id) AS first_passage,
         d.id IN (SELECT document_id FROM embedding_queue) AS is_queued, (SELECT embedder FROM library_state) AS embedder
-    FROM documents d WHERE collection IN (SELECT collection FROM shares WHERE person IN (?, ?)) ORDER BY d.id"""
+    FROM documents d WHERE collection IN (SELECT collection FROM shares WHERE person IN (?, ?))
+        AND NOT EXISTS (SELECT 1 FROM suspended WHERE document_id = d.id AND expired_on = d.valid_until)  -- deleted
+    ORDER BY d.id"""
 _NOT_COPIED = frozenset({"id", "name", "never_web", "first_passage", "is_queued", "embedder"})
 
 
