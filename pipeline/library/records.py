@@ -77,7 +77,7 @@ class StoredFigure:
 
 @dataclass(frozen=True)
 class Collection:
-    """`is_binding` where `never_web` comes from the owner who shares it, or from the collection that it stands in for."""
+    """`is_binding` where `never_web` comes from the owner who shares it, or from the shared one behind it."""
 
     name: str
     documents: int

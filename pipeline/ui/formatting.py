@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from pipeline.ui import text
+
 _ITEM = r"( *)(?:-|(\d{1,2})\.) (.*)"
 _ROW = r"\| .* \|"
 _BLOCK = re.compile(
@@ -33,7 +35,4 @@ def _list(block: str, inline: Inline) -> str:
 
 def _table(block: str, inline: Inline) -> str:
     header, _rule, *rows = (row[2:-2].split(" | ") for row in block.split("\n"))
-    names = "".join(f'<th scope="col">{inline(name)}</th>' for name in header)
-    body = "".join(f"<tr>{''.join(f'<td>{inline(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    table = f"<table><thead><tr>{names}</tr></thead><tbody>{body}</tbody></table>"
-    return f'<div class="written-table" tabindex="0">{table}</div>'
+    return f'<div class="written-table" tabindex="0">{text.table(header, rows, inline)}</div>'

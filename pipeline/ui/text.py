@@ -1,6 +1,7 @@
 """Text from users, documents, the web and models stays text. Whatever a page draws of it goes through here."""
 
 import re
+from collections.abc import Callable, Iterable
 from html import escape
 
 _SYNTAX = re.compile(r"[\\`*_\[\]{}<>$&~|#:]|^[-+=]|(?<=\d)[.)](?=\s|$)")
@@ -24,6 +25,13 @@ def label(text: str, limit: int | None = None) -> str:
 def html(text: str) -> str:
     """For `st.html`, in an element or a quoted attribute. Never for `st.markdown`, which would read it as Markdown."""
     return escape(text)
+
+
+def table(columns: Iterable[str], rows: Iterable[Iterable[str]], cell: Callable[[str], str] = html) -> str:
+    """For `st.html`. `cell` turns a cell's text into HTML, and must escape it."""
+    head = "".join(f'<th scope="col">{cell(name)}</th>' for name in columns)
+    body = "".join(f"<tr>{''.join(f'<td>{cell(each)}</td>' for each in row)}</tr>" for row in rows)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
 def one_line(text: str, limit: int | None = None) -> str:

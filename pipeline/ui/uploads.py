@@ -13,9 +13,9 @@ from pipeline.readers.text.decoding import ENCODINGS, name_of
 from pipeline.samples import sample_documents
 from pipeline.session import Session
 from pipeline.ui import text
-from pipeline.ui.compare_page.link import show_link
 from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
+from pipeline.ui.widgets import link_to_compare
 
 POLL_SECONDS = 0.5
 READING_POLL_SECONDS = 0.2  # the user waits for this, and not for indexing
@@ -199,7 +199,7 @@ def _ask_to_choose(session: Session, uploads: list[Upload], question: str) -> No
                 jobs.dismiss(session.library, uploads)
                 st.rerun()
             if len(uploads) == 1:
-                show_link(_("See what changed"), upload=uploads[0].key)
+                link_to_compare(_("See what changed"), upload=uploads[0].key)
 
 
 def _ask_about_expiry(session: Session, upload: Upload) -> None:

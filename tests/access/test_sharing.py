@@ -219,7 +219,7 @@ def test_new_files_that_are_withheld_from_a_shared_collection_keep_its_ban_on_th
         write(f"mine/{name}", f"The text of {name}.")
         team.owner.sync(Path("mine"))
     library.set_never_web("Farm", True)
-    banned = [each.name for each in library.documents() if library.webless_collection(None, [each.id])]
+    banned = [each.name for each in library.documents() if library.web_forbidden(None, [each.id])]
     assert banned == ["gate.txt", "tax/2027/bonus.txt", "tax/guide.txt", "tax/salary.txt"]
     assert names(team[0]) == ["gate.txt", "tax/guide.txt"]
 

@@ -162,7 +162,4 @@ def _show_series(result: Result, key: str) -> None:
 
 
 def _show_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    names = "".join(f'<th scope="col">{text.html(name)}</th>' for name in columns)
-    body = "".join(f"<tr>{''.join(f'<td>{text.html(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    table = f"<table><thead><tr>{names}</tr></thead><tbody>{body}</tbody></table>"
-    st.html(f'<div class="written-table plan-rows" tabindex="0">{table}</div>')
+    st.html(f'<div class="written-table plan-rows" tabindex="0">{text.table(columns, rows)}</div>')

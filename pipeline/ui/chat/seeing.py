@@ -7,9 +7,9 @@ from pipeline.export.pictures import pictures_of
 from pipeline.graph.steps import COMPARE_DOCUMENTS
 from pipeline.session import Session
 from pipeline.ui import sending, text
-from pipeline.ui.compare_page.link import show_link
 from pipeline.ui.language import _
 from pipeline.ui.reading import pages
+from pipeline.ui.widgets import link_to_compare
 
 
 def show_pictures(session: Session, turn: Turn) -> None:
@@ -24,7 +24,7 @@ def show_sending(session: Session, turn: Turn) -> None:
     if turn.citations:
         sending.show_copy(turn)
     if names := _compared(session, turn):
-        show_link(_("Side by side"), old=names[0], new=names[1])
+        link_to_compare(_("Side by side"), old=names[0], new=names[1])
         sending.show_tick(sending.ComparisonTick(*names), str(turn.id))
     elif turn.citations:
         sending.show_tick(sending.AnswerTick(turn.id))

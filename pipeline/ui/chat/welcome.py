@@ -12,6 +12,7 @@ from pipeline.ui.chat import examples, this_tab
 from pipeline.ui.chat.controls import when_the_web_is_used
 from pipeline.ui.language import _, said
 from pipeline.ui.uploads import jobs_of, load_samples
+from pipeline.ui.widgets import page_at
 
 
 def show_welcome(session: Session, scope: Scope) -> None:
@@ -76,8 +77,7 @@ def _offer_a_model() -> None:
                 "in your language, drawn from several passages, with every sentence checked."
             )
         )
-        settings = st.Page(lambda: None, title=_("Settings"), url_path="settings")  # a page is known by its path
-        st.page_link(settings, label=_("Connect a language model"), icon=":material/link:")
+        st.page_link(page_at("settings"), label=_("Connect a language model"), icon=":material/link:")
 
 
 def _what_to_do(documents: list[Document]) -> str:

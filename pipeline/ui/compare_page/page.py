@@ -13,10 +13,10 @@ from pipeline.library.adding.jobs import Upload
 from pipeline.library.records import Clash, Document
 from pipeline.session import Session
 from pipeline.ui import sending, text
-from pipeline.ui.clock import local_time
 from pipeline.ui.compare_page.changes import show_changes
 from pipeline.ui.language import _, said
 from pipeline.ui.uploads import jobs_of
+from pipeline.ui.widgets import local_time, page_at
 
 _KEPT = "last comparison"
 
@@ -68,7 +68,7 @@ def _show_upload(session: Session, upload: Upload, stored: Document) -> None:
         for choice, label in choices.items():
             if st.button(label, size="small", key=choice):
                 jobs_of(session).answer(session.library, [upload], choice, None)
-                st.switch_page(st.Page(lambda: None, title=_("Library"), url_path="library"))
+                st.switch_page(page_at("library"))
     compare = partial(session.compare, stored.name, upload.offer)
     _show_unlisted(session, _comparison(session, [stored, upload.key], compare))
 

@@ -9,9 +9,9 @@ from pipeline.evaluation.results import Result
 from pipeline.evaluation.store import Evaluation
 from pipeline.notes import note
 from pipeline.ui import text, tuning
-from pipeline.ui.evaluation_page.tables import show_table
 from pipeline.ui.language import _, said
 from pipeline.ui.names import WEB_MODES
+from pipeline.ui.widgets import show_table
 
 _SETTINGS = tuning.NAMES | {
     "threshold": note("Threshold"),

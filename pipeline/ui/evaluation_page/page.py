@@ -21,12 +21,11 @@ from pipeline.settings import tuning_of
 from pipeline.ui import text
 from pipeline.ui.evaluation_page.comparison import setting_name
 from pipeline.ui.evaluation_page.results import CHOSEN, Ask, show_evaluations
-from pipeline.ui.evaluation_page.tables import show_table
 from pipeline.ui.fragments import fragment
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.tuning import ask_for_tuning
-from pipeline.ui.widgets import show_failure
+from pipeline.ui.widgets import show_failure, show_table
 
 _NAME = "evaluation name"
 

@@ -1,7 +1,6 @@
 """A kept evaluation: its figures, its comparison with another, and the trade-off across thresholds."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from typing import Any
 
 import streamlit as st
@@ -21,6 +20,7 @@ from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.settings_page.fields import is_fixed, mark_if_fixed
 from pipeline.ui.trace.markup import tag
+from pipeline.ui.widgets import local_time
 
 CHOSEN = "evaluation_chosen"
 
@@ -85,9 +85,8 @@ def show_evaluations(session: Session, evaluations: Sequence[Evaluation], ask: A
 
 
 def _title(evaluation: Evaluation) -> str:
-    started = datetime.fromisoformat(evaluation.created_at).astimezone()
     name, model = text.one_line(said(evaluation.name), 40), evaluation.model or _("no language model")
-    return f"#{evaluation.id} {name} · {model} · {started:%Y-%m-%d %H:%M}"
+    return f"#{evaluation.id} {name} · {model} · {local_time(evaluation.created_at)}"
 
 
 def _show_actions(kept: Evaluations, evaluation: Evaluation, ask: Ask) -> None:

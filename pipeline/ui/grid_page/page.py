@@ -17,7 +17,7 @@ from pipeline.ui.grid_page.table import show_table
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
 from pipeline.ui.scopes import choose_scope
-from pipeline.ui.widgets import show_failure
+from pipeline.ui.widgets import local_time, show_failure
 
 _PROBLEM = "grid problem"
 _POLL_SECONDS = 0.7
@@ -87,7 +87,7 @@ def _show_controls(session: Session, grid: Grid, kept: dict[str, ListedGrid]) ->
         st.query_params["grid"] = number
 
     def title(number: str) -> str:
-        return f"{kept[number].created_at[:10]} · {text.one_line(kept[number].title, 80)}"
+        return f"{local_time(kept[number].created_at)[:10]} · {text.one_line(kept[number].title, 80)}"
 
     grids, spoken = session.grids, language.current()
     with st.container(horizontal=True, vertical_alignment="center"):

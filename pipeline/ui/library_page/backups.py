@@ -15,9 +15,8 @@ from pipeline.session import Session
 from pipeline.storage.database import RecordUnusable
 from pipeline.ui import startup, text, toasts
 from pipeline.ui.language import _, said
-from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import jobs_of
-from pipeline.ui.widgets import show_failure
+from pipeline.ui.widgets import full_path, show_failure
 
 _ERASE = note("Erase the documents and chats that are here now")
 

@@ -12,12 +12,10 @@ from pipeline.library.history import Cause, Event
 from pipeline.notes import Note, counted, note
 from pipeline.session import Session
 from pipeline.ui import text
-from pipeline.ui.clock import local_time
-from pipeline.ui.compare_page.link import show_link
 from pipeline.ui.fragments import fragment
 from pipeline.ui.language import _, said
 from pipeline.ui.uploads import STATUSES
-from pipeline.ui.widgets import paged
+from pipeline.ui.widgets import link_to_compare, local_time, paged
 
 PAGE_SIZE = 20
 NAMES_SHOWN = 5
@@ -87,7 +85,7 @@ def _show_events(events: list[Event]) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key=f"event_{event.id}"):
                 st.html(_row_html(event, 1 + len(others)))
                 if event.has_earlier_text:
-                    show_link(_("See what changed"), change=str(event.id))
+                    link_to_compare(_("See what changed"), change=str(event.id))
 
 
 def _row_html(event: Event, count: int) -> str:

@@ -16,9 +16,8 @@ from pipeline.ui import text
 from pipeline.ui.fragments import fragment
 from pipeline.ui.inputs import bound
 from pipeline.ui.language import _, said
-from pipeline.ui.library_page.paths import full_path
 from pipeline.ui.uploads import POLL_SECONDS, RESULTS_SHOWN, jobs_of, show_results
-from pipeline.ui.widgets import paged, show_failure
+from pipeline.ui.widgets import full_path, paged, show_failure
 
 
 def show_failures(session: Session, failures: list[Failure]) -> None:

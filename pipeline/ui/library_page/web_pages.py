@@ -7,10 +7,9 @@ from pipeline.library.records import Document
 from pipeline.session import Session
 from pipeline.ui import text
 from pipeline.ui.citations import link_html
-from pipeline.ui.clock import local_time
 from pipeline.ui.language import _
 from pipeline.ui.uploads import show_results
-from pipeline.ui.widgets import paged, show_failure
+from pipeline.ui.widgets import local_time, paged, show_failure
 from pipeline.web.fetching import is_locked_off
 
 PAGE_SIZE = 20

@@ -12,7 +12,8 @@ from pipeline.session import Session
 from pipeline.settings import Settings
 from pipeline.storage.keys import forget_key
 from pipeline.ui import text
-from pipeline.ui.language import _
+from pipeline.ui.language import _, said
+from pipeline.ui.names import WEB_MODES
 from pipeline.ui.settings_page.fields import (
     address_field,
     is_fixed,
@@ -67,7 +68,7 @@ def _show_language(session: Session) -> None:
 
 def _show_web(session: Session) -> None:
     st.subheader(_("Web search"), anchor=False)
-    modes = {"ask": _("Ask"), "auto": _("Auto"), "off": _("Off")}
+    modes = {mode: said(WEB_MODES[mode]) for mode in ("ask", "auto", "off")}
     meanings = [
         _("Shows each query first, for you to edit, send or skip."),
         _("Searches by itself, but still asks if a query looks private or holds words that you did not type."),
@@ -211,6 +212,6 @@ def _show_export(session: Session) -> None:
         st.caption(_("They go to {host}.", host=text.label(host)))
     if session.settings.otel and not host:
         st.warning(
-            _("No collector is set, so nothing is sent. The manual tells how to set one, under Export."),
+            _("No collector is set, so nothing is sent. The manual tells how to set one, under OpenTelemetry."),
             icon=":material/warning:",
         )
