@@ -16,10 +16,15 @@ _REACH = 110  # characters on either side of a mention
 
 
 def answer_of_each(cells: Mapping[str, Cell], language: Language) -> Answer:
-    """`cells` are by their documents' names."""
+    """`cells` are by their documents' names. Nothing has checked whether a cell says yes or no, so the reply warns."""
     silent = [name for name, cell in cells.items() if not cell["answer"]]
-    counts = {"read": len(cells), "answered": len(cells) - len(silent), "silent": len(silent)}
-    opening = note("Documents read: {read:,}. With an answer: {answered:,}. With none found: {silent:,}.", **counts)
+    opening = note(
+        "Documents read: {read:,}. With something on the matter: {found:,}. With nothing found: {silent:,}. "
+        "Below is what each says. Being listed does not mean “yes”.",
+        read=len(cells),
+        found=len(cells) - len(silent),
+        silent=len(silent),
+    )
     paragraphs, citations = [say(opening, language)], list[Citation]()
     for cell in cells.values():
         if cell["answer"]:

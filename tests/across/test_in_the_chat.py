@@ -14,16 +14,27 @@ from tests.readers.files import saved
 
 EACH = "What is the annual fee in each contract?"
 FAN_OUT = ["resolve_query", "choose_documents", *["ask_document"] * 3, "gather_answers"]
+OPENING = (
+    "Documents read: 3. With something on the matter: 2. With nothing found: 1. "
+    "Below is what each says. Being listed does not mean “yes”."
+)
 
 
 def test_each_document_is_a_branch_and_the_reply_counts_them(session, chat):
     turn = say(session, chat, EACH)
     assert nodes_of(turn) == FAN_OUT and turn.steps[1].branch["label"] == "Send"
     assert [step.update["cells"][0]["document"] for step in turn.steps[2:5]] == ["ash.txt", "birch.txt", "cedar.txt"]
-    assert turn.response.startswith("Documents read: 3. With an answer: 2. With none found: 1.\n\nash.txt\nThe annual")
+    assert turn.response.startswith(f"{OPENING}\n\nash.txt\nThe annual")
     assert turn.response.endswith("[2]\n\nI found no clear answer in: cedar.txt")
     assert build_graph(session.parts).invoke({"query": EACH})["response"] == turn.response
     assert "30 days" in say(session, chat, "And the notice period?").response.partition("Documents read: 3.")[2]
+
+
+def test_a_document_that_says_no_is_not_presented_as_one_for_which_it_holds(session):
+    add(session, "dale.txt", "Pets are not welcome.")
+    opening, *listed = session.ask("Which contracts welcome pets?").response.split("\n\n")
+    assert listed[:2] == ["cedar.txt\nPets are welcome. [1]", "dale.txt\nPets are not welcome. [2]"]
+    assert "answer" not in opening and opening.endswith("Being listed does not mean “yes”.")
 
 
 def test_a_rerun_from_a_branch_and_a_step_through_run_every_branch_once(session, chat):
