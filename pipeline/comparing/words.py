@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from pipeline.answers.checks.quantities import quantities
 from pipeline.comparing.sentences import WORD, Sentence, plain
 from pipeline.language.dates import MONTHS
+from pipeline.language.quantities import quantities
 from pipeline.language.sentences import Span
 from pipeline.scripts import HANGUL
 

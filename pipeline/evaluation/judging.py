@@ -4,9 +4,9 @@ import re
 import unicodedata
 from typing import Literal
 
-from pipeline.answers.checks.quantities import quantities
 from pipeline.evaluation.cases import Case
 from pipeline.evaluation.spreadsheet_forms import typed_forms
+from pipeline.language.quantities import quantities
 from pipeline.language.words import content_stems, words
 from pipeline.records import Route
 

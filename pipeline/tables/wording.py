@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from pipeline.answers.checks.quantities import unit_at
 from pipeline.language.passages import cite
+from pipeline.language.quantities import unit_at
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
 from pipeline.tables.caveats import caveats_of

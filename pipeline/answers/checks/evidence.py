@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pipeline.answers.checks.quantities import quantities
+from pipeline.language.quantities import quantities
 from pipeline.language.sentences import sentence_spans
 from pipeline.language.terms import STOP_WORDS, terms
 from pipeline.models.protocols import Embedder, Vectors

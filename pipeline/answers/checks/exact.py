@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from pipeline.answers.checks.quantities import CODE, Quantity, quantities
+from pipeline.language.quantities import CODE, Quantity, quantities
 
 _ADDRESS = re.compile(
     r"(?i)https?://[^\s()\[\]<>]*[a-z0-9/]|(?<![\w.@+-])[\w.@+-]{2,80}\.[a-z]{2,12}(?![a-z])", re.ASCII

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pipeline.answers.checks.quantities import CODE, quantities, unit_at
+from pipeline.language.quantities import CODE, quantities, unit_at
 from pipeline.scripts import HANGUL, is_korean
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[A-Za-z]+")

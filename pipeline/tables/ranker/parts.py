@@ -10,7 +10,7 @@ from itertools import pairwise, permutations, product
 
 import numpy as np
 
-from pipeline.answers.checks.quantities import Quantity, quantities
+from pipeline.language.quantities import Quantity, quantities
 from pipeline.tables.computing import Result
 from pipeline.tables.doubts import Doubt, NotInTable, Stop
 from pipeline.tables.plan import MOST_RESULTS, Condition, Plan, Relation

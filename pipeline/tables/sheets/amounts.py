@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from pipeline.answers.checks.quantities import quantities, unit_at
+from pipeline.language.quantities import quantities, unit_at
 
 CURRENCIES = frozenset({"dollar", "euro", "pound", "won", "yen"})
 BLANK = re.compile(r"(?i)|[-–—?.*]+|#?n/?a|null|nan|none|없음")

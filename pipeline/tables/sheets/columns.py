@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.answers.checks.quantities import units_named
+from pipeline.language.quantities import units_named
 from pipeline.language.words import Word, stems, words
 from pipeline.notes import note
 from pipeline.tables.doubts import Doubt
