@@ -8,7 +8,7 @@ from pipeline.errors import ReadError
 from pipeline.language.dates import date_stated
 from pipeline.notes import Note, Worded, listed, note
 from pipeline.readers import formats, limits
-from pipeline.readers.outline import tidy
+from pipeline.readers.outline import left_out_note, tidy
 from pipeline.readers.source import LockedError, Source
 from pipeline.readers.text.decoding import EncodingError
 from pipeline.records import PATH_SEPARATOR, Block, Extraction
@@ -46,10 +46,11 @@ class Bundle:
         limits.refuse_over(limits.MAX_BLOCKS, len(self._blocks), limits.BLOCKS)
 
     def wants(self, name: str) -> bool:
-        """Notes the files that it does not."""
-        if not formats.is_supported(name):
-            self._unsupported.append(name)
-        return formats.is_supported(name)
+        """Whether the file is of a supported format. Any other is counted in a warning."""
+        if formats.is_supported(name):
+            return True
+        self._unsupported.append(name)
+        return False
 
     def add_file(
         self,
@@ -68,12 +69,7 @@ class Bundle:
         except ReadError as error:
             self.pass_over(place, error)
         else:
-            self.add(
-                found,
-                place,
-                PATH_SEPARATOR.join(filter(None, (owner, name))),
-                sent or date_stated(name) or found.date or saved,
-            )
+            self.add(found, place, joined_path(owner, name), sent or date_stated(name) or found.date or saved)
 
     def pass_over(self, name: Note | str, error: ReadError) -> None:
         why = error.message
@@ -95,7 +91,7 @@ class Bundle:
                 note("There are {more:,} more such notes. Add the files separately to see them.", more=more)
             )
         if self._unsupported:
-            warnings.append(note("Left out: {what}.", what=formats.unsupported_files(self._unsupported)))
+            warnings.append(left_out_note(formats.unsupported_files(self._unsupported)))
         return Extraction(self._blocks, title, date, [Worded(each) for each in warnings], self._encoding, self._locked)
 
     def _read(self, name: str, data: bytes) -> Extraction:
@@ -109,6 +105,10 @@ class Bundle:
             return formats.extract(replace(self._source, path=path, within=around, encodings={}), name)
 
 
+def joined_path(*names: str) -> str:
+    return PATH_SEPARATOR.join(filter(None, names))
+
+
 def _within(block: Block, place: str, owner: str, date: str | None) -> Block:
     """A page's number stays in the location only, since the stored original has no such page to show."""
     row = block.row
@@ -116,5 +116,5 @@ def _within(block: Block, place: str, owner: str, date: str | None) -> Block:
         row = row.copy()
         row["table"] = f"{place}, {row['table']}"
     location = ", ".join(filter(None, (place, block.location)))
-    heading = PATH_SEPARATOR.join(filter(None, (owner, block.heading)))
+    heading = joined_path(owner, block.heading)
     return replace(block, location=location, heading=heading, page=None, row=row, date=block.date or date)

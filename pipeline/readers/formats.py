@@ -48,11 +48,9 @@ _READER_OF = {suffix: reader for reader, suffixes in _READERS.items() for suffix
 _SAVE_AS = {".pages": "DOCX", ".key": "PPTX", ".xlsb": "XLSX", ".numbers": "XLSX", ".heic": "JPEG"}
 _TOO_DEEP = note("The file is over the limit of {limit} levels of nesting.", limit=limits.MAX_NESTING)
 
-SUFFIXES = frozenset(_READER_OF)
-
 
 def is_supported(name: str) -> bool:
-    return PurePath(name).suffix.lower() in SUFFIXES
+    return PurePath(name).suffix.lower() in _READER_OF
 
 
 def unsupported_files(names: Iterable[str]) -> Note:
@@ -82,7 +80,7 @@ def check(path: Path, name: str) -> None:
         raise ReadError(
             note("A file without an ending is not supported. Save it as PDF, DOCX, XLSX or text, and add that.")
         )
-    if suffix not in SUFFIXES:
+    if suffix not in _READER_OF:
         raise ReadError(
             note("{suffix} files are not supported. Save it as PDF, DOCX, XLSX or text, and add that.", suffix=suffix)
         )

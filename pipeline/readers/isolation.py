@@ -28,7 +28,7 @@ OUT_OF_MEMORY = note(
 _CRASHED = note("The parser crashed on this file, or ran out of memory. Save the file again, or split it.")
 
 _idle: SimpleQueue["_Child"] = SimpleQueue()
-_places = threading.BoundedSemaphore(4)
+_slots = threading.BoundedSemaphore(4)
 
 
 def read_document(
@@ -54,13 +54,12 @@ def run_isolated(
     scratch: Path | None = None,
 ) -> Result:
     """Calls `function(Source, *arguments)` in a child. The function must be importable by name."""
-    with _places:
+    request = function, path.absolute(), password, encoding, scratch and scratch.absolute(), arguments
+    with _slots:
         child = _take_child()
         started = time.monotonic()
         try:
-            outcome = child.call(
-                (function, path.absolute(), password, encoding, scratch and scratch.absolute(), arguments)
-            )
+            outcome = child.call(request)
         except BaseException:
             child.stop()
             raise

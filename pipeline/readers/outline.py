@@ -39,7 +39,7 @@ def tidy(text: str) -> str:
     return " ".join(_as_typed(text).split())
 
 
-def box(ticked: bool) -> str:
+def check_box(ticked: bool) -> str:
     """A check box or a radio button."""
     return " ☒ " if ticked else " ☐ "
 
@@ -156,7 +156,7 @@ class Outline:
         self.left_out.setdefault(Worded(what), {})[Worded(which)] = None
 
     def finish(self) -> Extraction:
-        left_out = [_left_out(what.message, list(filter(None, which))) for what, which in self.left_out.items()]
+        left_out = [left_out_note(what.message, list(filter(None, which))) for what, which in self.left_out.items()]
         warnings = [Worded(each) for each in self.warnings + left_out]
         blocks = list(with_owners(set_aside(self.blocks, self._entries), self._section_starts, self._labels))
         return Extraction(
@@ -186,12 +186,12 @@ class Outline:
             self.progress()
 
 
-def first_few(things: Sequence[Note | str], most: int = _THINGS_NAMED) -> Note:
-    named = listed(things[:most], ", ")
-    return note("{named} and {count:,} more", named=named, count=len(things) - most) if len(things) > most else named
+def first_few(things: Sequence[Note | str]) -> Note:
+    named, more = listed(things[:_THINGS_NAMED], ", "), len(things) - _THINGS_NAMED
+    return note("{named} and {count:,} more", named=named, count=more) if more > 0 else named
 
 
-def _left_out(what: Note | str, which: Sequence[Worded]) -> Note:
+def left_out_note(what: Note | str, which: Sequence[Note | str] = ()) -> Note:
     if which:
         return note("Left out: {what} ({which}).", what=what, which=first_few(which))
     return note("Left out: {what}.", what=what)

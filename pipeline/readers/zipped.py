@@ -25,10 +25,8 @@ def read(source: Source) -> Extraction:
         paths = [PurePosixPath(name.replace("\\", "/")) for name in _names(parts, source.encoding)]
         tools = {path.parent for path in paths if is_tool_folder([path.name])}
         for path, part in sorted(zip(paths, parts, strict=True), key=lambda each: each[0]):
-            cluttered = any(is_clutter(name) for name in path.parts if name != "..") or not tools.isdisjoint(
-                path.parents
-            )
-            if not cluttered and bundle.wants(path.name):
+            cluttered = any(is_clutter(name) for name in path.parts if name != "..")
+            if not cluttered and tools.isdisjoint(path.parents) and bundle.wants(path.name):
                 try:
                     data = _unpacked(source, archive, part)
                 except ReadError as error:

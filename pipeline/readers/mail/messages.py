@@ -6,15 +6,15 @@ from dataclasses import replace
 from pipeline.errors import ReadError
 from pipeline.notes import counted, note
 from pipeline.readers import formats
-from pipeline.readers.bundle import DEEPEST, TOO_DEEP, Bundle
+from pipeline.readers.bundle import DEEPEST, TOO_DEEP, Bundle, joined_path
 from pipeline.readers.dates import first_date
 from pipeline.readers.mail import mime, outlook, quoting
 from pipeline.readers.mail.message import Message
 from pipeline.readers.office.archive import OLE_SIGNATURE
 from pipeline.readers.office.rtf import add_rtf
-from pipeline.readers.outline import Outline, first_few
+from pipeline.readers.outline import Outline, left_out_note
 from pipeline.readers.source import Source
-from pipeline.records import PATH_SEPARATOR, Block, Extraction
+from pipeline.records import Block, Extraction
 
 _QUOTED = "Quoted text"
 _TELLING = 12  # letters and digits; a shorter text may be anyone's
@@ -52,7 +52,7 @@ def _read_mailbox(source: Source, bundle: Bundle, data: bytes) -> Extraction:
         title = message.subject if number == 1 else ""
     if deleted:
         what = counted("a deleted message", "deleted messages", len(deleted))
-        bundle.warn(note("Left out: {what} ({which}).", what=what, which=first_few(deleted)), first=True)
+        bundle.warn(left_out_note(what, deleted), first=True)
     found = bundle.finish(title, max(filter(None, dates), default=None))
     return replace(found, blocks=_without_repeats(found.blocks))
 
@@ -60,8 +60,8 @@ def _read_mailbox(source: Source, bundle: Bundle, data: bytes) -> Extraction:
 def _add(bundle: Bundle, message: Message, place: str = "", around: str = "", depth: int = 0) -> None:
     """`around` is the path of the message that this one is attached to."""
     sent = message.sent if first_date(message.sent) else None
-    subject = _path(around, message.subject[:200])
-    owner = _path(subject, ", ".join(filter(None, (quoting.name_in(message.people["From"]), first_date(sent)))))
+    subject = joined_path(around, message.subject[:200])
+    owner = joined_path(subject, ", ".join(filter(None, (quoting.name_in(message.people["From"]), first_date(sent)))))
     header = Outline()
     fields = {**message.people, "Date": f"{sent:%Y-%m-%d %H:%M %z}" if sent else "", "Subject": message.subject}
     header.place = "header"
@@ -69,8 +69,10 @@ def _add(bundle: Bundle, message: Message, place: str = "", around: str = "", de
     outline = _body(message)
     body, blocks = outline.finish(), []
     for block, quoted in quoting.by_author(body.blocks, outline.quote_depths, sent):
-        whose = _path(subject, _label(quoted)) if quoted else owner
-        blocks.append(replace(block, heading=_path(whose, block.heading), date=_stamp(quoted.sent if quoted else sent)))
+        whose = joined_path(subject, _label(quoted)) if quoted else owner
+        blocks.append(
+            replace(block, heading=joined_path(whose, block.heading), date=_stamp(quoted.sent if quoted else sent))
+        )
     bundle.add(header.finish(), place, owner, _stamp(sent))
     bundle.add(replace(body, blocks=blocks), place)
     if "\ufffd" in body.text or any("\ufffd" in each for each in fields.values()):
@@ -82,7 +84,7 @@ def _add(bundle: Bundle, message: Message, place: str = "", around: str = "", de
         elif isinstance(content, Message) and depth >= DEEPEST:
             bundle.pass_over(name, ReadError(TOO_DEEP))
         elif isinstance(content, Message):
-            _add(bundle, content, ", ".join(filter(None, (place, name))), _path(owner, name), depth + 1)
+            _add(bundle, content, ", ".join(filter(None, (place, name))), joined_path(owner, name), depth + 1)
         elif bundle.wants(name):
             bundle.add_file(name, content, place, owner, sent=_stamp(sent))
 
@@ -101,10 +103,6 @@ def _body(message: Message) -> Outline:
 
 def _label(quoted: quoting.Quoted) -> str:
     return ", ".join(filter(None, (_QUOTED, quoted.sender, first_date(quoted.sent) if quoted.is_dated else "")))
-
-
-def _path(*names: str) -> str:
-    return PATH_SEPARATOR.join(filter(None, names))
 
 
 def _stamp(moment: datetime.datetime | None) -> str | None:

@@ -38,7 +38,8 @@ class Quoted:
 
 
 def add_plain_body(outline: Outline, text: str) -> None:
-    for outline.quote_depth, lines in groupby(_unmarked(text), key=lambda each: each[0]):
+    for depth, lines in groupby(_unmarked(text), key=lambda each: each[0]):
+        outline.quote_depth = depth
         outline.start_section()
         add_text(outline, "\n".join("\n" * bool(_RULE.search(line) or _FROM.match(line)) + line for _, line in lines))
 

@@ -21,6 +21,7 @@ OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 ENCRYPTED = 1  # among a part's flags
 ZIP_PASSWORD = note("The file is encrypted with a zip password. Add an unprotected copy.")
 SAFE_XML = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
+_MANIFEST = "META-INF/manifest.xml"
 
 
 class Archive:
@@ -60,6 +61,10 @@ class Archive:
     def xml(self, name: str) -> Element:
         with self.open(name) as part:
             return etree.parse(part, etree.XMLParser(**SAFE_XML)).getroot()
+
+    def has_encrypted_parts(self) -> bool:
+        """As the manifest of an OpenDocument or HWPX file declares them."""
+        return _MANIFEST in self and self.xml(_MANIFEST).find(".//{*}encryption-data") is not None
 
     def links(self, name: str = "") -> dict[str, tuple[str, str]]:
         """An Office part's relationships by id: their kind, such as "slide", and the part that they lead to."""
@@ -132,5 +137,6 @@ def word_value(element: Element, path: str) -> str | None:
 
 def attribute(element: Element | None, name: str) -> str | None:
     """By its name in any namespace, and so not the plain attribute of the same name."""
-    found = (value for key, value in element.items() if key.endswith("}" + name)) if element is not None else iter(())
-    return next(found, None)
+    if element is None:
+        return None
+    return next((value for key, value in element.items() if key.endswith("}" + name)), None)

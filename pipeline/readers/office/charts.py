@@ -19,8 +19,10 @@ def add_chart(outline: Outline, chart: Element, with_figures: bool = True) -> No
     title = " ".join(map(_title, chart.iterfind("{*}chart")))
     name = caption(title, (text for is_of_values, text in axes if is_of_values))
     outline.add_paragraph(name)
+    if not with_figures:
+        return
     across = next((text for is_of_values, text in axes if not is_of_values), "")
-    for labels, series in _series(chart).items() if with_figures else ():
+    for labels, series in _series(chart).items():
         columns = [dict(labels), *(points for _, points in series)]
         names = [across, *(each for each, _ in series)]
         rows = [[column.get(n, "") for column in columns] for n in sorted({n for each in columns for n in each})]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import olefile
 
-from pipeline.readers.outline import BLANK, box
+from pipeline.readers.outline import BLANK, check_box
 
 _SPARE_SIGNS = "¤¦¬¯¸þðÿ"
 _PAGE = 512
@@ -83,7 +83,7 @@ def _value(data: bytes, offset: int) -> str:
     result = bits >> 2 & 31
     result = struct.unpack_from("<H", data, position)[0] if result == _UNSET else result
     if bits & 3 == 1:
-        return box(result == 1)
+        return check_box(result == 1)
     position += 2
     for _ in range(5):  # its format, help, status and two macros
         position += 4 + 2 * struct.unpack_from("<H", data, position)[0]

@@ -10,12 +10,10 @@ from pipeline.readers.office.docx_fields import contents_entries, resolved_parag
 from pipeline.readers.office.docx_text import Formatting, is_bold, within
 from pipeline.readers.office.numbering import Numbering
 from pipeline.readers.outline import BOXES, BULLET, Outline
-from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
-from pipeline.readers.tables.form_tables import add_form
 from pipeline.readers.tables.merging import FromAbove, FromLeft, span
-from pipeline.readers.tables.rows import add_table
+from pipeline.readers.tables.rows import add_form, add_table
 from pipeline.readers.text.wrapping import is_caption, is_prose
 from pipeline.records import Extraction
 
@@ -27,7 +25,7 @@ _REMOVED_MARKS = ("{*}pPr/{*}rPr/{*}del", "{*}pPr/{*}rPr/{*}moveFrom")  # such a
 
 
 def read(source: Source) -> Extraction:
-    outline, scanner = Outline(source), ocr.Scanner("picture")
+    outline = Outline(source)
     with open_archive(source) as archive:
         name, document = parts.main_part(archive, "document")
         parts.add_properties(outline, archive)
@@ -35,13 +33,12 @@ def read(source: Source) -> Extraction:
         writer.add_part(name, document)
         outline.start_section()
         parts.name_what_is_unread(outline, archive, name)
-        add_pictures(outline, scanner, map(archive.read, archive.linked(name, "image")), outline.characters)
+        add_pictures(outline, map(archive.read, archive.linked(name, "image")))
         for kind in ("footnotes", "endnotes", "header", "footer"):
             outline.place = kind
             outline.start_section()
             for part in archive.linked(name, kind):
                 writer.add_part(part, archive.xml(part))
-    outline.warnings += scanner.warnings()
     return outline.finish()
 
 

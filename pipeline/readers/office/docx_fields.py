@@ -4,7 +4,7 @@ import re
 
 from pipeline.readers import remarks
 from pipeline.readers.office.archive import Archive, Element, attribute, tag, word_value
-from pipeline.readers.outline import BLANK, box
+from pipeline.readers.outline import BLANK, check_box
 
 _HYPERLINK = re.compile(r'(?i)\s*HYPERLINK\s+"?([^"\s\\][^"\s]*)"?(?:.*\\l\s+"([^"]+)")?')
 _LISTING = re.compile(r"(?i)\s*(?:TOC|INDEX)\b")
@@ -20,9 +20,10 @@ class Fields:
     def __init__(self) -> None:
         self._open: list[tuple[Element, list[str], list[str]]] = []  # each one's start, instruction and result
 
-    def hear(self, text: str) -> None:
-        for _, _, result in self._open[-1:]:
-            result.append(text)
+    def add_text(self, text: str) -> None:
+        """To the result of the innermost open field, if there is one."""
+        if self._open:
+            self._open[-1][2].append(text)
 
     def step(self, part: Element) -> str:
         """What a field's mark or instruction adds to the text."""
@@ -49,7 +50,7 @@ def _form_value(start: Element) -> str:
     """Boxes and lists of the older kind have no text of their own."""
     if (tick := start.find("{*}ffData/{*}checkBox")) is not None:
         marks = [*tick.iterfind("{*}checked"), *tick.iterfind("{*}default"), None]
-        return box(is_on(marks[0]))
+        return check_box(is_on(marks[0]))
     if (choices := start.find("{*}ffData/{*}ddList")) is not None:
         entries = [attribute(each, "val") or "" for each in choices.iterfind("{*}listEntry")]
         chosen = int(word_value(choices, "result") or word_value(choices, "default") or 0)
@@ -64,7 +65,7 @@ def control_value(control: Element, is_prompt: bool) -> str | None:
     """
     settings = {tag(each): each for each in control.iterfind("{*}sdtPr/*")}
     if "checkbox" in settings:
-        return box(is_on(settings["checkbox"].find("{*}checked")))
+        return check_box(is_on(settings["checkbox"].find("{*}checked")))
     asks = is_prompt or not settings.keys().isdisjoint({"dropDownList", "comboBox", "date"})
     return BLANK if asks and is_on(settings.get("showingPlcHdr")) else None
 

@@ -60,7 +60,7 @@ class Formatting:
                 continue
             found = Run(fields.step(part)) if name in _FIELD_PARTS else self._part(part, shift, font)
             if not reasons:
-                fields.hear("" if name in _FIELD_PARTS else found.text)
+                fields.add_text("" if name in _FIELD_PARTS else found.text)
                 yield found
             elif found.text.strip():
                 self._outline.leave_out(reasons[0])

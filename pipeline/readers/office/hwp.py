@@ -14,7 +14,6 @@ from pipeline.readers.office.archive import OLE_SIGNATURE, Archive, Element, ope
 from pipeline.readers.office.charts import add_chart
 from pipeline.readers.office.hwp_text import Formatting
 from pipeline.readers.outline import Outline
-from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
 from pipeline.readers.tables.merging import Spanning, span, spread
@@ -27,13 +26,12 @@ _LOCKED = note(
 _LONGEST_HEADING = 60  # outline styles are used for numbered body text too
 # The first repeats its siblings for older programs. The others hold comments, which are read with their sentences.
 _NOT_BODY = ("default", "fieldBegin", "hiddenComment", "memogroup")
-_MANIFEST = "META-INF/manifest.xml"
 
 
 def read(source: Source) -> Extraction:
-    outline, scanner = Outline(source), ocr.Scanner("picture")
+    outline = Outline(source)
     with _open(source) as archive:
-        if _MANIFEST in archive and archive.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
+        if archive.has_encrypted_parts():
             raise ReadError(_LOCKED)
         package = archive.xml("Contents/content.hpf")
         stamps = {meta.get("name"): meta.text for meta in package.iter("{*}meta")}
@@ -45,8 +43,7 @@ def read(source: Source) -> Extraction:
             if re.search(r"(?i)(?:section|masterpage)\d+\.xml$", part):
                 _add(outline, archive.xml(part), formatting, archive)
         pictures = (archive.read(part) for part in parts if part.startswith("BinData/"))
-        add_pictures(outline, scanner, pictures, outline.characters)
-    outline.warnings += scanner.warnings()
+        add_pictures(outline, pictures)
     return outline.finish()
 
 

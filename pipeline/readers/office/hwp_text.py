@@ -6,7 +6,7 @@ from collections import defaultdict
 from pipeline.readers import remarks
 from pipeline.readers.office.archive import Element, tag
 from pipeline.readers.office.numbering import spelt
-from pipeline.readers.outline import BLANK, BULLET, STRUCK_OUT, Outline, box
+from pipeline.readers.outline import BLANK, BULLET, STRUCK_OUT, Outline, check_box
 from pipeline.readers.runs import Run, Shift, joined
 
 _HEADING_STYLE = re.compile(r"(?i)(?:개요|제목|outline|heading|title) ?(\d?)")
@@ -112,7 +112,7 @@ def _field(start: Element, runs: list[Run]) -> list[Run]:
 def _object_text(part: Element) -> str:
     name = tag(part)
     if name in ("checkBtn", "radioBtn"):
-        return f"{box(part.get('value') == 'CHECKED')}{part.get('caption', '')} "
+        return f"{check_box(part.get('value') == 'CHECKED')}{part.get('caption', '')} "
     if name == "edit":
         return f" {part.findtext('{*}text') or BLANK} "
     if name == "comboBox":

@@ -8,7 +8,6 @@ from pipeline.readers.office import odf_fields
 from pipeline.readers.office.archive import Archive, Element, attribute, open_archive, tag
 from pipeline.readers.office.odf_text import Converter, Styles
 from pipeline.readers.outline import HIDDEN_SHEETS, HIDDEN_SLIDES, Outline
-from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
 from pipeline.readers.tables.merging import retyped, span
@@ -17,14 +16,13 @@ from pipeline.readers.text.html import add_element
 from pipeline.readers.text.html_text import flat, keep_what_is_shown
 from pipeline.records import Extraction
 
-_MANIFEST = "META-INF/manifest.xml"
 _LAST_ROW = 1_048_576
 
 
 def read(source: Source) -> Extraction:
-    outline, scanner = Outline(source), ocr.Scanner("picture")
+    outline = Outline(source)
     with open_archive(source) as archive:
-        if _MANIFEST in archive and archive.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
+        if archive.has_encrypted_parts():
             raise ReadError(
                 note("The document is protected by a password, which cannot be opened here. Add an unprotected copy.")
             )
@@ -45,15 +43,12 @@ def read(source: Source) -> Extraction:
         outline.place = "notes"
         outline.start_section()
         add_element(outline, converter.notes)
+        if (embedded := sum(1 for _ in body.iter("{*}object", "{*}object-ole")) - converter.charts) > 0:
+            outline.warnings.append(note("Embedded charts and files ({count}) were not read.", count=embedded))
         if tag(body) == "text":
             outline.place = "pictures"
             names = (attribute(image, "href") or "" for image in body.iter("{*}image"))
-            add_pictures(
-                outline, scanner, (archive.read(name) for name in names if name in archive), outline.characters
-            )
-        if (embedded := sum(1 for _ in body.iter("{*}object", "{*}object-ole")) - converter.charts) > 0:
-            outline.warnings.append(note("Embedded charts and files ({count}) were not read.", count=embedded))
-    outline.warnings += scanner.warnings()
+            add_pictures(outline, (archive.read(name) for name in names if name in archive))
     return outline.finish()
 
 

@@ -4,7 +4,7 @@ from lxml import etree
 
 from pipeline.readers.office.archive import Archive, Element, attribute, resolve, tag
 from pipeline.readers.office.charts import caption
-from pipeline.readers.outline import BLANK, box
+from pipeline.readers.outline import BLANK, check_box
 
 _WITH_A_VALUE = ("text", "textarea", "formatted-text", "combobox", "number", "date", "time")
 
@@ -18,9 +18,9 @@ def controls(body: Element) -> dict[str | None, str]:
 def _shown(control: Element) -> str:
     kind, label = tag(control), attribute(control, "label") or ""
     if kind == "checkbox":  # `state` and `selected` are only what resetting the form would bring back
-        return f"{box(attribute(control, 'current-state') == 'checked')}{label} "
+        return f"{check_box(attribute(control, 'current-state') == 'checked')}{label} "
     if kind == "radio":
-        return f"{box(attribute(control, 'current-selected') == 'true')}{label} "
+        return f"{check_box(attribute(control, 'current-selected') == 'true')}{label} "
     if kind == "listbox":
         chosen = (attribute(each, "label") or "" for each in control if attribute(each, "current-selected") == "true")
         return f" {', '.join(chosen) or BLANK} "
@@ -35,12 +35,12 @@ def field_value(element: Element) -> str | None:
     if name == "placeholder" or attribute(element, "showing-place-holder") == "true":
         return BLANK
     if name == "content-control" and attribute(element, "checkbox") == "true":
-        return box(attribute(element, "checked") == "true")
+        return check_box(attribute(element, "checked") == "true")
     if name != "fieldmark":
         return None
     settings = [(attribute(each, "name"), attribute(each, "value") or "") for each in element]
     if kind.endswith("FORMCHECKBOX"):
-        return box(dict(settings).get("Checkbox_Checked") == "true")
+        return check_box(dict(settings).get("Checkbox_Checked") == "true")
     entries = {str(n): value for n, value in enumerate(value for key, value in settings if key == "Dropdown_ListEntry")}
     return f" {entries.get(dict(settings).get('Dropdown_Selected', ''), BLANK)} " if entries else None
 

@@ -11,6 +11,7 @@ from pipeline.readers.runs import raised
 from pipeline.readers.text.html_text import ENTRY, flat, keep_what_is_shown
 
 _NAMES = {"p": "p", "list-item": "li", "list-header": "div", "table": "table", "table-row": "tr", "table-cell": "td"}
+_NAMES |= {"a": "a", "line-break": "br", "list": "ul", "table-header-rows": "thead", "table-rows": "tbody"}
 _CHARACTERS = {"s": " ", "tab": " "}
 _NOT_SHOWN = {"tracked-changes", "covered-table-cell", "notes", "title", "desc", "binary-data", "forms", "page-number"}
 _NOT_SHOWN |= {"number", "creator", "date", "creator-initials", "table-of-content-source", "note-citation"}
@@ -122,10 +123,9 @@ class Converter:
             return "h1"
         if name == "span" and position.rstrip("%") not in ("0", ""):
             return "sub" if position.startswith(("sub", "-")) else "sup"
-        if name == "list-item" and self._label_of_item(element, counted=False):
+        if name == "list-item" and _format(*self._list_level(element)):
             return "div"
-        special = {"a": "a", "line-break": "br", "list": "ul", "table-header-rows": "thead", "table-rows": "tbody"}
-        return _NAMES.get(name) or special.get(name, "span")
+        return _NAMES.get(name, "span")
 
     def _label(self, element: Element) -> str:
         """The number before a heading, or before a list item's first paragraph."""
@@ -133,20 +133,21 @@ class Converter:
             return ""
         item = element.getparent()
         if tag(item) == "list-item" and element is item[0]:
-            return self._label_of_item(item, counted=True)
+            return self._label_of_item(item)
         depth = int(attribute(element, "outline-level") or 1) - 1
         numbered = tag(element) == "h" and attribute(element, "is-list-header") != "true"
         return self._next(self._styles.outline, depth, False) if numbered else ""
 
-    def _label_of_item(self, item: Element, counted: bool) -> str:
-        lists = list(item.iterancestors("{*}list"))
-        style = self._styles.listing(next(filter(None, (attribute(each, "style-name") for each in lists)), None))
-        if not counted:
-            return _format(style, len(lists) - 1)
-        continues = any(attribute(lists[-1], name) for name in ("continue-numbering", "continue-list"))
-        return self._next(
-            style, len(lists) - 1, restart=len(lists) == 1 and item.getprevious() is None and not continues
-        )
+    def _list_level(self, item: Element) -> tuple[Element | None, int]:
+        """The style of its list, and its depth from 0."""
+        names = [attribute(each, "style-name") for each in item.iterancestors("{*}list")]
+        return self._styles.listing(next(filter(None, names), None)), len(names) - 1
+
+    def _label_of_item(self, item: Element) -> str:
+        style, depth = self._list_level(item)
+        *_, outermost = item.iterancestors("{*}list")
+        continues = any(attribute(outermost, name) for name in ("continue-numbering", "continue-list"))
+        return self._next(style, depth, restart=depth == 0 and item.getprevious() is None and not continues)
 
     def _next(self, style: Element | None, depth: int, restart: bool) -> str:
         if style is None or not _format(style, depth):

@@ -100,8 +100,10 @@ def _add_slides(outline: Outline, slides: list[dict[str, object]], pages: list[s
             continue
         shown, _, notes = page.partition('<aside class="speaker-notes">')
         outline.start_section()
-        for outline.place, markup in ((f"slide {number}", shown), (f"slide {number}, notes", notes)):
-            html.add_html(outline, markup)
+        outline.place = f"slide {number}"
+        html.add_html(outline, shown)
+        outline.place = f"slide {number}, notes"
+        html.add_html(outline, notes)
 
 
 def _mark_items(page: Element, data: bytes) -> None:

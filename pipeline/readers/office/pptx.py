@@ -8,7 +8,7 @@ from pipeline.readers.office.archive import Archive, Element, attribute, open_ar
 from pipeline.readers.office.numbering import spelt
 from pipeline.readers.outline import BOXES, BULLET, HIDDEN_SLIDES, HIDDEN_TEXT, Outline
 from pipeline.readers.pdf import ocr
-from pipeline.readers.pdf.pictures import add_pictures
+from pipeline.readers.pdf.pictures import add_pictures_on
 from pipeline.readers.source import Source
 from pipeline.readers.tables.merging import Spanning, span, spread
 from pipeline.readers.tables.rows import add_table
@@ -54,9 +54,8 @@ def _add_slide(
         parts.add_graphic(outline, archive, graphic)
     parts.name_what_is_unread(outline, archive, part)
     # A slide has little text at the best of times, so a picture must be nearly alone to count as its content.
-    add_pictures(
-        outline, scanner, map(archive.read, archive.linked(part, "image")), (outline.characters - before) * 4, number
-    )
+    pictures = map(archive.read, archive.linked(part, "image"))
+    add_pictures_on(outline, scanner, pictures, (outline.characters - before) * 4, number)
     outline.place = f"slide {number}, notes"
     for name in archive.linked(part, "notesSlide"):
         for shape in _shapes(archive.xml(name)):
@@ -116,8 +115,11 @@ def _add_paragraphs(outline: Outline, shape: Element, addresses: Mapping[str, st
             outline.add_lines(text, f"{spelt(counts[level], style)}.")
         else:
             counts[level] = 0
-            sign = marks["buChar"].get("char", "") if "buChar" in marks else BULLET * (listed and "buNone" not in marks)
-            outline.add_lines(text, sign if sign in BOXES else BULLET)
+            if "buChar" in marks:
+                sign = marks["buChar"].get("char", "")
+                outline.add_lines(text, sign if sign in BOXES else BULLET)
+            else:
+                outline.add_lines(text, BULLET if listed and "buNone" not in marks else "")
 
 
 def _is_covered(cell: Element) -> bool:

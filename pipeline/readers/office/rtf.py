@@ -11,7 +11,7 @@ from pipeline.readers import remarks
 from pipeline.readers.dates import first_date
 from pipeline.readers.office.rtf_fields import COMMENT_BY, with_fields_as_text
 from pipeline.readers.office.rtf_symbols import with_symbols_as_text
-from pipeline.readers.outline import Outline, box
+from pipeline.readers.outline import Outline, check_box
 from pipeline.readers.source import Source, WrongFormat
 from pipeline.readers.text.html import add_html
 from pipeline.records import Extraction
@@ -94,7 +94,7 @@ class _Markup:
         for part in parts:
             text = "<br>" if part.kind == "line_break" else escape(part.text or "") + self._inline(part.content or [])
             if part.kind == "checkbox":
-                text = box(bool(part.checked))
+                text = check_box(bool(part.checked))
             elif part.target:
                 text = f'<a href="{"#" * (part.target.kind == "anchor")}{escape(part.target.value)}">{text}</a>'
             elif part.note_id in self._comments:

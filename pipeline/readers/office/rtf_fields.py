@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.readers.outline import BLANK, box
+from pipeline.readers.outline import BLANK, check_box
 
 COMMENT_BY = "\ue000"  # encloses the author, at the start of a footnote that stands for a comment
 
@@ -17,8 +17,10 @@ _UNSET = 25  # as a field's result, it stands for the default
 
 def with_fields_as_text(data: bytes) -> bytes:
     data = _COMMENT.sub(lambda found: rb"{\footnote " + escaped(COMMENT_BY).join([b"", found[1] or b"", b""]), data)
+    if b"FORMCHECKBOX" not in data and b"FORMDROPDOWN" not in data:
+        return data
     pieces, done = [], 0
-    for field in _FIELD.finditer(data) if b"FORMCHECKBOX" in data or b"FORMDROPDOWN" in data else ():
+    for field in _FIELD.finditer(data):
         kind = _KIND.search(data, field.end(), field.end() + _LONGEST_FIELD)
         if kind and kind[0].startswith(b"FORM") and field.start() >= done:
             end = _end_of_group(data, field.start())
@@ -44,7 +46,7 @@ def _value(field: bytes, kind: bytes) -> bytes:
     if kind == b"FORMDROPDOWN":
         return b"".join(_ENTRY.findall(field)[result : result + 1]).strip() or BLANK.encode()
     # LibreOffice saves no state at all, and that must not read as unticked.
-    return escaped(box(result == 1) if b"\\formfield" in field else " (a box, ticked or not) ")
+    return escaped(check_box(result == 1) if b"\\formfield" in field else " (a box, ticked or not) ")
 
 
 def escaped(text: str) -> bytes:

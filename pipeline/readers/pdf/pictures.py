@@ -1,7 +1,7 @@
 """Large pictures inside a document, which may be scans or screenshots."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from pipeline.readers.outline import Outline
 from pipeline.readers.pdf import ocr
@@ -14,23 +14,30 @@ _LARGE = 150_000  # pixels; less is a logo or an icon
 _CAPTION = 20  # characters for each picture; with no more text than this, the pictures are the content
 
 
-def add_pictures(
+def add_pictures(outline: Outline, files: Iterable[bytes]) -> None:
+    """All of a document's pictures, once its text is in the outline. Warnings name them by their order."""
+    scanner = ocr.Scanner("picture")
+    add_pictures_on(outline, scanner, files, outline.characters)
+    outline.warnings += scanner.warnings()
+
+
+def add_pictures_on(
     outline: Outline, scanner: ocr.Scanner, files: Iterable[bytes], characters: int, number: int | None = None
 ) -> None:
-    """Reads the pictures that carry the content or seem to hold text.
+    """Those of the slide or sheet with this `number`, which has so many `characters` of text.
 
-    They go by `number` where they share a slide, and otherwise by their order.
+    A picture is read if it carries the content, or seems to hold text.
     """
     large = [data for data in files if _is_large(data)]
+    beside_text, join = characters > _CAPTION * len(large), Mender([]).join
     for count, data in enumerate(large, 1):
-        picture, beside_text = flattened(open_image(io.BytesIO(data))), characters > _CAPTION * len(large)
-        wanted = not beside_text or scanner.wants(picture, number or count)
-        for item in scanner.read(picture, number or count, sure=beside_text) if wanted else ():
-            join: Callable[[Iterable[str]], str] = Mender([]).join
-            if isinstance(item, Grid):
-                add_table(outline, item.texts(join))
-            else:
-                outline.add_paragraph(join(item.lines))
+        picture = flattened(open_image(io.BytesIO(data)))
+        if not beside_text or scanner.wants(picture, number or count):
+            for item in scanner.read(picture, number or count, sure=beside_text):
+                if isinstance(item, Grid):
+                    add_table(outline, item.texts(join))
+                else:
+                    outline.add_paragraph(join(item.lines))
         outline.progress()
 
 

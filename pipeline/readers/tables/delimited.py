@@ -64,9 +64,8 @@ def _regular_rows(sample: str, separator: str) -> int:
     widths = Counter(map(len, rows))
     if widths[1] > len(rows) / 2 and len(rows) > 12:
         return 0
-    return sum(count for width, count in widths.items() if width > 1) + max(
-        (count for width, count in widths.items() if width > 1), default=0
-    )
+    counts = [count for width, count in widths.items() if width > 1]
+    return sum(counts) + max(counts, default=0)
 
 
 def _mark_ambiguous(rows: list[list[str]]) -> Ambiguous | None:

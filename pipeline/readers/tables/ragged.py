@@ -36,9 +36,8 @@ def _tables(rows: list[list[str]]) -> Iterator[tuple[int, range]]:
     """Each header's width, and the rows under it. A header is words only, at the top or after an empty row."""
     headers: list[int] = []
     for number, row in enumerate(rows):
-        opens = (
-            not headers or not any(rows[number - 1]) or (headers[-1] == number - 1 and len(row) > len(rows[number - 1]))
-        )
+        above = rows[number - 1]
+        opens = not headers or not any(above) or (headers[-1] == number - 1 and len(row) > len(above))
         if opens and sum(map(bool, row)) > 1 and not any(is_figure(cell.strip()) for cell in row[1:2] + row[-1:]):
             headers.append(number)
     for start, end in zip(headers, [*headers[1:], len(rows)], strict=False):

@@ -19,7 +19,7 @@ from pipeline.readers.tables.table_shape import (
 )
 from pipeline.records import Row
 
-SECTION_COLUMN = "Section"
+_SECTION_COLUMN = "Section"
 
 _LONGEST_LABEL = 120
 _MOST_TITLES = 4
@@ -87,6 +87,34 @@ def add_table(
                 outline.add_paragraph(each)
 
 
+def add_form(outline: Outline, grid: Iterable[Sequence[str]], labels: Iterable[Sequence[bool]]) -> bool:
+    """Adds a table that lays out a form, with several labels and values to a row, as fields, column by column.
+
+    Adds nothing, and returns False, if it is no form. `labels` marks bold and header cells.
+    """
+    fields: list[tuple[int, str]] = []
+    paired = False
+    for row, marks in zip(grid, labels, strict=True):
+        cells = [
+            (column, cell.strip(), is_label)
+            for column, (cell, is_label) in enumerate(zip(row, marks, strict=False))
+            if cell.strip() and not isinstance(cell, FromLeft)
+        ]
+        shape = "".join("L" if is_label else "v" for _, _, is_label in cells)
+        if "vv" in shape or "LLL" in shape or shape.startswith("v"):  # a field may be left empty
+            return False
+        paired |= "LvLv" in shape
+        for column, cell, is_label in cells:
+            if is_label:
+                fields.append((column, cell.rstrip(":")))
+            else:
+                fields[-1] = (fields[-1][0], f"{fields[-1][1]}: {cell}")
+    if paired:
+        for _, field in sorted(fields, key=lambda field: field[0]):
+            outline.add_paragraph(field)
+    return paired
+
+
 def _titles(lines: list[Line], start: int, end: int) -> list[Line]:
     """Between two tables, the notes of the first come before the titles of the second."""
     first = max((n for n in range(start, end) if start and lines[n].after_gap), default=start)
@@ -132,7 +160,7 @@ def _add_rows(outline: Outline, table: _Table, numbered: bool, pages: Sequence[i
     shown = sorted(filled | {column for column, name in enumerate(names) if name})
     limits.refuse_over(limits.MAX_COLUMNS, len(shown), limits.COLUMNS)
     labels = [names[column] if column < len(names) else "" for column in shown]
-    columns = _distinct(labels + [SECTION_COLUMN] * bool(sections))
+    columns = _distinct(labels + [_SECTION_COLUMN] * bool(sections))
     section = ""
     for count, line in enumerate(table.body, 1):
         if pages:

@@ -71,11 +71,8 @@ def with_exact(shown: str, value: float) -> str:
     """The cell as it is shown, with its exact value where a total could not get that from the text."""
     exact = Decimal(f"{value:.15g}")
     plain = _UNMISTAKABLE.fullmatch(shown)
-    if (
-        plain
-        and Decimal(plain[1].replace(",", "")) == abs(exact) * (100 if "%" in shown else 1)
-        and (value < 0) == ("-" in shown)
-    ):
+    scale = 100 if "%" in shown else 1
+    if plain and Decimal(plain[1].replace(",", "")) == abs(exact) * scale and (value < 0) == ("-" in shown):
         return shown
     return Number(shown, format(exact, "f"))
 

@@ -92,11 +92,10 @@ def reads_as_names(line: Line) -> bool:
     if any(each in value for value in line.values for each in BOXES):
         return False
     figures = [value for value in line.values if is_figure(value)]
-    if len(figures) > 1 and len(set(figures)) > 1 and all(map(_PERIOD.fullmatch, figures)):
+    if len(figures) * 4 < len(line.own):
         return True
-    return len(figures) * 4 <= len(line.own) - 1 or (
-        len(line.own) > 2 and all(map(_PERIOD.fullmatch, figures)) and (all(len(figure) == 4 for figure in figures))
-    )
+    are_years = len(line.own) > 2 and all(len(figure) == 4 for figure in figures)
+    return all(map(_PERIOD.fullmatch, figures)) and (len(set(figures)) > 1 or are_years)
 
 
 def column_names(
@@ -169,9 +168,7 @@ def end_of_table(lines: list[Line], start: int, body: int, doubt_ends: bool) -> 
         if lines[index].after_gap:
             ahead = [line for line in lines[index : index + _LOOK_AHEAD] if len(line.own) > 1]
             last = next((line for line in reversed(lines[max(body, index - 3) : index]) if len(line.own) > 1), None)
-            if last and not ahead:
-                return index
-            if last and _starts_another(ahead, lines[index], last, header, seen, doubt_ends):
+            if last and (not ahead or _starts_another(ahead, lines[index], last, header, seen, doubt_ends)):
                 return index
     return len(lines)
 

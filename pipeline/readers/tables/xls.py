@@ -30,11 +30,8 @@ def read(source: Source) -> Extraction:
     if source.starts_with(b"PK"):
         return xlsx.read(source)
     if not source.starts_with(OLE_SIGNATURE):
-        return (
-            html.read(source)
-            if decode(source.data(), errors="replace")[0].lstrip().startswith("<")
-            else delimited.read(source)
-        )
+        is_markup = decode(source.data(), errors="replace")[0].lstrip().startswith("<")
+        return html.read(source) if is_markup else delimited.read(source)
     outline = Outline(source)
     with olefile.OleFileIO(source.path) as container:
         properties = container.get_metadata()

@@ -14,7 +14,7 @@ from pipeline.readers.office.archive import SAFE_XML, Archive, Element, attribut
 from pipeline.readers.office.charts import add_chart
 from pipeline.readers.outline import FORM_CONTROLS, HIDDEN_SHEETS, STRUCK_OUT, Outline, first_few
 from pipeline.readers.pdf import ocr
-from pipeline.readers.pdf.pictures import add_pictures
+from pipeline.readers.pdf.pictures import add_pictures_on
 from pipeline.readers.runs import SHIFTS, Run, joined
 from pipeline.readers.source import Source
 from pipeline.readers.tables import xlsx_notes
@@ -27,7 +27,6 @@ _RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
 _CELL = re.compile(r"([A-Z]{1,3})([1-9]\d*)")
 _HYPERLINK = re.compile(r'HYPERLINK\("([^"]+)" ?[,)]')
 _LAST_ROW = 1_048_576
-_CELLS_NAMED = 10
 
 
 def read(source: Source) -> Extraction:
@@ -54,7 +53,7 @@ def read(source: Source) -> Extraction:
             for drawing in archive.linked(part, "drawing"):
                 _add_drawing(outline, archive, drawing)
                 pictures = map(archive.read, archive.linked(drawing, "image"))
-                add_pictures(outline, scanner, pictures, outline.characters - before, number)
+                add_pictures_on(outline, scanner, pictures, outline.characters - before, number)
     outline.warnings += scanner.warnings()
     return outline.finish()
 
@@ -114,20 +113,21 @@ class _Cells:
 
     def text(self, cell: Element) -> str | None:
         """None for a formula whose result was never saved."""
-        parts = {tag(child): child for child in cell}
-        kind, value = cell.get("t", "n"), parts["v"].text if "v" in parts else None
+        inner = {tag(child): child for child in cell}
+        kind, value = cell.get("t", "n"), inner["v"].text if "v" in inner else None
         struck = cell.get("s", "0") in self._struck
-        if "is" in parts or (kind == "s" and value):
-            return self._current(*(_string(parts["is"]) if "is" in parts else self._strings[int(value or 0)]), struck)
+        if "is" in inner or (kind == "s" and value):
+            text, struck_runs = _string(inner["is"]) if "is" in inner else self._strings[int(value or 0)]
+            return self._current(text, struck_runs, struck)
         if struck and value:
             return self._current("", value, False)
-        if "f" in parts and kind != "str" and (not value or (value == "0" and self._uncalculated)):
+        if "f" in inner and kind != "str" and (not value or (value == "0" and self._uncalculated)):
             return None
         if not value:
             return ""
         if kind == "n":
             return formatted(float(value), self._formats.get(cell.get("s", "0"), ""), self._from_1904)
-        if kind == "str" and "f" in parts and (formula := _HYPERLINK.match(parts["f"].text or "")):
+        if kind == "str" and "f" in inner and (formula := _HYPERLINK.match(inner["f"].text or "")):
             return value + remarks.link(formula[1])
         if kind == "b":
             return "TRUE" if value in ("1", "true") else "FALSE"
@@ -188,7 +188,7 @@ def _unsaved_formulas(sheet: str, cells: list[str]) -> Note:
         "Formulas on sheet {sheet} ({cells}) have no saved value and were left out. "
         "Open the file in a spreadsheet program, save it and add it again.",
         sheet=sheet,
-        cells=first_few(cells, _CELLS_NAMED),
+        cells=first_few(cells),
     )
 
 

@@ -7,7 +7,7 @@ from lxml import etree
 
 from pipeline.readers import remarks
 from pipeline.readers.office.archive import SAFE_XML, Archive, Element
-from pipeline.readers.outline import box
+from pipeline.readers.outline import check_box
 
 _ROW_HEIGHT, _COLUMN_WIDTH = 20, 64  # pixels, unless the sheet changes them
 
@@ -37,14 +37,12 @@ def boxes(archive: Archive, sheet: str) -> Iterator[tuple[int, int, str]]:
     for name in archive.linked(sheet, "vmlDrawing"):
         drawing = etree.fromstring(archive.read(name) or b"<a/>", etree.XMLParser(recover=True, **SAFE_XML))
         for data in drawing.iter("{*}ClientData") if drawing is not None else ():
-            anchor, shape = (
-                [int(each) for each in re.findall(r"\d+", data.findtext("{*}Anchor") or "")],
-                data.getparent(),
-            )
+            anchor = [int(each) for each in re.findall(r"\d+", data.findtext("{*}Anchor") or "")]
+            shape = data.getparent()
             shown = not re.search(r"visibility: ?hidden", shape.get("style", ""))
             if data.get("ObjectType") in ("Checkbox", "Radio") and len(anchor) == 8 and shown:
                 left, across, top, down, _, _, bottom, further = anchor
                 middle = (top + bottom + min(down / _ROW_HEIGHT, 0.9) + min(further / _ROW_HEIGHT, 0.9)) / 2
                 label = "".join(text for each in shape.iterfind("{*}textbox") for text in each.itertext())
                 ticked = (data.findtext("{*}Checked") or "").strip() == "1"
-                yield int(middle), left + (across > _COLUMN_WIDTH * 0.85), f"{box(ticked)}{label}"
+                yield int(middle), left + (across > _COLUMN_WIDTH * 0.85), f"{check_box(ticked)}{label}"

@@ -60,13 +60,14 @@ def read_lines(source: Source, content: str, are_settings: bool) -> Extraction:
         if not (text := line.strip()):
             continue
         indent = len(line) - len(line.lstrip())
-        if text[0] not in ")]}{" and not text.startswith(_COMMENTS):
+        is_statement = text[0] not in ")]}{" and not text.startswith(_COMMENTS)
+        if is_statement:
             around = [each for each in around if each[0] < indent]
         follows_a_gap = not starts or not lines[number - 1].strip()
         if follows_a_gap and (not starts or not indent or number - starts[-1] >= _SHORT):
             starts.append(number)
             owners.append([name for its_indent, name in around if its_indent < indent][:2])
-        if text[0] not in ")]}{" and not text.startswith(_COMMENTS):
+        if is_statement:
             around.append((indent, text[:80].rstrip(" {:")))
     for (start, end), names in zip(pairwise([*starts, len(lines)]), owners, strict=True):
         code = "\n".join(lines[start:end]).rstrip()

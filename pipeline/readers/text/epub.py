@@ -5,7 +5,6 @@ from pipeline.notes import note
 from pipeline.readers.dates import first_date
 from pipeline.readers.office.archive import Archive, open_archive, resolve
 from pipeline.readers.outline import Outline
-from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.pictures import add_pictures
 from pipeline.readers.source import Source
 from pipeline.readers.text.html import add_element, parse
@@ -15,7 +14,7 @@ _ENCRYPTION = "META-INF/encryption.xml"
 
 
 def read(source: Source) -> Extraction:
-    outline, scanner = Outline(source), ocr.Scanner("picture")
+    outline = Outline(source)
     with open_archive(source) as archive:
         name = archive.xml("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
         package = archive.xml(name)
@@ -39,8 +38,7 @@ def read(source: Source) -> Extraction:
         pictures = [
             resolve(name, x.get("href")) for x in items.values() if x.get("media-type", "").startswith("image/")
         ]
-        add_pictures(outline, scanner, (archive.read(x) for x in pictures if x in archive), outline.characters)
-    outline.warnings += scanner.warnings()
+        add_pictures(outline, (archive.read(x) for x in pictures if x in archive))
     return outline.finish()
 
 

@@ -29,11 +29,8 @@ def take_front_matter(outline: Outline, text: str) -> tuple[list[str], str]:
     outline.date = next(filter(None, (_date(known[name][0]) for name in _DATES if name in known)), None)
     outline.add_heading(outline.title, 0)
     for name, values in fields.items():
-        if (
-            values
-            and name.lower() != "title"
-            and not (name.lower() == "date" and outline.date and _date(values[0]) == outline.date)
-        ):
+        is_the_date = name.lower() == "date" and values and outline.date and _date(values[0]) == outline.date
+        if values and name.lower() != "title" and not is_the_date:
             outline.add_lines(f"{name}: {', '.join(values)}")
     aliases = known.get("aliases") or known.get("alias", [])
     return [each for each in aliases if "/" not in each], text[found.end() :]  # a site's aliases are its old addresses

@@ -12,11 +12,18 @@ from pipeline.readers.office.archive import Element
 from pipeline.readers.office.numbering import STYLE_BY_FIRST, spelt
 from pipeline.readers.outline import BOXES, BULLET, Outline, tidy
 from pipeline.readers.source import Source
-from pipeline.readers.tables.form_tables import add_form
 from pipeline.readers.tables.merging import Spanning, span, spread
-from pipeline.readers.tables.rows import add_table
-from pipeline.readers.text.html_forms import write_values
-from pipeline.readers.text.html_text import BLOCKS, ENTRY, HEADINGS, Inline, flat, keep_what_is_shown, letters
+from pipeline.readers.tables.rows import add_form, add_table
+from pipeline.readers.text.html_text import (
+    BLOCKS,
+    ENTRY,
+    HEADINGS,
+    Inline,
+    flat,
+    keep_what_is_shown,
+    length,
+    write_values,
+)
 from pipeline.records import Extraction
 
 _LONGEST_CELL = 2_000  # letters; a longer one lays out the page
@@ -156,7 +163,7 @@ def _is_one_block(element: Element) -> bool:
     """The blocks in a short row must not part a value from its label."""
     if element.tag == "tr":
         plain = next(element.iterdescendants("table", "pre", *HEADINGS), None) is None
-        return plain and len(element) > 1 and letters(element) < _LONGEST_CELL / 2
+        return plain and len(element) > 1 and length(element) < _LONGEST_CELL / 2
     return element.tag in HEADINGS or element.tag == "pre"
 
 
@@ -176,12 +183,12 @@ def _holds_data(table: Element) -> bool:
         return False
     rows = _rows(table)
     cells = [cell for row in rows for cell in row]
-    if sum(letters(each) for each in table.iter("a") if _points_within(each)) > 0.6 * letters(table):
+    if sum(length(each) for each in table.iter("a") if _points_within(each)) > 0.6 * length(table):
         return False  # a table of contents
-    whole = sum(map(letters, [*cells, *table.iterfind("caption")])) == letters(table)
+    whole = sum(map(length, [*cells, *table.iterfind("caption")])) == length(table)
     covered = sum(min(span(cell.get("rowspan")), len(rows)) * min(span(cell.get("colspan")), 100) for cell in cells)
     in_proportion = covered < 100 * len(cells)
-    return whole and in_proportion and 1 < len(rows) < len(cells) and max(map(letters, cells)) < _LONGEST_CELL
+    return whole and in_proportion and 1 < len(rows) < len(cells) and max(map(length, cells)) < _LONGEST_CELL
 
 
 def _add_table(outline: Outline, table: Element, prose_only: bool) -> None:
@@ -192,7 +199,7 @@ def _add_table(outline: Outline, table: Element, prose_only: bool) -> None:
     grid = spread([_with_signs([_cell(cell, prose_only) for cell in row]) for row in rows])
     unmerged = all(len(row) == len(cells) for row, cells in zip(grid, rows, strict=True))
     if not (unmerged and add_form(outline, grid, ([cell.tag == "th" for cell in row] for row in rows))):
-        header = True if all(cell.tag == "th" for cell in rows[0]) else False if rows[0][0].tag == "th" else None
+        header = all(cell.tag == "th" for cell in rows[0]) if rows[0][0].tag == "th" else None
         add_table(outline, grid, header=header, caption=caption[:200])
 
 

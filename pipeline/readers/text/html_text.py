@@ -1,4 +1,4 @@
-"""What of a page's text a reader sees as current, and how it is set."""
+"""The text that a page shows: without what is hidden or struck out, with its forms' values and raised text."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from lxml import etree
 from pipeline.notes import Note
 from pipeline.readers import remarks
 from pipeline.readers.office.archive import Element
-from pipeline.readers.outline import HIDDEN_TEXT, STRUCK_OUT, Outline, tidy
+from pipeline.readers.outline import BLANK, HIDDEN_TEXT, STRUCK_OUT, Outline, check_box, tidy
 from pipeline.readers.runs import Run, joined
 
 ENTRY = "data-contents-entry"  # marks a block as a line of a table of contents, where its own format tells
@@ -19,6 +19,7 @@ BLOCKS = HEADINGS | {
     *("option", "p", "pre", "section", "summary", "table", "tr", "ul"),
 }
 _NEVER_SHOWN = ("script", "style", "template", "title", "nav", "rt", "rp")
+_NO_VALUE = ("hidden", "password", "submit", "reset", "button", "image", "file", "search")
 _CLASS_RULE = re.compile(r"(?:^|,)\s*[a-z]*\.([\w-]+)\s*(?=,|$)")
 _STRUCK = re.compile(r"(?i)text-decoration[-a-z]*\s*:[^;]{0,40}line-through")
 _HIDDEN = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
@@ -71,30 +72,50 @@ def _empty(outline: Outline, element: Element, what: Note) -> None:
     element.tag = "span" if element.tag in ("input", "select", "textarea") else element.tag
 
 
+def write_values(page: Element) -> None:
+    """A list gives only what is chosen in it, since every other choice would read as a fact."""
+    for control in page.xpath(".//input | .//select | .//textarea | .//datalist"):
+        value = _control_value(control)
+        del control[:]
+        control.tag, control.text = "span", f" {value} " if value else None
+
+
+def _control_value(control: Element) -> str:
+    kind = control.get("type", "").lower()
+    if control.tag == "select":
+        chosen = control.xpath(".//option[@selected][not(@disabled) and not(@value='')]")
+        return ", ".join("".join(each.itertext()).strip() for each in chosen) or BLANK
+    if control.tag == "datalist" or kind in _NO_VALUE:
+        return ""
+    if kind in ("checkbox", "radio"):
+        return check_box(control.get("checked") is not None)
+    return (control.text if control.tag == "textarea" else control.get("value")) or BLANK
+
+
 class Inline:
     """Gathers the text of elements as they are walked. `prose_only` leaves out pictures and links' addresses."""
 
     def __init__(self, prose_only: bool) -> None:
         self._prose_only = prose_only
         self._runs: list[Run] = []
-        self._raised = self._lowered = self.preformatted = 0
+        self._raised = self._lowered = self._preformatted = 0
 
     def add(self, element: Element, starts: bool, with_tail: bool = True) -> None:
         name, step = element.tag, 1 if starts else -1
         self._raised += step * (name == "sup")
         self._lowered += step * (name == "sub")
-        self.preformatted += step * (name == "pre")
+        self._preformatted += step * (name == "pre")
         text = (element.text if starts else element.tail if with_tail else "") or ""
-        text = text if self.preformatted else text.replace("\n", " ").replace("\r", " ")
+        text = text if self._preformatted else text.replace("\n", " ").replace("\r", " ")
         if starts and name == "img" and not self._prose_only:
             text = f" {element.get('alt', '')} "
         elif starts and name == "br":
             text = "\n"
         elif starts and name in ("td", "th") and any(run.text.strip() for run in self._runs[-3:]):
             text = f" | {text}"
-        elif name in BLOCKS and not self.preformatted:
+        elif name in BLOCKS and not self._preformatted:
             text = f" {text}"
-        if name == "a" and not starts and not (self._prose_only or self._raised) and letters(element):
+        if name == "a" and not starts and not (self._prose_only or self._raised) and length(element):
             self._runs.append(Run(remarks.link(element.get("href"))))
         if text:
             self._runs.append(Run(text, "raised" if self._raised else "lowered" if self._lowered else ""))
@@ -104,7 +125,8 @@ class Inline:
         return joined(runs)
 
 
-def letters(element: Element) -> int:
+def length(element: Element) -> int:
+    """Of its text, without white space."""
     return sum(len(word) for text in element.itertext() for word in text.split())
 
 

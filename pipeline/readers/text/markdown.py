@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pipeline.readers import limits, remarks
-from pipeline.readers.outline import BULLET, HIDDEN_TEXT, STRUCK_OUT, Outline, box
+from pipeline.readers.outline import BULLET, HIDDEN_TEXT, STRUCK_OUT, Outline, check_box
 from pipeline.readers.runs import SHIFTS, Run, joined
 from pipeline.readers.source import Source
 from pipeline.readers.tables.rows import add_table
@@ -117,7 +117,7 @@ def _uncommented(outline: Outline, tokens: list[Token]) -> Iterator[Token]:
 
 def _add_paragraph(outline: Outline, content: str, mark: str, defined: dict[str, Any]) -> None:
     if mark and (task := _TASK.match(content)):
-        mark, content = f"{mark.strip(BULLET)}{box(task[1] != ' ')}".strip(), content[task.end() :]
+        mark, content = f"{mark.strip(BULLET)}{check_box(task[1] != ' ')}".strip(), content[task.end() :]
     if all(map(_ENTRY.fullmatch, lines := content.split("\n"))):
         outline.add_entry("\n".join(_shown(outline, line, defined) for line in lines), mark)
         return

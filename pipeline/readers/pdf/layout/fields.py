@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pipeline.readers.outline import BLANK, box, tidy
+from pipeline.readers.outline import BLANK, check_box, tidy
 from pipeline.readers.pdf.layout.geometry import Box, Line, StyleOf, Word, insert, lines_of
 
 _BLANK_LINE = re.compile(r"[_ ]{3,}$")  # on which to write
@@ -44,9 +44,9 @@ def fill_in(words: list[Word], fields: list[Field], style_of: StyleOf) -> list[s
         insert(words, f"{tidy(field.value)} ", field.box, filled=True)
     for field in (field for field in fields if field.ticked is not None):
         if any(_is_level(line.box, field.box) for line in lines):
-            insert(words, box(bool(field.ticked)).lstrip(), field.box)
+            insert(words, check_box(bool(field.ticked)).lstrip(), field.box)
         elif field.ticked or is_filled:
-            unlabelled.append(box(bool(field.ticked)) + field.name)
+            unlabelled.append(check_box(bool(field.ticked)) + field.name)
     return unlabelled
 
 

@@ -2,11 +2,11 @@
 
 from bisect import bisect
 
-from pipeline.readers.outline import box
+from pipeline.readers.outline import check_box
 from pipeline.readers.pdf.layout.geometry import MARK, Box, Word, insert
 from pipeline.readers.pdf.layout.rules import Art
 
-TICKED, UNTICKED = box(True).strip(), box(False).strip()
+TICKED, UNTICKED = check_box(True).strip(), check_box(False).strip()
 
 _TICKS = set("xXvV✓✔✗✘√×•")
 _SMALLEST_BOX, _LARGEST_BOX = 6.5, 19  # points

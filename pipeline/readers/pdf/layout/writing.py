@@ -8,8 +8,7 @@ from pipeline.readers.pdf.layout.lists import Lists
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Mender, Paragraph
 from pipeline.readers.pdf.layout.prose_tables import ROW_LEVEL
-from pipeline.readers.tables.form_tables import add_form
-from pipeline.readers.tables.rows import add_table
+from pipeline.readers.tables.rows import add_form, add_table
 
 _LONGEST_CAPTION = 200  # characters, in the path of each row
 
