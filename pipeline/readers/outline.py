@@ -13,7 +13,7 @@ from pipeline.readers.owners.clauses import nests_under
 from pipeline.readers.owners.paths import with_owners
 from pipeline.readers.source import Source
 from pipeline.readers.tables.scales import with_scales
-from pipeline.readers.text.wrapping import CAPTION, LIST_MARK, is_caption
+from pipeline.readers.text.wrapping import LIST_MARK, is_caption, names_a_table
 from pipeline.records import PATH_SEPARATOR, Block, BlockKind, Extraction, Row
 
 BULLET = "•"
@@ -143,7 +143,7 @@ class Outline:
         for block in reversed(self.blocks[-_CAPTION_REACH:]):
             if block.row or block.page != self.page:
                 break
-            if (found := CAPTION.match(block.text)) and found["table"] and is_caption(block.text):
+            if names_a_table(block.text) and is_caption(block.text):
                 return block.text[:_LONGEST_HEADING]
         return ""
 

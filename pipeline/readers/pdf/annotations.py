@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from pipeline.readers import remarks
 from pipeline.readers.pdf.characters import box_of
 from pipeline.readers.pdf.layout.fields import Field
-from pipeline.readers.pdf.layout.geometry import Box, around
+from pipeline.readers.pdf.layout.geometry import Box, around_points
 
 _COMMENTS = {
     *(raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_SQUIGGLY),
@@ -38,7 +38,7 @@ def annotations(page: pdfium.PdfPage, turn: int) -> Annotations:
         annotation = raw.FPDFPage_GetAnnot(page, number)
         if raw.FPDFAnnot_GetRect(annotation, rectangle) and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
             left, top, right, bottom = box_of(rectangle)
-            box = around((Box(left, top, left, top), Box(right, bottom, right, bottom)))  # any two corners may be given
+            box = around_points([(left, top), (right, bottom)])  # any two corners may be given
             _add(found, page, annotation, box.turned(turn), turn)
         raw.FPDFPage_CloseAnnot(annotation)
     return found
@@ -47,10 +47,11 @@ def annotations(page: pdfium.PdfPage, turn: int) -> Annotations:
 def _add(found: Annotations, page: pdfium.PdfPage, annotation: Any, box: Box, turn: int) -> None:
     kind = raw.FPDFAnnot_GetSubtype(annotation)
     if kind == raw.FPDF_ANNOT_LINK:
-        if address := _address(page, annotation):
-            found.remarks += [(box, link)] if (link := remarks.link(address)) else []
-        else:
+        address = _address(page, annotation)
+        if not address:
             found.inner_links += 1
+        elif link := remarks.link(address):
+            found.remarks.append((box, link))
     elif kind == raw.FPDF_ANNOT_WIDGET and page.formenv:
         found.fields += _field(page.formenv, annotation, box)
     elif kind == raw.FPDF_ANNOT_FREETEXT and (text := _entry(annotation, b"Contents").strip()):
@@ -89,7 +90,7 @@ def _marked_lines(annotation: Any) -> list[Box]:
     for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, index, area)
         corners = (area.x1, area.y1), (area.x2, area.y2), (area.x3, area.y3), (area.x4, area.y4)
-        lines.append(around(Box(x, -y, x, -y) for x, y in corners))
+        lines.append(around_points((x, -y) for x, y in corners))
     return lines
 
 

@@ -24,8 +24,7 @@ _DISTILLED = str.maketrans("89:;\x85\x86\x87\x88\x83\x84\x8aÆ", "✗✓☒☑�
 class Characters:
     """A character goes by its position in `text`."""
 
-    def __init__(self, page: pdfium.PdfPage, lettering: Sequence[Any] = ()) -> None:
-        """`lettering` are the page's text objects."""
+    def __init__(self, page: pdfium.PdfPage, text_objects: Sequence[Any] = ()) -> None:
         self._page = page.get_textpage()
         if page.get_rotation() == 180 and raw.FPDFText_GetCharAngle(self._page.raw, 0) == 0:
             page.set_rotation(0)  # shown upside down, a table's cells would come from right to left
@@ -35,7 +34,7 @@ class Characters:
         text = self._page.get_text_range()
         if len(text) != (count := self._page.count_chars()):
             text = "".join(chr(min(raw.FPDFText_GetUnicode(self.handle, n), 0x10FFFF)) for n in range(count))
-        self.text = self._with_signs(text, lettering)
+        self.text = self._with_signs(text, text_objects)
 
     def box(self, number: int, turn: int = 0) -> Box:
         rectangle = raw.FS_RECTF()
@@ -92,12 +91,12 @@ class Characters:
     def is_unmapped(self, number: int) -> bool:
         return bool(raw.FPDFText_HasUnicodeMapError(self.handle, number) == 1)
 
-    def _with_signs(self, text: str, lettering: Sequence[Any]) -> str:
+    def _with_signs(self, text: str, text_objects: Sequence[Any]) -> str:
         """Only the characters that some symbol font on the page draws are looked up."""
         suspects = set(_PRIVATE.findall(text))
         symbolic: dict[bytes, bool] = {}
         buffer = (ctypes.c_ushort * 512)()
-        for each in lettering:
+        for each in text_objects:
             font = raw.FPDFTextObj_GetFont(each)
             if (address := bytes(font)) not in symbolic:
                 raw.FPDFFont_GetBaseFontName(font, self._name, len(self._name))

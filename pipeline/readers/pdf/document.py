@@ -74,7 +74,7 @@ class _PageReader:
 
     def read(self, page: pdfium.PdfPage, number: int) -> Page:
         shown, objects = -page.get_rotation() // 90, Objects(page)
-        text = PageText(Characters(page, objects.lettering), page_box(page), self._tags.roles(page))
+        text = PageText(Characters(page, objects.text_objects), page_box(page), self._tags.roles(page))
         turn = max(text.words, key=lambda turn: len(text.words[turn]), default=shown % 4)
         paths, pictures = ([box.turned(turn) for box in boxes] for boxes in (objects.paths, objects.pictures))
         on_top, art = annotations(page, turn), objects.art(turn)

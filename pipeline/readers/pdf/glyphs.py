@@ -5,6 +5,7 @@ signs concerned are told apart by where their ink lies. A misnamed ligature, as 
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from pipeline.readers.pdf.characters import Characters
@@ -23,9 +24,9 @@ _ALIKE = (" ", ".", ",", "·-", "-=", "~-=", "'\"*", ":;!", "/", "([<1!", ")]>1!
 
 def has_wrong_signs(characters: Characters) -> bool:
     """It shows in a visible character that has no ink, beside one that has."""
-    text, tried = characters.text, dict[str, int]()
+    text, tried = characters.text, Counter[str]()
     for found in _FIRST_CODES.finditer(text):
-        tried[found[0]] = tried.get(found[0], 0) + 1
+        tried[found[0]] += 1
         if tried[found[0]] <= _SAMPLES and not _has_ink(characters, number := found.start()):
             beside = (n for n in (number - 1, number + 1) if text[n : n + 1].isalnum())
             if any(_has_ink(characters, n) for n in beside):

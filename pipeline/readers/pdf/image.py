@@ -11,7 +11,7 @@ from pipeline.readers.dates import first_date
 from pipeline.readers.outline import Outline
 from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.layout.assembly import add_pages
-from pipeline.readers.pdf.layout.geometry import Box
+from pipeline.readers.pdf.layout.geometry import NOWHERE
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.source import Source
 from pipeline.records import Extraction
@@ -28,7 +28,7 @@ def read(source: Source) -> Extraction:
         outline.date = first_date(str(image.getexif().get(ExifTags.Base.DateTime)).replace(":", "-"))
         for number, picture in enumerate(_pages(image), 1):
             # With no bounds, a page has no margins in which to look for running heads.
-            pages.append(Page(number, Box(0, 0, 0, 0), scanner.read(picture, number)))
+            pages.append(Page(number, NOWHERE, scanner.read(picture, number)))
             source.progress()
     add_pages(outline, pages)
     outline.warnings += scanner.warnings()

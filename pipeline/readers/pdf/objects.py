@@ -11,7 +11,7 @@ from PIL import Image
 
 from pipeline.errors import ReadError
 from pipeline.notes import note
-from pipeline.readers.pdf.layout.geometry import Box, around
+from pipeline.readers.pdf.layout.geometry import Box, around_points
 from pipeline.readers.pdf.layout.rules import Art, Greys
 from pipeline.readers.source import Source
 
@@ -56,8 +56,7 @@ def draw(page: pdfium.PdfPage, dpi: int, longest_side: int) -> tuple[Image.Image
     convert = bitmap.get_posconv(page)
 
     def to_pixels(box: Box) -> Box:
-        corners = (convert.to_bitmap(box.left, -box.top), convert.to_bitmap(box.right, -box.bottom))
-        return around(Box(x, y, x, y) for x, y in corners)
+        return around_points([convert.to_bitmap(box.left, -box.top), convert.to_bitmap(box.right, -box.bottom)])
 
     return bitmap.to_pil().convert("RGB"), to_pixels
 
@@ -69,7 +68,7 @@ class Objects:
         self._page = page
         self.paths: list[Box] = []
         self.pictures: list[Box] = []
-        self.lettering: list[Any] = []
+        self.text_objects: list[Any] = []
         self._large_pictures: list[Any] = []
         handle = page.raw
         self._collect(raw.FPDFPage_GetObject(handle, n) for n in range(raw.FPDFPage_CountObjects(handle)))
@@ -80,13 +79,13 @@ class Objects:
     def draw(self, area: Box, turn: int, dpi: int, text: bool = True) -> Image.Image:
         """A part of the page, upright and in greys."""
         scale = min(dpi / 72, _LONGEST_SIDE / max(area.width, area.height))
-        return self._render(area, turn, scale, [] if text else self.lettering).to_pil().copy()
+        return self._render(area, turn, scale, [] if text else self.text_objects).to_pil().copy()
 
     def _paint(self, turn: int) -> Greys:
         """Text and large pictures are left out, which is most of the work of drawing a page."""
         page = page_box(self._page).turned(turn)
         scale = min(_ART_SCALE, _ART_SIDE / max(page.width, page.height))
-        bitmap = self._render(page, turn, scale, self.lettering + self._large_pictures)
+        bitmap = self._render(page, turn, scale, self.text_objects + self._large_pictures)
         return Greys(memoryview(bitmap.buffer).cast("B"), bitmap.stride, bitmap.width / page.width)
 
     def _render(self, area: Box, turn: int, scale: float, left_out: list[Any]) -> pdfium.PdfBitmap:
@@ -110,7 +109,7 @@ class Objects:
         for each in objects:
             kind = raw.FPDFPageObj_GetType(each)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.lettering.append(each)
+                self.text_objects.append(each)
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < 8:
                 matrix = raw.FS_MATRIX()
                 raw.FPDFPageObj_GetMatrix(each, matrix)
@@ -121,10 +120,12 @@ class Objects:
                 x0, y0, x1, y1 = placement.on_rect(*bounds) if depth else bounds
                 box = Box(x0, -y1, x1, -y0)
                 if kind == raw.FPDF_PAGEOBJ_PATH:
-                    self.paths += (min(x1 - x0, y1 - y0) > _THICK and _separate_rules(each, placement)) or [box]
+                    rules = _separate_rules(each, placement) if min(box.width, box.height) > _THICK else []
+                    self.paths += rules or [box]
                 else:
                     self.pictures.append(box)
-                    self._large_pictures += [each] * (min(box.width, box.height) > _ICON)
+                    if min(box.width, box.height) > _ICON:
+                        self._large_pictures.append(each)
 
 
 def _separate_rules(path: Any, placement: pdfium.PdfMatrix) -> list[Box]:
@@ -149,4 +150,4 @@ def _separate_rules(path: Any, placement: pdfium.PdfMatrix) -> list[Box]:
     raw.FPDFPageObj_GetMatrix(path, matrix)
     on_page = pdfium.PdfMatrix.from_raw(matrix).multiply(placement).on_point
     ends = ([on_page(*point) for point in stroke] for stroke in strokes)
-    return [around(Box(across, -up, across, -up) for across, up in points) for points in ends]
+    return [around_points((across, -up) for across, up in points) for points in ends]

@@ -26,6 +26,7 @@ from pipeline.scripts import HANGUL
 DPI = 300  # at 200, small print loses its decimal points
 LONGEST_SIDE = 4200  # pixels
 
+_WINDOWS_FOLDER = r"C:\Program Files\Tesseract-OCR"  # its installer does not put it on the path
 _NOISE = 25  # Tesseract's confidence, out of 100, below which a line is specks or part of a drawing
 _UNSURE = 70
 _SURE = 85
@@ -51,8 +52,7 @@ class Scanner:
         self._skipped: Problem = "skipped" if unit == "picture" else "skipped within"
         self._seen: set[int] = set()
         self._pictures = 0
-        # The Windows installer does not put Tesseract on the path.
-        self._program = shutil.which("tesseract") or shutil.which("tesseract", path=r"C:\Program Files\Tesseract-OCR")
+        self._program = shutil.which("tesseract") or shutil.which("tesseract", path=_WINDOWS_FOLDER) or ""
 
     def wants(self, picture: Image.Image, number: int, known: int = 0) -> bool:
         """Whether a picture beside other text is worth reading. One that may hold a little is named as unread.
@@ -92,7 +92,7 @@ class Scanner:
             self._problems["needs OCR"].append(number)
             return []
         try:
-            words, confidence = self._best_reading(self._program, grey, _UNSURE if sure else _NOISE)
+            words, confidence = self._best_reading(grey, _UNSURE if sure else _NOISE)
         except (subprocess.SubprocessError, OSError):
             self._problems["failed"].append(number)
             return []
@@ -111,7 +111,7 @@ class Scanner:
         if not self._program or "eng" not in self._languages:
             return ""
         try:
-            return self._run(self._program, ImageOps.expand(picture, 20, picture.tobytes()[0]), _ONE_LINE, ["eng"])[0]
+            return self._run(ImageOps.expand(picture, 20, picture.tobytes()[0]), _ONE_LINE, ["eng"])[0]
         except (subprocess.SubprocessError, OSError):
             return ""
 
@@ -120,24 +120,24 @@ class Scanner:
 
     @cached_property
     def _languages(self) -> list[str]:
-        listed = subprocess.run([str(self._program), "--list-langs"], capture_output=True, stdin=subprocess.DEVNULL)
+        listed = subprocess.run([self._program, "--list-langs"], capture_output=True, stdin=subprocess.DEVNULL)
         return [language for language in ("kor", "eng") if language.encode() in listed.stdout.split()]
 
-    def _best_reading(self, program: str, picture: Image.Image, least: int) -> tuple[list[Word], float]:
+    def _best_reading(self, picture: Image.Image, least: int) -> tuple[list[Word], float]:
         """Tesseract's layout analysis can take Korean for vertical text, or skip it, so it is read as a column too."""
-        freely = words, confidence = _recognised(*self._run(program, picture, _ANY_LAYOUT), least)
+        freely = words, confidence = _recognised(*self._run(picture, _ANY_LAYOUT), least)
         is_settled = confidence >= _SURE or (words and least > _NOISE)
         if is_settled and not any(re.search(f"[{HANGUL}]", word.text) for word in words):
             return freely
-        as_a_column = _recognised(*self._run(program, picture, _ONE_COLUMN), least)
+        as_a_column = _recognised(*self._run(picture, _ONE_COLUMN), least)
         return as_a_column if _worth(*as_a_column) > 1.1 * _worth(*freely) else freely
 
-    def _run(self, program: str, picture: Image.Image, layout: str, languages: Sequence[str] = ()) -> tuple[str, str]:
+    def _run(self, picture: Image.Image, layout: str, languages: Sequence[str] = ()) -> tuple[str, str]:
         with tempfile.TemporaryDirectory() as folder:
             picture.save(Path(folder, "page.pgm"))
             options = ["-l", "+".join(languages or self._languages), "--psm", layout, "--dpi", str(DPI)]
             subprocess.run(
-                [program, "page.pgm", "page", *options, *_SETTINGS, "txt", "tsv"],
+                [self._program, "page.pgm", "page", *options, *_SETTINGS, "txt", "tsv"],
                 cwd=folder,
                 env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads only fight each other on a small machine
                 stdin=subprocess.DEVNULL,

@@ -7,7 +7,7 @@ from pipeline.readers.outline import Outline
 from pipeline.readers.pdf import ocr
 from pipeline.readers.pdf.image import flattened, open_image
 from pipeline.readers.pdf.layout.grid import Grid
-from pipeline.readers.pdf.layout.prose import Mender
+from pipeline.readers.pdf.layout.prose import LineJoiner
 from pipeline.readers.tables.rows import add_table
 
 _LARGE = 150_000  # pixels; less is a logo or an icon
@@ -29,7 +29,7 @@ def add_pictures_on(
     A picture is read if it carries the content, or seems to hold text.
     """
     large = [data for data in files if _is_large(data)]
-    beside_text, join = characters > _CAPTION * len(large), Mender([]).join
+    beside_text, join = characters > _CAPTION * len(large), LineJoiner([]).join
     for count, data in enumerate(large, 1):
         picture = flattened(open_image(io.BytesIO(data)))
         if not beside_text or scanner.wants(picture, number or count):

@@ -26,9 +26,9 @@ def read_scanned_parts(page: Page, objects: Objects, text: PageText, scanner: oc
     for area in areas:
         # With much text on top, it is a background, or a scan that has been through OCR already.
         on_top = 0 if outlined else sum(len(word.text) for word in words if area.holds(*word.box.centre))
-        if on_top < _LITTLE_TEXT and scanner.wants(
-            objects.draw(area, page.turn, _GLANCE_DPI, False), page.number, on_top
-        ):
+        if on_top >= _LITTLE_TEXT:
+            continue
+        if scanner.wants(objects.draw(area, page.turn, _GLANCE_DPI, text=False), page.number, on_top):
             found = scanner.words_in(objects.draw(area, page.turn, ocr.DPI, text=False), page.number, area, sure=True)
             items = ocr.laid_out(_new(found, words))[0]
             above = [

@@ -80,7 +80,7 @@ def _render(source: Source, number: int, quote: str) -> PagePicture:
 
     with _opened(source, number) as document:
         page, page_count = document[number - 1], len(document)
-        words = PageText(Characters(page, Objects(page).lettering), page_box(page)).all_words() if quote else []
+        words = PageText(Characters(page, Objects(page).text_objects), page_box(page)).all_words() if quote else []
         picture, to_pixels = draw(page, _DPI, _LONGEST_SIDE)
         boxes = [to_pixels(box) for box in _locate(quote, words)]
         if quote and not boxes:

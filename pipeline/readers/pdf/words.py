@@ -148,20 +148,15 @@ class PageText:
             if end - start > 1 and right - left > (bottom - top) * (end - start + 0.5) * (1 + uneven):
                 self._add_words(*found.span(), _CHARACTER)  # marks in neighbouring cells, with no space between
                 continue
-            if (
-                pieced
-                and end - start > 3
-                and not turn
-                and (cut := self._hidden_space(found, right - left, bottom - top))
-            ):
+            may_be_two = pieced and end - start > 3 and not turn
+            if may_be_two and (cut := self._hidden_space(found, right - left, bottom - top)):
                 self._add_words(start, cut)
                 self.words[0][-1:] = [word._replace(text=f"{word.text} ") for word in self.words[0][-1:]]
                 self._add_words(cut, found.end())
                 continue
             text = found[0] + " " * self._text.startswith("\r\n ", end)  # PDFium ends a line after a raised mark
-            word = Word(
-                text if text.isascii() and text.isprintable() else _spelt(text), Box(left, top, right, bottom), start
-            )
+            text = text if text.isascii() and text.isprintable() else _spelt(text)
+            word = Word(text, Box(left, top, right, bottom), start)
             self._add(word, end, turn, uneven or bool(_INNER_DIGIT.search(found[1])))
 
     def _hidden_space(self, found: re.Match[str], width: float, height: float) -> int | None:
@@ -183,11 +178,8 @@ class PageText:
     def _add(self, word: Word, end: int, turn: int, uneven: bool) -> None:
         words = self.words[turn]
         before = words[-1] if words and _adjoins(words[-1].box, word.box) else None
-        if (
-            before
-            and word.box.left - before.box.right < before.box.height / 20
-            and self._ends_in_a_ligature(before, turn)
-        ):
+        touches = before and word.box.left - before.box.right < before.box.height / 20
+        if before and touches and self._ends_in_a_ligature(before, turn):
             words[-1] = before._replace(text=before.text.rstrip())  # the space takes no room on the page
         if uneven or (before and word.box.height < before.box.height * 0.9):
             word = self._with_shifts(word, end, turn, before)

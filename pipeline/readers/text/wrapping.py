@@ -27,6 +27,10 @@ def is_caption(text: str) -> bool:
     )
 
 
+def names_a_table(caption: str) -> bool:
+    return bool((found := CAPTION.match(caption)) and found["table"])
+
+
 def is_prose(text: str) -> bool:
     """Rather than code or commands, which are indented just as quotations are."""
     words = text.split()

@@ -121,7 +121,7 @@ def _belongs(run: list[Band], band: Band, following: Band) -> bool:
 
 
 def _is_bold(band: Band) -> bool:
-    return all(line.style.bold for cell in band for line in cell.lines)
+    return all(cell.is_bold for cell in band)
 
 
 def _grid(run: list[Band]) -> Grid | None:
@@ -214,14 +214,11 @@ def _wraps(above: list[Cell], row: list[Cell]) -> bool:
 def _is_prose(grid: Grid) -> bool:
     """Columns of running text that were drawn line by line across the page."""
     columns = [Cell([line for cell in column for line in cell.lines]) for column in zip(*grid.rows, strict=True)]
-    if all(line.style.role == "P" for line in grid.lines) and all(
-        map(_has_long_lines, filter(lambda x: x.lines, columns))
-    ):
-        return True  # the file's tags know of no table here
-    if all(
-        len(cell.lines) > _TALLEST_CELL for cell in grid.rows[0] if cell.lines
-    ):  # with their footnotes for a second row
+    tagged_as_prose = all(line.style.role == "P" for line in grid.lines)
+    if tagged_as_prose and all(_has_long_lines(column) for column in columns if column.lines):
         return True
+    if all(len(cell.lines) > _TALLEST_CELL for cell in grid.rows[0] if cell.lines):
+        return True  # whole columns, with their footnotes for a second row
     if not all(len(column.lines) > 2 and _has_long_lines(column) for column in columns) or grid.is_bold(0):
         return False
     return median(len(cell.lines) for row in grid.rows for cell in row) <= 1

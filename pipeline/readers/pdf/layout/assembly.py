@@ -1,17 +1,17 @@
 """Settles what needs every page: headings, and sentences and tables that cross the end of a column or page."""
 
 from collections import Counter
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from pipeline.language.sentences import sentence_spans
 from pipeline.readers.outline import Outline, tidy
 from pipeline.readers.pdf.layout.contents import set_contents_aside
 from pipeline.readers.pdf.layout.figures import figure_of, regions
 from pipeline.readers.pdf.layout.geometry import Style, around
-from pipeline.readers.pdf.layout.grid import Grid
+from pipeline.readers.pdf.layout.grid import Grid, texts_of
 from pipeline.readers.pdf.layout.headings import mark_headings, may_be_heading
 from pipeline.readers.pdf.layout.page import Page
-from pipeline.readers.pdf.layout.prose import Mender, Paragraph
+from pipeline.readers.pdf.layout.prose import LineJoiner, Paragraph
 from pipeline.readers.pdf.layout.prose_tables import unfold_prose_tables
 from pipeline.readers.pdf.layout.running_heads import is_marginal, remove_running_heads
 from pipeline.readers.pdf.layout.title import title_of
@@ -25,27 +25,27 @@ _PAGES_OF_FIGURES = 3  # that a sentence may jump
 
 
 def add_pages(outline: Outline, pages: list[Page], stated_title: str = "") -> list[Figure]:
-    mender = Mender([line for page in pages for paragraph in page.paragraphs for line in paragraph.lines])
+    joiner = LineJoiner([line for page in pages for paragraph in page.paragraphs for line in paragraph.lines])
     body = _commonest_style(pages)
     for page in pages:
         _join_titles(page, body)
     remove_running_heads(pages, body)
     set_contents_aside(pages)
-    outline.title = mender.join(title_of(pages, body, stated_title))
+    outline.title = joiner.join(title_of(pages, body, stated_title))
     found = [(region, page) for page in pages for region in sorted(regions(page, body), key=lambda x: x.box.top)]
-    captions = [tidy(mender.join(region.caption.lines)) if region.caption else "" for region, _ in found]
+    captions = [tidy(joiner.join(region.caption.lines)) if region.caption else "" for region, _ in found]
     for (region, _), caption in zip(found, captions, strict=True):
         if region.grid:
             region.grid.caption = caption
-    for index in reversed(range(len(pages))):
-        _join_table(pages[index], pages[index + 1 : index + 2], body)
+    for page, following in reversed(list(pairwise(pages))):
+        _join_table(page, following, body)
     unfold_prose_tables(pages)
     for page in pages:
         _join_around_footnotes(page, body)
     for index in reversed(range(len(pages))):
-        _join_sentence(pages[index], pages[index + 1 : index + 2 + _PAGES_OF_FIGURES], body, mender)
+        _join_sentence(pages[index], pages[index + 1 : index + 2 + _PAGES_OF_FIGURES], body, joiner)
     mark_headings(pages, body, outline.title)
-    keys = write_pages(outline, pages, body, mender)
+    keys = write_pages(outline, pages, body, joiner)
     wholes = [region.grid and region.grid.whole for region, _ in found]
     return [
         figure_of(region, page, whole.caption if whole else caption, keys.get(whole, "") if whole else "")
@@ -104,7 +104,7 @@ def _join_around_footnotes(page: Page, body: Style) -> None:
         passed = False
 
 
-def _join_sentence(page: Page, following: list[Page], body: Style, mender: Mender) -> None:
+def _join_sentence(page: Page, following: list[Page], body: Style, joiner: LineJoiner) -> None:
     """It is cited by the page on which it starts."""
     last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
     flow = ((item, each) for each in following for item in each.items if _is_body(item, each, body))
@@ -113,7 +113,7 @@ def _join_sentence(page: Page, following: list[Page], body: Style, mender: Mende
         return
     labelled = any(each.box.level_with(first.start) and each.box.right < first.box.left for each in its_page.paragraphs)
     if first.lines[0][0].islower() or (_reaches_the_foot(last, page) and not labelled):
-        text = mender.join(first.lines)
+        text = joiner.join(first.lines)
         end = sentence_spans(text)[0][1]
         last.lines.append(text[:end])
         first.lines, first.style = [text[end:].strip()], body
@@ -121,22 +121,21 @@ def _join_sentence(page: Page, following: list[Page], body: Style, mender: Mende
             its_page.items.remove(first)
 
 
-def _join_table(page: Page, following: list[Page], body: Style) -> None:
+def _join_table(page: Page, following: Page, body: Style) -> None:
     last = next((item for item in reversed(page.items) if _is_body(item, page, body)), None)
-    for each in following:
-        first = next((item for item in each.items if _is_body(item, each, body)), None)
-        if isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
-            last.pages = [page.number] * len(last.rows) + (first.pages or [each.number] * len(first.rows))
-            _carry_label(last, first)
-            last.rows += first.rows
-            first.continues = last
-            each.items.remove(first)
+    first = next((item for item in following.items if _is_body(item, following, body)), None)
+    if isinstance(last, Grid) and isinstance(first, Grid) and _goes_on(last, first, page):
+        last.pages = [page.number] * len(last.rows) + (first.pages or [following.number] * len(first.rows))
+        _carry_label(last, first)
+        last.rows += first.rows
+        first.continues = last
+        following.items.remove(first)
 
 
 def _carry_label(table: Grid, rest: Grid) -> None:
     """The rows that the page's end cut off from their label get it again, below any repeated column names."""
-    headers = [[cell.text for cell in row] for row in table.rows[:3]]
-    rows = dropwhile(lambda row: [cell.text for cell in row] in headers, rest.rows)
+    headers = [texts_of(row) for row in table.rows[:3]]
+    rows = dropwhile(lambda row: texts_of(row) in headers, rest.rows)
     first = next(rows, None)
     if table.ruled and first and not (empty := first[0]).lines:
         for row in [first, *takewhile(lambda row: row[0] is empty, rows)]:
@@ -159,16 +158,13 @@ def _reaches_the_foot(item: Paragraph | Grid, page: Page) -> bool:
 
 
 def _goes_on(table: Grid, other: Grid, page: Page) -> bool:
-    if (
-        table.aside
-        or other.aside
-        or len(table.rows[0]) != len(other.rows[0])
-        or (table.rows[0][0].text == other.rows[0][0].text and table.has_header is False)
-    ):
+    if table.aside or other.aside or len(table.rows[0]) != len(other.rows[0]):
+        return False
+    if table.rows[0][0].text == other.rows[0][0].text and table.has_header is False:  # another copy of a form
         return False
     if other.caption and CAPTION.findall(other.caption)[:1] != CAPTION.findall(table.caption)[:1]:
         return False
-    header, last, first = ([cell.text for cell in row] for row in (table.rows[0], table.rows[-1], other.rows[0]))
+    header, last, first = texts_of(table.rows[0]), texts_of(table.rows[-1]), texts_of(other.rows[0])
     same_kinds = all(is_figure(a) == is_figure(b) for a, b in zip(last, first, strict=True) if a and b)
     if table.frame and other.frame and abs(table.frame.width - other.frame.width) > 0.1 * table.frame.width:
         return header == first

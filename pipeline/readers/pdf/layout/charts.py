@@ -6,12 +6,11 @@ from itertools import pairwise
 
 from pipeline.readers.pdf.layout.geometry import Box, Line, StyleOf, Word, around, lines_of
 from pipeline.readers.pdf.layout.rules import touching
-from pipeline.readers.text.wrapping import CAPTION, is_caption
+from pipeline.readers.text.wrapping import is_caption, names_a_table
 
 _TICK = re.compile(r"[$€£₩]?(\d[\d,]*(?:\.\d+)?)[%kKM]?")
-_HINT = re.compile(
-    r"(?m)F[iI][gG]|그림|^[$€£₩]?0(?:\.0+)?[%kKM]?\s*$"
-)  # of a caption, or of an axis that starts at zero
+# A quick sign of a caption, or of an axis that starts at zero.
+_HINT = re.compile(r"(?m)F[iI][gG]|그림|^[$€£₩]?0(?:\.0+)?[%kKM]?\s*$")
 _FEWEST_MARKS = 5
 _MOST_TEXT = 0.25  # of the area; a table has more
 _REACH = 45  # points around the marks, in which their labels stand
@@ -25,8 +24,7 @@ def without_charts(
     hinted = paths and _HINT.search("\n".join([word.text for word in words]))
     lines = lines_of(words, style_of) if hinted else []
     captions = [line.box for line in lines if _is_figure_caption(line.text)]
-    ticks = [line for line in lines if _TICK.fullmatch(line.text.strip())]
-    if not captions and not _has_an_axis(ticks):
+    if not captions and not _has_an_axis(lines):
         return words, paths, []
     kept: list[Box] = []
     labels: dict[int, Line] = {}
@@ -34,22 +32,18 @@ def without_charts(
         frame = around(group)
         near = [line for line in lines if _grown(frame).holds(*line.box.centre)]
         marks = _marks(group, near) + [each for each in pictures if frame.holds(*each.centre)] * _FEWEST_MARKS
-        axis = _has_an_axis([line for line in near if _TICK.fullmatch(line.text.strip())])
+        axis = _has_an_axis(near)
         named = any(box.top < frame.bottom + _REACH and frame.top - _REACH < box.bottom for box in captions)
         if not (marks and (axis or (named and len(marks) >= _FEWEST_MARKS))) or _is_crowded(frame, near):
             kept += group
             continue
         area = _area(group, around(marks), near)
-        within = (
-            n
-            for n, line in enumerate(lines)
-            if area.shared_width(line.box) > 0 and area.top < line.box.centre[1] < area.bottom
-        )
-        labels |= {index: lines[index] for index in within if _is_label(lines, index)}
-    levels = {round(line.box.top) for line in labels.values() if _TICK.fullmatch(line.text.strip())}
-    labels |= {
-        n: line for n, line in enumerate(lines) if round(line.box.top) in levels and _TICK.fullmatch(line.text.strip())
-    }
+        for index, line in enumerate(lines):
+            is_within = area.shared_width(line.box) > 0 and area.top < line.box.centre[1] < area.bottom
+            if is_within and _is_label(lines, index):
+                labels[index] = line
+    levels = {round(line.box.top) for line in labels.values() if _is_tick(line)}
+    labels |= {index: line for index, line in enumerate(lines) if round(line.box.top) in levels and _is_tick(line)}
     rest = [word for index, line in enumerate(lines) if index not in labels for word in line.words]
     return rest, kept, list(labels.values())
 
@@ -63,18 +57,21 @@ def _area(paths: list[Box], marks: Box, lines: list[Line]) -> Box:
     captions = [line.box for line in lines if _is_figure_caption(line.text)]
     borders = [path for path in paths if path.holds(*marks.centre) and any(path.holds(*x.centre) for x in captions)]
     ground = [path for path in paths if path.shared_width(marks) > 0 and path.width < 2 * marks.width + _REACH]
-    return min(borders, key=lambda path: path.width * path.height, default=_grown(around([marks, *ground])))
+    return min(borders, key=lambda path: path.area, default=_grown(around([marks, *ground])))
 
 
 def _is_figure_caption(text: str) -> bool:
-    found = CAPTION.match(text)
-    return bool(found and not found["table"] and is_caption(text))
+    return is_caption(text) and not names_a_table(text)
 
 
-def _has_an_axis(ticks: list[Line]) -> bool:
+def _is_tick(line: Line) -> bool:
+    return bool(_TICK.fullmatch(line.text.strip()))
+
+
+def _has_an_axis(lines: list[Line]) -> bool:
     """Numbers in line that go up from zero in equal steps, to the right or upwards."""
     runs: dict[tuple[str, int], list[tuple[float, float]]] = defaultdict(list)
-    for tick in ticks:
+    for tick in filter(_is_tick, lines):
         value = float(re.sub(r"[^\d.]", "", tick.text))
         runs["across", round(tick.box.top)].append((tick.box.left, value))
         for side, x in (("left", tick.box.left), ("right", tick.box.right)):
@@ -94,7 +91,7 @@ def _marks(paths: list[Box], lines: list[Line]) -> list[Box]:
 
 
 def _is_crowded(frame: Box, lines: list[Line]) -> bool:
-    written = sum(line.box.width * line.box.height for line in lines if frame.holds(*line.box.centre))
+    written = sum(line.box.area for line in lines if frame.holds(*line.box.centre))
     return written > _MOST_TEXT * frame.width * frame.height
 
 

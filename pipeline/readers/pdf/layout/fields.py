@@ -34,7 +34,8 @@ def fill_in(words: list[Word], fields: list[Field], style_of: StyleOf) -> list[s
     for field in (field for field in entries if field.value or is_filled):
         label, value = _label(field, lines, entries), tidy(field.value)
         if words and (label in labelled or _is_in_a_table(field, entries, lines)):
-            in_place += [field] * bool(value)
+            if value:
+                in_place.append(field)
         elif label:
             labelled[label] = _with_value(label, value or BLANK, field, lines)
         elif value:

@@ -8,7 +8,7 @@ from pipeline.readers.pdf.layout.grid import Grid
 from pipeline.readers.pdf.layout.page import Page
 from pipeline.readers.pdf.layout.prose import Paragraph
 from pipeline.readers.pdf.layout.rules import touching
-from pipeline.readers.text.wrapping import CAPTION, is_caption
+from pipeline.readers.text.wrapping import CAPTION, is_caption, names_a_table
 from pipeline.records import Figure, FigureKind
 
 _REACH = 60  # points from a caption to what it names
@@ -55,10 +55,6 @@ def regions(page: Page, body: Style) -> Iterator[Region]:
             grids = {grid: frame for grid, frame in grids.items() if not box.holds(*frame.centre)}
             yield Region(box.grown(_MARGIN), caption, None)
     yield from (Region(box.grown(_MARGIN), None, grid) for grid, box in grids.items())
-
-
-def names_a_table(caption: str) -> bool:
-    return bool((found := CAPTION.match(caption)) and found["table"])
 
 
 def has_captions(page: Page) -> bool:

@@ -100,6 +100,10 @@ def around(boxes: Iterable[Box]) -> Box:
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
+def around_points(points: Iterable[tuple[float, float]]) -> Box:
+    return around(Box(x, y, x, y) for x, y in points)
+
+
 def letters(text: str) -> str:
     """For comparing texts however they are spaced, numbered and punctuated."""
     return _NO_LETTERS.sub("", text).casefold()

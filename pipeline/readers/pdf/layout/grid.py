@@ -33,6 +33,14 @@ class Cell:
     def text(self) -> str:
         return " ".join(line.text.strip() for line in self.lines)
 
+    @property
+    def is_bold(self) -> bool:
+        return all(line.style.bold for line in self.lines)
+
+
+def texts_of(row: Iterable[Cell]) -> list[str]:
+    return [cell.text for cell in row]
+
 
 @dataclass(eq=False)
 class Grid:
@@ -72,21 +80,18 @@ class Grid:
         return next(cell.lines[0].style for row in reversed(self.rows) for cell in row if cell.lines)
 
     def repeats_header(self, row: int) -> bool:
-        return [cell.text for cell in self.rows[row]] == [cell.text for cell in self.rows[0]]
+        return texts_of(self.rows[row]) == texts_of(self.rows[0])
 
     def is_bold(self, row: int) -> bool:
-        return all(line.style.bold for cell in self.rows[row] for line in cell.lines)
+        return all(cell.is_bold for cell in self.rows[row])
 
     @property
     def has_header(self) -> bool | None:
         """None where only the cells' text can tell. A form has none, nor has a list of terms and their meanings."""
         start = self._end_of_titles
         first, *body = self.rows[start:]
-        if (
-            not body
-            or start > _MOST_TITLES
-            or max(len(cell.text) for cell in first) > LONGEST_LABEL * (1 + self.is_bold(start))
-        ):
+        longest = 2 * LONGEST_LABEL if self.is_bold(start) else LONGEST_LABEL
+        if not body or start > _MOST_TITLES or max(len(cell.text) for cell in first) > longest:
             return False
         if any(line.style.role == "Field" for cell in first for line in cell.lines):
             return False
@@ -116,7 +121,7 @@ class Grid:
 
     @property
     def bold_cells(self) -> list[list[bool]]:
-        return [[all(line.style.bold for line in cell.lines) for cell in row] for row in self.rows]
+        return [[cell.is_bold for cell in row] for row in self.rows]
 
     def texts(self, join: Callable[[Iterable[str]], str]) -> Iterator[list[str]]:
         above: list[Cell] = []

@@ -53,11 +53,9 @@ class Lists:
     def _around(self, item: _List) -> list[_List]:
         """A new kind of mark starts an inner list, unless it stands further left."""
         for depth, each in reversed(list(enumerate(self._open))):
-            shift = item.left - each.left
-            moved = abs(shift) > _OTHER_COLUMN or item.mark != each.mark  # numbers are aligned on the right, too
-            if each.kind == item.kind and (abs(shift) < 2 * _INDENT or (moved and item.mark.strip("().") not in "1a")):
-                return self._open[:depth]
-            if each.kind == item.kind and abs(shift) > _OTHER_COLUMN:
+            shift = abs(item.left - each.left)
+            counts_on = item.mark != each.mark and item.mark.strip("().") not in "1a"  # numbers may be right-aligned
+            if each.kind == item.kind and (shift < 2 * _INDENT or shift > _OTHER_COLUMN or counts_on):
                 return self._open[:depth]
         return [each for each in self._open if not -_OTHER_COLUMN < item.left - each.left < -_INDENT][:5]
 

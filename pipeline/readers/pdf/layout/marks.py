@@ -4,9 +4,9 @@ from bisect import bisect
 
 from pipeline.readers.outline import check_box
 from pipeline.readers.pdf.layout.geometry import MARK, Box, Word, insert
-from pipeline.readers.pdf.layout.rules import Art
+from pipeline.readers.pdf.layout.rules import Art, contrast
 
-TICKED, UNTICKED = check_box(True).strip(), check_box(False).strip()
+_TICKED, _UNTICKED = check_box(True).strip(), check_box(False).strip()
 
 _TICKS = set("xXvV✓✔✗✘√×•")
 _SMALLEST_BOX, _LARGEST_BOX = 6.5, 19  # points
@@ -32,10 +32,11 @@ def add_drawn_marks(words: list[Word], paths: list[Box], art: Art, fields: list[
         elif _is_a_bullet(shape, line, art) and not any(icon.grown(-1).holds(*shape.centre) for icon in icons):
             marks[shape] = "•"
     # An icon in a square frame looks like a ticked box, so those count only beside empty ones.
-    empty = {round(shape.width) for shape, mark in marks.items() if mark == UNTICKED}
+    empty = {round(shape.width) for shape, mark in marks.items() if mark == _UNTICKED}
     for shape, mark in marks.items():
-        if mark and (mark != TICKED or round(shape.width) in empty):
-            words[:] = [word for word in words if not shape.holds(*word.box.centre)] if mark == TICKED else words
+        if mark and (mark != _TICKED or round(shape.width) in empty):
+            if mark == _TICKED:  # its tick may be a letter
+                words[:] = [word for word in words if not shape.holds(*word.box.centre)]
             insert(words, f"{mark} ", shape)
 
 
@@ -45,11 +46,7 @@ def _is_a_bullet(shape: Box, line: list[Word], art: Art) -> bool:
     if not first or not 0 < first.box.left - shape.right < 1.6 * first.box.height or MARK.fullmatch(first.text.strip()):
         return False
     before = art.within(Box(shape.left - 5, shape.top, shape.left - 1.5, shape.bottom))  # no line leads up to it
-    return _contrast(before) < _INK < _contrast(art.within(shape.grown(1)))
-
-
-def _contrast(greys: bytes) -> int:
-    return max(greys) - min(greys) if greys else 0
+    return contrast(before) < _INK < contrast(art.within(shape.grown(1)))
 
 
 def _box_mark(shape: Box, line: list[Word], art: Art) -> str:
@@ -59,14 +56,12 @@ def _box_mark(shape: Box, line: list[Word], art: Art) -> str:
         return ""
     left, top, right, bottom = shape.grown(3)
     outside = art.along(top, bottom, left, True) + art.along(top, bottom, right, True)
-    if (
-        not outside or _contrast(outside) > _INK or max(middle) < (ink := max(outside) - _INK)
-    ):  # a table's cell, or solid
-        return ""
+    if not outside or contrast(outside) > _INK or max(middle) < (ink := max(outside) - _INK):
+        return ""  # a table's cell, or solid
     left, top, right, bottom = shape
     sides = [art.along(top - 1, top + 1.8, x, True) for x in (left + 1.5, shape.centre[0], right - 1.5)]
     sides += [art.along(bottom - 1.8, bottom + 1, x, True) for x in (left + 1.5, shape.centre[0], right - 1.5)]
     sides += [art.along(x - 1.5, x + 1.5, shape.centre[1]) for x in (left, right)]
     if any(min(side, default=255) >= ink for side in sides):
         return ""
-    return TICKED if inside or min(middle) < ink else UNTICKED
+    return _TICKED if inside or min(middle) < ink else _UNTICKED

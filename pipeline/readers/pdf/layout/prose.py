@@ -55,16 +55,11 @@ class Paragraph:
     def runs_into(self, other: "Paragraph") -> bool:
         first = other.lines[0]
         starts_anew = LIST_MARK.match(first) or _ARTICLE.match(first) or (FIELD.match(first) and not first[0].islower())
-        if (
-            starts_anew
-            or any(each.listing or each.aside or each.level or each.style.role == "Field" for each in (self, other))
-            or not self.unfinished
-            or abs(self.style.size - other.style.size) > 0.6
-        ):
+        is_apart = any(each.listing or each.aside or each.level or each.style.role == "Field" for each in (self, other))
+        if starts_anew or is_apart or not self.unfinished or abs(self.style.size - other.style.size) > 0.6:
             return False
-        if _goes_on(self.lines[-1], first) and not (
-            self.style.bold > other.style.bold and self.start == self.box and not self.full
-        ):
+        is_a_bold_line = self.style.bold > other.style.bold and self.start == self.box and not self.full
+        if _goes_on(self.lines[-1], first) and not is_a_bold_line:
             return " " in self.lines[-1].strip() or len(self.lines) > 1
         return self.full and self.style.bold == other.style.bold
 
@@ -163,9 +158,9 @@ def _breaks(run: list[Line], line: Line, margin: float) -> bool:
         return True
     if last.style == line.style and line.style.size >= _DISPLAY_SIZE and not stopped and len(run) < 3:
         return bool(LIST_MARK.match(line.text) or (_NUMBERED.match(line.text) and _NUMBERED.match(run[0].text)))
-    if (FIELD.match(line.text) and FIELD.match(run[0].text)) or (
-        _ARTICLE.match(line.text) and (stopped or last.text.rstrip()[-1] in ">]")
-    ):
+    if FIELD.match(line.text) and FIELD.match(run[0].text):
+        return True
+    if _ARTICLE.match(line.text) and (stopped or last.text.rstrip()[-1] in ">]"):
         return True
     if last.style.bold and line.style.bold and len(run) == 1 and last.text.isupper() and not line.text.isupper():
         return True
@@ -191,8 +186,8 @@ def _centred(above: Box, box: Box) -> bool:
     return abs(above.centre[0] - box.centre[0]) < 2 < abs(above.left - box.left) and above.width > box.width
 
 
-class Mender:
-    """Judges a divided word by how the rest of the document spells it."""
+class LineJoiner:
+    """Joins a paragraph's lines. A divided word is judged by how the rest of the document spells it."""
 
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines

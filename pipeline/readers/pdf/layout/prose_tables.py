@@ -52,12 +52,8 @@ def _unfolded(grid: Grid, page: int) -> Iterator[tuple[int, Paragraph | Grid]]:
         for column, cell in enumerate(row):
             if cell.lines and cell not in done:
                 done.add(cell)
-                if (
-                    column == 0
-                    and labelled
-                    and letters(cell.text)
-                    and any(other.lines for other in row if other is not cell)
-                ):
+                is_label = column == 0 and labelled and letters(cell.text)
+                if is_label and any(other.lines for other in row if other is not cell):
                     yield number, _heading(cell, ROW_LEVEL)
                     continue
                 if names and names[column].lines and (len(set(names)) > 2 or not labelled) and len(set(row)) > 1:

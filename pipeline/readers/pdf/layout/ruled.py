@@ -9,10 +9,9 @@ from statistics import median
 
 from pipeline.readers.pdf.layout.geometry import MARK, Box, Line, StyleOf, Word, by_level, lines_of
 from pipeline.readers.pdf.layout.grid import Cell, Grid, parted, unstacked
-from pipeline.readers.pdf.layout.rules import NEAR, Art, Rule, edges_of, joined, lattices, seen
+from pipeline.readers.pdf.layout.rules import NEAR, Art, Lattice, Rule, edges_of, joined, lattices, seen
 
 Lanes = dict[float, list[Rule]]  # the rules at each position
-Lattice = tuple[list[Rule], list[Rule]]  # those across, and those down
 
 _MOST_PATHS = 8_000  # more make a map or a chart
 _FRAME = 0.88  # of the page's height
@@ -23,7 +22,9 @@ _GUTTER = 0.45  # of a line's height
 
 def ruled_tables(words: list[Word], paths: Sequence[Box], art: Art, style_of: StyleOf) -> tuple[list[Grid], list[Word]]:
     """The tables, and the words outside them."""
-    edges = edges_of(path.within(art.page) for path in paths) if len(paths) <= _MOST_PATHS and words else (set(), set())
+    if not words or len(paths) > _MOST_PATHS:
+        return [], words
+    edges = edges_of(path.within(art.page) for path in paths)
     if len(edges[0]) < 2 or len(edges[0]) + len(edges[1]) < 4:
         return [], words
     across, down = seen(edges[0], art, False), seen(edges[1], art, True)
@@ -90,13 +91,8 @@ def _with_gutters(ladder: list[Rule], words: list[Word]) -> Iterator[Lattice]:
                 break
             end, gutters = end + 1, further
         whole = [rule.start < left + NEAR for rule in ladder[start : end + 1]]
-        if (
-            end - start > 2
-            and whole[0]
-            and sum(whole) > 2
-            and _stand_apart(rows[start:end], gutters)
-            and not _goes_on(rows, start, end)
-        ):
+        enough = end - start > 2 and whole[0] and sum(whole) > 2
+        if enough and _stand_apart(rows[start:end], gutters) and not _goes_on(rows, start, end):
             yield ladder[start : end + 1], [Rule(x, ladder[start].at, ladder[end].at) for x in gutters]
         start = max(end, start + 1)
 
@@ -242,7 +238,7 @@ def _is_shaded(rows: list[list[Cell]], art: Art) -> bool:
     if len(rows) < 2:
         return False
     first, *body = (_grey([cell for cell in row if cell.lines][-1].box, art) for row in rows[:3] + rows[-1:])
-    return abs(first - body[-1]) > 6 and sum(abs(first - grey) <= 6 for grey in body[1:]) == 0
+    return abs(first - body[-1]) > 6 and all(abs(first - grey) > 6 for grey in body[1:])
 
 
 def _grey(box: Box, art: Art) -> float:

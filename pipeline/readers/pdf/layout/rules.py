@@ -24,6 +24,9 @@ class Rule(NamedTuple):
         return self.start - 1.5 * NEAR <= point <= self.end + 1.5 * NEAR
 
 
+Lattice = tuple[list[Rule], list[Rule]]  # rules that meet: those across, and those down
+
+
 class Greys(NamedTuple):
     """A picture with one byte to a pixel. `stride` is the length of a row."""
 
@@ -65,19 +68,22 @@ class Art:
         def is_seen(share: float) -> bool:
             for slip in _SLIPS:
                 greys = self.along(at - 2, at + 2, start + (end - start) * share + slip, not down)
-                if greys and max(greys) - min(greys) > _CONTRAST:
+                if contrast(greys) > _CONTRAST:
                     return True
             return False
 
         return is_seen(0.5) and is_seen(0.35) and is_seen(0.65) and (is_seen(0.15) or is_seen(0.85))
 
 
+def contrast(greys: bytes) -> int:
+    return max(greys) - min(greys) if greys else 0
+
+
 def edges_of(paths: Iterable[Box]) -> tuple[set[Rule], set[Rule]]:
     """Those across, and those down."""
     across, down = set(), set()
-    for left, top, right, bottom in (
-        map(round, path) for path in paths
-    ):  # so that neighbouring cells share their edges
+    for path in paths:
+        left, top, right, bottom = map(round, path)  # so that neighbouring cells share their edges
         if bottom - top <= 1.5 * NEAR and right - left > bottom - top:
             across.add(Rule((top + bottom) / 2, left, right))
         elif right - left <= 1.5 * NEAR:
@@ -123,7 +129,7 @@ def _runs(edges: Iterable[Rule], beside: float, gap: float) -> Iterator[list[Rul
         yield run
 
 
-def lattices(across: Sequence[Rule], down: Sequence[Rule]) -> Iterator[tuple[list[Rule], list[Rule]]]:
+def lattices(across: Sequence[Rule], down: Sequence[Rule]) -> Iterator[Lattice]:
     """The sets of rules that meet, from sorted ones."""
     heights = [rule.at for rule in across]
     leaders = list(range(len(across)))
@@ -142,7 +148,7 @@ def lattices(across: Sequence[Rule], down: Sequence[Rule]) -> Iterator[tuple[lis
             posts.append((met[0], post))
         for index in met[1:]:
             leaders[leader(index)] = leader(met[0])
-    groups: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+    groups: dict[int, Lattice] = defaultdict(lambda: ([], []))
     for index, rule in enumerate(across):
         groups[leader(index)][0].append(rule)
     for index, post in posts:

@@ -92,7 +92,8 @@ def _remove_repeated_titles(pages: list[Page]) -> None:
             everywhere = counts[place] >= max(3, len(pages) * 0.4)
             if len(page.items) > 1 and (place in before or (place in after and everywhere and index)):
                 page.items.remove(paragraph)
-                page.notes += [paragraph.text] * (place not in before)
+                if place not in before:
+                    page.notes.append(paragraph.text)
 
 
 def _is_outermost(paragraph: Paragraph, page: Page) -> bool:

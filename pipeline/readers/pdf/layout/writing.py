@@ -6,14 +6,14 @@ from pipeline.readers.pdf.layout.geometry import Style
 from pipeline.readers.pdf.layout.grid import Grid
 from pipeline.readers.pdf.layout.lists import Lists
 from pipeline.readers.pdf.layout.page import Page
-from pipeline.readers.pdf.layout.prose import Mender, Paragraph
+from pipeline.readers.pdf.layout.prose import LineJoiner, Paragraph
 from pipeline.readers.pdf.layout.prose_tables import ROW_LEVEL
 from pipeline.readers.tables.rows import add_form, add_table
 
 _LONGEST_CAPTION = 200  # characters, in the path of each row
 
 
-def write_pages(outline: Outline, pages: list[Page], body: Style, mender: Mender) -> dict[Grid, str]:
+def write_pages(outline: Outline, pages: list[Page], body: Style, joiner: LineJoiner) -> dict[Grid, str]:
     """Returns the key that each table's rows got."""
     keys, lists = {}, Lists()
     anchors = {page.number: page.anchors for page in pages}
@@ -23,9 +23,9 @@ def write_pages(outline: Outline, pages: list[Page], body: Style, mender: Mender
             if not item.in_cell:
                 outline.close_headings(ROW_LEVEL)
             if isinstance(item, Grid):
-                keys[item] = _add_grid(outline, item, item.pages or [page.number] * len(item.rows), mender, anchors)
+                keys[item] = _add_grid(outline, item, item.pages or [page.number] * len(item.rows), joiner, anchors)
             else:
-                _add_paragraph(outline, item, body, mender, lists, page.anchors)
+                _add_paragraph(outline, item, body, joiner, lists, page.anchors)
         outline.turn_to(page.number)
         outline.add_aside(" ".join(line.text for line in page.labels))
         for note in page.notes + loose_comments(page.anchors):
@@ -33,8 +33,10 @@ def write_pages(outline: Outline, pages: list[Page], body: Style, mender: Mender
     return keys
 
 
-def _add_grid(outline: Outline, grid: Grid, pages: list[int], mender: Mender, anchors: dict[int, list[Anchor]]) -> str:
-    cells, start = list(grid.texts(mender.join)), len(outline.blocks)
+def _add_grid(
+    outline: Outline, grid: Grid, pages: list[int], joiner: LineJoiner, anchors: dict[int, list[Anchor]]
+) -> str:
+    cells, start = list(grid.texts(joiner.join)), len(outline.blocks)
     if grid.aside:
         outline.add_aside("\n".join(" ".join(dict.fromkeys(row)) for row in cells))
         return ""
@@ -46,17 +48,17 @@ def _add_grid(outline: Outline, grid: Grid, pages: list[int], mender: Mender, an
 
 
 def _add_paragraph(
-    outline: Outline, paragraph: Paragraph, body: Style, mender: Mender, lists: Lists, anchors: list[Anchor]
+    outline: Outline, paragraph: Paragraph, body: Style, joiner: LineJoiner, lists: Lists, anchors: list[Anchor]
 ) -> None:
     if paragraph.aside:
         outline.add_aside("\n".join(paragraph.lines))
     elif paragraph.listing and not body.fixed:
         outline.add_code(paragraph.listing)
     elif paragraph.level is not None:
-        outline.add_heading(with_remarks(mender.join(paragraph.lines), anchors), paragraph.level)
+        outline.add_heading(with_remarks(joiner.join(paragraph.lines), anchors), paragraph.level)
         lists.close()
     else:
-        text = tidy(mender.join(paragraph.lines))
+        text = tidy(joiner.join(paragraph.lines))
         outline.depth = lists.depth_of(paragraph, text)
         outline.add_paragraph(with_remarks(text, anchors))
         outline.depth = 0
