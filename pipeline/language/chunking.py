@@ -138,12 +138,8 @@ def _must_part(text: str, group: list[_Piece], piece: _Piece) -> bool:
     before, block = group[-1].block, piece.block
     if not piece.opens:
         return False
-    if (
-        before.row
-        or block.row
-        or (before.page, before.date) != (block.page, block.date)
-        or text[group[-1].end : piece.start].strip()
-    ):
+    follows_an_aside = text[group[-1].end : piece.start].strip()
+    if before.row or block.row or (before.page, before.date) != (block.page, block.date) or follows_an_aside:
         return True
     if before.kind == "heading":
         return False

@@ -70,7 +70,9 @@ def date_stated(*texts: str) -> str | None:
 def date_of_edition(name: str, given: str | None) -> str | None:
     """`given` comes from a file's metadata, which copying changes. A year in its name is meant, and so counts first."""
     years = set(re.findall(rf"(?<![a-zA-Z\d]){_YEAR}(?!\d)", name))
-    return f"{year}-01-01" if len(years) == 1 and (year := years.pop()) != (given or "")[:4] else given
+    if len(years) != 1 or (given or "")[:4] in years:
+        return given
+    return f"{years.pop()}-01-01"
 
 
 def _readings(found: re.Match[str]) -> Iterator[Period]:

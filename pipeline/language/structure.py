@@ -35,7 +35,10 @@ def lead_ins(blocks: Sequence[Block]) -> Iterator[str]:
         is_within = block.kind == "code" or (level is None and block.depth > 0)
         if not is_within:
             levels = [each for each, _ in above]
-            above = above[: levels.index(level)] if level in levels else above if level else []
+            if level in levels:
+                above = above[: levels.index(level)]
+            elif level is None:
+                above = []
         yield " ".join(text for _, text in above[-2:])
         if not is_within and block.kind in ("text", "item"):
             above.append((level, _clipped(block.text, is_item=bool(level))))
@@ -48,9 +51,10 @@ def _shape_of_mark(text: str) -> str:
 
 def _clipped(text: str, *, is_item: bool) -> str:
     """An item's start says what it is about, and a paragraph's end what follows."""
-    line = " ".join(text[: 2 * _LONGEST_LEAD_IN].split() if is_item else text[-2 * _LONGEST_LEAD_IN :].split())
     if is_item:
+        line = " ".join(text[: 2 * _LONGEST_LEAD_IN].split())
         return line if len(line) <= _LONGEST_LEAD_IN else line[:_LONGEST_LEAD_IN].rpartition(" ")[0]
+    line = " ".join(text[-2 * _LONGEST_LEAD_IN :].split())
     last = "".join(sentences(line)[-1:])
     return last if len(last) <= _LONGEST_LEAD_IN else last[-_LONGEST_LEAD_IN:].partition(" ")[2]
 

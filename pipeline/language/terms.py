@@ -13,9 +13,8 @@ STOP_WORDS = frozenset(
     his how i if in into is it its me my of on or our s she should so t than that the their them then there these they
     this those to us was we were what when where which who whom whose why will with would you your""".split()  # noqa: SIM905
 )
-_KOREAN_QUESTION_WORD = re.compile(
-    rf"(?<![{HANGUL}])(?:무엇|무슨|뭐|뭔|누구|누가|언제|어디|어느|어떤|어떻|얼마)[{HANGUL}]*"
-)
+KOREAN_QUESTION_STEMS = "무엇|무슨|뭐|뭔|누구|누가|언제|어디|어느|어떤|어떻|얼마"
+_KOREAN_QUESTION_WORD = re.compile(rf"(?<![{HANGUL}])(?:{KOREAN_QUESTION_STEMS})[{HANGUL}]*")
 
 
 def terms(text: str) -> list[str]:

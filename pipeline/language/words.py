@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from pipeline.language.terms import STOP_WORDS
+from pipeline.language.terms import KOREAN_QUESTION_STEMS, STOP_WORDS
 from pipeline.scripts import CJK, HAN_AND_KANA, HANGUL
 
 _WORD = re.compile(rf"[{HANGUL}]+|[{HAN_AND_KANA}]|[^\W_{CJK}]+")
@@ -22,7 +22,7 @@ _KOREAN_ENDING = re.compile(
 _KOREAN_FUNCTION_WORD = re.compile(
     rf"(?:{_PARTICLES}){{1,2}}|[그저수것등및더몇때중약총네예]|것[은이을입].*|또는|또한?|그리고|입니다|이[다며고야지]|이?[에예]요|인가요?|입니까"
     r"|[하합한할해했되됩된될됐](?:[다고며는면여어야지요]|니[다까]|나요|습니[다까]|었.*)?|있.*"
-    r"|(?:무엇|무슨|뭐|뭔|누구|누가|언제|어디|어느|어떤|어떻|얼마).*"
+    rf"|(?:{KOREAN_QUESTION_STEMS}).*"
 )
 _IRREGULAR = dict(
     pair.split(":")

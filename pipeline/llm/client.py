@@ -15,7 +15,7 @@ from pipeline.llm.address import Address
 from pipeline.llm.discovery import Facts, cannot_think, facts_of, loaded_facts
 from pipeline.llm.errors import RefusedError, SlowError, too_slow
 from pipeline.llm.reply import Reply
-from pipeline.llm.server import Delta, OnSend, Server, with_pulse
+from pipeline.llm.server import Delta, OnSend, Server, with_heartbeat
 from pipeline.llm.tokens import estimate_tokens
 from pipeline.notes import Note, Worded, note
 from pipeline.records import Passage
@@ -143,14 +143,8 @@ class LanguageModel:
         call = self.complete("test the connection", [{"role": "user", "content": "Reply with the word OK."}], 20)
         if call["problem"]:
             raise ModelError(call["problem"])
-        return Worded(
-            note(
-                "{model} at {host} replied in {seconds:.1f} s.",
-                model=self.model,
-                host=self.host,
-                seconds=call["seconds"],
-            )
-        )
+        model, host, seconds = self.model, self.host, call["seconds"]
+        return Worded(note("{model} at {host} replied in {seconds:.1f} s.", model=model, host=host, seconds=seconds))
 
     def complete(
         self,
@@ -185,7 +179,8 @@ class LanguageModel:
         started, listen = time.monotonic(), on_text or (lambda text: None)
         try:
             self._prepare(call)
-            self._check_after(call, self._request(call, schema, longest, listen, partial(self._record, call, quoting)))
+            reply = self._request(call, schema, longest, listen, partial(self._record, call, quoting))
+            self._check_after(call, reply)
         except ModelError as error:
             call["problem"] = Worded(error.message)
             if isinstance(error, SlowError):
@@ -199,6 +194,10 @@ class LanguageModel:
     def _server(self) -> Server:
         return Server(self._settings.llm_url or "", self.key)
 
+    @property
+    def _is_ollama(self) -> bool:
+        return self._facts is not None and self._facts.is_ollama
+
     def _prepare(self, call: ModelCall) -> None:
         if not self.model:
             raise ModelError(note("No language model is chosen. Pick one in Settings."))
@@ -207,10 +206,10 @@ class LanguageModel:
                 note("The language model at {host} was too slow a moment ago, so it was not asked.", host=self.host)
             )
         # A server of one's own may have been restarted with another size, or have unloaded the model.
-        if self._facts is None or self._facts is _UNREACHED or self._facts.is_ollama or self._address.is_nearby:
-            *_, self._facts = with_pulse(lambda: iter([loaded_facts(self._server, self.model)]))
-        is_ollama = self._facts and self._facts.is_ollama
-        if is_ollama and self._opens_thinking is None and cannot_think(self._server, self.model):
+        if self._facts is None or self._facts is _UNREACHED or self._is_ollama or self._address.is_nearby:
+            # Loading can take minutes, and the heartbeat lets Stop end the wait.
+            *_, self._facts = with_heartbeat(lambda: iter([loaded_facts(self._server, self.model)]))
+        if self._is_ollama and self._opens_thinking is None and cannot_think(self._server, self.model):
             self._opens_thinking = False
         if call["estimated_tokens"] > self.prompt_limit:
             raise ModelError(self.too_small())
@@ -244,7 +243,7 @@ class LanguageModel:
         most = longest + _SPARING_THINKING_TOKENS if self._request_limit else MOST_REPLY_TOKENS
         allowance = min(self.context - call["estimated_tokens"], most)
         service, effort = self._address.service, self._settings.llm_thinking
-        usual_effort = "none" if self._facts and self._facts.is_ollama else service and service.thinking
+        usual_effort = "none" if self._is_ollama else service and service.thinking
         may_think = service or self._has_thought or effort not in (None, "none")
         choices: list[dict[str, Any]] = [
             {"max_tokens": allowance, "max_completion_tokens": allowance},  # Ollama ignores the newer name
@@ -255,15 +254,19 @@ class LanguageModel:
         if schema:
             described = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
             choices.append({"json_schema": described, "json_object": {"type": "json_object"}})
-        usable = ([pair for pair in each.items() if pair[0] not in self._refused] for each in choices)
-        return dict(pairs[0] for pairs in usable if pairs and pairs[0][1] is not None)
+        options = {}
+        for alternatives in choices:
+            name = next((name for name in alternatives if name not in self._refused), None)
+            if name and alternatives[name] is not None:
+                options[name] = alternatives[name]
+        return options
 
     def _read(self, body: dict[str, Any], call: ModelCall, longest: int, on_text: OnText, on_send: OnSend) -> Reply:
         """A reply may take twice the wait that is set. Thinking puts that off, up to ten times the wait."""
         patience, started = self._settings.llm_timeout, time.monotonic()
         deadline = started + 2 * patience
         reply = Reply(self._opens_thinking)
-        with closing(with_pulse(lambda: self._server.chat(body, patience, on_send))) as deltas:
+        with closing(with_heartbeat(lambda: self._server.chat(body, patience, on_send))) as deltas:
             for delta in (each or Delta() for each in deltas):
                 reply.add(delta)
                 _pass_on(reply.text[: longest + 1], call, on_text)

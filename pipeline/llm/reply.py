@@ -20,29 +20,25 @@ class Reply:
         self.opens_thinking = opens_thinking
         self.has_thought = False
         self.finish: str | None = None
-        self._inside = bool(opens_thinking)
+        self.is_thinking = bool(opens_thinking)
         self._received = ""
 
     def add(self, delta: Delta) -> None:
         self._received += delta.text
         self.finish = delta.finish or self.finish
         if delta.is_thinking:
-            self.has_thought, self.opens_thinking, self._inside = True, False, False
-        if not self._inside and self._received.lstrip().startswith(_OPEN):
-            self.has_thought, self.opens_thinking, self._inside = True, False, True
+            self.has_thought, self.opens_thinking, self.is_thinking = True, False, False
+        if not self.is_thinking and self._received.lstrip().startswith(_OPEN):
+            self.has_thought, self.opens_thinking, self.is_thinking = True, False, True
         if _CLOSE in self._received[-len(delta.text) - len(_CLOSE) :]:
             self.opens_thinking = bool(self.opens_thinking) or not self.has_thought
-            self.has_thought, self._inside = True, False
+            self.has_thought, self.is_thinking = True, False
             self._received = self._received.rpartition(_CLOSE)[2]
 
     def end(self) -> None:
         """A reply that ends by itself without a closing tag was never thinking."""
         if not self.has_thought and not self.is_cut_off:
-            self.opens_thinking, self._inside = False, False
-
-    @property
-    def is_thinking(self) -> bool:
-        return self._inside
+            self.opens_thinking, self.is_thinking = False, False
 
     @property
     def may_be_thinking(self) -> bool:
@@ -55,7 +51,7 @@ class Reply:
     @property
     def text(self) -> str:
         text = self._received.lstrip()
-        return "" if self._inside or _OPEN.startswith(text) else text
+        return "" if self.is_thinking or _OPEN.startswith(text) else text
 
 
 def json_in(reply: str) -> dict[str, Any] | None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 5
 MOST_BYTES = 32_000_000
-_PULSE_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _AZURE_LISTING = "2023-03-15-preview"  # the last version that lists deployments for a key
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length"}
 
@@ -194,7 +194,7 @@ def _delta(event: dict[str, Any]) -> Delta:
     return Delta(text.encode(errors="replace").decode(), is_thinking, choice.get("finish_reason") or None, *counts)
 
 
-def with_pulse(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, None, None]:
+def with_heartbeat(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, None, None]:
     """Reads on a thread, and yields None while nothing comes. Raises StoppedError once the run is stopped."""
     arrived: queue.SimpleQueue[tuple[Item | None] | Exception | None] = queue.SimpleQueue()
     abandoned = threading.Event()
@@ -213,7 +213,7 @@ def with_pulse(produce: Callable[[], Iterator[Item]]) -> Generator[Item | None, 
     try:
         while True:
             try:
-                found = arrived.get(timeout=_PULSE_SECONDS)
+                found = arrived.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 found = (None,)
             outgoing.heed_stop()

@@ -1,6 +1,6 @@
-"""Questions and passages for converting a model: some to size its ranges, and others to check the result."""
+"""Questions and passages for converting a model: some to calibrate its int8 ranges, others to check it."""
 
-SIZING = [
+CALIBRATION = [
     (
         "How long does the battery last?",
         "The battery lasts about 14 hours on a full charge, and less in cold weather. Charge it with the supplied "

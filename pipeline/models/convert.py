@@ -65,7 +65,7 @@ def _write_fused(original: Original, graph: Path) -> None:
     writer = deberta_graph if original.kind in ("judge", "entailment") else fused_graph
     if not writer.fits(original):
         raise NotImplementedError("not a plain BERT-like model")
-    model = writer.fused_graph(original, _encoded(original, check_texts.SIZING))
+    model = writer.fused_graph(original, _encoded(original, check_texts.CALIBRATION))
     # Weights in a file of their own are mapped, not parsed, so the model opens at once.
     onnx.save(model, graph, save_as_external_data=True, location="weights")
 
@@ -73,7 +73,7 @@ def _write_fused(original: Original, graph: Path) -> None:
 def _write_traced(original: Original, graph: Path) -> None:
     from onnxruntime.quantization import quantize_dynamic
 
-    sample = _encoded(original, check_texts.SIZING)[0]
+    sample = _encoded(original, check_texts.CALIBRATION)[0]
     with TemporaryDirectory(dir=graph.parent) as scratch:
         exact = Path(scratch) / GRAPH_FILE
         torch.onnx.export(

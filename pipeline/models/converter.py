@@ -25,7 +25,7 @@ from pipeline.notes import note
 POLL_SECONDS = 0.3
 
 
-def convert_apart(spec: ModelSpec, folder: Path, meanwhile: Callable[[], None]) -> None:
+def convert_in_child(spec: ModelSpec, folder: Path, meanwhile: Callable[[], None]) -> None:
     """The caller holds the folder's lock. The folder appears whole or not at all."""
     _tidy(spec, folder)
     shutil.rmtree(folder, ignore_errors=True)

@@ -55,7 +55,7 @@ class _DebertaGraph(Graph):
         return self._add_and_normalise(states, self.constant(np.zeros(1, np.float32)), tables.LayerNorm)
 
     def layer(self, states: str, wanted: str, layer: Any) -> str:
-        attention, output = layer.attention.self, layer.attention.output
+        attention = layer.attention.self
         heads = attention.num_attention_heads
         scale = (3 * attention.attention_head_size) ** -0.5
         keys, values = self._split(self._linear(states, attention.key_proj, attention.value_proj), 2)
@@ -67,9 +67,7 @@ class _DebertaGraph(Graph):
             "Add", self.op("GatherElements", by_query, rows, axis=3), self.op("GatherElements", by_key, rows, axis=2)
         )
         mixed = self.op("Attention", queries, keys, values, bias, q_num_heads=heads, kv_num_heads=heads, scale=scale)
-        states = self._add_and_normalise(self._linear(mixed, output.dense), wanted, output.LayerNorm)
-        widened = self.op("Gelu", self._linear(states, layer.intermediate.dense))
-        return self._add_and_normalise(self._linear(widened, layer.output.dense), states, layer.output.LayerNorm)
+        return self._after_attention(mixed, wanted, layer)
 
     def _table(self, projection: Any, heads: int) -> str:
         """Each head's vector for each distance. Whole rows are cut from it, which is far quicker than columns."""

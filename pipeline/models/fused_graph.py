@@ -123,6 +123,7 @@ class Graph:
         return self._add_and_normalise(states, used, tables.LayerNorm)
 
     def layer(self, states: str, wanted: str, layer: Any) -> str:
+        """`wanted` are the tokens whose outputs are computed: all of `states`, or the first alone."""
         attention = layer.attention.self
         heads = attention.num_attention_heads
         if wanted == states:
@@ -133,10 +134,7 @@ class Graph:
             keys, values = self._split(self._linear(states, attention.key, attention.value), 2)
             queries = self._linear(wanted, attention.query)
         mixed = self.op("Attention", queries, keys, values, q_num_heads=heads, kv_num_heads=heads)
-        output = layer.attention.output
-        states = self._add_and_normalise(self._linear(mixed, output.dense), wanted, output.LayerNorm)
-        widened = self.op("Gelu", self._linear(states, layer.intermediate.dense))
-        return self._add_and_normalise(self._linear(widened, layer.output.dense), states, layer.output.LayerNorm)
+        return self._after_attention(mixed, wanted, layer)
 
     def first_token(self, states: str) -> str:
         return self.op("Gather", states, self.constant([0]), axis=1)
@@ -144,6 +142,13 @@ class Graph:
     def exact_linear(self, states: str, linear: Any) -> str:
         product = self.op("MatMul", states, self.constant(as_array(linear.weight).T))
         return self.op("Add", product, self.constant(as_array(linear.bias)))
+
+    def _after_attention(self, mixed: str, residual: str, layer: Any) -> str:
+        """The rest of a layer: attention's output, and the feed-forward network."""
+        output = layer.attention.output
+        states = self._add_and_normalise(self._linear(mixed, output.dense), residual, output.LayerNorm)
+        widened = self.op("Gelu", self._linear(states, layer.intermediate.dense))
+        return self._add_and_normalise(self._linear(widened, layer.output.dense), states, layer.output.LayerNorm)
 
     def _words(self, tables: Any) -> str:
         words, scales = _to_int8(as_array(tables.word_embeddings.weight), axis=1, largest=127)

@@ -18,7 +18,8 @@ INTENTS = (
 ROLES = ("both parts", "first part", "second part", "neither part")
 
 # Columns of the output. The first three are read for a question with a passage, and are all that the judge has.
-ANSWERS, NEEDED, DIRECT = range(JUDGE_WIDTH := 3)
+JUDGE_WIDTH = 3
+ANSWERS, NEEDED, DIRECT = range(JUDGE_WIDTH)
 # The sifter also reads a message alone. Its fourth column is untrained.
 ROLE = slice(4, 4 + len(ROLES))
 INTENT = slice(ROLE.stop, ROLE.stop + len(INTENTS))

@@ -12,6 +12,7 @@ from pipeline.models.protocols import Judgement, Reranker, Vectors, probability,
 from pipeline.models.specs import digest
 
 _REMEMBERED = 128  # about one question's passages, so that ranking and grading share one pass
+_UNLIKELY = -2  # log-odds
 
 
 class SentenceJudge:
@@ -44,9 +45,8 @@ class ReplacedJudge:
         wholes = [f"{context}: {' '.join(text)}" for context, text in zip(contexts, texts, strict=True)]
         judgements = []
         for context, text, score in zip(contexts, texts, self._scorer.score(question, wholes), strict=True):
-            each = (
-                self._scorer.score(question, [f"{context}: {one}" for one in text]) if score > -2 else [0] * len(text)
-            )
+            sentences = [f"{context}: {one}" for one in text]
+            each = self._scorer.score(question, sentences) if score > _UNLIKELY else [0] * len(text)
             direct = softmax(np.array(each, dtype=np.float32))
             judgements.append(Judgement(score, (direct / direct.max()).tolist(), direct.tolist()))
         return judgements

@@ -14,6 +14,7 @@ from pipeline.models.specs import EMBEDDER, ENTAILMENT, JUDGE, SIFTER, ModelSpec
 from pipeline.settings import Settings
 
 _PAIR_WINDOW = 320
+# Cosines: see `Embedder.usual` and `Embedder.related`.
 _USUAL = 0.6
 _RELATED = 0.56
 _RELATED_ELSEWHERE = 0.3  # low, since a related passage keeps a confidential question off the web

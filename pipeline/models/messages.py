@@ -1,8 +1,8 @@
 """Reads a chat message by itself: what it intends, and whether it asks two things.
 
 The sifter's network tells a question from other messages, but tells those short, set phrases apart badly. A linear
-model over runs of letters does that well. Another tells whether a question compares, or wants
-the latest or a whole topic.
+model over character n-grams does that well. Another tells whether a question compares, or wants the latest or a
+whole topic.
 """
 
 import zlib

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from pipeline.errors import ModelError
 from pipeline.models import downloads
-from pipeline.models.converter import POLL_SECONDS, convert_apart
+from pipeline.models.converter import POLL_SECONDS, convert_in_child
 from pipeline.models.gpu import GpuFirst, has_cuda
 from pipeline.models.protocols import Network
 from pipeline.models.runtime import Converted
@@ -45,7 +45,7 @@ class PreparedModel:
 
     @property
     def manifest(self) -> Manifest:
-        if not (self._folder / MANIFEST_FILE).exists():
+        if not self._is_converted():
             try:
                 self._prepare()
             except OSError as error:
@@ -94,14 +94,17 @@ class PreparedModel:
                 )
             ) from error
 
+    def _is_converted(self) -> bool:
+        return (self._folder / MANIFEST_FILE).exists()
+
     def _prepare(self) -> None:
         self._folder.parent.mkdir(parents=True, exist_ok=True)
-        while not (self._folder / MANIFEST_FILE).exists():
+        while not self._is_converted():
             try:
                 with FileLock(f"{self._folder}.lock", timeout=POLL_SECONDS):
-                    if not (self._folder / MANIFEST_FILE).exists():
+                    if not self._is_converted():
                         self._show_progress()
-                        convert_apart(self.spec, self._folder, self._show_progress)
+                        convert_in_child(self.spec, self._folder, self._show_progress)
             except Timeout:  # another thread or process is at it
                 self._show_progress()
 

@@ -22,8 +22,8 @@ from pipeline.readers.text.html_text import BLOCKS
 _NEVER_TEXT = """title script noscript template svg iframe object canvas audio video select textarea button dialog
     nav aside footer annotation"""
 _CONTAINERS = {"div", "section", "ul", "ol", "table", "form", "header", "sup"}
-_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu"}
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu"}
+_BOILERPLATE_NAME = re.compile(
     r"(?:(?:site|page|main|top|global|post|vector)[-_])?"
     r"(?:nav|navbar|navbox|navigation|menu|dropdown|footer|sidebar|breadcrumbs?|comments?|cookies?|consent|share|social"
     r"|related|newsletter|ads?|advert|advertisement|toc|gnb|lnb|references?|reflist|noprint|catlinks)"
@@ -49,7 +49,7 @@ def read_article(html: str) -> Article:
         root = parse(html)
         if root is None:
             return Article("", "", None)
-        title, published, outline = tidy(root.findtext(".//title") or ""), _published(root), Outline()
+        title, published, outline = one_line(root.findtext(".//title") or ""), _published(root), Outline()
         add_element(outline, _content(root), prose_only=True)
     except (ReadError, RecursionError) as error:
         raise ValueError("the page is past a limit") from error
@@ -58,16 +58,16 @@ def read_article(html: str) -> Article:
 
 def plain_text(fragment: str) -> str:
     """A snippet without its highlighting and entities."""
-    return tidy(etree.fromstring(f"<p>{tidy(fragment)}</p>", HTMLParser()).text_content())
+    return one_line(etree.fromstring(f"<p>{one_line(fragment)}</p>", HTMLParser()).text_content())
 
 
-def tidy(text: str) -> str:
+def one_line(text: str) -> str:
     """On one line, and without half a surrogate pair, which JSON allows and storage does not."""
     return " ".join(text.split()).encode(errors="replace").decode()
 
 
 def _content(root: Element) -> Element:
-    """The part that holds the article, with the page's style sheets and without its furniture."""
+    """The part that holds the article, with the page's style sheets and without its boilerplate."""
     sheets = list(root.iter("style"))
     etree.strip_elements(root, "style", *_NEVER_TEXT.split(), with_tail=False)
     marked = root.xpath("(//main | //*[@role='main'] | //article)[position() <= 20]")
@@ -75,7 +75,7 @@ def _content(root: Element) -> Element:
     content = next((part for part in reversed(marked) if _length(part) >= enough), root)
     wrappers = _wrappers(content)
     for element in list(content.iter()):
-        if element not in wrappers and (_is_furniture(element) or (content is root and _is_menu_entry(element))):
+        if element not in wrappers and (_is_boilerplate(element) or (content is root and _is_menu_entry(element))):
             element.clear(keep_tail=True)
     for sheet in sheets:
         etree.SubElement(content, "style").text = sheet.text
@@ -95,20 +95,20 @@ def _is_menu_entry(element: Element) -> bool:
 
 
 def _wrappers(root: Element) -> set[Element]:
-    """What holds the headline is never furniture, though it may be named for its layout."""
+    """What holds the headline is never boilerplate, though it may be named for its layout."""
     wrappers = {root, *root.iter("body")}
     for headline in root.iter("h1", "main"):
         wrappers.update(takewhile(lambda ancestor: ancestor not in wrappers, headline.iterancestors()))
     return wrappers
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_boilerplate(element: Element) -> bool:
     names = element.get("class", "").split()
-    if element.get("role") in _FURNITURE_ROLES or "mw-editsection" in names:
+    if element.get("role") in _BOILERPLATE_ROLES or "mw-editsection" in names:
         return True
     if element.tag == "div":  # elsewhere an id is often made from a heading, such as "Cookies"
         names.append(element.get("id", ""))
-    named = element.tag in _CONTAINERS and any(map(_FURNITURE_NAME.fullmatch, names))
+    named = element.tag in _CONTAINERS and any(map(_BOILERPLATE_NAME.fullmatch, names))
     return named or (element.tag == "header" and element.getparent().tag == "body")
 
 

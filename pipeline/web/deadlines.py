@@ -9,7 +9,7 @@ from typing import TypeVar
 from pipeline import outgoing
 
 Result = TypeVar("Result")
-_PULSE_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 
 def seconds_left(deadline: float) -> float:
@@ -35,6 +35,6 @@ def awaited(future: Future[Result], deadline: float) -> Result:
     """Raises TimeoutError at the deadline, and StoppedError as soon as the run is stopped."""
     while not future.done() and seconds_left(deadline):
         outgoing.heed_stop()
-        wait([future], min(_PULSE_SECONDS, seconds_left(deadline)))
+        wait([future], min(_POLL_SECONDS, seconds_left(deadline)))
     outgoing.heed_stop()  # its hanging up is no failure of the server's
     return future.result(0)

@@ -8,17 +8,17 @@ from urllib.parse import urljoin, urlsplit
 
 from pipeline.notes import note
 from pipeline.records import WebPage
-from pipeline.web.article import Article, read_article, tidy
+from pipeline.web.article import Article, one_line, read_article
 from pipeline.web.errors import THE_PAGE, Failure, WebError
 from pipeline.web.transport import Reply, Request, exchange, user_agent
 
 MAX_REDIRECTS = 5
 _ACCEPT = {"Accept": "text/html, application/xhtml+xml, text/plain;q=0.9"}
-_GATE = re.compile(
+_BLOCK_PAGE = re.compile(
     r"(?i)enable javascript|javascript is (?:required|disabled)|you(?: are|'re) (?:a )?human|not a robot"
     r"|checking your browser|just a moment|access denied|자바스크립트를|로봇이 아닙니다"
 )
-_LONGEST_GATE = 300  # characters; a longer text with those words is an article about them
+_LONGEST_BLOCK_PAGE = 300  # characters; a longer text with those words is an article about them
 
 
 def now() -> str:
@@ -42,7 +42,7 @@ def page_in(url: str, reply: Reply) -> WebPage:
     article = _read(reply)
     if not article.text:
         raise WebError(Failure.UNREADABLE, THE_PAGE)
-    if len(article.text) < _LONGEST_GATE and _GATE.search(article.text):
+    if len(article.text) < _LONGEST_BLOCK_PAGE and _BLOCK_PAGE.search(article.text):
         raise WebError(Failure.BLOCK_PAGE, THE_PAGE)
     return WebPage(url, article.title, article.text, now(), article.date)
 
@@ -50,13 +50,8 @@ def page_in(url: str, reply: Reply) -> WebPage:
 def _follow(request: Request, deadline: float, private_hosts: Collection[str], contact: str | None) -> Reply:
     url = request.url
     for _ in range(MAX_REDIRECTS + 1):
-        reply = exchange(
-            replace(request, url=url, headers={**request.headers, "User-Agent": user_agent(contact)}),
-            deadline,
-            "page download",
-            url,
-            private_hosts=private_hosts,
-        )
+        hop = replace(request, url=url, headers={**request.headers, "User-Agent": user_agent(contact)})
+        reply = exchange(hop, deadline, "page download", url, private_hosts=private_hosts)
         if reply.status not in (301, 302, 303, 307, 308):
             return reply
         try:
@@ -81,4 +76,4 @@ def _read(reply: Reply) -> Article:
             return read_article(text)
         except (ValueError, SyntaxError) as error:  # lxml's errors are SyntaxErrors
             raise WebError(Failure.UNREADABLE, THE_PAGE, note("its markup is broken")) from error
-    return Article("", "\n\n".join(filter(None, map(tidy, re.split(r"\n[ \t\r]*+\n", text)))), None)
+    return Article("", "\n\n".join(filter(None, map(one_line, re.split(r"\n[ \t\r]*+\n", text)))), None)

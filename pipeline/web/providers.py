@@ -14,7 +14,7 @@ from urllib3 import make_headers
 from pipeline.notes import Note, language_of, note
 from pipeline.scripts import is_korean
 from pipeline.settings import Settings
-from pipeline.web.article import plain_text, tidy
+from pipeline.web.article import one_line, plain_text
 from pipeline.web.errors import Failure, WebError
 from pipeline.web.transport import Reply, Request, user_agent
 from pipeline.web.wikipedia_words import search_words
@@ -98,7 +98,7 @@ class DuckDuckGo(Provider):
                 target = link.get("href", "")
                 snippet = " ".join(each.text_content() for each in result.find_class("result__snippet"))
                 url = parse_qs(urlsplit(target).query).get("uddg", [target])[0]  # some pass through its redirector
-                hits.append(Hit(url, tidy(link.text_content()), tidy(snippet)))
+                hits.append(Hit(url, one_line(link.text_content()), one_line(snippet)))
         if not hits and not page.find_class("no-results") and not page.find_class("result--no-result"):
             raise WebError(Failure.BLOCK_PAGE, self.name)
         return hits
@@ -233,7 +233,7 @@ def _accepting(kinds: str, wording: str) -> dict[str, str]:
 
 
 def _shortened(query: str, limit: int) -> str:
-    query = tidy(query)
+    query = one_line(query)
     return query if len(query) <= limit else query[: limit + 1].rpartition(" ")[0] or query[:limit]
 
 
@@ -244,7 +244,7 @@ def _json(reply: Reply, name: str) -> Any:
 
 
 def _hit(result: dict[str, Any], snippet_key: str) -> Hit:
-    return Hit(*(tidy(str(result.get(key) or "")) for key in ("url", "title", snippet_key)))
+    return Hit(*(one_line(str(result.get(key) or "")) for key in ("url", "title", snippet_key)))
 
 
 def _usable(key: str | None, name: str) -> str:

@@ -1,7 +1,6 @@
 """Asks one provider, retrying once and never sooner than it asked."""
 
 from contextlib import suppress
-from functools import partial
 from math import ceil
 from time import monotonic
 
@@ -17,7 +16,7 @@ from pipeline.web.transport import Reply, exchange, web_address
 
 RETRY_PAUSE = 1.0  # seconds, where the provider names none; Brave's pace is counted by the second
 REST_SECONDS = 3600  # a block lifts only after a quiet while
-_PASSING_TROUBLE = (429, 500, 502, 503)
+_TRANSIENT = (429, 500, 502, 503)
 _BLOCKS = (Failure.BLOCKED, Failure.BLOCK_PAGE)
 
 
@@ -58,10 +57,9 @@ class Searcher:
         raise WebError(Failure.NO_RESULTS, self.provider.name)
 
     def _ask(self, wording: str, deadline: float) -> list[Hit]:
-        send = partial(self._send, wording, deadline)
-        reply = send()
-        if reply.status in _PASSING_TROUBLE and self._can_wait(deadline):
-            reply = send()
+        reply = self._send(wording, deadline)
+        if reply.status in _TRANSIENT and self._can_wait(deadline):
+            reply = self._send(wording, deadline)
         if reply.status != 200:
             raise self.provider.failure(reply)
         try:
@@ -82,7 +80,7 @@ class Searcher:
             reply = exchange(request, deadline, f"{name} search", wording, private_hosts=None)
         except WebError as error:
             raise WebError(error.failure, name, error.detail) from None
-        if reply.status in _PASSING_TROUBLE or (reply.status != 200 and "Retry-After" in reply.headers):
+        if reply.status in _TRANSIENT or (reply.status != 200 and "Retry-After" in reply.headers):
             self._not_before = monotonic() + _retry_after(reply)
         return reply
 

@@ -70,9 +70,8 @@ def _add(bundle: Bundle, message: Message, place: str = "", around: str = "", de
     body, blocks = outline.finish(), []
     for block, quoted in quoting.by_author(body.blocks, outline.quote_depths, sent):
         whose = joined_path(subject, _label(quoted)) if quoted else owner
-        blocks.append(
-            replace(block, heading=joined_path(whose, block.heading), date=_stamp(quoted.sent if quoted else sent))
-        )
+        date = _stamp(quoted.sent if quoted else sent)
+        blocks.append(replace(block, heading=joined_path(whose, block.heading), date=date))
     bundle.add(header.finish(), place, owner, _stamp(sent))
     bundle.add(replace(body, blocks=blocks), place)
     if "\ufffd" in body.text or any("\ufffd" in each for each in fields.values()):
