@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from pipeline.answers.drafts import write_answer
 from pipeline.answers.review import only_seems_to_decline, review_draft
-from pipeline.judging.grades import Finding, Judge
+from pipeline.judging.grades import Finding, Judge, direct_sentence
 from pipeline.language.citation_marks import replace_citations
 from pipeline.language.passages import announces, cite, context_for
 from pipeline.language.question import Question
@@ -51,7 +51,7 @@ def best_passages(
     models: Models,
     keyword_weight: float,
     *,
-    thoroughly: bool = False,
+    thoroughly: bool,
 ) -> list[Passage]:
     """Only a few are read, since a grid has many cells. A document that was chosen is read although it has expired."""
     scope = Scope(documents=[document])
@@ -69,7 +69,8 @@ def quoted_cell(question: Question, passages: list[Passage], judge: Judge, model
     contenders = [each for each in passages if each["score"] >= passages[0]["score"] - _CONTENDS]
     grade = judge.grade([question], contenders, least)
     if not grade["success"] and contenders != passages:  # the others are read only after a miss
-        grade = judge.grade([question], contenders := passages, least)
+        contenders = passages
+        grade = judge.grade([question], contenders, least)
     cell = Cell(answer=None, citations=[], closest=[], confidence=grade["confidence"])
     if not grade["findings"]:
         return cell
@@ -78,8 +79,7 @@ def quoted_cell(question: Question, passages: list[Passage], judge: Judge, model
     if not grade["success"]:
         return cell | {"closest": [cite(passage)]}
     quote = _needed(passage, finding)
-    direct = finding["sentences"][finding["direct"]]
-    citation = cite(passage, quote) | {"direct": passage["text"][direct["start"] : direct["end"]]}
+    citation = cite(passage, quote) | {"direct": direct_sentence(finding, contenders)}
     cell |= {"answer": _few_words(question, passage, quote, models), "citations": [citation]}
     return cell if grade["confidence"] >= threshold else cell | {"is_unsure": True}
 

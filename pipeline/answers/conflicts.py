@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pipeline.answers.layout import Paragraph, laid_out, name_of, shown
-from pipeline.judging.grades import Finding, Grade
+from pipeline.judging.grades import Finding, Grade, direct_sentence
 from pipeline.language.passages import cite
 from pipeline.library.wording import TRUST
 from pipeline.notes import Language, Note, note, say
 from pipeline.records import Answer, Citation, Passage
-from pipeline.search.ranking import is_preferred, is_ranked, standing
+from pipeline.search.precedence import is_preferred, one_overrules, standing
 
 _SURE = 0.85
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -31,7 +31,7 @@ def with_disagreements(
 
 
 def _introduction(other: Passage, winner: Passage) -> Note:
-    if is_ranked(winner, other) and other["trust"] == winner["trust"] and is_preferred(winner, other):
+    if one_overrules(winner, other) and other["trust"] == winner["trust"] and is_preferred(winner, other):
         return note("Earlier, {source} said:", source=name_of(other))
     return note(
         "Another source may differ. {source} ({date}, {trust}) says:",
@@ -47,7 +47,7 @@ def disagreements(passages: Sequence[Passage], grade: Grade) -> list[Citation]:
     for _, (winner, *others) in groupby(grade["findings"], key=lambda each: each["part"]):
         if differing := [each for each in others if differs(winner, each, passages)]:
             rival = max(differing, key=lambda each: standing(passages[each["passage"]]))
-            found.append(cite(passages[rival["passage"]], _direct(rival, passages)))
+            found.append(cite(passages[rival["passage"]], direct_sentence(rival, passages)))
     return found
 
 
@@ -56,15 +56,10 @@ def differs(winner: Finding, other: Finding, passages: Sequence[Passage]) -> boo
     first, second = passages[winner["passage"]], passages[other["passage"]]
     if other["relation"] != "rival" or (first["source"], first["date"]) == (second["source"], second["date"]):
         return False
-    said, other_said = _direct(winner, passages), _direct(other, passages)
+    said, other_said = direct_sentence(winner, passages), direct_sentence(other, passages)
     numbers, other_numbers = set(_NUMBER.findall(said)), set(_NUMBER.findall(other_said))
-    has_lost = is_ranked(first, second)
+    has_lost = one_overrules(first, second)
     if not numbers or not other_numbers:
         return has_lost and said != other_said
     is_doubtful = not has_lost and other["confidence"] < _SURE  # more likely a passage on something else
     return not (is_doubtful or numbers <= other_numbers or other_numbers <= numbers)
-
-
-def _direct(finding: Finding, passages: Sequence[Passage]) -> str:
-    sentence = finding["sentences"][finding["direct"]]
-    return passages[finding["passage"]]["text"][sentence["start"] : sentence["end"]]

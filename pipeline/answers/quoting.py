@@ -14,7 +14,7 @@ from pipeline.library.library import Library
 from pipeline.notes import Language, note, say
 from pipeline.records import Answer, Citation, Passage
 from pipeline.search.places import Place, place_named
-from pipeline.search.ranking import is_ranked
+from pipeline.search.precedence import one_overrules
 
 YOUR_CHOICE = note("This passage is your choice. The judge was not sure that it answers.")
 
@@ -201,7 +201,7 @@ def _cells(question: Question, row: Passage, finding: Finding) -> list[Citation]
 
 def _adds(winner: Finding, other: Finding, passages: Sequence[Passage]) -> bool:
     """An answer is not mixed with a source that differs, or that says the same with less trust or earlier."""
-    is_outranked = is_ranked(passages[winner["passage"]], passages[other["passage"]])
+    is_outranked = one_overrules(passages[winner["passage"]], passages[other["passage"]])
     is_close = _odds(other) >= ALSO_ANSWERS * _odds(winner) and other["confidence"] >= UNLIKELY
     return is_close and not (is_outranked or other["relation"] == "sibling" or differs(winner, other, passages))
 

@@ -10,13 +10,13 @@ from pipeline.answers.writers import Brief, QuotingWriter
 from pipeline.errors import SettingError
 from pipeline.graph.own import Function
 from pipeline.graph.state import State, Update
-from pipeline.judging.grades import Finding, Grade, Sentence
+from pipeline.judging.grades import Finding, Grade, scored_sentences
 from pipeline.language.citation_marks import replace_citations
-from pipeline.language.passages import context_for, sentences_of, spans_of
 from pipeline.language.question import Question
 from pipeline.llm.client import Draft, OnText
 from pipeline.notes import note
 from pipeline.records import Answer, Passage, document_ids_in
+from pipeline.search.ranking import judgements
 
 if TYPE_CHECKING:
     from pipeline.graph.context import Context
@@ -61,20 +61,16 @@ class OwnJudge:
             sure = [float(each) for each in _call(self.function, self.context, question.in_words, deepcopy(passages))]
             if len(sure) != len(passages) or not all(0 <= each <= 1 for each in sure):
                 raise SettingError(note("A judge must return a number from 0 to 1 for each passage."))
-        texts, contexts = list(map(sentences_of, passages)), list(map(context_for, passages))
         findings = [
             Finding(
                 part=part,
                 passage=at,
                 confidence=sure[at],
-                sentences=[
-                    Sentence(start=start, end=end, needed=round(needed, 3))
-                    for (start, end), needed in zip(spans_of(passages[at]), read.needed, strict=True)
-                ],
+                sentences=scored_sentences(passages[at], read),
                 direct=read.direct.index(max(read.direct)),
                 relation=None,
             )
-            for at, read in enumerate(self.context.models.sifter.read(question, texts, contexts))
+            for at, read in enumerate(judgements(self.context.models.sifter, question, passages))
         ]
         return sorted(findings, key=lambda each: -each["confidence"])  # equals keep the search's order
 

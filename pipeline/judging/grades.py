@@ -6,8 +6,10 @@ from typing import Literal, NotRequired, Protocol
 from typing_extensions import TypedDict
 
 from pipeline.judging.signals import OTHER_CODE, PLACE
+from pipeline.language.passages import spans_of
 from pipeline.language.question import Question
 from pipeline.llm.client import Draft
+from pipeline.models.protocols import Judgement
 from pipeline.notes import Note, note
 from pipeline.records import Passage
 
@@ -57,6 +59,18 @@ class Grade(TypedDict):
     by_hand: NotRequired[bool]
     draft: NotRequired[Draft]
     rewordings: NotRequired[list[str]]
+
+
+def scored_sentences(passage: Passage, judgement: Judgement) -> list[Sentence]:
+    return [
+        Sentence(start=start, end=end, needed=round(needed, 3))
+        for (start, end), needed in zip(spans_of(passage), judgement.needed, strict=True)
+    ]
+
+
+def direct_sentence(finding: Finding, passages: Sequence[Passage]) -> str:
+    sentence = finding["sentences"][finding["direct"]]
+    return passages[finding["passage"]]["text"][sentence["start"] : sentence["end"]]
 
 
 def deciding_confidence(grade: Grade | None) -> float | None:

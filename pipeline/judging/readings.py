@@ -1,16 +1,17 @@
 """Has passages read for one question: all by the sifter, and by the judge those that could change the outcome."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.judging.signals import JUDGE, MATCH, SIFTER, signals, weighed
-from pipeline.language.passages import context_for, sentences_of
+from pipeline.language.passages import sentences_of
 from pipeline.language.question import Question
 from pipeline.models.local import Models
-from pipeline.models.protocols import Judgement, JudgeModel
+from pipeline.models.protocols import Judgement
 from pipeline.records import Passage
-from pipeline.search.ranking import is_preferred
+from pipeline.search.precedence import is_preferred
+from pipeline.search.ranking import judgements
 
 # What the judge reads, at four times the sifter's cost
 FIRST_READ = 2
@@ -51,14 +52,15 @@ def read(
     question: Question, part: int, passages: dict[int, Passage], models: Models, in_any_case: Collection[int] = ()
 ) -> list[Reading]:
     """Best first. `passages` are by their positions."""
-    sifted = _judged(models.sifter, question, list(passages.values()))
+    sifted = judgements(models.sifter, question, list(passages.values()))
     readings = {}
     for (at, passage), judgement in zip(passages.items(), sifted, strict=True):
         found = signals(question, part, passage, wants_topic=models.parser.parse(question.text).wants_topic)
         readings[at] = Reading(at, passage, judgement, found | {SIFTER: judgement.log_odds})
     chosen = list(dict.fromkeys([*_next_to_read(list(readings.values())), *in_any_case]))
     while chosen:
-        for at, judgement in zip(chosen, _judged(models.judge, question, [passages[at] for at in chosen]), strict=True):
+        judged = judgements(models.judge, question, [passages[at] for at in chosen])
+        for at, judgement in zip(chosen, judged, strict=True):
             readings[at] = Reading(at, passages[at], judgement, readings[at].signals | {JUDGE: judgement.log_odds})
         chosen = _next_to_read(list(readings.values()))
     return sorted(readings.values(), key=lambda each: (JUDGE not in each.signals, -each.log_odds))
@@ -76,7 +78,3 @@ def _next_to_read(readings: list[Reading]) -> list[int]:
     rivals = [each for each in left if each.by_itself >= -1 and is_preferred(each.passage, best.passage)]
     waiting = [*contenders, *rivals[: MOST_READ + MOST_RIVALS - len(done)]]
     return list(dict.fromkeys(each.position for each in waiting))[:2]
-
-
-def _judged(model: JudgeModel, question: Question, passages: Sequence[Passage]) -> list[Judgement]:
-    return model.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))

@@ -8,7 +8,7 @@ from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.models.protocols import probability
 from pipeline.records import Passage
-from pipeline.search.ranking import are_versions, is_preferred, is_ranked
+from pipeline.search.precedence import are_versions, is_preferred, one_overrules
 
 # Cosines of two sentences, above that of a shared topic
 _SAME_STATEMENT = 0.2
@@ -28,10 +28,10 @@ _ALIKE = 0.4  # the share of their terms that two sentences have in common
 def relation(question: str, other: Reading, best: Reading, threshold: float, models: Models) -> Relation:
     """Trust and date choose among rivals, so a rival must speak of the same matter.
 
-    Where nobody ranked the two, and only their files' times differ, it must make the very same kind of statement.
+    Where neither overrules the other, and only their files' times differ, it must make the very same kind of statement.
     """
     first, second = best.passage, other.passage
-    is_meant = is_ranked(first, second)
+    is_meant = one_overrules(first, second)
     if _is_sibling(question, other, best, is_meant):
         return "sibling"
     if (first["source"], first["date"]) == (second["source"], second["date"]) or probability(best.log_odds) < threshold:

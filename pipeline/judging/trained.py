@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.judging.grades import Finding, Grade, Relation, Sentence
+from pipeline.judging.grades import Finding, Grade, Relation, scored_sentences
 from pipeline.judging.readings import Reading, read
 from pipeline.judging.relations import lacks, relation, run_alike
 from pipeline.judging.signals import REPLACES, mismatch, weighed
-from pipeline.language.passages import sentences_of, spans_of
+from pipeline.language.passages import sentences_of
 from pipeline.language.question import Question
 from pipeline.models.local import Models
 from pipeline.models.protocols import probability
 from pipeline.records import Passage, passage_key
 from pipeline.search.places import heading_named
-from pipeline.search.ranking import preference
+from pipeline.search.precedence import preference
 
 _MOST_SIFTED = 16
 _MAY_BE_MEANT = 0.2
@@ -66,10 +66,7 @@ def _as_sure_as(best: Reading, winner: Reading) -> Reading:
 
 
 def _finding(question: Question, part: int, reading: Reading, related: Relation) -> Finding:
-    sentences = [
-        Sentence(start=start, end=end, needed=round(needed, 3))
-        for (start, end), needed in zip(spans_of(reading.passage), reading.judgement.needed, strict=True)
-    ]
+    sentences = scored_sentences(reading.passage, reading.judgement)
     # Of two sentences that make the same statement, one may be about someone else than the question names.
     texts, direct = sentences_of(reading.passage), reading.direct
     alike = [at for at, text in enumerate(texts) if run_alike(text, reading.sentence)]

@@ -116,8 +116,8 @@ def _oldest_first(versions: list[Document]) -> list[Document]:
 def _stem(document: Document) -> str:
     """Its name without what tells versions apart: the folder, the format, and a number or date.
 
-    It is wider than `search.ranking.are_versions`: the user has asked for a comparison, so "invoice-1" and "invoice-2"
-    may be meant, where a search must not let the one overrule the other.
+    It is wider than `search.precedence.are_versions`: the user has asked for a comparison, so "invoice-1" and
+    "invoice-2" may be meant, where a search must not let the one overrule the other.
     """
     return re.sub(r"(?:(?<![a-z])v)?\d+|[\W_]", "", PurePosixPath(document.name).stem.casefold())
 

@@ -13,22 +13,20 @@ from pipeline.search.acronyms import spelt_out
 from pipeline.search.dated import by_date
 from pipeline.search.files import by_document, files_named_in
 from pipeline.search.places import place_named
+from pipeline.search.precedence import is_preferred, one_overrules, standing
 from pipeline.search.ranking import (
     KEPT,
     MATCH_WEIGHT,
     ROUNDS,
-    USUAL,
     Ranking,
     SearchOptions,
     best_answer,
     fuse,
-    is_preferred,
-    is_ranked,
     keep_best,
     lower,
     rerank,
     rerank_enough,
-    standing,
+    unsearched,
 )
 
 _HITS = 30
@@ -51,10 +49,11 @@ def search_library(
     models: Models,
     scope: Scope | None = None,
     keep: int | None = None,
+    *,
+    options: SearchOptions,
     leads: Sequence[int] = (),
     without: Collection[int] = (),
     match_weight: float = MATCH_WEIGHT,
-    options: SearchOptions = USUAL,
 ) -> Ranking:
     """With `keep`, that many passages are wanted. Without, only those that an answer could use.
 
@@ -113,10 +112,12 @@ def _rivals(question: Question, candidates: list[Candidate], search: "_Search", 
         least = (best["vector"] or 0) - _RIVAL_COSINE
         on_topic = [each for each in reversed(likeliest.values()) if (each["vector"] or least) >= least]
         # The newest may be one of many on the topic. And a question in an old rule's own words is far from its
-        # correction, so the best hit that someone ranked is read however far it is.
+        # correction, so the best hit that overrules it is read however far it is.
         chosen = sorted(on_topic, key=lambda each: standing(each["passage"]), reverse=True)[:_RIVALS]
         chosen += [
-            each for each in hits[:1] if each not in chosen and (each in on_topic or is_ranked(each["passage"], beaten))
+            each
+            for each in hits[:1]
+            if each not in chosen and (each in on_topic or one_overrules(each["passage"], beaten))
         ]
         for each in chosen:  # their own search put them first only for lack of others
             lower(each, _FOUND_APART)
@@ -177,9 +178,7 @@ def _standing_out(candidates: list[Candidate]) -> list[Passage]:
 
 def _led_by(leads: list[Passage], candidates: list[Candidate]) -> list[Candidate]:
     by_id = {each["passage"]["id"]: each for each in candidates}
-    first = [
-        by_id.pop(at, fuse([each], [None], [None])[0]) for at, each in {each["id"]: each for each in leads}.items()
-    ]
+    first = [by_id.pop(at, unsearched(each)) for at, each in {each["id"]: each for each in leads}.items()]
     for candidate in first:
         candidate["fused"] = max(candidate["fused"] if candidate["vector"] else 0, _LEAD)
         candidate["passage"]["match"] = [candidate["fused"]]

@@ -8,13 +8,13 @@ from pipeline.language.question import Question
 from pipeline.models.local import Models
 from pipeline.records import Block, Extraction, Passage, WebPage
 from pipeline.search.keywords import keyword_scores
-from pipeline.search.ranking import KEPT, USUAL, Ranking, SearchOptions, fuse, keep_best, rerank_enough
+from pipeline.search.ranking import KEPT, Ranking, SearchOptions, fuse, keep_best, rerank_enough
 
 _LONGEST_PAGE = 300_000  # characters
 _EMBEDDED = 20  # pages are read once, so only the likeliest passages are worth a vector
 
 
-def rank_pages(query: Question, pages: Sequence[WebPage], models: Models, options: SearchOptions = USUAL) -> Ranking:
+def rank_pages(query: Question, pages: Sequence[WebPage], models: Models, options: SearchOptions) -> Ranking:
     passages = [passage for page in pages for passage in _passages(page, models)]
     if not passages:
         return Ranking(query, [], [])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pipeline.library.library import Library
 from pipeline.notes import counted
 from pipeline.records import Scope
-from pipeline.search.ranking import Ranking, fuse
+from pipeline.search.ranking import Ranking, unsearched
 
 NOT_PICKED = "not picked"
 
@@ -17,7 +17,7 @@ def with_picked(ranking: Ranking, picked: Sequence[int] | None, library: Library
         return ranking
     usable = {each["id"]: each for each in library.current(library.passages(picked), scope)}
     found = {each["passage"]["id"] for each in ranking.candidates}
-    unfound = [fuse([each], [None], [None])[0] for number, each in usable.items() if number not in found]
+    unfound = [unsearched(each) for number, each in usable.items() if number not in found]
     candidates = [each.copy() for each in ranking.candidates + unfound]
     for each in candidates:
         each["dropped"] = None if each["passage"]["id"] in usable else each["dropped"] or NOT_PICKED

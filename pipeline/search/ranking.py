@@ -1,18 +1,18 @@
 """From keyword and vector hits to a short list: fuse, rerank, then prefer the trusted and the new."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from itertools import pairwise
 
 from pipeline.language.passages import context_for, in_context, sentences_of
 from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
+from pipeline.models.protocols import Judgement, JudgeModel
 from pipeline.notes import Note
 from pipeline.records import Candidate, Passage, passage_key
+from pipeline.search.precedence import one_overrules, preference
 from pipeline.settings import Settings
 
 KEPT = 7
@@ -21,35 +21,27 @@ _LEAST_FUSED = 0.01  # 0 is for a passage that was not found
 _NARROWEST = 0.15  # cosines; in a small library the worst hit may be a good one
 MATCH_WEIGHT = 3.0  # log-odds between a passage that both searches put first and one that neither finds
 
-# The judge reads candidates in rounds, up to these ranks, while any is likely to beat the best so far.
+# The sifter reads candidates in rounds, up to these ranks, while any is likely to beat the best so far.
 ROUNDS = (4, 6, 8, 10, 12, 14, 16, 18, 20, 22)
 
 # The most that an unread candidate is likely to score. It falls with its match and its rank.
-_HOPE, _LESS_BY_MATCH, _LESS_BY_RANK = 5.0, 5.0, 0.2
+_CEILING, _LESS_BY_MATCH, _LESS_BY_RANK = 5.0, 5.0, 0.2
 
-# All in the judge's log-odds. Trust and date count only among passages this close to the best one.
-ABOUT_EQUAL = 2.0
-NEAR = -2.0
-TRUST_STEP = 6.0  # more than ABOUT_EQUAL and DATE_STEP together, so that trust comes first
-DATE_STEP = 3.0
-
-_EDITION = re.compile(r" \(\d+\)(?=\.\w+\Z)|(?<!\d)(?:19|20)\d\d(?!\d)")  # a second upload's number, or a year
-_TRUST_RANK = {"low": 0, "normal": 1, "high": 2}
+# In log-odds
+ABOUT_EQUAL = 2.0  # trust and date count only among passages this close to the best one
+NEAR = -2.0  # from here on, a passage is on the question's topic
 
 
 @dataclass(frozen=True)
 class SearchOptions:
     """The settings that a search heeds."""
 
-    candidates: int | None = Settings.candidates
-    keyword_weight: float = Settings.keyword_weight
+    candidates: int | None
+    keyword_weight: float
 
     @classmethod
     def of(cls, settings: Settings) -> "SearchOptions":
         return cls(settings.candidates, settings.keyword_weight)
-
-
-USUAL = SearchOptions()
 
 
 @dataclass(frozen=True)
@@ -63,12 +55,12 @@ class Ranking:
 
 
 def together(rankings: list[Ranking]) -> Ranking:
-    """The rankings of a question's parts as one. A passage that several found keeps its best line."""
+    """The rankings of a question's parts as one. A passage that several found keeps its best scores."""
     if len(rankings) == 1:
         return rankings[0]
-    lines = [each for ranking in rankings for each in ranking.candidates]
-    lines.sort(key=lambda each: (not each["dropped"], each["rerank"] is not None, each["rerank"] or 0))
-    candidates = {passage_key(each["passage"]): each for each in lines}
+    found = [each for ranking in rankings for each in ranking.candidates]
+    found.sort(key=lambda each: (not each["dropped"], each["rerank"] is not None, each["rerank"] or 0))
+    candidates = {passage_key(each["passage"]): each for each in found}
     kept = {passage_key(each): each for ranking in rankings for each in ranking.kept}
     matches = [{passage_key(each["passage"]): each["fused"] for each in ranking.candidates} for ranking in rankings]
     for passage in [*kept.values(), *(each["passage"] for each in candidates.values())]:
@@ -81,10 +73,6 @@ def together(rankings: list[Ranking]) -> Ranking:
 def ranked(found: list[Candidate]) -> list[Candidate]:
     """The best first, whichever were kept, so that a passage has one rank wherever it is shown."""
     return sorted(found, key=lambda each: (each["score"] is None, -(each["score"] or 0)))
-
-
-def is_expired(passage: Passage) -> bool:
-    return passage["valid_until"] is not None and passage["valid_until"] < date.today().isoformat()
 
 
 def fuse(
@@ -123,6 +111,11 @@ def fuse(
     return sorted(candidates, key=lambda each: (-each["fused"], each["passage"]["source"]))
 
 
+def unsearched(passage: Passage) -> Candidate:
+    """For a passage that is to be read although neither search found it."""
+    return fuse([passage], [None], [None])[0]
+
+
 def fused_scores(
     keyword: list[float | None],
     vector: list[float | None],
@@ -131,9 +124,8 @@ def fused_scores(
     is_indexing: bool = False,
 ) -> list[float]:
     """While vectors are still being made, a passage that has none yet must not lose to those that have."""
-    weight = keyword_weight or float(
-        all(cosine is None for cosine in vector)
-    )  # without vectors, words are all there is
+    # Without vectors, words are all there is.
+    weight = keyword_weight or float(all(cosine is None for cosine in vector))
     return [
         (weight * words + (words if is_indexing and cosine is None else meaning)) / (weight + 1)
         for words, meaning, cosine in zip(_scaled(keyword, math.inf), _scaled(vector, _NARROWEST), vector, strict=True)
@@ -146,16 +138,19 @@ def lower(candidate: Candidate, by: float) -> None:
     candidate["passage"]["match"] = [candidate["fused"]]
 
 
+def judgements(model: JudgeModel, question: str, passages: Sequence[Passage]) -> list[Judgement]:
+    return model.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
+
+
 def rerank(question: str, candidates: list[Candidate], models: Models, match_weight: float = MATCH_WEIGHT) -> None:
-    """The judge alone is sometimes taken in by a passage with the right kind of answer on another subject."""
+    """The search's score counts too: the sifter can be taken in by the right kind of answer on another subject."""
     passages = [each["passage"] for each in candidates]
     if not passages:
         return
     if models.reranker:
         scores = models.reranker.score(question, list(map(in_context, passages)))
     else:
-        judged = models.sifter.read(question, list(map(sentences_of, passages)), list(map(context_for, passages)))
-        scores = [each.log_odds for each in judged]
+        scores = [each.log_odds for each in judgements(models.sifter, question, passages)]
     for candidate, score in zip(candidates, scores, strict=True):
         candidate["rerank"] = round(score, 3)
         candidate["passage"]["score"] = round(score - match_weight * (1 - candidate["fused"]), 3)
@@ -166,11 +161,11 @@ def rerank_enough(question: str, candidates: list[Candidate], models: Models, co
     rerank(question, candidates[: count or ROUNDS[0]], models)
     for first, last in pairwise(() if count else ROUNDS):
         best = max([NEAR, *(each["passage"]["score"] for each in candidates[:first] if each["rerank"] is not None)])
-        rerank(question, [each for each in candidates[first:last] if _hope(each, first) > best], models)
+        rerank(question, [each for each in candidates[first:last] if _ceiling(each, first) > best], models)
 
 
-def _hope(candidate: Candidate, rank: int) -> float:
-    return _HOPE - _LESS_BY_MATCH * (1 - candidate["fused"]) - _LESS_BY_RANK * rank
+def _ceiling(candidate: Candidate, rank: int) -> float:
+    return _CEILING - _LESS_BY_MATCH * (1 - candidate["fused"]) - _LESS_BY_RANK * rank
 
 
 def best_answer(candidates: list[Candidate]) -> Candidate | None:
@@ -188,31 +183,8 @@ def is_near(question: str, candidate: Candidate, models: Models) -> bool:
     return candidate["rerank"] >= NEAR or is_related or 3 * len(shared) >= len(asked) > 0
 
 
-def standing(passage: Passage) -> tuple[int, str]:
-    """Sorts the more trusted, and then the newer, last."""
-    return _TRUST_RANK[passage["trust"]], passage["date"] or ""
-
-
-def are_versions(passage: Passage, other: Passage) -> bool:
-    """Of two uploads under one name, or under names that differ only in a year."""
-    names = {passage["source"], other["source"]}
-    return len(names) > len({_EDITION.sub("", each) for each in names})
-
-
-def is_ranked(passage: Passage, other: Passage) -> bool:
-    """Someone meant one to count for more: they differ in trust, or in dates that are stated and no mere file times."""
-    is_dated = (passage.get("is_dated") and other.get("is_dated")) or are_versions(passage, other)
-    return passage["trust"] != other["trust"] or bool(is_dated and passage["date"] != other["date"])
-
-
-def is_preferred(passage: Passage, other: Passage) -> bool:
-    """For its trust or its date."""
-    pair = [passage, other]
-    return sum(preference(passage, pair)) > sum(preference(other, pair))
-
-
 def keep_best(candidates: list[Candidate], keep: int, rivals: Sequence[Candidate] = ()) -> list[Passage]:
-    """Also keeps the likeliest of the `rivals` that someone ranked above the best, however it scores."""
+    """Also keeps the likeliest of the `rivals` that overrule the best, however it scores."""
     if not (reranked := [each for each in candidates if each["rerank"] is not None]):
         return []
     by_relevance = sorted(reranked, key=lambda each: -each["passage"]["score"])
@@ -224,21 +196,11 @@ def keep_best(candidates: list[Candidate], keep: int, rivals: Sequence[Candidate
         candidate["score"] = round(passage["score"] + (candidate["trust"] or 0) + (candidate["date"] or 0), 3)
         candidate["dropped"] = f"not among the best {keep} after reranking"
     kept = sorted(by_relevance, key=lambda each: -(each["score"] or 0))[:keep]
-    meant = [each for each in rivals if is_ranked(each["passage"], by_relevance[0]["passage"])]
+    meant = [each for each in rivals if one_overrules(each["passage"], by_relevance[0]["passage"])]
     kept += [each for each in sorted(meant, key=lambda each: -(each["rerank"] or 0))[:1] if each not in kept]
     for candidate in kept:
         candidate["dropped"] = None
     return [each["passage"] for each in kept]
-
-
-def preference(passage: Passage, equals: list[Passage]) -> tuple[float, float]:
-    """What trust and date add to a passage's score, among passages that answer about equally well."""
-    trust = _TRUST_RANK[passage["trust"]] - min(_TRUST_RANK[each["trust"]] for each in equals)
-    dates = sorted({each["date"] for each in equals if each["date"] and each["trust"] == passage["trust"]})
-    if len(dates) < 2:
-        return trust * TRUST_STEP, 0.0
-    newness = dates.index(passage["date"]) / (len(dates) - 1) if passage["date"] else 0.5
-    return trust * TRUST_STEP, round(newness * DATE_STEP, 3)
 
 
 def _scaled(scores: list[float | None], narrowest: float) -> list[float]:
