@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from pipeline.answers.drafts import write_answer
 from pipeline.answers.review import only_seems_to_decline, review_draft
-from pipeline.judging.grades import Finding, Judge, direct_sentence
+from pipeline.judging.grades import MODEL_DECLINED, Finding, Judge, direct_sentence
 from pipeline.language.citation_marks import replace_citations
 from pipeline.language.passages import announces, cite, context_for
 from pipeline.language.question import Question
@@ -98,8 +98,7 @@ def written_cell(
     draft = write_answer(question.in_words, passages, llm, None, prompt, LONGEST)
     if is_trusted and draft["declined"] and not only_seems_to_decline(draft, models):
         closest = [cite(each["passage"]) for each in quoted["citations"]] or quoted["closest"]
-        why = note("The language model says that the passages do not answer the question.")
-        return Cell(answer=None, citations=[], closest=closest, confidence=quoted["confidence"], remark=why)
+        return Cell(answer=None, citations=[], closest=closest, confidence=quoted["confidence"], remark=MODEL_DECLINED)
     review = review_draft(question, draft, models)
     if not review["answer"] or any(each["problem"] for each in review["checks"]):
         return quoted | {"remark": review["reason"]}

@@ -1,1 +1,1 @@
-"""From passages to a reply: grading, quoting, writing and reviewing, and the replies that need no search."""
+"""From passages to a reply: quoting, writing and reviewing, and the replies that need no search."""

@@ -159,9 +159,8 @@ def _line(text: str) -> Line:
     marker = _MARKER.match(text)
     claims = _sentences(text, marker.end() if marker else 0)
     if marker and (marker["bullet"] or marker["number"]):
-        return Line(
-            "item", text, claims, marker["indentation"] + ("- " if marker["bullet"] else f"{marker['number']}. ")
-        )
+        bullet = "- " if marker["bullet"] else f"{marker['number']}. "
+        return Line("item", text, claims, marker["indentation"] + bullet)
     is_title = marker["heading"] if marker else _BOLD_TITLE.fullmatch(text)
     return Line("heading" if is_title and claims[0].says_yes is None else "prose", text, claims)
 

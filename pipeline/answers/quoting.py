@@ -7,7 +7,7 @@ from pipeline.answers.conflicts import differs, with_disagreements
 from pipeline.answers.extent import Extent, Unit, extent_of
 from pipeline.answers.layout import BULLET, Paragraph, laid_out
 from pipeline.judging.grades import Finding, Grade, Sentence
-from pipeline.language.passages import cite, path_of, section_of, spans_of
+from pipeline.language.passages import cite, heading_of, path_of, section_of, spans_of
 from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.library.library import Library
@@ -43,14 +43,17 @@ class _Quotations:
         if cells and extent.direct not in self._units():
             self._cells[extent.direct] = cells
         self._sections.setdefault(section, set()).update(set(extent.units) - self._units())
-        self._direct |= {extent.direct} if is_winner else set()
+        if is_winner:
+            self._direct.add(extent.direct)
 
-    def length_with(self, extent: Extent, cells: Sequence[Citation]) -> int:
-        """With the headings and citation numbers, roughly."""
+    def add_if_it_fits(self, extent: Extent, cells: list[Citation]) -> None:
+        """The headings and citation numbers count too, roughly."""
         units = self._units() | set(() if cells else extent.units)
         quotes = [each["quote"] for each in [*cells, *(cell for row in self._cells.values() for cell in row)]]
         quotes += [each.text for each in units if each not in self._cells]
-        return sum(len(each) + 2 for each in [*quotes, *{"".join(path_of(each.passage)[-1:]) for each in units}])
+        headings = {heading_of(each.passage) for each in units}
+        if sum(len(each) + 2 for each in [*quotes, *headings]) <= ROOM:
+            self.add(extent, cells)
 
     def citations(self) -> list[Citation]:
         found: list[Citation] = []
@@ -86,20 +89,20 @@ def quote_answer(
     for winner, *_ in answered.values():
         quoted.add(*quotation(winner, ROOM // len(by_part)), is_winner=True)
     further = [each for winner, *others in answered.values() for each in others if _adds(winner, each, passages)]
-    for finding in sorted(further, key=lambda each: -each["confidence"]) if answered == by_part else ():
-        if quoted.length_with(*(more := quotation(finding))) <= ROOM:
-            quoted.add(*more)
+    if answered == by_part:
+        for finding in sorted(further, key=lambda each: -each["confidence"]):
+            quoted.add_if_it_fits(*quotation(finding))
     for winner, *others in answered.values():
-        level = _shared_level(winner, [each for each in others if each in further], passages)
-        if level and quoted.length_with(*(more := quotation(winner | {"section": level}, ROOM - 100))) <= ROOM:
-            quoted.add(*more)
+        if level := _shared_level(winner, [each for each in others if each in further], passages):
+            quoted.add_if_it_fits(*quotation(winner | {"section": level}, ROOM - 100))
     paragraphs: list[Paragraph] = [quoted.citations()]
     for best, *_ in (findings for part, findings in by_part.items() if part not in answered):
         paragraphs.append(
             say(note("I found no clear answer to this part: “{part}”", part=parts[best["part"]].text), language)
         )
         if best["confidence"] >= CAME_CLOSE:
-            (closest := _Quotations()).add(*quotation(best))
+            closest = _Quotations()
+            closest.add(*quotation(best))
             paragraphs += [say(note("This came closest:"), language), closest.citations()]
     return with_disagreements(paragraphs, passages, grade, language)
 

@@ -11,6 +11,7 @@ from pipeline.answers.checks.layout import CheckedLine, reassembled
 from pipeline.answers.checks.support import CERTAIN, Checker, Support, why
 from pipeline.answers.claims import Claim, Line, opening, says_no_answer, split_into_lines
 from pipeline.errors import ModelError
+from pipeline.judging.grades import MODEL_DECLINED
 from pipeline.llm.client import Draft
 from pipeline.models.local import Models
 from pipeline.notes import Language, Note, language_of, note, say
@@ -50,9 +51,7 @@ def review_draft(query: str, draft: Draft, models: Models, summarising: bool = F
         return _rejected(problem, language, line=line)
     if draft["declined"] and not only_seems_to_decline(draft, models):
         line = note("This is quoted. The language model found no answer in it, so read it with care.")
-        return _rejected(
-            note("The language model says that the passages do not answer the question."), language, line=line
-        )
+        return _rejected(MODEL_DECLINED, language, line=line)
     lines = split_into_lines(draft["text"])
     if draft["call"] and draft["call"]["cut_short"]:
         lines = _without_last_claim(lines)
@@ -128,8 +127,7 @@ def _rejected(
     reason: Note | str, language: Language, checks: Sequence[SentenceCheck] = (), line: Note | None = None
 ) -> Review:
     line = line or note("This is quoted, since the written answer did not pass its check against the sources.")
-    said = say(reason, language)
-    return Review(reason=said, note=say(line, language), checks=list(checks), answer=None)
+    return Review(reason=say(reason, language), note=say(line, language), checks=list(checks), answer=None)
 
 
 def _without_last_claim(lines: list[Line]) -> list[Line]:

@@ -27,46 +27,51 @@ class Brief:
     grade: Grade
     language: Language
 
+    def quoted(self, library: Library) -> Answer:
+        return quote_answer(self.parts, self.passages, self.grade, library, self.language)
+
 
 class Writer(Protocol):
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
         """Quotations, and any draft. The quotations stand in if the draft fails its review."""
 
 
+@dataclass(frozen=True)
 class QuotingWriter:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    library: Library
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
-        return quote_answer(brief.parts, brief.passages, brief.grade, self._library, brief.language), None
+        return brief.quoted(self.library), None
 
 
+@dataclass(frozen=True)
 class JudgesWriter:
     """For a draft that came with a language model's verdict. It quotes what the model relied on, however unsure of
     that the trained judge is."""
 
-    def __init__(self, library: Library, draft: Draft) -> None:
-        self._quoting, self._draft = QuotingWriter(library), draft
+    library: Library
+    draft: Draft
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
         if brief.grade.get("by_model"):
-            cited = set(map(passage_key, cited_in(self._draft)))
+            cited = set(map(passage_key, cited_in(self.draft)))
             findings = [
                 each for each in brief.grade["findings"] if passage_key(brief.passages[each["passage"]]) in cited
             ]
             brief = replace(brief, grade=brief.grade | {"findings": findings, "threshold": 0.0})
-        return self._quoting.write(brief, on_text)
+        return brief.quoted(self.library), None
 
 
+@dataclass(frozen=True)
 class ModelWriter:
-    def __init__(self, library: Library, llm: LanguageModel, prompt: str) -> None:
-        self._quoting = QuotingWriter(library)
-        self._llm, self._prompt = llm, prompt
+    library: Library
+    llm: LanguageModel
+    prompt: str
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
         """It is given only the passages that are quoted, and not a source that differs from them."""
-        quoted, _ = self._quoting.write(brief, on_text)
+        quoted = brief.quoted(self.library)
         differing = {each["source"] for each in disagreements(brief.passages, brief.grade)}
         passages = {passage_key(each["passage"]): each["passage"] for each in quoted["citations"]}
         offered = [each for each in passages.values() if each["source"] not in differing]
-        return quoted, write_answer(brief.question, offered, self._llm, on_text, self._prompt, _LONGEST_DRAFT)
+        return quoted, write_answer(brief.question, offered, self.llm, on_text, self.prompt, _LONGEST_DRAFT)

@@ -33,17 +33,15 @@ def compare_with_earlier(library: Library, event: history.Event) -> Comparison:
     name = f"{event.name} (–{event.happened_at[:10]})"
     after, unread = _stored(library, event.name)
     comparison = compare([{**each, "source": name} for each in earlier], after, are_versions=True)
-    return replace(
-        comparison, warnings=[note("In {name}: {warning}", name=event.name, warning=each) for each in unread]
-    )
+    warnings = [note("In {name}: {warning}", name=event.name, warning=each) for each in unread]
+    return replace(comparison, warnings=warnings)
 
 
 def _stored(library: Library, name: str) -> tuple[list[Passage], list[Worded]]:
     if not (passages := library.document_passages(name)):
         raise NotComparable(note("{name} has no text to compare.", name=name))
-    return passages, [
-        each for one in library.documents({"documents": [passages[0]["source"]]}) for each in one.warnings
-    ]
+    documents = library.documents({"documents": [passages[0]["source"]]})
+    return passages, [warning for each in documents for warning in each.warnings]
 
 
 def _previewed(library: Library, file: Incoming) -> tuple[list[Passage], list[Worded]]:

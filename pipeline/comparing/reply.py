@@ -35,10 +35,8 @@ def _in_brief(side: Side) -> str:
     """Its edits with a few whole words around each."""
     text, kept, at = side.text, "", 0
     for start, end in side.edits or [(0, _AROUND)]:
-        start, end = (
-            text.rfind(" ", 0, max(0, start - _AROUND)) + 1,
-            f"{text} ".find(" ", min(len(text), end + _AROUND)),
-        )
+        start = text.rfind(" ", 0, max(0, start - _AROUND)) + 1
+        end = f"{text} ".find(" ", min(len(text), end + _AROUND))
         kept += (" … " if start > at + 1 else " " * (start > at)) + text[max(start, at) : end]
         at = max(at, end)
     brief = " ".join((kept + " …" * (at < len(text))).split())

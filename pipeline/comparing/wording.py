@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from pipeline.comparing.changes import Change, Comparison, Kind, Side
-from pipeline.language.passages import path_of
+from pipeline.language.passages import heading_of
 from pipeline.notes import Note, counted, listed, note
 
 KINDS = {"changed": note("Modified"), "added": note("Added"), "removed": note("Removed"), "moved": note("Moved")}
@@ -49,5 +49,5 @@ def title(change: Change) -> Note:
 
 def place(side: Side, located: Callable[[str], str] = str) -> str:
     """Its page or line, and its nearest heading. `located` puts a location into the reader's language."""
-    location, heading = side.source["location"], "".join(path_of(side.source["passage"])[-1:])[:_LONGEST_HEADING]
+    location, heading = side.source["location"], heading_of(side.source["passage"])[:_LONGEST_HEADING]
     return ", ".join(filter(None, (located(location), "" if heading in location else heading)))

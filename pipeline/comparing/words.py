@@ -56,7 +56,7 @@ class Text:
     @classmethod
     def of(cls, sentences: Sequence[Sentence], *, with_addresses: bool = True) -> "Text":
         text = "".join(each.gap + each.text for each in sentences)[len(sentences[0].gap) if sentences else 0 :]
-        read = text if with_addresses else _ADDRESS.sub(lambda found: " " * len(found[0]), text)
+        read = text if with_addresses else _ADDRESS.sub(_blanked, text)
         starts: list[int] = []
         tokens: list[re.Match[str]] = []
         end = 0
@@ -121,13 +121,18 @@ def _facts(text: str, spans: Sequence[Span]) -> Iterator[tuple[Concern, object]]
         return any(first <= end and start <= last for first, last in spans)
 
     for pattern in (_ADDRESS, _REFERENCE):
-        text = pattern.sub(lambda found: " " * len(found[0]), text)
+        text = pattern.sub(_blanked, text)
     yield from (("date", plain(each[0])) for each in _DATE.finditer(text) if is_touched(*each.span()))
     yield from (("negation", None) for each in _NEGATION.finditer(text) if is_touched(*each.span()))
-    amounts = quantities(_DATE.sub(lambda found: " " * len(found[0]), text))
+    amounts = quantities(_DATE.sub(_blanked, text))
     counts = (each for each in amounts if each.unit or not text[: each.end].endswith(("rd", "th")))  # "third party"
     touched = (each for each in counts if is_touched(each.start, each.end))
     yield from (("amount", (place, each.value, each.unit)) for place, each in enumerate(touched))
+
+
+def _blanked(found: re.Match[str]) -> str:
+    """As long as the match, so that positions in the text still hold."""
+    return " " * len(found[0])
 
 
 def _referred(text: str, span: Span) -> list[str]:

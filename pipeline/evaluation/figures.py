@@ -65,9 +65,10 @@ class Figures:
 
 
 def measured(results: Sequence[Result]) -> Figures:
-    answerable = [each for each in _usable(results) if each.expected == "local"]
+    usable = _usable(results)
+    answerable = [each for each in usable if each.expected == "local"]
     shown = _count(each.judgement == "right" or each.outcome.is_offered for each in answerable)
-    return Figures(_figures([_at(each, each.outcome.threshold) for each in _usable(results)]).counts | {"shown": shown})
+    return Figures(_figures([_at(each, each.outcome.threshold) for each in usable]).counts | {"shown": shown})
 
 
 def losses(results: Sequence[Result]) -> dict[Stage, int]:

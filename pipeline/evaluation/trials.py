@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from pipeline.chats.choices import inherited
 from pipeline.chats.records import Turn, Values
 from pipeline.graph.own import own_graph
+from pipeline.graph.parts import MODEL_SETTINGS
 from pipeline.library.indexing.trial import Tell
 from pipeline.records import WebMode
 from pipeline.session import Session
 from pipeline.settings import Tuning, tuning_of
 
-_MODELS = ("embedding_model", "judge_model", "reranker_model")
 _OF_THE_LLM = ("llm_role", "llm_thinking", "llm_context")
 
 
@@ -34,7 +34,7 @@ def settings_of(session: Session, threshold: float, uses_web: bool) -> Values:
         "llm_model": llm.model if llm else None,
         "llm_url": llm.host if llm else None,
         **{name: getattr(settings, name) if llm else None for name in _OF_THE_LLM},
-        **{name: getattr(settings, name) for name in _MODELS},
+        **{name: getattr(settings, name) for name in MODEL_SETTINGS},
         "graph": own_graph(settings.graph).label or None,
         "documents": len(session.library.documents()),
     }

@@ -21,7 +21,7 @@ def with_sources(turn: Turn, located: Located = str) -> str:
     return "\n".join([turn.response, "", f"{say(SOURCES, language_of(turn.query))}:", *lines])
 
 
-def quote_of(citation: Citation, response: str = "") -> str:
+def quote_of(citation: Citation, response: str) -> str:
     """On one line. Empty if the response has just quoted it."""
     quote = " ".join(citation["quote"].split())
     return "" if quote in " ".join(response.split()) else quote

@@ -142,7 +142,7 @@ class _Writer:
         place = ", ".join(filter(None, (side.source["source"], wording.place(side, self._located))))
         _write(paragraph, f" {self._number(place, '')}")
 
-    def _cite(self, citation: Citation, response: str = "") -> str:
+    def _cite(self, citation: Citation, response: str) -> str:
         return self._number(place_of(citation, self._located), quote_of(citation, response))
 
     def _number(self, place: str, quote: str) -> str:

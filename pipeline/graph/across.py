@@ -5,10 +5,10 @@ from pipeline.across.cells import best_passages, quoted_cell, written_cell
 from pipeline.errors import QuestionError
 from pipeline.graph.context import Context
 from pipeline.graph.reviewing import unverified
-from pipeline.graph.state import Asked, State, Update, off_the_web, parts_of, unless_empty
+from pipeline.graph.state import Asked, State, Update, off_the_web, parts_of, unless_empty, with_caveats
 from pipeline.library.records import Document
 from pipeline.llm.trial import may_judge
-from pipeline.notes import Note, counted, language_of, note, say
+from pipeline.notes import Note, counted, language_of, note
 from pipeline.outgoing import heed_stop
 
 MOST_ASKED = 40  # documents, for one message; a grid takes more
@@ -58,22 +58,19 @@ def gather_answers(state: State, context: Context) -> Update:
     for name, cell in cells.items():
         if cell["answer"] and unverified(cell["citations"], context.library):
             cells[name] = cell | {"answer": None}
-    language = language_of(state["query"])
-    answer = replies.answer_of_each(cells, language)
+    answer = replies.answer_of_each(cells, language_of(state["query"]))
     if not answer["citations"]:
         none = note("Documents that were each asked: {count:,}. None gave an answer by itself.", count=len(cells))
         return {"reason": none, "caveats": [none]}
-    response = "\n\n".join([answer["response"], *(say(each, language) for each in state.get("caveats", []))])
-    return {**answer, "response": response, "route": "local"}
+    return {**answer, "response": with_caveats(answer["response"], state), "route": "local"}
 
 
 def find_mentions(state: State, context: Context) -> Update:
     """Lists every document whose text has the words, with how often."""
     library, scope, subject = context.library, state.get("scope"), state["parts"][0]
     is_quoted = subject[0] in '"“' and subject[-1] in '"”'
-    found = finding.find_all(
-        [finding.phrase(subject) if is_quoted else finding.words_in_a_row(subject)], library, scope
-    )
+    pattern = finding.phrase(subject) if is_quoted else finding.words_in_a_row(subject)
+    found = finding.find_all([pattern], library, scope)
     apart = []
     if not is_quoted and len(words := finding.each_word(subject)) > 1:
         listed = {each.document.id for each in found}
@@ -89,8 +86,7 @@ def find_mentions(state: State, context: Context) -> Update:
 def _best_matching(documents: list[Document], state: State, context: Context) -> list[Document]:
     """For the whole message, which says what kind of document is meant."""
     hits = context.library.vector_search(state["question"], _HITS, state.get("scope"), expired=False)
-    ranks = {
-        each["document_id"]: rank for rank, each in reversed(list(enumerate(context.library.passages(dict(hits)))))
-    }
+    passages = context.library.passages(dict(hits))
+    ranks = {each["document_id"]: rank for rank, each in reversed(list(enumerate(passages)))}  # of its best passage
     best = {each.id for each in sorted(documents, key=lambda each: ranks.get(each.id, _HITS))[:MOST_ASKED]}
     return [each for each in documents if each.id in best]

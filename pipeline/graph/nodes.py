@@ -13,7 +13,7 @@ from pipeline.graph import reviewing, tables
 from pipeline.graph.context import Context
 from pipeline.graph.misses import after_a_miss
 from pipeline.graph.permission import permitted_query, web_refusal
-from pipeline.graph.state import State, Update, off_the_web, parts_of, question_of, unless_empty, with_caveats
+from pipeline.graph.state import State, Update, off_the_web, parts_of, question_of, uncited, unless_empty, with_caveats
 from pipeline.judging.grades import reason_for
 from pipeline.language.question import Question
 from pipeline.notes import language_of, listed, note, say
@@ -57,14 +57,17 @@ def search_local(state: State, context: Context) -> Update:
         found.append(search(Question(wording), scope=named))
     ranking = with_picked(context.keep(found, state), state.get("picked"), library, scope)
     update = _found(ranking) | tables.source_of(state, ranking, context)
-    return update | unless_empty(parts=searched != parts and [each.text for each in searched], caveats=ranking.notes)
+    if searched != parts:  # an acronym was spelt out
+        update["parts"] = [each.text for each in searched]
+    return update | unless_empty(caveats=ranking.notes)
 
 
 def grade(state: State, context: Context) -> Update:
     """Decides whether the latest search's passages answer the question, and sets the success flag."""
     evidence = context.judge(state).grade(parts_of(state), state["passages"], context.threshold(state))
     update: Update = {"success_flag": int(evidence["success"]), "reason": reason_for(evidence), "evidence": evidence}
-    update |= unless_empty(web_status=not state.get("web_status") and "not tried")
+    if not state.get("web_status"):
+        update["web_status"] = "not tried"
     if "draft" in evidence or state.get("draft"):  # an earlier one was written from other passages
         update |= {"draft": evidence.pop("draft", None)} | unless_empty(rewordings=evidence.pop("rewordings", None))
     if (forced := state.get("forced_flag")) is not None:
@@ -100,7 +103,8 @@ def review(state: State, context: Context) -> Update:
     if why := tables.why_not_quoted(chosen, state):
         return update | {"success_flag": 0, "reason": why, "misses": [why]}
     response, route = with_caveats(chosen["response"], state), chosen["citations"][0]["passage"]["origin"]
-    update |= {"readings": []} if state.get("readings") else {}
+    if state.get("readings"):  # a table's readings are offered only where there is no answer
+        update["readings"] = []
     return update | {"success_flag": 1, **chosen, "response": response, "route": route}
 
 
@@ -141,8 +145,7 @@ def abstain(state: State, context: Context) -> Update:
         why.append(note("The closest passages are below."))
     said = dict.fromkeys(say(each, language_of(state["query"])) for each in why)
     response = with_caveats(" ".join(filter(None, said)), state)
-    reply = {"response": response, "citations": [], "route": "none"}
-    return update | reply | (tables.offered(state, response) if state.get("readings") else {})
+    return update | uncited(response) | (tables.offered(state, response) if state.get("readings") else {})
 
 
 def _found(ranking: Ranking) -> Update:

@@ -6,7 +6,7 @@ from copy import copy, deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from pipeline.answers.writers import Brief, QuotingWriter
+from pipeline.answers.writers import Brief
 from pipeline.errors import SettingError
 from pipeline.graph.own import Function
 from pipeline.graph.state import State, Update
@@ -81,7 +81,7 @@ class OwnWriter:
     context: "Context"
 
     def write(self, brief: Brief, on_text: OnText) -> tuple[Answer, Draft | None]:
-        quoted, _ = QuotingWriter(self.context.library).write(brief, on_text)
+        quoted = brief.quoted(self.context.library)
         quotations = quoted["citations"]
 
         def checked(number: int) -> str:

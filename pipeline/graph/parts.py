@@ -21,7 +21,7 @@ from pipeline.storage.keys import with_provider_keys
 from pipeline.storage.preferences import read_preferences
 from pipeline.web.fallback import Web
 
-_MODELS = ("embedding_model", "judge_model", "reranker_model")
+MODEL_SETTINGS = ("embedding_model", "judge_model", "reranker_model")
 
 
 class Parts:
@@ -60,7 +60,7 @@ class Parts:
 
     def apply(self, settings: Settings, models: Models | None = None) -> None:
         """Takes new settings, rebuilding the costly parts only if they are affected. `models` are shared ones."""
-        if models is None and any(getattr(settings, name) != getattr(self.settings, name) for name in _MODELS):
+        if models is None and any(getattr(settings, name) != getattr(self.settings, name) for name in MODEL_SETTINGS):
             models = Models(settings)
         new_models = models not in (None, self.models)
         self.models = models or self.models

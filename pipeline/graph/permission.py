@@ -24,7 +24,7 @@ def permitted_query(state: State, context: Context, closest: list[Citation]) -> 
     if _mode(state, context) == "auto" and not reason and not caller.has_decided:
         return query, None
     if not caller.can_ask:
-        return "", _needs_leave(reason)
+        return "", _needs_permission(reason)
     decision = interrupt(
         {"query": query, "providers": context.web.providers, "reason": reason or "", "closest": closest}
     )
@@ -48,7 +48,7 @@ def web_refusal(state: State, context: Context) -> Note | None:
     return None
 
 
-def _needs_leave(reason: Note | None) -> Note:
+def _needs_permission(reason: Note | None) -> Note:
     if reason:
         return note(
             "Nothing was sent to the web. {reason} Such a query needs your permission, and nobody could be asked. "

@@ -8,7 +8,7 @@ from pipeline.answers.review import CUT_OFF, SentenceCheck, review_draft
 from pipeline.answers.rewriting import review_rewritten
 from pipeline.answers.summaries.summary import written_summary
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update, parts_of, question_of
+from pipeline.graph.state import State, Update, parts_of, question_of, unless_empty
 from pipeline.language.passages import context_for
 from pipeline.language.sentences import sentences
 from pipeline.library.library import Library
@@ -18,7 +18,7 @@ from pipeline.search.ranking import NEAR
 
 
 def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
-    """The update tells why."""
+    """Also gives the update that records why it was chosen."""
     quoted, draft, language = state["proposal"], state.get("draft"), language_of(state["query"])
     if not draft:
         return quoted, {"reason": note("Each quotation stands word for word in its source.")}
@@ -27,7 +27,7 @@ def chosen_answer(state: State, context: Context) -> tuple[Answer, Update]:
         return chosen, {"reason": verdict["reason"], "checks": verdict["checks"]}
     is_summary = bool(state.get("document_ids"))
     verdict = review_draft(question_of(state), draft, context.models, summarising=is_summary)
-    update: Update = {"reason": verdict["reason"]} | ({"checks": verdict["checks"]} if verdict["checks"] else {})
+    update: Update = {"reason": verdict["reason"]} | unless_empty(checks=verdict["checks"])
     if (written := verdict["answer"]) is None:
         return Answer(response=f"{quoted['response']}\n\n{verdict['note']}", citations=quoted["citations"]), update
     if is_summary:
@@ -57,7 +57,8 @@ def _with_nothing_lost(written: Answer, quoted: Answer, state: State) -> Answer:
     """A model that is not trusted to judge may drop a condition, so the quotations follow unless it used them all."""
     used = " ".join(each["quote"] for each in written["citations"])
     passages, grade = state["passages"], state["evidence"]
-    answering = (each for each in quoted["citations"] if each not in disagreements(passages, grade))
+    differing = disagreements(passages, grade)
+    answering = (each for each in quoted["citations"] if each not in differing)
     if all(sentence in used for each in answering for sentence in sentences(each["quote"])):
         return with_disagreements(written, passages, grade, language_of(state["query"]))
     return followed_by(written, quoted)

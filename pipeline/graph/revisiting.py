@@ -1,13 +1,11 @@
 """Replies to "Are you sure?", "Tell me more", "the second one" and "shorter", from the last turn."""
 
-from collections.abc import Iterable
-
 from pipeline.answers.direct import NEEDS_A_MODEL
 from pipeline.answers.layout import laid_out, shown
 from pipeline.answers.quoting import YOUR_CHOICE, section_around, whole_of
 from pipeline.answers.rewriting import rewritten
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update, question_of
+from pipeline.graph.state import State, Update, question_of, uncited
 from pipeline.language.passages import cite, sentences_of
 from pipeline.language.question import Question
 from pipeline.notes import language_of, note, say
@@ -34,7 +32,7 @@ def revisit(state: State, context: Context) -> Update:
 def _from_the_sources(state: State, last: LastTurn, context: Context) -> Answer:
     """It has no citations where there is nothing to go back to."""
     request, language = state["request"], language_of(state["query"])
-    cited = _distinct(each["passage"] for each in last.citations())
+    cited = list({passage_key(each["passage"]): each["passage"] for each in last.citations()}.values())
     if request["kind"] == "pick":
         if chosen := last.closest()[request["position"] :][:1]:
             return laid_out(whole_of(chosen[0], last.library), say(YOUR_CHOICE, language))
@@ -58,7 +56,7 @@ def _rewrite(wish: str, last: LastTurn, context: Context) -> Update:
     is_whole = citations and len(citations) == len(last.reply.get("citations", citations))  # no source has gone
     if not (llm and is_whole):
         why = _NO_ANSWER_YET if llm else NEEDS_A_MODEL
-        return {"response": say(why, language_of(wish)), "citations": [], "route": "none"}
+        return uncited(say(why, language_of(wish)))
     # Of a bare history, the citations were found again, and its numbers may not be theirs.
     answer = Answer(response=last.reply["content"], citations=citations)
     answer = answer if "citations" in last.reply else laid_out(citations)
@@ -85,7 +83,3 @@ def _more(question: Question, cited: Passage, last: LastTurn, context: Context) 
 def _was_said(passage: Passage, said: str) -> bool:
     """A reply shows a heading apart, and puts citation numbers between sentences."""
     return all(" ".join(shown(each).split()) in said for each in sentences_of(passage))
-
-
-def _distinct(passages: Iterable[Passage]) -> list[Passage]:
-    return list({passage_key(each): each for each in passages}.values())

@@ -51,9 +51,7 @@ def by_kind(
     match state["request"]["kind"]:
         case "question" | "wrong":
             return "question"
-        case "summary":
-            return "summary"
-        case "compare" | "figure" | "each" | "mention" as task:
+        case "summary" | "compare" | "figure" | "each" | "mention" as task:
             return task
         case "sure" | "more" | "pick" | "rewrite":
             return "last answer"

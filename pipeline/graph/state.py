@@ -136,6 +136,11 @@ def unless_empty(**values: object) -> Update:
     return {key: value for key, value in values.items() if value}
 
 
+def uncited(response: Note | str, route: Route = "none") -> Update:
+    """A reply in Glassrag's own words."""
+    return {"response": response, "citations": [], "route": route}
+
+
 def off_the_web(why: Note | None) -> Update:
     return {"web_status": "not allowed", "web_problem": why}
 

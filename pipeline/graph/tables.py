@@ -1,7 +1,7 @@
 """A question about a table: whether the search leads there, and the node that answers it."""
 
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update, off_the_web, unless_empty, with_caveats
+from pipeline.graph.state import State, Update, off_the_web, uncited, unless_empty, with_caveats
 from pipeline.notes import Note, language_of, note, say
 from pipeline.records import Answer
 from pipeline.search.ranking import Ranking
@@ -55,12 +55,8 @@ def compute_table(state: State, context: Context) -> Update:
 
 def offered(state: State, before: str) -> Update:
     readings = state["readings"]
-    return {
-        "document_ids": sorted({each["document_id"] for each in readings}),
-        "response": f"{before}\n\n{offer(readings, language_of(state['query']))}".lstrip(),
-        "citations": [],
-        "route": "none",
-    }
+    response = f"{before}\n\n{offer(readings, language_of(state['query']))}".lstrip()
+    return {"document_ids": sorted({each["document_id"] for each in readings})} | uncited(response)
 
 
 def why_not_quoted(chosen: Answer, state: State) -> Note | None:

@@ -7,7 +7,7 @@ from pipeline.comparing.changes import NotComparable
 from pipeline.comparing.documents import compare_documents as compare
 from pipeline.comparing.reply import reply_to
 from pipeline.graph.context import Context
-from pipeline.graph.state import State, Update, off_the_web, unless_empty
+from pipeline.graph.state import State, Update, off_the_web, uncited, unless_empty
 from pipeline.library.records import Document
 from pipeline.notes import language_of, note, say
 from pipeline.search.figures import figures_asked_for
@@ -16,10 +16,10 @@ from pipeline.search.files import has_file_name
 
 def summarise(state: State, context: Context) -> Update:
     """Summarises a whole document, or asks which one is meant."""
-    wanted, language = state["request"]["documents"], language_of(state["query"])
-    documents = [each for each in context.library.documents(state.get("scope")) if each.id in set(wanted)]
+    wanted, language = set(state["request"]["documents"]), language_of(state["query"])
+    documents = [each for each in context.library.documents(state.get("scope")) if each.id in wanted]
     if why := why_no_summary(documents, language):
-        return {"response": why, "citations": [], "route": "none"}
+        return uncited(why)
     passages = context.library.document_passages(documents[0].name)
     prompt = context.prompt("summary_prompt")
     proposal, draft = propose_summary(state["query"], passages, context.llm, context.show_draft, prompt)
@@ -65,13 +65,13 @@ def answer_directly(state: State, context: Context) -> Update:
     """Replies without a search: to a greeting, or with the list of documents."""
     kind = state["request"]["kind"]
     if kind == "unusable":
-        return {"response": state["resolution"], "citations": [], "route": "none"}
+        return uncited(state["resolution"])
     language = language_of(state["query"])
     if kind == "documents":
         response = direct.list_documents(context.library.documents(state.get("scope")), language)
     else:
         response = say(direct.SMALL_TALK[kind], language)
-    return {"response": response, "citations": [], "route": "local"}
+    return uncited(response, "local")
 
 
 def _documents(state: State, context: Context) -> list[Document]:

@@ -105,18 +105,13 @@ class Grids(GridStore):
             pass
         if not due or stop.is_set():
             return False
-        places = {
-            (row.document, cell.question): (
-                cell.question_id,
-                row.document_id,
-                library.first_passage_id(row.document_id) or 0,
-            )
-            for row, cell in due
-        }
+        places = {}
+        for row, cell in due:
+            first_passage_id = library.first_passage_id(row.document_id) or 0
+            places[row.document, cell.question] = cell.question_id, row.document_id, first_passage_id
         context = Overrides(parts=self._parts, caller=Caller(stop=stop))
-        for event in build_map(self._parts).stream(
-            {"pairs": list(places)}, {"max_concurrency": _AT_ONCE}, context=context
-        ):
+        graph = build_map(self._parts)
+        for event in graph.stream({"pairs": list(places)}, {"max_concurrency": _AT_ONCE}, context=context):
             for update in event.values():
                 (asked,) = update["cells"]
                 if hosts := sorted({each["to"] for each in update.get("disclosures", [])}):

@@ -22,10 +22,10 @@ def build_map(parts: Parts) -> CompiledStateGraph[Any, Any]:
     """It has no reduce, since a grid stores each branch's update as it is streamed."""
 
     def to_each_cell(state: _Cells) -> list[Send]:
-        branches = (
-            {"document": name, "question": asked, "request": {"kind": "each"}} for name, asked in state["pairs"]
-        )
-        return [Send("ask_document", each) for each in branches]
+        return [
+            Send("ask_document", {"document": name, "question": asked, "request": {"kind": "each"}})
+            for name, asked in state["pairs"]
+        ]
 
     langsmith.configure(enabled=False)
     graph = StateGraph(_Cells, Overrides)

@@ -119,7 +119,8 @@ def check_size(documents: int, questions: int) -> None:
 
 
 def _stored(connection: sqlite3.Connection, grid_id: int) -> sqlite3.Row:
-    if found := connection.execute("SELECT * FROM grids WHERE id = ?", [str(grid_id)]).fetchone():  # of any size
+    # As text, since SQLite cannot take a number above 64 bits.
+    if found := connection.execute("SELECT * FROM grids WHERE id = ?", [str(grid_id)]).fetchone():
         return found
     raise NoSuchGrid(note("There is no grid number {number}.", number=grid_id))
 

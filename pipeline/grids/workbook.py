@@ -78,10 +78,6 @@ def _sources(grid: Grid) -> Iterator[_Line]:
     for row in grid.rows:
         for cell in row.cells:
             closest = cell.found["closest"] if cell.found and cell.correction is None else []
-            line = [
-                row.document,
-                cell.question,
-                words_of(cell),
-                note("Closest passage") if closest else remark_on(cell),
-            ]
+            remark = note("Closest passage") if closest else remark_on(cell)
+            line = [row.document, cell.question, words_of(cell), remark]
             yield from [[*line, each["quote"], each["location"]] for each in cell.citations or closest] or [line]

@@ -15,6 +15,8 @@ from pipeline.records import Passage
 
 Relation = Literal["sibling", "rival"] | None
 
+MODEL_DECLINED = note("The language model says that the passages do not answer the question.")
+
 
 class Sentence(TypedDict):
     """`text[start:end]` of a passage, and how likely an answer from that passage needs it."""
@@ -83,7 +85,7 @@ def reason_for(grade: Grade) -> Note:
     if grade.get("by_model") and grade["success"]:
         return note("The language model read the passages and found the answer in them.")
     if grade.get("by_model"):
-        return note("The language model says that the passages do not answer the question.")
+        return MODEL_DECLINED
     if not grade["findings"]:
         return note("The search found nothing to judge.")
     figures = {"sure": min(grade["confidence"], 0.99), "needed": grade["threshold"]}

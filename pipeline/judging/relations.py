@@ -63,16 +63,14 @@ def _reverses(other: Reading, best: Reading, models: Models) -> bool:
 
 def _is_sibling(question: str, other: Reading, best: Reading, is_meant: bool) -> bool:
     """It is of another date or document than the question names, or says the like about something else."""
-    text = in_context(other.passage)
+    text, best_text = in_context(other.passage), in_context(best.passage)
     if best.passage.get("is_of_date") and not other.passage.get("is_of_date"):
         return True
     if are_versions(other.passage, best.passage):
-        return has_another_code(question, document_of(other.passage)) and lacks(
-            question, text, in_context(best.passage)
-        )
+        return has_another_code(question, document_of(other.passage)) and lacks(question, text, best_text)
     if not is_meant and lacks(question, text, document_of(best.passage)):
         return True
-    return lacks(question, text, in_context(best.passage)) and run_alike(best.sentence, other.sentence)
+    return lacks(question, text, best_text) and run_alike(best.sentence, other.sentence)
 
 
 def run_alike(first: str, second: str) -> bool:

@@ -54,7 +54,8 @@ def signals(question: Question, part: int, passage: Passage, *, wants_topic: boo
 
 def mismatch(passage: Passage, part: int) -> float:
     """0 for the passage that the search for this part put first, and towards 1 for those far behind it."""
-    return 1 - next(iter(passage.get("match", [])[part:]), 1)
+    matches = passage.get("match", [])
+    return 1 - matches[part] if part < len(matches) else 0
 
 
 def weighed(found: dict[str, float]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
@@ -41,23 +41,25 @@ class _Reply(BaseModel):
     tables: list[dict[str, Any]] = Field(default=[])  # checked against the table when they are carried out
 
 
+@dataclass(frozen=True)
 class ModelPlanner:
     """The local plan holds for what needs no search, and where the model is too weak or fails."""
 
-    def __init__(
-        self, local: Planner, llm: LanguageModel, library: Library, models: Models, settings: Settings
-    ) -> None:
-        self._local, self._llm, self._library, self._models, self._settings = local, llm, library, models, settings
+    local: Planner
+    llm: LanguageModel
+    library: Library
+    models: Models
+    settings: Settings
 
     def plan(self, query: str, history: Sequence[Message], scope: Scope | None) -> Plan:
-        plan = self._local.plan(query, history, scope)
+        plan = self.local.plan(query, history, scope)
         if plan.request["kind"] != "question":
             return plan
-        if may_judge(self._settings) is None:
-            try_out(self._llm, self._settings)
-            if not (history or self._library.tables(scope)):  # a simple question costs two calls at most
+        if may_judge(self.settings) is None:
+            try_out(self.llm, self.settings)
+            if not (history or self.library.tables(scope)):  # a simple question costs two calls at most
                 return plan
-        if not may_judge(self._settings) or not (history or self._library.passage_count()):
+        if not may_judge(self.settings) or not (history or self.library.passage_count()):
             return plan
         return self._planned(query, self._with_chat(plan, history), scope)
 
@@ -65,12 +67,12 @@ class ModelPlanner:
         if not history:
             return plan
         said = [Message(role=each["role"], content=each["content"]) for each in history]
-        conversation = trim_history(said, self._llm, summarise="earlier" in plan.request)
+        conversation = trim_history(said, self.llm, summarise="earlier" in plan.request)
         return replace(plan, request=plan.request | {"conversation": conversation})
 
     def _planned(self, query: str, plan: Plan, scope: Scope | None) -> Plan:
         messages, excerpts = self._prompt(query, plan, scope)
-        call = self._llm.complete("plan the search", messages, _LONGEST_REPLY, quoting=excerpts)
+        call = self.llm.complete("plan the search", messages, _LONGEST_REPLY, quoting=excerpts)
         plan = replace(plan, excerpts=excerpts)
         reply = _read(call, query)
         if not isinstance(reply, _Reply):
@@ -97,17 +99,17 @@ class ModelPlanner:
         """Also gives a passage of each document that the prompt shows. The chat takes the room first, then tables."""
         kept, question = plan.request.get("conversation"), Question(plan.question, plan.request.get("earlier", ()))
         chat = prompts.show_chat(kept["messages"], kept["summary"]) if kept else ""
-        planning = prompts.filled(prompts.chosen(self._settings, "plan_prompt"), query)
+        planning = prompts.filled(prompts.chosen(self.settings, "plan_prompt"), query)
         system, user = planning, f"\n{chat}Last message: {prompts.as_data(query)}"
-        options = SearchOptions.of(self._settings)
-        hits = search_library(question, self._library, self._models, scope, _EXCERPTS, options=options).kept
+        options = SearchOptions.of(self.settings)
+        hits = search_library(question, self.library, self.models, scope, _EXCERPTS, options=options).kept
         rows: list[Passage] = []
-        for description, row in describe_tables(question.in_words, hits, self._library, scope):
+        for description, row in describe_tables(question.in_words, hits, self.library, scope):
             told = f"{planning}{prompts.PLAN_TABLES} Today is {datetime.date.today()}."
             more = told, prompts.wrapped(prompts.as_data(description)) + user
-            if prompt_cost(prompts.messages(*more)) <= self._llm.prompt_limit:
+            if prompt_cost(prompts.messages(*more)) <= self.llm.prompt_limit:
                 (system, user), rows = more, [*rows, row]
-        room = self._llm.prompt_limit - prompt_cost(prompts.messages(system, user))
+        room = self.llm.prompt_limit - prompt_cost(prompts.messages(system, user))
         starts: list[Passage] = [{**each, "text": _start_of(each["text"])} for each in hits]
         excerpts = packing.in_reading_order(packing.fitting(starts, room))
         return prompts.messages(system, packing.shown(excerpts) + user), [*excerpts, *rows]

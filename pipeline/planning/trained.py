@@ -41,11 +41,8 @@ class TrainedPlanner:
         intent = max(parse.intents, key=parse.intents.__getitem__)
         intent = intent if 1 - parse.intents.get("search", 0) - parse.intents.get("follow-up", 0) >= SURE else "search"
         if chosen := _chosen_document(query, intent, last):
-            return Plan(
-                query,
-                note("It picks one of the documents that were listed."),
-                Request(kind="summary", documents=chosen),
-            )
+            why = note("It picks one of the documents that were listed.")
+            return Plan(query, why, Request(kind="summary", documents=chosen))
         if task := plan_task(query, parse.task, last, self._parser):
             return task
         follows_up = intent in ("search", "follow-up") and parse.intents.get("follow-up", 0) >= SURE
@@ -57,9 +54,8 @@ class TrainedPlanner:
             intent = "search"
         elif intent == "summary" or self._asks_for_a_whole_file(query, parse, last):
             why = note("It asks for a summary of a whole document, which a few passages cannot give.")
-            return Plan(
-                query, why, Request(kind="summary", documents=[each.id for each in documents_meant(query, last)])
-            )
+            meant = [each.id for each in documents_meant(query, last)]
+            return Plan(query, why, Request(kind="summary", documents=meant))
         if intent in ("search", "follow-up"):
             return self._search(query, parse, last)
         return self._about_last_answer(query, intent, last)
@@ -142,8 +138,5 @@ def _chosen_document(query: str, intent: str, last: LastTurn) -> list[int]:
     if position is not None:
         return [each.id for each in offered[position:][:1]]
     named = documents_named(query, offered)
-    return (
-        [named[0].id]
-        if len(named) == 1 and len(query.split()) <= len(terms(named[0].name)) and "?" not in query
-        else []
-    )
+    is_bare_name = len(named) == 1 and len(query.split()) <= len(terms(named[0].name)) and "?" not in query
+    return [named[0].id] if is_bare_name else []

@@ -8,7 +8,7 @@ from pipeline.language.passages import path_of
 from pipeline.language.terms import query_terms
 from pipeline.language.words import stem
 from pipeline.library.library import Library
-from pipeline.records import PATH_SEPARATOR, Passage, Scope
+from pipeline.records import Passage, Scope
 
 _MOST_PASSAGES = 12
 _FEW_WORDS = 5
@@ -34,13 +34,12 @@ class Place:
 
     def holds(self, passage: Passage) -> bool:
         if self.kind != "section":
-            return bool(
-                re.search(rf"\b(?:{self.kind.replace('page', 'page|slide')}) {self.number}\b", passage["location"])
-            )
-        label = rf"(?i)(?:제|§ ?|(?:section|article|clause|chapter) )?{re.escape(self.number)}(?!\d|의\d)"
-        return any(re.match(label, each) for each in passage["heading"].split(PATH_SEPARATOR)) or (
-            not self.number.isdecimal() and bool(re.search(rf"(?:\A|\n){label[4:]}", passage["text"]))
-        )
+            names = "page|slide" if self.kind == "page" else self.kind
+            return bool(re.search(rf"\b(?:{names}) {self.number}\b", passage["location"]))
+        label = rf"(?:제|§ ?|(?:section|article|clause|chapter) )?{re.escape(self.number)}(?!\d|의\d)"
+        if any(re.match(label, each, re.IGNORECASE) for each in path_of(passage)):
+            return True
+        return not self.number.isdecimal() and bool(re.search(rf"(?:\A|\n){label}", passage["text"]))
 
     def passages(self, library: Library, scope: Scope | None) -> list[Passage]:
         if self.kind == "section":
@@ -49,9 +48,8 @@ class Place:
             found = library.passages_at(scope, limit=4 * _MOST_PASSAGES, **{self.kind: int(self.number)})
         found = sorted(filter(self.holds, found), key=lambda each: each["id"])
         # "Article 7" fits 제7조 too, but only where no document spells it as the question does.
-        return ([each for each in found if f"제{self.number}조" not in each["heading"] + each["text"]] or found)[
-            :_MOST_PASSAGES
-        ]
+        as_spelled = [each for each in found if f"제{self.number}조" not in each["heading"] + each["text"]]
+        return (as_spelled or found)[:_MOST_PASSAGES]
 
 
 def place_named(question: str) -> Place | None:

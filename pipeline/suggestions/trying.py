@@ -42,7 +42,8 @@ class Search:
     def _work(self) -> None:
         try:
             for question in self._tries:
-                self._found += [question] if question else []
+                if question:
+                    self._found.append(question)
                 if len(self._found) == ENOUGH:
                     break
                 if time.monotonic() - self._wanted_at > PATIENCE_SECONDS:

@@ -52,8 +52,9 @@ def checked_plan(written: Written, library: Library, scope: Scope | None) -> tup
 def carried_out(plan: Plan, sheet: Sheet, library: Library) -> Result:
     """Raises NotInTable or Doubt."""
     scope = Scope(documents=[sheet.table.document])
-    for document in (each for each in library.documents(scope) if each.expired):
-        raise Doubt(note("It expired on {day}.", day=document.valid_until))
+    for document in library.documents(scope):
+        if document.expired:
+            raise Doubt(note("It expired on {day}.", day=document.valid_until))
     result = compute(plan, sheet)
     if not result.is_by_name and _goes_on(sheet.table, library.tables(scope)):
         raise Doubt(note("The table seems to go on without its header."))

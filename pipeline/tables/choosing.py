@@ -21,7 +21,7 @@ from pipeline.tables.ranker.ranking import Ranker, Reading
 from pipeline.tables.source import Source
 from pipeline.tables.wording import described, value_of
 
-# Chances, chosen on the held-out workbooks of training/tables.
+# Probabilities, chosen on the held-out workbooks of training/tables.
 SURE = 0.7  # of a reading that is given as the answer
 ABOUT_A_TABLE = 0.5  # of all the readings together
 _WORTH_OFFERING = 0.01
@@ -74,7 +74,7 @@ class Chooser:
         try:
             for each in written or []:
                 with suppress(Doubt):  # the reply names it
-                    carried_out(*checked_plan(each, self.library, self.scope), self.library)
+                    self._result_of(each)
         except NotInTable as misfit:
             choice = self._by_the_ranker(question, parts, history, may_answer=True)
             set_aside = note("The language model's plan was set aside. {why}", why=misfit.why)
@@ -82,6 +82,9 @@ class Chooser:
         if written:
             return Choice(Source(kind="table"), note("The language model wrote a plan that fits its table."), written)
         return self._by_the_ranker(question, parts, history, may_answer=written is None)
+
+    def _result_of(self, written: Written) -> Result:
+        return carried_out(*checked_plan(written, self.library, self.scope), self.library)
 
     def _by_the_ranker(
         self, question: str, parts: Sequence[str], history: Sequence[Message], may_answer: bool
@@ -105,17 +108,15 @@ class Chooser:
         passed_over = next((each.passed_over for each in chosen if is_sure and each.passed_over), "")
         if is_sure and not passed_over:
             why = note("A table is {table:.0%} likely to answer, and the best passage {text:.0%}.", **chances)
-            return Choice(
-                source | {"kind": "table"}, why, [each.plan.model_dump(exclude_defaults=True) for each in chosen]
-            )
+            plans = [each.plan.model_dump(exclude_defaults=True) for each in chosen]
+            return Choice(source | {"kind": "table"}, why, plans)
         offered = self._offered(readings)
         needs_no_grade = table >= ABOUT_A_TABLE and text < _FAINT and (passed_over or not is_lookup)
         if may_answer and offered and needs_no_grade:
             why = note("A table is {table:.0%} likely to answer, but no one reading is sure enough.", **chances)
             return Choice(source | {"kind": "table"}, why, readings=offered, passed_over=passed_over)
-        return Choice(
-            source | {"data_rows": self._data_rows(readings, text)}, readings=offered, passed_over=passed_over
-        )
+        source["data_rows"] = self._data_rows(readings, text)
+        return Choice(source, readings=offered, passed_over=passed_over)
 
     def _readings(self, question: str, hits: Sequence[Passage], earlier: Earlier | None) -> list[Reading]:
         """A long table is loaded whole only once its first rows show that it is asked about."""
@@ -152,17 +153,12 @@ class Chooser:
         stored = next((each for each in reversed(history) if "plan" in each), None)
         if stored:
             with suppress(Stop):
-                return Earlier.of(
-                    carried_out(*checked_plan(stored["plan"] or {}, self.library, self.scope), self.library)
-                )
+                return Earlier.of(self._result_of(stored["plan"] or {}))
             return None
         earlier = None
         for asked in [each["content"] for each in history if each["role"] == "user"][-_TURNS_BACK:]:
-            earlier = _followed(
-                self._readings(
-                    asked, loading.keyword_hits(asked[:_LONGEST_QUESTION], self.library, self.scope), earlier
-                )
-            )
+            hits = loading.keyword_hits(asked[:_LONGEST_QUESTION], self.library, self.scope)
+            earlier = _followed(self._readings(asked, hits, earlier))
         return earlier
 
     def _offered(self, readings: Sequence[Reading]) -> list[TableReading]:
@@ -209,11 +205,10 @@ def _is_data(passage: Passage) -> bool:
 def _is_lookup(reading: Reading) -> bool:
     """It asks for cells of one row that it names."""
     plan, outcome = reading.plan, reading.outcome
-    is_plain = plan.operation == "show" and not (plan.order or plan.step or plan.compare)
     is_named = all(
         each.relation in ("=", "contains") and not reading.sheet.column(each.column).holds_ranges for each in plan.where
     )
-    return is_plain and is_named and isinstance(outcome, Result) and len(outcome.entries) == 1
+    return plan.is_plain and is_named and isinstance(outcome, Result) and len(outcome.entries) == 1
 
 
 def _is_one_printed_row(reading: Reading) -> bool:
@@ -239,6 +234,6 @@ def _chance(chosen: Sequence[Reading]) -> float:
 
 
 def _followed(readings: Sequence[Reading]) -> Earlier | None:
-    for each in (each for each in readings[:1] if each.chance >= _FOLLOWED):
-        return Earlier.of(each.outcome) if isinstance(each.outcome, Result) else Earlier(each.plan)
-    return None
+    if not readings or (best := readings[0]).chance < _FOLLOWED:
+        return None
+    return Earlier.of(best.outcome) if isinstance(best.outcome, Result) else Earlier(best.plan)

@@ -213,7 +213,8 @@ def _compared(plan: Plan, sheet: Sheet, first: Entry, second: Entry) -> Entry:
         return Entry("", rows, gap, _rounded(gap, like))
     if not second.value:
         raise NotInTable(note("That would divide by zero."))
-    return Entry("", rows, ratio := first.value / second.value, f"{_rounded(ratio)} ({100 * ratio:,.1f}%)")
+    ratio = first.value / second.value
+    return Entry("", rows, ratio, f"{_rounded(ratio)} ({100 * ratio:,.1f}%)")
 
 
 def _time_between(first: Entry, second: Entry) -> Entry:

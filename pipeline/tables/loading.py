@@ -50,10 +50,8 @@ def likeliest(question: str, hits: Sequence[Passage], tables: Sequence[Table]) -
 
     def score(table: Table) -> float:
         names, stems = _words_of(table.document, table.key, *table.columns)
-        shared, place = (
-            len(asked & stems) + sum(each in names for each in korean),
-            places.get((table.document_id, table.key)),
-        )
+        shared = len(asked & stems) + sum(each in names for each in korean)
+        place = places.get((table.document_id, table.key))
         if not is_spreadsheet(table.document) and shared < 2 and (place is None or place >= _NEAR_THE_TOP):
             return -1
         return shared + (0 if place is None else 0.2 + 2 / (1 + place))

@@ -68,6 +68,11 @@ class Plan(BaseModel):
         return self.order in ("highest", "lowest")
 
     @property
+    def is_plain(self) -> bool:
+        """It only shows the matching rows."""
+        return self.operation == "show" and not (self.order or self.step or self.compare)
+
+    @property
     def sides(self) -> Condition | None:
         """The condition whose two values are compared."""
         pairs = (each for each in self.where if len(each.values) == 2 and each.relation in ("=", "contains"))

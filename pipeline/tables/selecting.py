@@ -38,7 +38,7 @@ def matching(sheet: Sheet, where: Sequence[Condition], with_totals: bool = False
             _check_periods(column, condition, periods, rows.tolist(), met)
         elif condition.relation not in ("=", "!=", "contains"):
             for each in (column, sheet.column(condition.other or column.name)):
-                (each.dates if each.is_date else each.amounts)(rows.tolist())
+                (each.dates if each.is_date else each.amounts)(rows.tolist())  # for the Doubt that it may raise
         rows = rows[met[rows]]
     return rows.tolist()
 

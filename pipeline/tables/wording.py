@@ -10,7 +10,7 @@ from pipeline.notes import Language, Note, note, say
 from pipeline.records import Citation
 from pipeline.tables.caveats import caveats_of
 from pipeline.tables.computing import Entry, Result
-from pipeline.tables.plan import MOST_RESULTS, Plan, ranges_in, spelled
+from pipeline.tables.plan import MOST_RESULTS, ranges_in, spelled
 from pipeline.tables.sheets.amounts import read_loosely, show_amount
 from pipeline.tables.sheets.columns import Column
 
@@ -39,8 +39,7 @@ class Reply:
         said = [f"{text} {self._cite(result, rows[: 1 if len(lines) > 1 else None])}" for text, rows in lines]
         if len(said) > 1:
             return "\n".join([f"{subject}:", *(f"• {each}" for each in said)])
-        is_a_lookup = plan.operation == "show" and not (plan.order or plan.step or plan.compare)
-        return said[0] if is_a_lookup and len(plan.columns) != 1 else f"{subject}: {said[0]}"
+        return said[0] if plan.is_plain and len(plan.columns) != 1 else f"{subject}: {said[0]}"
 
     def _cite(self, result: Result, rows: Sequence[int]) -> str:
         rows = rows or result.sheet.records[:1] or [0]
@@ -143,39 +142,33 @@ def subject_of(result: Result) -> Note | str:
         "median": note("Median of {column}", column=column),
         "share": note("Share of {column}", column=column) if column else note("Share of rows"),
     }[plan.operation]
+    if plan.compare == "ratio":
+        return note("Ratio of {subject}", subject=subject)
     if plan.compare:
-        return (
-            note("Ratio of {subject}", subject=subject)
-            if plan.compare == "ratio"
-            else note("Difference in {subject}", subject=subject)
-        )
+        return note("Difference in {subject}", subject=subject)
     if plan.step:
         return note("Next {subject}", subject=subject) if plan.step > 0 else note("Previous {subject}", subject=subject)
     if plan.group:
         group = note("{span} of {column}", span=_SPANS[plan.per], column=plan.group) if plan.per else plan.group
         subject = note("{subject} by {group}", subject=subject, group=group)
-    is_by_date = plan.operation == "show" and plan.is_ranked and result.sheet.column(plan.columns[0]).is_date
-    return _ordered(subject, plan, is_by_date) if plan.order else subject
-
-
-def _ordered(subject: Note | str, plan: Plan, is_by_date: bool) -> Note:
+    if not plan.order:
+        return subject
     if plan.operation != "show" and not plan.group:
-        rows = _ordered(
-            note("{count:,} rows", count=plan.limit) if plan.limit else note("rows"),
-            Plan(table=0, order=plan.order),
-            False,
-        )
-        return note("{subject} ({rows})", subject=subject, rows=rows)
+        rows = note("{count:,} rows", count=plan.limit) if plan.limit else note("rows")
+        return note("{subject} ({rows})", subject=subject, rows=_ordered(rows, plan.order))
+    is_by_date = plan.operation == "show" and plan.is_ranked and result.sheet.column(plan.columns[0]).is_date
+    return _ordered(subject, {"highest": "latest", "lowest": "earliest"}[plan.order] if is_by_date else plan.order)
+
+
+def _ordered(subject: Note | str, order: str) -> Note:
     return {
-        "highest": note("Latest {subject}", subject=subject)
-        if is_by_date
-        else note("Highest {subject}", subject=subject),
-        "lowest": note("Earliest {subject}", subject=subject)
-        if is_by_date
-        else note("Lowest {subject}", subject=subject),
+        "highest": note("Highest {subject}", subject=subject),
+        "lowest": note("Lowest {subject}", subject=subject),
+        "latest": note("Latest {subject}", subject=subject),
+        "earliest": note("Earliest {subject}", subject=subject),
         "first": note("First {subject}", subject=subject),
         "last": note("Last {subject}", subject=subject),
-    }[str(plan.order)]
+    }[order]
 
 
 def reading_of(result: Result) -> Note:
@@ -188,14 +181,10 @@ def described(result: Result) -> Note:
     if plan.is_ranked and (shown := [each for each in plan.columns[1:] if sheet.column(each) not in sheet.labels]):
         subject = note("{subject} with its {columns}", subject=subject, columns=", ".join(shown))
     if plan.within:
-        subject = note(
-            "{subject} among those with {whole}", subject=subject, whole=", ".join(map(spelled, plan.within))
-        )
-    values = {
-        "subject": subject,
-        "table": sheet.title,
-        "size": len(sheet.passages if result.is_by_name else sheet.records),
-    }
+        whole = ", ".join(map(spelled, plan.within))
+        subject = note("{subject} among those with {whole}", subject=subject, whole=whole)
+    size = len(sheet.passages if result.is_by_name else sheet.records)
+    values = {"subject": subject, "table": sheet.title, "size": size}
     if not plan.where:
         return note("{subject}, over all {size:,} rows of {table}", **values)
     return note(

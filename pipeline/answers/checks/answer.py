@@ -20,7 +20,9 @@ def check_lines(lines: Sequence[Line], checker: Checker) -> Iterator[list[Suppor
             if line.kind == "header":
                 support = _of_header(claim, checker)
             else:
-                support = _unread(claim, index, checker) or _read(claim, _cited(claims, index), checker)
+                support = _without_evidence(claim, index, checker) or _by_evidence(
+                    claim, _cited(claims, index), checker
+                )
             if support.fault == "name" and line.kind == "heading":  # where every word may have a capital
                 support = replace(support, fault=None, detail="")
             if support.fault in ("contradicted", "denial") and claim.text.endswith(":"):
@@ -42,13 +44,13 @@ def _of_header(claim: Claim, checker: Checker) -> Support:
     given = f"{checker.question}\n{checker.sources.whole}"
     if code := exact.missing_code(claim.text, given):
         return Support(fault="code", detail=code)
-    numbers = [
-        claim.text[each.start : each.end] for each in exact.missing_numbers(claim.text, given) if each.value != 1
-    ]
-    return Support(fault="number", detail=numbers[0]) if numbers else Support()
+    for number in exact.missing_numbers(claim.text, given):
+        if number.value != 1:
+            return Support(fault="number", detail=claim.text[number.start : number.end])
+    return Support()
 
 
-def _unread(claim: Claim, index: int, checker: Checker) -> Support | None:
+def _without_evidence(claim: Claim, index: int, checker: Checker) -> Support | None:
     """What can be decided without reading any evidence."""
     passages = checker.sources.passages
     if unknown := [number for number in claim.cited if not 1 <= number <= len(passages)]:
@@ -64,7 +66,7 @@ def _unread(claim: Claim, index: int, checker: Checker) -> Support | None:
     return None
 
 
-def _read(claim: Claim, cited: tuple[int, ...], checker: Checker) -> Support:
+def _by_evidence(claim: Claim, cited: tuple[int, ...], checker: Checker) -> Support:
     if claim.lead_in and claim.is_fragment and not claim.text.endswith("."):
         return _in_any_passage(f"{claim.lead_in} {claim.meaning}", cited, checker)
     evidence: set[Sentence] = set()
@@ -104,5 +106,5 @@ def _is_wrong_reply(claim: Claim, support: Support, checker: Checker) -> bool:
         return False
     if claim.says_yes is not None:
         reply, other = ("Yes.", "No.") if claim.says_yes else ("No.", "Yes.")
-        return checker.belies(reply, support.evidence, other)
-    return claim.is_fragment and not claim.text.endswith(":") and checker.belies(claim.text, support.evidence)
+        return checker.contradicts(reply, support.evidence, other)
+    return claim.is_fragment and not claim.text.endswith(":") and checker.contradicts(claim.text, support.evidence)

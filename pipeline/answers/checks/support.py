@@ -78,7 +78,7 @@ class Checker:
             return replace(whole, fault="name", detail=name)
         return whole
 
-    def belies(self, reply: str, evidence: Evidence, other_reply: str = "") -> bool:
+    def contradicts(self, reply: str, evidence: Evidence, other_reply: str = "") -> bool:
         """For a "Yes" or a "Six months", which says nothing until it is read after the question.
 
         With `other_reply`, that one must fit instead: some questions draw a contradiction whatever follows them.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from pipeline.chats.records import Step, Turn
+from pipeline.chats.records import Turn
 from pipeline.graph.steps import GRADE, REVIEW
 from pipeline.judging.grades import Grade
 from pipeline.notes import Note
@@ -48,16 +48,13 @@ class Fate:
 def fates_in(turn: Turn) -> list[Fate]:
     """A passage that two searches found is there twice. The furthest come first."""
     cited = {passage_key(each["passage"]) for each in turn.citations}
-    fates = [each for at, step in enumerate(turn.steps) if _has_graded(step) for each in _fates_at(turn, at, cited)]
+    grades = [at for at, step in enumerate(turn.steps) if step.node == GRADE and "evidence" in step.update]
+    fates = [each for at in grades for each in _fates_at(turn, at, cited)]
     seen = {passage_key(each.passage) for each in fates}
     # A quotation may run on into a passage that no search found.
     beside = {passage_key(each["passage"]): each["passage"] for each in turn.citations}
     fates += [Fate(passage, is_cited=True) for key, passage in beside.items() if key not in seen]
     return sorted(fates, key=lambda each: each.progress, reverse=True)
-
-
-def _has_graded(step: Step) -> bool:
-    return step.node == GRADE and "evidence" in step.update
 
 
 def _fates_at(turn: Turn, position: int, cited: set[tuple[str, int]]) -> list[Fate]:

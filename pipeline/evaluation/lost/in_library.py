@@ -80,9 +80,8 @@ class Lookup:
             return
         passages = self._library.document_passages(document.name)
         places = list(islice(words.places_in(passages), _MOST_PLACES))
-        is_recut = bool(
-            {held for name, held in self._fates if name == document.name} - {each["text"] for each in passages}
-        )
+        seen = {held for name, held in self._fates if name == document.name}
+        is_recut = not seen <= {each["text"] for each in passages}
         yield from (self._at(each, is_recut=is_recut) for each in places)
         if not places and words.stand_in(text):
             why = note(

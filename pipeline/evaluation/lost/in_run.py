@@ -70,9 +70,9 @@ def _doubted(fate: Fate, sure: float, grading: Grading, turn: Turn) -> Loss:
     if sure >= grading.grade["confidence"] and fate.passage["origin"] == "local":
         label = note("Rerun at a threshold of {threshold:.0%}", threshold=lower)
         return Loss("under_threshold", why, reruns=[Rerun(label, Changes(threshold=lower, web_mode="off"))])
-    other = sure < grading.grade["confidence"] and note("It is surer of another passage.")
+    other = note("It is surer of another passage.") if sure < grading.grade["confidence"] else ""
     rerun = Rerun(note("Rerun with this passage as the answer"), _setting(turn, fate.passage, 1, alone=True))
-    return Loss("under_threshold", listed([why, other or ""]), reruns=[rerun])
+    return Loss("under_threshold", listed([why, other]), reruns=[rerun])
 
 
 def _passed_over(fate: Fate, grading: Grading, turn: Turn) -> Loss:

@@ -16,9 +16,8 @@ Head = tuple[Part, ...]
 FILTER_SETS, HEADS = 16, 24  # each of the one is tried with each of the other
 _MOST_FILTERS, _MOST_AT_ONCE = 12, 4
 _TRIED = {"show": 5, "highest": 2, "lowest": 2, "sum": 3, "average": 2, "group": 3, "limit": 2}  # else one a role
-_OPERATIONS = {"distinct": "count", "share of": "share"} | {
-    e: e for e in ("count", "share", "sum", "average", "median")
-}
+_OPERATIONS = {"distinct": "count", "share of": "share"}
+_OPERATIONS |= {each: each for each in ("count", "share", "sum", "average", "median")}
 _ORDERS = {"most": "highest", "least": "lowest"} | {each: each for each in ("highest", "lowest", "first", "last")}
 
 
@@ -136,10 +135,14 @@ def plan_of(filters: Filters, head: Head, sheet: Sheet) -> Plan:
         if part.role in _ORDERS:
             is_between_two = filters.has_sides and part.role not in ("first", "last")  # so that both are shown
             fields |= {"order": _ORDERS[part.role], "limit": None if is_between_two else 1}
-        fields |= {"operation": _OPERATIONS[part.role]} if part.role in _OPERATIONS else {}
-        fields |= {"step": 1 if part.role == "next" else -1} if part.role in ("next", "previous") else {}
-        fields |= {"compare": part.role, "limit": None} if part.role in ("difference", "ratio") else {}
-        fields |= {"limit": part.number} if part.number else {}
+        elif part.role in _OPERATIONS:
+            fields["operation"] = _OPERATIONS[part.role]
+        elif part.role in ("next", "previous"):
+            fields["step"] = 1 if part.role == "next" else -1
+        elif part.role in ("difference", "ratio"):
+            fields |= {"compare": part.role, "limit": None}
+        elif part.number:
+            fields["limit"] = part.number
     return Plan(table=sheet.table.id, **fields)
 
 

@@ -117,13 +117,12 @@ def _links(question: Linking, titles: list[str], vectors: Vectors) -> Vectors:
     found[..., 12] = of_title.max(axis=1, keepdims=True)
     for link in question.links:
         inside = [link.start < word.end and word.start < link.end for word in asked]
-        kind, strength = (
-            (13, 1)
-            if "whole" in link.evidence
-            else (14, link.evidence["covered"])
-            if "partial" in link.evidence
-            else (15, link.evidence["likeness"])
-        )
+        if "whole" in link.evidence:
+            kind, strength = 13, 1.0
+        elif "partial" in link.evidence:
+            kind, strength = 14, link.evidence["covered"]
+        else:
+            kind, strength = 15, link.evidence["likeness"]
         row = found[columns.index(link.column), :, kind]
         row[inside] = np.maximum(row[inside], strength)
     return found
@@ -132,9 +131,8 @@ def _links(question: Linking, titles: list[str], vectors: Vectors) -> Vectors:
 def _of_words(question: Linking, parts: Sequence[Part], chat: list[bool]) -> Vectors:
     found, rows = question.words, []
     spans = [{part.span for part in parts if part.span and kind in part.evidence} for kind in ("number", "period")]
-    for number, (word, is_everyday) in enumerate(
-        zip(found, question.meaning.are_everyday([w.text for w in found]), strict=True)
-    ):
+    are_everyday = question.meaning.are_everyday([word.text for word in found])
+    for number, (word, is_everyday) in enumerate(zip(found, are_everyday, strict=True)):
         text = word.text
         rows.append(
             [
@@ -254,9 +252,7 @@ def _is_idle(filters: Filters) -> bool:
 
 
 def membership(scene: Scene, sets: Sequence[Sequence[Part]]) -> Vectors:
-    index, found = (
-        {part: number for number, part in enumerate(scene.parts)},
-        np.zeros((len(sets), len(scene.parts)), np.float32),
-    )
+    index = {part: number for number, part in enumerate(scene.parts)}
+    found = np.zeros((len(sets), len(scene.parts)), np.float32)
     found[[row for row, each in enumerate(sets) for _ in each], [index[part] for each in sets for part in each]] = 1
     return found

@@ -156,7 +156,8 @@ class Linking:
                     "lead": best[index] - np.delete(best, index).max(initial=0),
                 }
                 start, end = spans[likeness[:, index].argmax()]
-                found += [Link(start, end, column, [values[index]], evidence)] * int(best[index] >= _RELATED)
+                if best[index] >= _RELATED:
+                    found.append(Link(start, end, column, [values[index]], evidence))
         found.sort(key=lambda link: -link.evidence["likeness"])
         return [*self._values_by_sound(), *found[:_MOST_BY_MEANING]]
 

@@ -138,17 +138,16 @@ def _filter(role: str, column: Column, relation: Relation, values: Sequence[obje
 
 
 def _of_a_link(link: Link, sheet: Sheet, columns: Sequence[Column]) -> Iterator[Part]:
-    column, said = (
-        link.column,
-        {"span": (link.start, link.end), "evidence": link.evidence | {"values": np.log(len(link.values)) / 2}},
-    )
+    column = link.column
+    said = {"span": (link.start, link.end), "evidence": link.evidence | {"values": np.log(len(link.values)) / 2}}
     for role in ("=", "within") if not column.names_rows else ("=",):
         if link.contains:
             yield _filter(role, column, "contains", [link.contains], **said)
         else:
             yield _filter(role, column, "=", link.values, **said)
     if len(link.values) <= MOST_RESULTS:
-        yield (others := _filter("!=", column, "!=", link.values, **said))
+        others = _filter("!=", column, "!=", link.values, **said)
+        yield others
         if link.evidence.get("covered", 0) > 0.4:
             yield from _like_a_row(others, sheet, [each for each in columns if each is not column][:2])
 
@@ -183,9 +182,8 @@ def _of_a_number(number: Quantity, sheet: Sheet, columns: Sequence[Column]) -> I
     span, is_month = (number.start, number.end), number.unit == "month of the year"
     for column in (each for each in columns if each.holds_ranges):
         yield _filter("covers", column, "=", [f"{number.value:f}"], span=span, evidence={"number": 1})
-    for column in [each for each in columns if each.is_measure or (each.is_numeric and each.variety < 1)][
-        :_MOST_BOUNDED
-    ]:
+    numeric = [each for each in columns if each.is_measure or (each.is_numeric and each.variety < 1)]
+    for column in numeric[:_MOST_BOUNDED]:
         with suppress(Stop):
             value, known = _on_the_scale_of(column, number), column.scale[~np.isnan(column.scale)]
             evidence = {
@@ -264,9 +262,8 @@ def _of_columns(columns: Sequence[Column]) -> Iterator[Part]:
         for column in measures[:2]:
             with suppress(Stop):
                 if len(known := column.scale[~np.isnan(column.scale)]):
-                    yield _filter(
-                        relation, column, relation, [f"{Decimal(f'{known.mean():.8g}'):f}"], evidence={"mean": 1}
-                    )
+                    mean = Decimal(f"{known.mean():.8g}")
+                    yield _filter(relation, column, relation, [f"{mean:f}"], evidence={"mean": 1})
 
 
 def _of_the_earlier(earlier: Earlier, sheet: Sheet) -> Iterator[Part]:

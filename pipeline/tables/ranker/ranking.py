@@ -134,8 +134,7 @@ def covers(given: Result | Doubt, wanted: Result | Doubt) -> bool:
     """Whether someone who wanted the one is answered by the other, as a count is by a list of the same rows."""
     if isinstance(given, Doubt) or isinstance(wanted, Doubt):
         return type(given) is type(wanted) and str(given) == str(wanted)
-    is_list = given.plan.operation == "show" and not (given.plan.order or given.plan.compare or given.plan.step)
-    if is_list and wanted.plan.operation == "count" and not (wanted.plan.columns or wanted.plan.group):
+    if given.plan.is_plain and wanted.plan.operation == "count" and not (wanted.plan.columns or wanted.plan.group):
         return given.sheet is wanted.sheet and given.rows == wanted.rows and len(given.rows) > 1
     return len(given.entries) == len(wanted.entries) and _told(wanted, labels=False) <= _told(given, labels=True)
 

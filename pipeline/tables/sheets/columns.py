@@ -291,7 +291,6 @@ def is_number(cell: str) -> bool:
 def _as_stored(stored: Decimal, cell: str) -> Amount:
     """With the unit that the cell shows. A cell that shows 12% stores 0.12."""
     shown = read_loosely(cell) or Amount(stored)
-    is_fraction = shown.unit == "percent" and abs(100 * stored - shown.value) <= max(
-        abs(stored - shown.value), Decimal(1)
-    )
+    tolerance = max(abs(stored - shown.value), Decimal(1))
+    is_fraction = shown.unit == "percent" and abs(100 * stored - shown.value) <= tolerance
     return replace(shown, value=stored.scaleb(2) if is_fraction else stored)
