@@ -16,7 +16,7 @@ from pipeline.library.wording import cautions
 from pipeline.notes import say
 from pipeline.readers.pdf import ocr_warnings
 from pipeline.readers.places import named
-from tests.readers.files import lines, pdf, placed, rotated, saved, scan, scanned, together
+from tests.readers.files import lines, pdf, placed, rotated, saved, scan, scanned, together, unzipped, zipped
 from tests.readers.test_pdf import highlight
 
 ROWS = [
@@ -106,6 +106,13 @@ def test_a_picture_that_holds_text_is_read_in_its_place_beside_other_text(read):
 def test_a_slide_with_a_photograph_needs_no_ocr(read, no_tesseract):
     found = read("a.pdf", pdf(together(scanned(photograph()), lines("Our plans", size=28))))
     assert (found.text, found.warnings) == ("Our plans", [])
+
+
+def test_a_damaged_picture_costs_only_itself(read):
+    parts = unzipped(word_with_a_scan())
+    picture = parts["word/media/image1.png"]
+    found = read("a.docx", zipped(parts | {"word/media/image1.png": picture[: len(picture) // 2]}))
+    assert (found.text, found.warnings) == ("Appendix", ["Any text inside picture 1 was not read."])
 
 
 def test_pictures_past_the_limit_are_named_as_unread(read, monkeypatch):

@@ -69,8 +69,12 @@ class Scanner:
             self._pictures += 1
             return True
         if lines > 0:
-            self._problems[self._skipped].append(number)
+            self.skip(number)
         return False
+
+    def skip(self, number: int) -> None:
+        """Names the picture, or its page, as unread."""
+        self._problems[self._skipped].append(number)
 
     def read(self, picture: Image.Image, number: int, sure: bool = False) -> list[Paragraph | Grid]:
         return laid_out(self.words(picture, number, sure))[0]

@@ -31,7 +31,11 @@ def add_pictures_on(
     large = [data for data in files if _is_large(data)]
     beside_text, join = characters > _CAPTION * len(large), LineJoiner([]).join
     for count, data in enumerate(large, 1):
-        picture = flattened(open_image(io.BytesIO(data)))
+        try:
+            picture = flattened(open_image(io.BytesIO(data)))
+        except (OSError, SyntaxError):  # Pillow raises either for a damaged picture
+            scanner.skip(number or count)
+            continue
         if not beside_text or scanner.wants(picture, number or count):
             for item in scanner.read(picture, number or count, sure=beside_text):
                 if isinstance(item, Grid):
