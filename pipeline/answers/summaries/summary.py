@@ -65,8 +65,8 @@ def _draft(query: str, quotes: list[Citation], llm: LanguageModel, on_text: OnTe
         messages = prompts.asking(query, prompt, packing.shown(offered))
         if prompt_cost(messages) <= llm.prompt_limit:
             call = llm.complete("summarise the document", messages, _LONGEST_SUMMARY, on_text, quoting=offered)
-            kept = {passage["id"] for passage in offered}
-            passages = [passage for passage in whole if passage["id"] in kept]
+            by_id = {passage["id"]: passage for passage in whole}
+            passages = [by_id[passage["id"]] for passage in offered]  # numbered as the model saw them
             return Draft(text=call["reply"], declined=False, problem=call["problem"], passages=passages, call=call)
     return None
 
