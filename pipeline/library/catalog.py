@@ -1,4 +1,4 @@
-"""Reads documents, passages and tables from the record."""
+"""Reads documents, passages and collections from the record, inside the caller's transaction."""
 
 import json
 import os
@@ -10,9 +10,9 @@ from typing import cast
 from pipeline.library.errors import NoSuchDocument
 from pipeline.library.indexing import successors
 from pipeline.library.names import clean_name
-from pipeline.library.records import Collection, Document, StoredFigure, Table, load_message
+from pipeline.library.records import Collection, Document, load_message
 from pipeline.notes import note
-from pipeline.records import Figure, Passage, Row, Scope
+from pipeline.records import Passage, Row, Scope
 from pipeline.storage.database import Database
 
 _IN_SCOPE = """
@@ -68,26 +68,8 @@ def passages(connection: sqlite3.Connection, ids: Iterable[int]) -> list[Passage
     return [{**by_id[present[each]], "id": each} for each in wanted if present[each] in by_id]
 
 
-def passages_around(connection: sqlite3.Connection, passage_id: int, before: int, after: int) -> dict[int, Passage]:
-    middle = successors.of(connection, [passage_id], successors.SAME).get(passage_id, passage_id)
-    condition = "p.id BETWEEN ?1 - ?2 AND ?1 + ?3 AND +p.document_id = (SELECT document_id FROM passages WHERE id = ?1)"
-    return {each["id"] - middle: each for each in passages_where(connection, condition, middle, before, after)}
-
-
-def passages_at(
-    connection: sqlite3.Connection, scope: Scope | None, page: int | None, row: int | None, limit: int
-) -> list[Passage]:
-    if page is None and row is None:
-        return []
-    values = scope_values(scope)
-    ids = connection.execute(
-        f"""SELECT id FROM passages WHERE {in_scope("document_id", values)}
-            AND (:page IS NULL OR page = :page OR location || ',' LIKE 'slide ' || :page || ',%')
-            AND (:row IS NULL OR (table_id NOT NULL AND ', ' || location LIKE '%, row ' || :row))
-            ORDER BY id LIMIT :limit""",
-        {**values, "page": page and str(page), "row": row and str(row), "limit": limit},  # as text, of any size
-    )
-    return passages(connection, [each["id"] for each in ids])
+def passages_of(connection: sqlite3.Connection, document_id: int) -> list[Passage]:
+    return passages_where(connection, "p.document_id = ?", document_id)
 
 
 def passages_where(
@@ -102,53 +84,6 @@ def passages_where(
         [*values, -1 if limit is None else limit],
     )
     return [_passage(row) for row in rows]
-
-
-def tables(connection: sqlite3.Connection, scope: Scope | None) -> list[Table]:
-    values = scope_values(scope)
-    rows = connection.execute(
-        f"""SELECT t.*, d.name AS document FROM document_tables t JOIN documents d ON d.id = t.document_id
-            WHERE {in_scope("d.id", values)} ORDER BY d.name, t.id""",
-        values,
-    )
-    return [Table(**{**row, "columns": json.loads(row["columns"])}) for row in rows]
-
-
-def figures(connection: sqlite3.Connection, scope: Scope | None) -> list[StoredFigure]:
-    values = scope_values(scope)
-    rows = connection.execute(
-        f"""SELECT f.*, d.name FROM document_figures f JOIN documents d ON d.id = f.document_id
-            WHERE {in_scope("d.id", values)} ORDER BY d.name, f.id""",
-        values,
-    )
-    return [StoredFigure(row["document_id"], row["name"], _figure(row)) for row in rows]
-
-
-def dates(connection: sqlite3.Connection, scope: Scope | None) -> list[tuple[str, str]]:
-    """Each document's name with each date that it or a part of it states."""
-    values = scope_values(scope)
-    rows = connection.execute(
-        f"""SELECT name, dated.date FROM documents JOIN (
-                SELECT id AS document_id, date FROM documents WHERE is_dated
-                UNION SELECT document_id, date FROM passages WHERE date NOT NULL
-            ) dated ON id = document_id WHERE {in_scope("id", values)}""",
-        values,
-    )
-    return list(map(tuple, rows))
-
-
-def preferred_to(connection: sqlite3.Connection, passage: Passage, scope: Scope | None) -> list[str]:
-    """The documents that are more trusted than this passage, or as trusted and in some part newer."""
-    values = scope_values(scope)
-    rank = "instr('low normal high', {})"
-    rows = connection.execute(
-        f"""SELECT name FROM documents WHERE {in_scope("id", values)} AND (
-                {rank.format("trust")} > {rank.format(":trust")}
-                OR trust = :trust AND date > :date
-                OR trust = :trust AND id IN (SELECT document_id FROM passages WHERE date > :date))""",
-        {**values, "trust": passage["trust"], "date": passage["date"]},
-    )
-    return [name for (name,) in rows]
 
 
 def collections(connection: sqlite3.Connection) -> list[Collection]:
@@ -218,8 +153,3 @@ def _passage(row: sqlite3.Row) -> Passage:
     if url:
         passage["url"] = url
     return passage
-
-
-def _figure(row: sqlite3.Row) -> Figure:
-    box = tuple(json.loads(row["box"]))
-    return Figure(row["kind"], row["number"], row["caption"], row["page"], box, row["turns"], row["table_key"])

@@ -48,7 +48,7 @@ def renew(
     connection: sqlite3.Connection, document_id: int, extraction: Extraction, chunks: list[Chunk], passage_size: int
 ) -> None:
     """Stores a new reading of the same file. Nothing needs erasing, since the file stays."""
-    old = catalog.passages_where(connection, "p.document_id = ?", document_id)
+    old = catalog.passages_of(connection, document_id)
     _describe(connection, document_id, extraction, chunks)
     _note_size(connection, document_id, passage_size)
     new = [
@@ -61,7 +61,7 @@ def renew(
     known_tables = table_numbers(connection, document_id)
     _delete_passages(connection, document_id)
     _write_passages(connection, document_id, chunks, known_tables)
-    successors.link(connection, old, catalog.passages_where(connection, "p.document_id = ?", document_id), earlier)
+    successors.link(connection, old, catalog.passages_of(connection, document_id), earlier)
 
 
 def table_numbers(connection: sqlite3.Connection, document_id: int) -> dict[TableKey, int]:

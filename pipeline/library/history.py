@@ -48,7 +48,7 @@ def text_of(connection: sqlite3.Connection, document_id: int) -> EarlierText | N
                 WHERE id = ? AND length(text) + 200 * passages <= ?"""
     if not (found := connection.execute(select, [document_id, LONGEST_TEXT]).fetchone()):
         return None
-    passages = json.dumps(catalog.passages_where(connection, "p.document_id = ?", document_id), ensure_ascii=False)
+    passages = json.dumps(catalog.passages_of(connection, document_id), ensure_ascii=False)
     return EarlierText(found["sha256"], passages) if len(passages) <= LONGEST_TEXT else None
 
 

@@ -1,8 +1,6 @@
-"""What chats and marks hold of a document: its name in their limits, and its text in their answers."""
+"""Chats and marks that are limited to a document know it by its name."""
 
-import json
 import sqlite3
-from collections.abc import Iterable
 
 _HOLDS = "EXISTS (SELECT 1 FROM json_each({}, '{}') WHERE value = :old)"
 _RENAMED = """UPDATE {table} SET {column} = json_set({column}, '{path}', json((
@@ -23,11 +21,3 @@ def follow_rename(connection: sqlite3.Connection, old: str, new: str) -> None:
 
 def limits_a_chat(connection: sqlite3.Connection, name: str) -> bool:
     return connection.execute(_LIMITED_CHATS, {"old": name}).fetchone() is not None
-
-
-def answers_quoting(connection: sqlite3.Connection, document_ids: Iterable[int]) -> int:
-    return connection.execute(
-        """SELECT count(DISTINCT turn_id) FROM turn_documents
-           WHERE quoted AND document_id IN (SELECT value FROM json_each(?))""",
-        [json.dumps(list(document_ids))],
-    ).fetchone()[0]

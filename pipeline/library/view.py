@@ -1,16 +1,17 @@
 """The part of the library that only reads the record, and needs no model."""
 
+import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from pipeline.library import catalog, originals, references
-from pipeline.library.adding import failures
+from pipeline.library import catalog, originals
 from pipeline.library.indexing import keywords, successors
 from pipeline.library.indexing.selection import select
-from pipeline.library.records import Collection, Document, Failure, StoredFigure, Table
+from pipeline.library.records import Collection, Document, Failure, StoredFigure, Table, load_message
 from pipeline.library.sharing import shares
-from pipeline.records import Passage, Scope
+from pipeline.records import Figure, Passage, Scope
 from pipeline.storage.database import Database
 
 
@@ -39,8 +40,17 @@ class LibraryView:
         self, scope: Scope | None, page: int | None = None, row: int | None = None, limit: int = 50
     ) -> list[Passage]:
         """Those on a page or slide, or in the row that citations give this number, in reading order."""
-        with self.database.reading() as connection:
-            return catalog.passages_at(connection, scope, page, row, limit)
+        if page is None and row is None:
+            return []
+        values = catalog.scope_values(scope)
+        rows = self._rows(
+            f"""SELECT id FROM passages WHERE {catalog.in_scope("document_id", values)}
+                AND (:page IS NULL OR page = :page OR location || ',' LIKE 'slide ' || :page || ',%')
+                AND (:row IS NULL OR (table_id NOT NULL AND ', ' || location LIKE '%, row ' || :row))
+                ORDER BY id LIMIT :limit""",
+            {**values, "page": page and str(page), "row": row and str(row), "limit": limit},  # as text, of any size
+        )
+        return self.passages(each["id"] for each in rows)
 
     def current(self, passages: list[Passage], scope: Scope | None) -> list[Passage]:
         """Those that a search could find: in the scope, and not expired."""
@@ -48,9 +58,16 @@ class LibraryView:
         return [each for each in passages if each["document_id"] in usable]
 
     def preferred_to(self, passage: Passage, scope: Scope | None) -> list[str]:
-        """The documents that could win over this passage by their trust or date."""
-        with self.database.reading() as connection:
-            return catalog.preferred_to(connection, passage, scope)
+        """The documents that are more trusted than this passage, or as trusted and in some part newer."""
+        values = catalog.scope_values(scope)
+        rows = self._rows(
+            f"""SELECT name FROM documents WHERE {catalog.in_scope("id", values)} AND (
+                    instr('low normal high', trust) > instr('low normal high', :trust)
+                    OR trust = :trust AND date > :date
+                    OR trust = :trust AND id IN (SELECT document_id FROM passages WHERE date > :date))""",
+            {**values, "trust": passage["trust"], "date": passage["date"]},
+        )
+        return [name for (name,) in rows]
 
     def documents_using(self, term: str, among: Iterable[int]) -> set[int]:
         """Those that hold this search term anywhere."""
@@ -59,13 +76,23 @@ class LibraryView:
 
     def dates(self, scope: Scope | None) -> list[tuple[str, str]]:
         """Each document's name with each date that it or a part of it states."""
-        with self.database.reading() as connection:
-            return catalog.dates(connection, scope)
+        values = catalog.scope_values(scope)
+        rows = self._rows(
+            f"""SELECT name, dated.date FROM documents JOIN (
+                    SELECT id AS document_id, date FROM documents WHERE is_dated
+                    UNION SELECT document_id, date FROM passages WHERE date NOT NULL
+                ) dated ON id = document_id WHERE {catalog.in_scope("id", values)}""",
+            values,
+        )
+        return list(map(tuple, rows))
 
     def passages_around(self, passage_id: int, before: int, after: int) -> dict[int, Passage]:
         """Those of the same document, by their distance from it."""
+        near = "p.id BETWEEN ?1 - ?2 AND ?1 + ?3 AND +p.document_id = (SELECT document_id FROM passages WHERE id = ?1)"
         with self.database.reading() as connection:
-            return catalog.passages_around(connection, passage_id, before, after)
+            middle = successors.of(connection, [passage_id], successors.SAME).get(passage_id, passage_id)
+            found = catalog.passages_where(connection, near, middle, before, after)
+        return {each["id"] - middle: each for each in found}
 
     def now_holding(self, passage: Passage, quote: str) -> int | None:
         """Where a quotation from it starts, after its document has been read or cut again."""
@@ -74,12 +101,11 @@ class LibraryView:
 
     def first_passage_id(self, document_id: int) -> int | None:
         """A document's passages have consecutive ids."""
-        with self.database.reading() as connection:
-            return connection.execute("SELECT min(id) FROM passages WHERE document_id = ?", [document_id]).fetchone()[0]
+        return self._rows("SELECT min(id) FROM passages WHERE document_id = ?", [document_id])[0][0]
 
     def document_passages(self, name: str) -> list[Passage]:
         with self.database.reading() as connection:
-            return catalog.passages_where(connection, "p.document_id = ?", catalog.document_id(connection, name))
+            return catalog.passages_of(connection, catalog.document_id(connection, name))
 
     def texts_holding(self, needles: Sequence[str], scope: Scope | None) -> Iterator[tuple[int, int, str]]:
         """The id, document's id and text of each passage that holds them all, with ASCII letters in any case."""
@@ -91,8 +117,13 @@ class LibraryView:
             )
 
     def tables(self, scope: Scope | None = None) -> list[Table]:
-        with self.database.reading() as connection:
-            return catalog.tables(connection, scope)
+        values = catalog.scope_values(scope)
+        rows = self._rows(
+            f"""SELECT t.*, d.name AS document FROM document_tables t JOIN documents d ON d.id = t.document_id
+                WHERE {catalog.in_scope("d.id", values)} ORDER BY d.name, t.id""",
+            values,
+        )
+        return [Table(**{**row, "columns": json.loads(row["columns"])}) for row in rows]
 
     def table_rows(self, table: Table, limit: int | None = None) -> list[Passage]:
         with self.database.reading() as connection:
@@ -101,8 +132,13 @@ class LibraryView:
 
     def figures(self, scope: Scope | None = None) -> list[StoredFigure]:
         """The figures and tables of PDFs, by document and page. `readers.pdf.view.render_figure` draws one."""
-        with self.database.reading() as connection:
-            return catalog.figures(connection, scope)
+        values = catalog.scope_values(scope)
+        rows = self._rows(
+            f"""SELECT f.*, d.name FROM document_figures f JOIN documents d ON d.id = f.document_id
+                WHERE {catalog.in_scope("d.id", values)} ORDER BY d.name, f.id""",
+            values,
+        )
+        return [StoredFigure(row["document_id"], row["name"], _figure(row)) for row in rows]
 
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:
@@ -131,18 +167,27 @@ class LibraryView:
 
     def answers_quoting(self, document_ids: Iterable[int]) -> int:
         """How many stored answers quote any of these documents, or did until they were removed."""
-        with self.database.reading() as connection:
-            return references.answers_quoting(connection, document_ids)
+        count = """SELECT count(DISTINCT turn_id) FROM turn_documents
+                   WHERE quoted AND document_id IN (SELECT value FROM json_each(?))"""
+        return self._rows(count, [json.dumps(list(document_ids))])[0][0]
 
     def failures(self) -> list[Failure]:
-        with self.database.reading() as connection:
-            return failures.listed(connection)
+        rows = self._rows("SELECT name, message, failed_at FROM failures ORDER BY failed_at DESC, name")
+        return [Failure(name, load_message(message), failed_at) for name, message, failed_at in rows]
 
     def synced_folders(self) -> list[Path]:
         """The one that was followed last comes first."""
-        with self.database.reading() as connection:
-            rows = connection.execute("SELECT address FROM synced_folders ORDER BY rowid DESC")
-            return [Path(os.fsdecode(row["address"])) for row in rows]
+        rows = self._rows("SELECT address FROM synced_folders ORDER BY rowid DESC")
+        return [Path(os.fsdecode(row["address"])) for row in rows]
 
     def passage_count(self) -> int:
         return catalog.state_of(self.database)["passages"]
+
+    def _rows(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[sqlite3.Row]:
+        with self.database.reading() as connection:
+            return connection.execute(query, values).fetchall()
+
+
+def _figure(row: sqlite3.Row) -> Figure:
+    box = tuple(json.loads(row["box"]))
+    return Figure(row["kind"], row["number"], row["caption"], row["page"], box, row["turns"], row["table_key"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.library.contents import now
 from pipeline.library.following.folders import addresses_below
-from pipeline.library.records import Failure, Incoming, Result, dump_message, load_message
+from pipeline.library.records import Incoming, Result, dump_message
 
 
 def is_listed(connection: sqlite3.Connection, offer: Incoming, result: Result) -> bool:
@@ -22,11 +22,6 @@ def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> Non
         connection.execute("REPLACE INTO failures VALUES (?, ?, ?, ?)", [address, offer.name, message, now()])
     else:
         connection.execute("DELETE FROM failures WHERE address = ?", [address])
-
-
-def listed(connection: sqlite3.Connection) -> list[Failure]:
-    rows = connection.execute("SELECT name, message, failed_at FROM failures ORDER BY failed_at DESC, name")
-    return [Failure(name, load_message(message), failed_at) for name, message, failed_at in rows]
 
 
 def files_at(connection: sqlite3.Connection, place: Path) -> set[Path]:
