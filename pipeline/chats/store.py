@@ -27,7 +27,7 @@ STOPPED = say(note("This run was stopped."))
 class Chats:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._presence = liveness.Presence(database.path.parent)
+        self._presence = liveness.Presence(database.home)
         self.drafts: dict[int, str] = {}  # unchecked text is shown while it streams, and never stored
 
     def create(self, scope: Scope | None = None, client: Client | None = None) -> Chat:

@@ -36,9 +36,9 @@ def back_up(database: Database, archive: Path, everyone: bool = False) -> list[s
 
     Returns the names of the documents whose original is missing or altered. Their text is saved all the same.
     """
-    check_may_name_paths(database.path.parent)
+    check_may_name_paths(database.home)
     with _scratch_beside(archive) as scratch:
-        return _write_archive(database, database.path.parent, scratch, archive, everyone)
+        return _write_archive(database, database.home, scratch, archive, everyone)
 
 
 def back_up_folder(home: Path, archive: Path, everyone: bool = False) -> list[str]:

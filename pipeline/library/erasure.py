@@ -41,7 +41,7 @@ def workspace(home: Path) -> Iterator[Path]:
 
 def recover(database: Database) -> None:
     """Finishes what a killed process left undone. Where that is impossible now, the next start tries again."""
-    home = database.path.parent
+    home = database.home
     with suppress(LibraryError, OSError):
         with FileLock(home / "incoming.lock"):
             folders = list((home / INCOMING).glob("*"))
@@ -63,7 +63,7 @@ def purge(database: Database) -> None:
     state = catalog.state_of(database)
     if not is_due(state):
         return
-    for copy in database.path.parent.glob(f"{INCOMING}/*/{TRIAL}"):
+    for copy in database.home.glob(f"{INCOMING}/*/{TRIAL}"):
         shutil.rmtree(copy, ignore_errors=True)
     try:
         originals.delete_released(database)

@@ -44,7 +44,7 @@ class Library(SearchableLibrary):
     ) -> None:
         super().__init__(settings, database, embedder)
         self._on_change = on_change
-        self.quota = settings.quota if owner_of(self._home) else None  # in MB
+        self.quota = settings.quota if owner_of(self.database.home) else None  # in MB
         erasure.recover(database)
 
     def add(
@@ -60,7 +60,7 @@ class Library(SearchableLibrary):
         `encoding` is for text that is not Unicode, and is remembered. "auto" goes back to a guess.
         """
         checked, encoding = labelling.checked(labels or {}), encoding and known_encoding(encoding)
-        offers = {offer.address: offer for path in paths for offer in folders.offers(path, self._home)}
+        offers = {offer.address: offer for path in paths for offer in folders.offers(path, self.database.home)}
         return self.take(
             [replace(offer, labels=checked, password=password, encoding=encoding) for offer in offers.values()], report
         )
@@ -92,7 +92,7 @@ class Library(SearchableLibrary):
         """The passages and warnings that a file would give. Nothing is stored. Raises ReadError."""
         from pipeline.library.adding.preview import preview  # imports the readers
 
-        return preview(offer, self._home, self._embedder.count_tokens, self._indexer.passage_size)
+        return preview(offer, self.database.home, self._embedder.count_tokens, self._indexer.passage_size)
 
     def sync(
         self,
@@ -106,7 +106,7 @@ class Library(SearchableLibrary):
         """Follows the folder's new, changed and deleted files. `labels` also go to the files that come later."""
         checked, encoding = labelling.checked(labels or {}), encoding and known_encoding(encoding)
         folder = folder.expanduser().resolve()
-        found = [offer for offer in folders.offers(folder, self._home) if offer.content != folder]
+        found = [offer for offer in folders.offers(folder, self.database.home) if offer.content != folder]
         if not found:
             raise LibraryError(
                 note(
@@ -186,7 +186,7 @@ class Library(SearchableLibrary):
 
     def share(self, collection: str, add: Iterable[str] = (), remove: Iterable[str] | None = ()) -> str:
         """Changes who may read it, by people's ids or EVERYONE. None removes all before. Returns its stored name."""
-        if owner_of(self._home):
+        if owner_of(self.database.home):
             raise NotAllowed(note("Only the operator can share a collection."))
         with self.database.writing() as connection:
             name = shares.change(connection, collection, set(add), None if remove is None else set(remove))
@@ -220,7 +220,7 @@ class Library(SearchableLibrary):
                 shares.check_collection(connection, collection)
             offers = folder_labels.attach(connection, offers)
         results: list[Result] = []
-        with erasure.workspace(self._home) as workspace:
+        with erasure.workspace(self.database.home) as workspace:
             intake = Intake(self.database, self._embedder, workspace, self._indexer.passage_size, self.quota)
             for batch in intake.take(offers):
                 if any(result.status in ("added", "updated") for result in batch):

@@ -15,7 +15,7 @@ _PLACED = "placed"
 
 
 def folder(database: Database) -> Path:
-    return database.path.parent / ORIGINALS
+    return database.home / ORIGINALS
 
 
 def path_of(connection: sqlite3.Connection, home: Path, document_id: int) -> Path | None:

@@ -34,7 +34,7 @@ def check(database: Database) -> None:
     """Reads the whole record, and raises RecordUnusable if any of it is damaged."""
     with database.reading() as connection:
         if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise RecordUnusable(database.path.parent, note("it fails SQLite's check"))
+            raise RecordUnusable(database.home, note("it fails SQLite's check"))
 
 
 def damaged_records(home: Path) -> list[Path]:

@@ -22,11 +22,11 @@ from pipeline.storage.database import Database
 class SearchableLibrary(LibraryView):
     def __init__(self, settings: Settings, database: Database, embedder: Embedder) -> None:
         super().__init__(database)
-        self._home = database.path.parent
         self._embedder = embedder
         self._embed_query = lru_cache(16)(embedder.embed_query)  # a question may be searched for more than once
-        url, access = settings.chroma_url, (settings.chroma_token, settings.chroma_tenant, settings.chroma_database)
-        self._chroma: Chroma = ChromaServer(url, self._home, *access) if url else chroma_folder(self._home.resolve())
+        url, home = settings.chroma_url, database.home
+        access = settings.chroma_token, settings.chroma_tenant, settings.chroma_database
+        self._chroma: Chroma = ChromaServer(url, home, *access) if url else chroma_folder(home.resolve())
         self._index = VectorIndex(database, self._chroma)
         self._indexer = Indexer(database, embedder, self._index, settings.passage_size)
 

@@ -142,7 +142,7 @@ class LibraryView:
 
     def original_path(self, document_id: int) -> Path | None:
         with self.database.reading() as connection:
-            return originals.path_of(connection, self.database.path.parent, document_id)
+            return originals.path_of(connection, self.database.home, document_id)
 
     def original_of(self, passage: Passage) -> Path | None:
         """The file that a cited passage was read from, unless it has been replaced or removed since."""

@@ -46,7 +46,7 @@ class Database:
 
     def __init__(self, home: Path, *, afresh: bool = False) -> None:
         _check_sqlite()
-        self.path = home / FILE_NAME
+        self.home, self.path = home, home / FILE_NAME
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
         self._file: int | None = None
@@ -101,28 +101,27 @@ class Database:
             connection.commit()
 
     def _open(self, afresh: bool) -> None:
-        home = self.path.parent
         if not (self.path.exists() and self.path.stat().st_size):
-            if not afresh and _has_originals(home):
-                raise RecordUnusable(home)
+            if not afresh and _has_originals(self.home):
+                raise RecordUnusable(self.home)
             sqlite3.connect(self.path).close()
         self._migrate()
         with self.connection() as connection:
             if afresh:
                 connection.execute("UPDATE library_state SET recovered = 1")
             # An earlier version started an empty record without a word. A first file that is under way looks the same.
-            is_orphaned = _has_originals(home) and not any(home.glob(f"{INCOMING}/*"))
+            is_orphaned = _has_originals(self.home) and not any(self.home.glob(f"{INCOMING}/*"))
             is_lost = is_orphaned and connection.execute(_WAS_NEVER_USED).fetchone()[0]
         if is_lost:
             self.close()
-            raise RecordUnusable(home)
+            raise RecordUnusable(self.home)
 
     def _present_file(self) -> int:
         """Connections to a file that has been deleted or replaced would go on writing to it, unseen."""
         try:
             file = self.path.stat().st_ino
         except FileNotFoundError:
-            raise RecordUnusable(self.path.parent) from None
+            raise RecordUnusable(self.home) from None
         if file != self._file:
             self._file = file
             self.close()
@@ -130,7 +129,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         # SQLite gives these the record's permissions when it makes them, so they stay read-only once it has been.
-        for helper in self.path.parent.glob(f"{FILE_NAME}-*"):
+        for helper in self.home.glob(f"{FILE_NAME}-*"):
             with suppress(OSError):
                 if (mode := self.path.stat().st_mode) & ~helper.stat().st_mode & stat.S_IWUSR:
                     helper.chmod(stat.S_IMODE(mode))
@@ -146,8 +145,7 @@ class Database:
             if version > max(scripts, default=0):
                 raise LibraryError(
                     note(
-                        "The library in {home} was saved by a newer Glassrag. Upgrade to open it.",
-                        home=str(self.path.parent),
+                        "The library in {home} was saved by a newer Glassrag. Upgrade to open it.", home=str(self.home)
                     )
                 )
             for number, path in scripts.items():
@@ -162,13 +160,13 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # bugs, not the user's to mend
         except (sqlite3.DatabaseError, NotADirectoryError, also) as error:
-            home = self.path.parent
             self.close()  # one that was opened read-only would stay so
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise RecordUnusable(home, str(error)) from error
-            is_full = home.is_dir() and shutil.disk_usage(home).free < 1 << 20  # SQLite may call it an I/O error
+                raise RecordUnusable(self.home, str(error)) from error
+            # SQLite may call a full disk an I/O error.
+            is_full = self.home.is_dir() and shutil.disk_usage(self.home).free < 1 << 20
             cause = note("the disk is full") if is_full else str(error)
-            raise LibraryError(_unusable(home, cause)) from error
+            raise LibraryError(_unusable(self.home, cause)) from error
 
 
 def _unusable(home: Path, cause: Note | str) -> Note:

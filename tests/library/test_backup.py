@@ -129,7 +129,7 @@ def test_a_bad_archive_is_refused_and_changes_nothing(saved, tmp_path, how):
     saved.add_upload("later.txt", b"Added later.")
     SPOILED[how]()
     with pytest.raises(LibraryError):
-        restore(saved.database.path.parent, ARCHIVE, replace=True)
+        restore(saved.database.home, ARCHIVE, replace=True)
     assert texts(saved) == {"gate.txt": FACT, "later.txt": "Added later."}
     assert not list(tmp_path.rglob("stray.txt"))
 

@@ -26,7 +26,7 @@ def assert_sound(library):
     assert counts == {library.passage_count()}
     assert len(library.vector_search("code", 200)) == min(200, library.passage_count())
     originals = {library.original_path(each.id) for each in library.documents()}
-    assert originals == set(library.database.path.parent.glob("originals/*"))
+    assert originals == set(library.database.home.glob("originals/*"))
 
 
 def test_each_process_sees_what_the_other_adds_and_removes(library, settings):

@@ -87,7 +87,7 @@ class Machine:
         if self.rng.random() < 0.2:
             self.library.wait_until_indexed()
             assert [set(each) for each in found(self.library, "word file", 50)] == [expected, expected]
-        assert {path.read_text() for path in self.library.database.path.parent.glob("originals/*")} == expected
+        assert {path.read_text() for path in self.library.database.home.glob("originals/*")} == expected
 
 
 @pytest.mark.parametrize(

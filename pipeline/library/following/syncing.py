@@ -34,7 +34,7 @@ _HOLDS_WORK = """SELECT d.id, d.name FROM sources s JOIN documents d ON d.id = s
 @contextmanager
 def alone(database: Database, *, wait: bool = True) -> Iterator[None]:
     """Or the watcher would read the files of a sync as well, and without its password. Raises filelock's Timeout."""
-    with FileLock(database.path.parent / "sync.lock", timeout=-1 if wait else 0):
+    with FileLock(database.home / "sync.lock", timeout=-1 if wait else 0):
         yield
 
 

@@ -142,7 +142,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def _look_at(self, library: Library, places: Iterable[Path], now: float) -> None:
         """Each place is a file or a folder, which may be gone."""
-        finder = folders.Finder(library.database.path.parent)
+        finder = folders.Finder(library.database.home)
         for place in places:
             if folder := self._folder_of(place):
                 present = {path: folders.stamp(path) for path in finder.documents_at(place, folder)}
@@ -169,7 +169,7 @@ class Watcher(events.FileSystemEventHandler):
         gone = [path for path in within if not ready[path]]
 
         def deleted(connection: sqlite3.Connection) -> list[bytes]:
-            is_there = folders.Finder(library.database.path.parent).is_there
+            is_there = folders.Finder(library.database.home).is_there
             files = folders.deleted_among(connection, gone)
             return [each for each in files if is_there(within[Path(os.fsdecode(each))])]
 

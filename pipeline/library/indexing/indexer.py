@@ -42,7 +42,7 @@ class Indexer:
         self._database = database
         self._embedder = embedder
         self._index = index
-        self.priority = Priority(database.path.parent)
+        self.priority = Priority(database.home)
         self.problem: Exception | None = None
         self._guard = threading.Lock()
         self._wanted = False
@@ -152,7 +152,7 @@ class Indexer:
         if not self._has_adopted_size:
             self.adopt_size(self.passage_size)
         self._index.inspect(thoroughly=False)
-        turn = FileLock(self._database.path.parent / LOCK_NAME, timeout=0.2)
+        turn = FileLock(self._database.home / LOCK_NAME, timeout=0.2)
         while not self._closed.is_set() and self.has_work():
             if self.priority.restore_is_waiting():
                 self._closed.wait(0.1)

@@ -185,7 +185,7 @@ def _extract(database: Database, original: Path, document: sqlite3.Row, encoding
     with database.reading() as connection:
         words = encodings.earlier_words(connection, document["id"]) if encoding is None else set()
     encoding = document["chosen_encoding"] if encoding is None else encoding
-    with erasure.workspace(database.path.parent) as scratch:
+    with erasure.workspace(database.home) as scratch:
 
         def read(assumed: str) -> Extraction:
             return read_document(original, name, None, assumed, scratch)

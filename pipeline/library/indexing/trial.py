@@ -56,7 +56,7 @@ def cut_again(library: Library, settings: Settings, embedder: Embedder, tell: Te
     source = library.database
     erasure.purge(source)
     try:
-        with erasure.workspace(source.path.parent) as folder, closing(_Copy(source, folder / erasure.TRIAL)) as copy:
+        with erasure.workspace(source.home) as folder, closing(_Copy(source, folder / erasure.TRIAL)) as copy:
             _set_apart(copy, settings.passage_size)
             for done, total in rereading.cut_all(copy, embedder.count_tokens, library.original_path):
                 cut = note("Cut {done:,} of {total:,} documents", done=done, total=total)
