@@ -31,17 +31,17 @@ def collector() -> str | None:
 def export_turn(turn: Turn, settings: Settings) -> None:
     """Returns at once. Does nothing unless `settings.otel` is on and an endpoint is set."""
     if settings.otel and collector():
-        _outbox.put(turn)
+        _sender.put(turn)
     elif settings.otel:
         _warn_once("No spans are sent: set OTEL_EXPORTER_OTLP_ENDPOINT to an address such as http://localhost:4318.")
 
 
 def flush() -> None:
     """Waits for the queued turns to be sent. Runs by itself when the process ends."""
-    _outbox.wait(EXIT_SECONDS)
+    _sender.wait(EXIT_SECONDS)
 
 
-class _Outbox:
+class _Sender:
     def __init__(self) -> None:
         self._turns: deque[Turn] = deque(maxlen=MOST_QUEUED)
         self._changed = threading.Condition()
@@ -77,7 +77,7 @@ class _Outbox:
             return turns
 
 
-_outbox = _Outbox()
+_sender = _Sender()
 
 
 def _variable(name: str) -> str:

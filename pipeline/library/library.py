@@ -100,7 +100,7 @@ class Library(SearchableLibrary):
         labels: Labels | None = None,
         password: str | None = None,
         report: Report = _unheard,
-        also: OnRemoval | None = None,
+        on_removal: OnRemoval | None = None,
         encoding: str | None = None,
     ) -> list[Result]:
         """Follows the folder's new, changed and deleted files. `labels` also go to the files that come later."""
@@ -119,9 +119,11 @@ class Library(SearchableLibrary):
         with self.database.writing() as connection:
             folder_labels.follow(connection, folder, checked)
         with syncing.alone(self.database):
-            results = self.keep_up(offers, partial(folders.deleted_files, folder=folder), "sync", checked, also, report)
+            results = self.keep_up(
+                offers, partial(folders.deleted_files, folder=folder), "sync", checked, on_removal, report
+            )
         with self.database.writing() as connection:
-            syncing.finish(connection, folder, offers, also)
+            syncing.finish(connection, folder, offers, on_removal)
         self.tidy()
         return results
 
@@ -131,13 +133,14 @@ class Library(SearchableLibrary):
         deleted: syncing.Deleted,
         cause: Cause,
         labels: Labels,
-        also: OnRemoval | None,
+        on_removal: OnRemoval | None,
         report: Report,
     ) -> list[Result]:
         """A result for each offer, then those of deleted files. What it deletes is not erased until `tidy`."""
-        unsure = ["added"] if syncing.may_find_heirs(self.database, deleted) else []
+        # An added file is reported last, if it may yet turn out to be a renamed one.
+        unsure = ["added"] if syncing.may_find_renames(self.database, deleted) else []
         taken = self._take(offers, lambda result: None if result.status in unsure else report(result))
-        results, gone = syncing.settle_deleted(self.database, deleted, taken, cause, labels, also)
+        results, gone = syncing.settle_deleted(self.database, deleted, taken, cause, labels, on_removal)
         for result in [now for before, now in zip(taken, results, strict=True) if before.status in unsure] + gone:
             report(result)
         self.tidy(erase=False)
@@ -165,11 +168,11 @@ class Library(SearchableLibrary):
         rereading.read_as(self.database, self._embedder.count_tokens, document_id, known_encoding(encoding))
         self.tidy()
 
-    def remove(self, *names: str, also: OnRemoval | None = None) -> None:
-        """Erases all or none, much sooner than one by one. `also` runs in the transaction that removes each."""
+    def remove(self, *names: str, on_removal: OnRemoval | None = None) -> None:
+        """Erases all or none, much sooner than one by one. `on_removal` runs for each, in the same transaction."""
         with self.database.writing() as connection:
             for document_id in {shares.own_document_id(connection, name) for name in names}:
-                removal.remove_for_good(connection, document_id, also)
+                removal.remove_for_good(connection, document_id, on_removal)
         self.tidy()
 
     def set_never_web(self, collection: str, never_web: bool) -> None:
@@ -194,7 +197,7 @@ class Library(SearchableLibrary):
         return name
 
     def stop_sharing_with(self, person: str) -> None:
-        """Or what was shared with them by name would be theirs again, unseen, if they came back."""
+        """For someone who is removed: if they came back, their old shares would otherwise hold again unnoticed."""
         with self.database.writing() as connection:
             connection.execute("DELETE FROM shares WHERE person = ?", [person])
         self._on_change()

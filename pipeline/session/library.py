@@ -182,7 +182,7 @@ class LibrarySession:
     def remove(self, names: Sequence[str], *, keep_quotations: bool = False) -> int:
         """Removes them, and by default their text in chats and traces too. Returns how many answers quoted them."""
         count = self.library.answers_quoting(each.id for each in self.library.documents({"documents": list(names)}))
-        self.library.remove(*names, also=_on_removal(keep_quotations))
+        self.library.remove(*names, on_removal=_on_removal(keep_quotations))
         return count
 
     def sync(

@@ -64,7 +64,7 @@ def test_a_failing_hook_undoes_the_removal(open_library):
     library = open_library()
     library.add_upload("secret.txt", SECRET.encode())
     with pytest.raises(LibraryError):
-        library.remove("secret.txt", also=refuse)
+        library.remove("secret.txt", on_removal=refuse)
     assert texts(library) == {"secret.txt": SECRET}
 
 

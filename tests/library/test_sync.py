@@ -27,7 +27,7 @@ def test_it_follows_new_changed_and_deleted_files_and_no_others(synced, settings
     write("folder/a.txt", "Alpha changed.")
     write("folder/new.txt", "New.")
     hooked = []
-    results = synced.sync(FOLDER, also=lambda connection, document_id: hooked.append(document_id))
+    results = synced.sync(FOLDER, on_removal=lambda connection, document_id: hooked.append(document_id))
     assert outcomes(results) == [("a.txt", "updated"), ("new.txt", "added"), ("sub/b.txt", "removed")]
     assert texts(synced) == {"a.txt": "Alpha changed.", "new.txt": "New.", "c.txt": "Outside."}
     assert hooked == [2]
@@ -161,7 +161,7 @@ def test_labels_and_chats_follow_a_renamed_file(synced, days):
     write("folder/holiday.txt", text := f"Employees receive {days} days of annual leave.")
     write("folder/parking.txt", "Employees park behind the building.")
     erased = []
-    synced.sync(FOLDER, also=lambda connection, document_id: erased.append(document_id))
+    synced.sync(FOLDER, on_removal=lambda connection, document_id: erased.append(document_id))
     [moved] = synced.documents({"collections": ["HR"]})
     assert (moved.id, moved.name, moved.trust, moved.date) == (3, "holiday.txt", "high", "2020-02-02")
     assert [chats.get(each.id).scope for each in (limited, other)] == [

@@ -14,7 +14,7 @@ def is_listed(connection: sqlite3.Connection, offer: Incoming, result: Result) -
     return connection.execute(select, [offer.address, dump_message(result.message)]).fetchone() is not None
 
 
-def note(connection: sqlite3.Connection, offer: Incoming, result: Result) -> None:
+def record(connection: sqlite3.Connection, offer: Incoming, result: Result) -> None:
     """Lists a failure, or takes a file off the list once it has been added."""
     address = offer.address or offer.name.encode()
     if result.status == "failed":

@@ -67,7 +67,7 @@ def needs_reading(connection: sqlite3.Connection, offer: Incoming, sha256: str) 
     return _twin(connection, sha256) is None and not exclusions.reason(connection, offer, sha256)
 
 
-def held_for(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> int | None:
+def earlier_document(connection: sqlite3.Connection, offer: Incoming, sha256: str) -> int | None:
     """The document that this offer is a later version of."""
     source = sources.earlier_version(connection, offer, sha256)
     return source["document_id"] if source else None

@@ -154,7 +154,7 @@ class Intake:
             item = self._with_contents(offer, item.mount)  # the document that had these bytes has changed since
         if offer.by_watcher and isinstance(offer.content, Path) and folders.stamp(offer.content) != offer.stamp:
             return Result(offer.name, "unchanged")  # it is being written again, and the watcher will be back
-        held = filing.held_for(connection, offer, item.sha256 if isinstance(item, _Prepared) else "")
+        held = filing.earlier_document(connection, offer, item.sha256 if isinstance(item, _Prepared) else "")
         earlier = None
         if isinstance(item, _Refused):
             result = _refusal(item, has_earlier_version=bool(held and offer.address))
@@ -162,7 +162,7 @@ class Intake:
             earlier = history.text_of(connection, held) if held and item.contents else None
             earlier = earlier if earlier and earlier.sha256 != item.sha256 else None
             deleted_files.resume(connection, offer.address, item.sha256)
-            with quota.kept(connection, self._megabytes):
+            with quota.enforced(connection, self._megabytes):
                 result = filing.file(connection, offer, item.sha256, item.mount, item.contents)
             if result.status != "failed":
                 encodings.remember(connection, item.sha256, offer.encoding or "")
@@ -172,7 +172,7 @@ class Intake:
                 originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")
         if _is_news(connection, offer, result):
             history.record(connection, result, history.cause_of(offer), held, earlier)
-        failures.note(connection, offer, result)
+        failures.record(connection, offer, result)
         return result
 
 

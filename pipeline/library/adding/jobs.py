@@ -91,7 +91,7 @@ class Jobs:
         with library.database.writing() as connection:
             for each in uploads:
                 if each.needs == "choice":
-                    failures.note(connection, each.offer, Result(each.offer.name, "unchanged"))
+                    failures.record(connection, each.offer, Result(each.offer.name, "unchanged"))
         with self._guard:
             keys = {each.key for each in uploads}
             self.uploads = [each for each in self.uploads if each.key not in keys]
@@ -122,7 +122,7 @@ class Jobs:
     def _queue(self, library: Library, uploads: list[Upload]) -> None:
         with library.database.writing() as connection:
             for each in uploads:  # stands only if the process ends first
-                failures.note(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
+                failures.record(connection, each.offer, Result(each.offer.name, "failed", _UNFINISHED))
         with self._guard:
             reading = any(each.result is None for each in self.uploads)
             again = {each.offer.name: each.offer.content for each in uploads}  # one question is enough for each

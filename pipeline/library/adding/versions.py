@@ -9,7 +9,7 @@ from pipeline.notes import Note, note
 
 
 def inherit_labels(connection: sqlite3.Connection, document_id: int, offer: Incoming) -> Note | None:
-    """Or a correction would lose to a trusted first version, and leave a collection that is kept off the web."""
+    """Without them, a correction would lose to a trusted first version, or leave a collection kept off the web."""
     earlier = connection.execute(
         """SELECT name, trust, collection FROM documents
            WHERE id IN (SELECT document_id FROM sources WHERE name = ?) AND id != ? ORDER BY id DESC""",

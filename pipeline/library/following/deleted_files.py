@@ -73,9 +73,9 @@ def still_in_chats(database: Database) -> dict[int, str]:
         return {each: clean_name(Path(os.fsdecode(address)).name) for each, address in connection.execute(_IN_CHATS)}
 
 
-def take_from_chats(connection: sqlite3.Connection, also: OnRemoval, folder: Path | None = None) -> None:
-    """Runs `also` for those, or for those of one folder."""
+def take_from_chats(connection: sqlite3.Connection, on_removal: OnRemoval, folder: Path | None = None) -> None:
+    """Runs `on_removal` for those, or for those of one folder."""
     for document_id, address in connection.execute(_IN_CHATS).fetchall():
         if folder is None or folder in Path(os.fsdecode(address)).parents:
-            also(connection, document_id)
+            on_removal(connection, document_id)
             erasure.ask(connection)

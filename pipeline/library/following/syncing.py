@@ -22,30 +22,36 @@ from pipeline.storage.database import Database
 
 Deleted = Callable[[sqlite3.Connection], list[bytes]]  # asked again at the end, as a drive may go meanwhile
 
-ALIKE = 0.7  # the share of their words that a file and its edited self have in common
+SIMILAR = 0.7  # the share of their words that a file and its edited self have in common
 _SAMPLED_WORDS = 128
 _SAMPLED_CHARACTERS = 50_000
-_HOLDS_WORK = """SELECT d.id, d.name FROM sources s JOIN documents d ON d.id = s.document_id
-    WHERE s.address = ? AND (SELECT count(*) FROM sources WHERE document_id = d.id) = 1
+_ONLY_FROM_FILE = """SELECT d.id, d.name FROM sources s JOIN documents d ON d.id = s.document_id
+    WHERE s.address = ? AND (SELECT count(*) FROM sources WHERE document_id = d.id) = 1"""
+_HOLDS_WORK = f"""{_ONLY_FROM_FILE}
     AND (d.id IN (SELECT document_id FROM mark_documents) OR d.id IN (SELECT document_id FROM grid_corrections)
          OR d.id IN (SELECT document_id FROM evaluation_documents))"""
 
 
 @contextmanager
 def alone(database: Database, *, wait: bool = True) -> Iterator[None]:
-    """Or the watcher would read the files of a sync as well, and without its password. Raises filelock's Timeout."""
+    """Keeps the watcher from reading a sync's files too, without its password. Raises filelock's Timeout."""
     with FileLock(database.home / "sync.lock", timeout=-1 if wait else 0):
         yield
 
 
-def may_find_heirs(database: Database, deleted: Deleted) -> bool:
+def may_find_renames(database: Database, deleted: Deleted) -> bool:
     """If so, a file that is added may yet turn out to be an old one, renamed and edited."""
     with database.reading() as connection:
         return bool(_labelled(connection, deleted(connection)))
 
 
 def settle_deleted(
-    database: Database, deleted: Deleted, results: Sequence[Result], cause: Cause, given: Labels, also: OnRemoval | None
+    database: Database,
+    deleted: Deleted,
+    results: Sequence[Result],
+    cause: Cause,
+    given: Labels,
+    on_removal: OnRemoval | None,
 ) -> tuple[list[Result], list[Result]]:
     """The results as they stand now, and those of the deleted files.
 
@@ -59,28 +65,30 @@ def settle_deleted(
     with database.reading() as connection:
         labelled = _labelled(connection, addresses)
         added = _named(connection, [each.name for each in results if each.status == "added"]) if labelled else []
-        heirs = _heirs(connection, list(labelled.values()), added)
-    inherited, gone = {}, []
+        renamed = _renamed(connection, list(labelled.values()), added)
+    updated, gone = {}, []
     with database.writing() as connection:
         for address in addresses:
             old = labelled.get(address)
-            if old and (heir := heirs.get(old.id)) and _both_stand(connection, old, heir):
+            if old and (new := renamed.get(old.id)) and _are_unchanged(connection, old, new):
                 earlier = history.text_of(connection, old.id)
-                inherited[heir.name] = _inherit(connection, old, heir, given, also)
-                history.record(connection, inherited[heir.name], cause, earlier=earlier)
-            elif result := _spared(connection, address, cause) or removal.forget_file(connection, address, also):
+                updated[new.name] = _follow_rename(connection, old, new, given, on_removal)
+                history.record(connection, updated[new.name], cause, earlier=earlier)
+            elif result := _spared(connection, address, cause) or removal.forget_file(connection, address, on_removal):
                 gone.append(_with_warning(result, old) if old and added and result.status == "removed" else result)
                 history.record(connection, gone[-1], cause)
-    return [inherited.get(each.name, each) if each.status == "added" else each for each in results], gone
+    return [updated.get(each.name, each) if each.status == "added" else each for each in results], gone
 
 
-def finish(connection: sqlite3.Connection, folder: Path, offers: Sequence[Incoming], also: OnRemoval | None) -> None:
-    """After a sync that the user asked for. `also` gets the documents that the watcher removed before it could."""
+def finish(
+    connection: sqlite3.Connection, folder: Path, offers: Sequence[Incoming], on_removal: OnRemoval | None
+) -> None:
+    """After a sync that the user asked for. `on_removal` also gets the documents that the watcher removed."""
     connection.execute("UPDATE synced_folders SET is_whole = 1 WHERE address = ?", [os.fsencode(folder)])
     failures.forget_deleted(connection, folder)
     exclusions.forget_deleted(connection, folder, offers)
-    if also:
-        deleted_files.take_from_chats(connection, also, folder)
+    if on_removal:
+        deleted_files.take_from_chats(connection, on_removal, folder)
 
 
 def _spared(connection: sqlite3.Connection, address: bytes, cause: Cause) -> Result | None:
@@ -98,9 +106,7 @@ def _spared(connection: sqlite3.Connection, address: bytes, cause: Cause) -> Res
 
 def _labelled(connection: sqlite3.Connection, addresses: Sequence[bytes]) -> dict[bytes, Document]:
     """The documents that would go with these files, and take with them something that the user chose."""
-    only_source = """SELECT d.name FROM sources s JOIN documents d ON d.id = s.document_id
-                     WHERE address = ? AND (SELECT count(*) FROM sources WHERE document_id = d.id) = 1"""
-    names = {row["name"]: address for address in addresses for row in connection.execute(only_source, [address])}
+    names = {row["name"]: address for address in addresses for row in connection.execute(_ONLY_FROM_FILE, [address])}
     return {
         names[each.name]: each
         for each in _named(connection, list(names))
@@ -112,22 +118,24 @@ def _named(connection: sqlite3.Connection, names: list[str]) -> list[Document]:
     return catalog.documents(connection, {"documents": names}) if names else []
 
 
-def _heirs(connection: sqlite3.Connection, gone: Sequence[Document], added: Sequence[Document]) -> dict[int, Document]:
-    """The likest pairs first, and each document in one pair at most."""
+def _renamed(
+    connection: sqlite3.Connection, gone: Sequence[Document], added: Sequence[Document]
+) -> dict[int, Document]:
+    """The added document that each gone one has become, by its id. The most similar are paired first."""
     words = {each.id: _sample(connection, each.id) for each in (*gone, *added)} if added else {}
     pairs = [
-        (likeness, old.id, new)
+        (shared, old.id, new)
         for old in gone
         for new in added
-        if (likeness := len(words[old.id] & words[new.id]) / max(len(words[old.id]), len(words[new.id]), 1)) >= ALIKE
+        if (shared := len(words[old.id] & words[new.id]) / max(len(words[old.id]), len(words[new.id]), 1)) >= SIMILAR
     ]
-    heirs: dict[int, Document] = {}
+    renamed: dict[int, Document] = {}
     taken = set()
     for _, old_id, new in sorted(pairs, key=lambda pair: -pair[0]):
-        if old_id not in heirs and new.id not in taken:
-            heirs[old_id] = new
+        if old_id not in renamed and new.id not in taken:
+            renamed[old_id] = new
             taken.add(new.id)
-    return heirs
+    return renamed
 
 
 def _sample(connection: sqlite3.Connection, document_id: int) -> set[int]:
@@ -137,25 +145,25 @@ def _sample(connection: sqlite3.Connection, document_id: int) -> set[int]:
     return set(heapq.nsmallest(_SAMPLED_WORDS, {zlib.crc32(word.encode()) for word in terms(text)}))
 
 
-def _both_stand(connection: sqlite3.Connection, old: Document, heir: Document) -> bool:
+def _are_unchanged(connection: sqlite3.Connection, old: Document, new: Document) -> bool:
     """Another process may have changed them meanwhile."""
-    return {each.id: each for each in _named(connection, [old.name, heir.name])} == {old.id: old, heir.id: heir}
+    return {each.id: each for each in _named(connection, [old.name, new.name])} == {old.id: old, new.id: new}
 
 
-def _inherit(
-    connection: sqlite3.Connection, old: Document, heir: Document, given: Labels, also: OnRemoval | None
+def _follow_rename(
+    connection: sqlite3.Connection, old: Document, new: Document, given: Labels, on_removal: OnRemoval | None
 ) -> Result:
     """The old document takes the new text and name, so that all that refers to it stays true."""
-    if also:
-        also(connection, heir.id)
-    before, after = (sources.of_document(connection, each.id)[0]["address"] for each in (old, heir))
+    if on_removal:
+        on_removal(connection, new.id)
+    before, after = (sources.of_document(connection, each.id)[0]["address"] for each in (old, new))
     folder_labels.hand_over(connection, old.id, before, after)
     contents.clear(connection, old.id)
     connection.execute("DELETE FROM sources WHERE document_id = ?", [old.id])
-    connection.execute("UPDATE sources SET document_id = ? WHERE document_id = ?", [old.id, heir.id])
-    contents.move(connection, heir.id, old.id)
-    connection.execute("DELETE FROM documents WHERE id = ?", [heir.id])
-    sources.rename(connection, old.id, heir.name)
+    connection.execute("UPDATE sources SET document_id = ? WHERE document_id = ?", [old.id, new.id])
+    contents.move(connection, new.id, old.id)
+    connection.execute("DELETE FROM documents WHERE id = ?", [new.id])
+    sources.rename(connection, old.id, new.name)
     labels.apply(connection, old.id, given)
     message = note("Renamed from {name}, and edited. It keeps its labels and chats.", name=old.name)
     return filing.outcome(connection, old.id, "updated", message)

@@ -55,10 +55,10 @@ class _Folder:
 
 
 class Watcher(events.FileSystemEventHandler):
-    """`library` gives the present one, which a setting may replace. `also` runs as a document is removed."""
+    """`library` gives the present one, which a setting may replace. `on_removal` runs as a document is removed."""
 
-    def __init__(self, library: Callable[[], Library], also: OnRemoval | None, stopping: threading.Event) -> None:
-        self._library, self._also, self._stopping = library, also, stopping
+    def __init__(self, library: Callable[[], Library], on_removal: OnRemoval | None, stopping: threading.Event) -> None:
+        self._library, self._on_removal, self._stopping = library, on_removal, stopping
         self._observer = Observer()
         self._reports: SimpleQueue[events.FileSystemEvent] = SimpleQueue()
         self._folders: dict[Path, _Folder] = {}
@@ -173,7 +173,7 @@ class Watcher(events.FileSystemEventHandler):
             files = folders.deleted_among(connection, gone)
             return [each for each in files if is_there(within[Path(os.fsdecode(each))])]
 
-        results = library.keep_up(offers, deleted, "watcher", {}, self._also, self._heed_stop)
+        results = library.keep_up(offers, deleted, "watcher", {}, self._on_removal, self._heed_stop)
         with library.database.writing() as connection:
             for folder in {within[path] for path in gone}:
                 failures.forget_deleted(connection, folder)

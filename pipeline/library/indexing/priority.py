@@ -15,7 +15,7 @@ LONGEST_PAUSE_SECONDS = 3.0  # so that a stream of questions slows indexing, but
 class Priority:
     def __init__(self, home: Path) -> None:
         self._path = home / "questions.lock"
-        self._sign = FileLock(self._path, timeout=0, thread_local=False)
+        self._lock = FileLock(self._path, timeout=0, thread_local=False)
         self._guard = threading.Lock()
         self._questions = 0
 
@@ -23,16 +23,16 @@ class Priority:
     def question(self) -> Iterator[None]:
         with self._guard:
             self._questions += 1
-            if not self._sign.is_locked:
-                with suppress(OSError):  # another process holds up the sign already
-                    self._sign.acquire()
+            if not self._lock.is_locked:
+                with suppress(OSError):  # another process holds it already
+                    self._lock.acquire()
         try:
             yield
         finally:
             with self._guard:
                 self._questions -= 1
                 if not self._questions:
-                    self._sign.release()
+                    self._lock.release()
 
     def give_way(self, stop: threading.Event) -> None:
         deadline = time.monotonic() + LONGEST_PAUSE_SECONDS

@@ -28,7 +28,7 @@ def check_before_reading(connection: sqlite3.Connection, megabytes: int | None, 
 
 
 @contextmanager
-def kept(connection: sqlite3.Connection, megabytes: int | None) -> Iterator[None]:
+def enforced(connection: sqlite3.Connection, megabytes: int | None) -> Iterator[None]:
     """Fails the transaction, so that uploads side by side cannot pass the quota together."""
     before = 0 if megabytes is None else used(connection)
     yield
