@@ -36,6 +36,10 @@ class ModelError(GlassragError):
     pass
 
 
+def message_of(error: BaseException) -> Note | str:
+    return error.message if isinstance(error, GlassragError) else str(error)
+
+
 def problem_of(error: Exception) -> Note | str:
     """What to show where work in the background has failed. A bug's details go to the log."""
     if isinstance(error, GlassragError):

@@ -160,6 +160,26 @@ class Passage(TypedDict):
     nearness: NotRequired[float]  # how much nearer than usual the library comes to the question, as a cosine
 
 
+def bare_passage(number: int, text: str) -> Passage:
+    """Of no stored document, and with nothing known about it."""
+    return Passage(
+        id=number,
+        origin="local",
+        document_id=None,
+        source="",
+        title="",
+        heading="",
+        location="",
+        page=None,
+        text=text,
+        row=None,
+        trust="normal",
+        date=None,
+        valid_until=None,
+        fetched_at=None,
+    )
+
+
 def passage_key(passage: Passage) -> tuple[str, int]:
     """An id alone does not tell web pages' passages apart."""
     return passage["source"], passage["id"]

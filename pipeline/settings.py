@@ -98,8 +98,7 @@ def from_environment() -> dict[str, str]:
 def environment() -> dict[str, str | None]:
     """The process's variables, over the working folder's `.env`, over the library's, which an MCP client finds too."""
     nearer = {**_env_file(Path(".env")), **os.environ}
-    home = (nearer.get(variable("home")) or "").strip()
-    return {**_env_file((_folder(home) if home else Settings().home) / ".env"), **nearer}
+    return {**_env_file(_home_in(nearer) / ".env"), **nearer}
 
 
 def given_variables(*names: str) -> dict[str, str]:
@@ -147,12 +146,12 @@ def load_settings(chosen: Mapping[str, str] | None = None) -> Settings:
 
 def graph_file() -> Path | None:
     """It runs code, so the working folder's `.env` can name neither it nor the library whose `.env` does."""
-    name, home = variable("graph"), os.environ.get(variable("home"), "").strip()
+    name = variable("graph")
     if not (given := given_variables("graph").get("graph")):
         return None
     if name in os.environ:
         return _folder(given)
-    trusted = _folder(home) if home else Settings().home
+    trusted = _home_in(os.environ)
     if given != (_env_file(trusted / ".env").get(name) or "").strip():
         refusal = note(
             "{name} runs code, so a .env that is found through the working folder cannot set it. "
@@ -166,7 +165,11 @@ def graph_file() -> Path | None:
 
 def home_folder() -> Path:
     """Known even while another setting is wrong."""
-    given = from_environment().get("home")
+    return _home_in(environment())
+
+
+def _home_in(variables: Mapping[str, str | None]) -> Path:
+    given = (variables.get(variable("home")) or "").strip()
     return _folder(given) if given else Settings().home
 
 

@@ -16,19 +16,9 @@ _TABLES = Path("/proc/net")
 _TUNNELS = frozenset({"ssh", "plink", "socat", "nc", "ncat", "netcat", "ngrok", "cloudflared", "frpc", "bore"})
 # How the names of their processes begin. A browser that is not listed may be asked for the token.
 _BROWSERS = (
-    *(
-        "chrom",
-        "headless_shell",
-        "google chrome",
-        "msedge",
-        "microsoft edge",
-        "brave",
-        "vivaldi",
-        "opera",
-        "whale",
-        "naver whale",
-    ),
-    *("browser helper", "firefox", "librewolf", "socket process", "safari", "com.apple.webkit", "webkitnetwork"),
+    *("chrom", "headless_shell", "google chrome", "msedge", "microsoft edge", "brave", "vivaldi", "opera", "whale"),
+    *("naver whale", "browser helper", "firefox", "librewolf", "socket process"),
+    *("safari", "com.apple.webkit", "webkitnetwork"),
 )
 _SSH_SERVERS = frozenset({"sshd", "sshd-session"})
 

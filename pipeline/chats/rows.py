@@ -2,22 +2,24 @@
 
 import json
 import sqlite3
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from pipeline.chats.records import Pause, Status, Step, Turn
 from pipeline.notes import Worded, is_note
 from pipeline.records import Citation
 
-_BRIEF_TURN = """id, chat_id, query, status, created_at, response, route, error, seconds, rerun_of, step_through,
-    removal, pause, confidence, exported_to, closest, computed, outdated, settings"""
+_TRACE = ("edits", "input")
+# A turn's other fields are the columns of `turns`. Its draft is never stored.
+_BRIEF_TURN = [each.name for each in fields(Turn) if each.name not in (*_TRACE, "steps", "citations", "draft")]
 _BRIEF_STEP = "node, status, started_at, seconds, error"
-_JSON_COLUMNS = ("pause", "edits", "input", "branch", "update", "passage", "closest", "computed", "settings")
+_JSON_OF_TURN = ("closest", "computed", "settings", *_TRACE)
+_JSON_COLUMNS = (*_JSON_OF_TURN, "pause", "branch", "update", "passage")
 
 
 def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = True) -> Turn | None:
     """Without `trace` the bulky values are left out: the input, the edits, and each step's update and branch."""
-    columns = f"{_BRIEF_TURN}, edits, input" if trace else _BRIEF_TURN
+    columns = ", ".join([*_BRIEF_TURN, *_TRACE] if trace else _BRIEF_TURN)
     row = connection.execute(f"SELECT {columns} FROM turns WHERE id = ?", (turn_id,)).fetchone()
     if row is None:
         return None
@@ -35,29 +37,10 @@ def read_turn(connection: sqlite3.Connection, turn_id: int, *, trace: bool = Tru
 
 def write_turn(connection: sqlite3.Connection, turn: Turn, first_step: int = 0) -> int:
     """Returns the turn's id, a new one if it was 0. Steps before `first_step` are stored already."""
-    values = {
-        "id": turn.id or None,
-        "chat_id": turn.chat_id,
-        "query": turn.query,
-        "status": turn.status,
-        "created_at": turn.created_at,
-        "response": turn.response,
-        "route": turn.route,
-        "error": _stored_error(turn.error),
-        "seconds": turn.seconds,
-        "confidence": turn.confidence,
-        "exported_to": turn.exported_to,
-        "rerun_of": turn.rerun_of,
-        "step_through": turn.step_through,
-        "removal": turn.removal,
-        "pause": turn.pause and _encoded(asdict(turn.pause)),
-        "closest": _encoded(turn.closest),
-        "computed": _encoded(turn.computed),
-        "outdated": turn.outdated,
-        "settings": _encoded(turn.settings),
-        "edits": _encoded(turn.edits),
-        "input": _encoded(turn.input),
-    }
+    values = {name: getattr(turn, name) for name in (*_BRIEF_TURN, *_TRACE)}
+    values |= {name: _encoded(values[name]) for name in _JSON_OF_TURN}
+    pause = turn.pause and _encoded(asdict(turn.pause))
+    values |= {"id": turn.id or None, "error": _stored_error(turn.error), "pause": pause}
     (turn_id,) = connection.execute(
         f"""INSERT INTO turns ({", ".join(values)}) VALUES ({", ".join(f":{name}" for name in values)})
         ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in values if name != "id")}
@@ -95,18 +78,8 @@ def _write_steps(connection: sqlite3.Connection, turn_id: int, steps: list[Step]
 def _write_citations(connection: sqlite3.Connection, turn_id: int, citations: list[Citation]) -> None:
     connection.execute("DELETE FROM citations WHERE turn_id = ?", (turn_id,))
     for number, cited in enumerate(citations, 1):
-        connection.execute(
-            "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                turn_id,
-                number,
-                cited["source"],
-                cited["location"],
-                cited["quote"],
-                _encoded(cited["passage"]),
-                cited.get("direct"),
-            ),
-        )
+        values = cited["source"], cited["location"], cited["quote"], _encoded(cited["passage"]), cited.get("direct")
+        connection.execute("INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?, ?)", (turn_id, number, *values))
 
 
 def _encoded(value: object) -> str:

@@ -18,7 +18,7 @@ from pipeline.chats.records import Pause, Step, Turn
 from pipeline.chats.reruns import ready
 from pipeline.chats.spans import collector, export_turn
 from pipeline.chats.store import Chats
-from pipeline.errors import GlassragError
+from pipeline.errors import GlassragError, message_of
 from pipeline.graph.context import Caller, Overrides
 from pipeline.graph.parts import Parts
 from pipeline.graph.steps import type_of
@@ -123,9 +123,8 @@ class Runner:
         try:
             self._work(job)
         except Exception as error:  # the chat's later turns must still run
-            why = error.message if isinstance(error, GlassragError) else str(error)
             with suppress(GlassragError):
-                self._chats.stop(job.turn_id, Worded(note("This run could not go on: {why}", why=why)))
+                self._chats.stop(job.turn_id, Worded(note("This run could not go on: {why}", why=message_of(error))))
         finally:
             job.over.set()
 

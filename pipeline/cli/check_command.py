@@ -1,7 +1,6 @@
 """`glassrag check`: the review alone, on answers written anywhere."""
 
 import argparse
-from typing import Any
 
 from pipeline.answers.checks.support import why
 from pipeline.cli.options import add_command
@@ -10,7 +9,7 @@ from pipeline.cli.questioning import Line, batch_lines, run_batch
 from pipeline.errors import QuestionError
 from pipeline.models.specs import ENTAILMENT
 from pipeline.notes import say
-from pipeline.records import Passage
+from pipeline.records import bare_passage
 from pipeline.session import Session
 
 LONGEST_ANSWER = 20_000  # characters
@@ -34,7 +33,7 @@ def _check(arguments: argparse.Namespace, session: Session) -> int:
 def sentences_of(given: Line, session: Session) -> Line:
     """A table's rule claims nothing, and is listed so that the whole answer is covered."""
     question, texts = _validated(given)
-    passages = [_passage(number, text) for number, text in enumerate(texts)]
+    passages = [bare_passage(number, text) for number, text in enumerate(texts)]
     sentences: list[Line] = []
     for line, supports in session.check(question, given["answer"], passages):
         if not line.claims and line.written.strip():
@@ -60,9 +59,3 @@ def _validated(given: Line) -> tuple[str, list[str]]:
     except UnicodeEncodeError as error:
         raise QuestionError("The line holds half of a surrogate pair, which is not text.") from error
     return question, texts
-
-
-def _passage(number: int, text: str) -> Passage:
-    unknown: Any = dict.fromkeys(("document_id", "page", "row", "date", "valid_until", "fetched_at"))
-    unnamed: Any = dict.fromkeys(("source", "title", "heading", "location"), "")
-    return unknown | unnamed | {"id": number, "origin": "local", "text": text, "trust": "normal"}

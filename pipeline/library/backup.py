@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pipeline.errors import GlassragError, LibraryError
+from pipeline.errors import GlassragError, LibraryError, message_of
 from pipeline.library import catalog, erasure, originals, recovery
 from pipeline.library.errors import NotEmpty
 from pipeline.library.indexing.indexer import LOCK_NAME
@@ -85,7 +85,7 @@ def restore(home: Path, archive: Path, replace: bool = False) -> list[str]:
                 (home / PEOPLE).mkdir(exist_ok=True, mode=0o700)
                 shutil.copyfile(unpacked / PEOPLE_LIST, home / PEOPLE_LIST)
     except (_NoBackup, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, sqlite3.Error) as error:
-        cause = error.message if isinstance(error, _NoBackup) else str(error)
+        cause = message_of(error)
         raise LibraryError(
             note("{archive} is damaged or is not a Glassrag backup ({error}).", archive=str(archive), error=cause)
         ) from error

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pipeline.errors import LibraryError
+from pipeline.errors import LibraryError, message_of
 from pipeline.library import catalog, originals
 from pipeline.notes import note
 from pipeline.storage.database import BUSY_SECONDS, INCOMING, Database
@@ -72,12 +72,11 @@ def purge(database: Database) -> None:
             _empty_log(connection)
             connection.execute("UPDATE library_state SET erasures_done = ?", [state["erasures_asked"]])
     except (LibraryError, OSError) as error:
-        cause = error.__cause__ or error
         raise LibraryError(
             note(
                 "The old text is no longer searched, but is not yet erased from the disk ({cause}). "
                 "Glassrag tries again each time it starts.",
-                cause=cause.message if isinstance(cause, LibraryError) else str(cause),
+                cause=message_of(error.__cause__ or error),
             )
         ) from error
 

@@ -167,9 +167,9 @@ class Intake:
             if result.status != "failed":
                 encodings.remember(connection, item.sha256, offer.encoding or "")
                 connection.execute("UPDATE sources SET stamp = ? WHERE address = ?", [offer.stamp, offer.address])
-            if item.contents and result.status != "failed":
-                copy = item.contents.copy
-                originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")
+                if item.contents:
+                    copy = item.contents.copy
+                    originals.place(self._database, self._workspace, copy, f"{item.sha256}{copy.suffix}")
         if _is_news(connection, offer, result):
             history.record(connection, result, history.cause_of(offer), held, earlier)
         failures.record(connection, offer, result)

@@ -9,7 +9,7 @@ from pipeline.library.records import Incoming
 from pipeline.notes import Worded, note
 from pipeline.readers.isolation import read_document
 from pipeline.readers.text.decoding import known_encoding
-from pipeline.records import Chunk, Passage
+from pipeline.records import Chunk, Passage, bare_passage
 
 
 def preview(
@@ -28,24 +28,9 @@ def preview(
 
 
 def as_passages(name: str, chunks: list[Chunk]) -> list[Passage]:
-    return [_passage(name, number, each) for number, each in enumerate(chunks)]
-
-
-def _passage(name: str, number: int, chunk: Chunk) -> Passage:
-    return Passage(
-        id=number,
-        origin="local",
-        document_id=None,
-        source=name,
-        title="",
-        heading=chunk.heading,
-        location=chunk.location,
-        page=chunk.page,
-        text=chunk.text,
-        row=chunk.row,
-        trust="normal",
-        date=None,
-        valid_until=None,
-        fetched_at=None,
-        gap=chunk.gap,
-    )
+    return [
+        bare_passage(number, each.text)
+        | {"source": name, "heading": each.heading, "location": each.location}
+        | {"page": each.page, "row": each.row, "gap": each.gap}
+        for number, each in enumerate(chunks)
+    ]

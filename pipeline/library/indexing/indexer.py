@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 import numpy as np
 from filelock import FileLock, Timeout
 
-from pipeline.errors import GlassragError, LibraryError
+from pipeline.errors import LibraryError, message_of
 from pipeline.language.passages import without_addresses
 from pipeline.library import catalog
 from pipeline.library.errors import IndexDamaged, VectorsUnavailable
@@ -22,7 +22,7 @@ from pipeline.library.indexing.priority import Priority
 from pipeline.library.indexing.rereading import Rereader, next_due, want_size
 from pipeline.library.records import IndexProgress, Stage
 from pipeline.models.protocols import Embedder, Vectors
-from pipeline.notes import Note, note
+from pipeline.notes import note
 from pipeline.storage.database import Database
 
 LOCK_NAME = "indexing.lock"
@@ -65,8 +65,7 @@ class Indexer:
 
     def adopt_size(self, passage_size: int) -> None:
         """The record holds the size, and is told once, so that two processes cannot undo each other's work for ever."""
-        is_new = catalog.state_of(self._database)["passage_size"] != passage_size
-        if is_new:
+        if catalog.state_of(self._database)["passage_size"] != passage_size:
             with self._database.writing() as connection:
                 want_size(connection, passage_size)
         self.passage_size, self._has_adopted_size = passage_size, True
@@ -115,7 +114,7 @@ class Indexer:
         stage: Stage = "embedding" if unembedded else "indexing"
         if self.problem:
             self._pace.reset()
-            return IndexProgress(stage, total - left, total, None, _message(self.problem))
+            return IndexProgress(stage, total - left, total, None, message_of(self.problem))
         return IndexProgress(stage, total - left, total, self._pace.seconds_left(total - left, left), None)
 
     def _run(self) -> None:
@@ -243,10 +242,6 @@ class Indexer:
     def _embed(self, texts: list[str]) -> Vectors:
         self._give_way()
         return self._embedder.embed_passages(texts)
-
-
-def _message(error: Exception) -> Note | str:
-    return error.message if isinstance(error, GlassragError) else str(error)
 
 
 class Pace:
