@@ -1,7 +1,7 @@
 """The library's tools for an MCP client. None of them changes a document or a setting."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Annotated, Any, NotRequired
@@ -97,6 +97,9 @@ def build_server(session: Session, app_address: str) -> MCPServer:
     server = _StrictServer("glassrag", instructions=_INSTRUCTIONS, log_level="WARNING")
     server.session = session
 
+    def reading_tool(tool: Callable[..., object]) -> None:
+        server.add_tool(_for_the_client()(tool), annotations=_READS)
+
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
     async def ask(
         query: str,
@@ -116,11 +119,10 @@ def build_server(session: Session, app_address: str) -> MCPServer:
 
         def begin(on_step: OnStep) -> Turn:
             scope = inputs.requested_scope(session, collections, documents)
-            earlier = inputs.checked_history(history)
             return session.send_from(
                 "MCP",
                 query,
-                earlier,
+                inputs.checked_history(history),
                 scope=scope,
                 documents_only=documents_only,
                 plans=inputs.written(plans),
@@ -133,16 +135,15 @@ def build_server(session: Session, app_address: str) -> MCPServer:
             raise ToolError(say(turn.error))
         return {**outputs.reply_of(turn), "trace": outputs.trace_address(app_address, turn)}
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def search(
         query: str, k: int = 5, collections: Collections = None, documents: list[str] | None = None
     ) -> outputs.Found:
         """The `k` passages that match best, whether or not they answer. Never uses the web."""
-        with _for_the_client():
-            scope = inputs.requested_scope(session, collections, documents)
-            return outputs.found_of(session.search(query, inputs.checked_count(k), scope))
+        scope = inputs.requested_scope(session, collections, documents)
+        return outputs.found_of(session.search(query, inputs.checked_count(k), scope))
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def find(
         query: str,
         mode: Mode = "words",
@@ -152,13 +153,12 @@ def build_server(session: Session, app_address: str) -> MCPServer:
         offset: Offset = 0,
     ) -> MentionList:
         """Every document with all the words in one passage, or the phrase, and a count; or those near in meaning."""
-        with _for_the_client():
-            found = session.find(query, mode, inputs.requested_scope(session, collections, documents))
-            end = offset + max(1, PAGE_CELLS // max(hits, 1))
-            listed = across.mentions_of(found[offset:end], session.library, hits)
+        found = session.find(query, mode, inputs.requested_scope(session, collections, documents))
+        end = offset + max(1, PAGE_CELLS // max(hits, 1))
+        listed = across.mentions_of(found[offset:end], session.library, hits)
         return {"documents": listed, "total": len(found), "next_offset": _next(end, len(found))}
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def grid(
         questions: list[str], collections: Collections = None, documents: list[str] | None = None, offset: Offset = 0
     ) -> GridRows:
@@ -166,51 +166,46 @@ def build_server(session: Session, app_address: str) -> MCPServer:
 
         It waits for half a minute at most. While `running`, call it again with the same arguments for the rest.
         """
-        with _for_the_client():
-            grid_id = session.grids.open(questions, inputs.requested_scope(session, collections, documents))
-            session.grids.fill(grid_id)
-            filled = across.grid_of(session.grids.wait(grid_id, GRID_SECONDS))
+        grid_id = session.grids.open(questions, inputs.requested_scope(session, collections, documents))
+        session.grids.fill(grid_id)
+        filled = across.grid_of(session.grids.wait(grid_id, GRID_SECONDS))
         end, rows = offset + PAGE_CELLS // len(filled["questions"]), filled["rows"]
         return {**filled, "rows": rows[offset:end], "next_offset": _next(end, len(rows))}
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def list_documents(offset: Offset = 0) -> DocumentList:
         """The documents in the library. `next_offset` is set while more follow."""
-        with _for_the_client():
-            every = session.library.documents()
+        every = session.library.documents()
         end = offset + PAGE_DOCUMENTS
         listed = [{key: each[key] for key in _LISTED} for each in map(outputs.document_of, every[offset:end])]
         return {"documents": listed, "total": len(every), "next_offset": _next(end, len(every))}
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def list_tables(document: str) -> TableList:
         """The tables of the document with this name, with the numbers and columns that a plan needs."""
-        with _for_the_client():
-            tables = session.library.tables(inputs.checked_scope(session, [], [document]))
+        tables = session.library.tables(inputs.checked_scope(session, [], [document]))
         return {"tables": list(map(outputs.table_of, tables))}
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def read_document(name: str, offset: Offset = 0) -> DocumentText:
         """The text of the document with this name, a part at a time. `next_offset` is set while more follows."""
-        with _for_the_client():
-            text = session.library.text(name)
+        text = session.library.text(name)
         end = offset + PAGE_CHARACTERS
         return {"text": text[offset:end], "total": len(text), "next_offset": _next(end, len(text))}
 
-    @server.tool(annotations=_READS)
+    @reading_tool
     def compare(old: str, new: str, offset: Offset = 0) -> ChangeList:
         """What changed between two documents, given by name. Changed amounts, dates and negations come first."""
-        with _for_the_client():
-            compared = compared_of(session.compare(old, new))
+        compared = compared_of(session.compare(old, new))
         end, total = offset + PAGE_CHANGES, len(compared["changes"])
         changes = compared["changes"][offset:end]
         return {**compared, "changes": changes, "total": total, "next_offset": _next(end, total)}
 
     @server.tool(annotations=_READS, structured_output=False)
+    @_for_the_client()
     def show_figure(query: str, documents: list[str] | None = None) -> list[str | Image]:
         """A PDF's figure or table as a picture, by its number, as in "table 2", or by its subject."""
-        with _for_the_client():
-            found = session.figures(query, inputs.requested_scope(session, None, documents))
+        found = session.figures(query, inputs.requested_scope(session, None, documents))
         pairs = ((f"{outputs.place_of(each)}: {each['quote']}", Image(data=png, format="png")) for each, png in found)
         return [each for pair in pairs for each in pair]
 
