@@ -1,4 +1,4 @@
-"""`glassrag token`, `people`, `share` and `unshare`."""
+"""`glassrag token`, `people`, `invite`, `share` and `unshare`."""
 
 import argparse
 from contextlib import closing
@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.access import hosting, invitations, tokens
 from pipeline.access.people import People
-from pipeline.cli.options import add_command
+from pipeline.cli.options import USUAL_APP, add_command
 from pipeline.cli.output import tell
 from pipeline.errors import LibraryError
 from pipeline.library.sharing.shares import EVERYONE
@@ -28,7 +28,7 @@ def register(commands: argparse._SubParsersAction) -> None:
     invite.add_argument("name", metavar="NAME", help="a name or an e-mail address")
     invite.add_argument("--days", type=float, default=invitations.DAYS, help="until it expires; default: %(default)s")
     invite.add_argument("--again", action="store_true", help="it is for someone who has a library here already")
-    invite.add_argument("--app", metavar="URL", help="where they reach the app; default: http://localhost:8501")
+    invite.add_argument("--app", metavar="URL", help=f"where they reach the app; default: {USUAL_APP}")
 
     share = add_command(commands, "share", _share, "let people read a collection, or list what is shared")
     share.add_argument("collection", nargs="?", metavar="COLLECTION")
@@ -63,7 +63,7 @@ def _people(arguments: argparse.Namespace) -> int:
 
 def _invite(arguments: argparse.Namespace) -> int:
     provider = hosting.load_hosting().provider
-    app = arguments.app or (provider.public_url if provider else "http://localhost:8501")
+    app = arguments.app or (provider.public_url if provider else USUAL_APP)
     link = invitations.invite(home_folder(), arguments.name, arguments.days, again=arguments.again)
     print(app.rstrip("/") + link, flush=True)
     tell(f"It works once, within {arguments.days:g} days. `glassrag share` gives them something to read.")

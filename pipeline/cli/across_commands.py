@@ -8,7 +8,7 @@ from typing import get_args
 from pipeline.across.finding import Mode
 from pipeline.api import across
 from pipeline.cli.options import add_command, add_json, add_scope, scope_of
-from pipeline.cli.output import show, show_either, show_json, tell
+from pipeline.cli.output import show_either, tell
 from pipeline.cli.questioning import warm_up
 from pipeline.errors import GlassragError, QuestionError
 from pipeline.grids.records import GridRow
@@ -99,10 +99,7 @@ def _find(arguments: argparse.Namespace, session: Session) -> int:
         warm_up(session, one_question=True)
     found = session.find(arguments.query, arguments.mode, scope_of(arguments, session))
     for each in across.mentions_of(found, session.library, max(arguments.hits, 0)):
-        if arguments.json:
-            show_json(each)
-            continue
         hits = (": ".join(filter(None, (hit["location"], " ".join(hit["text"].split())))) for hit in each["hits"])
-        show("\n  ".join([f"{each['document']}: {each['count']:,}", *hits]) + "\n")
+        show_either(arguments.json, each, "\n  ".join([f"{each['document']}: {each['count']:,}", *hits]) + "\n")
     tell(f"Hits: {sum(each.count for each in found):,}. Documents: {len(found):,}.")
     return 0

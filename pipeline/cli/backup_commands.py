@@ -4,12 +4,7 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
-from pipeline.cli.options import (
-    add_command,
-    add_json,
-    add_password,
-    given_path,
-)
+from pipeline.cli.options import add_command, add_json, add_password, given_path
 from pipeline.cli.output import tell
 from pipeline.cli.progress import finish, reporter, telling_progress, wait_for_index
 from pipeline.library import recovery, wording

@@ -5,13 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from pipeline.api.outputs import document_of
-from pipeline.cli.options import (
-    add_command,
-    add_json,
-    add_keep_quotations,
-    add_labels,
-    labels_of,
-)
+from pipeline.cli.options import add_command, add_json, add_keep_quotations, add_labels, labels_of
 from pipeline.cli.output import show, show_either, tell
 from pipeline.cli.progress import wait_for_index
 from pipeline.errors import GlassragError, LibraryError

@@ -56,14 +56,6 @@ def run(words: Sequence[str]) -> int:
 def _dispatch(arguments: argparse.Namespace) -> int:
     from pipeline.session import Session
 
-    if arguments.command == "serve":
-        from pipeline.graph.own import own_graph
-        from pipeline.settings import graph_file
-        from pipeline.ui.server import serve  # imports Streamlit
-
-        own_graph(graph_file())  # a mistake in it is one line here
-        serve(arguments.port, arguments.host, arguments.name)
-        return 0
     if arguments.alone:
         return arguments.run(arguments)
     with closing(Session()) as session:
@@ -82,17 +74,14 @@ def _parser() -> argparse.ArgumentParser:
         compare_command,
         document_commands,
         eval_command,
-        mcp_command,
         search_command,
+        server_commands,
     )
 
     parser = _Parser(prog="glassrag", description="Ask your documents, fall back to the web, and see every step.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    serve = commands.add_parser("serve", help="open the app in a browser")
-    serve.add_argument("--port", type=_port, help="default: the first free one from 8501")
-    serve.add_argument("--host", metavar="ADDRESS", help="listen here; everyone then needs the token or a sign-in")
-    serve.add_argument("--name", action="append", default=[], help="a host name that it is reached by; repeatable")
     for module in (
+        server_commands,
         ask_command,
         search_command,
         across_commands,
@@ -102,14 +91,7 @@ def _parser() -> argparse.ArgumentParser:
         document_commands,
         backup_commands,
         eval_command,
-        mcp_command,
         access_commands,
     ):
         module.register(commands)
     return parser
-
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= 65535):
-        raise argparse.ArgumentTypeError("must be a number from 1 to 65535")
-    return int(text)

@@ -11,6 +11,8 @@ from pipeline.library.records import Labels
 from pipeline.records import Scope
 from pipeline.session import Session
 
+USUAL_APP = "http://localhost:8501"
+
 
 def add_command(
     commands: argparse._SubParsersAction, name: str, run: Callable[..., int], purpose: str, *, alone: bool = False

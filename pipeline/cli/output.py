@@ -20,7 +20,10 @@ def show_json(value: object) -> None:
 
 
 def show_either(as_json: bool, value: object, text: str) -> None:
-    show_json(value) if as_json else show(text)
+    if as_json:
+        show_json(value)
+    else:
+        show(text)
 
 
 def tell(message: str, end: str = "\n") -> None:

@@ -18,11 +18,8 @@ PROGRESS_SECONDS = 3
 
 def reporter(arguments: argparse.Namespace) -> Callable[[Result], None]:
     def report(result: Result) -> None:
-        message = (
-            f"{result.message} Give it with --{result.needs}."
-            if result.needs in ("password", "encoding")
-            else result.message
-        )
+        advice = f" Give it with --{result.needs}." if result.needs in ("password", "encoding") else ""
+        message = result.message + advice
         line = f"{result.status:9} {result.name}{message and ': '}{message}"
         if result.status == "failed" and not arguments.json:
             tell(line)
