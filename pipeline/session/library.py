@@ -19,6 +19,7 @@ from pipeline.library import labels as labelling
 from pipeline.library.adding import pages
 from pipeline.library.following import deleted_files
 from pipeline.library.library import Library, Report
+from pipeline.library.names import clean_name
 from pipeline.library.records import Incoming, Labels, OnRemoval, Result
 from pipeline.library.sharing.copies import Copies
 from pipeline.llm.client import LanguageModel
@@ -181,7 +182,8 @@ class LibrarySession:
 
     def remove(self, names: Sequence[str], *, keep_quotations: bool = False) -> int:
         """Removes them, and by default their text in chats and traces too. Returns how many answers quoted them."""
-        count = self.library.answers_quoting(each.id for each in self.library.documents({"documents": list(names)}))
+        documents = self.library.documents({"documents": list(map(clean_name, names))})
+        count = self.library.answers_quoting(each.id for each in documents)
         self.library.remove(*names, on_removal=_on_removal(keep_quotations))
         return count
 

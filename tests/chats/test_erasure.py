@@ -1,4 +1,5 @@
 import random
+import unicodedata
 from threading import Event
 
 import pytest
@@ -37,6 +38,13 @@ def test_a_removed_document_is_erased_and_not_answered_from_in_any_chat(session,
     session.choose(web="off")
     for each in (chat, session.chats.create()):
         assert say(session, each, GATE).response.startswith("I found no clear answer")
+
+
+def test_answers_are_counted_for_a_name_that_is_spelt_as_macos_does(session, chat):
+    session.remove(["gate.txt"])
+    add(session, "대문.txt", DOCUMENTS["gate.txt"])
+    assert say(session, chat, GATE).citations[0]["source"] == "대문.txt"
+    assert session.remove([unicodedata.normalize("NFD", "대문.txt")]) == 1
 
 
 @pytest.mark.parametrize("seed", range(4))
