@@ -39,7 +39,7 @@ class Copies:
 
     def __init__(self, database: Database, erase: OnRemoval) -> None:
         self._database, self._erase = database, erase
-        owners_home = owner_of(database.path.parent)
+        owners_home = owner_of(database.home)
         self._owner = Database(owners_home) if owners_home else None
         if not self._owner:
             _drop_all(database, erase)
@@ -61,7 +61,7 @@ class Copies:
 
     def _pass_on(self, revision: int) -> None:
         """A record that cannot be written is tried again next time. Until it can, its person's requests fail."""
-        homes, done = personal_homes(self._database.path.parent), 0
+        homes, done = personal_homes(self._database.home), 0
         for home in homes:
             with suppress(LibraryError, OSError), closing(Database(home)) as database:
                 _update(database, self._database, self._erase, adding=False)
@@ -93,7 +93,7 @@ def _update_some(database: Database, owner: Database, erase: OnRemoval, adding: 
     """Returns whether nothing is left."""
     # The person's lock comes first, so that what the owner withdraws meanwhile is withdrawn after this has been stored.
     with database.writing() as own, owner.reading() as theirs:
-        shared = {row["id"]: dict(row) for row in theirs.execute(_SHARED, [database.path.parent.name, EVERYONE])}
+        shared = {row["id"]: dict(row) for row in theirs.execute(_SHARED, [database.home.name, EVERYONE])}
         held = dict(_kept(own, shared, erase))
         deadline = time.monotonic() + BATCH_SECONDS
         for source in shared.values():

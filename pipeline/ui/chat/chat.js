@@ -12,12 +12,11 @@
   const hold = () => {
     const box = messages(), turn = held?.key && find(`.${held.key}`);
     if (!box || !turns().length) return;
-    if (held === END || held === NEWEST) box.scrollTop = box.scrollHeight;
-    else if (turn) box.scrollTop += turn.getBoundingClientRect().top - held.top;
-    const last = turns().at(-1); // a long answer is read from its start
-    if (held === NEWEST && find(".answer", last)) {
-      box.scrollTop += Math.min(0, last.getBoundingClientRect().top - box.getBoundingClientRect().top);
-    }
+    const last = turns().at(-1), top = (element) => element.getBoundingClientRect().top;
+    let by = turn ? top(turn) - held.top : 0;
+    if (held === END || held === NEWEST) by = box.scrollHeight - box.clientHeight - box.scrollTop;
+    if (held === NEWEST && find(".answer", last)) by = Math.min(by, top(last) - top(box)); // read from its start
+    if (Math.abs(by) >= 1) box.scrollTop += by; // in one move, and only if needed: any scroll closes an open list
     heldAt = box.scrollTop;
   };
   const holdTurn = (turn) => {
