@@ -9,11 +9,11 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipeline.tab import Session
 from playwright.sync_api import Browser, Page, expect
 
 from benchmarks import question_sets
 from benchmarks.driving import chromium, glassrag, long_pdf, new_session, report
+from pipeline.session import Session
 from pipeline.settings import Settings
 from tests.ui.chat_page import button, question_box, replies, upload
 from tests.ui.running_app import RunningApp
