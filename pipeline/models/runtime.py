@@ -21,7 +21,7 @@ class Converted:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(_cores(), _MOST_ON_ONE_TEXT)
+        options.intra_op_num_threads = min(cores(), _MOST_ON_ONE_TEXT)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # a waiting helper must free its core
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.log_severity_level = 3
@@ -34,7 +34,7 @@ class Converted:
         self._inputs = {each.name for each in self._session.get_inputs()}
 
     def run(self, encodings: Sequence[Encoding]) -> list[Vectors]:
-        if (threads := min(len(encodings), _cores(), _MOST_THREADS)) <= 1:
+        if (threads := min(len(encodings), cores(), _MOST_THREADS)) <= 1:
             return list(map(self._run_one, encodings))
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(self._run_one, encodings))
@@ -45,6 +45,6 @@ class Converted:
         return self._session.run(None, inputs)[0][0]
 
 
-def _cores() -> int:
+def cores() -> int:
     """Those that this process may use, which in a container can be few of the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

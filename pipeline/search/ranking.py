@@ -1,6 +1,7 @@
 """From keyword and vector hits to a short list: fuse, rerank, then prefer the trusted and the new."""
 
 import math
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,6 +11,7 @@ from pipeline.language.question import Question
 from pipeline.language.terms import query_terms, terms
 from pipeline.models.local import Models
 from pipeline.models.protocols import Judgement, JudgeModel
+from pipeline.models.runtime import cores
 from pipeline.notes import Note
 from pipeline.records import Candidate, Passage, passage_key
 from pipeline.search.precedence import one_overrules, preference
@@ -30,6 +32,9 @@ _CEILING, _LESS_BY_MATCH, _LESS_BY_RANK = 5.0, 5.0, 0.2
 # In log-odds
 ABOUT_EQUAL = 2.0  # trust and date count only among passages this close to the best one
 NEAR = -2.0  # from here on, a passage is on the question's topic
+
+# Questions queue for the cores. If all shared them, one that needs many rounds would wait for the crowd in each round.
+_SIFTING = threading.Semaphore(max(2, cores()))
 
 
 @dataclass(frozen=True)
@@ -158,10 +163,11 @@ def rerank(question: str, candidates: list[Candidate], models: Models, match_wei
 
 def rerank_enough(question: str, candidates: list[Candidate], models: Models, count: int | None = None) -> None:
     """Exactly the first `count`, where one is given."""
-    rerank(question, candidates[: count or ROUNDS[0]], models)
-    for first, last in pairwise(() if count else ROUNDS):
-        best = max([NEAR, *(each["passage"]["score"] for each in candidates[:first] if each["rerank"] is not None)])
-        rerank(question, [each for each in candidates[first:last] if _ceiling(each, first) > best], models)
+    with _SIFTING:
+        rerank(question, candidates[: count or ROUNDS[0]], models)
+        for first, last in pairwise(() if count else ROUNDS):
+            best = max([NEAR, *(each["passage"]["score"] for each in candidates[:first] if each["rerank"] is not None)])
+            rerank(question, [each for each in candidates[first:last] if _ceiling(each, first) > best], models)
 
 
 def _ceiling(candidate: Candidate, rank: int) -> float:

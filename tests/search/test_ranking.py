@@ -1,6 +1,10 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.models.runtime import cores
 from pipeline.search.ranking import ABOUT_EQUAL, ROUNDS, fuse, keep_best, rerank_enough
 from tests.answers.review_cases import passage
 
@@ -60,3 +64,22 @@ def test_a_passage_that_has_no_vector_yet_is_ranked_by_its_words():
     passages = [passage("old", 1), passage("new", 2)]
     for is_indexing, first in ((False, "old"), (True, "new")):
         assert fuse(passages, [None, 9.0], [0.4, None], is_indexing=is_indexing)[0]["passage"]["text"] == first
+
+
+def test_a_crowd_of_questions_queues_for_the_cores_and_all_are_ranked():
+    reading, at_once = set(), []
+
+    class SlowModels(NumberModels):
+        def score(self, query, texts):
+            reading.add(query)
+            at_once.append(len(reading))
+            time.sleep(0.02)
+            reading.remove(query)
+            return super().score(query, texts)
+
+    places = max(2, cores())
+    crowd = {str(n): fuse([passage("9", n)], [1.0], [None]) for n in range(4 * places)}
+    with ThreadPoolExecutor(len(crowd)) as pool:
+        list(pool.map(lambda query: rerank_enough(query, crowd[query], SlowModels()), crowd))
+    assert max(at_once) <= places
+    assert {each[0]["rerank"] for each in crowd.values()} == {9}
