@@ -18,7 +18,7 @@ ROUTER = note(
 LOOP = note("An edge may lead back, so a node can run again. Such a **loop** ends when a router leads out of it.")
 OUTPUT = note("The **output schema** lets only these keys through to the caller.")
 SCORES = note(
-    "**Keyword** (BM25) and **vector** (cosine) search nominate passages, and the judge reads the best of them "
+    "**Keyword** (BM25) and **vector** (cosine) search nominate passages, and a quick reading scores the best "
     "(**rerank**). The **score** is rerank + trust + date, less up to 3 for a poor match in the two searches. A dash "
     "means that a stage never saw the passage."
 )
