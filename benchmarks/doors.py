@@ -5,6 +5,7 @@ Only what is inside `with self.clock` is timed. A change is timed until the libr
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -22,6 +23,7 @@ from benchmarks.question_sets import write_files
 from pipeline.access.people import People
 from pipeline.library.following.watching import STEP_SECONDS
 from pipeline.session import Session
+from pipeline.ui.find_page import DOCUMENTS_A_PAGE
 from tests.ui.chat_page import button, question_box, replies
 from tests.ui.running_app import RunningApp
 from tests.web.loopback import LoopbackWeb
@@ -270,9 +272,18 @@ class Page(Door):
         self._submit("Backup", "Save as", archive, "Saved to")
 
     def find(self, words: str) -> str:
+        """All the pages of hits. Only the first is timed."""
         self._page.goto(f"{self._url}/find")
         self._page.get_by_label("Text to find").fill(words)
-        return self._until_drawn(lambda: self._page.keyboard.press("Enter"), '[class*="st-key-hit_"]')
+        found = self._until_drawn(lambda: self._page.keyboard.press("Enter"), '[class*="st-key-hit_"]')
+        [count] = re.findall(r"in ([\d,]+) of", found)  # the page numbers are drawn later than the hits
+        for _ in range(DOCUMENTS_A_PAGE, int(count.replace(",", "")), DOCUMENTS_A_PAGE):
+            first = self._page.locator('[class*="st-key-found_in_"] b').first.inner_text()
+            self._page.get_by_role("button", name="Next page").last.click()
+            self._page.get_by_text(first, exact=True).wait_for(state="detached")
+            self._wait_for(_HAS_DRAWN, '[class*="st-key-hit_"]')
+            found += self._page.inner_text("body")
+        return found
 
     def grid(self, question: str) -> str:
         self._page.goto(f"{self._url}/grid")

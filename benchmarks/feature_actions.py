@@ -4,7 +4,7 @@ import json
 import zipfile
 from typing import Any
 
-from benchmarks.doors import DOORS, CommandLine, Page
+from benchmarks.doors import DOORS, CommandLine
 from benchmarks.feature_inputs import AMOUNTS, NEW_TERMS, OLD_TERMS, Author, Inputs
 from benchmarks.question_sets import write_files
 
@@ -31,10 +31,8 @@ class Actions:
         self._before = {each.name for each in self._library.documents()}
 
     def find(self) -> bool:
-        found, leases = self.door.find("deposit"), list(self._inputs.leases)
-        if isinstance(self.door, Page):  # which counts them all, and lists the first few
-            return f"in {len(leases):,} of" in found and any(name in found for name in leases)
-        return all(name in found for name in leases)
+        found = self.door.find("deposit")
+        return all(name in found for name in self._inputs.leases)
 
     def grid(self) -> bool:
         amount = AMOUNTS[list(DOORS.values()).index(type(self.door))]  # or it would continue the last door's grid
