@@ -26,7 +26,7 @@ from pipeline.session import Session
 from pipeline.settings import Settings, home_folder
 from tests.fakes import FakeModels
 from tests.graph.world import GATE, LOCAL, add, say
-from tests.library.support import write
+from tests.library.support import files_holding, write
 from tests.library.test_watching import Watched
 from tests.web.loopback import LoopbackWeb
 
@@ -58,10 +58,6 @@ def team(monkeypatch):
 
 def names(session):
     return [each.name for each in session.library.documents()]
-
-
-def files_holding(word, home):
-    return [path.name for path in home.rglob("*") if path.is_file() and word.encode() in path.read_bytes()]
 
 
 def test_a_reader_asks_and_grids_a_collection_with_their_own_documents_and_embeds_none_of_it(team, monkeypatch):
@@ -130,9 +126,9 @@ def test_what_is_withdrawn_leaves_a_readers_files_without_their_coming_back(team
     reader.grids.fill(grid)
     reader.grids.wait(grid)
     reader.library.wait_until_indexed()
-    assert "zephyrine" in turn.response and files_holding("zephyrine", team.people[0].home)
+    assert "zephyrine" in turn.response and files_holding(team.people[0].home, "zephyrine")
     withdraw(team.owner)
-    assert files_holding("zephyrine", team.people[0].home) == []
+    assert files_holding(team.people[0].home, "zephyrine") == []
     assert (names(reader), reader.chats.turn(turn.id).removal) == ([], "erased")
 
 
@@ -186,7 +182,7 @@ def test_the_watchers_changes_reach_a_reader_who_is_away_and_end_their_trial(tea
         assert "quixotry" in trial.ask("What is the cellar code?", store=True).response
         note.unlink()
         watched.wait()
-        assert files_holding("quixotry", team.people[0].home) == []
+        assert files_holding(team.people[0].home, "quixotry") == []
         with pytest.raises(LibraryError, match="trial copy was deleted"):
             trial.library.text("note.txt")
 
@@ -348,7 +344,7 @@ def test_a_link_works_once_and_not_after_it_expires_or_access_ends(monkeypatch, 
         return (person := invitations.accept(home_folder(), given)) and person.name
 
     first = secret(" First  reader ")
-    assert not files_holding(first.partition("_")[2], home_folder())
+    assert not files_holding(home_folder(), first.partition("_")[2])
     assert [accepted(each) for each in (first[:-1], "", first, first)] == [None, None, "First reader", None]
     replaced, ended = secret("First reader", again=True), secret("first READER", again=True)
     assert accepted(replaced) is None and run(["people", "--remove", "first reader"]) == 0

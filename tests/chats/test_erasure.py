@@ -9,13 +9,9 @@ from pipeline.chats.erasure import ERASED_ANSWER
 from pipeline.chats.export import trace_as_json
 from tests.answers.scripted_llm import Reply, ScriptedLLM
 from tests.graph.world import DOCUMENTS, GATE, LOCAL, NOWHERE, WEB, add, say, until
+from tests.library.support import files_holding
 
 CANARY = "zephyrine"
-
-
-def files_holding(session, word):
-    files = (path for path in session.settings.home.rglob("*") if path.is_file() and path.suffix != ".lock")
-    return [path.name for path in files if word.encode() in path.read_bytes()]
 
 
 def echo(body):
@@ -28,9 +24,9 @@ def echo(body):
 
 def test_a_removed_document_is_erased_and_not_answered_from_in_any_chat(session, chat):
     quoting, other = say(session, chat, GATE), say(session, session.chats.create(), LOCAL)
-    assert CANARY in trace_as_json(other) and files_holding(session, CANARY)
+    assert CANARY in trace_as_json(other) and files_holding(session.settings.home, CANARY)
     assert session.remove(["gate.txt"]) == 1
-    assert files_holding(session, CANARY) == []
+    assert files_holding(session.settings.home, CANARY) == []
     erased, spared = session.chats.turn(quoting.id), session.chats.turn(other.id)
     assert (erased.query, erased.response, erased.citations) == (GATE, ERASED_ANSWER["key"], [])
     assert (spared.response, spared.citations) == (other.response, other.citations)
@@ -68,10 +64,10 @@ def test_no_byte_survives_a_random_history_of_chats_models_and_reruns(session, c
                 turns.append(say(session, chat, chance.choice(queries)))
         assert not [turn.error for turn in turns if turn.error]
         session.remove(["gate.txt"])
-        assert files_holding(session, CANARY) == []
+        assert files_holding(session.settings.home, CANARY) == []
         for turn in chance.sample(turns, 4):
             assert session.wait(session.rerun(turn.id, len(turn.steps) - 1).id).error is None
-        assert files_holding(session, CANARY) == []
+        assert files_holding(session.settings.home, CANARY) == []
 
 
 def test_kept_quotations_stay_but_are_never_answered_from_or_sent_again(session, chat):
@@ -106,7 +102,7 @@ def test_a_removal_during_the_search_stops_the_run_and_stores_nothing(session, c
     open_session().remove(["gate.txt"])
     session.parts.models.sifter.gate.set()
     assert "removed" in session.wait(turn.id).error
-    assert files_holding(session, CANARY) == []
+    assert files_holding(session.settings.home, CANARY) == []
 
 
 def test_a_removal_while_the_model_writes_hides_the_draft_and_stores_nothing(session, chat):
@@ -119,7 +115,7 @@ def test_a_removal_while_the_model_writes_hides_the_draft_and_stores_nothing(ses
         assert session.chats.turn(turn.id).draft == ""
         gate.set()
         assert session.wait(turn.id).status == "stopped"
-    assert files_holding(session, CANARY) == []
+    assert files_holding(session.settings.home, CANARY) == []
 
 
 def test_adding_asking_and_removing_again_and_again_leaves_nothing(session, chat):
@@ -127,4 +123,4 @@ def test_adding_asking_and_removing_again_and_again_leaves_nothing(session, chat
         add(session, "gate.txt", DOCUMENTS["gate.txt"])
         assert CANARY in say(session, chat, GATE).response
         assert session.remove(["gate.txt"]) == 1
-    assert files_holding(session, CANARY) == []
+    assert files_holding(session.settings.home, CANARY) == []

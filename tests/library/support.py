@@ -10,6 +10,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[2]
 
@@ -51,7 +52,8 @@ def files_holding(home, word):
         "    if path.is_file() and path.suffix != '.lock' and sys.argv[2].encode() in path.read_bytes().lower():\n"
         "        print(path.name)"
     )
-    return subprocess.check_output([sys.executable, "-IS", "-c", script, home, word], text=True).split()
+    with FileLock(Path(home, "chroma.lock")):  # or it may see a new graph's padding before that is blanked
+        return subprocess.check_output([sys.executable, "-IS", "-c", script, home, word.lower()], text=True).split()
 
 
 def another_process(*words, **options):
